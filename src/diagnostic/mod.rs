@@ -1,0 +1,97 @@
+//! A failure with its cause, the evidence for it and the fix.
+
+mod code;
+
+use std::{fmt, ops::Deref};
+
+use serde::Serialize;
+
+pub use code::{Code, Status};
+
+use crate::json::JsonBuf;
+
+pub type Result<T, E = Problem> = std::result::Result<T, E>;
+
+/// Boxed, so that a `Result` stays small on the paths that succeed.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+pub struct Problem(Box<Details>);
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Details {
+    pub code: Code,
+    pub message: String,
+    pub hint: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<Evidence>,
+    /// The server's JSON-RPC error object, exactly as sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rpc: Option<JsonBuf>,
+}
+
+/// One thing that was seen.
+#[derive(Clone, Debug, Serialize)]
+pub struct Evidence {
+    pub label: &'static str,
+    pub text: String,
+}
+
+impl Problem {
+    /// A problem whose hint is the usual fix for its code.
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        let hint = code.fix().to_owned();
+        Self(Box::new(Details { code, message: message.into(), hint, evidence: Vec::new(), rpc: None }))
+    }
+
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self::new(Code::Usage, message)
+    }
+
+    /// A file that could not be read or written. `action` is a verb.
+    pub fn file(action: &str, path: &std::path::Path, error: impl fmt::Display) -> Self {
+        Self::new(Code::File, format!("cannot {action} {}: {error}", path.display()))
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hint = hint.into();
+        self
+    }
+
+    /// Adds evidence, unless there is none to show.
+    pub fn saw(mut self, label: &'static str, text: impl Into<String>) -> Self {
+        let text = text.into();
+        if !text.is_empty() {
+            self.0.evidence.push(Evidence { label, text });
+        }
+        self
+    }
+
+    pub fn saw_all(self, evidence: impl IntoIterator<Item = Evidence>) -> Self {
+        evidence.into_iter().fold(self, |problem, seen| problem.saw(seen.label, seen.text))
+    }
+
+    pub fn with_rpc(mut self, error: JsonBuf) -> Self {
+        self.0.rpc = Some(error);
+        self
+    }
+
+    pub fn status(&self) -> Status {
+        self.code.status()
+    }
+}
+
+impl Deref for Problem {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Problem {}

@@ -1,0 +1,106 @@
+//! JSON kept as the text that it arrived in.
+//!
+//! A tree would round large numbers, refuse half a surrogate pair and take many times the
+//! memory. serde_json checks the text once; these views then read it in place.
+
+mod index;
+mod object;
+mod view;
+
+use std::{fmt, sync::Arc};
+
+use bytestring::ByteString;
+use serde::{Serialize, Serializer, de::IgnoredAny};
+
+pub use index::Nesting;
+pub use object::{Object, array};
+pub use view::{Elements, Json, Kind, Members};
+
+/// The deepest nesting that is read. It also bounds every recursive walk over a value.
+pub const MAX_DEPTH: usize = 256;
+
+/// Why a text was not accepted.
+#[derive(Debug)]
+pub enum JsonError {
+    Syntax(serde_json::Error),
+    TooDeep,
+    TooLong,
+}
+
+impl fmt::Display for JsonError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Syntax(error) => error.fmt(f),
+            Self::TooDeep => write!(f, "it is nested deeper than the limit of {MAX_DEPTH} levels"),
+            Self::TooLong => f.write_str("it is longer than the limit of 4 GiB"),
+        }
+    }
+}
+
+struct Document {
+    text: ByteString,
+    spans: Vec<index::Span>,
+}
+
+/// Where a value lies in its document. `span` is the first span at or after `start`.
+#[derive(Clone, Copy)]
+struct Place {
+    start: u32,
+    end: u32,
+    span: u32,
+}
+
+/// An owned JSON value. Cloning it, or taking a part of it, shares the text.
+#[derive(Clone)]
+pub struct JsonBuf {
+    document: Arc<Document>,
+    place: Place,
+}
+
+impl JsonBuf {
+    pub fn parse(text: impl Into<ByteString>) -> Result<Self, JsonError> {
+        let text = text.into();
+        u32::try_from(text.len()).map_err(|_| JsonError::TooLong)?;
+        serde_json::from_str::<IgnoredAny>(&text).map_err(JsonError::Syntax)?;
+        let spans = index::spans(text.as_bytes()).ok_or(JsonError::TooDeep)?;
+        let place = Place {
+            start: (text.len() - text.trim_ascii_start().len()) as u32,
+            end: text.trim_ascii_end().len() as u32,
+            span: 0,
+        };
+        Ok(Self { document: Arc::new(Document { text, spans }), place })
+    }
+
+    /// The JSON form of a small value of our own making.
+    pub fn of(value: &(impl Serialize + ?Sized)) -> Self {
+        Self::parse(to_text(value)).expect("our own values are shallow, valid JSON")
+    }
+
+    pub fn view(&self) -> Json<'_> {
+        Json { document: &self.document, place: self.place }
+    }
+
+    pub fn get(&self, key: &str) -> Option<Json<'_>> {
+        self.view().get(key)
+    }
+}
+
+impl fmt::Debug for JsonBuf {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.view().fmt(f)
+    }
+}
+
+impl Serialize for JsonBuf {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.view().serialize(serializer)
+    }
+}
+
+/// Compact JSON text for a value of our own making.
+pub fn to_text(value: &(impl Serialize + ?Sized)) -> String {
+    serde_json::to_string(value).expect("our own values have only string keys")
+}
+
+#[cfg(test)]
+pub(crate) mod tests;

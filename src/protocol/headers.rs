@@ -1,0 +1,132 @@
+//! The HTTP headers that MCP defines, and the mirroring of a request's body into them.
+
+use std::collections::HashSet;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use http::{HeaderName, HeaderValue};
+
+use crate::{
+    json::{Json, Kind},
+    schema::subschemas,
+    text::{preview, quoted},
+    wire::Message,
+};
+
+pub const SESSION: HeaderName = HeaderName::from_static("mcp-session-id");
+pub const VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
+pub const METHOD: HeaderName = HeaderName::from_static("mcp-method");
+pub const NAME: HeaderName = HeaderName::from_static("mcp-name");
+pub const LAST_EVENT_ID: HeaderName = HeaderName::from_static("last-event-id");
+
+const ANNOTATION: &str = "x-mcp-header";
+
+/// A value as it travels in a header: as it is where that is safe, and in Base64 otherwise.
+pub fn encode(value: &str) -> HeaderValue {
+    let is_plain = value.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+        && value.trim_ascii() == value
+        && !(value.starts_with("=?base64?") && value.ends_with("?="));
+    let text = if is_plain { value.to_owned() } else { format!("=?base64?{}?=", BASE64_STANDARD.encode(value)) };
+    HeaderValue::try_from(text).expect("both forms are printable ASCII")
+}
+
+/// The headers by which gateways route a stateless request.
+pub fn routing(message: &Message) -> Vec<(HeaderName, HeaderValue)> {
+    let version = message.params().and_then(|params| params.at(&["_meta", super::meta::VERSION])).map(Json::plain);
+    let method = Some(message.method()).filter(|method| !method.is_empty());
+    let values = [(VERSION, version), (METHOD, method), (NAME, message.subject())];
+    values.into_iter().filter_map(|(name, value)| Some((name, encode(&value?)))).collect()
+}
+
+/// A parameter that a tool wants in a header too.
+#[derive(Debug)]
+pub struct Mirror {
+    pub header: HeaderName,
+    pub path: Vec<String>,
+}
+
+/// The annotated parameters of an input schema, or why an annotation makes the tool invalid.
+pub fn mirrors(input_schema: Json<'_>) -> Result<Vec<Mirror>, String> {
+    let mut found = Vec::new();
+    if input_schema.text().contains(ANNOTATION) {
+        collect(input_schema, Some(Vec::new()), &mut found)?;
+    }
+    let mut names = HashSet::new();
+    match found.iter().find(|mirror| !names.insert(&mirror.header)) {
+        Some(twin) => Err(format!("two parameters have the {ANNOTATION} that gives {}", twin.header)),
+        None => Ok(found),
+    }
+}
+
+/// `path` is `None` once the way here has led through anything but `properties`.
+fn collect(schema: Json<'_>, path: Option<Vec<String>>, found: &mut Vec<Mirror>) -> Result<(), String> {
+    if let Some(annotation) = schema.member(ANNOTATION) {
+        let shown = format!("{ANNOTATION} {}", preview(annotation.text(), 60));
+        let path = path.clone().filter(|path| !path.is_empty());
+        let path = path.ok_or_else(|| format!("{shown} is not on a parameter reached through `properties` alone"))?;
+        let name = annotation.as_str().filter(|name| !name.is_empty());
+        let header = name.and_then(|name| HeaderName::try_from(format!("mcp-param-{name}")).ok());
+        let header = header.ok_or_else(|| format!("{shown} is not a valid header name"))?;
+        let types =
+            schema.get("type").into_iter().flat_map(|one| one.elements().chain(one.is(Kind::String).then_some(one)));
+        let types: Vec<_> = types.map(Json::plain).filter(|name| name != "null").collect();
+        if types.is_empty() || types.iter().any(|name| !["string", "integer", "boolean"].contains(&&**name)) {
+            return Err(format!(
+                "{shown} is on {}, which is not a string, integer or boolean",
+                quoted(&path.join("."))
+            ));
+        }
+        found.push(Mirror { header, path });
+    }
+    subschemas(schema).try_for_each(|child| {
+        let step = child.name.filter(|_| child.keyword == "properties");
+        let path = path.clone().zip(step).map(|(path, step)| [path, vec![step.into_owned()]].concat());
+        collect(child.schema, path, found)
+    })
+}
+
+/// The `Mcp-Param-*` headers of a call.
+pub fn mirrored(mirrors: &[Mirror], arguments: Json<'_>) -> Vec<(HeaderName, HeaderValue)> {
+    let header = |mirror: &Mirror| {
+        let value = mirror.path.iter().try_fold(arguments, |value, key| value.get(key))?;
+        let text = value.as_i64().map_or_else(|| value.plain(), |whole| whole.to_string().into());
+        Some((mirror.header.clone(), encode(&text)))
+    };
+    mirrors.iter().filter_map(header).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::json::tests::json;
+
+    #[test]
+    fn unsafe_values_travel_in_base64() {
+        assert_eq!(encode("us west"), "us west");
+        assert_eq!(encode(" padded "), "=?base64?IHBhZGRlZCA=?=");
+        assert_eq!(encode("a\r\nb"), "=?base64?YQ0KYg==?=");
+        assert_eq!(encode("=?base64?literal?="), "=?base64?PT9iYXNlNjQ/bGl0ZXJhbD89?=");
+    }
+
+    #[test]
+    fn nested_parameters_are_mirrored_and_null_is_left_out() {
+        let schema = json(
+            r#"{"properties":{"a":{"properties":{"n":{"type":"integer","x-mcp-header":"N"}}},
+                "b":{"type":["string","null"],"x-mcp-header":"B"}, "x-mcp-header":{"default":{"x-mcp-header":""}}}}"#,
+        );
+        let headers = mirrored(&mirrors(schema.view()).unwrap(), json(r#"{"a":{"n":42.0},"b":null}"#).view());
+        assert_eq!(headers, [(HeaderName::from_static("mcp-param-n"), encode("42"))]);
+    }
+
+    #[test]
+    fn each_broken_constraint_invalidates_the_tool() {
+        for properties in [
+            r#""a":{"type":"string","x-mcp-header":""}"#,
+            r#""a":{"type":"string","x-mcp-header":"A B"}"#,
+            r#""a":{"type":"number","x-mcp-header":"A"}"#,
+            r#""a":{"type":"array","items":{"type":"string","x-mcp-header":"A"}}"#,
+            r#""a":{"type":"string","x-mcp-header":"A"},"b":{"type":"string","x-mcp-header":"a"}"#,
+        ] {
+            assert!(mirrors(json(&format!(r#"{{"properties":{{{properties}}}}}"#)).view()).is_err(), "{properties}");
+        }
+    }
+}

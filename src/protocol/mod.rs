@@ -1,0 +1,27 @@
+//! What the Model Context Protocol says, as tables and pure functions.
+
+pub mod catalogue;
+pub mod headers;
+pub mod negotiate;
+mod revision;
+pub mod rpc;
+pub mod shape;
+mod shapes;
+
+pub use revision::{Features, Revision, TransportKind};
+
+/// The reserved keys of `_meta`.
+pub mod meta {
+    pub const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
+    pub const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
+    pub const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
+    pub const LOG_LEVEL: &str = "io.modelcontextprotocol/logLevel";
+    pub const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
+    pub const SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
+    pub const PROGRESS_TOKEN: &str = "progressToken";
+}
+
+pub const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
+
+/// From least to most severe.
+pub const LOG_LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];

@@ -1,0 +1,236 @@
+//! The shape of each message that a server sends, in every revision.
+
+use super::{
+    LOG_LEVELS,
+    Revision::{self, *},
+    meta,
+    shape::{
+        Field,
+        Shape::{self, *},
+    },
+};
+use crate::json::Json;
+
+const fn may(name: &'static str, shape: &'static Shape) -> Field {
+    Field { name, shape, required: false, since: Revision::OLDEST, until: Revision::NEWEST }
+}
+
+const fn must(name: &'static str, shape: &'static Shape) -> Field {
+    Field { required: true, ..may(name, shape) }
+}
+
+impl Field {
+    const fn since(self, since: Revision) -> Self {
+        Self { since, ..self }
+    }
+
+    const fn until(self, until: Revision) -> Self {
+        Self { until, ..self }
+    }
+}
+
+/// An object shape: shared groups of fields, then its own.
+macro_rules! object {
+    ($(+$group:ident,)* $($field:expr),* $(,)?) => { Object(&[$($group,)* &[$($field),*]]) };
+}
+
+const OPEN: Shape = Map(&Any);
+const ROLE: Shape = OneOf(&["user", "assistant"]);
+const TITLE: Field = may("title", &String).since(Jun2025);
+const DESCRIPTION: Field = may("description", &String);
+const META: Field = may("_meta", &OPEN).since(Jun2025);
+const MIME_TYPE: Field = may("mimeType", &String);
+
+const ICON: Shape =
+    object![must("src", &String), MIME_TYPE, may("sizes", &List(&String)), may("theme", &OneOf(&["dark", "light"]))];
+const ICONS: Field = may("icons", &List(&ICON)).since(Nov2025);
+const NAMED: &[Field] = &[must("name", &String), DESCRIPTION, TITLE, ICONS, META];
+
+const ANNOTATIONS: Field = may(
+    "annotations",
+    &object![may("audience", &List(&ROLE)), may("priority", &Fraction), may("lastModified", &String).since(Jun2025)],
+);
+
+const IMPLEMENTATION: Shape = object![
+    must("name", &String),
+    must("version", &String),
+    TITLE,
+    ICONS,
+    DESCRIPTION.since(Nov2025),
+    may("websiteUrl", &String).since(Nov2025),
+];
+
+const LIST_CHANGED: Field = may("listChanged", &Boolean);
+const TASK_SUPPORT: Shape = object![
+    may("list", &OPEN),
+    may("cancel", &OPEN),
+    may("requests", &object![may("tools", &object![may("call", &OPEN)])])
+];
+const CAPABILITIES: Shape = object![
+    may("tools", &object![LIST_CHANGED]),
+    may("prompts", &object![LIST_CHANGED]),
+    may("resources", &object![LIST_CHANGED, may("subscribe", &Boolean)]),
+    may("logging", &OPEN),
+    may("experimental", &Map(&OPEN)),
+    may("completions", &OPEN).since(Mar2025),
+    may("tasks", &TASK_SUPPORT).since(Nov2025).until(Nov2025),
+    may("extensions", &Map(&OPEN)).since(Jul2026),
+];
+
+const DIALECT: Field = may("$schema", &String).since(Nov2025);
+// Boolean subschemas are legal JSON Schema, so the properties are left to the schema's own check.
+const OBJECT_SCHEMA: Shape = object![
+    must("type", &OneOf(&["object"])),
+    may("properties", &OPEN).until(Nov2025),
+    may("required", &List(&String)).until(Nov2025),
+    DIALECT,
+];
+const TOOL_HINTS: Shape = object![
+    may("title", &String),
+    may("readOnlyHint", &Boolean),
+    may("destructiveHint", &Boolean),
+    may("idempotentHint", &Boolean),
+    may("openWorldHint", &Boolean),
+];
+const EXECUTION: Shape = object![may("taskSupport", &OneOf(&["forbidden", "optional", "required"]))];
+const TOOL: Shape = object![
+    +NAMED,
+    must("inputSchema", &OBJECT_SCHEMA),
+    may("outputSchema", &OBJECT_SCHEMA).since(Jun2025).until(Nov2025),
+    may("outputSchema", &object![DIALECT]).since(Jul2026),
+    may("annotations", &TOOL_HINTS).since(Mar2025),
+    may("execution", &EXECUTION).since(Nov2025).until(Nov2025),
+];
+
+const RESOURCE: Shape = object![+NAMED, must("uri", &String), MIME_TYPE, may("size", &Integer), ANNOTATIONS];
+const TEMPLATE: Shape = object![+NAMED, must("uriTemplate", &String), MIME_TYPE, ANNOTATIONS];
+const ARGUMENT: Shape = object![must("name", &String), DESCRIPTION, TITLE, may("required", &Boolean)];
+const PROMPT: Shape = object![+NAMED, may("arguments", &List(&ARGUMENT))];
+
+const LOCATED: &[Field] = &[must("uri", &String), MIME_TYPE, META];
+const CONTENTS: Shape =
+    IfHas("blob", &object![+LOCATED, must("blob", &String)], &object![+LOCATED, must("text", &String)]);
+const MEDIA: Shape = object![must("data", &String), must("mimeType", &String), ANNOTATIONS, META];
+const CONTENT: Shape = Tagged(
+    "type",
+    &[
+        ("text", Nov2024, object![must("text", &String), ANNOTATIONS, META]),
+        ("image", Nov2024, MEDIA),
+        ("audio", Mar2025, MEDIA),
+        ("resource", Nov2024, object![must("resource", &CONTENTS), ANNOTATIONS, META]),
+        ("resource_link", Jun2025, RESOURCE),
+    ],
+);
+
+const RESULT: &[Field] = &[
+    must("resultType", &String).since(Jul2026),
+    may("_meta", &object![may(meta::SERVER_INFO, &IMPLEMENTATION).since(Jul2026)]),
+];
+const CACHED: &[Field] =
+    &[must("ttlMs", &Count).since(Jul2026), must("cacheScope", &OneOf(&["public", "private"])).since(Jul2026)];
+const PAGE: &[Field] = &[may("nextCursor", &String)];
+const GREETING: &[Field] = &[must("capabilities", &CAPABILITIES), may("instructions", &String)];
+
+const TASK_STATUS: Shape = OneOf(&["working", "input_required", "completed", "failed", "cancelled"]);
+const TASK: &[Field] = &[
+    must("taskId", &String),
+    must("status", &TASK_STATUS),
+    must("createdAt", &String),
+    must("lastUpdatedAt", &String),
+    may("statusMessage", &String),
+];
+
+const FORM: Shape =
+    object![must("type", &OneOf(&["object"])), must("properties", &Map(&OPEN)), may("required", &List(&String))];
+const ELICIT: Shape = IfHas(
+    "url",
+    &object![
+        must("message", &String),
+        must("url", &String),
+        must("mode", &OneOf(&["url"])),
+        must("elicitationId", &String).until(Nov2025)
+    ],
+    &object![must("message", &String), must("requestedSchema", &FORM), may("mode", &OneOf(&["form"])).since(Nov2025)],
+);
+const SAMPLE: Shape = object![
+    must("messages", &List(&object![must("role", &ROLE), must("content", &Any)])),
+    must("maxTokens", &Integer),
+    may("systemPrompt", &String),
+    may("temperature", &Number),
+    may("stopSequences", &List(&String)),
+];
+const INPUT_REQUEST: Shape = Tagged(
+    "method",
+    &[
+        ("elicitation/create", Jul2026, object![must("params", &ELICIT)]),
+        ("sampling/createMessage", Jul2026, object![must("params", &SAMPLE)]),
+        ("roots/list", Jul2026, OPEN),
+    ],
+);
+const INPUT_REQUIRED: Shape = IfHas(
+    "inputRequests",
+    &object![+RESULT, must("inputRequests", &Map(&INPUT_REQUEST)), may("requestState", &String)],
+    &object![+RESULT, must("requestState", &String)],
+);
+
+const COMPLETION: Shape = object![must("values", &List(&String)), may("total", &Integer), may("hasMore", &Boolean)];
+const CALLED: Shape = object![
+    +RESULT,
+    must("content", &List(&CONTENT)),
+    may("isError", &Boolean),
+    may("structuredContent", &OPEN).since(Jun2025).until(Nov2025),
+];
+
+const RESULTS: &[(&str, Shape)] = &[
+    ("initialize", object![+RESULT, +GREETING, must("protocolVersion", &String), must("serverInfo", &IMPLEMENTATION)]),
+    ("server/discover", object![+RESULT, +CACHED, +GREETING, must("supportedVersions", &List(&String))]),
+    ("tools/list", object![+RESULT, +CACHED, +PAGE, must("tools", &List(&TOOL))]),
+    ("resources/list", object![+RESULT, +CACHED, +PAGE, must("resources", &List(&RESOURCE))]),
+    ("resources/templates/list", object![+RESULT, +CACHED, +PAGE, must("resourceTemplates", &List(&TEMPLATE))]),
+    ("prompts/list", object![+RESULT, +CACHED, +PAGE, must("prompts", &List(&PROMPT))]),
+    ("resources/read", object![+RESULT, +CACHED, must("contents", &List(&CONTENTS))]),
+    (
+        "prompts/get",
+        object![+RESULT, DESCRIPTION, must("messages", &List(&object![must("role", &ROLE), must("content", &CONTENT)]))],
+    ),
+    ("completion/complete", object![+RESULT, must("completion", &COMPLETION)]),
+    ("tools/call", CALLED),
+    ("tasks/result", CALLED),
+    ("tasks/get", TASK_RESULT),
+];
+const TASK_RESULT: Shape = object![+RESULT, +TASK,];
+const TASK_CREATED: Shape = object![+RESULT, must("task", &object![+TASK,])];
+const ANY_RESULT: Shape = object![+RESULT,];
+
+pub(super) fn result(revision: Revision, method: &str, result: Json<'_>) -> &'static Shape {
+    let result_type = if revision.has().handshake { None } else { result.get_str("resultType") };
+    match result_type.as_deref() {
+        Some("input_required") => &INPUT_REQUIRED,
+        Some("task") => &TASK_RESULT,
+        _ if revision.has().requested_tasks && method == "tools/call" && result.get("task").is_some() => &TASK_CREATED,
+        _ => RESULTS.iter().find(|(name, _)| *name == method).map_or(&ANY_RESULT, |(_, shape)| shape),
+    }
+}
+
+const PARAMS: &[(&str, Shape)] = &[
+    (
+        "notifications/progress",
+        object![
+            must("progressToken", &Id),
+            must("progress", &Number),
+            may("total", &Number),
+            may("message", &String).since(Mar2025)
+        ],
+    ),
+    ("notifications/message", object![must("level", &OneOf(&LOG_LEVELS)), must("data", &Any), may("logger", &String)]),
+    ("notifications/resources/updated", object![must("uri", &String)]),
+    ("notifications/cancelled", object![may("requestId", &Id), may("reason", &String)]),
+    ("notifications/subscriptions/acknowledged", object![must("notifications", &OPEN)]),
+    ("notifications/tasks/status", object![+TASK,]),
+    ("elicitation/create", ELICIT),
+    ("sampling/createMessage", SAMPLE),
+];
+
+pub(super) fn params(method: &str) -> &'static Shape {
+    PARAMS.iter().find(|(name, _)| *name == method).map_or(&Any, |(_, shape)| shape)
+}

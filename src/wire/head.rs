@@ -1,0 +1,48 @@
+//! The heads of HTTP requests and responses.
+
+use std::borrow::Cow;
+
+use http::{HeaderMap, Method, StatusCode, header::CONTENT_TYPE};
+use url::Url;
+
+pub const JSON: &str = "application/json";
+pub const EVENT_STREAM: &str = "text/event-stream";
+
+#[derive(Clone, Debug)]
+pub struct RequestHead {
+    pub method: Method,
+    pub url: Url,
+    pub headers: HeaderMap,
+}
+
+#[derive(Clone, Debug)]
+pub struct ResponseHead {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+}
+
+pub fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<Cow<'a, str>> {
+    headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()))
+}
+
+impl RequestHead {
+    pub fn header(&self, name: &str) -> Option<Cow<'_, str>> {
+        header_text(&self.headers, name)
+    }
+}
+
+impl ResponseHead {
+    pub fn header(&self, name: &str) -> Option<Cow<'_, str>> {
+        header_text(&self.headers, name)
+    }
+
+    /// The content type without its parameters, in lower case. It is empty if there is none.
+    pub fn media_type(&self) -> String {
+        let content_type = self.header(CONTENT_TYPE.as_str()).unwrap_or_default();
+        content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+    }
+
+    pub fn is_event_stream(&self) -> bool {
+        self.media_type() == EVENT_STREAM
+    }
+}

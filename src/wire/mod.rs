@@ -1,0 +1,17 @@
+//! Bytes on the wire and a lenient reading of them: lines, events, frames and HTTP heads.
+
+mod defect;
+mod frame;
+mod head;
+mod lines;
+mod message;
+mod sse;
+mod stdio;
+
+pub use defect::{Defect, DefectKind};
+pub use frame::{Frame, Medium};
+pub use head::{EVENT_STREAM, JSON, RequestHead, ResponseHead, header_text};
+pub use lines::{LineEnds, LineSplitter, TooLong};
+pub use message::{Message, Role, RpcError};
+pub use sse::{SseEvent, SseReader, data_value};
+pub use stdio::StdioReader;
