@@ -1,0 +1,238 @@
+//! Finds the transport and the revision from how a server behaves.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use parking_lot::Mutex;
+use url::Url;
+
+use super::{
+    Client, Connection, Options,
+    greet::{Greeting, Missed},
+    lists,
+};
+use crate::{
+    diagnostic::{Code, Problem, Result, Status},
+    protocol::{TransportKind, negotiate::Identity},
+    trace::{Collector, Direction, Trace},
+    transport::{
+        Failure, Launch, Stdio, Target, Transport,
+        http::{OldSse, Origin, Streamable},
+    },
+    wire::DefectKind,
+};
+
+/// The wait for an `endpoint` event where nothing else suggests an HTTP+SSE server.
+const UNLIKELY_SSE_PATIENCE: Duration = Duration::from_millis(1500);
+
+type Greeted = (Arc<Connection>, Identity);
+
+impl Client {
+    pub async fn connect(target: Target, options: Options, trace: &Trace) -> Result<Self> {
+        let started = Instant::now();
+        let lists = Arc::new(lists::Cache::default());
+        let opening = Opening { options: &options, trace: trace.with(lists.clone()) };
+        let (connection, identity) = match &target {
+            Target::Command(launch) => opening.over_stdio(launch).await?,
+            Target::Url(url) => {
+                let origin = Arc::new(Origin::new(url, &options.http, options.message_limit)?);
+                opening.over_http(&origin, url, false).await.map_err(Missed::explain)?
+            }
+        };
+        let log_level = options.log_level.clone();
+        let client = Self {
+            target,
+            identity,
+            connection,
+            options,
+            connect_time: started.elapsed(),
+            lists,
+            log_level: Mutex::new(None),
+            renewing: tokio::sync::Mutex::new(()),
+        };
+        if let Some(level) = log_level.filter(|_| client.identity.declares(&["logging"])) {
+            // Messages are filtered on our side too, so a refusal costs nothing.
+            let _ = client.set_log_level(&level).await;
+        }
+        Ok(client)
+    }
+}
+
+struct Opening<'a> {
+    options: &'a Options,
+    trace: Trace,
+}
+
+impl Opening<'_> {
+    fn probes(&self) -> bool {
+        self.options.protocol.is_none_or(|pin| !pin.has().handshake)
+    }
+
+    async fn over_stdio(&self, launch: &Launch) -> Result<Greeted> {
+        let first = self.start(launch, self.probes()).await;
+        match first {
+            Err(killed) if killed.code == Code::ServerExited && self.options.protocol.is_none() => {
+                self.trace.note("the server did not survive server/discover; starting it again for initialize");
+                let greeted = self.start(launch, false).await?;
+                greeted.0.trace.defect(DefectKind::ProbeKills, format!("after server/discover, {killed}"));
+                Ok(greeted)
+            }
+            other => other,
+        }
+    }
+
+    async fn start(&self, launch: &Launch, probes: bool) -> Result<Greeted> {
+        let late = Arc::new(Mutex::new(None::<Arc<Collector>>));
+        let watcher = late.clone();
+        let trace = self.trace.with(Arc::new(move |event: &_| {
+            watcher.lock().iter().for_each(|late| crate::trace::Sink::event(&**late, event))
+        }));
+        let spawn = async |trace: &Trace| Stdio::spawn(launch, self.options.message_limit, trace).map(Transport::Stdio);
+        let connection = Connection::open(&trace, self.options.host.clone(), spawn).await?;
+        let problem = match (Greeting { connection: &connection, options: self.options, stops_at_challenge: false })
+            .run(probes)
+            .await
+        {
+            Ok(identity) => return Ok((connection, identity)),
+            Err(missed) => missed.explain(),
+        };
+        let has_read = !problem.evidence.iter().any(|seen| seen.label == "stdin");
+        let after_close = late.lock().insert(Arc::default()).clone();
+        connection.close().await;
+        if problem.code != Code::Timeout {
+            return Err(problem);
+        }
+        if has_read
+            && after_close.look(|events| events.iter().any(|event| !event.messages(Direction::ToClient).is_empty()))
+        {
+            let message = "the server's reply came only when its input ended, so it probably does not flush stdout";
+            return Err(Problem::new(Code::Unflushed, message).saw("at first", &problem.message));
+        }
+        Err(if has_read {
+            problem
+        } else {
+            problem.hint(
+                "if it is still starting or downloading, raise --timeout; `doctor` checks whether it is an HTTP server",
+            )
+        })
+    }
+
+    async fn over_http(&self, origin: &Arc<Origin>, url: &Url, stops_at_challenge: bool) -> Result<Greeted, Missed> {
+        let pinned = self.options.transport;
+        if pinned == Some(TransportKind::Sse) {
+            let connection = self.open_sse(origin, url, self.options.timeouts.idle).await?;
+            return self.greet_sse(connection).await;
+        }
+        let open = async |trace: &Trace| {
+            Ok::<_, Failure>(Transport::Http(Arc::new(Streamable::new(origin.clone(), url, trace))))
+        };
+        let connection = Connection::open(&self.trace, self.options.host.clone(), open).await?;
+        let missed = match (Greeting { connection: &connection, options: self.options, stops_at_challenge })
+            .run(self.probes())
+            .await
+        {
+            Ok(identity) => return Ok((connection, identity)),
+            Err(missed) => missed,
+        };
+        connection.close().await;
+        let is_likely = match &missed.failure {
+            Failure::OldTransport => true,
+            Failure::Refused(refusal)
+                if matches!(refusal.status(), 200..300 | 400 | 404 | 405 | 415 | 422 | 500 | 501) =>
+            {
+                matches!(refusal.status(), 404 | 405) && refusal.message.is_none()
+            }
+            _ => return Err(missed),
+        };
+        if missed.is_challenged() || self.options.protocol.is_some_and(|pin| !pin.has().handshake) {
+            return Err(missed);
+        }
+        let idle = self.options.timeouts.idle;
+        match self
+            .open_sse(origin, url, if is_likely && pinned.is_none() { idle } else { idle.min(UNLIKELY_SSE_PATIENCE) })
+            .await
+        {
+            Ok(connection) if pinned.is_some() => {
+                connection.close().await;
+                let seen = Problem::from(missed.failure);
+                Err(Problem::from(Failure::OldTransport).saw_all(seen.evidence.clone()).into())
+            }
+            Ok(connection) => {
+                let greeted = self.greet_sse(connection).await?;
+                greeted
+                    .0
+                    .trace
+                    .defect(DefectKind::OldTransport, "the server speaks only the HTTP+SSE transport of 2024-11-05");
+                Ok(greeted)
+            }
+            Err(failure) => Err(most_telling(missed, failure, is_likely)),
+        }
+    }
+
+    async fn open_sse(&self, origin: &Arc<Origin>, url: &Url, patience: Duration) -> Result<Arc<Connection>, Failure> {
+        let open = async |trace: &Trace| OldSse::open(origin.clone(), url, patience, trace).await.map(Transport::Sse);
+        Connection::open(&self.trace, self.options.host.clone(), open).await
+    }
+
+    /// No revision without a handshake defines this transport, so it is probed only on request.
+    async fn greet_sse(&self, connection: Arc<Connection>) -> Result<Greeted, Missed> {
+        let greeting = Greeting { connection: &connection, options: self.options, stops_at_challenge: false };
+        let identity = greeting.run(self.options.protocol.is_some() && self.probes()).await?;
+        Ok((connection, identity))
+    }
+}
+
+/// Chooses between the failure of the POSTs and that of the GET which looked for HTTP+SSE.
+fn most_telling(posts: Missed, get: Failure, is_likely: bool) -> Missed {
+    let seen = match &get {
+        Failure::Refused(refusal) if matches!(refusal.status(), 401 | 403) && is_likely => return get.into(),
+        Failure::Problem(problem)
+            if problem.code == Code::SseEndpoint || (problem.code == Code::Buffered && is_likely) =>
+        {
+            return get.into();
+        }
+        Failure::Refused(refusal) if refusal.head.status.is_success() && refusal.is_html() => {
+            format!("a web page: {}", refusal.body_preview())
+        }
+        Failure::Refused(refusal) => format!("{}, not an HTTP+SSE stream", refusal.head.status),
+        _ => Problem::from(get).message.clone(),
+    };
+    posts.explain().saw("GET", seen).into()
+}
+
+impl Missed {
+    fn is_challenged(&self) -> bool {
+        self.probe
+            .iter()
+            .chain([&self.failure])
+            .filter_map(Failure::refusal)
+            .any(|refusal| refusal.has_bearer_challenge())
+    }
+
+    fn explain(self) -> Problem {
+        let probe_is_challenge =
+            self.probe.as_ref().and_then(Failure::refusal).is_some_and(|refusal| refusal.has_bearer_challenge());
+        let (problem, other) = match (self.probe.map(Problem::from), Problem::from(self.failure)) {
+            (Some(probe), handshake) if probe_is_challenge => (probe, Some(("initialize", handshake))),
+            // A server that refuses the handshake for its version has only the probe's failure to be cured of.
+            (Some(probe), handshake) if handshake.code == Code::UnsupportedVersion && handshake.rpc.is_some() => {
+                (probe, Some(("initialize", handshake)))
+            }
+            (probe, handshake) => (handshake, probe.map(|probe| ("probe", probe))),
+        };
+        // Before a revision is agreed, a JSON-RPC error means that we could not connect.
+        let problem = match problem.status() {
+            Status::Refused => Problem::new(Code::HandshakeRefused, &problem.message).saw_all(problem.evidence.clone()),
+            _ => problem,
+        };
+        let is_news = |other: &Problem| {
+            other.code != problem.code && (problem.code == Code::HandshakeRefused || other.rpc.is_none())
+        };
+        match other.filter(|(_, other)| is_news(other)) {
+            Some((label, other)) => problem.saw(label, &other.message),
+            None => problem,
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Answers a server's questions from flags, or by asking the user. Nothing is shared without their word.
+
+use std::{path::PathBuf, sync::Arc};
+
+use futures_util::{FutureExt, future::BoxFuture};
+use url::Url;
+
+use super::{Answer, Host, Question};
+use crate::{
+    arguments::{self, Word},
+    json::{Json, JsonBuf, Object, array},
+    protocol::{Revision, rpc},
+    schema::{Checker, Wants},
+    text::{preview, quoted, some_of},
+    wire::RpcError,
+};
+
+/// The code that the specification gives for a sampling request that the user turned down.
+const REJECTED: i64 = -1;
+
+/// The answers given in advance.
+#[derive(Clone, Default)]
+pub struct Answers {
+    pub fields: Vec<(String, String)>,
+    pub accepts_defaults: bool,
+    pub sampling_reply: Option<String>,
+    pub roots: Vec<PathBuf>,
+}
+
+pub enum Verdict<T> {
+    Accept(T),
+    Decline,
+    Cancel,
+}
+
+/// The person at the terminal. A question is `None` when there is nobody to ask; each may block.
+pub trait Asker: Send + Sync {
+    /// Gives the text of an object that fits the schema.
+    fn form(&self, message: &str, schema: Json<'_>) -> Option<Verdict<String>>;
+    fn visit(&self, message: &str, url: &Url) -> Option<Verdict<()>>;
+    fn sample(&self, request: Json<'_>) -> Option<Verdict<String>>;
+    fn roots(&self) -> Option<Vec<PathBuf>>;
+    fn warn(&self, text: &str);
+    fn status(&self, text: &str);
+}
+
+#[derive(Clone)]
+pub struct Inputs {
+    pub answers: Arc<Answers>,
+    pub asker: Arc<dyn Asker>,
+}
+
+impl Host for Inputs {
+    fn capabilities(&self, revision: Revision) -> Object {
+        let mut capabilities = Object::new().text("sampling", "{}");
+        if revision >= Revision::Jun2025 {
+            capabilities = capabilities
+                .text("elicitation", if revision >= Revision::Nov2025 { r#"{"form":{},"url":{}}"# } else { "{}" });
+        }
+        // Servers let declared roots replace their own folders, so none are declared unasked.
+        if self.answers.roots.is_empty() { capabilities } else { capabilities.text("roots", "{}") }
+    }
+
+    fn answer(&self, question: Question) -> BoxFuture<'_, Answer> {
+        let this = self.clone();
+        let answered = tokio::task::spawn_blocking(move || {
+            let params = question.params.unwrap_or_else(|| JsonBuf::of(&()));
+            match &*question.method {
+                "elicitation/create" => Ok(this.elicit(params.view())),
+                "sampling/createMessage" => this.sample(params.view()),
+                "roots/list" => Ok(this.roots()),
+                _ => Err(RpcError::text(rpc::METHOD_NOT_FOUND, "Method not found")),
+            }
+        });
+        answered
+            .map(|answer| answer.unwrap_or_else(|_| Err(RpcError::text(rpc::INTERNAL_ERROR, "The client stopped"))))
+            .boxed()
+    }
+
+    fn task_status(&self, status: &str) {
+        self.asker.status(status);
+    }
+}
+
+impl Inputs {
+    fn elicit(&self, params: Json<'_>) -> String {
+        let message = params.get_str("message").unwrap_or_default();
+        let verdict = match params.get_str("mode").as_deref() {
+            Some("url") => self.visit(&message, &params.get_str("url").unwrap_or_default()),
+            _ => self
+                .fill(&message, params.get("requestedSchema").unwrap_or(JsonBuf::of(&serde_json::Map::new()).view())),
+        };
+        let reply = |action| Object::new().value("action", action);
+        match verdict {
+            Ok(Verdict::Accept(Some(content))) => reply("accept").text("content", content),
+            Ok(Verdict::Accept(None)) => reply("accept"),
+            Ok(Verdict::Decline) => reply("decline"),
+            Ok(Verdict::Cancel) => reply("cancel"),
+            Err(why) => {
+                self.asker.warn(&format!("the server asked {}, and it was declined: {why}", quoted(&message)));
+                reply("decline")
+            }
+        }
+        .to_text()
+    }
+
+    fn visit(&self, message: &str, url: &str) -> Result<Verdict<Option<String>>, String> {
+        let page = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let page = page.ok_or_else(|| format!("{} is not an http(s) URL", quoted(url)))?;
+        if self.answers.fields.iter().any(|(key, value)| key == "url" && value == "accept") {
+            self.asker.warn(&format!("the server asked {}; visit {page}", quoted(message)));
+            return Ok(Verdict::Accept(None));
+        }
+        let verdict = self
+            .asker
+            .visit(message, &page)
+            .ok_or_else(|| format!("to visit {page} yourself, give --answer url=accept"))?;
+        Ok(verdict.map(|()| None))
+    }
+
+    fn fill(&self, message: &str, schema: Json<'_>) -> Result<Verdict<Option<String>>, String> {
+        let wants = Wants::of(Some(schema));
+        let given = self.answers.fields.iter().filter(|(key, _)| wants.declares(key));
+        let given: Vec<Word> = given.map(|(key, value)| Word::Text(key.clone(), value.clone())).collect();
+        if given.is_empty() && !self.answers.accepts_defaults {
+            let fields = some_of(wants.signature(), 8);
+            let how = if fields.is_empty() {
+                "give --accept-defaults to agree".to_owned()
+            } else {
+                format!("give --answer for {fields}, or --accept-defaults")
+            };
+            return self.asker.form(message, schema).map(|verdict| verdict.map(Some)).ok_or(how);
+        }
+        let defaults = wants
+            .properties()
+            .into_iter()
+            .fold(Object::new(), |object, field| object.maybe(&field.name, field.wants.keyword("default")));
+        let defaults = JsonBuf::parse(defaults.to_text()).map_err(|error| error.to_string())?;
+        let content = arguments::build(&[vec![Word::Object(defaults)], given].concat(), Some(schema))
+            .map_err(|problem| problem.message.clone())?;
+        match form_violations(schema, content.view()) {
+            none if none.is_empty() => Ok(Verdict::Accept(Some(content.view().text().to_owned()))),
+            violations => Err(format!("{violations}; correct it with --answer KEY=VALUE")),
+        }
+    }
+
+    fn sample(&self, params: Json<'_>) -> Answer {
+        let verdict = self.answers.sampling_reply.clone().map(Verdict::Accept).or_else(|| self.asker.sample(params));
+        if verdict.is_none() {
+            let last = params.items("messages").last().and_then(|message| message.at(&["content", "text"]));
+            let about = last.map(|text| format!(" to \"{}\"", preview(&*text.plain(), 80))).unwrap_or_default();
+            self.asker.warn(&format!(
+                "the server asked for a model's reply{about}, and it was declined: give --sampling-reply TEXT"
+            ));
+        }
+        let Some(Verdict::Accept(text)) = verdict else {
+            return Err(RpcError::text(REJECTED, "User rejected sampling request"));
+        };
+        let content = Object::new().value("type", "text").value("text", text);
+        Ok(Object::new()
+            .value("role", "assistant")
+            .object("content", &content)
+            .value("model", "mcpcli-user")
+            .value("stopReason", "endTurn")
+            .to_text())
+    }
+
+    fn roots(&self) -> String {
+        let roots = Some(self.answers.roots.clone()).filter(|given| !given.is_empty()).or_else(|| self.asker.roots());
+        if roots.is_none() {
+            self.asker.warn("the server asked for folders to work in, and none were shared: give --root DIR");
+        }
+        let entry = |path: &PathBuf| {
+            let name = path.file_name().map(|name| name.to_string_lossy());
+            Some(Object::new().value("uri", Url::from_file_path(path).ok()?.as_str()).maybe("name", name).to_text())
+        };
+        Object::new().text("roots", array(roots.iter().flatten().filter_map(entry))).to_text()
+    }
+}
+
+impl<T> Verdict<T> {
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Verdict<U> {
+        match self {
+            Self::Accept(value) => Verdict::Accept(change(value)),
+            Self::Decline => Verdict::Decline,
+            Self::Cancel => Verdict::Cancel,
+        }
+    }
+}
+
+/// What is wrong with an answer to a form, or nothing. A form means its `format`s.
+pub fn form_violations(schema: Json<'_>, content: Json<'_>) -> String {
+    some_of(Checker::new(schema, true).check(content).unwrap_or_default().iter().map(<_>::to_string), 5)
+}

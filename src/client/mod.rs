@@ -1,0 +1,89 @@
+//! The MCP client: connect, request, paginate, cancel, and answer the server's questions.
+
+mod call;
+mod clock;
+mod connect;
+mod connection;
+mod greet;
+mod inputs;
+mod lists;
+mod request;
+mod router;
+mod tasks;
+mod watch;
+
+use std::{sync::Arc, time::Duration};
+
+pub use call::output_defects;
+pub use clock::{Clock, Timeouts};
+pub use connection::{Connection, Exchange, Manner};
+use futures_util::future::BoxFuture;
+pub use inputs::{Answers, Asker, Inputs, Verdict, form_violations};
+pub use request::Request;
+pub use watch::Interest;
+
+use crate::{
+    json::{JsonBuf, Object},
+    protocol::{Revision, TransportKind, negotiate::Identity},
+    trace::Trace,
+    transport::{Target, http::HttpOptions},
+};
+
+/// The text of a result, or of a JSON-RPC error object.
+pub type Answer = Result<String, String>;
+
+/// What a server asks of us: a request of its own, or an entry of `inputRequests`.
+pub struct Question {
+    pub method: String,
+    pub params: Option<JsonBuf>,
+    /// The exchange whose response carried it, where the transport has such a thing.
+    pub exchange: Option<u64>,
+}
+
+/// The side of the client that faces the user.
+pub trait Host: Send + Sync {
+    /// The client capabilities to declare.
+    fn capabilities(&self, revision: Revision) -> Object;
+
+    fn answer(&self, question: Question) -> BoxFuture<'_, Answer>;
+
+    fn task_status(&self, _status: &str) {}
+}
+
+#[derive(Clone)]
+pub struct Options {
+    pub http: HttpOptions,
+    pub transport: Option<TransportKind>,
+    pub protocol: Option<Revision>,
+    pub timeouts: Timeouts,
+    pub message_limit: usize,
+    pub log_level: Option<String>,
+    pub host: Arc<dyn Host>,
+}
+
+/// A connection on which a revision has been agreed.
+pub struct Client {
+    pub target: Target,
+    pub identity: Identity,
+    pub connection: Arc<Connection>,
+    pub options: Options,
+    /// How long connecting took, the server's start included.
+    pub connect_time: Duration,
+    lists: Arc<lists::Cache>,
+    log_level: parking_lot::Mutex<Option<String>>,
+    renewing: tokio::sync::Mutex<()>,
+}
+
+impl Client {
+    pub fn revision(&self) -> Revision {
+        self.identity.revision
+    }
+
+    pub fn trace(&self) -> &Trace {
+        &self.connection.trace
+    }
+
+    pub async fn close(&self) {
+        self.connection.close().await;
+    }
+}

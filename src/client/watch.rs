@@ -1,0 +1,63 @@
+//! Subscribes to changes. The notifications themselves arrive on the trace.
+
+use std::time::Duration;
+
+use super::{Client, Request, Timeouts};
+use crate::{
+    diagnostic::{Code, Problem, Result},
+    json::Object,
+    transport::Transport,
+};
+
+#[derive(Clone, Default)]
+pub struct Interest {
+    pub uris: Vec<String>,
+}
+
+impl Client {
+    /// Stays subscribed to list changes and to these resources, and returns when that has ended.
+    /// `on_ready` is called once the server has been asked.
+    pub async fn watch(&self, interest: &Interest, on_ready: impl FnOnce()) -> Result<()> {
+        if !interest.uris.is_empty() && !self.identity.declares(&["resources", "subscribe"]) {
+            return Err(Problem::new(
+                Code::RpcMethodNotFound,
+                "the server does not declare resources.subscribe, so it sends no resource updates",
+            )
+            .hint("leave the URIs out to follow list changes and logs"));
+        }
+        if !self.revision().has().handshake {
+            let changes = ["tools", "prompts", "resources"]
+                .into_iter()
+                .filter(|list| self.identity.declares(&[list, "listChanged"]));
+            let filter = changes.fold(Object::new(), |filter, list| filter.value(&format!("{list}ListChanged"), true));
+            let filter = filter.maybe("resourceSubscriptions", (!interest.uris.is_empty()).then_some(&interest.uris));
+            if filter.is_empty() {
+                return Err(nothing_to_watch("declares no listChanged capability"));
+            }
+            let listen = Request::new("subscriptions/listen", Object::new().object("notifications", &filter));
+            on_ready();
+            return self.result(&Request { timeouts: Some(Timeouts::NONE), ..listen }).await.map(drop);
+        }
+        self.listen().await;
+        for uri in &interest.uris {
+            self.result(&Request::new("resources/subscribe", Object::new().value("uri", uri))).await?;
+        }
+        let Transport::Http(http) = &self.connection.transport else {
+            on_ready();
+            return Err(self.connection.transport.ended().await.clone());
+        };
+        if !http.is_listening() {
+            return Err(nothing_to_watch("offers no GET stream"));
+        }
+        on_ready();
+        while http.is_listening() {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        Err(Problem::new(Code::ConnectionLost, "the GET stream ended and could not be opened again"))
+    }
+}
+
+fn nothing_to_watch(why: &str) -> Problem {
+    Problem::new(Code::RpcMethodNotFound, format!("the server {why}, so it cannot announce changes"))
+        .hint("run `list` again to see what it has now")
+}

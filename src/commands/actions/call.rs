@@ -1,0 +1,224 @@
+//! `call`, `read` and `prompt`.
+
+use clap::Args;
+use iri_string::{
+    spec::UriSpec,
+    template::{
+        UriTemplateStr,
+        simple_context::{SimpleContext, Value},
+    },
+};
+
+use super::Action;
+use crate::{
+    arguments::{self, Word},
+    client::Request,
+    commands::{ask_user::ask_fields, connect::Session, output::Destination, stop::interrupted},
+    diagnostic::{Code, Problem, Result, Status},
+    json::{Json, JsonBuf, Kind, Object},
+    protocol::catalogue::{ListKind, prompt_schema, strings_schema},
+    render::screen,
+    schema::{FlawKind, Wants},
+    text::{preview, quoted, some_of},
+};
+
+// The arguments of a tool, prompt or template.
+#[derive(Args, Clone, Default)]
+pub struct Arguments {
+    /// name=value, name:=JSON, name@FILE, or a whole JSON object
+    #[arg(value_name = "ARG")]
+    pub words: Vec<String>,
+    /// Send the request even if its name or arguments seem wrong
+    #[arg(long)]
+    pub no_validate: bool,
+}
+
+impl Arguments {
+    /// The listed tool or prompt. Without validation, an unlisted one is `None`.
+    pub async fn find(&self, session: &Session, kind: ListKind, name: &str) -> Result<Option<JsonBuf>> {
+        match session.client.find(kind, name).await {
+            Ok(item) => Ok(Some(item)),
+            Err(problem)
+                if !matches!(problem.status(), Status::Usage | Status::Refused) && problem.code != Code::CursorLoop =>
+            {
+                Err(problem)
+            }
+            Err(_) if self.no_validate => Ok(None),
+            Err(problem) if problem.status() == Status::Refused => {
+                Err(problem.hint("the list is needed to check the arguments; --no-validate goes on without it"))
+            }
+            Err(problem) => Err(problem),
+        }
+    }
+
+    /// The arguments as an object that may be sent. The REPL asks for required ones that are missing.
+    pub async fn build(
+        &self,
+        session: &Session,
+        name: &str,
+        schema: Option<Json<'_>>,
+        mut words: Vec<Word>,
+    ) -> Result<JsonBuf> {
+        let mut built = arguments::build(&words, schema)?;
+        let Some(schema) = schema.filter(|_| !self.no_validate) else { return Ok(built) };
+        if session.is_repl && screen::is_interactive() {
+            words.extend(ask_missing(schema.to_buf(), built).await.ok_or_else(interrupted)?);
+            built = arguments::build(&words, Some(schema))?;
+        }
+        let vetted = arguments::vet(name, schema, built.view());
+        let subject = format!("the inputSchema of {}", preview(name, 100));
+        let concerns_us =
+            |flaw: &&crate::schema::Flaw| flaw.kind != FlawKind::Pattern || built.view().members().next().is_some();
+        session.client.trace().defects(vetted.flaws.iter().filter(concerns_us).map(|flaw| flaw.defect(&subject)));
+        if let Some(refusal) = vetted.refusal {
+            return Err(refusal);
+        }
+        if !vetted.undeclared.is_empty() {
+            screen::warn(&format!(
+                "{name} does not declare {}; it is sent anyway",
+                some_of(vetted.undeclared.iter().map(|key| quoted(key)), 8)
+            ));
+        }
+        Ok(built)
+    }
+}
+
+async fn ask_missing(schema: JsonBuf, given: JsonBuf) -> Option<Vec<Word>> {
+    let ask = move || {
+        let wants = Wants::of(Some(schema.view()));
+        let mut missing = wants.properties();
+        // A slip in a name is better answered with its correction than with a question.
+        let has_slip = given.view().members().any(|(name, _)| !wants.declares(&name));
+        missing.retain(|property| property.is_required && given.view().member(&property.name).is_none() && !has_slip);
+        if missing.is_empty() { Some(Vec::new()) } else { ask_fields(schema.view(), &missing, &[], false) }
+    };
+    tokio::task::spawn_blocking(ask).await.ok()?
+}
+
+#[derive(Args, Clone)]
+pub struct Call {
+    /// The tool's name
+    pub tool: String,
+    #[command(flatten)]
+    arguments: Arguments,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+impl Action for Call {
+    fn words(&self) -> &[String] {
+        &self.arguments.words
+    }
+
+    async fn run(&self, session: &Session, words: Vec<Word>) -> Result<()> {
+        self.destination.check()?;
+        let tool = self.arguments.find(session, ListKind::Tools, &self.tool).await?;
+        let tool = tool.as_ref().map(JsonBuf::view);
+        let arguments =
+            self.arguments.build(session, &self.tool, tool.and_then(|tool| tool.get("inputSchema")), words).await?;
+        let result = session.client.call(&self.tool, tool, arguments.view()).await?;
+        session.deliver(&self.destination, &result)?;
+        if result.view().flag("isError") {
+            return Err(Problem::new(Code::ToolError, format!("{} reported an error", preview(&self.tool, 100)))
+                .hint("its result, on stdout, says why"));
+        }
+        tool.iter().for_each(|tool| session.client.check_output(*tool, result.view()));
+        Ok(())
+    }
+}
+
+#[derive(Args, Clone)]
+pub struct Prompt {
+    /// The prompt's name
+    name: String,
+    #[command(flatten)]
+    arguments: Arguments,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+impl Action for Prompt {
+    fn words(&self) -> &[String] {
+        &self.arguments.words
+    }
+
+    async fn run(&self, session: &Session, words: Vec<Word>) -> Result<()> {
+        self.destination.check()?;
+        let prompt =
+            self.arguments.find(session, ListKind::Prompts, &self.name).await?.unwrap_or_else(|| JsonBuf::of(&()));
+        let arguments =
+            self.arguments.build(session, &self.name, Some(prompt_schema(prompt.view()).view()), words).await?;
+        // Every argument of a prompt is a string, declared or not.
+        let arguments =
+            arguments.view().members().fold(Object::new(), |object, (name, value)| object.value(&name, value.plain()));
+        let request =
+            Request::new("prompts/get", Object::new().value("name", &self.name).object("arguments", &arguments));
+        session.deliver(&self.destination, &session.client.request(&request).await?)
+    }
+}
+
+#[derive(Args, Clone)]
+pub struct Read {
+    /// A resource's URI, or a template such as 'file:///{path}'
+    uri: String,
+    #[command(flatten)]
+    arguments: Arguments,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+/// The variables of a URI template as a schema. Those of a query, and exploded ones, may be left out.
+pub fn template_schema(template: &str) -> JsonBuf {
+    let expressions = template.split('{').skip(1).filter_map(|rest| rest.split('}').next());
+    let variables = expressions.flat_map(|expression| {
+        let is_optional = expression.starts_with(['?', '&', ';', '#']);
+        let specs = expression.trim_start_matches(['+', '#', '.', '/', ';', '?', '&']).split(',');
+        specs.map(move |spec| (spec.split([':', '*']).next().unwrap_or(spec).into(), None, !is_optional))
+    });
+    let mut schema = strings_schema(variables).view().to_value();
+    for (name, variable) in schema["properties"].as_object_mut().into_iter().flatten() {
+        if template.contains(&format!("{name}*")) {
+            variable["type"] = serde_json::json!(["string", "array"]);
+            variable["items"] = serde_json::json!({"type": "string"});
+        }
+    }
+    JsonBuf::of(&schema)
+}
+
+impl Read {
+    async fn expand(&self, session: &Session, words: Vec<Word>) -> Result<String> {
+        let template = UriTemplateStr::new(&self.uri).ok().filter(|_| self.uri.contains('{'));
+        let Some(template) = template else {
+            return match words.is_empty() {
+                true => Ok(self.uri.clone()),
+                false => Err(Problem::usage(format!(
+                    "{} is not a URI template, so it takes no arguments",
+                    quoted(&self.uri)
+                ))
+                .hint("`list SERVER templates` shows the templates")),
+            };
+        };
+        let values = self.arguments.build(session, &self.uri, Some(template_schema(&self.uri).view()), words).await?;
+        let mut context = SimpleContext::new();
+        for (name, value) in values.view().members() {
+            let list = || Value::List(value.elements().map(|element| element.plain().into()).collect());
+            context.insert(name, if value.is(Kind::Array) { list() } else { Value::String(value.plain().into()) });
+        }
+        let expanded = template.expand::<UriSpec, _>(&context);
+        expanded
+            .map(|uri| uri.to_string())
+            .map_err(|error| Problem::new(Code::BadArguments, format!("the template cannot be filled: {error}")))
+    }
+}
+
+impl Action for Read {
+    fn words(&self) -> &[String] {
+        &self.arguments.words
+    }
+
+    async fn run(&self, session: &Session, words: Vec<Word>) -> Result<()> {
+        self.destination.check()?;
+        let request = Request::new("resources/read", Object::new().value("uri", self.expand(session, words).await?));
+        session.deliver(&self.destination, &session.client.request(&request).await?)
+    }
+}

@@ -1,0 +1,203 @@
+//! From SERVER and its flags to a connected client.
+
+use std::{cell::RefCell, sync::Arc, time::Duration};
+
+use clap::Args;
+
+use super::{
+    argv::trailing_command,
+    ask_user::Terminal,
+    flags::{AnswerFlags, ConnectFlags, OutputFlags},
+    output::Destination,
+    stop::{interruptible, until_stopped},
+};
+use crate::{
+    client::{Client, Inputs, Options, Timeouts},
+    diagnostic::{Code, Problem, Result},
+    json::JsonBuf,
+    protocol::TransportKind,
+    render::{live::Live, screen},
+    text::quoted,
+    trace::Trace,
+    transport::{Launch, Target},
+};
+
+/// A connection that takes longer than this gets a spinner.
+const SPINNER_AFTER: Duration = Duration::from_millis(400);
+
+#[derive(Args, Clone)]
+pub struct Server {
+    /// A URL, a command, a configured name, @name, or demo
+    #[arg(value_name = "SERVER")]
+    pub word: String,
+    #[command(flatten)]
+    pub flags: ServerFlags,
+}
+
+#[derive(Args, Clone)]
+pub struct ServerFlags {
+    #[command(flatten)]
+    pub connect: ConnectFlags,
+    #[command(flatten)]
+    pub answers: AnswerFlags,
+    #[command(flatten)]
+    end: EndOfHeadings,
+}
+
+// Keeps a command's own flags from falling under the last heading of the shared ones.
+#[derive(Args, Clone)]
+#[command(next_help_heading = None, next_display_order = 0)]
+struct EndOfHeadings {}
+
+/// Everything needed to connect, as often as a command likes.
+#[derive(Clone)]
+pub struct Plan {
+    /// SERVER as it was typed.
+    pub word: String,
+    pub target: Target,
+    pub options: Options,
+    pub trace: Trace,
+    pub live: Arc<Live>,
+    pub terminal: Arc<Terminal>,
+}
+
+/// A connected server, as an action sees it.
+pub struct Session {
+    pub plan: Plan,
+    pub client: Client,
+    pub is_repl: bool,
+    /// For the REPL's `save`.
+    pub last_result: RefCell<Option<JsonBuf>>,
+}
+
+impl Server {
+    pub fn prepare(&self, output: &OutputFlags) -> Result<Plan> {
+        self.flags.prepare(&self.word, output)
+    }
+}
+
+impl ServerFlags {
+    pub fn prepare(&self, word: &str, output: &OutputFlags) -> Result<Plan> {
+        let flags = &self.connect;
+        let terminal = Arc::new(Terminal::default());
+        let options = Options {
+            http: flags.http.resolve()?,
+            transport: flags.transport,
+            protocol: flags.protocol,
+            timeouts: Timeouts { idle: flags.timeout, total: flags.max_time },
+            message_limit: flags.max_message_size,
+            log_level: self.answers.log_level.clone(),
+            host: Arc::new(Inputs { answers: Arc::new(self.answers.resolve()?), asker: terminal.clone() }),
+        };
+        let mut target = resolve(word)?;
+        match &mut target {
+            Target::Command(launch) => {
+                launch.env.extend(flags.env.clone());
+                launch.cwd = flags.cwd.clone().or(launch.cwd.take());
+            }
+            Target::Url(_) if !flags.env.is_empty() || flags.cwd.is_some() => {
+                screen::warn("-e and --cwd do nothing for a URL")
+            }
+            Target::Url(_) => {}
+        }
+        let is_command = matches!(target, Target::Command(_));
+        if let Some(kind) = flags.transport.filter(|kind| (*kind == TransportKind::Stdio) != is_command) {
+            return Err(Problem::usage(format!(
+                "{kind} cannot reach {}",
+                if is_command { "a command" } else { "a URL" }
+            ))
+            .hint("leave --transport out"));
+        }
+        if is_command && !flags.http.header.is_empty() {
+            screen::warn("-H does nothing for a stdio server; -e KEY=VALUE gives it a variable");
+        }
+        let live = Arc::new(Live::new(output.detail()));
+        if let Some(level) = &options.log_level {
+            live.set_log_level(Some(level));
+        }
+        let trace = Trace::default().with(live.clone());
+        Ok(Plan { word: word.to_owned(), target, options, trace, live, terminal })
+    }
+}
+
+fn resolve(word: &str) -> Result<Target> {
+    if let Some(words) = trailing_command(word) {
+        return Ok(Target::Command(Launch::new(words)));
+    }
+    if word == "demo" {
+        let this = std::env::current_exe()
+            .map_err(|error| Problem::new(Code::CannotStart, format!("cannot find mcpcli's own file: {error}")))?;
+        return Ok(Target::Command(Launch::new(vec![this.to_string_lossy().into(), "demo".to_owned()])));
+    }
+    Target::parse(word)?.ok_or_else(|| {
+        let problem =
+            Problem::new(Code::UnknownServer, format!("{} is not a URL, a command or a known name", quoted(word)));
+        match () {
+            () if std::path::Path::new(word).is_file() => {
+                problem.hint(format!("to run that file, write ./{word}, or name its interpreter in quotes with it"))
+            }
+            () if word.contains(['.', ':']) => {
+                problem.hint(format!("only a loopback address may leave out the scheme: write https://{word}"))
+            }
+            () => problem,
+        }
+    })
+}
+
+impl Plan {
+    pub async fn connect(&self) -> Result<Client> {
+        let mut connecting = std::pin::pin!(Client::connect(self.target.clone(), self.options.clone(), &self.trace));
+        let client = match tokio::time::timeout(SPINNER_AFTER, &mut connecting).await {
+            Ok(client) => client,
+            Err(_) => {
+                screen::status("waiting for the server", None);
+                connecting.await
+            }
+        };
+        screen::clear_status();
+        client.inspect(|client| self.terminal.set_server(client.identity.name()))
+    }
+
+    /// Connects, does the work, and closes. The work prints its result before the server is waited for.
+    pub async fn with_client<T>(self, work: impl AsyncFnOnce(&Session) -> Result<T>) -> Result<T> {
+        let session = Session::open(self, false).await?;
+        let outcome = interruptible(work(&session)).await;
+        session.close().await;
+        outcome
+    }
+
+    /// A command line for this server, for the user to copy.
+    pub fn command_line(&self, command: &str, rest: Vec<String>) -> Vec<String> {
+        let start = vec!["mcpcli".to_owned(), command.to_owned()];
+        let words = match (trailing_command(&self.word), &self.target) {
+            (Some(trailing), _) => [start, rest, vec!["--".to_owned()], trailing].concat(),
+            (None, Target::Url(_)) if self.word.contains("://") => {
+                [start, vec![self.target.to_string()], rest].concat()
+            }
+            (None, _) => [start, vec![self.word.clone()], rest].concat(),
+        };
+        words.iter().map(|word| crate::secret::mask(word).into()).collect()
+    }
+}
+
+impl Session {
+    pub async fn open(plan: Plan, is_repl: bool) -> Result<Self> {
+        Ok(Self { client: interruptible(plan.connect()).await?, plan, is_repl, last_result: RefCell::default() })
+    }
+
+    pub fn remember(&self, result: &JsonBuf) {
+        self.last_result.replace(Some(result.clone()));
+    }
+
+    pub fn deliver(&self, destination: &Destination, result: &JsonBuf) -> Result<()> {
+        self.remember(result);
+        destination.deliver(result.view())
+    }
+
+    /// A second Ctrl-C does not wait for the server.
+    pub async fn close(&self) {
+        screen::clear_status();
+        self.plan.terminal.withdraw().await;
+        let _ = until_stopped(self.client.close()).await;
+    }
+}

@@ -1,0 +1,237 @@
+//! The flags that commands share, and what they resolve to.
+
+use std::{path::PathBuf, time::Duration};
+
+use clap::{
+    ArgAction, Args, ColorChoice, ValueHint,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use http::{HeaderName, HeaderValue};
+
+use super::input::read_text;
+use crate::{
+    client::Answers,
+    diagnostic::{Code, Problem, Result},
+    protocol::{LOG_LEVELS, Revision, TransportKind},
+    render::{frames::Detail, screen},
+    secret::{self, Secret},
+    text::{error_chain, quoted},
+    transport::{HeaderEdits, http::HttpOptions},
+};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Output")]
+pub struct OutputFlags {
+    /// Print JSON; an error is then the last line of stderr
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Show every frame; -vv adds HTTP heads and raw SSE lines
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    pub verbose: u8,
+    /// Show no warnings, progress or log messages
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+    /// Do not mask credentials
+    #[arg(long, global = true)]
+    pub show_secrets: bool,
+}
+
+impl OutputFlags {
+    pub fn apply(&self) {
+        let color = (self.color != ColorChoice::Auto).then_some(self.color == ColorChoice::Always);
+        screen::set_up(screen::Settings { color, is_quiet: self.quiet, is_json: self.json });
+        if self.show_secrets {
+            secret::show();
+        }
+    }
+
+    pub fn detail(&self) -> Option<Detail> {
+        [None, Some(Detail::Frames), Some(Detail::Wire)][usize::from(self.verbose.min(2))]
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Connection")]
+pub struct ConnectFlags {
+    /// Use this transport, rather than find it
+    #[arg(long, value_parser = PossibleValuesParser::new(["stdio", "http", "sse"]).try_map(|name| serde_json::from_value::<TransportKind>(name.into())))]
+    pub transport: Option<TransportKind>,
+    /// Use this revision, rather than find it
+    #[arg(long, value_name = "REVISION", value_parser = PossibleValuesParser::new(Revision::ALL.map(Revision::date)).try_map(|date| date.parse::<Revision>()))]
+    pub protocol: Option<Revision>,
+    /// How long to wait for a reply; progress starts it again
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = parse_duration)]
+    pub timeout: Duration,
+    /// The longest that a request may take, whatever its progress
+    #[arg(long, value_name = "TIME", default_value = "1h", value_parser = parse_duration)]
+    pub max_time: Duration,
+    /// The largest message that is read
+    #[arg(long, value_name = "SIZE", default_value = "256MiB", value_parser = parse_size)]
+    pub max_message_size: usize,
+    /// Set a variable for a stdio server
+    #[arg(short, long, value_name = "KEY=VALUE", value_parser = parse_variable)]
+    pub env: Vec<(String, String)>,
+    /// Start a stdio server in this directory
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub cwd: Option<PathBuf>,
+    #[command(flatten)]
+    pub http: HttpFlags,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "HTTP")]
+pub struct HttpFlags {
+    /// Send a header ('Name: value'), or the lines of a file (@FILE)
+    #[arg(short = 'H', long, value_name = "HEADER")]
+    pub header: Vec<String>,
+    /// Send a bearer token
+    #[arg(long, env = "MCPCLI_TOKEN", hide_env_values = true)]
+    pub token: Option<Secret>,
+    /// Also trust the certificates in this PEM file
+    #[arg(long, value_name = "FILE")]
+    pub cacert: Option<PathBuf>,
+    /// Present this client certificate (PEM)
+    #[arg(long, value_name = "FILE")]
+    pub cert: Option<PathBuf>,
+    /// The key of --cert, if that file lacks it
+    #[arg(long, value_name = "FILE", requires = "cert")]
+    pub key: Option<PathBuf>,
+    /// Go through this HTTP or SOCKS proxy; '' for none
+    #[arg(long, value_name = "URL")]
+    pub proxy: Option<String>,
+    /// Do not verify the server's certificate
+    #[arg(long)]
+    pub insecure: bool,
+}
+
+impl HttpFlags {
+    pub fn resolve(&self) -> Result<HttpOptions> {
+        let mut headers = HeaderEdits::new();
+        for given in &self.header {
+            let Some(path) = given.strip_prefix('@') else {
+                headers.push(parse_header(given, "-H")?);
+                continue;
+            };
+            let text = read_text(path)?;
+            for (index, line) in text
+                .lines()
+                .enumerate()
+                .filter(|(_, line)| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
+            {
+                headers.push(parse_header(line, &format!("line {} of {path}", index + 1))?);
+            }
+        }
+        let token = self.token.as_ref().map(|token| token.expose().trim()).filter(|token| !token.is_empty());
+        token.map(|token| refuse_placeholder("the token", token)).transpose()?;
+        let pem = |path: &PathBuf| read_text(&path.to_string_lossy());
+        let extra_roots = self.cacert.as_ref().map(|path| {
+            let roots =
+                reqwest::Certificate::from_pem_bundle(pem(path)?.as_bytes()).ok().filter(|roots| !roots.is_empty());
+            roots.ok_or_else(|| Problem::file("use", path, "it holds no PEM certificate"))
+        });
+        let identity = self.cert.as_ref().map(|path| {
+            let both = [pem(path)?, self.key.as_ref().map(pem).transpose()?.unwrap_or_default()].join("\n");
+            reqwest::Identity::from_pem(both.as_bytes()).map_err(|error| {
+                Problem::file("use", path, error_chain(&error))
+                    .hint("give a PEM certificate, and its unencrypted key in the same file or with --key")
+            })
+        });
+        Ok(HttpOptions {
+            headers,
+            token: token.map(|token| token.strip_prefix("Bearer ").unwrap_or(token).to_owned().into()),
+            extra_roots: extra_roots.transpose()?.unwrap_or_default(),
+            identity: identity.transpose()?,
+            proxy: self.proxy.clone(),
+            insecure: self.insecure,
+            ..HttpOptions::default()
+        })
+    }
+}
+
+/// `Name: value`. With no value it leaves out a header of ours, as curl does. An error never quotes the value.
+pub fn parse_header(line: &str, source: &str) -> Result<(HeaderName, Option<HeaderValue>)> {
+    let refuse = |why: &str| Problem::usage(format!("{source} is not a header: {why}")).hint("write -H 'Name: value'");
+    let (name, value) = line.split_once(':').ok_or_else(|| refuse("it has no colon"))?;
+    let (name, value) = (name.trim(), value.trim());
+    secret::learn_pair(name, value);
+    let name = HeaderName::try_from(name).map_err(|_| refuse("its name has a character that HTTP does not allow"))?;
+    refuse_placeholder(&format!("the header {name}"), value)?;
+    let header = HeaderValue::from_str(value).map_err(|_| refuse("its value has a line break or control character"))?;
+    Ok((name, (!value.is_empty()).then_some(header)))
+}
+
+fn refuse_placeholder(what: &str, value: &str) -> Result<()> {
+    let braced = ["${", "{env:"]
+        .iter()
+        .find_map(|open| Some(&value[value.find(open)?..]))
+        .and_then(|rest| rest.get(..=rest.find('}')?));
+    let is_name = |name: &str| name.len() > 2 && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    let bare = value.rsplit(' ').next().filter(|word| {
+        word.strip_prefix('$').or_else(|| word.strip_prefix('%')?.strip_suffix('%')).is_some_and(is_name)
+    });
+    match braced.or(bare).map(|found| found.trim_matches(['$', '{', '}', '%'])) {
+        Some(name) => Err(Problem::new(
+            Code::Placeholder,
+            format!("{what} holds a placeholder for the variable {}, which was never expanded", quoted(name)),
+        )),
+        None => Ok(()),
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Answering the server")]
+pub struct AnswerFlags {
+    /// Answer a field of a form; defaults fill the others
+    #[arg(long, value_name = "KEY=VALUE", value_parser = parse_pair)]
+    answer: Vec<(String, String)>,
+    /// Accept forms with their default values
+    #[arg(long)]
+    accept_defaults: bool,
+    /// Reply with this when the server asks for a model's words
+    #[arg(long, value_name = "TEXT")]
+    sampling_reply: Option<String>,
+    /// Share this folder as a root
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    root: Vec<PathBuf>,
+    /// Ask for the server's log messages from this level up
+    #[arg(long, value_name = "LEVEL", value_parser = LOG_LEVELS)]
+    pub log_level: Option<String>,
+}
+
+impl AnswerFlags {
+    pub fn resolve(&self) -> Result<Answers> {
+        let root = |path: &PathBuf| path.canonicalize().map_err(|error| Problem::file("share", path, error));
+        Ok(Answers {
+            fields: self.answer.clone(),
+            accepts_defaults: self.accept_defaults,
+            sampling_reply: self.sampling_reply.clone(),
+            roots: self.root.iter().map(root).collect::<Result<_>>()?,
+        })
+    }
+}
+
+/// `30s`, `1m30s`, `250ms`, or a number of seconds.
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let time = seconds.or_else(|| humantime::parse_duration(text).ok()).filter(|time| !time.is_zero());
+    time.map(|time| time.min(crate::client::Timeouts::NONE.total))
+        .ok_or_else(|| "give a time above zero, such as 30s, 2m or 250ms".to_owned())
+}
+
+pub fn parse_size(text: &str) -> Result<usize, String> {
+    let size =
+        text.parse::<bytesize::ByteSize>().ok().and_then(|size| u32::try_from(size.0).ok()).filter(|size| *size > 0);
+    size.map(|size| size as usize).ok_or_else(|| "give a size under 4GiB, such as 512MiB".to_owned())
+}
+
+fn parse_pair(text: &str) -> Result<(String, String), String> {
+    let (key, value) = text.split_once('=').filter(|(key, _)| !key.is_empty()).ok_or("write KEY=VALUE")?;
+    Ok((key.to_owned(), value.to_owned()))
+}
+
+fn parse_variable(text: &str) -> Result<(String, String), String> {
+    parse_pair(text).inspect(|(key, value)| secret::learn_pair(key, value))
+}

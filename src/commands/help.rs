@@ -1,0 +1,71 @@
+//! The overview in `--help`, and the examples that end each command's help.
+
+use std::fmt::Write;
+
+use clap::Command;
+
+const GROUPS: [(&str, &[&str]); 4] = [
+    ("Use", &["init", "list", "describe", "call", "read", "prompt", "watch", "repl"]),
+    ("Debug", &["doctor", "raw", "tap", "show", "replay", "ask"]),
+    ("Test", &["check", "diff", "bench"]),
+    ("Set up", &["servers", "login", "logout", "open", "close", "demo", "completions"]),
+];
+
+const OVERVIEW_END: &str = "\
+SERVER is one of:
+  https://host/mcp, localhost:8000/mcp   a URL
+  'npx -y some-server', ./server         a command, or -- COMMAND at the very end
+  github                                 a name from `mcpcli servers`
+  @name                                  a connection kept by `mcpcli open`
+  demo                                   the built-in server
+
+Examples:
+  mcpcli list demo
+  mcpcli call demo calculate expression='(1+2)*3'
+  mcpcli doctor demo";
+
+/// Puts the commands in their groups, which clap cannot do by itself.
+pub fn with_overview(command: Command) -> Command {
+    let styles = command.get_styles();
+    let (header, literal) = (*styles.get_header(), *styles.get_literal());
+    let mut groups = String::new();
+    for (group, names) in GROUPS {
+        let _ = writeln!(groups, "{header}{group}:{header:#}");
+        for named in names.iter().filter_map(|name| command.find_subcommand(name)) {
+            let _ = writeln!(
+                groups,
+                "  {literal}{:12}{literal:#}{}",
+                named.get_name(),
+                named.get_about().unwrap_or_default()
+            );
+        }
+        groups.push('\n');
+    }
+    let template = format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}{header}Options:{header:#}\n{{options}}{{after-help}}"
+    );
+    command.help_template(template).after_help(OVERVIEW_END)
+}
+
+macro_rules! examples {
+    ($($name:ident $($before:literal =>)? [$($example:literal),+])*) => {
+        $(pub const $name: &str = concat!($($before, "\n\n",)? "Examples:", $("\n  mcpcli ", $example),+);)*
+    };
+}
+
+examples! {
+    INIT ["init demo", "init demo --json", "init demo --protocol 2025-06-18 -v"]
+    LIST ["list demo", "list demo tools --json"]
+    DESCRIBE ["describe demo get_time", "describe demo explain --json"]
+    CALL "ARG is one of:
+  count=3  user.name=Ada  rows[0].id=7   a value, typed by the tool's schema
+  tag=a tag=b                            an array
+  filter:='{\"a\":null}'                   literal JSON
+  body@notes.md                          a file's text (- is stdin)
+  '{\"count\":3}'  @args.json  -           the whole object; later words override it" =>
+        ["call demo calculate expression='(1+2)*3'", "call demo get_time timezone=Asia/Shanghai --json", "call demo greet --answer name=Ada"]
+    READ ["read demo demo://about", "read demo 'demo://time/{timezone}' timezone=Europe/Paris"]
+    PROMPT ["prompt demo explain topic=pagination", "prompt demo explain topic=SSE level=expert --json"]
+    RAW ["raw demo tools/list", "raw demo resources/read uri=demo://about", "raw demo --protocol 2025-11-25 --frame '{\"jsonrpc\":\"2.0\",\"id\":\"a\",\"method\":\"ping\"}'"]
+    DEMO ["demo", "demo --listen 127.0.0.1:8000"]
+}

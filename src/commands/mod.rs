@@ -1,0 +1,157 @@
+//! The command line: its definition, dispatch and exit codes.
+
+pub mod actions;
+mod argv;
+pub mod ask_user;
+pub mod connect;
+mod demo;
+mod flags;
+mod help;
+mod input;
+mod output;
+pub mod stop;
+
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use self::{
+    actions::{Action, Call, Describe, Init, List, Prompt, Raw, Read},
+    connect::Server,
+    flags::OutputFlags,
+};
+pub use self::{input::read_text, stop::interruptible};
+use crate::{
+    diagnostic::{Code, Problem, Result, Status},
+    os,
+    render::{problem, screen},
+    secret,
+};
+
+/// A command-line client and protocol debugger for the Model Context Protocol
+#[derive(Parser)]
+#[command(
+    name = "mcpcli",
+    bin_name = "mcpcli",
+    version,
+    arg_required_else_help = true,
+    disable_help_subcommand = false,
+    max_term_width = 110
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+// An action that the REPL has too, with the server to run it on.
+#[derive(Args)]
+struct On<A: Args> {
+    #[command(flatten)]
+    server: Server,
+    #[command(flatten)]
+    action: A,
+}
+
+// Only the chosen command's flags are built, which keeps start-up short.
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Command {
+    /// Connect, and show the server's identity, revision and capabilities
+    #[command(after_help = help::INIT)]
+    Init(On<Init>),
+    /// List tools, resources, templates and prompts
+    #[command(after_help = help::LIST)]
+    List(On<List>),
+    /// Show one tool or prompt in full, with a command to copy
+    #[command(after_help = help::DESCRIBE)]
+    Describe(On<Describe>),
+    /// Validate the arguments, call a tool, and show its result
+    #[command(after_help = help::CALL)]
+    Call(On<Call>),
+    /// Read a resource; arguments fill a URI template
+    #[command(after_help = help::READ)]
+    Read(On<Read>),
+    /// Get a prompt
+    #[command(after_help = help::PROMPT)]
+    Prompt(On<Prompt>),
+    /// Send any method, or exact bytes
+    #[command(after_help = help::RAW)]
+    Raw(On<Raw>),
+    /// Run the built-in server
+    #[command(after_help = help::DEMO)]
+    Demo(demo::Demo),
+}
+
+impl Command {
+    async fn run(self, output: &OutputFlags) -> Result<()> {
+        match self {
+            Self::Init(on) => on.run(output).await,
+            Self::List(on) => on.run(output).await,
+            Self::Describe(on) => on.run(output).await,
+            Self::Call(on) => on.run(output).await,
+            Self::Read(on) => on.run(output).await,
+            Self::Prompt(on) => on.run(output).await,
+            Self::Raw(on) => on.run(output).await,
+            Self::Demo(demo) => demo.run().await,
+        }
+    }
+}
+
+impl<A: Args + Action> On<A> {
+    async fn run(self, output: &OutputFlags) -> Result<()> {
+        let words = input::parse_words(self.action.words())?;
+        self.server.prepare(output)?.with_client(async |session| self.action.run(session, words).await).await
+    }
+}
+
+fn parse() -> Result<Cli, clap::Error> {
+    let words = argv::arrange(std::env::args_os().collect(), Cli::command)?;
+    let is_overview = words.get(1).is_none_or(|word| word.to_string_lossy().starts_with('-') || word == "help");
+    let command = if is_overview { help::with_overview(Cli::command()) } else { Cli::command() };
+    Cli::from_arg_matches_mut(&mut command.try_get_matches_from(words)?)
+}
+
+/// Help goes to stdout. A mistake goes to stderr, masked, and last in JSON if that was asked for.
+fn report_usage(error: &clap::Error) -> Status {
+    if !error.use_stderr() {
+        let _ = error.print();
+        return Status::Success;
+    }
+    let words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into()).collect();
+    secret::learn_words(&words);
+    let text = error.render().to_string();
+    screen::say(crate::render::visible(text.trim_end()).as_ref());
+    if words.iter().take_while(|word| *word != "--").any(|word| word == "--json") {
+        let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        screen::say(&problem::json(&Problem::usage(crate::text::preview(message, 500))));
+    }
+    Status::Usage
+}
+
+fn run(cli: Cli) -> Result<()> {
+    cli.output.apply();
+    // One thread starts faster than several, and a client mostly waits.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(|error| {
+        Problem::new(Code::CannotStart, format!("cannot start: {error}")).hint("check the limit on open files")
+    })?;
+    let outcome = runtime.block_on(cli.command.run(&cli.output));
+    // A thread that still waits for stdin must not hold up the exit.
+    runtime.shutdown_background();
+    os::end_strays();
+    outcome
+}
+
+/// Runs the command line, and gives the exit code.
+pub fn main() -> u8 {
+    let status = match parse().map(run) {
+        Err(error) => report_usage(&error),
+        Ok(Err(problem)) if !screen::has_reader_left() => {
+            problem::print(&problem);
+            problem.status()
+        }
+        Ok(_) => Status::Success,
+    };
+    screen::clear_status();
+    status as u8
+}

@@ -1,0 +1,23 @@
+//! A command-line client and protocol debugger for the Model Context Protocol.
+//!
+//! The modules are in layers, and each imports only from its own layer and those above it.
+//! `docs/architecture.md` has the table.
+
+pub mod arguments;
+pub mod browser;
+pub mod client;
+pub mod commands;
+pub mod demo;
+pub mod diagnostic;
+pub mod files;
+pub mod json;
+pub mod listen;
+pub mod os;
+pub mod protocol;
+pub mod render;
+pub mod schema;
+pub mod secret;
+pub mod text;
+pub mod trace;
+pub mod transport;
+pub mod wire;

@@ -1,0 +1,213 @@
+//! Linux, macOS and the other Unix systems.
+
+use std::{
+    io,
+    os::{
+        fd::{AsFd, AsRawFd, OwnedFd},
+        unix::process::ExitStatusExt,
+    },
+    process::ExitStatus,
+};
+
+use nix::{
+    libc,
+    sys::signal::{Signal, killpg},
+    unistd::Pid,
+};
+use tokio::{
+    process::{Child, ChildStderr, ChildStdin, ChildStdout, Command},
+    signal::unix::{self, SignalKind},
+};
+
+use super::Stop;
+use crate::trace::Exit;
+
+/// The variables that hosts built on the official SDKs pass to a server.
+pub const HOST_VARIABLES: &[&str] = &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"];
+
+pub const OPENER: &[&str] = if cfg!(target_os = "macos") { &["open"] } else { &["xdg-open"] };
+
+/// A process and all that it starts. Dropping it kills them.
+pub struct Family {
+    child: Child,
+    group: Option<Pid>,
+}
+
+impl Family {
+    /// The process leads a group of its own, so Ctrl-C reaches only us and we can cancel politely.
+    pub fn spawn(mut command: Command) -> io::Result<Self> {
+        #[cfg(target_os = "linux")]
+        linux::bind_to_us(&mut command);
+        let child = command.process_group(0).spawn()?;
+        #[cfg(target_os = "linux")]
+        child.stdout.iter().for_each(linux::widen);
+        Ok(Self { group: child.id().map(|id| Pid::from_raw(id as i32)), child })
+    }
+
+    pub fn pipes(&mut self) -> Option<(ChildStdin, ChildStdout, ChildStderr)> {
+        Some((self.child.stdin.take()?, self.child.stdout.take()?, self.child.stderr.take()?))
+    }
+
+    pub async fn wait(&mut self) -> io::Result<ExitStatus> {
+        self.child.wait().await
+    }
+
+    /// Asks every member to stop. False if none is left.
+    pub fn signal(&mut self, stop: Stop) -> bool {
+        self.send(Some(signal_of(stop)))
+    }
+
+    pub fn has_members(&mut self) -> bool {
+        self.send(None)
+    }
+
+    pub fn kill(&mut self) {
+        self.send(Some(Signal::SIGKILL));
+        self.group = None;
+    }
+
+    fn send(&mut self, signal: Option<Signal>) -> bool {
+        // An empty group's id may be given to a stranger, so it is forgotten.
+        self.group = self.group.filter(|group| killpg(*group, signal).is_ok());
+        self.group.is_some()
+    }
+}
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+fn signal_of(stop: Stop) -> Signal {
+    match stop {
+        Stop::Interrupt => Signal::SIGINT,
+        Stop::Terminate => Signal::SIGTERM,
+        Stop::HangUp => Signal::SIGHUP,
+    }
+}
+
+pub fn exit_of(status: ExitStatus) -> Exit {
+    match status.signal() {
+        Some(number) => {
+            Exit::Signal(Signal::try_from(number).map_or_else(|_| format!("signal {number}"), |s| s.to_string()))
+        }
+        None => Exit::Status(status.code().unwrap_or(-1)),
+    }
+}
+
+/// Tells whether a server has read what was written to it, and so whether it has started.
+pub struct PipeGauge(OwnedFd);
+
+impl PipeGauge {
+    /// The gauge holds the pipe open. Only Linux reports on a pipe's writing end.
+    pub fn of(pipe: &ChildStdin) -> Option<Self> {
+        cfg!(target_os = "linux").then(|| pipe.as_fd().try_clone_to_owned().ok().map(Self))?
+    }
+
+    pub fn has_unread(&self) -> bool {
+        let mut unread: libc::c_int = 0;
+        // SAFETY: FIONREAD writes one int, and the descriptor is ours.
+        unsafe { libc::ioctl(self.0.as_raw_fd(), libc::FIONREAD, &mut unread) };
+        unread > 0
+    }
+}
+
+/// The signals that ask us to stop. From its creation on, they no longer end the process.
+pub struct Stops([unix::Signal; 3]);
+
+impl Stops {
+    pub fn listen() -> io::Result<Self> {
+        let [interrupt, terminate, hang_up] =
+            [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(unix::signal);
+        Ok(Self([interrupt?, terminate?, hang_up?]))
+    }
+
+    pub async fn next(&mut self) -> Stop {
+        let [interrupt, terminate, hang_up] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => Stop::Interrupt,
+            _ = terminate.recv() => Stop::Terminate,
+            _ = hang_up.recv() => Stop::HangUp,
+        }
+    }
+}
+
+pub fn split_command(line: &str) -> Result<Vec<String>, shell_words::ParseError> {
+    shell_words::split(line)
+}
+
+/// Stdout without the line buffer, which would search a large result for newlines and write it in pieces.
+pub fn raw_stdout() -> io::Result<impl io::Write> {
+    io::stdout().as_fd().try_clone_to_owned().map(std::fs::File::from)
+}
+
+/// Acts as Ctrl-C does, for when a line editor has read that key as text.
+pub fn interrupt_self() {
+    let _ = nix::sys::signal::kill(Pid::this(), Signal::SIGINT);
+}
+
+/// Kills what a server started outside its process group. It is the last thing that we do.
+pub fn end_strays() {
+    #[cfg(target_os = "linux")]
+    linux::end_strays();
+}
+
+/// Starts a process that may outlive us, as a browser must.
+pub fn spawn_detached(command: &mut std::process::Command) -> io::Result<std::process::Child> {
+    #[cfg(target_os = "linux")]
+    let _ = nix::sys::prctl::set_child_subreaper(false);
+    std::os::unix::process::CommandExt::process_group(command, 0).spawn()
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use nix::{
+        fcntl::{FcntlArg, fcntl},
+        sys::{
+            prctl,
+            signal::{Signal, kill},
+            wait::{WaitPidFlag, WaitStatus, waitpid},
+        },
+        unistd::Pid,
+    };
+    use tokio::process::{ChildStdout, Command};
+
+    /// The server dies even if we are killed, and its orphans become our children.
+    pub fn bind_to_us(command: &mut Command) {
+        let _ = prctl::set_child_subreaper(true);
+        // SAFETY: prctl is one system call, which is safe between fork and exec.
+        unsafe { command.pre_exec(|| Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)) };
+    }
+
+    /// A larger pipe moves a large result in fewer turns.
+    pub fn widen(pipe: &ChildStdout) {
+        let _ = fcntl(pipe, FcntlArg::F_SETPIPE_SZ(1 << 20));
+    }
+
+    pub fn end_strays() {
+        const MOST_GENERATIONS: usize = 100;
+        for _ in (0..MOST_GENERATIONS).take_while(|_| prctl::get_child_subreaper() == Ok(true)) {
+            match waitpid(None, Some(WaitPidFlag::WNOHANG)) {
+                Ok(WaitStatus::StillAlive) => {
+                    children()
+                        .filter(|child| kill(*child, Signal::SIGKILL).is_ok())
+                        .for_each(|child| _ = waitpid(child, None));
+                }
+                Ok(_) => {}
+                Err(_) => return,
+            }
+        }
+    }
+
+    /// Our children in other process groups. One in ours came from the shell that we replaced.
+    fn children() -> impl Iterator<Item = Pid> {
+        let (us, our_group) = (Pid::this().to_string(), nix::unistd::getpgrp().to_string());
+        std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(move |entry| {
+            let pid = entry.file_name().to_str()?.parse().ok()?;
+            let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
+            let mut fields = stat.rsplit_once(") ")?.1.split(' ').skip(1);
+            (fields.next()? == us && fields.next()? != our_group).then_some(Pid::from_raw(pid))
+        })
+    }
+}

@@ -1,0 +1,12 @@
+//! Views for people and for programs. This is the only place that formats a server's text.
+
+pub mod catalogue;
+pub mod content;
+pub mod frames;
+pub mod json;
+pub mod live;
+mod paint;
+pub mod problem;
+pub mod screen;
+
+pub use paint::{Paint, Style, fit, indent, inline, visible, wrap};

@@ -1,0 +1,206 @@
+//! An HTTP client bound to one origin. Its credentials cannot go anywhere else.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use bytes::Bytes;
+use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
+use parking_lot::Mutex;
+use percent_encoding::percent_decode_str;
+use reqwest::cookie::{CookieStore, Jar};
+use url::Url;
+
+use super::{HttpOptions, Proxy, Reply, network};
+use crate::{
+    diagnostic::{Code, Problem, Result},
+    secret::{self, Secret, mask_url},
+    trace::{Direction, EventKind, Trace},
+    transport::HeaderEdits,
+    wire::{DefectKind, Frame, RequestHead, ResponseHead},
+};
+
+const MOST_REDIRECTS: usize = 5;
+/// A balancer may set a new cookie with each response. Later ones are still masked in their header.
+const MOST_COOKIES_LEARNED: usize = 64;
+const USER_AGENT: &str = concat!("mcpcli/", env!("CARGO_PKG_VERSION"));
+
+pub enum Payload {
+    None,
+    Frame(Frame),
+    /// A body that is not MCP.
+    Other(Bytes),
+}
+
+pub struct Origin {
+    client: reqwest::Client,
+    origin: url::Origin,
+    user_headers: HeaderEdits,
+    authorization: Mutex<Option<HeaderValue>>,
+    cookies: Jar,
+    cookies_seen: AtomicUsize,
+    pub proxy: Option<Proxy>,
+    pub limit: usize,
+}
+
+impl Origin {
+    pub fn new(url: &Url, options: &HttpOptions, limit: usize) -> Result<Self> {
+        let proxy = options.proxy_for(url)?;
+        let origin = Self {
+            client: options.client(url, proxy.as_ref())?,
+            origin: url.origin(),
+            user_headers: options.headers.clone(),
+            authorization: Mutex::new(None),
+            cookies: Jar::default(),
+            cookies_seen: AtomicUsize::new(0),
+            proxy,
+            limit,
+        };
+        if let Some(token) = &options.token {
+            origin.authorize("Bearer", token)?;
+        } else if !url.username().is_empty() || url.password().is_some() {
+            let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+            origin
+                .authorize("Basic", &BASE64_STANDARD.encode(percent_decode_str(&pair).collect::<Vec<u8>>()).into())?;
+        }
+        Ok(origin)
+    }
+
+    pub fn authorize(&self, scheme: &str, credential: &Secret) -> Result<()> {
+        let value = HeaderValue::try_from(format!("{scheme} {}", credential.expose()));
+        *self.authorization.lock() =
+            Some(value.map_err(|_| Problem::usage("the token has characters that a header cannot carry"))?);
+        Ok(())
+    }
+
+    pub fn serves(&self, url: &Url) -> bool {
+        url.origin() == self.origin
+    }
+
+    /// The bare client, for a caller that must pass requests on untouched.
+    pub fn client(&self) -> &reqwest::Client {
+        &self.client
+    }
+
+    pub fn explain(&self, error: &reqwest::Error, url: &Url) -> Problem {
+        network::explain(error, url, self.proxy.as_ref())
+    }
+
+    /// Our defaults, then `ours`, then the user's headers, then `edits`.
+    fn headers(&self, url: &Url, ours: &HeaderMap, edits: &HeaderEdits) -> HeaderMap {
+        let mut headers = HeaderMap::with_capacity(12);
+        headers.insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
+        headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
+        headers.extend(self.authorization.lock().clone().map(|value| (header::AUTHORIZATION, value)));
+        headers.extend(ours.clone());
+        for layer in [&self.user_headers, edits] {
+            layer.iter().for_each(|(name, _)| _ = headers.remove(name));
+            layer
+                .iter()
+                .filter_map(|(name, value)| Some((name, value.clone()?)))
+                .for_each(|(name, value)| _ = headers.append(name, value));
+        }
+        if let Some(stored) = self.cookies.cookies(url) {
+            let all: Vec<&[u8]> =
+                headers.get_all(header::COOKIE).iter().chain([&stored]).map(HeaderValue::as_bytes).collect();
+            headers.extend(HeaderValue::from_bytes(&all.join(&b"; "[..])).map(|joined| (header::COOKIE, joined)));
+        }
+        headers
+    }
+
+    /// Sends a request and follows redirects on this origin, with the same method and body.
+    pub async fn fetch(
+        &self,
+        request: RequestHead,
+        edits: &HeaderEdits,
+        payload: &Payload,
+        trace: &Trace,
+    ) -> Result<Reply> {
+        let RequestHead { method, mut url, headers: ours } = request;
+        for hop in 0..=MOST_REDIRECTS {
+            let _ = (url.set_username(""), url.set_password(None));
+            url.set_fragment(None);
+            if !self.serves(&url) {
+                return Err(Problem::new(Code::Redirect, format!("{} is on another origin", mask_url(&url))));
+            }
+            let request =
+                RequestHead { method: method.clone(), url: url.clone(), headers: self.headers(&url, &ours, edits) };
+            let reply = self.round_trip(request, payload, hop == 0, trace).await?;
+            let Some(next) = self.redirect(&reply)? else { return Ok(reply) };
+            if matches!(payload, Payload::Frame(_))
+                || ours.get(header::ACCEPT).is_some_and(|accept| accept == crate::wire::EVENT_STREAM)
+            {
+                let (from, to, status) = (mask_url(&url), mask_url(&next), reply.head.status.as_u16());
+                trace.defect(DefectKind::Redirect, format!("{from} redirects ({status}); use {to} instead"));
+            }
+            url = next;
+        }
+        Err(Problem::new(
+            Code::Redirect,
+            format!("the server redirected more than the limit of {MOST_REDIRECTS} times, probably in a loop"),
+        )
+        .saw("last", mask_url(&url))
+        .hint("look for a proxy and a server that disagree about the trailing slash or the scheme"))
+    }
+
+    async fn round_trip(&self, head: RequestHead, payload: &Payload, is_first: bool, trace: &Trace) -> Result<Reply> {
+        trace.emit(EventKind::Request(head.clone()));
+        let mut request = reqwest::Request::new(head.method.clone(), head.url.clone());
+        *request.headers_mut() = head.headers.clone();
+        let body = match payload {
+            Payload::None => None,
+            Payload::Frame(frame) => Some((frame.bytes.clone(), EventKind::Frame(Direction::ToServer, frame.clone()))),
+            Payload::Other(bytes) => Some((bytes.clone(), EventKind::Body(Direction::ToServer, bytes.clone()))),
+        };
+        if let Some((bytes, event)) = body {
+            *request.body_mut() = Some(bytes.into());
+            is_first.then(|| trace.emit(event));
+        }
+        let response = self.client.execute(request).await.map_err(|error| self.explain(&error, &head.url))?;
+        let mut cookies = response.headers().get_all(header::SET_COOKIE).iter().inspect(|cookie| {
+            if self.cookies_seen.fetch_add(1, Ordering::Relaxed) < MOST_COOKIES_LEARNED {
+                secret::learn_pair("set-cookie", &String::from_utf8_lossy(cookie.as_bytes()));
+            }
+        });
+        self.cookies.set_cookies(&mut cookies, &head.url);
+        let response_head = ResponseHead { status: response.status(), headers: response.headers().clone() };
+        trace.emit(EventKind::Response(response_head.clone()));
+        let overridden: Vec<HeaderName> = self.user_headers.iter().map(|(name, _)| name.clone()).collect();
+        Ok(Reply::new(head, response_head, response, overridden, self.proxy.clone(), trace.clone()))
+    }
+
+    fn redirect(&self, reply: &Reply) -> Result<Option<Url>> {
+        let (status, from) = (reply.head.status, &reply.request.url);
+        let location = reply.head.header("location").filter(|_| status.is_redirection());
+        let Some(to) = location.and_then(|location| from.join(&location).ok()) else { return Ok(None) };
+        secret::learn_url(&to);
+        let refuse = |code, why: &str| {
+            Problem::new(code, format!("the server redirects ({status}) {why}"))
+                .saw("from", mask_url(from))
+                .saw("to", mask_url(&to))
+        };
+        if from.scheme() == "https" && to.scheme() == "http" {
+            let mut secure = to.clone();
+            let _ = secure.set_scheme("https");
+            return Err(refuse(Code::Redirect, "from https to http, where nothing was sent").hint(format!(
+                "use {}; probably TLS ends at a proxy whose X-Forwarded-Proto the server does not trust (for uvicorn, set FORWARDED_ALLOW_IPS)",
+                mask_url(&secure)
+            )));
+        }
+        if !self.serves(&to) {
+            let problem = refuse(Code::Redirect, "to another origin, where nothing was sent");
+            let is_login =
+                ["login", "signin", "sign_in", "authorize", "sso"].iter().any(|word| to.path().contains(word));
+            return Err(if is_login {
+                problem.hint("that is probably a login page for browsers: give the gateway a token with --token or -H")
+            } else {
+                problem
+            });
+        }
+        // 303 means that the request was handled, so repeating it could run a tool twice.
+        if status == StatusCode::SEE_OTHER && reply.request.method == Method::POST {
+            return Err(refuse(Code::HttpStatus, "to a page for a browser, and the POST is not repeated")
+                .hint("check the URL; a redirect for MCP is 307 or 308"));
+        }
+        Ok(Some(to))
+    }
+}
