@@ -9,6 +9,7 @@ pub mod client;
 pub mod commands;
 pub mod demo;
 pub mod diagnostic;
+pub mod doctor;
 pub mod files;
 pub mod json;
 pub mod listen;

@@ -83,6 +83,11 @@ impl Client {
         &self.connection.trace
     }
 
+    /// The URL that a Streamable HTTP server answers at, after any redirect.
+    pub fn endpoint(&self) -> Option<url::Url> {
+        if let crate::transport::Transport::Http(http) = &self.connection.transport { Some(http.url()) } else { None }
+    }
+
     pub async fn close(&self) {
         self.connection.close().await;
     }

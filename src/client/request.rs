@@ -88,7 +88,11 @@ impl Client {
     }
 
     pub fn start(&self, request: &Request) -> Exchange {
-        self.connection.start(self.compose(request), Manner::Polite, request.timeouts.unwrap_or(self.options.timeouts))
+        self.send(self.compose(request), request)
+    }
+
+    fn send(&self, outgoing: Outgoing, request: &Request) -> Exchange {
+        self.connection.start(outgoing, Manner::Polite, request.timeouts.unwrap_or(self.options.timeouts))
     }
 
     /// The final result of a request, after any rounds of questions and any task that it became.
@@ -166,8 +170,13 @@ impl Client {
             if let Some(ended) = self.connection.ended() {
                 return Err(ended.clone());
             }
+            let outgoing = self.compose(request);
+            if let Some(defect) = outgoing.frame.unreadable() {
+                return Err(Problem::new(Code::BadArguments, format!("the request was not sent: {}", defect.evidence))
+                    .hint("flatten the value"));
+            }
             let outcome = {
-                let mut exchange = self.start(request);
+                let mut exchange = self.send(outgoing, request);
                 on_start(&exchange);
                 exchange.reply().await
             };

@@ -67,5 +67,6 @@ examples! {
     READ ["read demo demo://about", "read demo 'demo://time/{timezone}' timezone=Europe/Paris"]
     PROMPT ["prompt demo explain topic=pagination", "prompt demo explain topic=SSE level=expert --json"]
     RAW ["raw demo tools/list", "raw demo resources/read uri=demo://about", "raw demo --protocol 2025-11-25 --frame '{\"jsonrpc\":\"2.0\",\"id\":\"a\",\"method\":\"ping\"}'"]
+    DOCTOR ["doctor demo", "doctor demo --protocol 2025-03-26 --json"]
     DEMO ["demo", "demo --listen 127.0.0.1:8000"]
 }

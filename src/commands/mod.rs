@@ -5,6 +5,7 @@ mod argv;
 pub mod ask_user;
 pub mod connect;
 mod demo;
+mod doctor;
 mod flags;
 mod help;
 mod input;
@@ -77,6 +78,9 @@ enum Command {
     /// Send any method, or exact bytes
     #[command(after_help = help::RAW)]
     Raw(On<Raw>),
+    /// Find why a connection fails, and print the command that works
+    #[command(after_help = help::DOCTOR)]
+    Doctor(doctor::Doctor),
     /// Run the built-in server
     #[command(after_help = help::DEMO)]
     Demo(demo::Demo),
@@ -92,6 +96,7 @@ impl Command {
             Self::Read(on) => on.run(output).await,
             Self::Prompt(on) => on.run(output).await,
             Self::Raw(on) => on.run(output).await,
+            Self::Doctor(command) => command.run(output).await,
             Self::Demo(demo) => demo.run().await,
         }
     }

@@ -27,6 +27,9 @@ pub struct Details {
     /// The server's JSON-RPC error object, exactly as sent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rpc: Option<JsonBuf>,
+    /// A report on stdout has said it all, so only `--json` repeats it.
+    #[serde(skip)]
+    pub is_reported: bool,
 }
 
 /// One thing that was seen.
@@ -40,7 +43,14 @@ impl Problem {
     /// A problem whose hint is the usual fix for its code.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         let hint = code.fix().to_owned();
-        Self(Box::new(Details { code, message: message.into(), hint, evidence: Vec::new(), rpc: None }))
+        Self(Box::new(Details {
+            code,
+            message: message.into(),
+            hint,
+            evidence: Vec::new(),
+            rpc: None,
+            is_reported: false,
+        }))
     }
 
     pub fn usage(message: impl Into<String>) -> Self {
@@ -72,6 +82,11 @@ impl Problem {
 
     pub fn with_rpc(mut self, error: JsonBuf) -> Self {
         self.0.rpc = Some(error);
+        self
+    }
+
+    pub fn reported(mut self) -> Self {
+        self.0.is_reported = true;
         self
     }
 

@@ -1,5 +1,7 @@
 //! Everything that differs between operating systems.
 
+#[cfg(target_os = "linux")]
+mod linux;
 #[cfg(unix)]
 mod unix;
 

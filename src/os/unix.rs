@@ -20,6 +20,8 @@ use tokio::{
 };
 
 use super::Stop;
+#[cfg(target_os = "linux")]
+use super::linux;
 use crate::trace::Exit;
 
 /// The variables that hosts built on the official SDKs pass to a server.
@@ -160,54 +162,10 @@ pub fn spawn_detached(command: &mut std::process::Command) -> io::Result<std::pr
     std::os::unix::process::CommandExt::process_group(command, 0).spawn()
 }
 
-#[cfg(target_os = "linux")]
-mod linux {
-    use nix::{
-        fcntl::{FcntlArg, fcntl},
-        sys::{
-            prctl,
-            signal::{Signal, kill},
-            wait::{WaitPidFlag, WaitStatus, waitpid},
-        },
-        unistd::Pid,
-    };
-    use tokio::process::{ChildStdout, Command};
-
-    /// The server dies even if we are killed, and its orphans become our children.
-    pub fn bind_to_us(command: &mut Command) {
-        let _ = prctl::set_child_subreaper(true);
-        // SAFETY: prctl is one system call, which is safe between fork and exec.
-        unsafe { command.pre_exec(|| Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)) };
-    }
-
-    /// A larger pipe moves a large result in fewer turns.
-    pub fn widen(pipe: &ChildStdout) {
-        let _ = fcntl(pipe, FcntlArg::F_SETPIPE_SZ(1 << 20));
-    }
-
-    pub fn end_strays() {
-        const MOST_GENERATIONS: usize = 100;
-        for _ in (0..MOST_GENERATIONS).take_while(|_| prctl::get_child_subreaper() == Ok(true)) {
-            match waitpid(None, Some(WaitPidFlag::WNOHANG)) {
-                Ok(WaitStatus::StillAlive) => {
-                    children()
-                        .filter(|child| kill(*child, Signal::SIGKILL).is_ok())
-                        .for_each(|child| _ = waitpid(child, None));
-                }
-                Ok(_) => {}
-                Err(_) => return,
-            }
-        }
-    }
-
-    /// Our children in other process groups. One in ours came from the shell that we replaced.
-    fn children() -> impl Iterator<Item = Pid> {
-        let (us, our_group) = (Pid::this().to_string(), nix::unistd::getpgrp().to_string());
-        std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(move |entry| {
-            let pid = entry.file_name().to_str()?.parse().ok()?;
-            let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
-            let mut fields = stat.rsplit_once(") ")?.1.split(' ').skip(1);
-            (fields.next()? == us && fields.next()? != our_group).then_some(Pid::from_raw(pid))
-        })
-    }
+/// The local addresses on which processes that we started are listening. Only Linux says.
+pub fn listening_descendants() -> Vec<std::net::SocketAddr> {
+    #[cfg(target_os = "linux")]
+    return linux::listening_descendants();
+    #[cfg(not(target_os = "linux"))]
+    Vec::new()
 }

@@ -8,7 +8,7 @@ use std::{
 use super::{Paint, Style, paint::is_unsafe, screen};
 use crate::{
     diagnostic::Result,
-    json::{Json, JsonBuf, Kind},
+    json::{Json, JsonBuf, Kind, Object},
     secret::mask,
     text::size,
 };
@@ -48,8 +48,8 @@ pub fn print_text(text: String) -> Result<()> {
 }
 
 /// Prints a report of ours, which is masked.
-pub fn print_report(report: &impl serde::Serialize) -> Result<()> {
-    print_text(safe(&mask(&crate::json::to_text(report))).into_owned())
+pub fn print_report(report: &Object) -> Result<()> {
+    print_text(safe(&mask(&report.to_text())).into_owned())
 }
 
 /// A value laid out from a column on. Unless `is_whole`, long strings and long values are cut.

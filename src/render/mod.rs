@@ -2,6 +2,7 @@
 
 pub mod catalogue;
 pub mod content;
+pub mod doctor;
 pub mod frames;
 pub mod json;
 pub mod live;

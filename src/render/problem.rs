@@ -35,5 +35,9 @@ pub fn json(problem: &Problem) -> String {
 /// Prints a failure to stderr, in the form that was asked for.
 pub fn print(problem: &Problem) {
     screen::clear_status();
-    screen::say(&if screen::settings().is_json { json(problem) } else { human(screen::err(), problem) });
+    if screen::settings().is_json {
+        screen::say(&json(problem));
+    } else if !problem.is_reported {
+        screen::say(&human(screen::err(), problem));
+    }
 }

@@ -99,7 +99,8 @@ impl Origin {
                 .filter_map(|(name, value)| Some((name, value.clone()?)))
                 .for_each(|(name, value)| _ = headers.append(name, value));
         }
-        if let Some(stored) = self.cookies.cookies(url) {
+        if let Some(stored) = self.cookies.cookies(url).filter(|_| edits.iter().all(|(name, _)| name != header::COOKIE))
+        {
             let all: Vec<&[u8]> =
                 headers.get_all(header::COOKIE).iter().chain([&stored]).map(HeaderValue::as_bytes).collect();
             headers.extend(HeaderValue::from_bytes(&all.join(&b"; "[..])).map(|joined| (header::COOKIE, joined)));

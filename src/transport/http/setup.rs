@@ -1,6 +1,6 @@
 //! Builds the HTTP client: TLS, and the choice of a proxy.
 
-use std::{fmt, net::SocketAddr, time::Duration};
+use std::{fmt, time::Duration};
 
 use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::{Certificate, Client, Identity, redirect, retry};
@@ -25,8 +25,7 @@ pub struct HttpOptions {
     /// Overrides the environment. An empty one means no proxy.
     pub proxy: Option<String>,
     pub insecure: bool,
-    /// Dial this address, whatever the name resolves to.
-    pub address: Option<SocketAddr>,
+
     pub fresh_connections: bool,
 }
 
@@ -97,9 +96,7 @@ impl HttpOptions {
             let unusable = |error| Problem::usage(format!("the proxy {proxy} cannot be used: {}", error_chain(&error)));
             builder = builder.proxy(reqwest::Proxy::all(proxy.url.clone()).map_err(unusable)?);
         }
-        if let Some((address, host)) = self.address.zip(url.host_str()) {
-            builder = builder.resolve(host, address);
-        }
+
         if self.fresh_connections {
             builder = builder.pool_max_idle_per_host(0);
         }

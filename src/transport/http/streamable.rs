@@ -60,6 +60,10 @@ impl Streamable {
         Self { origin, state, listener: Mutex::new(None), trace: trace.clone() }
     }
 
+    pub fn url(&self) -> Url {
+        self.state.lock().url.clone()
+    }
+
     pub fn session(&self) -> Option<HeaderValue> {
         self.state.lock().session.clone()
     }
