@@ -1,0 +1,71 @@
+//! A tiny forward proxy. Whatever host it is asked for, it reaches only the one server that it was made for.
+
+use std::{
+    io::{self, BufReader, Write},
+    net::{Shutdown, TcpStream},
+    ops::Deref,
+    sync::Arc,
+    thread,
+};
+
+use super::{
+    Received, Server,
+    http::{accept, loopback, read_request},
+    journal::Journal,
+};
+
+/// It dereferences to a [`Journal`] of its requests. One that refuses is a `Script` with a closure on `*`.
+pub struct Proxy {
+    pub url: String,
+    journal: Arc<Journal>,
+    stop: Box<dyn Fn() + Send + Sync>,
+}
+
+impl Proxy {
+    pub fn to(server: &Server) -> Self {
+        let (listener, journal) = (loopback(), Arc::new(Journal::default()));
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let (upstream, seen) = (server.origin.split_once("://").unwrap().1.to_owned(), journal.clone());
+        let stop = accept(listener, move |client, number| _ = relay(client, &upstream, &seen, number));
+        Self { url, journal, stop }
+    }
+}
+
+fn relay(mut client: TcpStream, upstream: &str, journal: &Journal, number: usize) -> io::Result<()> {
+    let mut requests = BufReader::new(client.try_clone()?);
+    let mut server = TcpStream::connect(upstream)?;
+    server.set_nodelay(true)?;
+    let (mut responses, mut back) = (server.try_clone()?, client.try_clone()?);
+    thread::spawn(move || (io::copy(&mut responses, &mut back), back.shutdown(Shutdown::Write)));
+    while let Some(got) = read_request(&mut requests, number) {
+        journal.record(&got);
+        if got.verb == "CONNECT" {
+            client.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
+            io::copy(&mut requests, &mut server)?;
+        } else {
+            server.write_all(onward(&got).as_bytes())?;
+        }
+    }
+    server.shutdown(Shutdown::Write)
+}
+
+fn onward(got: &Received) -> String {
+    let url = url::Url::parse(&got.target).unwrap();
+    let headers = got.headers.iter().filter(|(name, _)| !name.starts_with("proxy-"));
+    let headers: String = headers.map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+    format!("{} {} HTTP/1.1\r\n{headers}\r\n{}", got.verb, &url[url::Position::BeforePath..], got.body)
+}
+
+impl Deref for Proxy {
+    type Target = Journal;
+
+    fn deref(&self) -> &Journal {
+        &self.journal
+    }
+}
+
+impl Drop for Proxy {
+    fn drop(&mut self) {
+        (self.stop)();
+    }
+}

@@ -1,0 +1,112 @@
+//! A server as a test holds it: its address, its journal, and commands to run against it.
+
+use std::{ops::Deref, sync::Arc};
+
+use parking_lot::Mutex;
+
+use super::{
+    Outcome, Sandbox, Script,
+    http::{MESSAGES, Wire},
+    journal::Journal,
+    run::{Run, Running},
+};
+
+/// What the turns of one server share.
+pub(super) struct State {
+    pub script: Script,
+    pub journal: Journal,
+    pub is_old_sse: bool,
+    /// Whether each session that was issued is still live.
+    pub sessions: Mutex<Vec<bool>>,
+    pub streams: Mutex<Vec<Wire>>,
+}
+
+impl State {
+    pub fn new(script: Script, is_old_sse: bool) -> Arc<Self> {
+        let (journal, sessions, streams) = Default::default();
+        Arc::new(Self { script, journal, is_old_sse, sessions, streams })
+    }
+
+    pub fn path(&self) -> &'static str {
+        self.script.path.unwrap_or(if self.is_old_sse { "/sse" } else { "/mcp" })
+    }
+
+    pub fn serves(&self, path: &str) -> bool {
+        path == self.path() || (self.is_old_sse && path == MESSAGES)
+    }
+}
+
+/// A script that is being served. It dereferences to its [`Journal`].
+pub struct Server {
+    /// Its URL or command.
+    pub address: String,
+    /// Its URL without the path.
+    pub origin: String,
+    /// Where the commands against it run.
+    pub sandbox: Sandbox,
+    state: Arc<State>,
+    stop: Box<dyn Fn() + Send + Sync>,
+}
+
+impl Server {
+    pub(super) fn new(
+        address: String,
+        origin: String,
+        state: Arc<State>,
+        sandbox: Sandbox,
+        stop: Box<dyn Fn() + Send + Sync>,
+    ) -> Self {
+        Self { address, origin, sandbox, state, stop }
+    }
+
+    /// A command line in which `SERVER` stands for this server's address, and `ORIGIN` for its origin.
+    pub fn command(&self, line: &str) -> Run {
+        self.sandbox
+            .command(&line.replace("ORIGIN", &self.origin).replace("SERVER", &shell_words::quote(&self.address)))
+    }
+
+    pub fn run(&self, line: &str) -> Outcome {
+        self.command(line).run()
+    }
+
+    /// Runs a line in which `LIMIT` stands for a time that must be long enough for all but one step.
+    ///
+    /// No short time is that on a busy machine, so until the output has `expected` it is run again with a longer one.
+    /// The journal is that of the last run.
+    #[track_caller]
+    pub fn run_timed(&self, line: &str, expected: &str) -> Outcome {
+        let attempt = |limit| {
+            self.clear();
+            self.run(&line.replace("LIMIT", limit))
+        };
+        let short = ["300ms", "2s"].into_iter().map(attempt).find(|outcome| outcome.contains(expected));
+        short.unwrap_or_else(|| attempt("10s")).says(expected)
+    }
+}
+
+impl Deref for Server {
+    type Target = Journal;
+
+    fn deref(&self) -> &Journal {
+        &self.state.journal
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        (self.stop)();
+    }
+}
+
+/// The built-in server, on Streamable HTTP.
+pub struct Demo {
+    pub url: String,
+    _process: Running,
+}
+
+impl Demo {
+    pub fn listen() -> Self {
+        let process = Sandbox::new().command("demo --listen 127.0.0.1:0").spawn();
+        Self { url: process.wait_for("listening on ").rsplit(' ').next().unwrap().to_owned(), _process: process }
+    }
+}

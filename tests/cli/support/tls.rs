@@ -1,0 +1,54 @@
+//! A private certificate authority, made afresh for each test.
+
+use std::sync::Arc;
+
+use rcgen::{BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rustls::{RootCertStore, ServerConfig, pki_types::PrivateKeyDer, server::WebPkiClientVerifier};
+
+pub struct Authority {
+    issuer: CertifiedIssuer<'static, KeyPair>,
+    /// The certificate that a server will be issued. It starts out valid for 127.0.0.1.
+    pub server: CertificateParams,
+    /// Whether that server requires a client certificate from this authority.
+    pub requires_client: bool,
+}
+
+impl Authority {
+    pub fn new(name: &str) -> Self {
+        let mut params = CertificateParams::default();
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.distinguished_name.push(DnType::CommonName, name);
+        let issuer = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
+        Self { issuer, server: CertificateParams::new(["127.0.0.1".to_owned()]).unwrap(), requires_client: false }
+    }
+
+    pub fn pem(&self) -> String {
+        self.issuer.pem()
+    }
+
+    /// A client's certificate and its key, in PEM.
+    pub fn client(&self) -> (String, String) {
+        let (certificate, key) = self.issue(&CertificateParams::new(["client".to_owned()]).unwrap());
+        (certificate.pem(), key.serialize_pem())
+    }
+
+    fn issue(&self, params: &CertificateParams) -> (Certificate, KeyPair) {
+        let key = KeyPair::generate().unwrap();
+        (params.signed_by(&key, &self.issuer).unwrap(), key)
+    }
+
+    pub(super) fn server_config(&self) -> Arc<ServerConfig> {
+        #[expect(deprecated, reason = "ring is the only provider that the binary is built with")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut roots = RootCertStore::empty();
+        roots.add(self.issuer.der().clone()).unwrap();
+        let clients = match self.requires_client {
+            true => WebPkiClientVerifier::builder(roots.into()).build().unwrap(),
+            false => WebPkiClientVerifier::no_client_auth(),
+        };
+        let (certificate, key) = self.issue(&self.server);
+        let key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
+        let config = ServerConfig::builder().with_client_cert_verifier(clients);
+        Arc::new(config.with_single_cert(vec![certificate.into()], key).unwrap())
+    }
+}
