@@ -195,6 +195,16 @@ pub fn mask_bytes(bytes: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned(searcher.replace_all_bytes(bytes, &vec![MASK; searcher.patterns_len()]))
 }
 
+/// Whether a text holds a known secret, even under `--show-secrets`.
+pub fn holds_one(text: &str) -> bool {
+    KNOWN.lock().searcher().is_some_and(|searcher| searcher.is_match(text))
+}
+
+/// Whether a word, or the value in `name=value`, is a URL with a password or a secret parameter.
+pub fn has_secret_url(word: &str) -> bool {
+    [word, word.split_once('=').unwrap_or_default().1].iter().any(|text| !secrets_in_pair("", text).is_empty())
+}
+
 pub fn mask(text: &str) -> Cow<'_, str> {
     match mask_bytes(text.as_bytes()) {
         Cow::Borrowed(_) => Cow::Borrowed(text),

@@ -11,7 +11,7 @@ use std::{
 use futures_util::FutureExt;
 use parking_lot::Mutex;
 use tokio::{
-    sync::{Semaphore, SetOnce},
+    sync::{Semaphore, SetOnce, watch},
     task::AbortHandle,
     time::timeout,
 };
@@ -23,7 +23,7 @@ use super::{
 };
 use crate::{
     diagnostic::{Code, Problem},
-    json::{Json, Object},
+    json::{Json, JsonBuf, Object},
     protocol::{Revision, TransportKind, shape},
     text::duration,
     trace::Trace,
@@ -48,6 +48,8 @@ pub struct Connection {
     pub transport: Transport,
     pub trace: Trace,
     pub(super) host: Arc<dyn Host>,
+    /// The filter in the last acknowledgement of a subscription.
+    pub(super) acknowledged: watch::Sender<Option<JsonBuf>>,
     router: Arc<Router>,
     revision: OnceLock<Revision>,
     last_id: AtomicU64,
@@ -69,6 +71,7 @@ impl Connection {
             trace,
             host,
             router,
+            acknowledged: watch::Sender::new(None),
             revision: OnceLock::new(),
             last_id: AtomicU64::new(0),
             questions: Arc::new(Semaphore::new(MOST_OPEN_QUESTIONS)),
@@ -156,6 +159,9 @@ impl Connection {
     pub(super) fn receive(self: &Arc<Self>, message: &Message, exchange: Option<u64>) {
         if let Some((revision, params)) = self.revision.get().zip(message.params()) {
             self.trace.defects(shape::of_params(*revision, &message.method(), params));
+        }
+        if message.method() == "notifications/subscriptions/acknowledged" {
+            self.acknowledged.send_replace(message.param("notifications").map(Json::to_buf));
         }
         let Some(permit) =
             (message.role == Role::Request).then(|| self.questions.clone().try_acquire_owned().ok()).flatten()

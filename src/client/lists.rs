@@ -26,7 +26,9 @@ const MOST_PAGES: usize = 10_000;
 
 /// Each list, with the time at which it goes stale if the server gave one.
 #[derive(Default)]
-pub(super) struct Cache(Mutex<HashMap<ListKind, (Arc<Listing>, Option<Instant>)>>);
+pub(super) struct Cache(Mutex<HashMap<ListKind, Cached>>);
+
+type Cached = (Arc<Listing>, Option<Instant>);
 
 impl Sink for Cache {
     fn event(&self, event: &Event) {
@@ -51,15 +53,6 @@ impl Client {
             .get(&kind)
             .filter(|(_, stale_at)| stale_at.is_none_or(|at| Instant::now() < at))
             .cloned();
-        match cached {
-            Some((listing, _)) => Ok(listing),
-            None => self.list(kind).await,
-        }
-    }
-
-    /// A list as it was last read, however old, unless the server has said that it changed.
-    pub async fn last_listing(&self, kind: ListKind) -> Result<Arc<Listing>> {
-        let cached = self.lists.0.lock().get(&kind).cloned();
         match cached {
             Some((listing, _)) => Ok(listing),
             None => self.list(kind).await,

@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
+use tokio::time::timeout;
+
 use super::{Client, Request, Timeouts};
 use crate::{
     diagnostic::{Code, Problem, Result},
     json::Object,
+    text::quoted,
     transport::Transport,
 };
 
@@ -16,7 +19,7 @@ pub struct Interest {
 
 impl Client {
     /// Stays subscribed to list changes and to these resources, and returns when that has ended.
-    /// `on_ready` is called once the server has been asked.
+    /// `on_ready` is called once the server has agreed.
     pub async fn watch(&self, interest: &Interest, on_ready: impl FnOnce()) -> Result<()> {
         if !interest.uris.is_empty() && !self.identity.declares(&["resources", "subscribe"]) {
             return Err(Problem::new(
@@ -35,8 +38,7 @@ impl Client {
                 return Err(nothing_to_watch("declares no listChanged capability"));
             }
             let listen = Request::new("subscriptions/listen", Object::new().object("notifications", &filter));
-            on_ready();
-            return self.result(&Request { timeouts: Some(Timeouts::NONE), ..listen }).await.map(drop);
+            return self.subscribe(&Request { timeouts: Some(Timeouts::NONE), ..listen }, interest, on_ready).await;
         }
         self.listen().await;
         for uri in &interest.uris {
@@ -54,6 +56,33 @@ impl Client {
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
         Err(Problem::new(Code::ConnectionLost, "the GET stream ended and could not be opened again"))
+    }
+
+    async fn subscribe(&self, listen: &Request, interest: &Interest, on_ready: impl FnOnce()) -> Result<()> {
+        let mut acknowledgements = self.connection.acknowledged.subscribe();
+        let mut subscription = std::pin::pin!(self.result(listen));
+        tokio::select! {
+        biased;
+        acknowledged = timeout(self.options.timeouts.idle, acknowledgements.changed()) => { let _ = acknowledged.map_err(|_| {
+        Problem::new(Code::Buffered, "subscriptions/listen was not acknowledged in time; a proxy may be buffering its stream")
+        })?; }
+        ended = &mut subscription => return ended.map(drop),
+        }
+        let granted = acknowledgements.borrow().clone();
+        let is_granted = |uri: &&String| {
+            granted
+                .iter()
+                .flat_map(|filter| filter.view().items("resourceSubscriptions"))
+                .any(|one| one.plain() == **uri)
+        };
+        if let Some(refused) = interest.uris.iter().find(|uri| !is_granted(uri)) {
+            return Err(Problem::new(
+                Code::RpcInvalidParams,
+                format!("the server did not agree to send updates of {}", quoted(refused)),
+            ));
+        }
+        on_ready();
+        subscription.await.map(drop)
     }
 }
 

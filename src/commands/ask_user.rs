@@ -32,11 +32,14 @@ pub struct Terminal {
 /// One line from the keyboard. `None` is Ctrl-D, or Ctrl-C, which also stops the command.
 pub fn read_line(prompt: &str, initial: &str) -> Option<String> {
     screen::clear_status();
+    os::save_terminal();
     let mut editor = DefaultEditor::with_config(Config::builder().behavior(Behavior::PreferTerm).build()).ok()?;
     let line = editor.readline_with_initial(&*inline(prompt), (&inline(initial), ""));
     drop(editor);
     if let Err(ReadlineError::Interrupted) = line {
         os::interrupt_self();
+        // The command must hear of it before it can take the empty answer and go on.
+        std::thread::sleep(Duration::from_millis(50));
     }
     line.ok()
 }
@@ -125,7 +128,7 @@ impl Terminal {
     pub async fn withdraw(&self) {
         tokio::task::yield_now().await;
         for waited in (0..).take_while(|_| self.turn.is_locked()) {
-            if waited == 10 {
+            if waited == 25 {
                 screen::say("\r\nthe question no longer applies; press Ctrl-D\r");
             }
             tokio::time::sleep(Duration::from_millis(20)).await;

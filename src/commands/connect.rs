@@ -9,17 +9,17 @@ use super::{
     ask_user::Terminal,
     flags::{AnswerFlags, ConnectFlags, OutputFlags},
     output::Destination,
+    resolve::{Resolved, resolve},
     stop::{interruptible, until_stopped},
 };
 use crate::{
     client::{Client, Inputs, Options, Timeouts},
-    diagnostic::{Code, Problem, Result},
+    diagnostic::{Problem, Result},
     json::JsonBuf,
     protocol::TransportKind,
     render::{live::Live, screen},
-    text::quoted,
     trace::Trace,
-    transport::{Launch, Target},
+    transport::Target,
 };
 
 /// A connection that takes longer than this gets a spinner.
@@ -54,6 +54,7 @@ struct EndOfHeadings {}
 pub struct Plan {
     /// SERVER as it was typed.
     pub word: String,
+    pub config: Option<std::path::PathBuf>,
     pub target: Target,
     pub options: Options,
     pub trace: Trace,
@@ -80,7 +81,7 @@ impl ServerFlags {
     pub fn prepare(&self, word: &str, output: &OutputFlags) -> Result<Plan> {
         let flags = &self.connect;
         let terminal = Arc::new(Terminal::default());
-        let options = Options {
+        let mut options = Options {
             http: flags.http.resolve()?,
             transport: flags.transport,
             protocol: flags.protocol,
@@ -89,7 +90,14 @@ impl ServerFlags {
             log_level: self.answers.log_level.clone(),
             host: Arc::new(Inputs { answers: Arc::new(self.answers.resolve()?), asker: terminal.clone() }),
         };
-        let mut target = resolve(word)?;
+        let Resolved { mut target, mut headers, .. } = resolve(word, flags.config.as_ref())?;
+        // The command line wins over the configuration, and that over a token left in the environment.
+        let is_token_typed = options.http.token.is_some() && std::env::var_os("MCPCLI_TOKEN").is_none();
+        headers.retain(|(name, _)| {
+            options.http.headers.iter().all(|(given, _)| given != name)
+                && !(is_token_typed && name == http::header::AUTHORIZATION)
+        });
+        options.http.headers.extend(headers);
         match &mut target {
             Target::Command(launch) => {
                 launch.env.extend(flags.env.clone());
@@ -116,32 +124,8 @@ impl ServerFlags {
             live.set_log_level(Some(level));
         }
         let trace = Trace::default().with(live.clone());
-        Ok(Plan { word: word.to_owned(), target, options, trace, live, terminal })
+        Ok(Plan { word: word.to_owned(), config: flags.config.clone(), target, options, trace, live, terminal })
     }
-}
-
-fn resolve(word: &str) -> Result<Target> {
-    if let Some(words) = trailing_command(word) {
-        return Ok(Target::Command(Launch::new(words)));
-    }
-    if word == "demo" {
-        let this = std::env::current_exe()
-            .map_err(|error| Problem::new(Code::CannotStart, format!("cannot find mcpcli's own file: {error}")))?;
-        return Ok(Target::Command(Launch::new(vec![this.to_string_lossy().into(), "demo".to_owned()])));
-    }
-    Target::parse(word)?.ok_or_else(|| {
-        let problem =
-            Problem::new(Code::UnknownServer, format!("{} is not a URL, a command or a known name", quoted(word)));
-        match () {
-            () if std::path::Path::new(word).is_file() => {
-                problem.hint(format!("to run that file, write ./{word}, or name its interpreter in quotes with it"))
-            }
-            () if word.contains(['.', ':']) => {
-                problem.hint(format!("only a loopback address may leave out the scheme: write https://{word}"))
-            }
-            () => problem,
-        }
-    })
 }
 
 impl Plan {
@@ -174,7 +158,10 @@ impl Plan {
             (None, Target::Url(_)) if self.word.contains("://") => {
                 [start, vec![self.target.to_string()], rest].concat()
             }
-            (None, _) => [start, vec![self.word.clone()], rest].concat(),
+            (None, _) => {
+                let config = self.config.iter().flat_map(|path| ["--config".to_owned(), path.display().to_string()]);
+                [start, vec![self.word.clone()], rest, config.collect()].concat()
+            }
         };
         words.iter().map(|word| crate::secret::mask(word).into()).collect()
     }
@@ -197,7 +184,7 @@ impl Session {
     /// A second Ctrl-C does not wait for the server.
     pub async fn close(&self) {
         screen::clear_status();
-        self.plan.terminal.withdraw().await;
+
         let _ = until_stopped(self.client.close()).await;
     }
 }

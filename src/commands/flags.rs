@@ -56,6 +56,9 @@ impl OutputFlags {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Connection")]
 pub struct ConnectFlags {
+    /// Take SERVER's name from this configuration file
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
     /// Use this transport, rather than find it
     #[arg(long, value_parser = PossibleValuesParser::new(["stdio", "http", "sse"]).try_map(|name| serde_json::from_value::<TransportKind>(name.into())))]
     pub transport: Option<TransportKind>,

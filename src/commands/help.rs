@@ -68,5 +68,9 @@ examples! {
     PROMPT ["prompt demo explain topic=pagination", "prompt demo explain topic=SSE level=expert --json"]
     RAW ["raw demo tools/list", "raw demo resources/read uri=demo://about", "raw demo --protocol 2025-11-25 --frame '{\"jsonrpc\":\"2.0\",\"id\":\"a\",\"method\":\"ping\"}'"]
     DOCTOR ["doctor demo", "doctor demo --protocol 2025-03-26 --json"]
+    WATCH ["watch demo --protocol 2025-11-25", "watch demo --protocol 2025-11-25 --json"]
+    REPL ["repl demo", "repl demo --json --keep-going"]
+    SERVERS ["servers", "servers --json"]
+    COMPLETIONS ["completions bash", "completions fish"]
     DEMO ["demo", "demo --listen 127.0.0.1:8000"]
 }

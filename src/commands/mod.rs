@@ -3,23 +3,26 @@
 pub mod actions;
 mod argv;
 pub mod ask_user;
+mod completions;
 pub mod connect;
 mod demo;
 mod doctor;
 mod flags;
 mod help;
-mod input;
-mod output;
+pub mod input;
+pub mod output;
+mod resolve;
+mod servers;
 pub mod stop;
+pub mod watch;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::{
     actions::{Action, Call, Describe, Init, List, Prompt, Raw, Read},
     connect::Server,
-    flags::OutputFlags,
 };
-pub use self::{input::read_text, stop::interruptible};
+pub use self::{flags::OutputFlags, stop::interruptible};
 use crate::{
     diagnostic::{Code, Problem, Result, Status},
     os,
@@ -75,12 +78,24 @@ enum Command {
     /// Get a prompt
     #[command(after_help = help::PROMPT)]
     Prompt(On<Prompt>),
+    /// Follow list changes, resource updates and logs
+    #[command(after_help = help::WATCH)]
+    Watch(watch::Watch),
+    /// Work with a server on one connection, by hand or by script
+    #[command(after_help = help::REPL)]
+    Repl(crate::repl::Repl),
     /// Send any method, or exact bytes
     #[command(after_help = help::RAW)]
     Raw(On<Raw>),
     /// Find why a connection fails, and print the command that works
     #[command(after_help = help::DOCTOR)]
     Doctor(doctor::Doctor),
+    /// List the servers that your hosts have configured
+    #[command(after_help = help::SERVERS)]
+    Servers(servers::Servers),
+    /// Print a completion script for a shell
+    #[command(after_help = help::COMPLETIONS)]
+    Completions(completions::Completions),
     /// Run the built-in server
     #[command(after_help = help::DEMO)]
     Demo(demo::Demo),
@@ -97,6 +112,10 @@ impl Command {
             Self::Prompt(on) => on.run(output).await,
             Self::Raw(on) => on.run(output).await,
             Self::Doctor(command) => command.run(output).await,
+            Self::Watch(command) => command.run(output).await,
+            Self::Repl(command) => command.run(output).await,
+            Self::Servers(command) => command.run(),
+            Self::Completions(command) => command.run(Cli::command()),
             Self::Demo(demo) => demo.run().await,
         }
     }
@@ -116,6 +135,14 @@ fn parse() -> Result<Cli, clap::Error> {
     Cli::from_arg_matches_mut(&mut command.try_get_matches_from(words)?)
 }
 
+pub fn usage_problem(error: &clap::Error) -> Problem {
+    let text = error.render().to_string();
+    Problem::usage(crate::text::preview(
+        text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "),
+        500,
+    ))
+}
+
 /// Help goes to stdout. A mistake goes to stderr, masked, and last in JSON if that was asked for.
 fn report_usage(error: &clap::Error) -> Status {
     if !error.use_stderr() {
@@ -127,8 +154,7 @@ fn report_usage(error: &clap::Error) -> Status {
     let text = error.render().to_string();
     screen::say(crate::render::visible(text.trim_end()).as_ref());
     if words.iter().take_while(|word| *word != "--").any(|word| word == "--json") {
-        let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        screen::say(&problem::json(&Problem::usage(crate::text::preview(message, 500))));
+        screen::say(&problem::json(&usage_problem(error)));
     }
     Status::Usage
 }
@@ -143,6 +169,7 @@ fn run(cli: Cli) -> Result<()> {
     let outcome = runtime.block_on(cli.command.run(&cli.output));
     // A thread that still waits for stdin must not hold up the exit.
     runtime.shutdown_background();
+    os::restore_terminal();
     os::end_strays();
     outcome
 }

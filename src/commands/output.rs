@@ -52,37 +52,30 @@ impl Destination {
         tried.map(drop).map_err(|error| Problem::file("write", path, error))
     }
 
+    /// Saves a result that has been shown already. A name that ends in `.json` gets all of it.
+    pub fn save(path: &Path, result: Json<'_>) -> Result<()> {
+        let is_json = path.extension().is_some_and(|extension| extension == "json");
+        if is_json { save_text(path, result, true) } else { save_pieces(path, result, false) }
+    }
+
     pub fn deliver(&self, result: Json<'_>) -> Result<()> {
         let mut pieces = content::pieces(result);
-        // An error must not replace the file that a result was meant for.
-        let path = self.output.as_deref().filter(|_| !result.flag("isError"));
-        let binaries: Vec<&Binary> = pieces
-            .iter()
-            .filter_map(|piece| if let Piece::Binary(binary) = piece { Some(binary) } else { None })
-            .collect();
         let is_json = screen::settings().is_json;
-        match path {
-            Some(path) if path == "-" && !binaries.is_empty() && !screen::out().is_terminal => {
-                return binaries.iter().try_for_each(|binary| {
+        let has_binary = binaries(&pieces).next().is_some();
+        // An error must not replace the file that a result was meant for.
+        match self.output.as_deref().filter(|_| !result.flag("isError")) {
+            Some(path) if path != "-" => {
+                save_pieces(path, result, is_json)?;
+                if !has_binary {
+                    return Ok(());
+                }
+            }
+            Some(_) if has_binary && !screen::out().is_terminal => {
+                return binaries(&pieces).try_for_each(|binary| {
                     decode(binary).and_then(|bytes| screen::result(|out, _| out.write_all(&bytes)))
                 });
             }
-            Some(path) if path != "-" && binaries.is_empty() => {
-                return save(path, 0, if is_json { "json" } else { "txt" }, |file| match &pieces[..] {
-                    _ if is_json => json::write(file, Paint::PLAIN, result),
-                    [Piece::Text(text)] => file.write_all(text.plain().as_bytes()),
-                    _ => content::write(file, Paint::PLAIN, &pieces),
-                });
-            }
-            Some(path) if path != "-" => {
-                for (position, binary) in binaries.iter().enumerate() {
-                    let bytes = decode(binary)?;
-                    save(path, position, extension(&binary.media_type), |file| file.write_all(&bytes))?;
-                }
-            }
-            _ if !binaries.is_empty() && !is_json && screen::out().is_terminal => {
-                screen::note("-o PATH saves binary content")
-            }
+            _ if has_binary && !is_json && screen::out().is_terminal => screen::note("-o PATH saves binary content"),
             _ => {}
         }
         if is_json {
@@ -97,6 +90,30 @@ impl Destination {
         }
         screen::result(|out, paint| content::write(out, paint, &pieces))
     }
+}
+
+fn binaries<'a, 'b>(pieces: &'a [Piece<'b>]) -> impl Iterator<Item = &'a Binary<'b>> {
+    pieces.iter().filter_map(|piece| if let Piece::Binary(binary) = piece { Some(binary) } else { None })
+}
+
+/// Saves each binary piece, or if there is none the result as it would be printed.
+fn save_pieces(path: &Path, result: Json<'_>, is_json: bool) -> Result<()> {
+    let pieces = content::pieces(result);
+    if binaries(&pieces).next().is_none() {
+        return save_text(path, result, is_json);
+    }
+    binaries(&pieces).enumerate().try_for_each(|(position, binary)| {
+        let bytes = decode(binary)?;
+        save(path, position, extension(&binary.media_type), |file| file.write_all(&bytes))
+    })
+}
+
+fn save_text(path: &Path, result: Json<'_>, is_json: bool) -> Result<()> {
+    save(path, 0, if is_json { "json" } else { "txt" }, |file| match &content::pieces(result)[..] {
+        _ if is_json => json::write(file, Paint::PLAIN, result),
+        [Piece::Text(text)] => file.write_all(text.plain().as_bytes()),
+        pieces => content::write(file, Paint::PLAIN, pieces),
+    })
 }
 
 fn names_folder(path: &Path) -> bool {

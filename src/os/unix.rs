@@ -4,14 +4,22 @@ use std::{
     io,
     os::{
         fd::{AsFd, AsRawFd, OwnedFd},
-        unix::process::ExitStatusExt,
+        unix::{
+            fs::{DirBuilderExt, OpenOptionsExt},
+            process::ExitStatusExt,
+        },
     },
+    path::{Path, PathBuf},
     process::ExitStatus,
 };
 
+use etcetera::BaseStrategy;
 use nix::{
     libc,
-    sys::signal::{Signal, killpg},
+    sys::{
+        signal::{Signal, killpg},
+        termios,
+    },
     unistd::Pid,
 };
 use tokio::{
@@ -168,4 +176,42 @@ pub fn listening_descendants() -> Vec<std::net::SocketAddr> {
     return linux::listening_descendants();
     #[cfg(not(target_os = "linux"))]
     Vec::new()
+}
+
+/// Where desktop applications keep their settings.
+pub fn application_folders() -> Vec<PathBuf> {
+    let strategy = etcetera::base_strategy::choose_native_strategy().ok();
+    strategy
+        .map(|folders| if cfg!(target_os = "macos") { folders.data_dir() } else { folders.config_dir() })
+        .into_iter()
+        .collect()
+}
+
+pub(super) fn make_private_folder(path: &Path) -> io::Result<()> {
+    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Options for a file that only the user can read, if they create it.
+pub fn private_file() -> std::fs::OpenOptions {
+    let mut options = std::fs::OpenOptions::new();
+    options.mode(0o600);
+    options
+}
+
+static TERMINAL: parking_lot::Mutex<Option<termios::Termios>> = parking_lot::Mutex::new(None);
+
+/// Notes the terminal's modes, in case we must exit while a line editor has changed them.
+pub fn save_terminal() {
+    let mut saved = TERMINAL.lock();
+    *saved = saved.take().or_else(|| termios::tcgetattr(io::stdin()).ok());
+}
+
+pub fn restore_terminal() {
+    const END_BRACKETED_PASTE: &str = "\x1b[?2004l\n";
+    if let Some(saved) =
+        TERMINAL.lock().take().filter(|saved| termios::tcgetattr(io::stdin()).is_ok_and(|now| now != *saved))
+    {
+        let _ = termios::tcsetattr(io::stdin(), termios::SetArg::TCSANOW, &saved);
+        let _ = io::Write::write_all(&mut io::stderr(), END_BRACKETED_PASTE.as_bytes());
+    }
 }

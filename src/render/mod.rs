@@ -9,5 +9,6 @@ pub mod live;
 mod paint;
 pub mod problem;
 pub mod screen;
+pub mod servers;
 
 pub use paint::{Paint, Style, fit, indent, inline, visible, wrap};

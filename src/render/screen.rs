@@ -4,7 +4,7 @@ use std::{
     io::{self, BufWriter, IsTerminal, Write},
     sync::{
         LazyLock, OnceLock,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicUsize, Ordering},
     },
     time::Duration,
 };
@@ -12,7 +12,7 @@ use std::{
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use parking_lot::Mutex;
 
-use super::{Paint, Style, inline};
+use super::{Paint, Style, fit, inline};
 use crate::{
     diagnostic::{Code, Problem, Result},
     secret::mask,
@@ -33,18 +33,31 @@ static STDOUT: LazyLock<Paint> =
     LazyLock::new(|| paint_for(&io::stdout(), || terminal_size::terminal_size_of(io::stdout())));
 static STDERR: LazyLock<Paint> =
     LazyLock::new(|| paint_for(&io::stderr(), || terminal_size::terminal_size_of(io::stderr())));
+static IS_JSON: AtomicBool = AtomicBool::new(false);
+static RESULTS: AtomicUsize = AtomicUsize::new(0);
 static READER_LEFT: AtomicBool = AtomicBool::new(false);
 static STATUS: Mutex<Option<ProgressBar>> = Mutex::new(None);
 static ABOVE_PROMPT: Mutex<Option<Printer>> = Mutex::new(None);
 
 pub fn set_up(settings: Settings) {
     SETTINGS.get_or_init(|| settings);
+    set_json(settings.is_json);
     // colored would look only at stdout. `Paint` decides for each stream instead.
     colored::control::set_override(true);
 }
 
 pub fn settings() -> Settings {
-    SETTINGS.get().copied().unwrap_or_default()
+    Settings { is_json: IS_JSON.load(Ordering::Relaxed), ..SETTINGS.get().copied().unwrap_or_default() }
+}
+
+/// A line of the REPL may ask for JSON by itself.
+pub fn set_json(is_json: bool) {
+    IS_JSON.store(is_json, Ordering::Relaxed);
+}
+
+/// How often stdout has been written to.
+pub fn results_printed() -> usize {
+    RESULTS.load(Ordering::Relaxed)
 }
 
 fn paint_for(stream: &impl IsTerminal, size: fn() -> Option<(terminal_size::Width, terminal_size::Height)>) -> Paint {
@@ -73,6 +86,7 @@ pub fn is_interactive() -> bool {
 /// Writes a result to stdout, unaltered.
 pub fn result(write: impl FnOnce(&mut dyn Write, Paint) -> io::Result<()>) -> Result<()> {
     clear_status();
+    RESULTS.fetch_add(1, Ordering::Relaxed);
     let written = crate::os::raw_stdout().and_then(|stdout| {
         let mut stdout = BufWriter::with_capacity(64 * 1024, stdout);
         write(&mut stdout, out()).and_then(|()| stdout.flush())
@@ -137,15 +151,13 @@ pub fn status(text: &str, fraction: Option<f64>) -> bool {
         bar.enable_steady_tick(Duration::from_millis(100));
         bar
     });
-    let template = if fraction.is_some() {
-        "{spinner} [{bar:24}] {percent:>3}% {wide_msg}"
-    } else {
-        "{spinner} {elapsed} {wide_msg}"
-    };
+    let template =
+        if fraction.is_some() { "{spinner} [{bar:24}] {percent:>3}% {msg}" } else { "{spinner} {elapsed} {msg}" };
     if let Ok(style) = ProgressStyle::with_template(template) {
         bar.set_style(style.progress_chars("=> "));
     }
-    bar.set_message(inline(&mask(text)).into_owned());
+    // The line leaves room for the ^C that a terminal echoes, which would otherwise wrap it.
+    bar.set_message(fit(&inline(&mask(text)), err().width.saturating_sub(38).max(8)).into_owned());
     bar.set_position((fraction.unwrap_or(0.0).clamp(0.0, 1.0) * STEPS as f64) as u64);
     true
 }

@@ -126,8 +126,8 @@ impl<'a> Wants<'a> {
                 Type::declared(schema).for_each(&mut add);
             } else {
                 schema.items("enum").chain(schema.member("const")).map(Type::of).for_each(&mut add);
-                schema.get("properties").map(|_| add(Type::Object));
-                schema.get("items").or(schema.get("prefixItems")).map(|_| add(Type::Array));
+                let implied = [("properties", Type::Object), ("items", Type::Array), ("prefixItems", Type::Array)];
+                implied.into_iter().filter(|(keyword, _)| schema.get(keyword).is_some()).for_each(|(_, one)| add(one));
             }
             schema.flag("nullable").then(|| add(Type::Null));
         }

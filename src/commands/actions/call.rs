@@ -62,6 +62,7 @@ impl Arguments {
         let mut built = arguments::build(&words, schema)?;
         let Some(schema) = schema.filter(|_| !self.no_validate) else { return Ok(built) };
         if session.is_repl && screen::is_interactive() {
+            let _pause = session.client.connection.clock().pause();
             words.extend(ask_missing(schema.to_buf(), built).await.ok_or_else(interrupted)?);
             built = arguments::build(&words, Some(schema))?;
         }

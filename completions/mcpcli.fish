@@ -1,0 +1,509 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_mcpcli_global_optspecs
+    string join \n json v/verbose q/quiet color= show-secrets h/help V/version
+end
+
+function __fish_mcpcli_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_mcpcli_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_mcpcli_using_subcommand
+    set -l cmd (__fish_mcpcli_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -s V -l version -d 'Print version'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "init" -d 'Connect, and show the server\'s identity, revision and capabilities'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "list" -d 'List tools, resources, templates and prompts'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "describe" -d 'Show one tool or prompt in full, with a command to copy'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "call" -d 'Validate the arguments, call a tool, and show its result'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "read" -d 'Read a resource; arguments fill a URI template'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "prompt" -d 'Get a prompt'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "watch" -d 'Follow list changes, resource updates and logs'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "repl" -d 'Work with a server on one connection, by hand or by script'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "raw" -d 'Send any method, or exact bytes'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "doctor" -d 'Find why a connection fails, and print the command that works'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "servers" -d 'List the servers that your hosts have configured'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "demo" -d 'Run the built-in server'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -s o -l output -d 'Save the result\'s binary content, or else the result itself, to a file or folder; - is stdout' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l no-validate -d 'Send the request even if its name or arguments seem wrong'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -s o -l output -d 'Save the result\'s binary content, or else the result itself, to a file or folder; - is stdout' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l no-validate -d 'Send the request even if its name or arguments seem wrong'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -s o -l output -d 'Save the result\'s binary content, or else the result itself, to a file or folder; - is stdout' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l no-validate -d 'Send the request even if its name or arguments seem wrong'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l keep-going -d 'In a script, go on after a failure; the exit code is the first one\'s'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l frame -d 'Send exactly this text once connected, and print the whole reply' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand servers" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand servers" -l config -d 'Read this file, rather than those of every host' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand servers" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand servers" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand servers" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand servers" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand servers" -l names -d 'Print only the names, for shell completion'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand servers" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l listen -d 'Serve Streamable HTTP at /mcp on this address, rather than stdio' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "init" -d 'Connect, and show the server\'s identity, revision and capabilities'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "list" -d 'List tools, resources, templates and prompts'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "describe" -d 'Show one tool or prompt in full, with a command to copy'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "call" -d 'Validate the arguments, call a tool, and show its result'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "read" -d 'Read a resource; arguments fill a URI template'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "prompt" -d 'Get a prompt'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "watch" -d 'Follow list changes, resource updates and logs'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "repl" -d 'Work with a server on one connection, by hand or by script'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "raw" -d 'Send any method, or exact bytes'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "doctor" -d 'Find why a connection fails, and print the command that works'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "servers" -d 'List the servers that your hosts have configured'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "demo" -d 'Run the built-in server'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c mcpcli -n "__fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor; and test (count (commandline -opc)) -eq 2" -a "(mcpcli servers --names 2>/dev/null)" -d Server

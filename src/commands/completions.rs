@@ -1,0 +1,66 @@
+//! `completions`: clap's scripts, taught to offer configured names for SERVER.
+
+use clap::{Args, Command};
+use clap_complete::Shell;
+
+use crate::{diagnostic::Result, render::screen};
+
+#[derive(Args)]
+pub struct Completions {
+    /// The shell
+    shell: Shell,
+}
+
+const BASH: &str = r#"
+_mcpcli_with_servers() {
+    _mcpcli "$@"
+    local name word="${COMP_WORDS[COMP_CWORD]}"
+    if [[ $COMP_CWORD -eq 2 && $word != -* && " COMMANDS " == *" ${COMP_WORDS[1]} "* ]]; then
+        COMPREPLY=()
+        while IFS= read -r name; do
+            [[ $name == "$word"* ]] && COMPREPLY+=("$name")
+        done < <(mcpcli servers --names 2>/dev/null)
+    fi
+    return 0
+}
+complete -F _mcpcli_with_servers -o bashdefault -o default mcpcli
+"#;
+
+const ZSH: &str = r#"_mcpcli_servers() {
+    local -a names
+    names=(${(f)"$(mcpcli servers --names 2>/dev/null)"})
+    compadd -a names || _default
+}
+
+"#;
+
+const FISH: &str = r#"complete -c mcpcli -n "__fish_seen_subcommand_from COMMANDS; and test (count (commandline -opc)) -eq 2" -a "(mcpcli servers --names 2>/dev/null)" -d Server
+"#;
+
+const POWERSHELL: &str = r#"    if ('COMMANDS'.Split(' ') -contains ($command -replace '^mcpcli;', '')) {
+        $completions += mcpcli servers --names | ForEach-Object { [CompletionResult]::new($_, $_, [CompletionResultType]::ParameterValue, 'Server') }
+    }
+
+"#;
+
+impl Completions {
+    pub fn run(self, mut command: Command) -> Result<()> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut command, "mcpcli", &mut script);
+        let script = String::from_utf8_lossy(&script);
+        let takes_server = |named: &&Command| {
+            named.get_positionals().any(|positional| ["word", "old"].contains(&positional.get_id().as_str()))
+        };
+        let names = command.get_subcommands().filter(takes_server).map(Command::get_name).collect::<Vec<_>>().join(" ");
+        let before =
+            |mark: &str, text: &str, script: &str| script.replacen(mark, &(text.replace("COMMANDS", &names) + mark), 1);
+        let script = match self.shell {
+            Shell::Bash => script.into_owned() + &BASH.replace("COMMANDS", &names),
+            Shell::Fish => script.into_owned() + &FISH.replace("COMMANDS", &names),
+            Shell::Zsh => before("_mcpcli() {", ZSH, &script.replace("or demo:_default'", "or demo:_mcpcli_servers'")),
+            Shell::PowerShell => before("    $completions.Where{", POWERSHELL, &script),
+            _ => script.into_owned(),
+        };
+        screen::result(|out, _| out.write_all(script.as_bytes()))
+    }
+}

@@ -1,0 +1,116 @@
+//! What a SERVER word means.
+
+use std::path::PathBuf;
+
+use super::{argv::trailing_command, ask_user::confirm, flags::parse_header};
+use crate::{
+    config::{Configured, Definition, Entry, Reach},
+    diagnostic::{Code, Problem, Result},
+    render::{inline, screen, servers},
+    text::{near_miss, quoted, shell_line, some_of},
+    transport::{HeaderEdits, Launch, Target},
+};
+
+pub struct Resolved {
+    pub target: Target,
+    /// What a configuration adds.
+    pub headers: HeaderEdits,
+    pub client_id: Option<String>,
+    pub client_secret: Option<String>,
+}
+
+impl From<Target> for Resolved {
+    fn from(target: Target) -> Self {
+        Self { target, headers: Vec::new(), client_id: None, client_secret: None }
+    }
+}
+
+pub fn resolve(word: &str, config: Option<&PathBuf>) -> Result<Resolved> {
+    if let Some(words) = trailing_command(word) {
+        return Ok(Target::Command(Launch::new(words)).into());
+    }
+    if word == "demo" {
+        let this = std::env::current_exe()
+            .map_err(|error| Problem::new(Code::CannotStart, format!("cannot find mcpcli's own file: {error}")))?;
+        return Ok(Target::Command(Launch::new(vec![this.to_string_lossy().into(), "demo".to_owned()])).into());
+    }
+    // A named file is asked first, since a name in it may have spaces.
+    let named = config.map(|path| Configured::load(Some(path))).transpose()?;
+    if named.as_ref().is_none_or(|named| named.entries.iter().all(|entry| entry.name != word))
+        && let Some(target) = Target::parse(word)?
+    {
+        return Ok(target.into());
+    }
+    let configured = named.map_or_else(|| Configured::load(None), Ok)?;
+    match configured.find(word)? {
+        Some(entry) => from_entry(entry),
+        None => Err(unknown(word, &configured)),
+    }
+}
+
+fn unknown(word: &str, configured: &Configured) -> Problem {
+    let names = || configured.entries.iter().map(|entry| entry.name.as_str());
+    let suggestion = near_miss(word, names().chain(["demo"])).map(|meant| format!("; did you mean {}?", quoted(meant)));
+    let problem = Problem::new(
+        Code::UnknownServer,
+        format!("{} is not a URL, a command or a known name{}", quoted(word), suggestion.unwrap_or_default()),
+    )
+    .saw("known", some_of(names(), 12))
+    .saw("unread", configured.broken.join("\n"));
+    match () {
+        () if std::path::Path::new(word).is_file() => {
+            problem.hint(format!("to run that file, write ./{word}, or 'INTERPRETER {word}' in quotes"))
+        }
+        () if word.contains(['.', ':']) => {
+            problem.hint(format!("only a loopback address may leave out the scheme: write https://{word}"))
+        }
+        () => problem,
+    }
+}
+
+fn from_entry(entry: &Entry) -> Result<Resolved> {
+    if let (true, Ok(definition)) = (entry.source.is_project, &entry.definition) {
+        let shown = servers::in_full(definition);
+        let refusal = Problem::new(
+            Code::Untrusted,
+            format!("the server {} comes from this project's files, and was not used", quoted(&entry.name)),
+        )
+        .hint(format!("if you trust it, add --config {}", shell_line([entry.source.path.to_string_lossy()])));
+        if !screen::is_interactive() {
+            return Err(refusal.saw("in", entry.place()).saw("entry", shown));
+        }
+        screen::say(&format!(
+            "{} defines {} as:\n  {}",
+            inline(&entry.place()),
+            inline(&entry.name),
+            screen::err().block(2, &shown)
+        ));
+        if !confirm("Project files may have come with a clone. Use it?") {
+            return Err(refusal);
+        }
+    }
+    let (Definition { reach, client_id, client_secret, .. }, warnings) = entry.resolve(&ask_input)?;
+    warnings.iter().take(3).for_each(|warning| screen::warn(&format!("{}: {warning}", entry.place())));
+    let in_entry = |problem: Problem| problem.saw("in", entry.place());
+    let (target, headers) = match reach {
+        Reach::Command { words, env, cwd, .. } => {
+            (Target::Command(Launch { env, cwd: cwd.map(PathBuf::from), ..Launch::new(words) }), Vec::new())
+        }
+        Reach::Url { url, headers, .. } => {
+            let headers = headers.iter().map(|(name, value)| parse_header(&format!("{name}:{value}"), &quoted(name)));
+            (Target::url(&url).map_err(in_entry)?, headers.collect::<Result<_>>().map_err(in_entry)?)
+        }
+    };
+    Ok(Resolved { target, headers, client_id, client_secret })
+}
+
+/// An input is often a key, so it is never echoed.
+fn ask_input(id: &str, variable: &str) -> Option<String> {
+    screen::is_interactive().then_some(())?;
+    screen::say(&format!("The entry needs the input {} (or set {variable}). It is not shown as you type:", inline(id)));
+    console::Term::stderr()
+        .read_secure_line()
+        .ok()
+        .filter(|value| !value.is_empty())
+        .inspect(|value| crate::secret::learn(value))
+}

@@ -1,0 +1,137 @@
+//! One server's entry, in whichever host's shape it is written.
+
+use serde_json::Value;
+
+use crate::secret;
+
+type Pairs = Vec<(String, String)>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reach {
+    Command { words: Vec<String>, env: Pairs, cwd: Option<String>, env_file: Option<String> },
+    Url { url: String, headers: Pairs, from_variables: Vec<VariableHeader> },
+}
+
+/// A header whose value is in a variable, as Codex writes them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct VariableHeader {
+    pub header: String,
+    pub prefix: &'static str,
+    pub variable: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub reach: Reach,
+    pub is_disabled: bool,
+    pub client_id: Option<String>,
+    pub client_secret: Option<String>,
+    /// It has a `headersHelper`, which is a command and is not run.
+    pub has_helper: bool,
+}
+
+/// The first of these keys that the object has.
+fn first<'a>(object: &'a Value, keys: &[&'a str]) -> Option<(&'a str, &'a Value)> {
+    keys.iter().find_map(|key| Some((*key, object.get(key).filter(|value| !value.is_null())?)))
+}
+
+fn scalar(key: &str, value: &Value) -> Result<String, String> {
+    match value {
+        Value::String(text) => Ok(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
+        _ => Err(format!("{key} must hold text")),
+    }
+}
+
+fn text(object: &Value, keys: &[&str]) -> Result<Option<String>, String> {
+    first(object, keys).map(|(key, value)| scalar(key, value)).transpose()
+}
+
+fn list(object: &Value, key: &str) -> Result<Vec<String>, String> {
+    let Some((_, value)) = first(object, &[key]) else { return Ok(Vec::new()) };
+    value.as_array().ok_or_else(|| format!("{key} must be a list"))?.iter().map(|item| scalar(key, item)).collect()
+}
+
+fn pairs(object: &Value, keys: &[&str]) -> Result<Pairs, String> {
+    let Some((key, value)) = first(object, keys) else { return Ok(Vec::new()) };
+    let members = value.as_object().ok_or_else(|| format!("{key} must map names to values"))?;
+    let mut pairs = members
+        .iter()
+        .filter(|(_, value)| !value.is_null())
+        .map(|(name, value)| Ok((name.clone(), scalar(key, value)?)))
+        .collect::<Result<Pairs, String>>()?;
+    pairs.sort();
+    Ok(pairs)
+}
+
+impl Definition {
+    pub(super) fn read(entry: &Value) -> Result<Self, String> {
+        if text(entry, &["type", "transport"]).is_ok_and(|kind| matches!(kind.as_deref(), Some("ws" | "websocket"))) {
+            return Err("it uses WebSocket, which is not a transport of MCP".to_owned());
+        }
+        let reach = match (first(entry, &["command"]), text(entry, &["httpUrl", "url", "serverUrl"])?) {
+            (Some(_), Some(_)) => return Err("it has both a command and a URL".to_owned()),
+            (None, None) => return Err("it has neither a command nor a URL".to_owned()),
+            (Some((_, command)), None) => {
+                // Older Zed files nest the program, its arguments and its variables in `command`.
+                let holder = if command.is_object() { command } else { entry };
+                let program = if command.is_array() {
+                    list(entry, "command")?
+                } else {
+                    text(holder, &["command", "path"])?.into_iter().collect()
+                };
+                if program.first().is_none_or(String::is_empty) {
+                    return Err("its command is empty".to_owned());
+                }
+                let words = [program, list(holder, "args")?].concat();
+                Reach::Command {
+                    words,
+                    env: pairs(holder, &["env", "environment"])?,
+                    cwd: text(entry, &["cwd"])?,
+                    env_file: text(entry, &["envFile"])?,
+                }
+            }
+            (None, Some(url)) => {
+                let bearer = text(entry, &["bearer_token_env_var"])?.map(|variable| VariableHeader {
+                    header: "Authorization".into(),
+                    prefix: "Bearer ",
+                    variable,
+                });
+                let others = pairs(entry, &["env_http_headers"])?
+                    .into_iter()
+                    .map(|(header, variable)| VariableHeader { header, prefix: "", variable });
+                Reach::Url {
+                    url,
+                    headers: pairs(entry, &["headers", "http_headers"])?,
+                    from_variables: bearer.into_iter().chain(others).collect(),
+                }
+            }
+        };
+        let oauth = first(entry, &["oauth", "auth"]).map_or(&Value::Null, |(_, oauth)| oauth);
+        let definition = Self {
+            reach,
+            is_disabled: entry["disabled"] == true || entry["enabled"] == false,
+            client_id: text(oauth, &["clientId", "client_id", "CLIENT_ID"])?,
+            client_secret: text(oauth, &["clientSecret", "client_secret", "CLIENT_SECRET"])?,
+            has_helper: entry.get("headersHelper").is_some(),
+        };
+        definition.learn_secrets();
+        Ok(definition)
+    }
+
+    /// A placeholder is no secret, and an error must be able to name it.
+    pub(super) fn learn_secrets(&self) {
+        let is_literal = |value: &String| !value.contains("${") && !value.contains("{env:");
+        let (words, pairs) = match &self.reach {
+            Reach::Command { words, env, .. } => (&words[..], env),
+            Reach::Url { url, headers, .. } => (std::slice::from_ref(url), headers),
+        };
+        secret::learn_words(
+            &words
+                .iter()
+                .map(|word| if is_literal(word) || word.contains("://") { word.clone() } else { String::new() })
+                .collect::<Vec<_>>(),
+        );
+        pairs.iter().filter(|(_, value)| is_literal(value)).for_each(|(name, value)| secret::learn_pair(name, value));
+    }
+}

@@ -1,0 +1,113 @@
+//! Configured servers, with their secrets masked.
+
+use std::fmt::Write;
+
+use unicode_width::UnicodeWidthStr;
+use url::Url;
+
+use super::{Paint, Style, fit, inline};
+use crate::{
+    config::{Definition, Entry, Reach},
+    json::Object,
+    secret::{MASK, are_shown, is_secret_name, mask, mask_pair, mask_url},
+    text::shell_line,
+};
+
+/// The command or URL as it is written.
+pub fn reach(definition: &Definition) -> String {
+    let url = |text: &str| {
+        Url::parse(text)
+            .ok()
+            .filter(|url| mask_url(url) != url.as_str())
+            .map_or_else(|| text.to_owned(), |url| mask_url(&url))
+    };
+    match &definition.reach {
+        Reach::Url { url: text, .. } => mask(&url(text)).into(),
+        Reach::Command { words, .. } => {
+            let flags = [""].into_iter().chain(words.iter().map(String::as_str));
+            shell_line(flags.zip(words).map(|(flag, word)| {
+                match word.split_once('=').filter(|(name, _)| !name.contains('/')) {
+                    _ if flag.starts_with('-') && !flag.contains('=') && is_secret_name(flag) && !are_shown() => {
+                        MASK.to_owned()
+                    }
+                    Some((name, value)) => format!("{name}={}", mask_pair(name, value)),
+                    None => mask(&url(word)).into(),
+                }
+            }))
+        }
+    }
+}
+
+/// All that an entry would do, for someone who must decide whether to trust it. A placeholder is
+/// shown even under a secret's name, since it says which of the user's values would be sent.
+pub fn in_full(definition: &Definition) -> String {
+    let pair = |separator: &'static str| {
+        move |(name, value): &(String, String)| {
+            let is_placeholder = value.contains('$') || value.contains("{env:") || value.contains("{file:");
+            format!("{name}{separator}{}", if is_placeholder { mask(value) } else { mask_pair(name, value) })
+        }
+    };
+    let (first, details): (String, Vec<String>) = match &definition.reach {
+        Reach::Command { words, env, cwd, env_file } => {
+            let folders = [("cwd", cwd), ("envFile", env_file)]
+                .into_iter()
+                .filter_map(|(label, path)| Some(format!("{label}: {}", path.as_ref()?)));
+            (shell_line(words), env.iter().map(pair("=")).chain(folders).collect())
+        }
+        Reach::Url { url, headers, from_variables } => {
+            let named =
+                from_variables.iter().map(|wanted| format!("{}: {}${}", wanted.header, wanted.prefix, wanted.variable));
+            (url.clone(), headers.iter().map(pair(": ")).chain(named).collect())
+        }
+    };
+    let secret = definition.client_secret.clone().map(|value| pair(": ")(&("client secret".to_owned(), value)));
+    [first]
+        .into_iter()
+        .chain(details)
+        .chain(secret)
+        .map(|line| inline(&line).into_owned())
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+/// Rows of a name and what it is, under a heading.
+pub fn group(paint: Paint, heading: &str, place: &str, rows: &[(&str, String)]) -> String {
+    let column = rows.iter().map(|(name, _)| name.width()).max().unwrap_or(0).min(30);
+    let mut text = format!("{}  {}\n", paint.bold(heading), paint.dim(place));
+    for (name, what) in rows {
+        let width = if paint.is_terminal { paint.width.saturating_sub(column + 4).max(20) } else { usize::MAX / 4 };
+        let gap = " ".repeat(column.saturating_sub(name.width()));
+        let _ = writeln!(text, "  {}{gap}  {}", paint.styled(Style::Name, name), fit(&inline(&mask(what)), width));
+    }
+    text
+}
+
+pub fn by_file(paint: Paint, entries: &[Entry]) -> Vec<String> {
+    let file = |entries: &[Entry]| {
+        let what = |entry: &Entry| match &entry.definition {
+            Ok(definition) => {
+                format!("{}{}", if definition.is_disabled { "(disabled) " } else { "" }, reach(definition))
+            }
+            Err(why) => format!("broken at line {}: {why}", entry.line),
+        };
+        let source = &entries[0].source;
+        let place = format!("{}{}", source.path.display(), if source.is_project { " (this project)" } else { "" });
+        group(paint, source.host, &place, &entries.iter().map(|entry| (&*entry.name, what(entry))).collect::<Vec<_>>())
+    };
+    entries.chunk_by(|one, next| one.source.path == next.source.path).map(file).collect()
+}
+
+pub fn json(entry: &Entry) -> String {
+    let definition = entry.definition.as_ref().ok();
+    let key = if matches!(definition, Some(Definition { reach: Reach::Url { .. }, .. })) { "url" } else { "command" };
+    Object::new()
+        .value("name", &entry.name)
+        .value("host", entry.source.host)
+        .value("file", entry.source.path.to_string_lossy())
+        .value("line", entry.line)
+        .value("project", entry.source.is_project)
+        .maybe(key, definition.map(reach))
+        .maybe("disabled", definition.map(|definition| definition.is_disabled))
+        .maybe("error", entry.definition.as_ref().err())
+        .to_text()
+}

@@ -1,0 +1,42 @@
+//! Each server's history, private to the user and free of credentials.
+
+use std::path::PathBuf;
+
+use super::split::split;
+use crate::{os, secret, transport::Target};
+
+/// The name is a digest, since a command or URL makes a poor file name.
+pub fn file_for(target: &Target) -> Option<PathBuf> {
+    let digest = ring::digest::digest(&ring::digest::SHA256, target.to_string().as_bytes());
+    let name: String = digest.as_ref()[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+    os::private_folder("history").ok().map(|folder| folder.join(name))
+}
+
+/// Whether a line holds a known secret, or gives a value under a name that marks one.
+pub fn has_credential(line: &str) -> bool {
+    // A bare `key` is far more often a store's than a secret.
+    let is_marked = |name: &str| name != "key" && secret::is_secret_name(name);
+    let names_one = |word: &str| {
+        let members =
+            word.split('"').zip(word.split('"').skip(1)).filter(|(_, after)| after.trim_start().starts_with(':'));
+        word.split_once('=').is_some_and(|(key, _)| is_marked(key))
+            || members.into_iter().any(|(name, _)| is_marked(name))
+    };
+    secret::holds_one(line)
+        || split(line).words.iter().any(|word| names_one(&word.text) || secret::has_secret_url(&word.text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_with_credentials_are_recognised() {
+        for line in ["login password=x", r#"t {"user": {"apiKey" : "x"}}"#, "t db=postgres://u:p@h/d"] {
+            assert!(has_credential(line), "{line}");
+        }
+        for line in ["get key=colour", r#"t {"note": "my token is lost"}"#, "describe rotate_token"] {
+            assert!(!has_credential(line), "{line}");
+        }
+    }
+}

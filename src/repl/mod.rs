@@ -1,0 +1,241 @@
+//! The REPL: the command line's actions on one connection, from a keyboard or a script.
+
+mod complete;
+mod editor;
+mod history;
+mod line;
+mod script;
+mod split;
+mod state;
+
+use std::{io::IsTerminal, sync::Arc, time::Duration};
+
+use clap::Args;
+use editor::{Keyboard, Typed};
+use line::Step;
+use script::Script;
+use state::State;
+
+use crate::{
+    commands::{
+        OutputFlags,
+        connect::{Server, Session},
+        stop::{interrupted, until_stopped},
+    },
+    diagnostic::{Problem, Result},
+    os::Stop,
+    render::{Style, inline, problem, screen},
+    text::duration,
+};
+
+const RESUBSCRIBE_AFTER: Duration = Duration::from_secs(2);
+
+#[derive(Args)]
+pub struct Repl {
+    #[command(flatten)]
+    server: Server,
+    /// In a script, go on after a failure; the exit code is the first one's
+    #[arg(long)]
+    keep_going: bool,
+}
+
+enum Input {
+    Keyboard(Keyboard),
+    Script(Script),
+}
+
+struct Loop {
+    input: Input,
+    state: Arc<State>,
+    keeps_going: bool,
+    first_failure: Option<Problem>,
+}
+
+impl Repl {
+    pub async fn run(self, output: &OutputFlags) -> Result<()> {
+        let mut plan = self.server.prepare(output)?;
+        let state = Arc::new(State::default());
+        plan.trace = plan.trace.with(state.clone());
+        let mut session = Session::open(plan, true).await?;
+        let input = match std::io::stdin().is_terminal() {
+            true => Keyboard::start(&session, state.clone()).map(Input::Keyboard),
+            false => Script::start().map(Input::Script),
+        };
+        let outcome = match input {
+            Ok(input) => {
+                Loop { input, state, keeps_going: self.keep_going, first_failure: None }.run(&mut session).await
+            }
+            Err(problem) => Err(problem),
+        };
+        session.close().await;
+        outcome
+    }
+}
+
+impl Loop {
+    fn is_interactive(&self) -> bool {
+        matches!(self.input, Input::Keyboard(_))
+    }
+
+    async fn run(mut self, session: &mut Session) -> Result<()> {
+        if self.is_interactive() {
+            self.refresh(session).await;
+            let paint = screen::err();
+            let client = &session.client;
+            let about =
+                format!("({}, {}): {}", client.revision(), client.connection.kind(), self.state.catalogue().summary());
+            screen::say(&format!("{} {}", paint.styled(Style::Name, &client.identity.name()), inline(&about)));
+            screen::say(&paint.dim("Type a tool's name, or help. Tab completes, Ctrl-D quits."));
+        }
+        loop {
+            let (state, follows_lists) = (self.state.clone(), self.is_interactive());
+            let step = tokio::select! {
+                step = self.serve(session) => step?,
+                never = stay_subscribed(session, &state, follows_lists) => never,
+            };
+            if step == Step::Quit {
+                return self.first_failure.map_or(Ok(()), |problem| Err(problem.reported()));
+            }
+            let printed = screen::results_printed();
+            let outcome = self.reconnect(session).await;
+            self.conclude(outcome, printed)?;
+        }
+    }
+
+    /// Runs lines until one needs a new connection, or there are no more.
+    async fn serve(&mut self, session: &Session) -> Result<Step> {
+        let mut knows_of_end = session.client.connection.ended().is_some();
+        loop {
+            let Some(line) =
+                until_stopped(self.next_line(session, &mut knows_of_end)).await.map_err(|_| interrupted())??
+            else {
+                return Ok(Step::Quit);
+            };
+            let (printed, was_json) = (screen::results_printed(), screen::settings().is_json);
+            let started = session.client.connection.clock().now();
+            let outcome = match until_stopped(line::run(&line, session, &self.state)).await {
+                Ok(outcome) => outcome,
+                Err(Stop::Interrupt) if self.is_interactive() => {
+                    screen::clear_status();
+                    screen::note("cancelled; a tool that was already called may have run");
+                    Ok(Step::Done)
+                }
+                Err(_) => return Err(interrupted()),
+            };
+            screen::clear_status();
+            self.state.stop_noting();
+            session.plan.terminal.withdraw().await;
+            match outcome {
+                Ok(step @ (Step::Quit | Step::Reconnect)) => return Ok(step),
+                Ok(Step::Blank) => continue,
+                Ok(Step::Timed) if self.is_interactive() => {
+                    let taken = session.client.connection.clock().now() - started;
+                    screen::say(&screen::err().dim(&format!("({})", duration(taken))));
+                }
+                _ => {}
+            }
+            knows_of_end = session.client.connection.ended().is_some();
+            let outcome = outcome
+                .map(drop)
+                .map_err(|problem| if knows_of_end { problem.hint("`reconnect` starts it again") } else { problem });
+            self.conclude(outcome, printed)?;
+            screen::set_json(was_json);
+        }
+    }
+
+    /// Waits for a line, and meanwhile keeps the catalogue fresh and answers Tab.
+    async fn next_line(&mut self, session: &Session, knows_of_end: &mut bool) -> Result<Option<String>> {
+        let keyboard = match &mut self.input {
+            Input::Script(script) => return script.next().await,
+            Input::Keyboard(keyboard) => keyboard,
+        };
+        let _prompt = keyboard.prompt(session);
+        loop {
+            tokio::select! {
+                typed = keyboard.next() => match typed {
+                    Typed::Line(line) => return Ok(line),
+                    Typed::Tab(request, answer) => _ = answer.send(complete::ask_server(&session.client, request).await),
+                },
+                () = self.state.list_changed.notified() => {
+                    let changes = self.state.refresh(&session.client).await.unwrap_or_else(|problem| problem.message.clone());
+                    (!changes.is_empty()).then(|| screen::note(&changes));
+                }
+                ended = session.client.connection.transport.ended(), if !*knows_of_end => {
+                    *knows_of_end = true;
+                    problem::print(&ended.clone().hint("`reconnect` starts it again"));
+                }
+            }
+        }
+    }
+
+    /// Reports how a line went. In a JSON script, each line gives exactly one line of stdout.
+    fn conclude(&mut self, outcome: Result<()>, printed_before: usize) -> Result<()> {
+        let Input::Script(script) = &self.input else {
+            outcome.err().iter().for_each(problem::print);
+            return Ok(());
+        };
+        let outcome = outcome.map_err(|problem| problem.saw("line", script.line.to_string()));
+        if screen::settings().is_json && screen::results_printed() == printed_before {
+            screen::report(&outcome.as_ref().map_or_else(problem::json, |()| "{}".to_owned()))?;
+        }
+        match outcome {
+            Err(problem) if self.keeps_going && !screen::has_reader_left() => {
+                problem::print(&problem);
+                self.first_failure.get_or_insert(problem);
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn refresh(&self, session: &Session) -> String {
+        let refreshed = crate::commands::interruptible(self.state.refresh(&session.client)).await;
+        refreshed.inspect_err(problem::print).unwrap_or_default()
+    }
+
+    async fn reconnect(&mut self, session: &mut Session) -> Result<()> {
+        if !self.is_interactive() && session.client.connection.ended().is_none() {
+            self.refresh(session).await;
+        }
+        session.close().await;
+        session.plan.live.forget_warnings();
+        *session = Session::open(session.plan.clone(), true).await?;
+        let knew_tools = self.state.catalogue().is_loaded();
+        let changes = self.refresh(session).await;
+        let news = if !knew_tools {
+            self.state.catalogue().summary()
+        } else if changes.is_empty() {
+            "no tool changed".to_owned()
+        } else {
+            changes
+        };
+        screen::note(&format!("reconnected in {}; {news}", duration(session.client.connect_time)));
+        Ok(())
+    }
+}
+
+/// Keeps the subscription to list changes, and to what `watch` has named, for as long as the connection lasts.
+async fn stay_subscribed(session: &Session, state: &State, follows_lists: bool) -> Step {
+    let mut interests = state.interest.subscribe();
+    loop {
+        let interest = interests.borrow_and_update().clone();
+        let watch = async {
+            if follows_lists || interest.is_some() {
+                let outcome = session
+                    .client
+                    .watch(&interest.unwrap_or_default(), || _ = state.subscribed.send_replace(Ok(())))
+                    .await;
+                let may_pass = outcome
+                    .as_ref()
+                    .err()
+                    .is_none_or(|problem| problem.code == crate::diagnostic::Code::ConnectionLost);
+                let _ = state.subscribed.send_replace(outcome);
+                if may_pass && session.client.connection.ended().is_none() {
+                    return tokio::time::sleep(RESUBSCRIBE_AFTER).await;
+                }
+            }
+            std::future::pending().await
+        };
+        tokio::select! { () = watch => {}, _ = interests.changed() => {} }
+    }
+}
