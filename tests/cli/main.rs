@@ -5,8 +5,27 @@
 #![cfg(unix)]
 
 #[macro_use]
-#[allow(dead_code, unused_imports)]
 mod support;
 
+mod arguments;
+mod cancellation;
 mod demo;
+mod doctor;
+mod http_defects;
+mod http_failures;
+mod limits;
+mod masking;
+mod message_defects;
 mod negotiation;
+mod network;
+mod output;
+mod processes;
+mod questions;
+mod routing_headers;
+mod rpc_failures;
+mod schemas;
+mod server_forms;
+mod sessions;
+mod stdio_defects;
+mod streams;
+mod tasks;

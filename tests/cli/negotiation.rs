@@ -21,3 +21,136 @@ fn the_old_transport_is_found_whatever_its_path() {
     assert_eq!(server.run("init SERVER --json").json()["transport"], "sse");
     server.run("call SERVER echo text=hi --transport sse").prints("hi\n");
 }
+
+#[track_caller]
+fn agreed(server: &Server) -> Value {
+    server.run("init SERVER --json").exits(0).never_says("warning").json()["protocolVersion"].take()
+}
+
+#[test]
+fn the_url_says_nothing_about_the_transport() {
+    assert_eq!(Script::legacy().at("/sse").http().run("init SERVER --json").json()["transport"], "http");
+}
+
+#[test]
+fn a_server_of_both_eras_gets_the_newest_or_the_pinned_one() {
+    let server = Script::speaking(&REVISIONS).http();
+    assert_eq!(agreed(&server), MODERN);
+    server.clear();
+    server.run("init SERVER --protocol 2025-03-26").exits(0);
+    assert_eq!(server.steps(), ["initialize", "notifications/initialized", "DELETE"]);
+    assert_eq!(server.only("initialize").params()["protocolVersion"], "2025-03-26");
+}
+
+#[test]
+fn a_probe_may_be_refused_in_any_shape() {
+    let shapes: [fn(&mut Turn); 7] = [
+        |turn| turn.error(-32601, "Method not found"),
+        |turn| turn.refuse(400, Value::Null, -32000, "Bad Request: Server not initialized"),
+        |turn| turn.respond(400, &[JSON], r#"{"detail":"bad request"}"#),
+        |turn| turn.respond(404, &[TEXT], "Session not found"),
+        |turn| turn.respond(401, &[TEXT], "Unauthorized"),
+        |turn| turn.respond(403, &[TEXT], "Forbidden"),
+        |turn| turn.respond(500, &[JSON], r#"{"cause":null,"stackTrace":[]}"#),
+    ];
+    for shape in shapes {
+        assert_eq!(agreed(&Script::legacy().on("server/discover", shape).http()), LEGACY);
+    }
+}
+
+#[test]
+fn a_probe_may_be_ignored() {
+    let script = Script::legacy().on("server/discover", |_| {});
+    each([script.clone().stdio(), script.http()], |server| assert_eq!(agreed(&server), LEGACY));
+}
+
+#[test]
+fn a_late_answer_to_the_probe_is_honoured() {
+    let script = Script::modern().on("server/discover", |turn| {
+        turn.journal().wait_for("initialize");
+        turn.proceed();
+    });
+    assert_eq!(agreed(&script.stdio()), MODERN);
+}
+
+#[test]
+fn a_probe_that_kills_the_server() {
+    let script = Script::legacy().on("server/discover", |turn| {
+        turn.stderr("Error: ExpectedInitializeRequest\n");
+        turn.exit(1);
+    });
+    let server = script.stdio();
+    snapshot!(server.run(ECHO).warns());
+    assert_eq!((server.count("START"), server.count("tools/call")), (2, 1));
+}
+
+#[test]
+fn a_version_listed_in_plain_text_is_tried() {
+    let script = Script::speaking(&["2025-03-26"]).on("initialize", |turn| {
+        match turn.got.params()["protocolVersion"] == "2025-03-26" {
+            true => turn.proceed(),
+            false => turn.respond(400, &[TEXT], "Unsupported protocol version. Supported: 2024-11-05, 2025-03-26"),
+        }
+    });
+    assert_eq!(agreed(&script.http()), "2025-03-26");
+}
+
+#[test]
+fn an_unpublished_version() {
+    let answering = |version: &'static str| {
+        Script::legacy()
+            .edit("initialize", move |reply| reply["result"]["protocolVersion"] = json!(version))
+            .http()
+            .run(ECHO)
+    };
+    snapshot!(answering("2025-01-15").warns(), answering("1.0").warns());
+}
+
+#[test]
+fn no_revision_in_common() {
+    let stateless = Script::modern().on("*", |turn| {
+        let error = json!({"code": -32022, "message": "Unsupported", "data": {"supported": ["2099-01-01"]}});
+        turn.respond(400, &[JSON], json!({"jsonrpc": "2.0", "id": turn.got.id(), "error": error}).to_string());
+    });
+    let shaking = Script::legacy().edit("initialize", |reply| reply["result"]["protocolVersion"] = json!("2099-01-01"));
+    snapshot!(
+        [stateless, shaking].map(|script| script
+            .http()
+            .run("init SERVER")
+            .fails(3, "unsupported-version")
+            .never_says("wants a session"))
+    );
+}
+
+#[test]
+fn a_pinned_revision_that_the_server_lacks() {
+    snapshot!(
+        Script::legacy().http().run("init SERVER --protocol 2025-03-26").fails(3, "unsupported-version"),
+        Script::modern().http().run("init SERVER --protocol 2025-11-25").fails(3, "unsupported-version"),
+        Script::legacy().http().run("init SERVER --protocol 2026-07-28").exits(3).says("--protocol"),
+        Script::legacy().stdio().run("init SERVER --protocol 2026-07-28").exits(3).says("--protocol"),
+    );
+}
+
+#[test]
+fn both_greetings_are_refused() {
+    let server = Script::legacy().on("initialize", |turn| turn.error(-32603, "the database is down")).stdio();
+    snapshot!(server.run("init SERVER").fails(3, "handshake-refused"));
+}
+
+#[test]
+fn an_old_stream_that_answers_post() {
+    let script = Script::legacy().on("*", |turn| match turn.got.verb == "POST" && turn.got.path() == "/sse" {
+        true => turn.write("event: endpoint\ndata: /messages\n\n"),
+        false => turn.proceed(),
+    });
+    snapshot!(script.old_sse().run(ECHO).warns());
+}
+
+#[test]
+fn the_wrong_transport_is_pinned() {
+    snapshot!(
+        Script::legacy().old_sse().run("init SERVER --transport http").fails(3, "http-method-not-allowed"),
+        Script::legacy().http().run("init SERVER --transport sse").fails(3, "http-method-not-allowed"),
+    );
+}

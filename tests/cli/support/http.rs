@@ -243,7 +243,8 @@ impl Turn {
             return put_chunk(&self.response().wire, bytes);
         };
         if self.response().phase == Phase::Unanswered {
-            self.respond(202, &[], "Accepted");
+            // The closure may go on for long, and must not hold up the client's next POST.
+            self.respond(202, &[("Connection", "close")], "Accepted");
         }
         let wire = self.state.streams.lock()[number - 1].clone();
         put_chunk(&wire, bytes);

@@ -41,6 +41,12 @@ pub use self::{
 /// How long anything may take before the test counts as hung. No test that passes waits for this.
 pub const HUNG: Duration = Duration::from_secs(60);
 
+/// The usual command, for a test whose subject is the server.
+pub const ECHO: &str = "call SERVER echo text=hi";
+
+/// A host whose label is too long for DNS, so that looking it up fails without a query leaving this machine.
+pub const UNRESOLVABLE: &str = "a-label-that-is-longer-than-the-sixty-three-bytes-that-dns-allows.invalid";
+
 /// Polls until `look` finds something.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {

@@ -90,10 +90,23 @@ impl Run {
     }
 
     /// Starts it. Its stdin stays open until [`Running::wait`].
-    pub fn spawn(mut self) -> Running {
-        let mut child =
-            self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let stdout = Capture::of(child.stdout.take().unwrap().take(self.stdout_limit));
+    pub fn spawn(self) -> Running {
+        let (reader, writer) = std::io::pipe().unwrap();
+        self.start(reader, writer.into())
+    }
+
+    /// Runs it with stdout, and only that, on a terminal.
+    pub fn run_on_terminal(self) -> Outcome {
+        let terminal = nix::pty::openpty(None, None).unwrap();
+        // Copies are closed on exec, so that the commands of other tests do not keep the terminal open.
+        let [screen, stdout] = [terminal.master, terminal.slave].map(|end| end.try_clone().unwrap());
+        let outcome = self.env("TERM", "xterm").start(std::fs::File::from(screen), stdout.into()).wait();
+        Outcome { stdout: outcome.stdout.replace("\r\n", "\n"), ..outcome }
+    }
+
+    fn start(mut self, reader: impl Read + Send + 'static, stdout: Stdio) -> Running {
+        let mut child = self.command.stdin(Stdio::piped()).stdout(stdout).stderr(Stdio::piped()).spawn().unwrap();
+        let stdout = Capture::of(reader.take(self.stdout_limit));
         let stderr = Capture::of(child.stderr.take().unwrap());
         let mut running = Running { child, stdout, stderr, line: self.line, _sandbox: self.sandbox };
         running.send(&self.input);

@@ -120,6 +120,18 @@ impl Script {
         self.on(step, move |turn| turn.result(result.clone()))
     }
 
+    /// Answers a step with this HTTP response.
+    pub fn responding(
+        self,
+        step: &'static str,
+        status: u16,
+        headers: &[(&'static str, &'static str)],
+        body: &str,
+    ) -> Self {
+        let (headers, body) = (headers.to_vec(), body.to_owned());
+        self.on(step, move |turn| turn.respond(status, &headers, &body))
+    }
+
     /// Whether a message is handled by the rules of 2026-07-28.
     pub(super) fn is_stateless(&self, got: &Received) -> bool {
         let has_version = got.params()["_meta"].get("io.modelcontextprotocol/protocolVersion").is_some();

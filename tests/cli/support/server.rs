@@ -9,6 +9,7 @@ use super::{
     http::{MESSAGES, Wire},
     journal::Journal,
     run::{Run, Running},
+    stdio::Process,
 };
 
 /// What the turns of one server share.
@@ -19,12 +20,14 @@ pub(super) struct State {
     /// Whether each session that was issued is still live.
     pub sessions: Mutex<Vec<bool>>,
     pub streams: Mutex<Vec<Wire>>,
+    /// Held so that a process runs until a closure ends it, or the server is dropped.
+    pub processes: Mutex<Vec<Arc<Process>>>,
 }
 
 impl State {
     pub fn new(script: Script, is_old_sse: bool) -> Arc<Self> {
-        let (journal, sessions, streams) = Default::default();
-        Arc::new(Self { script, journal, is_old_sse, sessions, streams })
+        let (journal, sessions, streams, processes) = Default::default();
+        Arc::new(Self { script, journal, is_old_sse, sessions, streams, processes })
     }
 
     pub fn path(&self) -> &'static str {

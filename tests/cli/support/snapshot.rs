@@ -19,6 +19,7 @@ const FILTERS: &[(&str, &str)] = &[
     (r"(?m)^(  (?:ok  |warn|FAIL)  .{13}) +[\d.]+ \S+  ", "$1 [TIME]  "),
     (r"\b\d+(\.\d+)? ?(µs|ms|s)\b", "[TIME]"),
     (r#""(ms|connectMs)": ?[\d.e-]+"#, "\"$1\":[TIME]"),
+    (r"(?m)^( *(?:PATH:|ok    command .*?\]) +)/.*/?", "$1[PATH]"),
     (r"os error \d+", "os error [N]"),
 ];
 
@@ -38,7 +39,7 @@ pub trait Transcript {
 
 impl Transcript for Outcome {
     fn transcript(&self) -> String {
-        self.to_string().replace(env!("CARGO_BIN_EXE_mcpcli"), "[MCPCLI]")
+        self.to_string().replace(env!("CARGO_BIN_EXE_mcpcli"), "[MCPCLI]").replace('\x1b', "<ESC>")
     }
 }
 

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 
 use super::{Received, Sandbox, Script, Server, Turn, server::State, turn::Link};
 
-/// It announces its process id, relays, and ends by running the command that the test sends it.
+/// It announces its process id, relays, and runs the commands that the test sends it.
 const RELAY: &str = r#"
 run="${0%/*}/$$"
 mkfifo "$run.in" "$run.out" "$run.err" "$run.end"
@@ -22,15 +22,12 @@ exec 3<&0
 cat <&3 >"$run.in" 2>/dev/null &
 cat "$run.out" & out=$!
 cat "$run.err" >&2 & err=$!
-exec >/dev/null </dev/null 3<&-
+exec </dev/null 3<&-
 echo $$ >"${0%/*}/starts"
-read -r last <"$run.end"
-wait $out $err
-eval "$last"
+while read -r command; do eval "$command"; done <"$run.end"
 "#;
 
 pub(super) struct Process {
-    id: i32,
     stdout: Mutex<Option<File>>,
     stderr: Mutex<Option<File>>,
     end: Mutex<Option<File>>,
@@ -72,7 +69,8 @@ fn converse(state: &Arc<State>, folder: &Path, id: i32, number: usize) -> Option
     let path = |suffix| folder.join(format!("{id}.{suffix}"));
     let open = |suffix| Mutex::new(File::options().write(true).open(path(suffix)).ok());
     let input = BufReader::new(File::open(path("in")).ok()?);
-    let process = Arc::new(Process { id, stdout: open("out"), stderr: open("err"), end: open("end") });
+    let process = Arc::new(Process { stdout: open("out"), stderr: open("err"), end: open("end") });
+    state.processes.lock().push(process.clone());
 
     // Reading goes on while a closure runs, so that it can wait for the client.
     let (queue, turns) = mpsc::channel::<Turn>();
@@ -96,10 +94,6 @@ impl Turn {
         process
     }
 
-    pub fn process_id(&self) -> i32 {
-        self.process().id
-    }
-
     /// A variable of this process's environment.
     pub fn variable(&self, name: &str) -> Option<String> {
         let start = self.journal().all("START").into_iter().find(|start| start.connection == self.got.connection)?;
@@ -112,6 +106,7 @@ impl Turn {
 
     pub fn close_stdout(&mut self) {
         self.process().stdout.lock().take();
+        put(&self.process().end, b"exec >&-\n");
     }
 
     pub fn exit(&mut self, status: i32) {
@@ -121,7 +116,7 @@ impl Turn {
     /// Has the process run one last line of shell, such as `kill -KILL $$`, once its output has been relayed.
     pub fn end_with(&mut self, command: &str) {
         let process = self.process();
-        put(&process.end, format!("{command}\n").as_bytes());
+        put(&process.end, format!("wait $out $err; {command}\n").as_bytes());
         for pipe in [&process.stdout, &process.stderr, &process.end] {
             pipe.lock().take();
         }

@@ -39,16 +39,17 @@ impl Authority {
 
     pub(super) fn server_config(&self) -> Arc<ServerConfig> {
         #[expect(deprecated, reason = "ring is the only provider that the binary is built with")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
         let mut roots = RootCertStore::empty();
         roots.add(self.issuer.der().clone()).unwrap();
         let clients = match self.requires_client {
-            true => WebPkiClientVerifier::builder(roots.into()).build().unwrap(),
+            true => WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone()).build().unwrap(),
             false => WebPkiClientVerifier::no_client_auth(),
         };
         let (certificate, key) = self.issue(&self.server);
         let key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
-        let config = ServerConfig::builder().with_client_cert_verifier(clients);
+        let config = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
+        let config = config.with_client_cert_verifier(clients);
         Arc::new(config.with_single_cert(vec![certificate.into()], key).unwrap())
     }
 }

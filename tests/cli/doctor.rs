@@ -1,0 +1,287 @@
+//! `doctor`: its stages, its one diagnosis, and each experiment. Every fix that it prints is run.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use parking_lot::Mutex;
+
+use crate::support::*;
+
+/// Runs the command that the report gives as its fix, which must work.
+#[track_caller]
+fn cured(server: &Server, report: Outcome) -> Outcome {
+    let fix = report.stdout.lines().find_map(|line| line.strip_prefix("fix: mcpcli "));
+    let fix = fix.unwrap_or_else(|| panic!("no command to run in\n{report}"));
+    server.command(fix).env("SSL_CERT_FILE", "ca.pem").run().exits(0);
+    assert_eq!(server.count("tools/call"), 0);
+    one_cause(report)
+}
+
+#[track_caller]
+fn one_cause(report: Outcome) -> Outcome {
+    assert_eq!(report.stdout.lines().filter(|line| line.starts_with("cause:")).count(), 1, "{report}");
+    report
+}
+
+#[track_caller]
+fn cure(server: &Server, line: &str) -> Outcome {
+    cured(server, server.command(line).env("SSL_CERT_FILE", "ca.pem").run().exits(3))
+}
+
+#[test]
+fn healthy_servers() {
+    let servers = [Script::legacy().stdio(), Script::legacy().streaming().http(), Script::modern().http()];
+    snapshot!(servers.each_ref().map(|server| server.run("doctor SERVER").exits(0)));
+    assert!(servers.iter().all(|server| server.count("tools/call") == 0));
+}
+
+#[test]
+fn tolerated_defects_are_warnings() {
+    let noisy = Script::legacy().on("START", |turn| turn.write("ready\n")).stdio();
+    snapshot!(
+        noisy.run("doctor SERVER").exits(0).says("warning:"),
+        Script::legacy().old_sse().run("doctor SERVER").exits(0).says("warning:")
+    );
+}
+
+#[test]
+fn a_sibling_path() {
+    snapshot!(cure(&Script::legacy().at("/mcp/").http(), "doctor ORIGIN/"));
+    let cases = [("/mcp/", "/mcp"), ("/api", "/api/mcp"), ("/api/v1", "/mcp"), ("/api/sse", "/api/mcp"), ("/mcp", "/")];
+    for (given, served) in cases {
+        let server = Script::modern().at(served).http();
+        cure(&server, &format!("doctor ORIGIN{given}")).says(&format!("fix: mcpcli init {}\n", server.address));
+    }
+    cure(&Script::legacy().old_sse(), "doctor ORIGIN/mcp").says("/sse\n");
+}
+
+#[test]
+fn as_json() {
+    let report = Script::legacy().http().run("doctor ORIGIN/ --json").exits(3);
+    assert_eq!((&report.json()["ok"], &report.json()["diagnosis"]["code"]), (&json!(false), &json!("http-not-found")));
+    snapshot!(report);
+}
+
+#[test]
+fn the_fix_is_quoted_and_it_and_the_curl_line_hold_no_secret() {
+    let server = Script::legacy().http();
+    let line = r#"doctor 'ORIGIN/?a=1&b=2' -H "X-Note: it's \$(plain)" --token token-of-the-test"#;
+    snapshot!(cure(&server, line).never_says("token-of-the-test"));
+    let last = server.all("initialize").pop().unwrap();
+    assert_eq!((&*last.target, last.header("x-note")), ("/mcp?a=1&b=2", Some("it's $(plain)")));
+}
+
+#[test]
+fn the_other_scheme_is_tried_without_credentials() {
+    let authority = Authority::new("Public");
+    let (plain, secure) = (Script::legacy().http(), Script::legacy().https(&authority));
+    plain.sandbox.write("ca.pem", authority.pem());
+    snapshot!([(plain, "http:", "https:"), (secure, "https:", "http:")].map(|(server, right, wrong)| {
+        let url = server.address.replace(right, wrong);
+        let report = cure(
+            &server,
+            &format!("doctor {url} --cacert ca.pem --token token-of-the-test -H 'X-Api-Key: key-of-the-test'"),
+        );
+        assert!(!format!("{:?}", server.all("*")).contains("of-the-test"));
+        report
+    }));
+}
+
+#[test]
+fn the_other_ip_family() {
+    let mut port = ClosedPort::new();
+    let Some(listener) = port.open_on_ipv6() else { return eprintln!("skipped: this machine has no ::1") };
+    let report = cure(&Script::legacy().http_on(listener), &format!("doctor http://{}/mcp", port.address));
+    report.says("[connection-refused]").says(&format!("fix: mcpcli init 'http://[::1]:{}/mcp'", port.address.port()));
+}
+
+#[test]
+fn the_other_transport() {
+    snapshot!(cure(&Script::legacy().old_sse(), "doctor SERVER --transport http"));
+    cure(&Script::legacy().http(), "doctor SERVER --transport sse");
+}
+
+#[test]
+fn another_revision() {
+    let picky = Script::speaking(&["2025-03-26"]).on("initialize", |turn| {
+        match turn.got.params()["protocolVersion"] == "2025-03-26" {
+            true => turn.proceed(),
+            false => turn.error(-32602, "Invalid request parameters"),
+        }
+    });
+    snapshot!(
+        cure(&picky.clone().http(), "doctor SERVER").says(r#""method":"initialize""#).never_says("wants a session"),
+        cure(&picky.stdio(), "doctor SERVER").never_says("skip  framing").never_says("check that this is an MCP"),
+        cure(&Script::modern().stdio(), "doctor SERVER --protocol 2025-06-18"),
+    );
+}
+
+#[test]
+fn another_accept_header() {
+    let wanting = |accept: &'static str| {
+        let script = Script::legacy().on("*", move |turn| match turn.got.header("accept") == Some(accept) {
+            true => turn.proceed(),
+            false => turn.respond(406, &[TEXT], "Not Acceptable"),
+        });
+        script.http()
+    };
+    snapshot!(
+        cure(&wanting("application/json, text/event-stream"), "doctor SERVER -H 'Accept: */*'"),
+        cure(&wanting("text/event-stream, application/json"), "doctor SERVER").never_says("dropped or rewrote"),
+    );
+}
+
+#[test]
+fn no_proxy() {
+    let proxy = Script::legacy().responding("*", 502, &[TEXT], "Bad Gateway").http();
+    snapshot!(
+        cure(&Script::legacy().http(), &format!("doctor SERVER --proxy {}", proxy.origin)).never_says("NO_PROXY")
+    );
+}
+
+#[test]
+fn failures_without_a_cure_keep_their_exit_codes() {
+    let port = ClosedPort::new();
+    let untrusted = Script::legacy().https(&Authority::new("Private"));
+    untrusted.sandbox.write("system.pem", Authority::new("The system's").pem());
+    let guarded = Script::legacy().responding("*", 401, &[("WWW-Authenticate", "ApiKey")], "").http();
+    snapshot!(
+        one_cause(mcpcli(&format!("doctor {}/mcp", port.address)).fails(3, "connection-refused")),
+        untrusted.command("doctor SERVER").env("SSL_CERT_FILE", "system.pem").run().fails(3, "tls-untrusted"),
+        guarded.run("doctor SERVER").fails(4, "unauthorized"),
+        Script::legacy()
+            .on("tools/list", |turn| turn.error(-32603, "no database"))
+            .http()
+            .run("doctor SERVER")
+            .exits(1)
+            .says(r#""method":"tools/list""#),
+        mcpcli("doctor 'absent-command --stdio'").fails(3, "command-not-found"),
+    );
+}
+
+#[test]
+fn a_load_balancer_without_affinity() {
+    let pings = AtomicUsize::new(0);
+    let script = Script::legacy().on("ping", move |turn| match pings.fetch_add(1, Ordering::SeqCst) % 2 {
+        0 => turn.proceed(),
+        _ => turn.refuse(404, Value::Null, -32001, "Session not found"),
+    });
+    let server = script.http();
+    snapshot!(server.run("doctor SERVER").fails(3, "session-lost"));
+    assert!(server.all("ping").windows(2).all(|pair| pair[0].connection != pair[1].connection));
+}
+
+#[test]
+fn a_load_balancer_that_needs_its_cookie() {
+    let script = Script::legacy().on("*", |turn| {
+        turn.set_header("Set-Cookie", "route=a");
+        match turn.got.step == "ping" && turn.got.header("cookie").is_none() {
+            true => turn.refuse(404, Value::Null, -32001, "Session not found"),
+            false => turn.proceed(),
+        }
+    });
+    snapshot!(script.http().run("doctor SERVER").exits(0));
+}
+
+#[test]
+fn a_session_header_hidden_by_cors() {
+    let script = Script::legacy().on("*", |turn| {
+        turn.set_header("Access-Control-Allow-Origin", "*");
+        turn.proceed();
+    });
+    snapshot!(script.http().run("doctor SERVER").exits(0).says("Access-Control-Expose-Headers"));
+}
+
+#[test]
+fn a_proxy_that_buffers_streams() {
+    let legacy = Script::legacy().on("GET", |_| {});
+    let modern = Script::modern().capabilities(json!({"tools": {"listChanged": true}}));
+    let scripts = [(legacy, 0), (modern.on("subscriptions/listen", Turn::open_stream), 5)];
+    snapshot!(each(scripts, |(script, exit)| script.http().run("doctor SERVER").exits(exit).says("buffers")));
+}
+
+/// It answers nothing until its input ends, unless it is run with `PYTHONUNBUFFERED`.
+fn unflushed() -> Server {
+    let held = Mutex::new(Vec::new());
+    let script = Script::legacy().on("*", move |turn| {
+        if turn.got.is_request() && turn.variable("PYTHONUNBUFFERED").is_none() {
+            return held.lock().push((turn.got.connection, turn.answer()));
+        }
+        let own = |(process, _): &&(usize, Value)| turn.got.step == "EOF" && *process == turn.got.connection;
+        let replies: Vec<_> = held.lock().iter().filter(own).cloned().collect();
+        replies.into_iter().for_each(|(_, reply)| turn.send(reply));
+        turn.proceed();
+    });
+    script.stdio()
+}
+
+/// It answers only a process that has been sent a `Content-Length` header.
+fn language_server() -> Server {
+    let script = Script::legacy().on("*", |turn| {
+        let is_header =
+            |line: &Received| line.connection == turn.got.connection && line.body.starts_with("Content-Length");
+        if turn.got.is_request() && turn.journal().all("LINE").iter().any(is_header) {
+            let reply = turn.answer().to_string();
+            turn.write(format!("Content-Length: {}\r\n\r\n{reply}", reply.len()));
+        } else if !turn.got.is_request() {
+            turn.proceed();
+        }
+    });
+    script.stdio()
+}
+
+/// One test, because each of these waits for seconds of silence.
+#[test]
+fn servers_that_are_silent_on_stdio() {
+    let cases: [fn() -> Outcome; _] = [
+        || cure(&unflushed(), "doctor SERVER").says("[unflushed-stdout]"),
+        || language_server().run("doctor SERVER").fails(3, "content-length-framing"),
+    ];
+    snapshot!(each(cases, |case| case()));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_command_that_starts_an_http_server() {
+    let line =
+        shell_words::join(["doctor", "--timeout", "3s", "--", env!("CARGO_BIN_EXE_mcpcli"), "demo", "--listen", "0"]);
+    // The server ends with the examination, so this fix cannot be run.
+    snapshot!(mcpcli(&line).fails(3, "not-stdio"));
+}
+
+#[test]
+fn a_crash_on_text_encoding() {
+    let script = Script::legacy().on("START", |turn| {
+        if turn.variable("PYTHONUTF8").is_none() {
+            turn.stderr("UnicodeEncodeError: 'charmap' codec can't encode character\n");
+            turn.exit(1);
+        }
+    });
+    snapshot!(cure(&script.stdio(), "doctor SERVER"));
+}
+
+#[test]
+fn a_server_that_works_in_a_shell_and_not_in_a_host() {
+    let needing = |is_met: fn(&Turn) -> bool| {
+        let script = Script::legacy().on("START", move |turn| {
+            if !is_met(turn) {
+                turn.stderr("cannot load the settings\n");
+                turn.exit(1);
+            }
+        });
+        script.stdio().command("doctor SERVER").env("ACME_HOME", "a").env("UNRELATED", "b").run().exits(0)
+    };
+    snapshot!(
+        needing(|turn| turn.variable("ACME_HOME").is_some()).says("ACME_HOME"),
+        needing(|turn| turn.got.body != "/").says("working directory"),
+    );
+}
+
+#[test]
+fn a_server_that_outlives_its_input() {
+    let script = Script::legacy().on("EOF", |turn| {
+        if turn.got.connection > 1 {
+            turn.proceed();
+        }
+    });
+    snapshot!(script.stdio().run("doctor SERVER").exits(0).says("keeps running"));
+}

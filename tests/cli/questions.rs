@@ -1,0 +1,104 @@
+//! A server's questions, answered by flags: elicitation, sampling and roots, as requests and as `input_required`.
+
+use crate::support::*;
+
+/// Asks a question in each era's way, and checks that the same answer comes back. The tool's result is that answer.
+fn asking(method: &'static str, params: Value, flags: &str) -> Outcome {
+    let asked = params.clone();
+    let legacy = Script::legacy().on("tools/call", move |turn| {
+        let answer = turn.ask(method, asked.clone());
+        turn.result(text(&answer["result"].to_string()));
+    });
+    let modern = Script::modern().on("tools/call", move |turn| {
+        turn.result(match turn.got.params().get("inputResponses") {
+            Some(answers) => text(&answers["q"].to_string()),
+            None => {
+                json!({"resultType": "input_required", "inputRequests": {"q": {"method": method, "params": params}}})
+            }
+        });
+    });
+    let (legacy, modern, sandbox) = (legacy.http(), modern.http(), Sandbox::new());
+    sandbox.write("project/file", "");
+    let run = |server: &Server| sandbox.run(format!("call {} echo {flags}", server.address).trim_end()).exits(0);
+    let (old, new) = (run(&legacy), run(&modern));
+    assert_eq!((&old.stdout, &old.stderr), (&new.stdout, &new.stderr));
+    new
+}
+
+fn form(flags: &str) -> Outcome {
+    let properties =
+        json!({"seats": {"type": "integer", "minimum": 1}, "window": {"type": "boolean", "default": true}});
+    let schema = json!({"type": "object", "properties": properties, "required": ["seats"]});
+    asking("elicitation/create", json!({"message": "How many?", "requestedSchema": schema}), flags)
+}
+
+fn sampling() -> Value {
+    json!({"messages": [{"role": "user", "content": {"type": "text", "text": "Name a colour."}}], "maxTokens": 9})
+}
+
+#[test]
+fn a_form_is_filled_from_flags_and_defaults() {
+    assert_eq!(form("--answer seats=2").json(), json!({"action": "accept", "content": {"seats": 2, "window": true}}));
+}
+
+#[test]
+fn a_form_without_a_valid_answer_is_declined() {
+    snapshot!(["", "--answer seats=0", "--accept-defaults"].map(|flags| form(flags).warns()));
+}
+
+#[test]
+fn a_page_is_never_opened_without_a_terminal() {
+    let visit = |url, flags| {
+        let params = json!({"mode": "url", "message": "Sign in.", "url": url, "elicitationId": "1"});
+        asking("elicitation/create", params, flags).warns()
+    };
+    let page = "https://pay.invalid/1";
+    snapshot!(visit(page, ""), visit(page, "--answer url=accept"), visit("file:///page", "--answer url=accept"));
+}
+
+#[test]
+fn sampling_gets_the_reply_given() {
+    let answer = asking("sampling/createMessage", sampling(), "--sampling-reply teal").json();
+    assert_eq!((&answer["role"], &answer["content"]), (&json!("assistant"), &json!({"type": "text", "text": "teal"})));
+}
+
+#[test]
+fn sampling_without_a_reply_is_refused() {
+    let legacy = Script::legacy().on("tools/call", |turn| {
+        let answer = turn.ask("sampling/createMessage", sampling());
+        turn.result(text(&answer["error"].to_string()));
+    });
+    let questions = json!({"q": {"method": "sampling/createMessage", "params": sampling()}});
+    let modern =
+        Script::modern().returning("tools/call", json!({"resultType": "input_required", "inputRequests": questions}));
+    snapshot!(legacy.stdio().run(ECHO).warns(), modern.stdio().run(ECHO).fails(1, "unanswered"));
+}
+
+#[test]
+fn only_the_roots_given_are_shared() {
+    snapshot!(asking("roots/list", json!({}), "--root project"), asking("roots/list", json!({}), "").warns());
+}
+
+#[test]
+fn roots_are_declared_only_when_given() {
+    let server = Script::legacy().http();
+    server.run("init SERVER").exits(0);
+    server.run("init SERVER --root .").exits(0);
+    let declares = |got: &Received| got.params()["capabilities"].get("roots").is_some();
+    assert_eq!(Vec::from_iter(server.all("initialize").iter().map(declares)), [false, true]);
+}
+
+#[test]
+fn each_round_has_a_new_id_the_same_arguments_and_only_the_last_state() {
+    let script = Script::modern().on("tools/call", |turn| match turn.journal().count("tools/call") {
+        1 => turn.result(json!({"resultType": "input_required", "requestState": "opaque ✓"})),
+        2 => turn.result(json!({"resultType": "input_required", "inputRequests": {"q": {"method": "roots/list"}}})),
+        _ => turn.proceed(),
+    });
+    let server = script.stdio();
+    server.run("call SERVER echo text=hi --root .").prints("hi\n");
+    let calls = server.all("tools/call");
+    let states = Vec::from_iter(calls.iter().map(|call| call.params()["requestState"].as_str()));
+    assert_eq!(states, [None, Some("opaque ✓"), None]);
+    assert!(calls[0].id() != calls[1].id() && calls[1].id() != calls[2].id());
+}

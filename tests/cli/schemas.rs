@@ -1,0 +1,85 @@
+//! Tools whose schemas are unusual, broken, or at odds with their results.
+
+use crate::support::*;
+
+const DRAFT_7: &str = "http://json-schema.org/draft-07/schema#";
+
+fn taking(schema: Value) -> Server {
+    Script::legacy().tool(json!({"name": "odd", "inputSchema": schema})).http()
+}
+
+fn with_properties(properties: Value) -> Server {
+    taking(json!({"type": "object", "properties": properties}))
+}
+
+fn promising(schema: Value, structured: Option<Value>) -> Outcome {
+    let mut result = text(&structured.as_ref().map_or("done".to_owned(), Value::to_string));
+    structured.into_iter().for_each(|structured| result["structuredContent"] = structured);
+    let tool = json!({"name": "odd", "inputSchema": {"type": "object"}, "outputSchema": schema});
+    Script::legacy().tool(tool).returning("tools/call", result).http().run("call SERVER odd")
+}
+
+#[test]
+fn a_dangling_reference_leaves_the_rest_checked() {
+    let server = with_properties(json!({"a": {"$ref": "#/$defs/absent"}, "b": {"type": "integer"}}));
+    let output = json!({"type": "object", "properties": {"a": {"$ref": "#/$defs/absent"}}});
+    snapshot!(
+        server.run("call SERVER odd a=1").warns(),
+        server.run("call SERVER odd b=x").fails(2, "invalid-arguments"),
+        promising(output, Some(json!({"a": 1}))).warns(),
+    );
+}
+
+#[test]
+fn a_remote_reference_is_never_fetched() {
+    let other = Script::legacy().http();
+    snapshot!(with_properties(json!({"a": {"$ref": other.address}})).run("call SERVER odd a=1").warns());
+    assert_eq!(other.steps(), [""; 0]);
+}
+
+#[test]
+fn a_schema_is_read_in_its_own_dialect() {
+    let pair = json!({"type": "array", "items": [{"type": "string"}, {"type": "integer"}]});
+    let schema = json!({"$schema": DRAFT_7, "type": "object", "properties": {"pair": pair}});
+    let server = taking(schema.clone());
+    server.run(r#"call SERVER odd pair:='["a",1]'"#).prints("{\"pair\":[\"a\",1]}\n");
+    server.run(r#"call SERVER odd pair:='["a","b"]'"#).fails(2, "invalid-arguments");
+    promising(schema, Some(json!({"pair": ["a", 1]}))).prints("{\"pair\":[\"a\",1]}\n");
+}
+
+#[test]
+fn legal_oddities_get_no_warning() {
+    let server = with_properties(json!({
+        "any": true,
+        "tree": {"$ref": "#"},
+        "listed": {"type": ["integer", "null"]},
+        "open": {"type": "integer", "nullable": true},
+        "word": {"type": "string", "pattern": r"^(?!x)\p{L}+$"},
+    }));
+    let outcome = server.run("call SERVER odd any=1 tree.listed=2 listed=null open=null word=é");
+    outcome.prints("{\"any\":1,\"tree\":{\"listed\":2},\"listed\":null,\"open\":null,\"word\":\"é\"}\n");
+}
+
+#[test]
+fn a_pattern_that_does_not_compile_blocks_nothing() {
+    snapshot!(with_properties(json!({"a": {"type": "string", "pattern": "(["}})).run("call SERVER odd a=1").warns());
+}
+
+#[test]
+fn an_unknown_type() {
+    snapshot!(with_properties(json!({"a": {"type": "int"}})).run("call SERVER odd a=1").warns());
+}
+
+#[test]
+fn a_root_that_is_not_an_object() {
+    snapshot!(
+        [json!({"$schema": DRAFT_7}), json!({"type": "string"})]
+            .map(|schema| taking(schema).run("call SERVER odd").exits(0))
+    );
+}
+
+#[test]
+fn a_result_that_breaks_its_schema() {
+    let schema = json!({"type": "object", "properties": {"celsius": {"type": "number"}}});
+    snapshot!([None, Some(json!({"celsius": null}))].map(|structured| promising(schema.clone(), structured).warns()));
+}

@@ -1,0 +1,88 @@
+//! Calls that become tasks: those that a client asks for in 2025-11-25, and those of the 2026 extension.
+
+use nix::sys::signal::Signal;
+
+use crate::support::*;
+
+/// A task's state, with the field names of both kinds.
+fn state(status: &str, more: Value) -> Value {
+    let time = "2026-01-01T00:00:00Z";
+    let mut state = json!({
+        "taskId": "t1", "status": status, "createdAt": time, "lastUpdatedAt": time,
+        "ttl": 60_000, "pollInterval": 1, "ttlMs": 60_000, "pollIntervalMs": 1,
+    });
+    state.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    state
+}
+
+fn requested() -> Script {
+    Script::legacy()
+        .capabilities(json!({"tools": {}, "tasks": {"cancel": {}, "requests": {"tools": {"call": {}}}}}))
+        .tool(json!({"name": "build", "inputSchema": {"type": "object"}, "execution": {"taskSupport": "required"}}))
+        .returning("tools/call", json!({"task": state("working", json!({}))}))
+        .returning("tasks/cancel", state("cancelled", json!({})))
+}
+
+fn extension() -> Script {
+    Script::modern()
+        .capabilities(json!({"tools": {}, "extensions": {"io.modelcontextprotocol/tasks": {}}}))
+        .tool(json!({"name": "build", "inputSchema": {"type": "object"}}))
+        .returning("tools/call", state("working", json!({"resultType": "task"})))
+        .returning("tasks/cancel", json!({}))
+}
+
+#[test]
+fn a_tool_that_requires_a_task_gets_one() {
+    let script = requested()
+        .once("tasks/get", |turn| turn.result(state("working", json!({"statusMessage": "linking"}))))
+        .returning("tasks/get", state("completed", json!({})))
+        .returning("tasks/result", text("built"));
+    let server = script.stdio();
+    snapshot!(server.run("call SERVER build").exits(0));
+    assert!(server.only("tools/call").params()["task"].is_object());
+    assert_eq!(server.only("tasks/result").params()["taskId"], "t1");
+    assert_eq!(server.count("tasks/cancel"), 0);
+}
+
+#[test]
+fn a_task_of_the_extension_is_polled_and_each_question_answered_once() {
+    let script = extension().returning("tasks/update", json!({})).on("tasks/get", |turn| {
+        turn.result(match turn.journal().count("tasks/get") {
+            1 | 2 => state("input_required", json!({"inputRequests": {"where": {"method": "roots/list"}}})),
+            _ => state("completed", json!({"result": text("built")})),
+        });
+    });
+    let server = script.http();
+    snapshot!(server.run("call SERVER build --root .").exits(0));
+    let update = server.only("tasks/update");
+    assert!(update.params()["inputResponses"]["where"]["roots"].is_array());
+    assert_eq!(update.header("mcp-name"), Some("t1"));
+    let declared = server.only("tools/call").params()["_meta"]["io.modelcontextprotocol/clientCapabilities"].clone();
+    assert!(declared["extensions"]["io.modelcontextprotocol/tasks"].is_object());
+}
+
+#[test]
+fn a_task_that_fails_or_is_cancelled() {
+    let cancelled = state("cancelled", json!({"statusMessage": "stopped by an operator"}));
+    let scripts = [
+        extension().returning("tasks/get", state("failed", json!({"error": {"code": -32603, "message": "disk full"}}))),
+        extension().returning("tasks/get", cancelled.clone()),
+        requested().returning("tasks/get", cancelled),
+    ];
+    snapshot!(scripts.map(|script| script.http().run("call SERVER build").exits(1)));
+}
+
+#[test]
+fn a_task_that_is_given_up_is_cancelled() {
+    each([requested(), extension()], |script| {
+        let server = script.returning("tasks/get", state("working", json!({}))).http();
+        let running = server.command("call SERVER build").spawn();
+        server.wait_for("tasks/get");
+        running.signal(Signal::SIGINT);
+        running.wait().fails(130, "interrupted");
+        assert_eq!(server.wait_for("tasks/cancel").params()["taskId"], "t1");
+
+        server.run_timed("call SERVER build --max-time LIMIT", "the task did not finish").fails(5, "timeout");
+        assert_eq!(server.wait_for("tasks/cancel").params()["taskId"], "t1");
+    });
+}
