@@ -100,7 +100,7 @@ fn a_server_that_exits_at_once() {
         (0, "usage: server [--stdio]\n"),
         (2, ""),
     ];
-    snapshot!(cases.map(|(status, stderr)| {
+    snapshot!(each(cases, |(status, stderr)| {
         let script = Script::legacy().on("START", move |turn| {
             turn.stderr(stderr);
             turn.exit(status);
