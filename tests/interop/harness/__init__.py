@@ -1,0 +1,1 @@
+"""What the suites stand on: packages, processes, real servers, and the binary under test."""

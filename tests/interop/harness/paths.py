@@ -1,0 +1,8 @@
+"""Where things are."""
+
+from pathlib import Path
+
+INTEROP = Path(__file__).resolve().parents[1]
+PROJECT = INTEROP.parents[1]
+CACHE = INTEROP / ".cache"
+PROGRAMS = INTEROP / "programs"

@@ -1,0 +1,59 @@
+"""The real servers, by name: `PRODUCT/TRANSPORT`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from . import packages
+from .paths import PROGRAMS
+
+NPM_SERVERS = "2026.8.31"
+# What the 1.x releases were written for. They do not import under a later pydantic, and under a later anyio the
+# first DELETE of a session brings 1.9.4 down for every client.
+OLD_DEPENDENCIES = ["pydantic==2.11.7", "anyio==4.9.0"]
+
+
+@dataclass(frozen=True)
+class Server:
+    # Installs the server and gives its command. One that listens takes its port from $PORT.
+    command: Callable[[], list[str]]
+    # What mcpcli should find.
+    transport: str
+    revision: str
+    # The endpoint; none for stdio.
+    path: str | None = None
+    # Part of a warning that this server earns on every connection, apart from the one for HTTP+SSE.
+    quirk: str | None = None
+
+    @property
+    def standing_warning(self) -> str | None:
+        return "HTTP+SSE" if self.transport == "sse" else self.quirk
+
+
+def _npm(name: str, *arguments: str) -> Callable[[], list[str]]:
+    return lambda: [*packages.node_command(f"@modelcontextprotocol/{name}", NPM_SERVERS), *arguments]
+
+
+def _python(version: str, mode: str) -> Callable[[], list[str]]:
+    program, pins = ("sdk_v1.py", OLD_DEPENDENCIES) if version.startswith("1.") else ("sdk_v2.py", [])
+    return lambda: [str(packages.python_with(f"mcp=={version}", *pins)), str(PROGRAMS / program), mode]
+
+
+SERVERS = {
+    "everything/stdio": Server(_npm("server-everything", "stdio"), "stdio", "2025-11-25"),
+    "everything/http": Server(_npm("server-everything", "streamableHttp"), "http", "2025-11-25", "/mcp"),
+    "everything/sse": Server(_npm("server-everything", "sse"), "sse", "2025-11-25", "/sse"),
+    # It serves the folder that it is started in, which is the case's own.
+    "filesystem/stdio": Server(_npm("server-filesystem", "."), "stdio", "2025-11-25"),
+    "python-2.4.1/stdio": Server(_python("2.4.1", "stdio"), "stdio", "2026-07-28"),
+    "python-2.4.1/http": Server(_python("2.4.1", "streamable-http"), "http", "2026-07-28", "/mcp"),
+    "python-2.4.1/sse": Server(_python("2.4.1", "sse"), "sse", "2025-11-25", "/sse"),
+    "python-1.9.4/stdio": Server(_python("1.9.4", "stdio"), "stdio", "2025-03-26"),
+    "python-1.9.4/http": Server(_python("1.9.4", "streamable-http"), "http", "2025-03-26", "/mcp/"),
+    "python-1.9.4/sse": Server(_python("1.9.4", "sse"), "sse", "2025-03-26", "/sse"),
+    "python-1.6.0/stdio": Server(_python("1.6.0", "stdio"), "stdio", "2024-11-05", quirk="server/discover"),
+    "python-1.6.0/sse": Server(_python("1.6.0", "sse"), "sse", "2024-11-05", "/sse"),
+}
+
+
+def named(*prefixes: str) -> list[str]:
+    return [name for name in SERVERS if name.startswith(prefixes)]

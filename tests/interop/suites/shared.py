@@ -1,0 +1,35 @@
+"""Assertions that hold for any healthy server."""
+
+from typing import Any
+
+from harness.errors import expect_equal, expect_in
+from harness.servers import SERVERS
+from harness.user import User
+
+
+def expect_identity(user: User, name: str) -> dict[str, Any]:
+    server = SERVERS[user.server_name]
+    found = user.run("init", "--json").json
+    expect_equal(found["protocolVersion"], server.revision)
+    expect_equal(found["transport"], server.transport)
+    expect_equal(found["serverInfo"]["name"], name)
+    output = user.run("init")
+    expect_in(output.stdout, server.revision)
+    expect_in(output.stderr, server.standing_warning or "")
+    return found
+
+
+def expect_clean_bill(user: User, *warned_stages: str) -> None:
+    report = user.run("doctor", "--json").json
+    server = SERVERS[user.server_name]
+    expect_equal((report["ok"], report["diagnosis"]), (True, None))
+    standing = server.standing_warning
+    expect_equal([warning for warning in report["warnings"] if not (standing and standing in warning)], [])
+    remarks = {stage["name"]: stage["verdict"] for stage in report["stages"] if stage["verdict"] != "ok"}
+    # HTTP+SSE is deprecated, and doctor says so.
+    deprecated = ["transport"] if server.transport == "sse" else []
+    expect_equal(remarks, dict.fromkeys([*deprecated, *warned_stages], "warn"))
+
+
+def names(items: list[dict[str, Any]], key: str = "name") -> set[str]:
+    return {item[key] for item in items}
