@@ -40,6 +40,12 @@ _mcpcli() {
             mcpcli,list)
                 cmd="mcpcli__subcmd__list"
                 ;;
+            mcpcli,login)
+                cmd="mcpcli__subcmd__login"
+                ;;
+            mcpcli,logout)
+                cmd="mcpcli__subcmd__logout"
+                ;;
             mcpcli,prompt)
                 cmd="mcpcli__subcmd__prompt"
                 ;;
@@ -82,6 +88,12 @@ _mcpcli() {
             mcpcli__subcmd__help,list)
                 cmd="mcpcli__subcmd__help__subcmd__list"
                 ;;
+            mcpcli__subcmd__help,login)
+                cmd="mcpcli__subcmd__help__subcmd__login"
+                ;;
+            mcpcli__subcmd__help,logout)
+                cmd="mcpcli__subcmd__help__subcmd__logout"
+                ;;
             mcpcli__subcmd__help,prompt)
                 cmd="mcpcli__subcmd__help__subcmd__prompt"
                 ;;
@@ -107,7 +119,7 @@ _mcpcli() {
 
     case "${cmd}" in
         mcpcli)
-            opts="-v -q -h -V --json --verbose --quiet --color --show-secrets --help --version init list describe call read prompt watch repl raw doctor servers completions demo help"
+            opts="-v -q -h -V --json --verbose --quiet --color --show-secrets --help --version init list describe call read prompt watch repl raw doctor servers completions login logout demo help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -125,7 +137,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__call)
-            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --no-validate --output --help"
+            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --output --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -219,6 +231,34 @@ _mcpcli() {
                     ;;
                 --log-level)
                     COMPREPLY=($(compgen -W "debug info notice warning error critical alert emergency" -- "${cur}"))
+                    return 0
+                    ;;
+                --scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-id)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-metadata-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --callback-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trust-issuer)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --output)
@@ -277,7 +317,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__describe)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -371,6 +411,34 @@ _mcpcli() {
                     ;;
                 --log-level)
                     COMPREPLY=($(compgen -W "debug info notice warning error critical alert emergency" -- "${cur}"))
+                    return 0
+                    ;;
+                --scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-id)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-metadata-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --callback-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trust-issuer)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -381,7 +449,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__doctor)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -477,6 +545,34 @@ _mcpcli() {
                     COMPREPLY=($(compgen -W "debug info notice warning error critical alert emergency" -- "${cur}"))
                     return 0
                     ;;
+                --scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-id)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-metadata-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --callback-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trust-issuer)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -485,7 +581,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__help)
-            opts="init list describe call read prompt watch repl raw doctor servers completions demo help"
+            opts="init list describe call read prompt watch repl raw doctor servers completions login logout demo help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -610,6 +706,34 @@ _mcpcli() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        mcpcli__subcmd__help__subcmd__login)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        mcpcli__subcmd__help__subcmd__logout)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         mcpcli__subcmd__help__subcmd__prompt)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -695,7 +819,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__init)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -789,6 +913,34 @@ _mcpcli() {
                     ;;
                 --log-level)
                     COMPREPLY=($(compgen -W "debug info notice warning error critical alert emergency" -- "${cur}"))
+                    return 0
+                    ;;
+                --scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-id)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-metadata-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --callback-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trust-issuer)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -799,7 +951,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__list)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --help tools resources templates prompts"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help tools resources templates prompts"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -893,6 +1045,298 @@ _mcpcli() {
                     ;;
                 --log-level)
                     COMPREPLY=($(compgen -W "debug info notice warning error critical alert emergency" -- "${cur}"))
+                    return 0
+                    ;;
+                --scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-id)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-metadata-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --callback-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trust-issuer)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        mcpcli__subcmd__login)
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --transport)
+                    COMPREPLY=($(compgen -W "stdio http sse" -- "${cur}"))
+                    return 0
+                    ;;
+                --protocol)
+                    COMPREPLY=($(compgen -W "2024-11-05 2025-03-26 2025-06-18 2025-11-25 2026-07-28" -- "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-time)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-message-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cwd)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --header)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -H)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --token)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cacert)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cert)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --proxy)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --answer)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sampling-reply)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --root)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --log-level)
+                    COMPREPLY=($(compgen -W "debug info notice warning error critical alert emergency" -- "${cur}"))
+                    return 0
+                    ;;
+                --scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-id)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-metadata-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --callback-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trust-issuer)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        mcpcli__subcmd__logout)
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --transport)
+                    COMPREPLY=($(compgen -W "stdio http sse" -- "${cur}"))
+                    return 0
+                    ;;
+                --protocol)
+                    COMPREPLY=($(compgen -W "2024-11-05 2025-03-26 2025-06-18 2025-11-25 2026-07-28" -- "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-time)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-message-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cwd)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --header)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -H)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --token)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cacert)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cert)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --proxy)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --answer)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sampling-reply)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --root)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --log-level)
+                    COMPREPLY=($(compgen -W "debug info notice warning error critical alert emergency" -- "${cur}"))
+                    return 0
+                    ;;
+                --scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-id)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-metadata-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --callback-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trust-issuer)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -903,7 +1347,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__prompt)
-            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --no-validate --output --help"
+            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --output --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -997,6 +1441,34 @@ _mcpcli() {
                     ;;
                 --log-level)
                     COMPREPLY=($(compgen -W "debug info notice warning error critical alert emergency" -- "${cur}"))
+                    return 0
+                    ;;
+                --scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-id)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-metadata-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --callback-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trust-issuer)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --output)
@@ -1015,7 +1487,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__raw)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --frame --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --frame --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1109,6 +1581,34 @@ _mcpcli() {
                     ;;
                 --log-level)
                     COMPREPLY=($(compgen -W "debug info notice warning error critical alert emergency" -- "${cur}"))
+                    return 0
+                    ;;
+                --scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-id)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-metadata-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --callback-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trust-issuer)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --frame)
@@ -1123,7 +1623,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__read)
-            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --no-validate --output --help"
+            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --output --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1217,6 +1717,34 @@ _mcpcli() {
                     ;;
                 --log-level)
                     COMPREPLY=($(compgen -W "debug info notice warning error critical alert emergency" -- "${cur}"))
+                    return 0
+                    ;;
+                --scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-id)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-metadata-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --callback-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trust-issuer)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --output)
@@ -1235,7 +1763,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__repl)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --keep-going --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --keep-going --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1329,6 +1857,34 @@ _mcpcli() {
                     ;;
                 --log-level)
                     COMPREPLY=($(compgen -W "debug info notice warning error critical alert emergency" -- "${cur}"))
+                    return 0
+                    ;;
+                --scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-id)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-metadata-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --callback-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trust-issuer)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -1361,7 +1917,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__watch)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1457,6 +2013,34 @@ _mcpcli() {
                     COMPREPLY=($(compgen -W "debug info notice warning error critical alert emergency" -- "${cur}"))
                     return 0
                     ;;
+                --scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-id)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-metadata-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --callback-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trust-issuer)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -1476,7 +2060,7 @@ fi
 _mcpcli_with_servers() {
     _mcpcli "$@"
     local name word="${COMP_WORDS[COMP_CWORD]}"
-    if [[ $COMP_CWORD -eq 2 && $word != -* && " init list describe call read prompt watch repl raw doctor " == *" ${COMP_WORDS[1]} "* ]]; then
+    if [[ $COMP_CWORD -eq 2 && $word != -* && " init list describe call read prompt watch repl raw doctor login logout " == *" ${COMP_WORDS[1]} "* ]]; then
         COMPREPLY=()
         while IFS= read -r name; do
             [[ $name == "$word"* ]] && COMPREPLY+=("$name")

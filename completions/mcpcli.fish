@@ -45,6 +45,8 @@ complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "raw" -d 'Send any met
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "doctor" -d 'Find why a connection fails, and print the command that works'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "servers" -d 'List the servers that your hosts have configured'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "login" -d 'Log in to a server with OAuth'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "logout" -d 'Revoke and forget a login'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "demo" -d 'Run the built-in server'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -81,12 +83,21 @@ error\t''
 critical\t''
 alert\t''
 emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l trust-issuer -d 'Accept this issuer although the server names another' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -s q -l quiet -d 'Show no warnings, progress or log messages'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l show-secrets -d 'Do not mask credentials'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l insecure -d 'Do not verify the server\'s certificate'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l client-credentials -d 'Log in as the client itself, with no browser'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -122,12 +133,21 @@ error\t''
 critical\t''
 alert\t''
 emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l trust-issuer -d 'Accept this issuer although the server names another' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -s q -l quiet -d 'Show no warnings, progress or log messages'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l show-secrets -d 'Do not mask credentials'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l insecure -d 'Do not verify the server\'s certificate'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l client-credentials -d 'Log in as the client itself, with no browser'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -163,12 +183,21 @@ error\t''
 critical\t''
 alert\t''
 emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l trust-issuer -d 'Accept this issuer although the server names another' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -s q -l quiet -d 'Show no warnings, progress or log messages'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l show-secrets -d 'Do not mask credentials'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l insecure -d 'Do not verify the server\'s certificate'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l client-credentials -d 'Log in as the client itself, with no browser'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -204,6 +233,13 @@ error\t''
 critical\t''
 alert\t''
 emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l trust-issuer -d 'Accept this issuer although the server names another' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -s o -l output -d 'Save the result\'s binary content, or else the result itself, to a file or folder; - is stdout' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
@@ -211,6 +247,8 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -s q -l quiet -d 'Sh
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l show-secrets -d 'Do not mask credentials'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l insecure -d 'Do not verify the server\'s certificate'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l client-credentials -d 'Log in as the client itself, with no browser'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l no-validate -d 'Send the request even if its name or arguments seem wrong'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -247,6 +285,13 @@ error\t''
 critical\t''
 alert\t''
 emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l trust-issuer -d 'Accept this issuer although the server names another' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -s o -l output -d 'Save the result\'s binary content, or else the result itself, to a file or folder; - is stdout' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
@@ -254,6 +299,8 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -s q -l quiet -d 'Sh
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l show-secrets -d 'Do not mask credentials'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l insecure -d 'Do not verify the server\'s certificate'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l client-credentials -d 'Log in as the client itself, with no browser'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l no-validate -d 'Send the request even if its name or arguments seem wrong'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -290,6 +337,13 @@ error\t''
 critical\t''
 alert\t''
 emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l trust-issuer -d 'Accept this issuer although the server names another' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -s o -l output -d 'Save the result\'s binary content, or else the result itself, to a file or folder; - is stdout' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
@@ -297,6 +351,8 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -s q -l quiet -d '
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l show-secrets -d 'Do not mask credentials'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l insecure -d 'Do not verify the server\'s certificate'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l client-credentials -d 'Log in as the client itself, with no browser'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l no-validate -d 'Send the request even if its name or arguments seem wrong'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -333,12 +389,21 @@ error\t''
 critical\t''
 alert\t''
 emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l trust-issuer -d 'Accept this issuer although the server names another' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -s q -l quiet -d 'Show no warnings, progress or log messages'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l show-secrets -d 'Do not mask credentials'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l insecure -d 'Do not verify the server\'s certificate'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l client-credentials -d 'Log in as the client itself, with no browser'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -374,12 +439,21 @@ error\t''
 critical\t''
 alert\t''
 emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l trust-issuer -d 'Accept this issuer although the server names another' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -s q -l quiet -d 'Show no warnings, progress or log messages'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l show-secrets -d 'Do not mask credentials'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l insecure -d 'Do not verify the server\'s certificate'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l client-credentials -d 'Log in as the client itself, with no browser'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l keep-going -d 'In a script, go on after a failure; the exit code is the first one\'s'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -416,6 +490,13 @@ error\t''
 critical\t''
 alert\t''
 emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l trust-issuer -d 'Accept this issuer although the server names another' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l frame -d 'Send exactly this text once connected, and print the whole reply' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
@@ -423,6 +504,8 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -s q -l quiet -d 'Sho
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l show-secrets -d 'Do not mask credentials'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l insecure -d 'Do not verify the server\'s certificate'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l client-credentials -d 'Log in as the client itself, with no browser'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -458,12 +541,21 @@ error\t''
 critical\t''
 alert\t''
 emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l trust-issuer -d 'Accept this issuer although the server names another' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -s q -l quiet -d 'Show no warnings, progress or log messages'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l show-secrets -d 'Do not mask credentials'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l insecure -d 'Do not verify the server\'s certificate'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l client-credentials -d 'Log in as the client itself, with no browser'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand servers" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -483,6 +575,106 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -s v -l verbo
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -s q -l quiet -d 'Show no warnings, progress or log messages'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -l show-secrets -d 'Do not mask credentials'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l trust-issuer -d 'Accept this issuer although the server names another' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l client-credentials -d 'Log in as the client itself, with no browser'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l trust-issuer -d 'Accept this issuer although the server names another' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l client-credentials -d 'Log in as the client itself, with no browser'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -492,18 +684,20 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s v -l verbose -d '
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s q -l quiet -d 'Show no warnings, progress or log messages'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l show-secrets -d 'Do not mask credentials'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s h -l help -d 'Print help'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "init" -d 'Connect, and show the server\'s identity, revision and capabilities'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "list" -d 'List tools, resources, templates and prompts'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "describe" -d 'Show one tool or prompt in full, with a command to copy'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "call" -d 'Validate the arguments, call a tool, and show its result'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "read" -d 'Read a resource; arguments fill a URI template'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "prompt" -d 'Get a prompt'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "watch" -d 'Follow list changes, resource updates and logs'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "repl" -d 'Work with a server on one connection, by hand or by script'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "raw" -d 'Send any method, or exact bytes'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "doctor" -d 'Find why a connection fails, and print the command that works'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "servers" -d 'List the servers that your hosts have configured'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "completions" -d 'Print a completion script for a shell'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "demo" -d 'Run the built-in server'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions demo help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c mcpcli -n "__fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor; and test (count (commandline -opc)) -eq 2" -a "(mcpcli servers --names 2>/dev/null)" -d Server
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "init" -d 'Connect, and show the server\'s identity, revision and capabilities'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "list" -d 'List tools, resources, templates and prompts'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "describe" -d 'Show one tool or prompt in full, with a command to copy'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "call" -d 'Validate the arguments, call a tool, and show its result'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "read" -d 'Read a resource; arguments fill a URI template'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "prompt" -d 'Get a prompt'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "watch" -d 'Follow list changes, resource updates and logs'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "repl" -d 'Work with a server on one connection, by hand or by script'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "raw" -d 'Send any method, or exact bytes'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "doctor" -d 'Find why a connection fails, and print the command that works'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "servers" -d 'List the servers that your hosts have configured'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "login" -d 'Log in to a server with OAuth'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "logout" -d 'Revoke and forget a login'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "demo" -d 'Run the built-in server'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c mcpcli -n "__fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor login logout; and test (count (commandline -opc)) -eq 2" -a "(mcpcli servers --names 2>/dev/null)" -d Server

@@ -4,6 +4,7 @@
 //! `docs/architecture.md` has the table.
 
 pub mod arguments;
+pub mod auth;
 pub mod browser;
 pub mod client;
 pub mod commands;

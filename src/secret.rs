@@ -221,6 +221,17 @@ pub fn mask_pair<'a>(name: &str, value: &'a str) -> Cow<'a, str> {
     }
 }
 
+/// A URL with no user, password, fragment or secret parameter.
+pub fn without_secrets(url: &Url) -> Url {
+    let mut public = url.clone();
+    let _ = (public.set_username(""), public.set_password(None));
+    let is_public = |pair: &&str| !pair.is_empty() && !is_secret_name(pair.split('=').next().unwrap_or_default());
+    let query = url.query().unwrap_or_default().split('&').filter(is_public).collect::<Vec<_>>().join("&");
+    public.set_query(Some(&*query).filter(|query| !query.is_empty()));
+    public.set_fragment(None);
+    public
+}
+
 /// A URL as it may be shown.
 pub fn mask_url(url: &Url) -> String {
     let mut shown = url.clone();

@@ -14,6 +14,7 @@ use super::{
     lists,
 };
 use crate::{
+    auth::{Attempts, Authorizer},
     diagnostic::{Code, Problem, Result, Status},
     protocol::{TransportKind, negotiate::Identity},
     trace::{Collector, Direction, Trace},
@@ -34,11 +35,13 @@ impl Client {
         let started = Instant::now();
         let lists = Arc::new(lists::Cache::default());
         let opening = Opening { options: &options, trace: trace.with(lists.clone()) };
+        let mut authorizer = None;
         let (connection, identity) = match &target {
             Target::Command(launch) => opening.over_stdio(launch).await?,
             Target::Url(url) => {
                 let origin = Arc::new(Origin::new(url, &options.http, options.message_limit)?);
-                opening.over_http(&origin, url, false).await.map_err(Missed::explain)?
+                authorizer = Authorizer::new(url, &options.auth, &options.http, &origin, trace)?;
+                Box::pin(opening.authorized(&origin, url, authorizer.as_ref())).await?
             }
         };
         let log_level = options.log_level.clone();
@@ -48,6 +51,7 @@ impl Client {
             connection,
             options,
             connect_time: started.elapsed(),
+            authorizer,
             lists,
             log_level: Mutex::new(None),
             renewing: tokio::sync::Mutex::new(()),
@@ -117,6 +121,27 @@ impl Opening<'_> {
                 "if it is still starting or downloading, raise --timeout; `doctor` checks whether it is an HTTP server",
             )
         })
+    }
+
+    /// Connects, and does so again each time that a refusal leads to a better token.
+    async fn authorized(&self, origin: &Arc<Origin>, url: &Url, authorizer: Option<&Authorizer>) -> Result<Greeted> {
+        let Some(authorizer) = authorizer else {
+            return self.over_http(origin, url, false).await.map_err(Missed::explain);
+        };
+        let mut attempts = Attempts::default();
+        authorizer.keep_fresh().await;
+        loop {
+            let missed = match self.over_http(origin, url, authorizer.can_authorize().await).await {
+                Ok(greeted) => return Ok(greeted),
+                Err(missed) => missed,
+            };
+            let challenge =
+                missed.probe.as_ref().and_then(Failure::refusal).filter(|refusal| refusal.has_bearer_challenge());
+            match challenge.or(missed.failure.refusal()).filter(|refusal| Authorizer::concerns(refusal)) {
+                Some(refusal) => Box::pin(authorizer.recover(refusal, &mut attempts)).await?,
+                None => return Err(missed.explain()),
+            }
+        }
     }
 
     async fn over_http(&self, origin: &Arc<Origin>, url: &Url, stops_at_challenge: bool) -> Result<Greeted, Missed> {

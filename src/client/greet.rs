@@ -75,7 +75,9 @@ impl Greeting<'_> {
             && offered_by_probe(&probe).is_none();
         let probe = failure_of("server/discover", probe);
         let is_hopeless = match &probe {
-            Failure::Refused(refusal) => refusal.has_bearer_challenge() && self.stops_at_challenge,
+            Failure::Refused(refusal) => {
+                refusal.challenge().is_some() && crate::auth::Authorizer::concerns(refusal) && self.stops_at_challenge
+            }
             Failure::OldTransport => true,
             Failure::Problem(problem) => {
                 handshake.is_none()

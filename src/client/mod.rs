@@ -23,6 +23,7 @@ pub use request::Request;
 pub use watch::Interest;
 
 use crate::{
+    auth::{AuthOptions, Authorizer},
     json::{JsonBuf, Object},
     protocol::{Revision, TransportKind, negotiate::Identity},
     trace::Trace,
@@ -53,6 +54,7 @@ pub trait Host: Send + Sync {
 #[derive(Clone)]
 pub struct Options {
     pub http: HttpOptions,
+    pub auth: AuthOptions,
     pub transport: Option<TransportKind>,
     pub protocol: Option<Revision>,
     pub timeouts: Timeouts,
@@ -69,6 +71,7 @@ pub struct Client {
     pub options: Options,
     /// How long connecting took, the server's start included.
     pub connect_time: Duration,
+    pub authorizer: Option<Authorizer>,
     lists: Arc<lists::Cache>,
     log_level: parking_lot::Mutex<Option<String>>,
     renewing: tokio::sync::Mutex<()>,

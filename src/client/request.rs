@@ -4,6 +4,7 @@ use http::{HeaderName, HeaderValue, StatusCode};
 
 use super::{Client, Connection, Exchange, Host, Manner, Question, Timeouts, greet::Greeting};
 use crate::{
+    auth::{Attempts, Authorizer},
     diagnostic::{Code, Problem, Result},
     json::{Json, JsonBuf, Kind, Object},
     protocol::{Revision, TASKS_EXTENSION, TransportKind, headers, meta, rpc, shape},
@@ -166,9 +167,13 @@ impl Client {
     /// The reply to a request. It is sent again only when the server has said that it did not run it.
     pub async fn reply(&self, request: &Request, mut on_start: impl FnMut(&Exchange)) -> Result<Message> {
         let (mut may_renew, mut may_repeat) = (true, true);
+        let mut attempts = Attempts::default();
         loop {
             if let Some(ended) = self.connection.ended() {
                 return Err(ended.clone());
+            }
+            if let Some(authorizer) = &self.authorizer {
+                authorizer.keep_fresh().await;
             }
             let outgoing = self.compose(request);
             if let Some(defect) = outgoing.frame.unreadable() {
@@ -185,6 +190,11 @@ impl Client {
             match outcome {
                 _ if is_version_refused && std::mem::take(&mut may_repeat) => {}
                 Ok(reply) => return Ok(reply),
+                Err(Failure::Refused(refusal))
+                    if let Some(authorizer) = self.authorizer.as_ref().filter(|_| Authorizer::concerns(&refusal)) =>
+                {
+                    Box::pin(authorizer.recover(&refusal, &mut attempts)).await?;
+                }
                 Err(Failure::Refused(refusal)) if self.has_lost_session(&refusal).await => {
                     if !std::mem::take(&mut may_renew) {
                         let message = format!(
@@ -195,7 +205,7 @@ impl Client {
                             Problem::new(Code::SessionLost, message).saw_all(refusal.explain().evidence.clone())
                         );
                     }
-                    self.renew_session(&refusal).await?;
+                    Box::pin(self.renew_session(&refusal)).await?;
                 }
                 Err(failure)
                     if failure.code() == Some(Code::ConnectionLost)

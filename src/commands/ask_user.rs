@@ -27,6 +27,10 @@ pub struct Terminal {
     turn: Mutex<()>,
     /// The REPL's own prompt has the keyboard.
     pub is_busy: AtomicBool,
+    /// A login has begun, which a spinner would disturb.
+    pub has_spoken: AtomicBool,
+    /// Nothing else will read stdin, so a pasted URL may come from a pipe too.
+    pub owns_stdin: AtomicBool,
 }
 
 /// One line from the keyboard. `None` is Ctrl-D, or Ctrl-C, which also stops the command.

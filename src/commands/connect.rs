@@ -8,6 +8,7 @@ use super::{
     argv::trailing_command,
     ask_user::Terminal,
     flags::{AnswerFlags, ConnectFlags, OutputFlags},
+    login::AuthFlags,
     output::Destination,
     resolve::{Resolved, resolve},
     stop::{interruptible, until_stopped},
@@ -40,6 +41,8 @@ pub struct ServerFlags {
     pub connect: ConnectFlags,
     #[command(flatten)]
     pub answers: AnswerFlags,
+    #[command(flatten)]
+    auth: AuthFlags,
     #[command(flatten)]
     end: EndOfHeadings,
 }
@@ -81,7 +84,9 @@ impl ServerFlags {
     pub fn prepare(&self, word: &str, output: &OutputFlags) -> Result<Plan> {
         let flags = &self.connect;
         let terminal = Arc::new(Terminal::default());
+        let Resolved { mut target, mut headers, client_id, client_secret } = resolve(word, flags.config.as_ref())?;
         let mut options = Options {
+            auth: self.auth.resolve(terminal.clone(), (client_id, client_secret))?,
             http: flags.http.resolve()?,
             transport: flags.transport,
             protocol: flags.protocol,
@@ -90,7 +95,7 @@ impl ServerFlags {
             log_level: self.answers.log_level.clone(),
             host: Arc::new(Inputs { answers: Arc::new(self.answers.resolve()?), asker: terminal.clone() }),
         };
-        let Resolved { mut target, mut headers, .. } = resolve(word, flags.config.as_ref())?;
+
         // The command line wins over the configuration, and that over a token left in the environment.
         let is_token_typed = options.http.token.is_some() && std::env::var_os("MCPCLI_TOKEN").is_none();
         headers.retain(|(name, _)| {
@@ -124,7 +129,10 @@ impl ServerFlags {
             live.set_log_level(Some(level));
         }
         let trace = Trace::default().with(live.clone());
-        Ok(Plan { word: word.to_owned(), config: flags.config.clone(), target, options, trace, live, terminal })
+        let mut plan =
+            Plan { word: word.to_owned(), config: flags.config.clone(), target, options, trace, live, terminal };
+        plan.options.auth.login_command = crate::text::shell_line(plan.unmasked_line("login", Vec::new()));
+        Ok(plan)
     }
 }
 
@@ -134,7 +142,9 @@ impl Plan {
         let client = match tokio::time::timeout(SPINNER_AFTER, &mut connecting).await {
             Ok(client) => client,
             Err(_) => {
-                screen::status("waiting for the server", None);
+                if !self.terminal.has_spoken.load(std::sync::atomic::Ordering::Relaxed) {
+                    screen::status("waiting for the server", None);
+                }
                 connecting.await
             }
         };
@@ -152,8 +162,12 @@ impl Plan {
 
     /// A command line for this server, for the user to copy.
     pub fn command_line(&self, command: &str, rest: Vec<String>) -> Vec<String> {
+        self.unmasked_line(command, rest).iter().map(|word| crate::secret::mask(word).into()).collect()
+    }
+
+    fn unmasked_line(&self, command: &str, rest: Vec<String>) -> Vec<String> {
         let start = vec!["mcpcli".to_owned(), command.to_owned()];
-        let words = match (trailing_command(&self.word), &self.target) {
+        match (trailing_command(&self.word), &self.target) {
             (Some(trailing), _) => [start, rest, vec!["--".to_owned()], trailing].concat(),
             (None, Target::Url(_)) if self.word.contains("://") => {
                 [start, vec![self.target.to_string()], rest].concat()
@@ -162,8 +176,7 @@ impl Plan {
                 let config = self.config.iter().flat_map(|path| ["--config".to_owned(), path.display().to_string()]);
                 [start, vec![self.word.clone()], rest, config.collect()].concat()
             }
-        };
-        words.iter().map(|word| crate::secret::mask(word).into()).collect()
+        }
     }
 }
 

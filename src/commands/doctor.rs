@@ -36,6 +36,7 @@ impl Doctor {
                 .value("ok", report.diagnosis.is_none())
                 .value("stages", &report.stages)
                 .value("diagnosis", &report.diagnosis)
+                .value("oauth", &report.oauth_steps)
                 .value("fix", fix)
                 .value("curl", report.curl.as_ref().map(shell_line))
                 .value("warnings", view::warnings(&report));

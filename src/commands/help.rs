@@ -72,5 +72,7 @@ examples! {
     REPL ["repl demo", "repl demo --json --keep-going"]
     SERVERS ["servers", "servers --json"]
     COMPLETIONS ["completions bash", "completions fish"]
+    LOGIN ["login https://example.com/mcp", "login https://example.com/mcp --client-credentials --client-id ci --client-key key.pem"]
+    LOGOUT ["logout https://example.com/mcp", "logout https://example.com/mcp --json"]
     DEMO ["demo", "demo --listen 127.0.0.1:8000"]
 }

@@ -10,6 +10,7 @@ mod doctor;
 mod flags;
 mod help;
 pub mod input;
+mod login;
 pub mod output;
 mod resolve;
 mod servers;
@@ -96,6 +97,12 @@ enum Command {
     /// Print a completion script for a shell
     #[command(after_help = help::COMPLETIONS)]
     Completions(completions::Completions),
+    /// Log in to a server with OAuth
+    #[command(after_help = help::LOGIN)]
+    Login(login::Login),
+    /// Revoke and forget a login
+    #[command(after_help = help::LOGOUT)]
+    Logout(login::Logout),
     /// Run the built-in server
     #[command(after_help = help::DEMO)]
     Demo(demo::Demo),
@@ -116,6 +123,8 @@ impl Command {
             Self::Repl(command) => command.run(output).await,
             Self::Servers(command) => command.run(),
             Self::Completions(command) => command.run(Cli::command()),
+            Self::Login(command) => command.run(output).await,
+            Self::Logout(command) => command.run(output).await,
             Self::Demo(demo) => demo.run().await,
         }
     }

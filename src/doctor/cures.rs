@@ -68,6 +68,7 @@ impl Exam<'_> {
     /// Connects with a change, and lists the tools to be sure that it holds.
     pub(super) async fn attempt(&self, cure: &Cure) -> Result<Cure, Problem> {
         let (target, mut options) = cure.apply(self.options.clone());
+        options.auth.policy = crate::auth::Policy::StoredOnly;
         if let Target::Url(_) = target {
             options.timeouts = Timeouts::both(PATIENCE.min(options.timeouts.idle));
         }
@@ -170,13 +171,7 @@ pub(super) fn siblings(url: &Url) -> Vec<Url> {
 
 /// Another origin on the same port, and its sibling paths. Nothing secret goes there, not even in the URL.
 fn elsewhere(url: Option<Url>) -> Vec<Cure> {
-    let Some(mut url) = url else { return Vec::new() };
-    let _ = (url.set_username(""), url.set_password(None));
-    let public: Vec<_> = url.query_pairs().into_owned().filter(|(name, _)| !is_secret_name(name)).collect();
-    url.set_query(None);
-    if !public.is_empty() {
-        url.query_pairs_mut().extend_pairs(public);
-    }
+    let Some(url) = url.as_ref().map(crate::secret::without_secrets) else { return Vec::new() };
     [url.clone()]
         .into_iter()
         .chain(siblings(&url))

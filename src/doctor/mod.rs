@@ -16,10 +16,11 @@ pub use cures::{Change, Cure};
 use serde::{Serialize, Serializer};
 
 use crate::{
+    auth::Policy,
     client::{Client, Options},
     diagnostic::{Problem, Result},
     text::count,
-    trace::{Collector, Direction, Trace},
+    trace::{Collector, Direction, EventKind, Trace},
     transport::Target,
     wire::Defect,
 };
@@ -59,6 +60,8 @@ pub struct Report {
     pub defects: Vec<Defect>,
     /// What works here and may not in a host.
     pub hazards: Vec<String>,
+    /// Each step of OAuth that was taken.
+    pub oauth_steps: Vec<String>,
 }
 
 /// One examination in progress.
@@ -73,7 +76,10 @@ struct Exam<'a> {
     since: Instant,
 }
 
-pub async fn examine(target: &Target, options: Options, trace: &Trace) -> Report {
+pub async fn examine(target: &Target, mut options: Options, trace: &Trace) -> Report {
+    if options.auth.policy == Policy::Offer && !options.auth.is_machine {
+        options.auth.policy = Policy::StoredOnly;
+    }
     let events = Arc::new(Collector::default());
     let mut exam = Exam {
         target,
@@ -102,6 +108,9 @@ pub async fn examine(target: &Target, options: Options, trace: &Trace) -> Report
     }));
     let mut kinds = HashSet::new();
     for event in exam.events.take() {
+        if let EventKind::Note(note) = &event.kind {
+            report.oauth_steps.extend(note.strip_prefix("OAuth: ").map(String::from));
+        }
         if let (Direction::ToClient, defects) = event.defects() {
             report.defects.extend(defects.iter().filter(|defect| kinds.insert(defect.kind)).cloned());
         }

@@ -215,3 +215,9 @@ pub fn restore_terminal() {
         let _ = io::Write::write_all(&mut io::stderr(), END_BRACKETED_PASTE.as_bytes());
     }
 }
+
+/// Whether a read of stdin would return at once.
+pub fn stdin_is_ready() -> bool {
+    use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+    poll(&mut [PollFd::new(io::stdin().as_fd(), PollFlags::POLLIN)], PollTimeout::ZERO).is_ok_and(|ready| ready > 0)
+}

@@ -34,6 +34,8 @@ pub fn human(paint: Paint, report: &Report, fix: Option<&str>) -> String {
             stage.name,
             paint.block(32, &inline(&stage.detail))
         );
+        let steps = report.oauth_steps.iter().filter(|_| stage.name == "authorization");
+        text.extend(steps.map(|step| format!("{:10}{}\n", "", paint.dim(step))));
     }
     if !blocked.is_empty() {
         let names: Vec<_> = blocked.iter().map(|stage| stage.name).collect();

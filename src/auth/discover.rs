@@ -1,0 +1,216 @@
+//! From a challenge to the authorization server's endpoints: RFC 9728, RFC 8414 and OpenID discovery.
+
+use url::Url;
+
+use super::{AuthOptions, Challenge, Web};
+use crate::{
+    diagnostic::{Code, Problem, Result},
+    json::{Json, JsonBuf},
+    secret::mask_url,
+    text::preview,
+    wire::DefectKind,
+};
+
+pub struct Discovery {
+    /// Exactly as advertised, since a URL parser would add a slash.
+    pub resource: String,
+    pub resource_scopes: Vec<String>,
+    pub issuer: String,
+    /// The authorization server's metadata.
+    pub metadata: JsonBuf,
+    pub has_resource_metadata: bool,
+    /// No metadata was found, so the endpoints are the default paths of 2025-03-26.
+    pub is_guess: bool,
+    /// Each URL that was tried, with its outcome.
+    pub tried: Vec<String>,
+}
+
+impl Discovery {
+    pub fn lists(&self, key: &str, value: &str) -> bool {
+        self.metadata.view().items(key).any(|item| item.plain() == value)
+    }
+
+    pub(super) fn endpoint(&self, web: &Web, key: &str) -> Result<Option<Url>> {
+        self.metadata.view().get_str(key).map(|url| web.vet(key, &url)).transpose()
+    }
+
+    pub(super) fn required_endpoint(&self, web: &Web, key: &str) -> Result<Url> {
+        self.endpoint(web, key)?.ok_or_else(|| {
+            Problem::new(Code::OauthMetadata, format!("the metadata of {} has no {key}", self.issuer))
+                .hint("add it to the metadata")
+        })
+    }
+}
+
+struct Search<'a> {
+    web: &'a Web,
+    tried: Vec<String>,
+}
+
+impl Search<'_> {
+    /// The first document that has this member. Anything else is a miss, and the search goes on.
+    async fn first(&mut self, urls: Vec<Url>, member: &str) -> Option<JsonBuf> {
+        for url in indexmap::IndexSet::<Url>::from_iter(urls) {
+            let page = self.web.get(&url).await;
+            let found = page
+                .as_ref()
+                .ok()
+                .filter(|page| page.status.is_success())
+                .and_then(|page| page.json.clone())
+                .filter(|json| json.get(member).is_some());
+            let outcome = match page {
+                Ok(_) if found.is_some() => "found".to_owned(),
+                Ok(page) if page.status.is_success() && page.json.is_none() => {
+                    format!("{}, not JSON (probably a catch-all page)", page.status)
+                }
+                Ok(page) if page.status.is_success() => format!("{}, without `{member}`", page.status),
+                Ok(page) if matches!(page.status.as_u16(), 401 | 403) => {
+                    format!("{} (metadata must need no authorization)", page.status)
+                }
+                Ok(page) => page.status.to_string(),
+                Err(problem) => problem.message.clone(),
+            };
+            self.tried.push(format!("{}: {outcome}", mask_url(&url)));
+            self.web.trace.note(format!("OAuth: {}", self.tried[self.tried.len() - 1]));
+            if found.is_some() {
+                return found;
+            }
+        }
+        None
+    }
+}
+
+fn at_path(base: &Url, path: &str) -> Url {
+    let mut url = base.clone();
+    url.set_path(path);
+    url.set_query(None);
+    url
+}
+
+fn metadata_urls(issuer: &Url) -> Vec<Url> {
+    let path = issuer.path().trim_end_matches('/');
+    let paths = [
+        format!("/.well-known/oauth-authorization-server{path}"),
+        format!("/.well-known/openid-configuration{path}"),
+        format!("{path}/.well-known/openid-configuration"),
+    ];
+    paths.iter().map(|path| at_path(issuer, path)).collect()
+}
+
+pub async fn discover(web: &Web, challenge: &Challenge, options: &AuthOptions) -> Result<Discovery> {
+    let server = &web.server;
+    let mut search = Search { web, tried: Vec::new() };
+    let advertised = challenge.metadata_url.as_ref().map(|url| match server.join(url) {
+        Ok(own) if own.origin() == server.origin() => Ok(own),
+        _ => web.vet("resource_metadata in the challenge", url),
+    });
+    let well_known = [server.path().trim_end_matches('/'), ""]
+        .map(|path| at_path(server, &format!("/.well-known/oauth-protected-resource{path}")));
+    let Some(protected) =
+        search.first(advertised.transpose()?.into_iter().chain(well_known).collect(), "resource").await
+    else {
+        return Ok(of_2025_03_26(search).await);
+    };
+    if challenge.is_renamed {
+        web.trace.defect(
+            DefectKind::Challenge,
+            "the challenge came as x-amzn-remapped-www-authenticate, as AWS API Gateway renames it",
+        );
+    } else if challenge.is_refusal && challenge.metadata_url.is_none() {
+        web.trace
+            .defect(DefectKind::Challenge, "the refusal names no resource_metadata, so the well-known URLs were tried");
+    }
+    let resource = check_resource(web, protected.view())?;
+    let Some(named) = protected.view().items("authorization_servers").find_map(Json::as_str) else {
+        return Err(Problem::new(Code::OauthMetadata, "the protected resource metadata names no authorization server")
+            .hint("add authorization_servers to it"));
+    };
+    let Some(metadata) = search.first(metadata_urls(&web.vet("authorization server", &named)?), "issuer").await else {
+        return Err(Problem::new(
+            Code::OauthDiscovery,
+            format!("the authorization server {} has no metadata", preview(&*named, 200)),
+        )
+        .saw("tried", search.tried.join("\n")));
+    };
+    let issuer = metadata.view().get_str("issuer").unwrap_or_default().into_owned();
+    if issuer != named && options.trusted_issuer.as_ref() != Some(&issuer) {
+        return Err(Problem::new(Code::OauthMetadata, "the authorization server's issuer is not the one that the MCP server names (RFC 8414, 3.3)")
+            .saw("named", preview(&*named, 300))
+            .saw("issuer", preview(&issuer, 300))
+            .hint("make the two identical, to the trailing slash; if you know them to be one server, accept the issuer with --trust-issuer ISSUER"));
+    }
+    let resource_scopes = protected.view().items("scopes_supported").map(|scope| scope.plain().into()).collect();
+    Ok(Discovery {
+        resource,
+        resource_scopes,
+        issuer,
+        metadata,
+        has_resource_metadata: true,
+        is_guess: false,
+        tried: search.tried,
+    })
+}
+
+/// A token is good at its resource, so the resource must be this server or a parent of it.
+fn check_resource(web: &Web, protected: Json<'_>) -> Result<String> {
+    let (server, resource) = (&web.server, protected.get_str("resource").unwrap_or_default());
+    let folder = |url: &Url| format!("{}/", url.path().trim_end_matches('/'));
+    match Url::parse(&resource)
+        .ok()
+        .filter(|url| url.origin() == server.origin() && folder(server).starts_with(&folder(url)))
+    {
+        Some(url) if url.path() != server.path() => {
+            web.trace.defect(DefectKind::ResourceMismatch, format!("the metadata's resource is {url}, not {server}"))
+        }
+        Some(_) => {}
+        None => {
+            return Err(Problem::new(
+                Code::OauthMetadata,
+                "the protected resource metadata is for another resource, so no token was requested",
+            )
+            .saw("resource", preview(&*resource, 300))
+            .saw("server", server.as_str())
+            .hint("connect by that URL, or correct the public base URL in the server's configuration"));
+        }
+    }
+    Ok(resource.into())
+}
+
+/// Before protected resource metadata, the MCP server's origin was its own authorization server.
+async fn of_2025_03_26(mut search: Search<'_>) -> Discovery {
+    let server = search.web.server.clone();
+    let origin = server.origin().ascii_serialization();
+    let found = search.first(metadata_urls(&at_path(&server, "/")), "issuer").await;
+    // Metadata that claims another origin's issuer could get at that issuer's stored clients.
+    let is_own = |metadata: &JsonBuf| {
+        metadata
+            .view()
+            .get_str("issuer")
+            .and_then(|issuer| Url::parse(&issuer).ok())
+            .is_some_and(|issuer| issuer.origin() == server.origin())
+    };
+    let issuer = found
+        .as_ref()
+        .filter(|metadata| is_own(metadata))
+        .and_then(|metadata| metadata.view().get_str("issuer"))
+        .map_or(origin.clone(), String::from);
+    let defaults = || {
+        JsonBuf::of(&serde_json::json!({
+            "authorization_endpoint": format!("{origin}/authorize"),
+            "token_endpoint": format!("{origin}/token"),
+            "registration_endpoint": format!("{origin}/register"),
+            "code_challenge_methods_supported": ["S256"],
+        }))
+    };
+    let resource = format!("{origin}{}", if server.path() == "/" { "" } else { server.path() });
+    let is_guess = found.is_none();
+    Discovery {
+        resource,
+        resource_scopes: Vec::new(),
+        issuer,
+        metadata: found.unwrap_or_else(defaults),
+        has_resource_metadata: false,
+        is_guess,
+        tried: search.tried,
+    }
+}

@@ -1,0 +1,177 @@
+//! The credentials file: versioned, private, written atomically, and changed only under a lock.
+
+use std::{
+    fs::{File, TryLockError},
+    io::{ErrorKind, Write},
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    diagnostic::{Problem, Result},
+    os,
+    secret::Secret,
+};
+
+const VERSION: u64 = 1;
+const FOLDER: &str = "oauth";
+const FILE: &str = "credentials.json";
+const LOCK_PATIENCE: Duration = Duration::from_secs(120);
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AuthMethod {
+    None,
+    ClientSecretBasic,
+    ClientSecretPost,
+    PrivateKeyJwt,
+}
+
+/// Who we are to one authorization server.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct OauthClient {
+    pub id: String,
+    pub secret: Option<Secret>,
+    pub key_file: Option<PathBuf>,
+    pub auth_method: AuthMethod,
+    /// The server registered it for us, and may forget it again.
+    pub is_dynamic: bool,
+    pub callback_port: Option<u16>,
+}
+
+/// The credentials for one issuer and resource.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Login {
+    pub issuer: String,
+    pub resource: String,
+    /// The server URLs whose own metadata named this issuer and resource.
+    pub servers: Vec<String>,
+    pub client: OauthClient,
+    pub token_endpoint: String,
+    pub revocation_endpoint: Option<String>,
+    /// It came from the client-credentials grant, and is renewed by that.
+    pub is_machine: bool,
+    pub scopes: Vec<String>,
+    pub access_token: Secret,
+    pub refresh_token: Option<Secret>,
+    /// In Unix seconds, a little before the access token expires.
+    pub renew_at: Option<i64>,
+}
+
+impl Login {
+    pub fn is_due(&self) -> bool {
+        self.renew_at.is_some_and(|at| at <= jiff::Timestamp::now().as_second())
+    }
+
+    fn is(&self, issuer: &str, resource: &str) -> bool {
+        self.issuer == issuer && self.resource == resource
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Store {
+    version: u64,
+    logins: Vec<Login>,
+    #[serde(skip)]
+    lock: Option<File>,
+}
+
+fn path() -> Result<PathBuf> {
+    os::state_path(FOLDER).map(|folder| folder.join(FILE)).map_err(|error| Problem::file("find", FILE.as_ref(), error))
+}
+
+impl Store {
+    /// A file that cannot be understood is an error, and is never written over.
+    pub fn read() -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u64,
+        }
+        let path = path()?;
+        let bytes = match std::fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Ok(Self { version: VERSION, logins: Vec::new(), lock: None });
+            }
+            read => read.map_err(|error| Problem::file("read", &path, error))?,
+        };
+        // serde's own message could quote a token.
+        let damaged = |error: serde_json::Error| {
+            Problem::file("read", &path, format!("it is damaged at line {}", error.line()))
+                .hint("move it away, and log in again")
+        };
+        match serde_json::from_slice::<Versioned>(&bytes).map_err(damaged)?.version {
+            VERSION => serde_json::from_slice(&bytes).map_err(damaged),
+            other => Err(Problem::file(
+                "read",
+                &path,
+                format!("its format is version {other}, and this mcpcli knows {VERSION}"),
+            )
+            .hint("upgrade mcpcli")),
+        }
+    }
+
+    /// The store as it is now, which no other process can change until it is dropped.
+    pub async fn lock() -> Result<Self> {
+        let path = path()?.with_extension("lock");
+        let opened = os::private_folder(FOLDER).and_then(|_| os::private_file().create(true).append(true).open(&path));
+        let file = opened.map_err(|error| Problem::file("open", &path, error))?;
+        let started = Instant::now();
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(Self { lock: Some(file), ..Self::read()? }),
+                Err(TryLockError::WouldBlock) if started.elapsed() < LOCK_PATIENCE => {
+                    tokio::time::sleep(Duration::from_millis(10)).await
+                }
+                Err(error) => {
+                    return Err(Problem::file("lock", &path, error)
+                        .hint("look for another mcpcli that has stopped while it held the lock"));
+                }
+            }
+        }
+    }
+
+    pub fn find(&self, issuer: &str, resource: &str) -> Option<&Login> {
+        self.logins.iter().find(|login| login.is(issuer, resource))
+    }
+
+    pub fn for_server(&self, server: &str) -> Option<&Login> {
+        self.logins.iter().find(|login| login.servers.iter().any(|known| known == server))
+    }
+
+    pub fn put(&mut self, mut login: Login, server: &str) -> Result<()> {
+        if let Some(at) = self.logins.iter().position(|old| old.is(&login.issuer, &login.resource)) {
+            login.servers = self.logins.remove(at).servers;
+        }
+        self.logins.push(login.clone());
+        self.link(&login, server)
+    }
+
+    /// Makes a login the one for a server, in place of any other.
+    pub fn link(&mut self, chosen: &Login, server: &str) -> Result<()> {
+        for login in &mut self.logins {
+            login.servers.retain(|known| known != server);
+            login.servers.extend(login.is(&chosen.issuer, &chosen.resource).then(|| server.to_owned()));
+        }
+        self.logins.retain(|login| !login.servers.is_empty());
+        self.write()
+    }
+
+    pub fn remove(&mut self, gone: &Login) -> Result<()> {
+        self.logins.retain(|login| !login.is(&gone.issuer, &gone.resource));
+        self.write()
+    }
+
+    fn write(&self) -> Result<()> {
+        debug_assert!(self.lock.is_some());
+        let path = path()?;
+        let written = os::private_folder(FOLDER).and_then(|folder| {
+            let mut file = tempfile::NamedTempFile::new_in(folder)?;
+            file.write_all(&serde_json::to_vec_pretty(self)?)?;
+            file.as_file().sync_all()?;
+            Ok(file.persist(&path)?)
+        });
+        written.map(drop).map_err(|error| Problem::file("write", &path, error))
+    }
+}

@@ -1,0 +1,123 @@
+//! The HTTP requests of OAuth. Each goes to a URL that a server named, so each is vetted.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use url::Url;
+
+use crate::{
+    diagnostic::{Code, Problem, Result},
+    json::JsonBuf,
+    secret::{self, is_secret_name, mask_url},
+    text::{duration, preview},
+    trace::{Direction, EventKind, Trace},
+    transport::{
+        http::{HttpOptions, Origin, Payload},
+        is_loopback,
+    },
+    wire::{JSON, RequestHead},
+};
+
+const LARGEST_DOCUMENT: usize = 1 << 20;
+const PATIENCE: Duration = Duration::from_secs(20);
+
+pub struct Web {
+    /// The MCP server, without anything secret in its URL.
+    pub server: Url,
+    options: HttpOptions,
+    pub trace: Trace,
+}
+
+pub struct Page {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+    /// The body, if it is JSON.
+    pub json: Option<JsonBuf>,
+}
+
+impl Page {
+    pub fn summary(&self) -> String {
+        format!("{} {}", self.status, preview(&self.body, 200))
+    }
+}
+
+impl Web {
+    pub fn new(server: &Url, options: &HttpOptions, trace: &Trace) -> Self {
+        let mut options = HttpOptions { token: None, ..options.clone() };
+        options
+            .headers
+            .retain(|(name, _)| ![header::AUTHORIZATION, header::ACCEPT, header::CONTENT_TYPE].contains(name));
+        Self { server: secret::without_secrets(server), options, trace: trace.new_connection() }
+    }
+
+    /// What the store knows this server by.
+    pub(super) fn server_key(&self) -> String {
+        self.server.to_string()
+    }
+
+    /// A URL from metadata must be https, and must not point into this machine unless the server is on it.
+    pub(super) fn vet(&self, what: &str, text: &str) -> Result<Url> {
+        let refuse = |why: &str| {
+            Problem::new(Code::OauthMetadata, format!("the {what} {why}"))
+                .saw("URL", preview(text, 300))
+                .saw("server", self.server_key())
+        };
+        let url = Url::parse(text)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or_else(|| refuse("is not an http(s) URL"))?;
+        let is_internal = if is_loopback(&url) {
+            !is_loopback(&self.server)
+        } else {
+            url.scheme() == "http" && !self.options.insecure
+        };
+        match is_internal {
+            true => Err(refuse(
+                "is an internal or plain-http URL, probably because the server ignores its proxy's forwarded headers",
+            )),
+            false => Ok(url),
+        }
+    }
+
+    pub(super) async fn get(&self, url: &Url) -> Result<Page> {
+        self.send(Method::GET, url, HeaderMap::new(), None).await
+    }
+
+    /// The user's headers and client certificate go only to the MCP server's own origin.
+    pub(super) async fn send(
+        &self,
+        method: Method,
+        url: &Url,
+        mut headers: HeaderMap,
+        body: Option<Bytes>,
+    ) -> Result<Page> {
+        let options =
+            if url.origin() == self.server.origin() { self.options.clone() } else { self.options.anonymous() };
+        let origin = Origin::new(url, &options, LARGEST_DOCUMENT)?;
+        headers.insert(header::ACCEPT, HeaderValue::from_static(JSON));
+        let (request, trace) = (RequestHead { method, url: url.clone(), headers }, self.trace.new_exchange());
+        let exchange = async {
+            let mut reply =
+                origin.fetch(request, &Vec::new(), &body.map_or(Payload::None, Payload::Other), &trace).await?;
+            let body = reply.bytes(LARGEST_DOCUMENT).await?;
+            let json = JsonBuf::parse(&*String::from_utf8_lossy(&body)).ok();
+            let members = json
+                .iter()
+                .flat_map(|json| json.view().members())
+                .filter_map(|(name, value)| Some((name, value.as_str()?)));
+            members
+                .chain(url::form_urlencoded::parse(&body))
+                .filter(|(name, _)| is_secret_name(name))
+                .for_each(|(_, value)| secret::learn(&value));
+            trace.emit(EventKind::Body(Direction::ToClient, body.clone()));
+            Ok(Page { status: reply.head.status, headers: reply.head.headers, body, json })
+        };
+        let silent = |_| {
+            Problem::new(Code::Timeout, format!("{} did not answer within {}", mask_url(url), duration(PATIENCE)))
+                .hint("check that the authorization server is up")
+        };
+        tokio::time::timeout(PATIENCE, exchange).await.map_err(silent)?
+    }
+}
