@@ -62,9 +62,9 @@ class User:
         expect_in("".join(warnings), warns)
         return Output(process.stdout, process.stderr)
 
-    def fails(self, command: str, *words: str | Path, status: int, code: str) -> str:
+    def fails(self, command: str, *words: str | Path, status: int, code: str, warns: str = "") -> str:
         """Runs a command that must fail with this error code, and gives the whole error as text."""
-        error = self.run(command, *words, "--json", status=status).error
+        error = self.run(command, *words, "--json", status=status, warns=warns).error
         expect_equal(error["code"], code)
         return json.dumps(error, ensure_ascii=False)
 

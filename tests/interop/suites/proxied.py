@@ -132,7 +132,11 @@ def nginx_replicas_split_by_session_header(user: User) -> None:
     # As with `hash $http_mcp_session_id` at its unluckiest: the handshake has no id, and goes elsewhere.
     other = f"http://{LOOPBACK}:{user.bench.port(user.server_name, replica=1)}"
     put_in_front(user, f"location / {{ if ($http_mcp_session_id) {{ proxy_pass {other}; }} {PASS} }}")
-    expect_diagnosis(user, *with_session(user), code="session-lost", stage="session", says="replica")
+    flags = with_session(user)
+    # The other two answer an unknown session with 400, where the specification has 404.
+    warns = "" if user.server_name == "python-2.4.1/http" else "answer 404"
+    expect_in(user.fails("call", *addition(user), *flags, status=3, code="session-lost", warns=warns), "replicas")
+    expect_doctor(user, *flags, status=3, code="session-lost", stage="session")
 
 
 @on("python-2.4.1/http")
