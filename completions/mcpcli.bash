@@ -19,6 +19,9 @@ _mcpcli() {
             mcpcli,call)
                 cmd="mcpcli__subcmd__call"
                 ;;
+            mcpcli,check)
+                cmd="mcpcli__subcmd__check"
+                ;;
             mcpcli,completions)
                 cmd="mcpcli__subcmd__completions"
                 ;;
@@ -66,6 +69,9 @@ _mcpcli() {
                 ;;
             mcpcli__subcmd__help,call)
                 cmd="mcpcli__subcmd__help__subcmd__call"
+                ;;
+            mcpcli__subcmd__help,check)
+                cmd="mcpcli__subcmd__help__subcmd__check"
                 ;;
             mcpcli__subcmd__help,completions)
                 cmd="mcpcli__subcmd__help__subcmd__completions"
@@ -119,7 +125,7 @@ _mcpcli() {
 
     case "${cmd}" in
         mcpcli)
-            opts="-v -q -h -V --json --verbose --quiet --color --show-secrets --help --version init list describe call read prompt watch repl raw doctor servers completions login logout demo help"
+            opts="-v -q -h -V --json --verbose --quiet --color --show-secrets --help --version init list describe call read prompt watch repl raw doctor servers completions login logout check demo help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -137,7 +143,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__call)
-            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --output --help"
+            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --output --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -168,6 +174,10 @@ _mcpcli() {
                     return 0
                     ;;
                 --max-message-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --record)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -276,6 +286,170 @@ _mcpcli() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        mcpcli__subcmd__check)
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --call --trace --strict --only --skip --all --junit --baseline --update-baseline --explain --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --call)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --only)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --skip)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --junit)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --baseline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --explain)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --transport)
+                    COMPREPLY=($(compgen -W "stdio http sse" -- "${cur}"))
+                    return 0
+                    ;;
+                --protocol)
+                    COMPREPLY=($(compgen -W "2024-11-05 2025-03-26 2025-06-18 2025-11-25 2026-07-28" -- "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-time)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-message-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --record)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -e)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cwd)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --header)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -H)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --token)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cacert)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cert)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --proxy)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --answer)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sampling-reply)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --root)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --log-level)
+                    COMPREPLY=($(compgen -W "debug info notice warning error critical alert emergency" -- "${cur}"))
+                    return 0
+                    ;;
+                --scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-id)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-metadata-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --callback-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trust-issuer)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         mcpcli__subcmd__completions)
             opts="-v -q -h --json --verbose --quiet --color --show-secrets --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -317,7 +491,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__describe)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -348,6 +522,10 @@ _mcpcli() {
                     return 0
                     ;;
                 --max-message-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --record)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -449,7 +627,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__doctor)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -480,6 +658,10 @@ _mcpcli() {
                     return 0
                     ;;
                 --max-message-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --record)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -581,7 +763,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__help)
-            opts="init list describe call read prompt watch repl raw doctor servers completions login logout demo help"
+            opts="init list describe call read prompt watch repl raw doctor servers completions login logout check demo help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -595,6 +777,20 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__help__subcmd__call)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        mcpcli__subcmd__help__subcmd__check)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -819,7 +1015,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__init)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -850,6 +1046,10 @@ _mcpcli() {
                     return 0
                     ;;
                 --max-message-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --record)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -951,7 +1151,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__list)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help tools resources templates prompts"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help tools resources templates prompts"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -982,6 +1182,10 @@ _mcpcli() {
                     return 0
                     ;;
                 --max-message-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --record)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1083,7 +1287,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__login)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1114,6 +1318,10 @@ _mcpcli() {
                     return 0
                     ;;
                 --max-message-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --record)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1215,7 +1423,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__logout)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1246,6 +1454,10 @@ _mcpcli() {
                     return 0
                     ;;
                 --max-message-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --record)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1347,7 +1559,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__prompt)
-            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --output --help"
+            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --output --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1378,6 +1590,10 @@ _mcpcli() {
                     return 0
                     ;;
                 --max-message-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --record)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1487,7 +1703,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__raw)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --frame --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --frame --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1518,6 +1734,10 @@ _mcpcli() {
                     return 0
                     ;;
                 --max-message-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --record)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1623,7 +1843,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__read)
-            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --output --help"
+            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --output --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1654,6 +1874,10 @@ _mcpcli() {
                     return 0
                     ;;
                 --max-message-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --record)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1763,7 +1987,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__repl)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --keep-going --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --keep-going --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1794,6 +2018,10 @@ _mcpcli() {
                     return 0
                     ;;
                 --max-message-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --record)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1917,7 +2145,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__watch)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1948,6 +2176,10 @@ _mcpcli() {
                     return 0
                     ;;
                 --max-message-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --record)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2060,7 +2292,7 @@ fi
 _mcpcli_with_servers() {
     _mcpcli "$@"
     local name word="${COMP_WORDS[COMP_CWORD]}"
-    if [[ $COMP_CWORD -eq 2 && $word != -* && " init list describe call read prompt watch repl raw doctor login logout " == *" ${COMP_WORDS[1]} "* ]]; then
+    if [[ $COMP_CWORD -eq 2 && $word != -* && " init list describe call read prompt watch repl raw doctor login logout check " == *" ${COMP_WORDS[1]} "* ]]; then
         COMPREPLY=()
         while IFS= read -r name; do
             [[ $name == "$word"* ]] && COMPREPLY+=("$name")

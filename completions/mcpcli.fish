@@ -47,6 +47,7 @@ complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "servers" -d 'List the
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "completions" -d 'Print a completion script for a shell'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "login" -d 'Log in to a server with OAuth'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "logout" -d 'Revoke and forget a login'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "check" -d 'Test conformance to the specification, and portability to hosts'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "demo" -d 'Run the built-in server'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -64,6 +65,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l protocol -d 'Use 
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l record -d 'Add all that happens to this recording' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -s e -l env -d 'Set a variable for a stdio server' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
@@ -114,6 +116,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l protocol -d 'Use 
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l record -d 'Add all that happens to this recording' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -s e -l env -d 'Set a variable for a stdio server' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
@@ -164,6 +167,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l protocol -d '
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l record -d 'Add all that happens to this recording' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -s e -l env -d 'Set a variable for a stdio server' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
@@ -214,6 +218,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l protocol -d 'Use 
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l record -d 'Add all that happens to this recording' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -s e -l env -d 'Set a variable for a stdio server' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
@@ -266,6 +271,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l protocol -d 'Use 
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l record -d 'Add all that happens to this recording' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -s e -l env -d 'Set a variable for a stdio server' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
@@ -318,6 +324,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l protocol -d 'Us
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l record -d 'Add all that happens to this recording' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -s e -l env -d 'Set a variable for a stdio server' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
@@ -370,6 +377,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l protocol -d 'Use
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l record -d 'Add all that happens to this recording' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -s e -l env -d 'Set a variable for a stdio server' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
@@ -420,6 +428,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l protocol -d 'Use 
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l record -d 'Add all that happens to this recording' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -s e -l env -d 'Set a variable for a stdio server' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
@@ -471,6 +480,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l protocol -d 'Use t
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l record -d 'Add all that happens to this recording' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -s e -l env -d 'Set a variable for a stdio server' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
@@ -522,6 +532,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l protocol -d 'Us
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l record -d 'Add all that happens to this recording' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -s e -l env -d 'Set a variable for a stdio server' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
@@ -590,6 +601,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l protocol -d 'Use
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l record -d 'Add all that happens to this recording' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -s e -l env -d 'Set a variable for a stdio server' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
@@ -640,6 +652,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l protocol -d 'Us
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l record -d 'Add all that happens to this recording' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -s e -l env -d 'Set a variable for a stdio server' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
@@ -675,6 +688,67 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l accept-defaults
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l login -d 'Log in when the server asks, even without a terminal'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l client-credentials -d 'Log in as the client itself, with no browser'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l call -d 'Also make this call, once, and check its result' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l trace -d 'Judge a recording, rather than a live server' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l only -d 'Judge only these rules; http-* names a group' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l skip -d 'Leave these rules out' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l junit -d 'Also write a JUnit report' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l baseline -d 'Fail only on findings that this file does not have' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l explain -d 'Describe a rule' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l record -d 'Add all that happens to this recording' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l trust-issuer -d 'Accept this issuer although the server names another' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l strict -d 'Let warnings fail too'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l all -d 'Show every rule and every finding'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l update-baseline -d 'Write what is found to the baseline'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l client-credentials -d 'Log in as the client itself, with no browser'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -684,20 +758,21 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s v -l verbose -d '
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s q -l quiet -d 'Show no warnings, progress or log messages'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l show-secrets -d 'Do not mask credentials'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s h -l help -d 'Print help'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "init" -d 'Connect, and show the server\'s identity, revision and capabilities'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "list" -d 'List tools, resources, templates and prompts'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "describe" -d 'Show one tool or prompt in full, with a command to copy'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "call" -d 'Validate the arguments, call a tool, and show its result'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "read" -d 'Read a resource; arguments fill a URI template'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "prompt" -d 'Get a prompt'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "watch" -d 'Follow list changes, resource updates and logs'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "repl" -d 'Work with a server on one connection, by hand or by script'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "raw" -d 'Send any method, or exact bytes'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "doctor" -d 'Find why a connection fails, and print the command that works'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "servers" -d 'List the servers that your hosts have configured'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "completions" -d 'Print a completion script for a shell'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "login" -d 'Log in to a server with OAuth'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "logout" -d 'Revoke and forget a login'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "demo" -d 'Run the built-in server'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout demo help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c mcpcli -n "__fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor login logout; and test (count (commandline -opc)) -eq 2" -a "(mcpcli servers --names 2>/dev/null)" -d Server
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "init" -d 'Connect, and show the server\'s identity, revision and capabilities'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "list" -d 'List tools, resources, templates and prompts'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "describe" -d 'Show one tool or prompt in full, with a command to copy'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "call" -d 'Validate the arguments, call a tool, and show its result'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "read" -d 'Read a resource; arguments fill a URI template'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "prompt" -d 'Get a prompt'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "watch" -d 'Follow list changes, resource updates and logs'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "repl" -d 'Work with a server on one connection, by hand or by script'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "raw" -d 'Send any method, or exact bytes'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "doctor" -d 'Find why a connection fails, and print the command that works'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "servers" -d 'List the servers that your hosts have configured'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "login" -d 'Log in to a server with OAuth'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "logout" -d 'Revoke and forget a login'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "check" -d 'Test conformance to the specification, and portability to hosts'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "demo" -d 'Run the built-in server'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c mcpcli -n "__fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor login logout check; and test (count (commandline -opc)) -eq 2" -a "(mcpcli servers --names 2>/dev/null)" -d Server

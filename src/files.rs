@@ -38,3 +38,19 @@ pub fn read_all(source: impl Read, name: &Path) -> Result<String> {
     }
     String::from_utf8(bytes).map_err(|error| not_text(error.as_bytes(), error.utf8_error().valid_up_to()))
 }
+
+/// Writes a file so that it is at all times either the old one or the new.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        // A device or a link is written through, since renaming would put a file in its place.
+        if path.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
+            return std::fs::write(path, bytes);
+        }
+        let mut beside = path.as_os_str().to_owned();
+        beside.push(format!(".{}.tmp", std::process::id()));
+        std::fs::write(&beside, bytes)
+            .and_then(|()| std::fs::rename(&beside, path))
+            .inspect_err(|_| _ = std::fs::remove_file(&beside))
+    };
+    write().map_err(|error| Problem::file("write", path, error))
+}

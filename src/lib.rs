@@ -6,6 +6,7 @@
 pub mod arguments;
 pub mod auth;
 pub mod browser;
+pub mod check;
 pub mod client;
 pub mod commands;
 pub mod config;
@@ -19,6 +20,7 @@ pub mod os;
 pub mod protocol;
 pub mod render;
 pub mod repl;
+pub mod rules;
 pub mod schema;
 pub mod secret;
 pub mod text;

@@ -6,6 +6,7 @@ use super::{AuthOptions, Challenge, Web};
 use crate::{
     diagnostic::{Code, Problem, Result},
     json::{Json, JsonBuf},
+    protocol::Revision,
     secret::mask_url,
     text::preview,
     wire::DefectKind,
@@ -28,6 +29,28 @@ pub struct Discovery {
 impl Discovery {
     pub fn lists(&self, key: &str, value: &str) -> bool {
         self.metadata.view().items(key).any(|item| item.plain() == value)
+    }
+
+    /// What keeps a client from logging in, beyond what discovery itself has refused.
+    pub fn faults(&self, web: &Web, revision: Revision) -> Vec<String> {
+        let lacks_resource = (!self.has_resource_metadata && revision >= Revision::Jun2025)
+            .then(|| "there is no protected resource metadata".to_owned());
+        let has_browser_flow = self.metadata.get("grant_types_supported").is_none()
+            || self.lists("grant_types_supported", "authorization_code");
+        let needed = ["token_endpoint"].into_iter().chain(has_browser_flow.then_some("authorization_endpoint"));
+        let endpoints = needed.filter_map(|key| self.required_endpoint(web, key).err());
+        let pkce = self.require_pkce().err().filter(|_| has_browser_flow);
+        lacks_resource.into_iter().chain(endpoints.chain(pkce).map(|problem| problem.message.clone())).collect()
+    }
+
+    pub(super) fn require_pkce(&self) -> Result<()> {
+        self.lists("code_challenge_methods_supported", "S256").then_some(()).ok_or_else(|| {
+            Problem::new(
+                Code::OauthMetadata,
+                format!("{} does not declare PKCE with S256, without which a client must not log in", self.issuer),
+            )
+            .hint("add S256 to code_challenge_methods_supported in its metadata, or use --token")
+        })
     }
 
     pub(super) fn endpoint(&self, web: &Web, key: &str) -> Result<Option<Url>> {

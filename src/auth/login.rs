@@ -87,13 +87,7 @@ async fn authorize(
     scopes: &[String],
 ) -> Result<(OauthClient, Grant)> {
     let endpoint = discovery.required_endpoint(web, "authorization_endpoint")?;
-    if !discovery.lists("code_challenge_methods_supported", "S256") {
-        return Err(Problem::new(
-            Code::OauthMetadata,
-            format!("{} does not declare PKCE with S256, without which a client must not log in", discovery.issuer),
-        )
-        .hint("add S256 to code_challenge_methods_supported in its metadata, or use --token"));
-    }
+    discovery.require_pkce()?;
     let port = options.callback_port.or(known.as_ref().and_then(|client| client.callback_port));
     let (callback, known) = match Callback::listen(port).await {
         Err(_) if options.callback_port.is_none() && known.as_ref().is_some_and(|client| client.is_dynamic) => {

@@ -4,11 +4,8 @@ use super::{Client, Request};
 use crate::{
     diagnostic::{Code, Result},
     json::{Json, JsonBuf, Object},
-    protocol::{catalogue::ListKind, headers},
-    schema::{Checker, FlawKind},
-    text::{preview, some_of},
+    protocol::{catalogue::ListKind, content::output_defects, headers},
     transport::Transport,
-    wire::{Defect, DefectKind},
 };
 
 impl Client {
@@ -63,24 +60,4 @@ impl Client {
     pub fn check_output(&self, tool: Json<'_>, result: Json<'_>) {
         self.trace().defects(output_defects(tool, result));
     }
-}
-
-pub fn output_defects(tool: Json<'_>, result: Json<'_>) -> Vec<Defect> {
-    let Some(schema) = tool.get("outputSchema").filter(|_| !result.flag("isError")) else { return Vec::new() };
-    let name = format!("the outputSchema of {}", preview(&*tool.get_str("name").unwrap_or_default(), 100));
-    let Some(content) = result.member("structuredContent") else {
-        return vec![Defect::new(
-            DefectKind::OutputMismatch,
-            format!("the result has no structuredContent for {name}"),
-        )];
-    };
-    let checker = Checker::new(schema, false);
-    let verdict = checker.check(content);
-    let flaws = checker.flaws.iter().chain(verdict.as_ref().err()).filter(|flaw| flaw.kind != FlawKind::Pattern);
-    let mut defects: Vec<Defect> = flaws.map(|flaw| flaw.defect(&name)).collect();
-    if let Some(violations) = verdict.ok().filter(|violations| !violations.is_empty()) {
-        let listed = some_of(violations.iter().map(<_>::to_string), 5);
-        defects.push(Defect::new(DefectKind::OutputMismatch, format!("structuredContent breaks {name}: {listed}")));
-    }
-    defects
 }

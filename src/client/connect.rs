@@ -71,13 +71,13 @@ struct Opening<'a> {
 
 impl Opening<'_> {
     fn probes(&self) -> bool {
-        self.options.protocol.is_none_or(|pin| !pin.has().handshake)
+        self.options.asks_for.is_none() && self.options.protocol.is_none_or(|pin| !pin.has().handshake)
     }
 
     async fn over_stdio(&self, launch: &Launch) -> Result<Greeted> {
         let first = self.start(launch, self.probes()).await;
         match first {
-            Err(killed) if killed.code == Code::ServerExited && self.options.protocol.is_none() => {
+            Err(killed) if killed.code == Code::ServerExited && self.options.protocol.is_none() && self.probes() => {
                 self.trace.note("the server did not survive server/discover; starting it again for initialize");
                 let greeted = self.start(launch, false).await?;
                 greeted.0.trace.defect(DefectKind::ProbeKills, format!("after server/discover, {killed}"));
@@ -239,6 +239,7 @@ impl Missed {
     fn explain(self) -> Problem {
         let probe_is_challenge =
             self.probe.as_ref().and_then(Failure::refusal).is_some_and(|refusal| refusal.has_bearer_challenge());
+        let probed = self.probe.as_ref().map(Failure::summary).unwrap_or_default();
         let (problem, other) = match (self.probe.map(Problem::from), Problem::from(self.failure)) {
             (Some(probe), handshake) if probe_is_challenge => (probe, Some(("initialize", handshake))),
             // A server that refuses the handshake for its version has only the probe's failure to be cured of.
@@ -253,9 +254,11 @@ impl Missed {
             _ => problem,
         };
         let is_news = |other: &Problem| {
-            other.code != problem.code && (problem.code == Code::HandshakeRefused || other.rpc.is_none())
+            problem.code == Code::HandshakeRefused
+                || (other.code != problem.code && other.rpc.is_none() && problem.code != Code::UnsupportedVersion)
         };
         match other.filter(|(_, other)| is_news(other)) {
+            Some(("probe", _)) => problem.saw("probe", probed),
             Some((label, other)) => problem.saw(label, &other.message),
             None => problem,
         }

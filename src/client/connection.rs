@@ -49,7 +49,7 @@ pub struct Connection {
     pub trace: Trace,
     pub(super) host: Arc<dyn Host>,
     /// The filter in the last acknowledgement of a subscription.
-    pub(super) acknowledged: watch::Sender<Option<JsonBuf>>,
+    acknowledged: watch::Sender<Option<JsonBuf>>,
     router: Arc<Router>,
     revision: OnceLock<Revision>,
     last_id: AtomicU64,
@@ -89,6 +89,10 @@ impl Connection {
         &self.router.clock
     }
 
+    pub fn acknowledgements(&self) -> watch::Receiver<Option<JsonBuf>> {
+        self.acknowledged.subscribe()
+    }
+
     pub fn next_id(&self) -> u64 {
         self.last_id.fetch_add(1, Ordering::Relaxed) + 1
     }
@@ -108,7 +112,12 @@ impl Connection {
     /// Any bytes as a message of this connection, with no headers beyond the transport's.
     pub fn outgoing(&self, bytes: impl Into<bytes::Bytes>) -> Outgoing {
         let is_stateless = self.revision.get().is_some_and(|revision| !revision.has().handshake);
-        Outgoing { frame: Frame::read(bytes, self.kind().medium()), headers: Vec::new(), is_stateless }
+        Outgoing {
+            frame: Frame::read(bytes, self.kind().medium()),
+            headers: http::HeaderMap::new(),
+            edits: Vec::new(),
+            is_stateless,
+        }
     }
 
     pub fn start(self: &Arc<Self>, outgoing: Outgoing, manner: Manner, timeouts: Timeouts) -> Exchange {
@@ -125,6 +134,7 @@ impl Connection {
             last_progress: Mutex::new(started),
             response: Mutex::new(None),
             has_heard: AtomicBool::new(false),
+            is_delivered: SetOnce::new(),
         });
         self.router.expect(&slot);
         let method = message.map_or_else(|| "the frame".to_owned(), |message| message.method().into());
@@ -133,7 +143,10 @@ impl Connection {
             let outcome = match this.transport.send(&outgoing, &trace, &sending.is_answered).await {
                 Err(failure) => Err(failure),
                 Ok(()) if !expects_reply => Ok(None),
-                Ok(()) if this.kind() != TransportKind::Http || sending.outcome.initialized() => return,
+                Ok(()) if this.kind() != TransportKind::Http || sending.outcome.initialized() => {
+                    let _ = sending.is_delivered.set(());
+                    return;
+                }
                 Ok(()) => Err(Problem::new(Code::BadMessage, "the response holds no reply to the request")
                     .saw("unmatched", this.router.unmatched())
                     .into()),
@@ -230,6 +243,12 @@ impl Exchange {
         }
     }
 
+    /// Waits until the transport has done its part, whether or not a reply is to follow.
+    pub async fn delivered(&mut self) -> Result<(), Failure> {
+        let slot = self.slot.clone();
+        tokio::select! { biased; outcome = self.outcome() => outcome.map(drop), _ = slot.is_delivered.wait() => Ok(()) }
+    }
+
     /// The reply to a request.
     pub async fn reply(&mut self) -> Result<Message, Failure> {
         self.outcome().await?.ok_or_else(|| Problem::usage("the message is not a request, so it has no reply").into())
@@ -247,7 +266,8 @@ impl Exchange {
             }
             Some(head) => Problem::new(Code::Buffered, format!("{silent}: its event stream opened and stayed empty, so a proxy probably buffers it, or the server is slow"))
                 .saw("server", head.header("server").unwrap_or_default()),
-            None if unmatched.is_empty() => Problem::new(Code::Timeout, silent),
+            None if self.response().is_none() && let Some(proxy) = self.connection.router.last_stream().and_then(|head| Some(head.header("via").or(head.header("server").filter(|name| is_proxy(name)))?.into_owned())) => Problem::new(Code::Buffered, format!("{silent}, not even the head of its stream, so a proxy probably buffers it, or the server is slow")).saw("proxy", proxy),
+None if unmatched.is_empty() => Problem::new(Code::Timeout, silent),
             None => Problem::new(Code::Timeout, silent).hint("the server probably answered under the wrong id: a reply must carry its request's id"),
         };
         let sent = self.slot.id.as_ref().filter(|_| !unmatched.is_empty()).map(|id| format!("id {}", id.view().text()));
@@ -276,4 +296,10 @@ impl Drop for Exchange {
             connection.send_farewell(connection.outgoing(notice.to_text()));
         }
     }
+}
+
+fn is_proxy(server: &str) -> bool {
+    ["nginx", "openresty", "apache", "cloudflare", "envoy", "caddy", "iis"]
+        .iter()
+        .any(|name| server.to_lowercase().contains(name))
 }

@@ -23,6 +23,8 @@ const HTTP_PATIENCE: Duration = Duration::from_millis(1500);
 /// How long the second of the two answers may lag behind the first.
 const LAG: Duration = Duration::from_secs(1);
 
+const MOST_ANNOUNCEMENTS: usize = 4;
+
 type Outcome = Result<Message, Failure>;
 
 /// Why no revision was agreed: what the probe got, and what ended the attempt.
@@ -64,7 +66,7 @@ impl Greeting<'_> {
                 break;
             } else if let Some(result) = probe.as_ref().ok().and_then(Message::result) {
                 self.connection.agree(revision);
-                self.connection.trace.defects(shape::of_result(revision, "server/discover", result));
+                self.connection.trace.defects(shape::of_result(revision, "server/discover", result, shape::SOME));
                 return Ok(Identity::read(revision, result));
             } else if may_retry {
                 probe = self.discover().reply().await;
@@ -85,7 +87,23 @@ impl Greeting<'_> {
                     && !matches!(problem.code, Code::ConnectionLost | Code::BadMessage)
             }
         };
-        if is_stateless || is_hopeless || pinned.is_some() {
+        if let Some(pin) = pinned.filter(|_| !is_stateless && !is_hopeless) {
+            let may_be_older = probe.refusal().is_none_or(|refusal| {
+                refusal.status() == 400 || refusal.error().is_some() && matches!(refusal.status(), 404 | 500)
+            });
+            let problem = Problem::new(
+                Code::UnsupportedVersion,
+                format!(
+                    "the server refused server/discover, so it probably does not speak {pin}, which --protocol asks for"
+                ),
+            );
+            return Err(if may_be_older {
+                problem.saw("probe", probe.summary()).hint("leave --protocol out, to find its revision").into()
+            } else {
+                probe.into()
+            });
+        }
+        if is_stateless || is_hopeless {
             return Err(probe.into());
         }
         self.connection.trace.note("server/discover got no 2026-07-28 answer; falling back to initialize");
@@ -162,8 +180,18 @@ impl Greeting<'_> {
     pub async fn shake_hands(&self, mut asked: Revision, sent: Option<Outcome>) -> Result<Identity, Failure> {
         let mut outcome = match sent {
             Some(outcome) => outcome,
-            None => self.initialize(asked).reply().await,
+            None => {
+                let mut request = Request::initialize(asked, self.options.host.as_ref());
+                request.params = request.params.maybe("protocolVersion", self.options.asks_for);
+                self.start(&request, asked, Manner::Polite).reply().await
+            }
         };
+        // A server that choked on the probe may have closed the connection that this went on.
+        if outcome.as_ref().is_err_and(|failure| failure.code() == Some(Code::ConnectionLost))
+            && self.connection.ended().is_none()
+        {
+            outcome = self.initialize(asked).reply().await;
+        }
         let words = match &outcome {
             Ok(reply) => reply.error().map(|error| error.0.text().to_owned()),
             Err(failure) => failure.refusal().filter(|refusal| !refusal.is_html()).map(|refusal| refusal.words()),
@@ -182,26 +210,54 @@ impl Greeting<'_> {
         };
         let (revision, defect) = negotiate::settle(result, asked, self.options.protocol)?;
         self.connection.agree(revision);
-        self.connection.trace.defects(defect.into_iter().chain(shape::of_result(revision, "initialize", result)));
+        self.connection.trace.defects(defect.into_iter().chain(shape::of_result(
+            revision,
+            "initialize",
+            result,
+            shape::SOME,
+        )));
 
-        let notice = Message::envelope().value("method", "notifications/initialized").to_text();
-        match self
-            .connection
-            .start(self.connection.outgoing(notice), Manner::Polite, self.options.timeouts)
-            .outcome()
-            .await
-        {
-            // The next request shows whether a refusal matters.
-            Err(Failure::Refused(refusal))
-                if refusal.mentions(&["session"]) || matches!(refusal.status(), 401 | 403 | 429) => {}
-            Err(Failure::Refused(refusal)) => {
-                let evidence = format!("a notification was answered with {}", refusal.head.status);
-                self.connection.trace.defect(DefectKind::NotificationStatus, evidence);
-            }
-            Err(failure) => return Err(failure),
-            Ok(_) => {}
-        }
+        self.announce().await?;
         Ok(Identity::read(revision, result))
+    }
+
+    /// Sends `notifications/initialized`. Behind a load balancer, it may take a few tries to reach the session's replica.
+    async fn announce(&self) -> Result<(), Failure> {
+        let notice =
+            self.connection.outgoing(Message::envelope().value("method", "notifications/initialized").to_text());
+        let mut lost = None;
+        for _ in 0..MOST_ANNOUNCEMENTS {
+            let (kind, evidence) = match self
+                .connection
+                .start(notice.clone(), Manner::Polite, self.options.timeouts)
+                .outcome()
+                .await
+            {
+                Err(Failure::Refused(refusal)) if refusal.may_be_lost_session() && refusal.mentions(&["session"]) => {
+                    lost = Some(refusal.headline());
+                    continue;
+                }
+                // The next request shows whether these matter.
+                Err(Failure::Refused(refusal))
+                    if refusal.mentions(&["session"]) || matches!(refusal.status(), 401 | 403 | 429) =>
+                {
+                    break;
+                }
+                Err(Failure::Refused(refusal)) => (
+                    DefectKind::NotificationStatus,
+                    format!("a notification was answered with {}", refusal.head.status),
+                ),
+                Err(failure) => return Err(failure),
+                Ok(_) if let Some(lost) = &lost => (
+                    DefectKind::SessionSplit,
+                    format!("{lost} in a new session, and then succeeded, so probably replicas do not share sessions"),
+                ),
+                Ok(_) => break,
+            };
+            self.connection.trace.defect(kind, evidence);
+            break;
+        }
+        Ok(())
     }
 }
 

@@ -124,10 +124,12 @@ impl Inputs {
         let given: Vec<Word> = given.map(|(key, value)| Word::Text(key.clone(), value.clone())).collect();
         if given.is_empty() && !self.answers.accepts_defaults {
             let fields = some_of(wants.signature(), 8);
+            let has_defaults =
+                wants.properties().iter().all(|field| !field.is_required || field.wants.keyword("default").is_some());
             let how = if fields.is_empty() {
                 "give --accept-defaults to agree".to_owned()
             } else {
-                format!("give --answer for {fields}, or --accept-defaults")
+                format!("give --answer for {fields}{}", if has_defaults { ", or --accept-defaults" } else { "" })
             };
             return self.asker.form(message, schema).map(|verdict| verdict.map(Some)).ok_or(how);
         }
@@ -140,7 +142,7 @@ impl Inputs {
             .map_err(|problem| problem.message.clone())?;
         match form_violations(schema, content.view()) {
             none if none.is_empty() => Ok(Verdict::Accept(Some(content.view().text().to_owned()))),
-            violations => Err(format!("{violations}; correct it with --answer KEY=VALUE")),
+            violations => Err(format!("the answers do not fit ({violations}); give --answer KEY=VALUE")),
         }
     }
 

@@ -14,7 +14,6 @@ mod watch;
 
 use std::{sync::Arc, time::Duration};
 
-pub use call::output_defects;
 pub use clock::{Clock, Timeouts};
 pub use connection::{Connection, Exchange, Manner};
 use futures_util::future::BoxFuture;
@@ -57,6 +56,8 @@ pub struct Options {
     pub auth: AuthOptions,
     pub transport: Option<TransportKind>,
     pub protocol: Option<Revision>,
+    /// Skip the probe, and ask for this version in `initialize`, whatever it is.
+    pub asks_for: Option<&'static str>,
     pub timeouts: Timeouts,
     pub message_limit: usize,
     pub log_level: Option<String>,

@@ -76,8 +76,7 @@ impl Request {
         let mut outgoing = Outgoing { is_stateless, ..connection.outgoing(message.to_text()) };
         if is_stateless && connection.kind() == TransportKind::Http {
             let routing = outgoing.frame.message().map(headers::routing).unwrap_or_default();
-            outgoing.headers =
-                routing.into_iter().chain(self.mirrored.clone()).map(|(name, value)| (name, Some(value))).collect();
+            outgoing.headers = routing.into_iter().chain(self.mirrored.clone()).collect();
         }
         outgoing
     }
@@ -160,7 +159,7 @@ impl Client {
             Problem::new(Code::BadMessage, format!("the reply to {} has no result object", request.method))
                 .saw("reply", preview(reply.json.view().text(), 200))
         })?;
-        self.trace().defects(shape::of_result(self.revision(), &request.method, result));
+        self.trace().defects(shape::of_result(self.revision(), &request.method, result, shape::SOME));
         Ok(result.to_buf())
     }
 
@@ -230,7 +229,7 @@ impl Client {
         let is_clear =
             refusal.status() == 404 && (refusal.error().is_none() || refusal.mentions(&["session not found"]));
         let mut ping = self.compose(&Request::new("ping", Object::new()));
-        ping.headers.push((headers::SESSION, refusal.request.headers.get(headers::SESSION).cloned()));
+        ping.edits.push((headers::SESSION, refusal.request.headers.get(headers::SESSION).cloned()));
         is_clear || {
             let outcome = self.connection.start(ping, Manner::Probe, self.options.timeouts).reply().await;
             outcome.is_err_and(|failure| {

@@ -15,7 +15,7 @@ use tokio::sync::SetOnce;
 use super::{Clock, Connection, Manner};
 use crate::{
     diagnostic::{Code, Problem},
-    json::{Json, JsonBuf, Kind},
+    json::JsonBuf,
     protocol::{meta, rpc},
     text::preview,
     trace::{Direction, Event, EventKind, Sink},
@@ -34,6 +34,7 @@ pub struct Slot {
     /// The reply, or `None` once a message that needs none has been delivered.
     pub outcome: SetOnce<Result<Option<Message>, Failure>>,
     pub is_answered: AtomicBool,
+    pub is_delivered: SetOnce<()>,
     pub last_progress: Mutex<Duration>,
     pub response: Mutex<Option<ResponseHead>>,
     /// Whether its response stream has carried anything.
@@ -55,6 +56,8 @@ struct Table {
     unmatched: VecDeque<String>,
     /// A message that needs no reply was sent since the last reply, so an error with no id may be about that.
     is_doubtful: bool,
+    /// The head of the last response that was an event stream.
+    last_stream: Option<ResponseHead>,
 }
 
 #[derive(Default)]
@@ -80,6 +83,10 @@ impl Router {
             }
             table.abandoned.push_back(key);
         }
+    }
+
+    pub fn last_stream(&self) -> Option<ResponseHead> {
+        self.table.lock().last_stream.clone()
     }
 
     /// The last replies that answered no request.
@@ -162,7 +169,7 @@ impl Table {
             .id
             .as_ref()
             .filter(|_| slot.manner == Manner::Polite && (reply.id().is_some() || reply.error().is_none()))?;
-        id_defect(sent.view(), reply)
+        reply.id_defect(sent.view())
     }
 
     fn note_unmatched(&mut self, reply: &Message) -> Defect {
@@ -189,20 +196,6 @@ impl Table {
     }
 }
 
-/// The defect of a reply whose id is not exactly its request's.
-pub fn id_defect(sent: Json<'_>, reply: &Message) -> Option<Defect> {
-    let got = reply.id();
-    let is_same =
-        got.is_some_and(|got| got.text() == sent.text() || (got.is(Kind::String) && got.as_str() == sent.as_str()));
-    let got = || got.map_or("none".to_owned(), |got| preview(got.text(), 60));
-    (!is_same).then(|| {
-        Defect::new(
-            DefectKind::IdChanged,
-            format!("the request with id {} was answered with id {}", sent.text(), got()),
-        )
-    })
-}
-
 impl Sink for Router {
     fn event(&self, event: &Event) {
         let slot = || self.table.lock().by_exchange.get(&event.exchange?).cloned();
@@ -211,7 +204,12 @@ impl Sink for Router {
             EventKind::Frame(_, frame) if frame.message().is_none_or(|sent| sent.role != Role::Request) => {
                 self.table.lock().is_doubtful = true;
             }
-            EventKind::Response(head) => slot().iter().for_each(|slot| *slot.response.lock() = Some(head.clone())),
+            EventKind::Response(head) => {
+                slot().iter().for_each(|slot| *slot.response.lock() = Some(head.clone()));
+                if head.is_event_stream() {
+                    self.table.lock().last_stream = Some(head.clone());
+                }
+            }
             EventKind::SseLine(_) => slot().iter().for_each(|slot| slot.has_heard.store(true, Ordering::Relaxed)),
             _ => {}
         }

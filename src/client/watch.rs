@@ -59,7 +59,7 @@ impl Client {
     }
 
     async fn subscribe(&self, listen: &Request, interest: &Interest, on_ready: impl FnOnce()) -> Result<()> {
-        let mut acknowledgements = self.connection.acknowledged.subscribe();
+        let mut acknowledgements = self.connection.acknowledgements();
         let mut subscription = std::pin::pin!(self.result(listen));
         tokio::select! {
         biased;

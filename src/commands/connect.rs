@@ -10,6 +10,7 @@ use super::{
     flags::{AnswerFlags, ConnectFlags, OutputFlags},
     login::AuthFlags,
     output::Destination,
+    recording::Recorder,
     resolve::{Resolved, resolve},
     stop::{interruptible, until_stopped},
 };
@@ -90,6 +91,7 @@ impl ServerFlags {
             http: flags.http.resolve()?,
             transport: flags.transport,
             protocol: flags.protocol,
+            asks_for: None,
             timeouts: Timeouts { idle: flags.timeout, total: flags.max_time },
             message_limit: flags.max_message_size,
             log_level: self.answers.log_level.clone(),
@@ -128,7 +130,10 @@ impl ServerFlags {
         if let Some(level) = &options.log_level {
             live.set_log_level(Some(level));
         }
-        let trace = Trace::default().with(live.clone());
+        let recorder = flags.record.as_deref().map(Recorder::open).transpose()?;
+        let trace = recorder
+            .into_iter()
+            .fold(Trace::default().with(live.clone()), |trace, recorder| trace.with(Arc::new(recorder)));
         let mut plan =
             Plan { word: word.to_owned(), config: flags.config.clone(), target, options, trace, live, terminal };
         plan.options.auth.login_command = crate::text::shell_line(plan.unmasked_line("login", Vec::new()));

@@ -74,6 +74,9 @@ pub struct ConnectFlags {
     /// The largest message that is read
     #[arg(long, value_name = "SIZE", default_value = "256MiB", value_parser = parse_size)]
     pub max_message_size: usize,
+    /// Add all that happens to this recording
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
     /// Set a variable for a stdio server
     #[arg(short, long, value_name = "KEY=VALUE", value_parser = parse_variable)]
     pub env: Vec<(String, String)>,

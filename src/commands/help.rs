@@ -74,5 +74,6 @@ examples! {
     COMPLETIONS ["completions bash", "completions fish"]
     LOGIN ["login https://example.com/mcp", "login https://example.com/mcp --client-credentials --client-id ci --client-key key.pem"]
     LOGOUT ["logout https://example.com/mcp", "logout https://example.com/mcp --json"]
+    CHECK ["check demo", "check demo --call 'calculate expression=6*7' --strict", "check --explain stdio-stdout-clean"]
     DEMO ["demo", "demo --listen 127.0.0.1:8000"]
 }

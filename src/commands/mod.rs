@@ -3,6 +3,7 @@
 pub mod actions;
 mod argv;
 pub mod ask_user;
+mod check;
 mod completions;
 pub mod connect;
 mod demo;
@@ -12,6 +13,7 @@ mod help;
 pub mod input;
 mod login;
 pub mod output;
+mod recording;
 mod resolve;
 mod servers;
 pub mod stop;
@@ -103,6 +105,9 @@ enum Command {
     /// Revoke and forget a login
     #[command(after_help = help::LOGOUT)]
     Logout(login::Logout),
+    /// Test conformance to the specification, and portability to hosts
+    #[command(after_help = help::CHECK)]
+    Check(check::Check),
     /// Run the built-in server
     #[command(after_help = help::DEMO)]
     Demo(demo::Demo),
@@ -125,6 +130,7 @@ impl Command {
             Self::Completions(command) => command.run(Cli::command()),
             Self::Login(command) => command.run(output).await,
             Self::Logout(command) => command.run(output).await,
+            Self::Check(command) => command.run(output).await,
             Self::Demo(demo) => demo.run().await,
         }
     }

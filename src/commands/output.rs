@@ -6,10 +6,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use base64::{
-    Engine, alphabet,
-    engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
-};
 use clap::Args;
 
 use crate::{
@@ -22,11 +18,6 @@ use crate::{
     },
     text::size,
 };
-
-const BASE64: GeneralPurpose = GeneralPurpose::new(
-    &alphabet::STANDARD,
-    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
-);
 
 #[derive(Args, Clone, Default)]
 pub struct Destination {
@@ -129,10 +120,7 @@ fn extension(media_type: &str) -> &'static str {
 }
 
 fn decode(binary: &Binary<'_>) -> Result<Vec<u8>> {
-    let text = binary.base64.plain();
-    // Encoders that wrap their lines are common.
-    let decoded = BASE64.decode(&*text).or_else(|_| BASE64.decode(text.split_ascii_whitespace().collect::<String>()));
-    decoded.map_err(|error| {
+    crate::protocol::content::decode(binary.base64).map_err(|error| {
         Problem::new(Code::BadMessage, format!("the {} content is not Base64: {error}", binary.what))
             .hint("--json prints it as it came")
     })

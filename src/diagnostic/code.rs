@@ -71,7 +71,7 @@ codes! {
         "set the variable, and write the value in double quotes so that the shell expands it"
     BadArguments "invalid-arguments" Usage
         "The arguments cannot be read, or break the schema. Nothing was sent."
-        "correct the arguments, or send them as they are with --no-validate"
+        "`describe` shows each parameter; --no-validate sends the arguments as they are"
     UnknownName "unknown-name" Usage
         "The server lists no tool or prompt of that name. Nothing was sent."
         "`list` shows the names; --no-validate sends an unlisted one anyway"
@@ -222,7 +222,7 @@ codes! {
         "upgrade whichever side is older"
     HandshakeRefused "handshake-refused" Broken
         "The server answered both `server/discover` and `initialize` with an error."
-        "check that this is an MCP server; -v shows both exchanges"
+        "-v shows both exchanges; `doctor` tries other revisions"
     BadMessage "bad-message" Broken
         "The reply is not JSON-RPC, or lacks what the method must return."
         "correct the server; `check` lists what is wrong"

@@ -10,12 +10,13 @@ use tokio::{
 };
 use url::Url;
 
-use super::{Exam, Verdict, agreement};
+use super::{Change, Exam, Verdict, agreement};
 use crate::{
-    client::{Client, Interest, Manner, Request},
+    client::{Client, Interest, Manner, Request, Timeouts},
     diagnostic::{Code, Problem, Result, Status},
     json::Object,
     protocol::{TransportKind, headers},
+    rules::bait,
     secret::{is_secret_name, mask, mask_url},
     text::{duration, some_of},
     trace::{Direction, Event, EventKind},
@@ -41,6 +42,9 @@ pub(super) const STAGES: &[&str] = &[
 
 /// With two replicas behind a random balancer, all of this many requests reach one of them once in 4,096 runs.
 const REPEATS: usize = 12;
+/// No stage asks for real work, so none needs the whole of `--timeout`.
+const LONGEST_WAIT: Duration = Duration::from_secs(15);
+const UNBUFFER: &str = "send `X-Accel-Buffering: no`, and turn off buffering and compression for this path";
 const DIAL_PATIENCE: Duration = Duration::from_secs(5);
 /// How much longer than connecting took a stream may need to show its first sign of life.
 const STREAM_PATIENCE: Duration = Duration::from_millis(500);
@@ -48,10 +52,18 @@ const STREAM_PATIENCE: Duration = Duration::from_millis(500);
 impl Exam<'_> {
     pub(super) async fn over_http(&mut self, url: &Url) -> Result<()> {
         self.options.http.fresh_connections = true;
+        self.options.timeouts.idle = self.options.timeouts.idle.min(LONGEST_WAIT);
         let Err(problem) = self.walk_http(url).await else { return Ok(()) };
-        self.report.curl = self.events.look(failing_request);
+        self.report.curl = self.events.look(|events| failing_request(events, &problem));
         self.try_cures(self.http_cures(url, &problem)).await;
-        Err(problem)
+        match self.report.cure.as_ref().map(|cure| &cure.changes[..]) {
+            Some([Change::Header(_, Some(_))]) => {
+                Err(Problem::new(problem.code, "the server takes the Accept header only with text/event-stream first")
+                    .saw_all(problem.evidence.clone())
+                    .hint("have the server parse Accept, rather than compare it as a string"))
+            }
+            _ => Err(problem),
+        }
     }
 
     async fn walk_http(&mut self, url: &Url) -> Result<()> {
@@ -155,6 +167,10 @@ impl Exam<'_> {
         };
         if let Some(time) = self.events.look(first_response).filter(|_| stage != "endpoint") {
             self.end_in("endpoint", Verdict::Ok, format!("{} answers", url.path()), time);
+            if stage == "handshake" {
+                self.end_in("transport", Verdict::Ok, "JSON-RPC comes back", time);
+                self.end_in("authorization", Verdict::Ok, "not asked for", time);
+            }
         }
         self.fail(stage, problem)
     }
@@ -177,7 +193,9 @@ impl Exam<'_> {
             first,
         );
         let has_credentials = self.events.look(|events| {
-            events.iter().any(|event| matches!(&event.kind, EventKind::Request(head) if head.headers.keys().any(|name| is_secret_name(name.as_str()) && name != header::COOKIE)))
+            events
+                .iter()
+                .any(|event| matches!(&event.kind, EventKind::Request(head) if head.credentials().next().is_some()))
         });
         self.end_in(
             "authorization",
@@ -194,7 +212,7 @@ impl Exam<'_> {
         let mut failures = Vec::new();
         for _ in 0..REPEATS {
             let mut outgoing = client.compose(&Request::new(method, Object::new()));
-            outgoing.headers.extend((!keeps_cookies).then_some((header::COOKIE, None)));
+            outgoing.edits.extend((!keeps_cookies).then_some((header::COOKIE, None)));
             match client.connection.start(outgoing, Manner::Polite, self.options.timeouts).reply().await {
                 // A server that ignores pings, or limits their rate, shows nothing about its replicas.
                 Err(failure) if failure.code().is_some_and(|code| code.status() == Status::Timeout) => break,
@@ -226,6 +244,12 @@ impl Exam<'_> {
                 false => Problem::new(seen.code, format!("{ratio} failed: {seen}")).hint(&seen.hint),
             };
             return Err(self.fail("session", problem.saw_all(seen.evidence.clone())));
+        }
+        // A browser's request, for the rule on CORS.
+        let mut from_page = client.compose(&Request::new("ping", Object::new()));
+        from_page.edits.push((header::ORIGIN, Some(header::HeaderValue::from_static(bait::LOCAL_ORIGIN))));
+        if client.revision().has().handshake {
+            let _ = client.connection.start(from_page, Manner::Polite, Timeouts::both(STREAM_PATIENCE)).reply().await;
         }
         let has_header = |name: header::HeaderName| {
             self.events.look(|events| {
@@ -287,17 +311,14 @@ impl Exam<'_> {
                     duration(patience)
                 );
                 self.end("streaming", Verdict::Warn, detail);
-                self.report.hazards.push(format!(
-                    "to stop a proxy buffering streams, {}",
-                    Code::Buffered.fix().split(';').next().unwrap_or_default()
-                ));
+                self.report.hazards.push(format!("to stop a proxy buffering streams, {UNBUFFER}"));
             }
             Some(Err(_)) => {
                 let message = format!(
                     "subscriptions/listen was not acknowledged within {}, so a proxy probably buffers the stream",
                     duration(patience)
                 );
-                return Err(self.fail("streaming", Problem::new(Code::Buffered, message)));
+                return Err(self.fail("streaming", Problem::new(Code::Buffered, message).hint(UNBUFFER)));
             }
             Some(Ok(EventKind::Response(head))) if !head.is_event_stream() => {
                 self.end("streaming", Verdict::Ok, format!("the optional GET stream is not offered ({})", head.status))
@@ -316,8 +337,8 @@ fn first_response(events: &[Event]) -> Option<Duration> {
     at(|kind| matches!(kind, EventKind::Response(_)))?.checked_sub(at(|kind| matches!(kind, EventKind::Request(_)))?)
 }
 
-/// The last POST that was refused, or else the last request of all, as a curl command.
-fn failing_request(events: &[Event]) -> Option<Vec<String>> {
+/// The request that a problem is about, as a curl command.
+fn failing_request(events: &[Event], problem: &Problem) -> Option<Vec<String>> {
     let requests = || {
         events.iter().rev().filter_map(|event| {
             if let EventKind::Request(head) = &event.kind { Some((event.exchange, head)) } else { None }
@@ -333,7 +354,7 @@ fn failing_request(events: &[Event]) -> Option<Vec<String>> {
             .filter(|(exchange, _)| in_exchange(*exchange).any(|event| !event.messages(Direction::ToServer).is_empty()))
     };
     let (exchange, head) = posts()
-        .find(|(exchange, _)| was_refused(*exchange))
+        .find(|(exchange, _)| was_refused(*exchange) && problem.evidence.iter().any(|seen| seen.label == "request"))
         .or_else(|| posts().next())
         .or_else(|| requests().next())?;
     let mut words = ["curl", "-iN", "-X", head.method.as_str(), &mask_url(&head.url)].map(String::from).to_vec();

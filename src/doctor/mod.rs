@@ -19,11 +19,16 @@ use crate::{
     auth::Policy,
     client::{Client, Options},
     diagnostic::{Problem, Result},
+    rules,
     text::count,
-    trace::{Collector, Direction, EventKind, Trace},
+    trace::{Collector, Direction, EventKind, Trace, transcript::conversations},
     transport::Target,
     wire::Defect,
 };
+
+/// The rules that explain why a host connects and then shows no tools, or a browser loses its session.
+const HAZARDS: [&str; 5] =
+    ["http-cors-session", "tool-schema-valid", "host-boolean-schema", "host-output-dialect", "host-pattern"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -107,7 +112,12 @@ pub async fn examine(target: &Target, mut options: Options, trace: &Trace) -> Re
         time: None,
     }));
     let mut kinds = HashSet::new();
-    for event in exam.events.take() {
+    let events = exam.events.take();
+    let judged = rules::judge(&conversations(&events), rules::all().filter(|rule| HAZARDS.contains(&rule.id)));
+    report.hazards.extend(
+        judged.iter().filter_map(|judged| Some(format!("{} — {}", judged.findings.first()?.message, judged.rule.fix))),
+    );
+    for event in events {
         if let EventKind::Note(note) = &event.kind {
             report.oauth_steps.extend(note.strip_prefix("OAuth: ").map(String::from));
         }
@@ -130,7 +140,11 @@ impl Exam<'_> {
     }
 
     fn fail(&mut self, name: &'static str, problem: Problem) -> Problem {
-        self.end(name, Verdict::Fail, problem.message.split(": ").next().unwrap_or_default());
+        self.end(
+            name,
+            Verdict::Fail,
+            problem.message.split(": ").next().and_then(|first| first.split(", so ").next()).unwrap_or_default(),
+        );
         problem
     }
 

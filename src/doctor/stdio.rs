@@ -76,6 +76,9 @@ impl Exam<'_> {
         if stage != "start" {
             self.end_in("start", Verdict::Ok, "the process started", Duration::ZERO);
         }
+        if stage == "handshake" && self.events.look(|events| events.iter().any(has_reply)) {
+            self.end_in("framing", Verdict::Ok, "messages come back", Duration::ZERO);
+        }
         let problem = self.fail(stage, problem);
         let with_variable = |name| vec![Cure::new(Target::Command(launch.clone()), vec![Change::Variable(name, "1")])];
         self.report.cure = cure;

@@ -221,3 +221,13 @@ pub fn stdin_is_ready() -> bool {
     use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
     poll(&mut [PollFd::new(io::stdin().as_fd(), PollFlags::POLLIN)], PollTimeout::ZERO).is_ok_and(|ready| ready > 0)
 }
+
+pub fn keep_private(file: &std::fs::File) -> io::Result<()> {
+    file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))
+}
+
+/// Makes a write past `ulimit -f` fail, rather than end the process.
+pub fn survive_file_size_limit() {
+    // Dropping the listener leaves its handler in place, and a child does not inherit that.
+    let _ = unix::signal(SignalKind::from_raw(libc::SIGXFSZ));
+}

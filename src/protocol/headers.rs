@@ -29,6 +29,12 @@ pub fn encode(value: &str) -> HeaderValue {
     HeaderValue::try_from(text).expect("both forms are printable ASCII")
 }
 
+/// The bytes that a header's value stands for.
+pub fn decode(value: &str) -> Vec<u8> {
+    let encoded = value.strip_prefix("=?base64?").and_then(|rest| rest.strip_suffix("?="));
+    encoded.and_then(|encoded| BASE64_STANDARD.decode(encoded).ok()).unwrap_or_else(|| value.into())
+}
+
 /// The headers by which gateways route a stateless request.
 pub fn routing(message: &Message) -> Vec<(HeaderName, HeaderValue)> {
     let version = message.params().and_then(|params| params.at(&["_meta", super::meta::VERSION])).map(Json::plain);

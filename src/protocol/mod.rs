@@ -1,6 +1,7 @@
 //! What the Model Context Protocol says, as tables and pure functions.
 
 pub mod catalogue;
+pub mod content;
 pub mod headers;
 pub mod negotiate;
 mod revision;

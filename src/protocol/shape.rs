@@ -9,8 +9,8 @@ use crate::{
     wire::{Defect, DefectKind},
 };
 
-/// One message with thousands of like faults needs only a few of them named.
-const MOST_DEFECTS: usize = 50;
+/// Enough defects for a warning, however many of their like a message has.
+pub const SOME: usize = 50;
 
 pub(super) enum Shape {
     Any,
@@ -43,19 +43,19 @@ pub(super) struct Field {
     pub until: Revision,
 }
 
-/// The defects in the result of a request.
-pub fn of_result(revision: Revision, method: &str, result: Json<'_>) -> Vec<Defect> {
-    Walk::run(revision, format!("the {method} result"), shapes::result(revision, method, result), result)
+/// The first `most` defects in the result of a request.
+pub fn of_result(revision: Revision, method: &str, result: Json<'_>, most: usize) -> Vec<Defect> {
+    Walk::run(revision, format!("the {method} result"), shapes::result(revision, method, result), result, most)
 }
 
 /// The defects in the params of a server's notification or request.
 pub fn of_params(revision: Revision, method: &str, params: Json<'_>) -> Vec<Defect> {
-    Walk::run(revision, format!("the params of {method}"), shapes::params(method), params)
+    Walk::run(revision, format!("the params of {method}"), shapes::params(method), params, SOME)
 }
 
 enum Step<'a> {
     Key(Json<'a>),
-    Index(usize),
+    Index(usize, Json<'a>),
 }
 
 struct Walk<'a> {
@@ -63,26 +63,31 @@ struct Walk<'a> {
     subject: String,
     path: Vec<Step<'a>>,
     defects: Vec<Defect>,
+    most: usize,
 }
 
 impl<'a> Walk<'a> {
-    fn run(revision: Revision, subject: String, shape: &Shape, value: Json<'a>) -> Vec<Defect> {
-        let mut walk = Self { revision, subject, path: Vec::new(), defects: Vec::new() };
+    fn run(revision: Revision, subject: String, shape: &Shape, value: Json<'a>, most: usize) -> Vec<Defect> {
+        let mut walk = Self { revision, subject, path: Vec::new(), defects: Vec::new(), most };
         walk.check(shape, value);
         walk.defects
     }
 
     fn note(&mut self, kind: DefectKind, fault: String) {
-        if self.defects.len() == MOST_DEFECTS {
+        if self.defects.len() == self.most {
             return;
         }
         let mut path = String::new();
         for step in &self.path {
             let _ = match step {
                 Step::Key(key) => write!(path, ".{}", preview(&*key.plain(), 60)),
-                Step::Index(index) => write!(path, "[{index}]"),
+                Step::Index(index, _) => write!(path, "[{index}]"),
             };
         }
+        let item =
+            self.path.iter().find_map(|step| if let Step::Index(_, item) = step { item.get_str("name") } else { None });
+        let fault =
+            format!("{fault}{}", item.map(|name| format!(" (in {})", crate::text::quoted(&name))).unwrap_or_default());
         let evidence = match path.trim_start_matches('.') {
             "" => format!("{} {fault}", self.subject),
             path => format!("in {}, {path} {fault}", self.subject),
@@ -122,7 +127,10 @@ impl<'a> Walk<'a> {
             }
             _ if !fits => self.note(DefectKind::Shape, format!("is {}, not {wanted}", preview(value.text(), 60))),
             Shape::List(element) => {
-                value.elements().enumerate().for_each(|(index, item)| self.within(Step::Index(index), element, item));
+                value
+                    .elements()
+                    .enumerate()
+                    .for_each(|(index, item)| self.within(Step::Index(index, item), element, item));
             }
             Shape::Map(Shape::Any) => {}
             Shape::Map(member) => {
@@ -173,7 +181,7 @@ mod tests {
     use crate::json::tests::json;
 
     fn faults(revision: Revision, method: &str, result: &str) -> Vec<String> {
-        of_result(revision, method, json(result).view()).into_iter().map(|defect| defect.evidence).collect()
+        of_result(revision, method, json(result).view(), SOME).into_iter().map(|defect| defect.evidence).collect()
     }
 
     #[test]
@@ -182,7 +190,7 @@ mod tests {
         assert_eq!(
             faults(Nov2025, "tools/list", list),
             [
-                "in the tools/list result, tools[0].annotations.readOnlyHint is null",
+                "in the tools/list result, tools[0].annotations.readOnlyHint is null (in \"a\")",
                 "in the tools/list result, tools[1].name is 3, not a string",
                 "in the tools/list result, tools[1] lacks inputSchema",
             ]

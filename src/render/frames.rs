@@ -29,11 +29,12 @@ pub enum Detail {
 pub struct FrameView {
     paint: Paint,
     sent_at: HashMap<(u64, Direction, String), Duration>,
+    last_request: Option<(Option<u64>, http::Method)>,
 }
 
 impl FrameView {
     pub fn new(paint: Paint) -> Self {
-        Self { paint, sent_at: HashMap::new() }
+        Self { paint, sent_at: HashMap::new(), last_request: None }
     }
 
     /// The lines for an event, if it is shown at this detail.
@@ -41,6 +42,9 @@ impl FrameView {
         let paint = self.paint;
         let is_wire = detail == Detail::Wire;
         let aside = |mark: &str, text: &str| paint.dim(&format!("{mark} {text}"));
+        if let EventKind::Request(head) = &event.kind {
+            self.last_request = Some((event.exchange, head.method.clone()));
+        }
         let text = match &event.kind {
             EventKind::Frame(direction, frame) => self.frame(event, *direction, frame, is_wire),
             EventKind::Opened { transport, server } => aside("*", &format!("{transport}: {server}")),
@@ -52,9 +56,15 @@ impl FrameView {
             EventKind::End(_, Some(error)) => aside("*", &format!("the stream broke: {error}")),
             EventKind::Response(head) if is_wire || !head.status.is_success() => {
                 let style = if head.status.is_success() { Style::Good } else { Style::Warn };
+                let asked = self
+                    .last_request
+                    .take()
+                    .filter(|(exchange, _)| *exchange == event.exchange && !is_wire)
+                    .map(|(_, method)| paint.dim(&format!(" (to {method})")));
                 format!(
-                    "< {}{}",
+                    "< {}{}{}",
                     paint.styled(style, &head.status.to_string()),
+                    asked.unwrap_or_default(),
                     if is_wire { self.headers(&head.headers) } else { String::new() }
                 )
             }
@@ -75,6 +85,7 @@ impl FrameView {
                 )
             }
             EventKind::SseLine(line) => aside("|", &preview(line, 2000)),
+            EventKind::End(Direction::ToServer, _) => aside("*", "the server's input was closed"),
             EventKind::End(..) => aside("*", "the stream ended"),
             EventKind::Response(_) | EventKind::Defect(_) => return None,
         };

@@ -105,3 +105,9 @@ pub fn resolve<'a>(root: Json<'a>, reference: &str) -> Option<Json<'a>> {
     });
     found
 }
+
+/// Whether a schema that names no dialect is valid as draft-07 or draft-04.
+pub fn is_valid_in_an_older_dialect(schema: Json<'_>) -> bool {
+    let tree = schema.to_value();
+    jsonschema::draft7::meta::is_valid(&tree) || jsonschema::draft4::meta::is_valid(&tree)
+}

@@ -1,6 +1,8 @@
 //! The event stream. Transports write it; replies, `-v`, recordings, rules and errors all read it.
 
 mod event;
+pub mod recording;
+pub mod transcript;
 
 use std::{
     sync::{

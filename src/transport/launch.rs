@@ -57,6 +57,12 @@ impl Launch {
         shell_line(&self.words)
     }
 
+    /// The command with the variables that were set for it, masked.
+    pub fn shown(&self) -> String {
+        let variables = self.env.iter().map(|(name, value)| format!("{name}={}", secret::mask_pair(name, value)));
+        shell_line(variables.chain(self.words.iter().map(|word| secret::mask(word).into())))
+    }
+
     fn search_path(&self) -> Option<OsString> {
         let given = self.env.iter().rfind(|(name, _)| name == "PATH");
         given.map(|(_, path)| path.into()).or_else(|| std::env::var_os("PATH"))

@@ -7,7 +7,7 @@ mod target;
 
 use std::sync::{Arc, atomic::AtomicBool};
 
-use ::http::{HeaderName, HeaderValue};
+use ::http::{HeaderMap, HeaderName, HeaderValue};
 pub use launch::{Launch, OWN_SECRETS};
 pub use stdio::{Stdio, read_frames, read_stderr};
 pub use target::{Target, is_loopback};
@@ -30,7 +30,10 @@ pub type HeaderEdits = Vec<(HeaderName, Option<HeaderValue>)>;
 #[derive(Clone)]
 pub struct Outgoing {
     pub frame: Frame,
-    pub headers: HeaderEdits,
+    /// The headers that the revision wants. The user's own override them.
+    pub headers: HeaderMap,
+    /// Changes that override even the user's, for probes.
+    pub edits: HeaderEdits,
     /// It belongs to no session, and its stream cannot be resumed.
     pub is_stateless: bool,
 }
@@ -68,6 +71,14 @@ impl From<Failure> for Problem {
 impl Failure {
     pub fn refusal(&self) -> Option<&Refusal> {
         if let Self::Refused(refusal) = self { Some(refusal) } else { None }
+    }
+
+    /// What came back, with no word on why.
+    pub fn summary(&self) -> String {
+        self.refusal().map_or_else(
+            || Problem::from(self.clone()).message.clone(),
+            |refusal| format!("{}: {}", refusal.headline(), refusal.body_preview()),
+        )
     }
 
     pub fn code(&self) -> Option<Code> {

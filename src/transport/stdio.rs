@@ -23,7 +23,6 @@ use crate::{
     diagnostic::{Code, Evidence, Problem, Result},
     os::{self, Family, PipeGauge, Stop},
     protocol::TransportKind,
-    secret,
     trace::{Direction, Event, EventKind, Exit, Sink, Trace},
     wire::{Frame, LineEnds, LineSplitter, StdioReader, TooLong},
 };
@@ -40,6 +39,7 @@ pub struct Stdio {
     outbox: Mutex<Option<mpsc::Sender<Bytes>>>,
     gauge: Mutex<Option<PipeGauge>>,
     state: Arc<State>,
+    trace: Trace,
     _supervisor: AbortOnDropHandle<()>,
 }
 
@@ -55,7 +55,7 @@ struct State {
 impl Stdio {
     pub fn spawn(launch: &Launch, limit: usize, trace: &Trace) -> Result<Self> {
         let (family, (stdin, stdout, stderr)) = launch.spawn()?;
-        trace.emit(EventKind::Opened { transport: TransportKind::Stdio, server: secret::mask(&launch.line()).into() });
+        trace.emit(EventKind::Opened { transport: TransportKind::Stdio, server: launch.shown() });
         let gauge = PipeGauge::of(&stdin);
         Ok(Self::start(Some(family), gauge, (stdin, stdout, stderr), limit, trace))
     }
@@ -76,7 +76,7 @@ impl Stdio {
         let trace = trace.with(state.clone());
         let (outbox, queued) = mpsc::channel(1024);
         let supervisor = tokio::spawn({
-            let state = state.clone();
+            let (state, trace) = (state.clone(), trace.clone());
             async move {
                 let _writer = AbortOnDropHandle::new(tokio::spawn(write_all(queued, stdin)));
                 let stderr = AbortOnDropHandle::new(tokio::spawn(read_stderr(stderr, trace.clone())));
@@ -91,6 +91,7 @@ impl Stdio {
             outbox: Mutex::new(Some(outbox)),
             gauge: Mutex::new(gauge),
             state,
+            trace,
             _supervisor: AbortOnDropHandle::new(supervisor),
         }
     }
@@ -122,7 +123,9 @@ impl Stdio {
 
     /// Ends the input, then the process. True if the end of input was enough.
     pub async fn close(&self) -> bool {
-        self.outbox.lock().take();
+        if self.outbox.lock().take().is_some() {
+            self.trace.emit(EventKind::End(Direction::ToServer, None));
+        }
         self.gauge.lock().take();
         self.state.closing.notify_one();
         self.state.gone.wait().await;

@@ -37,6 +37,7 @@ macro_rules! kinds {
 
 kinds! {
     StrayOutput "strict hosts report a parse error or disconnect; write logs to stderr"
+    StrayEvent "strict hosts report a parse error; send anything else as an SSE comment"
     Malformed "every host drops such a message; write it with a JSON library"
     TooDeep "most hosts cannot parse it either; flatten the value"
     ByteOrderMark "some hosts drop the message silently and time out; write UTF-8 without a BOM"
@@ -70,7 +71,11 @@ kinds! {
     UnterminatedEvent "hosts discard an incomplete event and time out; end each with a blank line"
     EventName "hosts read only events named message; leave the name out"
     GetRefused "some hosts reconnect in a loop; answer 405 when there is no stream to offer"
+    SessionSplit "requests will fail at random; give the load balancer session affinity, or run the server stateless"
     DeadSessionStatus "hosts start a new session only after a 404, so they never recover; answer 404"
+    Unanswered "a host waits until it times out; answer every request"
+    NoOauth "hosts cannot log in; publish protected resource metadata"
+    OauthMetadata "hosts refuse to log in; correct the metadata"
     Challenge "hosts that do not guess the well-known URLs cannot log in; send WWW-Authenticate with resource_metadata"
     ResourceMismatch "strict hosts refuse to log in; make `resource` the server's exact URL"
 }

@@ -141,7 +141,7 @@ impl Reading {
         let line = preview(text, 120);
         let lower = line.to_ascii_lowercase();
         if medium == Medium::Http {
-            self.note(DefectKind::StrayOutput, format!("an event or body is not a JSON-RPC message: {line}"));
+            self.note(DefectKind::StrayEvent, format!("an event or body is not a JSON-RPC message: {line}"));
         } else if lower.starts_with("content-length:") || lower.starts_with("content-type:") {
             self.note(DefectKind::ContentLength, format!("stdout has a header line: {line}"));
         } else {

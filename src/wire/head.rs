@@ -26,6 +26,14 @@ pub fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<Cow<'a, str
 }
 
 impl RequestHead {
+    /// The names of the headers that carry credentials.
+    pub fn credentials(&self) -> impl Iterator<Item = &str> {
+        self.headers
+            .keys()
+            .map(|name| name.as_str())
+            .filter(|name| crate::secret::is_secret_name(name) && *name != "cookie")
+    }
+
     pub fn header(&self, name: &str) -> Option<Cow<'_, str>> {
         header_text(&self.headers, name)
     }

@@ -98,6 +98,20 @@ impl Message {
         id.as_i64().map_or_else(|| id.plain().into_owned(), |whole| whole.to_string())
     }
 
+    /// The defect of a reply whose id is not exactly its request's.
+    pub fn id_defect(&self, sent: Json<'_>) -> Option<Defect> {
+        let got = self.id();
+        let is_same =
+            got.is_some_and(|got| got.text() == sent.text() || (got.is(Kind::String) && got.as_str() == sent.as_str()));
+        let got = || got.map_or("none".to_owned(), |got| preview(got.text(), 60));
+        (!is_same).then(|| {
+            Defect::new(
+                DefectKind::IdChanged,
+                format!("the request with id {} was answered with id {}", sent.text(), got()),
+            )
+        })
+    }
+
     /// The method, which is empty for a response.
     pub fn method(&self) -> Cow<'_, str> {
         self.json.view().get_str("method").filter(|_| self.role != Role::Response).unwrap_or_default()

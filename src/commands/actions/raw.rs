@@ -61,7 +61,7 @@ async fn send_exactly(session: &Session, text: &str) -> Result<Option<Message>> 
             .iter()
             .all(|(name, _)| name != headers::VERSION)
             .then(|| (headers::VERSION, headers::encode(client.revision().date())));
-        outgoing.headers = routing.into_iter().chain(version).map(|(name, value)| (name, Some(value))).collect();
+        outgoing.headers = routing.into_iter().chain(version).collect();
     }
     match client.connection.start(outgoing, Manner::Probe, client.options.timeouts).outcome().await {
         Err(failure) => match failure.refusal().and_then(|refusal| refusal.message.clone()) {

@@ -126,7 +126,7 @@ impl Reply {
 }
 
 fn broke(error: &io::Error) -> Problem {
-    Problem::new(Code::ConnectionLost, "the response broke off").saw("cause", error_chain(error))
+    Problem::new(Code::ConnectionLost, "the response broke off").saw("detail", error_chain(error))
 }
 
 /// The events of a response, as they arrive.

@@ -6,7 +6,7 @@ use super::{ACCEPT_BOTH, Refusal};
 use crate::{
     diagnostic::{Code, Problem},
     protocol::{headers, rpc},
-    secret::{is_secret_name, mask_pair},
+    secret::mask_pair,
     text::{preview, some_of},
 };
 
@@ -52,7 +52,8 @@ impl Refusal {
             403 if self.is_html() && self.challenge().is_none() => self
                 .because(Code::Forbidden, "a web server or proxy denied access, probably before the MCP server saw the request")
                 .hint("check the path and the proxy's access rules; if it wants credentials, give them with --token or -H"),
-            403 => self.because(Code::Forbidden, "the server does not allow this with the credentials given"),
+            403 if self.credentials().is_empty() => self.because(Code::Forbidden, "the server refuses a request that has no credentials").hint(Code::Unauthorized.fix()),
+403 => self.because(Code::Forbidden, "the server does not allow this with the credentials given"),
             405 => self.method_not_allowed(),
             406 => self.header_refused(Code::NotAcceptable, header::ACCEPT, ACCEPT_BOTH),
             407 => self.because(Code::Proxy, "the proxy wants credentials").hint("give them as --proxy http://USER:PASSWORD@host:port"),
@@ -97,21 +98,21 @@ impl Refusal {
     fn not_mcp(&self) -> Problem {
         match self.head.media_type() {
             _ if self.is_html() => self.because(Code::NotMcp, "this is a web page (HTML), not an MCP endpoint"),
-            _ if self.body.is_empty() => self
+            _ if self.body.is_empty() && self.request.headers.contains_key(headers::VERSION) && self.request.header("mcp-method").is_none_or(|method| method != "server/discover") => self.because(Code::BadMessage, "the request was accepted, and no reply came with it").hint("a request's reply must come in the response to its POST; 202 is only for notifications"),
+_ if self.body.is_empty() => self
                 .because(Code::NotMcp, "the request was accepted, and no reply came with it")
                 .hint("a Streamable HTTP server replies in the response; for an HTTP+SSE server, give the URL of its stream, not of its messages"),
             media_type => self.because(Code::NotMcp, &format!("the body ({}) is not JSON-RPC, so this is not an MCP endpoint", preview(media_type, 60))),
         }
     }
 
+    /// The names of the headers that carried credentials.
+    fn credentials(&self) -> String {
+        some_of(self.request.credentials(), 4)
+    }
+
     fn unauthorized(&self) -> Problem {
-        let credentials = self
-            .request
-            .headers
-            .keys()
-            .map(|name| name.as_str())
-            .filter(|name| is_secret_name(name) && *name != "cookie");
-        match some_of(credentials, 4) {
+        match self.credentials() {
             none if none.is_empty() => self.because(Code::Unauthorized, "the server needs credentials, and none were sent"),
             names => self
                 .because(Code::Unauthorized, &format!("the server did not accept the credentials in {names}"))
@@ -208,7 +209,7 @@ impl Refusal {
         match (self.status(), &self.proxy) {
             (_, Some(proxy)) if self.request.url.scheme() == "http" => self
                 .because(Code::Gateway, "probably the outgoing proxy could not reach the server behind it")
-                .hint(format!("{} chose that proxy; bypass it with --proxy '' or NO_PROXY", proxy.source)),
+                .hint(format!("{} chose that proxy; --proxy '' bypasses it", proxy.source)),
             (502, _) => {
                 self.because(Code::Gateway, "a proxy is up, and the upstream server behind it is down or broke off")
             }
@@ -227,7 +228,8 @@ impl Refusal {
                 self.because(Code::BadRequest, "this port speaks HTTPS").hint("use https:// in the URL")
             }
             () if self.mentions(&["ssl certificate"]) => self.because(Code::TlsClientCertificate, "the server wants a client certificate that it trusts"),
-            () if self.mentions(&["session"]) && !self.had_session() => self.because(Code::BadRequest, "the server wants a session, and has given us none").hint(
+            () if self.had_session() && self.says_session_is_missing() => self.because(Code::BadRequest, "the Mcp-Session-Id header was sent and the server misses it, so a proxy or gateway probably dropped it").hint("have every proxy or gateway pass Mcp-Session-Id on, in both directions"),
+() if self.mentions(&["session"]) && !self.had_session() => self.because(Code::BadRequest, "the server wants a session, and has given us none").hint(
                 "a proxy may be dropping the Mcp-Session-Id header; or this is an HTTP+SSE message URL, and its stream's URL is the one to give",
             ),
             () if self.mentions(&["content-type", "content type"]) => self.header_refused(Code::MediaType, header::CONTENT_TYPE, crate::wire::JSON),

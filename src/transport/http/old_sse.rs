@@ -92,7 +92,7 @@ impl OldSse {
     async fn post_to(&self, url: &Url, outgoing: &Outgoing, trace: &Trace) -> Result<super::Reply> {
         let headers = HeaderMap::from_iter([(header::CONTENT_TYPE, HeaderValue::from_static(JSON))]);
         let request = RequestHead { method: Method::POST, url: url.clone(), headers };
-        self.origin.fetch(request, &outgoing.headers, &Payload::Frame(outgoing.frame.clone()), trace).await
+        self.origin.fetch(request, &outgoing.edits, &Payload::Frame(outgoing.frame.clone()), trace).await
     }
 
     /// The announced URL was refused. A ping under each prefix of the stream's path shows whether that was left out.

@@ -117,6 +117,7 @@ impl Origin {
         trace: &Trace,
     ) -> Result<Reply> {
         let RequestHead { method, mut url, headers: ours } = request;
+        let mut first_hop = None;
         for hop in 0..=MOST_REDIRECTS {
             let _ = (url.set_username(""), url.set_password(None));
             url.set_fragment(None);
@@ -126,13 +127,17 @@ impl Origin {
             let request =
                 RequestHead { method: method.clone(), url: url.clone(), headers: self.headers(&url, &ours, edits) };
             let reply = self.round_trip(request, payload, hop == 0, trace).await?;
-            let Some(next) = self.redirect(&reply)? else { return Ok(reply) };
-            if matches!(payload, Payload::Frame(_))
-                || ours.get(header::ACCEPT).is_some_and(|accept| accept == crate::wire::EVENT_STREAM)
-            {
-                let (from, to, status) = (mask_url(&url), mask_url(&next), reply.head.status.as_u16());
-                trace.defect(DefectKind::Redirect, format!("{from} redirects ({status}); use {to} instead"));
-            }
+            let Some(next) = self.redirect(&reply)? else {
+                let is_mcp = matches!(payload, Payload::Frame(_)) || reply.head.is_event_stream();
+                if let Some((from, status)) = first_hop.filter(|_| is_mcp) {
+                    trace.defect(
+                        DefectKind::Redirect,
+                        format!("{from} redirects ({status}); use {} instead", mask_url(&url)),
+                    );
+                }
+                return Ok(reply);
+            };
+            first_hop.get_or_insert_with(|| (mask_url(&url), reply.head.status.as_u16()));
             url = next;
         }
         Err(Problem::new(
@@ -191,10 +196,13 @@ impl Origin {
             let problem = refuse(Code::Redirect, "to another origin, where nothing was sent");
             let is_login =
                 ["login", "signin", "sign_in", "authorize", "sso"].iter().any(|word| to.path().contains(word));
-            return Err(if is_login {
-                problem.hint("that is probably a login page for browsers: give the gateway a token with --token or -H")
-            } else {
-                problem
+            return Err(match (is_login, reply.request.credentials().next()) {
+                (true, None) => problem
+                    .hint("that is probably a login page for browsers: give the gateway a token with --token or -H"),
+                (true, Some(name)) => problem.hint(format!(
+                    "that is probably a login page, so the gateway did not take the credentials in {name}"
+                )),
+                (false, _) => problem,
             });
         }
         // 303 means that the request was handled, so repeating it could run a tool twice.

@@ -65,6 +65,12 @@ impl Refusal {
         self.request.headers.contains_key(headers::SESSION)
     }
 
+    pub fn says_session_is_missing(&self) -> bool {
+        self.mentions(&["session"])
+            && self.mentions(&["missing", "required"])
+            && !self.mentions(&["invalid", "valid session", "expired", "unknown"])
+    }
+
     /// Whether the server may be saying that it does not know the session that was sent.
     pub fn may_be_lost_session(&self) -> bool {
         // Any other code comes from the method itself, which has therefore run.
@@ -74,7 +80,7 @@ impl Refusal {
             .is_none_or(|code| matches!(code, -32001 | -32000 | rpc::INVALID_REQUEST) || self.mentions(&["session"]));
         let says_so = match self.status() {
             404 => true,
-            400 | 410 | 503 => self.mentions(&["session"]),
+            400 | 410 | 503 => self.mentions(&["session"]) && !self.says_session_is_missing(),
             _ => false,
         };
         self.had_session() && is_from_transport && says_so

@@ -24,7 +24,7 @@ use crate::{
     secret::mask_url,
     text::{preview, quoted},
     trace::{Direction, EventKind, Trace},
-    transport::{Failure, HeaderEdits, Outgoing},
+    transport::{Failure, Outgoing},
     wire::{DefectKind, EVENT_STREAM, Frame, JSON, Medium, RequestHead, Role, SseReader},
 };
 
@@ -74,15 +74,17 @@ impl Streamable {
     }
 
     /// Any request to the endpoint. The newest session id that comes back wins.
-    pub async fn fetch(
+    async fn fetch(
         &self,
         method: Method,
         in_session: bool,
-        edits: &HeaderEdits,
-        payload: &Payload,
+        mut headers: HeaderMap,
+        outgoing: Option<&Outgoing>,
         trace: &Trace,
     ) -> Result<Reply> {
-        let mut headers = HeaderMap::new();
+        let (edits, payload) = outgoing.map_or((Vec::new(), Payload::None), |outgoing| {
+            (outgoing.edits.clone(), Payload::Frame(outgoing.frame.clone()))
+        });
         headers.insert(
             header::ACCEPT,
             HeaderValue::from_static(if method == Method::GET { EVENT_STREAM } else { ACCEPT_BOTH }),
@@ -101,7 +103,7 @@ impl Streamable {
             state.url.clone()
         };
         let is_post = method == Method::POST;
-        let reply = self.origin.fetch(RequestHead { method, url, headers }, edits, payload, trace).await?;
+        let reply = self.origin.fetch(RequestHead { method, url, headers }, &edits, &payload, trace).await?;
         let mut state = self.state.lock();
         if is_post {
             state.url = reply.request.url.clone();
@@ -113,12 +115,23 @@ impl Streamable {
         Ok(reply)
     }
 
+    /// A request with no body.
+    pub async fn ask(&self, method: Method, in_session: bool) -> Result<Reply> {
+        self.fetch(method, in_session, HeaderMap::new(), None, &self.trace.new_exchange()).await
+    }
+
     pub async fn post(&self, outgoing: &Outgoing, trace: &Trace, is_answered: &AtomicBool) -> Result<(), Failure> {
         let message = outgoing.frame.message();
         let opens_session = message.is_some_and(|message| message.method() == "initialize");
-        let payload = Payload::Frame(outgoing.frame.clone());
+
         let mut reply = self
-            .fetch(Method::POST, !outgoing.is_stateless && !opens_session, &outgoing.headers, &payload, trace)
+            .fetch(
+                Method::POST,
+                !outgoing.is_stateless && !opens_session,
+                outgoing.headers.clone(),
+                Some(outgoing),
+                trace,
+            )
             .await?;
         if !reply.head.status.is_success() {
             return Err(reply.refuse().await);
@@ -189,8 +202,9 @@ impl Streamable {
 
     async fn open_stream(&self, previous: Option<&SseReader>, trace: &Trace) -> Result<Events, Failure> {
         let last_id = previous.map(|reader| reader.last_id.clone()).unwrap_or_default();
-        let edits = vec![(headers::LAST_EVENT_ID, HeaderValue::from_str(&last_id).ok().filter(|id| !id.is_empty()))];
-        let reply = self.fetch(Method::GET, true, &edits, &Payload::None, trace).await?;
+        let resume =
+            HeaderValue::from_str(&last_id).ok().filter(|id| !id.is_empty()).map(|id| (headers::LAST_EVENT_ID, id));
+        let reply = self.fetch(Method::GET, true, resume.into_iter().collect(), None, trace).await?;
         if !reply.head.status.is_success() || !reply.head.is_event_stream() {
             return Err(reply.refuse().await);
         }
@@ -249,19 +263,26 @@ impl Streamable {
         }
     }
 
+    pub fn forget_session(&self) {
+        self.listener.lock().take();
+        self.state.lock().session = None;
+    }
+
     pub async fn close(&self) {
         self.listener.lock().take();
         if self.session().is_some() {
-            let (edits, trace) = (Vec::new(), self.trace.new_exchange());
-            let _ = timeout(DELETE_PATIENCE, self.fetch(Method::DELETE, true, &edits, &Payload::None, &trace)).await;
+            let _ = timeout(DELETE_PATIENCE, self.ask(Method::DELETE, true)).await;
         }
-        self.state.lock().session = None;
+        self.forget_session();
     }
 }
 
 /// Takes the response to a notification or to a reply of ours, which should be an empty 202.
 async fn acknowledge(mut reply: Reply, trace: &Trace) {
     let body = if reply.head.is_event_stream() { bytes::Bytes::new() } else { reply.excerpt().await };
+    if !body.is_empty() {
+        trace.emit(EventKind::Body(Direction::ToClient, body.clone()));
+    }
     if reply.head.status != StatusCode::ACCEPTED || !body.is_empty() {
         let with = if body.is_empty() { String::new() } else { format!(" and the body {}", preview(&body, 80)) };
         trace.defect(
@@ -275,7 +296,13 @@ fn inspect(reply: &Reply, actual: &str, trace: &Trace) {
     if reply.head.media_type() != actual {
         trace.defect(
             DefectKind::ContentType,
-            format!("a reply that is {actual} has the Content-Type {}", quoted(&reply.head.media_type())),
+            format!(
+                "a reply that is {actual} has {}",
+                reply
+                    .head
+                    .header("content-type")
+                    .map_or("no Content-Type".to_owned(), |label| format!("the Content-Type {}", quoted(&label)))
+            ),
         );
     }
     let was_asked = reply.request.header("accept-encoding").is_none_or(|accepted| accepted != "identity");

@@ -1,0 +1,188 @@
+//! Provokes a live server, so that the rules have something to judge. No real tool runs unless the user names it.
+
+pub mod baseline;
+mod probes;
+mod web;
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::task::JoinSet;
+
+use crate::{
+    arguments::Word,
+    auth::Policy,
+    client::{Client, Manner, Options, Request, Timeouts},
+    diagnostic::{Code, Problem, Result, Status},
+    json::Object,
+    protocol::Revision,
+    rules::bait,
+    text::duration,
+    trace::{Collector, Event, Trace},
+    transport::{Failure, Outgoing, Target},
+    wire::{DefectKind, Message},
+};
+
+/// The wait for the reply to a trivial request.
+const PATIENCE: Duration = Duration::from_secs(3);
+/// How long a server gets to exit before the next one is started beside it.
+const HANDOVER: Duration = Duration::from_millis(150);
+
+/// A call that the user has asked for.
+pub struct Call {
+    pub tool: String,
+    pub words: Vec<Word>,
+}
+
+/// Probes the server in each era that it speaks, and gives all that happened.
+pub async fn probe(target: &Target, options: Options, trace: &Trace, calls: &[Call]) -> Result<Vec<Event>> {
+    let events = Arc::new(Collector::default());
+    let trace = trace.with(events.clone());
+    let client = Client::connect(target.clone(), options.clone(), &trace).await?;
+    let mut prober = Prober { client, trace, events: events.clone(), closing: JoinSet::new(), is_spent: false };
+    let outcome = prober.run(calls).await;
+    prober.retire().await;
+    prober.closing.join_all().await;
+    outcome.map(|()| events.take())
+}
+
+struct Prober {
+    client: Client,
+    trace: Trace,
+    events: Arc<Collector>,
+    closing: JoinSet<()>,
+    /// The connection cannot be trusted any more, so the next probe needs a new one.
+    is_spent: bool,
+}
+
+impl Prober {
+    async fn run(&mut self, calls: &[Call]) -> Result<()> {
+        let pinned = self.client.options.protocol;
+        let auth = &mut self.client.options.auth;
+        auth.policy = if auth.is_machine { auth.policy } else { Policy::StoredOnly };
+        // A tool must not run twice, so the user's calls are made in the first era only.
+        self.era(calls).await?;
+        let mut has_handshake = self.client.revision().has().handshake;
+        if !has_handshake && pinned.is_none() {
+            has_handshake = self.reconnect(Some(Revision::NEWEST_WITH_HANDSHAKE.date())).await.is_ok();
+            if has_handshake {
+                self.era(&[]).await?;
+            } else if matches!(self.client.target, Target::Url(_)) {
+                self.old_traffic().await;
+            }
+        }
+        if has_handshake {
+            self.client.options.protocol = None;
+            // However this goes, the rules read it from the events.
+            let _ = self.reconnect(Some(bait::VERSION)).await;
+        }
+        Ok(())
+    }
+
+    async fn retire(&mut self) {
+        let connection = self.client.connection.clone();
+        self.closing.spawn(async move { connection.close().await });
+        let _ = tokio::time::timeout(HANDOVER, async { while self.closing.join_next().await.is_some() {} }).await;
+    }
+
+    async fn reconnect(&mut self, asks_for: Option<&'static str>) -> Result<()> {
+        self.retire().await;
+        let patience = self.client.connect_time * 3 + PATIENCE;
+        let mut options =
+            Options { asks_for, transport: Some(self.client.connection.kind()), ..self.client.options.clone() };
+        let timeouts = options.timeouts;
+        options.timeouts.idle = timeouts.idle.min(patience);
+        self.client = Client::connect(self.client.target.clone(), options, &self.trace).await?;
+        (self.client.options.timeouts, self.is_spent) = (timeouts, false);
+        Ok(())
+    }
+
+    /// Starts afresh in the same era if the last probe stopped the server.
+    async fn revive(&mut self) -> Result<()> {
+        if self.is_spent || self.client.connection.ended().is_some() {
+            let revision = self.client.revision();
+            self.reconnect(revision.has().handshake.then_some(revision.date())).await?;
+        }
+        Ok(())
+    }
+
+    fn patience(&self) -> Timeouts {
+        let round_trip =
+            if matches!(self.client.target, Target::Url(_)) { self.client.connect_time } else { Duration::ZERO };
+        Timeouts::both(self.client.options.timeouts.idle.min(PATIENCE + round_trip * 2))
+    }
+
+    /// The lightest request of the era.
+    fn ping(&self) -> Outgoing {
+        self.client.compose(&Request::new(
+            if self.client.revision().has().handshake { "ping" } else { "server/discover" },
+            Object::new(),
+        ))
+    }
+
+    /// Sends something, whatever comes of it.
+    async fn send(&self, outgoing: Outgoing) -> Result<Option<Message>, Failure> {
+        self.client.connection.start(outgoing, Manner::Polite, self.patience()).outcome().await
+    }
+
+    /// Sends a valid request, which deserves a reply.
+    async fn ask(&mut self, request: Request) -> Result<Option<Message>> {
+        self.revive().await?;
+        let outcome = self.send(self.client.compose(&request)).await;
+        let reply = outcome.as_ref().ok().cloned().flatten();
+        outcome.err().map_or(Ok(()), |failure| self.note_failure(&request.method, failure.into()))?;
+        Ok(reply)
+    }
+
+    /// Records what a failure shows of the server. One that shows nothing, such as a lost network, ends the check.
+    fn note_failure(&mut self, what: &str, problem: Problem) -> Result<()> {
+        let trace = self.client.trace();
+        let has_ended = self.client.connection.ended().is_some();
+        match problem.code {
+            Code::Timeout | Code::Buffered => {
+                trace.defect(
+                    DefectKind::Unanswered,
+                    format!("{what} got no reply within {}", duration(self.patience().idle)),
+                );
+                self.is_spent = true;
+            }
+            Code::ServerExited | Code::ConnectionLost if has_ended => {
+                trace.defect(DefectKind::ProbeKills, format!("after {what}, {problem}"))
+            }
+            Code::ConnectionLost | Code::BadMessage | Code::NotMcp => {
+                trace.defect(DefectKind::Unanswered, format!("{what} got no usable reply: {problem}"))
+            }
+            Code::ConnectionRefused
+            | Code::Network
+            | Code::Dns
+            | Code::SessionLost
+            | Code::Limit
+            | Code::RateLimited
+            | Code::Gateway => return Err(problem),
+            _ if problem.status() == Status::Usage => return Err(problem),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Sends something that may rightly get no reply. The ping after it proves the silence, and that the server lives.
+    async fn provoke(&mut self, what: &str, outgoing: impl FnOnce(&Client) -> Outgoing) -> Result<()> {
+        const STRAGGLERS: Duration = Duration::from_millis(20);
+        self.revive().await?;
+        let mut provocation = self.client.connection.start(outgoing(&self.client), Manner::Probe, self.patience());
+        if matches!(self.client.target, Target::Url(_))
+            && provocation.delivered().await.is_err_and(|failure| failure.refusal().is_some())
+        {
+            return Ok(());
+        }
+        match self.send(self.ping()).await {
+            Err(Failure::Problem(problem))
+                if matches!(problem.code, Code::Timeout | Code::ServerExited | Code::ConnectionLost) =>
+            {
+                self.client.trace().defect(DefectKind::ProbeKills, format!("after {what}, {problem}"));
+                self.is_spent = true;
+            }
+            _ => _ = tokio::time::timeout(STRAGGLERS, provocation.outcome()).await,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,294 @@
+//! The probes for any transport.
+
+use std::time::Duration;
+
+use super::{Call, Prober};
+use crate::{
+    arguments,
+    client::{Client, Manner, Request, Timeouts},
+    diagnostic::{Result, Status},
+    json::{Json, JsonBuf, Object},
+    protocol::{
+        TASKS_EXTENSION, TransportKind,
+        catalogue::{ListKind, Listing},
+        meta,
+    },
+    rules::bait,
+    transport::Outgoing,
+    wire::{DefectKind, Message},
+};
+
+/// How many resources are read, and prompts got.
+const SAMPLE: usize = 3;
+/// A call that is still running after this gets a ping beside it.
+const SLOW: Duration = Duration::from_millis(100);
+
+fn request(method: &str, key: &str, value: &str) -> Request {
+    Request::new(method, Object::new().value(key, value))
+}
+
+fn with_meta(request: Request, key: &str, value: &str) -> Request {
+    Request { meta: Some(JsonBuf::of(&serde_json::json!({ key: value }))), ..request }
+}
+
+/// A request as the revision wants it, with one change to its JSON.
+pub(super) fn altered(client: &Client, outgoing: Outgoing, change: impl FnOnce(&mut serde_json::Value)) -> Outgoing {
+    let mut message = outgoing.frame.message().map(|message| message.json.view().to_value()).unwrap_or_default();
+    change(&mut message);
+    Outgoing { frame: client.connection.outgoing(message.to_string()).frame, ..outgoing }
+}
+
+impl Prober {
+    fn declares(&self, capability: &str) -> bool {
+        self.client.identity.declares(&[capability])
+    }
+
+    pub(super) async fn era(&mut self, calls: &[Call]) -> Result<()> {
+        self.client.listen().await;
+        let mut listings = Vec::new();
+        for kind in ListKind::ALL {
+            listings.push(self.list(kind).await?);
+        }
+        for call in calls {
+            self.call(call).await?;
+        }
+        let [_, resources, templates, prompts] = &listings[..] else { return Ok(()) };
+        self.resources(resources).await?;
+        self.prompts(prompts, templates).await?;
+        self.utilities().await?;
+        self.versions().await?;
+        self.ids().await?;
+        if self.client.connection.kind() != TransportKind::Stdio {
+            self.headers().await?;
+        }
+        // These are the likeliest to stop a server, so they come late.
+        self.unknowns().await?;
+        if self.client.connection.kind() == TransportKind::Http {
+            self.end_session().await?;
+        }
+        Ok(())
+    }
+
+    async fn list(&mut self, kind: ListKind) -> Result<Listing> {
+        self.revive().await?;
+        let words = kind.words();
+        if !self.declares(words.capability) {
+            // It may be served all the same, and need not be.
+            self.provoke(words.method, |client| client.compose(&Request::new(words.method, Object::new()))).await?;
+            return Ok(Listing::new(kind));
+        }
+        match self.client.list(kind).await {
+            Ok(listing) => Ok((*listing).clone()),
+            Err(problem) if problem.status() == Status::Unauthorized => Err(problem),
+            Err(problem) => self.note_failure(words.method, problem).map(|()| Listing::new(kind)),
+        }
+    }
+
+    async fn call(&mut self, call: &Call) -> Result<()> {
+        self.revive().await?;
+        let client = &self.client;
+        let tool = client.find(ListKind::Tools, &call.tool).await?;
+        let schema = tool.get("inputSchema");
+        let arguments = arguments::build(&call.words, schema)?;
+        schema.and_then(|schema| arguments::vet(&call.tool, schema, arguments.view()).refusal).map_or(Ok(()), Err)?;
+        let mut calling = std::pin::pin!(client.call(&call.tool, Some(tool.view()), arguments.view()));
+        let outcome = match tokio::time::timeout(SLOW, &mut calling).await {
+            Ok(outcome) => outcome,
+            Err(_) => {
+                tokio::join!(calling, async {
+                    client.connection.start(self.ping(), Manner::Polite, client.options.timeouts).outcome().await
+                })
+                .0
+            }
+        };
+        match outcome {
+            Err(problem) if matches!(problem.status(), Status::Timeout | Status::Unauthorized) => Err(problem),
+            Err(problem) if problem.status() == Status::Broken => {
+                client.trace().defect(DefectKind::Unanswered, format!("the call of {} failed: {problem}", call.tool));
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A request that does real work, so that slowness is no fault.
+    async fn sample(&mut self, request: Request) -> Result<()> {
+        self.revive().await?;
+        let _ = self.send(self.client.compose(&request)).await;
+        Ok(())
+    }
+
+    async fn resources(&mut self, resources: &Listing) -> Result<()> {
+        if !self.declares("resources") {
+            return Ok(());
+        }
+        for uri in resources.names().take(SAMPLE) {
+            self.sample(request("resources/read", "uri", &uri)).await?;
+        }
+        self.ask(request("resources/read", "uri", bait::URI)).await?;
+        let subscribes =
+            self.client.revision().has().handshake && self.client.identity.declares(&["resources", "subscribe"]);
+        if let Some(uri) = resources.names().next().filter(|_| subscribes) {
+            self.ask(request("resources/subscribe", "uri", &uri)).await?;
+            self.ask(request("resources/unsubscribe", "uri", &uri)).await?;
+        }
+        Ok(())
+    }
+
+    async fn prompts(&mut self, prompts: &Listing, templates: &Listing) -> Result<()> {
+        for name in prompts.names().take(SAMPLE) {
+            self.sample(request("prompts/get", "name", &name)).await?;
+        }
+        if self.declares("prompts") {
+            self.ask(request("prompts/get", "name", bait::NAME)).await?;
+        }
+        let complete = |kind: &str, key: &str, name: &str, argument: &str| {
+            let reference = Object::new().value("type", kind).value(key, name);
+            Request::new(
+                "completion/complete",
+                Object::new()
+                    .object("ref", &reference)
+                    .object("argument", &Object::new().value("name", argument).value("value", "")),
+            )
+        };
+        let of_prompt = prompts.named().find_map(|(name, prompt)| {
+            Some(complete("ref/prompt", "name", &name, &prompt.items("arguments").next()?.get_str("name")?))
+        });
+        let of_template = templates
+            .names()
+            .find_map(|uri| Some(complete("ref/resource", "uri", &uri, uri.split_once('{')?.1.split('}').next()?)));
+        let unknown = complete("ref/prompt", "name", bait::NAME, "x");
+        if self.declares("completions") {
+            for request in of_prompt.into_iter().chain(of_template).chain([unknown]) {
+                self.ask(request).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn utilities(&mut self) -> Result<()> {
+        let has_handshake = self.client.revision().has().handshake;
+        if self.declares("tools") {
+            self.ask(Request::new("tools/list", Object::new())).await?;
+            self.ask(Request::new("tools/call", Object::new().value("name", bait::NAME).text("arguments", "{}")))
+                .await?;
+        }
+        if let Some(kind) = ListKind::ALL.into_iter().find(|kind| self.declares(kind.words().capability)) {
+            self.ask(request(kind.words().method, "cursor", bait::NAME)).await?;
+        }
+        if self.declares("logging") && has_handshake {
+            // Some servers keep one level for all their clients, so this is the one that most start with.
+            self.ask(request("logging/setLevel", "level", "info")).await?;
+        }
+        if self.client.identity.declares(&["tasks", "requests"])
+            || self.client.identity.declares(&["extensions", TASKS_EXTENSION])
+        {
+            self.ask(request("tasks/get", "taskId", bait::NAME)).await?;
+        }
+        if has_handshake {
+            self.ask(Request::new("ping", Object::new())).await?;
+        } else {
+            self.subscribe().await;
+        }
+        Ok(())
+    }
+
+    async fn subscribe(&self) {
+        let client = &self.client;
+        let Some(list) =
+            ["tools", "prompts", "resources"].into_iter().find(|list| client.identity.declares(&[list, "listChanged"]))
+        else {
+            return;
+        };
+        let filter = Object::new().value(&format!("{list}ListChanged"), true);
+        let listen = Request {
+            timeouts: Some(Timeouts::NONE),
+            ..Request::new("subscriptions/listen", Object::new().object("notifications", &filter))
+        };
+        let mut acknowledgements = client.connection.acknowledgements();
+        let mut subscription = client.start(&listen);
+        let first = async {
+            tokio::select! { _ = subscription.outcome() => {}, _ = acknowledgements.changed() => {} }
+        };
+        if tokio::time::timeout(self.patience().idle, first).await.is_err() {
+            client.trace().defect(DefectKind::Unanswered, "subscriptions/listen was neither acknowledged nor refused");
+        }
+    }
+
+    async fn versions(&mut self) -> Result<()> {
+        if self.client.revision().has().handshake {
+            return Ok(());
+        }
+        let method = if self.declares("tools") { "tools/list" } else { "server/discover" };
+        self.ask(with_meta(Request::new(method, Object::new()), meta::VERSION, bait::VERSION)).await?;
+        self.provoke("a request without clientCapabilities", |client| {
+            altered(client, client.compose(&Request::new(method, Object::new())), |message| {
+                message["params"]["_meta"].as_object_mut().map(|fields| fields.remove(meta::CAPABILITIES));
+            })
+        })
+        .await
+    }
+
+    /// Ids that a careless parser changes: a string, and a string of digits.
+    async fn ids(&mut self) -> Result<()> {
+        for prefix in ["mcpcli-", "7700"] {
+            self.revive().await?;
+            let outgoing = altered(&self.client, self.ping(), |message| {
+                message["id"] = format!("{prefix}{}", message["id"]).into()
+            });
+            self.send(outgoing)
+                .await
+                .err()
+                .map_or(Ok(()), |failure| self.note_failure("a request with a string id", failure.into()))?;
+        }
+        Ok(())
+    }
+
+    async fn unknowns(&mut self) -> Result<()> {
+        let has = self.client.revision().has();
+        if has.handshake || self.client.connection.kind() == TransportKind::Stdio {
+            self.provoke("an unknown notification", |client| {
+                client.compose(&Request::new(bait::NOTIFICATION, Object::new()))
+            })
+            .await?;
+            self.provoke("the cancellation of an unknown request", |client| {
+                client.compose(&request("notifications/cancelled", "requestId", bait::NAME))
+            })
+            .await?;
+        }
+        self.ask(Request::new(bait::METHOD, Object::new())).await?;
+        for method in ["resources/read", "prompts/get"]
+            .into_iter()
+            .filter(|method| self.declares(method.split('/').next().unwrap_or_default()))
+            .collect::<Vec<_>>()
+        {
+            self.ask(Request::new(method, Object::new())).await?;
+        }
+        if self.declares("logging") {
+            let discover = Request::new("server/discover", Object::new());
+            self.ask(if has.handshake {
+                request("logging/setLevel", "level", bait::NAME)
+            } else {
+                with_meta(discover, meta::LOG_LEVEL, bait::NAME)
+            })
+            .await?;
+        }
+        if has.batches {
+            let ping = self
+                .ping()
+                .frame
+                .message()
+                .map(|ping: &Message| ping.json.view())
+                .map(Json::text)
+                .map(|ping| format!("[{ping}]"));
+            self.provoke("a batch", |client| client.connection.outgoing(ping.unwrap_or_default())).await?;
+        }
+        for (what, bytes) in
+            [("JSON that is not a request", bait::NOT_A_REQUEST), ("text that is not JSON", bait::NOT_JSON)]
+        {
+            let headers = self.ping().headers;
+            self.provoke(what, |client| Outgoing { headers, ..client.connection.outgoing(bytes) }).await?;
+        }
+        Ok(())
+    }
+}

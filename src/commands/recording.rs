@@ -1,0 +1,183 @@
+//! Recordings on disk: appending to one, and reading one back.
+
+use std::{
+    fs::File,
+    io::{Read, Write},
+    path::{Path, PathBuf},
+};
+
+use parking_lot::Mutex;
+
+use crate::{
+    diagnostic::{Problem, Result},
+    files, os,
+    render::screen,
+    text::count,
+    trace::{
+        Event, Sink,
+        recording::{BadLine, Decoder, LINE_START, VERSION, event_line, start_line},
+    },
+    wire::{LineEnds, LineSplitter},
+};
+
+/// A line holds one message, which JSON's escapes can make several times as long.
+const LONGEST_LINE: usize = u32::MAX as usize;
+
+pub struct Recorder {
+    run: String,
+    path: PathBuf,
+    /// `None` once a write has failed.
+    file: Mutex<Option<File>>,
+}
+
+impl Recorder {
+    /// Each event is one appending write, so runs can share the file and a kill loses at most a line.
+    pub fn open(path: &Path) -> Result<Self> {
+        let failed = |error| Problem::file("record to", path, error);
+        let mut file = os::private_file().create(true).append(true).open(path).map_err(failed)?;
+        let existing = file.metadata().map_err(failed)?;
+        let has_content = existing.is_file() && existing.len() > 0;
+        let mut start = Vec::new();
+        if has_content
+            && File::open(path).and_then(|file| file.take(LINE_START.len() as u64).read_to_end(&mut start)).is_ok()
+            && !LINE_START.starts_with(&start)
+        {
+            return Err(
+                Problem::file("record to", path, "it exists, and is not a recording").hint("choose another name")
+            );
+        }
+        if existing.is_file() {
+            os::keep_private(&file).map_err(failed)?;
+        }
+        os::survive_file_size_limit();
+        let now = jiff::Timestamp::now();
+        let run = format!("{:x}-{:x}", std::process::id(), now.as_microsecond() % (1 << 24));
+        let ends_whole = !has_content || last_byte(path) == Some(b'\n');
+        let opened = file.write_all(&[if ends_whole { &b""[..] } else { b"\n" }, &start_line(&run, now)].concat());
+        let recorder = Self { run, path: path.to_owned(), file: Mutex::new(Some(file)) };
+        opened.err().inspect(|error| recorder.give_up(error));
+        Ok(recorder)
+    }
+
+    fn give_up(&self, error: &std::io::Error) {
+        if self.file.lock().take().is_some() {
+            screen::warn(&format!("the recording to {} has stopped: {error}", self.path.display()));
+        }
+    }
+}
+
+fn last_byte(path: &Path) -> Option<u8> {
+    let (mut file, mut byte) = (File::open(path).ok()?, [0]);
+    std::io::Seek::seek(&mut file, std::io::SeekFrom::End(-1))
+        .and_then(|_| file.read_exact(&mut byte))
+        .ok()
+        .map(|()| byte[0])
+}
+
+impl Sink for Recorder {
+    fn event(&self, event: &Event) {
+        let written =
+            self.file.lock().as_mut().zip(event_line(&self.run, event)).map(|(file, line)| file.write_all(&line));
+        if let Some(Err(error)) = written {
+            self.give_up(&error);
+        }
+    }
+}
+
+pub struct Reader {
+    path: PathBuf,
+    source: Box<dyn Read>,
+    lines: LineSplitter,
+    chunk: Vec<u8>,
+    pub decoder: Decoder,
+    line: usize,
+    damaged: Vec<usize>,
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> Result<Self> {
+        let source: Box<dyn Read> = match path == "-" {
+            true => Box::new(files::decoded(super::input::take_stdin()?)),
+            false => Box::new(files::decoded(File::open(path).map_err(|error| Problem::file("read", path, error))?)),
+        };
+        let lines = LineSplitter::new(LineEnds::Lf, LONGEST_LINE);
+        Ok(Self {
+            path: path.to_owned(),
+            source,
+            lines,
+            chunk: vec![0; 1 << 16],
+            decoder: Decoder::default(),
+            line: 0,
+            damaged: Vec::new(),
+        })
+    }
+
+    /// The next event, or `None` where the file ends for now.
+    pub fn next_event(&mut self) -> Result<Option<Event>> {
+        loop {
+            while let Some(line) = self
+                .lines
+                .next_line()
+                .map_err(|_| Problem::file("read", &self.path, "a line is longer than the limit of 4 GiB"))?
+            {
+                if let Some(event) = self.decode(&line)? {
+                    return Ok(Some(event));
+                }
+            }
+            let is_new = self.line == 0 && self.lines.rest().len() > 4096;
+            match self.source.read(&mut self.chunk).map_err(|error| Problem::file("read", &self.path, error))? {
+                _ if is_new => return Err(self.not_a_recording()),
+                0 => return Ok(None),
+                read => self.lines.buffer().extend_from_slice(&self.chunk[..read]),
+            }
+        }
+    }
+
+    fn not_a_recording(&self) -> Problem {
+        Problem::file("read", &self.path, "it is not a recording").hint("make one with --record FILE, or with `tap`")
+    }
+
+    fn decode(&mut self, line: &bytes::Bytes) -> Result<Option<Event>> {
+        self.line += 1;
+        match self.decoder.decode(line) {
+            Err(BadLine::Version(other)) => Err(Problem::file(
+                "read",
+                &self.path,
+                format!("its format is version {other}, and this mcpcli knows {VERSION}"),
+            )
+            .hint("upgrade mcpcli")),
+            Err(BadLine::Damaged) if self.decoder.started.is_none() && !line.starts_with(LINE_START) => {
+                Err(self.not_a_recording())
+            }
+            Err(BadLine::Damaged) => {
+                self.damaged.extend((self.damaged.len() < 1 << 16).then_some(self.line));
+                Ok(None)
+            }
+            Ok(event) => Ok(event),
+        }
+    }
+
+    /// The event of a last line that has no newline. Says which lines could not be read.
+    pub fn finish(&mut self) -> Result<Option<Event>> {
+        let rest = self.lines.take_rest();
+        let last = self.decode(&rest)?;
+        if self.decoder.started.is_none() {
+            return Err(self.not_a_recording());
+        }
+        if let Some(first) = self.damaged.first() {
+            screen::warn(&format!(
+                "{} of {} cannot be read, from line {first} on, as when a run is killed while it writes",
+                count(self.damaged.len(), "line"),
+                self.path.display()
+            ));
+        }
+        Ok(last)
+    }
+}
+
+pub fn load(path: &Path) -> Result<Vec<Event>> {
+    let mut reader = Reader::open(path)?;
+    let mut events = std::iter::from_fn(|| reader.next_event().transpose()).collect::<Result<Vec<_>>>()?;
+    events.extend(reader.finish()?);
+    Ok(events)
+}

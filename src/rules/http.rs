@@ -1,0 +1,185 @@
+//! HTTP statuses, headers and sessions.
+
+use super::prelude::*;
+use crate::{protocol::headers, trace::transcript::Conversation};
+
+const SESSION: &str = "mcp-session-id";
+/// Fewer characters cannot hold enough randomness to resist guessing.
+const SHORTEST_SAFE_ID: usize = 16;
+
+rules! {
+    "http-origin", Must, ALWAYS, WEB, "basic/transports/streamable-http#security-&-endpoint";
+    "A request with a foreign Origin is refused, from 2025-11-25 with 403.";
+    "Compare Origin with a list of allowed ones; otherwise any web page can reach a local server by DNS rebinding.";
+    |j| for turn in j.talk.own_turns().filter(|turn| turn.header("origin").is_some_and(|origin| origin == bait::ORIGIN)) {
+        let Some(status) = turn.status() else { continue };
+        j.answered(turn, "a request with a foreign Origin", status == 403 || (j.revision() < Nov2025 && status >= 400));
+    };
+
+    "http-notification-202", Must, ALWAYS, HTTP, "basic/transports/streamable-http#sending-messages";
+    "An accepted notification or response gets 202 with no body.";
+    "Answer 202 Accepted, with nothing in it.";
+    |j| for turn in j.talk.own_turns().filter(|turn| turn.message.is_some() && !turn.is_request() && matches!(turn.status(), Some(200..300))) {
+        let has_body = turn.body.is_some() || turn.reply.is_some();
+        j.expect(turn.status() == Some(202) && !has_body, "notification", None, || format!("a notification got {}{}", outcome(turn), if has_body { " with a body" } else { "" }));
+    };
+
+    "http-content-type", Must, ALWAYS, HTTP, "basic/transports/streamable-http#sending-messages";
+    "A request is answered as application/json or text/event-stream, with its result under a 2xx status.";
+    "Label the reply as what it is, and send it in the POST's own response.";
+    |j| j.forbid(j.has_heard(), &[DefectKind::ContentType, DefectKind::ReplyStatus]);
+
+    "http-get", Must, HANDSHAKE, HTTP, "basic/transports#listening-for-messages-from-the-server";
+    "A GET opens an event stream, or gets 405.";
+    "Answer 405 if there is no stream to offer; other statuses send some hosts into a reconnect loop.";
+    |j| if let Some(turn) = j.talk.own_turns().find(|turn| turn.is_http("GET") && turn.header("last-event-id").is_none() && turn.response.is_some()) {
+        j.answered(turn, "a GET", turn.status() == Some(405) || turn.response.as_ref().is_some_and(|head| head.status.is_success() && head.is_event_stream()));
+    };
+
+    "http-session-id", Must, HANDSHAKE, HTTP, "basic/transports#session-management";
+    "A session id has only visible ASCII characters.";
+    "Use a UUID or another token without spaces.";
+    |j| for id in session_ids(j) {
+        j.expect(!id.is_empty() && id.bytes().all(|byte| byte.is_ascii_graphic()), "characters", None, || format!("the session id is {}", quoted(&id)));
+    };
+
+    "http-session-id-secure", Should, HANDSHAKE, HTTP, "basic/transports#session-management";
+    "Session ids are unique, and too long to guess.";
+    "Draw each one from a secure random source, as a version 4 UUID is.";
+    |j| for id in session_ids(j) {
+        let issued = j.all.iter().flat_map(|talk| talk.calls("initialize")).filter(|turn| turn.response_header(SESSION).is_some_and(|other| other == id));
+        let is_repeated = issued.count() > 1;
+        j.expect(id.len() >= SHORTEST_SAFE_ID && !is_repeated, "guessable", None, || format!("the session id {} is short, or was issued twice", quoted(&id)));
+    };
+
+    "http-session-required", Should, HANDSHAKE, HTTP, "basic/transports#session-management";
+    "A request that lacks a required session id gets 400.";
+    "Answer 400 for a missing id, and keep 404 for one that has ended.";
+    |j| if !session_ids(j).is_empty() {
+        for turn in j.talk.calls("ping").filter(|turn| turn.header(SESSION).is_none() && turn.response.is_some()) {
+            j.answered(turn, "a request with no session id", matches!(turn.status(), Some(200..300 | 400)));
+        }
+    };
+
+    "http-session-delete", Should, HANDSHAKE, HTTP, "basic/transports#session-management";
+    "A DELETE of the session succeeds, or gets 405.";
+    "End the session, or answer 405 if clients may not.";
+    |j| if let Some(turn) = j.talk.own_turns().find(|turn| turn.is_http("DELETE") && turn.response.is_some()) {
+        j.answered(turn, "a DELETE of the session", matches!(turn.status(), Some(200..300 | 405)));
+    };
+
+    "http-session-ended", Must, HANDSHAKE, HTTP, "basic/transports#session-management";
+    "A request in a session that has ended gets 404.";
+    "Answer 404 for any unknown session id; hosts start a new session on nothing else.";
+    |j| for deleted in j.talk.own_turns().filter(|turn| turn.is_http("DELETE") && matches!(turn.status(), Some(200..300))) {
+        let reuses = |turn: &&Turn| turn.sent > deleted.sent && turn.is_request() && turn.response.is_some() && turn.header(SESSION) == deleted.header(SESSION);
+        j.talk.own_turns().filter(reuses).for_each(|turn| j.answered(turn, "a request in a deleted session", turn.status() == Some(404)));
+    };
+
+    "http-version-header", Must, Jun2025..=Nov2025, HTTP, "basic/transports#protocol-version-header";
+    "A request with an unsupported MCP-Protocol-Version header gets 400.";
+    "Check that header on every request after initialize.";
+    |j| for turn in j.talk.own_turns().filter(|turn| turn.header(headers::VERSION.as_str()).is_some_and(|version| version == bait::VERSION) && turn.response.is_some()) {
+        j.answered(turn, "a request with an unknown version header", turn.status() == Some(400));
+    };
+
+    "http-header-mismatch", Must, STATELESS, HTTP, "basic/transports/streamable-http#server-validation";
+    "A request whose Mcp-* headers are missing or differ from its body gets 400 and error -32020.";
+    "Compare MCP-Protocol-Version, Mcp-Method and Mcp-Name with the body, since gateways act on the headers.";
+    |j| for (turn, fault) in j.talk.own_turns().filter(|turn| turn.response.is_some()).filter_map(|turn| Some((turn, mismatch(j.talk, turn)?))).collect::<Vec<_>>() {
+        j.answered(turn, &format!("a request with {fault}"), turn.status() == Some(400) && turn.code() == Some(rpc::HEADER_MISMATCH));
+    };
+
+    "http-header-base64", Must, STATELESS, HTTP, "basic/transports/streamable-http#value-encoding";
+    "A header in the =?base64?…?= form is decoded before it is compared.";
+    "Decode Mcp-Name and Mcp-Param-* values in that form.";
+    |j| for turn in j.talk.own_turns().filter(|turn| turn.response.is_some() && turn.header("mcp-name").is_some_and(|name| name.starts_with("=?base64?"))) {
+        if mismatch(j.talk, turn).is_none() {
+            j.answered(turn, "a correct Mcp-Name in Base64", turn.code() != Some(rpc::HEADER_MISMATCH));
+        }
+    };
+
+    "http-unknown-method-404", Must, STATELESS, HTTP, "basic/transports/streamable-http#protocol-version-header";
+    "An unknown method gets 404 with error -32601.";
+    "Send that error under the status 404.";
+    |j| for turn in j.talk.calls(bait::METHOD).filter(|turn| turn.response.is_some()) {
+        j.answered(turn, "an unknown method", turn.status() == Some(404) && turn.code() == Some(rpc::METHOD_NOT_FOUND));
+    };
+
+    "http-no-session-traffic", Should, STATELESS, HTTP, "basic/transports/streamable-http#earlier-streamable-http-revisions";
+    "A server with no handshake answers GET and DELETE with 405, and issues no session id.";
+    "Route only POST to the endpoint.";
+    |j| if j.all.iter().all(|talk| talk.revision.is_none_or(|revision| !revision.has().handshake)) {
+        for turn in j.talk.own_turns().filter(|turn| turn.response.is_some()) {
+            j.expect(turn.response_header(SESSION).is_none(), "session", None, || "a response carries Mcp-Session-Id".to_owned());
+            for method in ["GET", "DELETE"].into_iter().filter(|method| turn.is_http(method)) {
+                j.answered(turn, &format!("a {method}"), turn.status() == Some(405));
+            }
+        }
+    };
+
+    "http-header-spelling", Hazard, ALWAYS, HTTP, "https://www.rfc-editor.org/rfc/rfc9110#name-media-type";
+    "Content-Type with a charset, and Accept in the other order, are taken.";
+    "Parse these headers, rather than compare them as strings; C# and Java clients send a charset.";
+    |j| for turn in j.talk.own_turns().filter(|turn| turn.is_request() && turn.response.is_some()) {
+        let is_taken = !matches!(turn.status(), Some(400 | 406 | 415));
+        if turn.header("content-type").is_some_and(|value| value.contains("charset")) {
+            j.answered(turn, "a Content-Type with a charset", is_taken);
+        } else if turn.header("accept").is_some_and(|value| value.starts_with("text/event-stream,")) {
+            j.answered(turn, "an Accept with text/event-stream first", is_taken);
+        }
+    };
+
+    "http-cors-session", Hazard, HANDSHAKE, HTTP, "https://fetch.spec.whatwg.org/#http-access-control-expose-headers";
+    "A server that allows other origins and uses sessions exposes Mcp-Session-Id.";
+    "Add Mcp-Session-Id to Access-Control-Expose-Headers; a client in a browser cannot read it otherwise.";
+    |j| if !session_ids(j).is_empty() {
+        for turn in j.talk.own_turns().filter(|turn| turn.is_http("POST") && turn.status() == Some(200) && turn.response_header("access-control-allow-origin").is_some()) {
+            let all = turn.response.iter().flat_map(|head| head.headers.get_all("access-control-expose-headers"));
+            let exposed = all.map(|value| String::from_utf8_lossy(value.as_bytes()).to_lowercase()).collect::<Vec<_>>().join(",");
+            j.expect(exposed.contains(SESSION) || exposed.contains('*'), "cors", None, || "CORS is on, and Mcp-Session-Id is not exposed".to_owned());
+        }
+    };
+
+    "http-no-redirect", Hazard, ALWAYS, WEB, "basic/transports/streamable-http";
+    "The endpoint answers at the URL that was given.";
+    "Serve the path with and without its trailing slash, or publish the final URL; some hosts do not follow redirects.";
+    |j| {
+        j.forbid(j.has_heard(), &[]);
+        if let Some((_, defect, _)) = j.talk.defects.iter().find(|(_, defect, _)| defect.kind == DefectKind::Redirect) {
+            j.expect(false, "redirect", None, || defect.evidence.clone());
+        }
+    };
+
+    "http-no-unasked-compression", Hazard, ALWAYS, HTTP, "https://www.rfc-editor.org/rfc/rfc9110#name-accept-encoding";
+    "A reply is compressed only for a client that accepts it.";
+    "Honour Accept-Encoding, and never compress event streams.";
+    |j| j.forbid(j.has_heard(), &[DefectKind::Compressed]);
+
+    "http-current-transport", Should, ALWAYS, WEB, "basic/transports/streamable-http#backward-compatibility";
+    "The server speaks Streamable HTTP, not only the deprecated HTTP+SSE.";
+    "Add a Streamable HTTP endpoint; some hosts have dropped the old transport.";
+    |j| if j.has_heard() && j.talk.revision.is_some() {
+        j.expect(j.talk.transport == TransportKind::Http, "transport", None, || "this URL speaks HTTP+SSE".to_owned());
+    };
+}
+
+fn session_ids(j: &Judge) -> Vec<String> {
+    j.talk
+        .calls("initialize")
+        .filter(|turn| turn.result().is_some())
+        .filter_map(|turn| Some(turn.response_header(SESSION)?.into()))
+        .collect()
+}
+
+/// How the routing headers of a stateless request differ from its body, if they do.
+pub(super) fn mismatch(talk: &Conversation, turn: &Turn) -> Option<String> {
+    let message = turn.message.as_ref().filter(|_| {
+        talk.transport == TransportKind::Http && turn.request.is_some() && turn.is_request() && turn.is_stateless()
+    })?;
+    headers::routing(message).into_iter().find_map(|(name, wanted)| match turn.header(name.as_str()) {
+        None => Some(format!("no {name} header")),
+        Some(sent) => (headers::decode(&sent) != headers::decode(&String::from_utf8_lossy(wanted.as_bytes())))
+            .then(|| format!("a wrong {name} header")),
+    })
+}

@@ -1,0 +1,234 @@
+//! Runs the rules over conversations, and gives them the means to say what they saw.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::{Level, Rule, bait};
+use crate::{
+    json::Json,
+    protocol::{Revision, catalogue::ListKind, rpc},
+    text::preview,
+    trace::{
+        Direction,
+        transcript::{Conversation, Turn},
+    },
+    wire::{DefectKind, Message},
+};
+
+const FRAME_CHARS: usize = 400;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Pass,
+    Fail,
+    Warn,
+    Skip,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    /// What it is about, in words that stay the same from run to run. Baselines keep it.
+    pub subject: String,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frame: Option<String>,
+    /// The side that broke the rule.
+    pub side: Direction,
+    pub revision: Option<Revision>,
+    /// A baseline has it.
+    pub known: bool,
+}
+
+pub struct Judged {
+    pub rule: &'static Rule,
+    pub verdict: Verdict,
+    pub findings: Vec<Finding>,
+    /// Why it was skipped.
+    pub reason: Option<&'static str>,
+}
+
+/// One rule's view of one conversation.
+pub struct Judge<'a> {
+    pub talk: &'a Conversation,
+    pub all: &'a [Conversation],
+    pub side: Direction,
+    is_exercised: bool,
+    subjects: HashSet<String>,
+    findings: Vec<Finding>,
+}
+
+pub fn judge(all: &[Conversation], rules: impl Iterator<Item = &'static Rule>) -> Vec<Judged> {
+    let judge_one = |rule: &'static Rule| {
+        let on_transport = || all.iter().filter(|talk| rule.transports.contains(&talk.transport));
+        let talks: Vec<_> =
+            on_transport().filter(|talk| rule.revisions.contains(&talk.revision.unwrap_or(Revision::OLDEST))).collect();
+        let side = if rule.is_about_clients() { Direction::ToServer } else { Direction::ToClient };
+        let mut judge = talks.first().map(|talk| Judge {
+            talk,
+            all,
+            side,
+            is_exercised: false,
+            subjects: HashSet::new(),
+            findings: Vec::new(),
+        });
+        if let Some(judge) = &mut judge {
+            for talk in &talks {
+                judge.talk = talk;
+                (rule.judge)(judge);
+            }
+        }
+        let reason = match &judge {
+            Some(judge) if judge.is_exercised => None,
+            Some(_) => Some("nothing that the server offers or sent puts it to the test"),
+            None if on_transport().next().is_none() => Some("it is for another transport"),
+            None => Some("it is for other revisions"),
+        };
+        let findings = judge.map(|judge| judge.findings).unwrap_or_default();
+        let verdict = match (reason, findings.is_empty(), rule.level) {
+            (Some(_), ..) => Verdict::Skip,
+            (_, true, _) => Verdict::Pass,
+            (_, _, Level::Must) => Verdict::Fail,
+            _ => Verdict::Warn,
+        };
+        Judged { rule, verdict, findings, reason }
+    };
+    rules.map(judge_one).collect()
+}
+
+/// What came of a turn: `400 Bad Request and error -32600 (…)`.
+pub fn outcome(turn: &Turn) -> String {
+    let status = turn.response.as_ref().map(|head| head.status.to_string());
+    let reply = turn.reply.as_ref().map(|reply| match reply.error() {
+        Some(error) => format!("error {}", preview(rpc::summary(error), 120)),
+        None if reply.result().is_some_and(|result| result.flag("isError")) => "a result with isError".to_owned(),
+        None => "a result".to_owned(),
+    });
+    let parts: Vec<String> = status.into_iter().chain(reply).collect();
+    if parts.is_empty() { "no reply".to_owned() } else { parts.join(" and ") }
+}
+
+impl<'a> Judge<'a> {
+    pub fn revision(&self) -> Revision {
+        self.talk.revision.unwrap_or(Revision::NEWEST_WITH_HANDSHAKE)
+    }
+
+    /// Records that the rule was put to the test, and what is wrong if it does not hold.
+    pub fn expect(
+        &mut self,
+        holds: bool,
+        subject: impl AsRef<str>,
+        frame: Option<&Message>,
+        message: impl FnOnce() -> String,
+    ) {
+        self.is_exercised = true;
+        if holds {
+            return;
+        }
+        let subject = preview(subject.as_ref(), 400);
+        if self.subjects.insert(subject.clone()) {
+            let frame = frame.map(|frame| preview(frame.json.view().text(), FRAME_CHARS));
+            self.findings.push(Finding {
+                subject,
+                message: message(),
+                frame,
+                side: self.side,
+                revision: self.talk.revision,
+                known: false,
+            });
+        }
+    }
+
+    pub fn pass(&mut self) {
+        self.is_exercised = true;
+    }
+
+    /// A fault whose words are the same from run to run.
+    pub fn fault(&mut self, message: String) {
+        self.expect(false, message.clone(), None, || message);
+    }
+
+    /// Judges how a provocation was answered. `what` names it.
+    pub fn answered(&mut self, turn: &Turn, what: &str, holds: bool) {
+        // A server that guards or throttles the request has said nothing about the rule.
+        if !matches!(turn.status(), Some(401 | 429)) || holds {
+            self.expect(holds, what, turn.reply.as_ref(), || format!("{what} got {}", outcome(turn)));
+        }
+    }
+
+    /// Each of these turns that got any answer must have got this error.
+    pub fn expect_error(&mut self, turns: impl Iterator<Item = &'a Turn>, what: &str, code: i64) {
+        turns
+            .filter(|turn| turn.reply.is_some() || turn.response.is_some())
+            .for_each(|turn| self.answered(turn, what, turn.code() == Some(code)));
+    }
+
+    /// The requests of a method whose subject is the bait.
+    pub fn baited(&self, method: &'a str) -> impl Iterator<Item = &'a Turn> + use<'a> {
+        let talk = self.talk;
+        talk.calls(method).filter(move |turn| {
+            [bait::NAME, bait::URI].contains(&&*turn.subject()) && super::http::mismatch(talk, turn).is_none()
+        })
+    }
+
+    /// Fails on defects of these kinds, and passes without them if the rule `was_tested`.
+    pub fn forbid(&mut self, was_tested: bool, kinds: &[DefectKind]) {
+        self.is_exercised |= was_tested;
+        let (talk, side) = (self.talk, self.side);
+        let is_fair = |turn: &Turn| side == Direction::ToServer || (!turn.is_unreadable() && !talk.is_foreign(turn));
+        for (_, defect, _) in talk.defects.iter().filter(|(from, defect, turn)| {
+            *from == side && kinds.contains(&defect.kind) && turn.is_none_or(|turn| is_fair(&talk.turns[turn]))
+        }) {
+            // Ids, times and ports differ from run to run.
+            let subject: String = defect
+                .evidence
+                .split(": {")
+                .next()
+                .unwrap_or_default()
+                .chars()
+                .filter(|c| !c.is_ascii_digit())
+                .collect();
+            self.expect(false, subject, None, || defect.evidence.clone());
+        }
+    }
+
+    pub fn has_heard(&self) -> bool {
+        self.talk.turns.iter().any(|turn| turn.reply.is_some())
+    }
+
+    /// Each result, with the request that it answers.
+    pub fn results(&self) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {
+        self.talk.own_turns().filter(|turn| turn.is_request()).filter_map(|turn| Some((turn, turn.result()?)))
+    }
+
+    pub fn results_of(&self, method: &'a str) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {
+        self.results().filter(move |(turn, _)| turn.method() == method)
+    }
+
+    /// Each reading of a list from its first page, as its pages.
+    pub fn readings(&self, kind: ListKind) -> Vec<Vec<Json<'a>>> {
+        let mut readings: Vec<Vec<Json>> = Vec::new();
+        for (turn, page) in self.results_of(kind.words().method) {
+            match (turn.param("cursor"), readings.last_mut()) {
+                (Some(cursor), _) if cursor.plain() == bait::NAME => {}
+                (Some(_), Some(pages)) => pages.push(page),
+                _ => readings.push(vec![page]),
+            }
+        }
+        readings
+    }
+
+    /// The items of the first reading of a list, each with its name or URI.
+    pub fn items(&self, kind: ListKind) -> Vec<(String, Json<'a>)> {
+        let pages = self.readings(kind).into_iter().next().unwrap_or_default();
+        let items = pages.into_iter().flat_map(|page| page.items(kind.words().member));
+        items.filter_map(|item| Some((kind.key_of(item)?.into_owned(), item))).collect()
+    }
+
+    /// Whether the server declares a capability, or `None` if its greeting was not seen.
+    pub fn declares(&self, path: &[&str]) -> Option<bool> {
+        let capabilities = self.talk.greeting()?.get("capabilities");
+        Some(capabilities.and_then(|all| all.at(path)).is_some_and(|value| value.as_bool() != Some(false)))
+    }
+}

@@ -1,0 +1,120 @@
+//! Tools, their schemas and their results.
+
+use std::collections::{HashMap, HashSet};
+
+use super::prelude::*;
+use crate::{
+    protocol::{content, headers},
+    schema::{Checker, FlawKind},
+};
+
+rules! {
+    "tool-schema-valid", Must, ALWAYS, ANY, "basic#json-schema-usage";
+    "inputSchema and outputSchema are valid in their dialect, and each local $ref points to something.";
+    "Correct the keyword, or include the definitions that the schema refers to.";
+    |j| for (name, tool) in j.items(ListKind::Tools) {
+        for (key, schema) in ["inputSchema", "outputSchema"].into_iter().filter_map(|key| Some((key, tool.get(key).filter(|schema| schema.is(Kind::Object))?))) {
+            j.pass();
+            // Until 2025-11-25, no dialect was the default.
+            let is_older_dialect = || j.revision() < Nov2025 && schema.get("$schema").is_none() && crate::schema::is_valid_in_an_older_dialect(schema);
+            let is_fault = |kind| kind == FlawKind::DanglingRef || (kind == FlawKind::Invalid && !is_older_dialect());
+            let flaws: Vec<_> = Checker::new(schema, false).flaws.into_iter().filter(|flaw| is_fault(flaw.kind)).collect();
+            flaws.into_iter().for_each(|flaw| j.fault(format!("the {key} of {} {}", quoted(&name), flaw.detail)));
+        }
+    };
+
+    "tool-name", Should, Nov2025..=Jul2026, ANY, "server/tools#tool-names";
+    "A tool's name is 1 to 128 letters, digits, underscores, hyphens and dots.";
+    "Rename it, and put the readable form in title.";
+    |j| for (name, _) in j.items(ListKind::Tools) {
+        let is_valid = (1..=128).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
+        j.expect(is_valid, &name, None, || format!("a tool is named {}", quoted(&name)));
+    };
+
+    "tool-name-unique", Should, ALWAYS, ANY, "server/tools#tool-names";
+    "No two tools have one name.";
+    "Rename one of them.";
+    |j| {
+        let mut seen = HashSet::new();
+        for (name, _) in j.items(ListKind::Tools) {
+            j.expect(seen.insert(name.clone()), &name, None, || format!("{} is listed more than once", quoted(&name)));
+        }
+    };
+
+    "tool-order-stable", Should, STATELESS, ANY, "server/tools#capabilities";
+    "Tools are listed in the same order each time.";
+    "Sort them; a changing order defeats a model's prompt cache.";
+    |j| if let [first, second, ..] = &j.readings(ListKind::Tools)[..] {
+        let [first, second] = [first, second].map(|pages| pages.iter().take(1).flat_map(|page| page.items("tools")).map(|tool| tool.get_str("name")).collect::<Vec<_>>());
+        if first.iter().collect::<HashSet<_>>() == second.iter().collect() {
+            j.expect(first == second, "order", None, || "two lists in a row had the same tools in different orders".to_owned());
+        }
+    };
+
+    "tool-header-annotation", Must, STATELESS, ANY, "server/tools#x-mcp-header";
+    "x-mcp-header is a unique header name, on a string, integer or boolean that is reached through properties alone.";
+    "Correct or remove the annotation; clients on HTTP must drop the tool.";
+    |j| for (name, tool) in j.items(ListKind::Tools) {
+        match tool.get("inputSchema").map(headers::mirrors) {
+            Some(Ok(mirrors)) if !mirrors.is_empty() => j.pass(),
+            Some(Err(why)) => j.fault(format!("in {}, {why}", quoted(&name))),
+            _ => {}
+        }
+    };
+
+    "tool-unknown", Should, ALWAYS, ANY, "server/tools#error-handling";
+    "A call of an unknown tool gets the protocol error -32602.";
+    "Keep isError for tools that ran and failed.";
+    |j| j.expect_error(j.baited("tools/call").filter(|_| j.declares(&["tools"]) == Some(true)).collect::<Vec<_>>().into_iter(), "a call of an unknown tool", rpc::INVALID_PARAMS);
+
+    "tool-call-succeeds", Hazard, ALWAYS, ANY, "server/tools#error-handling";
+    "A call of a listed tool gives a result without isError.";
+    "Correct the tool, or the arguments of --call.";
+    |j| {
+        let listed: HashSet<String> = j.items(ListKind::Tools).into_iter().map(|(name, _)| name).collect();
+        for turn in j.talk.calls("tools/call").filter(|turn| listed.contains(&*turn.subject()) && turn.reply.is_some()) {
+            j.answered(turn, &format!("the call of {}", quoted(&turn.subject())), turn.result().is_some_and(|result| !result.flag("isError")));
+        }
+    };
+
+    "tool-output-matches", Must, Jun2025..=Jul2026, ANY, "server/tools#output-schema";
+    "A tool with an outputSchema returns structuredContent that fits it.";
+    "Make the result and the schema agree, on null too.";
+    |j| {
+        let tools: HashMap<String, Json> = j.items(ListKind::Tools).into_iter().collect();
+        for (turn, result) in finished_calls(j) {
+            let Some(tool) = tools.get(&*turn.subject()).filter(|tool| tool.get("outputSchema").is_some()) else { continue };
+            let mismatch = content::output_defects(*tool, result).into_iter().find(|defect| defect.kind == DefectKind::OutputMismatch);
+            j.expect(mismatch.is_none(), turn.subject(), turn.reply.as_ref(), || mismatch.map(|defect| defect.evidence).unwrap_or_default());
+        }
+    };
+
+    "tool-structured-as-text", Should, Jun2025..=Jul2026, ANY, "server/tools#structured-content";
+    "A result with structuredContent also has a text block.";
+    "Add the same JSON as text, for hosts that read only content.";
+    |j| for (turn, result) in finished_calls(j).filter(|(_, result)| result.get("structuredContent").is_some()) {
+        let has_text = result.items("content").any(|block| block.get("text").is_some());
+        j.expect(has_text, turn.subject(), turn.reply.as_ref(), || format!("the result of {} has no text", quoted(&turn.subject())));
+    };
+
+    "content-base64", Must, ALWAYS, ANY, "server/resources#binary-content";
+    "Images, audio and blobs are in Base64.";
+    "Encode the bytes alone, with no data: prefix.";
+    |j| for (turn, result) in j.results() {
+        let blocks = result.items("content").chain(result.items("messages").filter_map(|message| message.get("content")));
+        let holders = blocks.flat_map(|block| [Some(block), block.get("resource")]).flatten().chain(result.items("contents"));
+        for data in holders.filter_map(|holder| holder.get("blob").or(holder.get("data").filter(|_| holder.get("mimeType").is_some()))) {
+            let fault = content::decode(data).err();
+            j.expect(fault.is_none(), turn.subject(), None, || format!("{} of {} is not Base64: {}", preview(data.text(), 40), quoted(&turn.subject()), fault.unwrap_or_default()));
+        }
+    };
+}
+
+/// The calls that gave their final result, and no error.
+fn finished_calls<'a>(j: &Judge<'a>) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {
+    j.results_of("tools/call").filter(|(_, result)| {
+        !result.flag("isError")
+            && result.get("task").is_none()
+            && result.get_str("resultType").is_none_or(|kind| kind == "complete")
+    })
+}
