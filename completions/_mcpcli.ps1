@@ -47,6 +47,10 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
             [CompletionResult]::new('login', 'login', [CompletionResultType]::ParameterValue, 'Log in to a server with OAuth')
             [CompletionResult]::new('logout', 'logout', [CompletionResultType]::ParameterValue, 'Revoke and forget a login')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Test conformance to the specification, and portability to hosts')
+            [CompletionResult]::new('tap', 'tap', [CompletionResultType]::ParameterValue, 'Sit between a real host and its server, and record')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Read a recording as a timeline')
+            [CompletionResult]::new('replay', 'replay', [CompletionResultType]::ParameterValue, 'Serve a recording as a mock server')
+            [CompletionResult]::new('diff', 'diff', [CompletionResultType]::ParameterValue, 'Find the changes between two catalogues that break callers')
             [CompletionResult]::new('demo', 'demo', [CompletionResultType]::ParameterValue, 'Run the built-in server')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
@@ -670,6 +674,128 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'mcpcli;tap' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
+            [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
+            [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'How long to wait for a reply; progress starts it again')
+            [CompletionResult]::new('--max-time', '--max-time', [CompletionResultType]::ParameterName, 'The longest that a request may take, whatever its progress')
+            [CompletionResult]::new('--max-message-size', '--max-message-size', [CompletionResultType]::ParameterName, 'The largest message that is read')
+            [CompletionResult]::new('--record', '--record', [CompletionResultType]::ParameterName, 'Add all that happens to this recording')
+            [CompletionResult]::new('-e', '-e', [CompletionResultType]::ParameterName, 'Set a variable for a stdio server')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Set a variable for a stdio server')
+            [CompletionResult]::new('--cwd', '--cwd', [CompletionResultType]::ParameterName, 'Start a stdio server in this directory')
+            [CompletionResult]::new('-H', '-H ', [CompletionResultType]::ParameterName, 'Send a header (''Name: value''), or the lines of a file (@FILE)')
+            [CompletionResult]::new('--header', '--header', [CompletionResultType]::ParameterName, 'Send a header (''Name: value''), or the lines of a file (@FILE)')
+            [CompletionResult]::new('--token', '--token', [CompletionResultType]::ParameterName, 'Send a bearer token')
+            [CompletionResult]::new('--cacert', '--cacert', [CompletionResultType]::ParameterName, 'Also trust the certificates in this PEM file')
+            [CompletionResult]::new('--cert', '--cert', [CompletionResultType]::ParameterName, 'Present this client certificate (PEM)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'The key of --cert, if that file lacks it')
+            [CompletionResult]::new('--proxy', '--proxy', [CompletionResultType]::ParameterName, 'Go through this HTTP or SOCKS proxy; '''' for none')
+            [CompletionResult]::new('--answer', '--answer', [CompletionResultType]::ParameterName, 'Answer a field of a form; defaults fill the others')
+            [CompletionResult]::new('--sampling-reply', '--sampling-reply', [CompletionResultType]::ParameterName, 'Reply with this when the server asks for a model''s words')
+            [CompletionResult]::new('--root', '--root', [CompletionResultType]::ParameterName, 'Share this folder as a root')
+            [CompletionResult]::new('--log-level', '--log-level', [CompletionResultType]::ParameterName, 'Ask for the server''s log messages from this level up')
+            [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'Ask for these scopes, rather than those that the server names')
+            [CompletionResult]::new('--client-id', '--client-id', [CompletionResultType]::ParameterName, 'Use this registered client')
+            [CompletionResult]::new('--client-secret', '--client-secret', [CompletionResultType]::ParameterName, 'That client''s secret')
+            [CompletionResult]::new('--client-key', '--client-key', [CompletionResultType]::ParameterName, 'That client''s private key (PEM), in place of a secret')
+            [CompletionResult]::new('--client-metadata-url', '--client-metadata-url', [CompletionResultType]::ParameterName, 'Identify the client by this metadata document, where the server takes one')
+            [CompletionResult]::new('--callback-port', '--callback-port', [CompletionResultType]::ParameterName, 'Receive the browser''s redirect at http://127.0.0.1:PORT/callback')
+            [CompletionResult]::new('--trust-issuer', '--trust-issuer', [CompletionResultType]::ParameterName, 'Accept this issuer although the server names another')
+            [CompletionResult]::new('--listen', '--listen', [CompletionResultType]::ParameterName, 'For a URL: where the host should connect')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Do not mask credentials')
+            [CompletionResult]::new('--insecure', '--insecure', [CompletionResultType]::ParameterName, 'Do not verify the server''s certificate')
+            [CompletionResult]::new('--accept-defaults', '--accept-defaults', [CompletionResultType]::ParameterName, 'Accept forms with their default values')
+            [CompletionResult]::new('--login', '--login', [CompletionResultType]::ParameterName, 'Log in when the server asks, even without a terminal')
+            [CompletionResult]::new('--client-credentials', '--client-credentials', [CompletionResultType]::ParameterName, 'Log in as the client itself, with no browser')
+            [CompletionResult]::new('--print-config', '--print-config', [CompletionResultType]::ParameterName, 'For a configured name: print the entry to paste into the host''s file, and run nothing')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'mcpcli;show' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--method', '--method', [CompletionResultType]::ParameterName, 'Only this method')
+            [CompletionResult]::new('--tool', '--tool', [CompletionResultType]::ParameterName, 'Only the calls of this tool')
+            [CompletionResult]::new('--html', '--html', [CompletionResultType]::ParameterName, 'Write one page for a bug report, with a waterfall and every frame')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Do not mask credentials')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Keep reading as the recording grows')
+            [CompletionResult]::new('--follow', '--follow', [CompletionResultType]::ParameterName, 'Keep reading as the recording grows')
+            [CompletionResult]::new('--errors', '--errors', [CompletionResultType]::ParameterName, 'Only errors, unanswered requests and defects')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'mcpcli;replay' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--listen', '--listen', [CompletionResultType]::ParameterName, 'Serve Streamable HTTP on this address, rather than stdio')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Do not mask credentials')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'mcpcli;diff' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
+            [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
+            [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'How long to wait for a reply; progress starts it again')
+            [CompletionResult]::new('--max-time', '--max-time', [CompletionResultType]::ParameterName, 'The longest that a request may take, whatever its progress')
+            [CompletionResult]::new('--max-message-size', '--max-message-size', [CompletionResultType]::ParameterName, 'The largest message that is read')
+            [CompletionResult]::new('--record', '--record', [CompletionResultType]::ParameterName, 'Add all that happens to this recording')
+            [CompletionResult]::new('-e', '-e', [CompletionResultType]::ParameterName, 'Set a variable for a stdio server')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Set a variable for a stdio server')
+            [CompletionResult]::new('--cwd', '--cwd', [CompletionResultType]::ParameterName, 'Start a stdio server in this directory')
+            [CompletionResult]::new('-H', '-H ', [CompletionResultType]::ParameterName, 'Send a header (''Name: value''), or the lines of a file (@FILE)')
+            [CompletionResult]::new('--header', '--header', [CompletionResultType]::ParameterName, 'Send a header (''Name: value''), or the lines of a file (@FILE)')
+            [CompletionResult]::new('--token', '--token', [CompletionResultType]::ParameterName, 'Send a bearer token')
+            [CompletionResult]::new('--cacert', '--cacert', [CompletionResultType]::ParameterName, 'Also trust the certificates in this PEM file')
+            [CompletionResult]::new('--cert', '--cert', [CompletionResultType]::ParameterName, 'Present this client certificate (PEM)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'The key of --cert, if that file lacks it')
+            [CompletionResult]::new('--proxy', '--proxy', [CompletionResultType]::ParameterName, 'Go through this HTTP or SOCKS proxy; '''' for none')
+            [CompletionResult]::new('--answer', '--answer', [CompletionResultType]::ParameterName, 'Answer a field of a form; defaults fill the others')
+            [CompletionResult]::new('--sampling-reply', '--sampling-reply', [CompletionResultType]::ParameterName, 'Reply with this when the server asks for a model''s words')
+            [CompletionResult]::new('--root', '--root', [CompletionResultType]::ParameterName, 'Share this folder as a root')
+            [CompletionResult]::new('--log-level', '--log-level', [CompletionResultType]::ParameterName, 'Ask for the server''s log messages from this level up')
+            [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'Ask for these scopes, rather than those that the server names')
+            [CompletionResult]::new('--client-id', '--client-id', [CompletionResultType]::ParameterName, 'Use this registered client')
+            [CompletionResult]::new('--client-secret', '--client-secret', [CompletionResultType]::ParameterName, 'That client''s secret')
+            [CompletionResult]::new('--client-key', '--client-key', [CompletionResultType]::ParameterName, 'That client''s private key (PEM), in place of a secret')
+            [CompletionResult]::new('--client-metadata-url', '--client-metadata-url', [CompletionResultType]::ParameterName, 'Identify the client by this metadata document, where the server takes one')
+            [CompletionResult]::new('--callback-port', '--callback-port', [CompletionResultType]::ParameterName, 'Receive the browser''s redirect at http://127.0.0.1:PORT/callback')
+            [CompletionResult]::new('--trust-issuer', '--trust-issuer', [CompletionResultType]::ParameterName, 'Accept this issuer although the server names another')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Do not mask credentials')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Also fail on changed wording, and on changes whose effect cannot be told')
+            [CompletionResult]::new('--insecure', '--insecure', [CompletionResultType]::ParameterName, 'Do not verify the server''s certificate')
+            [CompletionResult]::new('--accept-defaults', '--accept-defaults', [CompletionResultType]::ParameterName, 'Accept forms with their default values')
+            [CompletionResult]::new('--login', '--login', [CompletionResultType]::ParameterName, 'Log in when the server asks, even without a terminal')
+            [CompletionResult]::new('--client-credentials', '--client-credentials', [CompletionResultType]::ParameterName, 'Log in as the client itself, with no browser')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'mcpcli;demo' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
             [CompletionResult]::new('--listen', '--listen', [CompletionResultType]::ParameterName, 'Serve Streamable HTTP at /mcp on this address, rather than stdio')
@@ -699,6 +825,10 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
             [CompletionResult]::new('login', 'login', [CompletionResultType]::ParameterValue, 'Log in to a server with OAuth')
             [CompletionResult]::new('logout', 'logout', [CompletionResultType]::ParameterValue, 'Revoke and forget a login')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Test conformance to the specification, and portability to hosts')
+            [CompletionResult]::new('tap', 'tap', [CompletionResultType]::ParameterValue, 'Sit between a real host and its server, and record')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Read a recording as a timeline')
+            [CompletionResult]::new('replay', 'replay', [CompletionResultType]::ParameterValue, 'Serve a recording as a mock server')
+            [CompletionResult]::new('diff', 'diff', [CompletionResultType]::ParameterValue, 'Find the changes between two catalogues that break callers')
             [CompletionResult]::new('demo', 'demo', [CompletionResultType]::ParameterValue, 'Run the built-in server')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
@@ -748,6 +878,18 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         'mcpcli;help;check' {
             break
         }
+        'mcpcli;help;tap' {
+            break
+        }
+        'mcpcli;help;show' {
+            break
+        }
+        'mcpcli;help;replay' {
+            break
+        }
+        'mcpcli;help;diff' {
+            break
+        }
         'mcpcli;help;demo' {
             break
         }
@@ -756,7 +898,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
     })
 
-    if ('init list describe call read prompt watch repl raw doctor login logout check'.Split(' ') -contains ($command -replace '^mcpcli;', '')) {
+    if ('init list describe call read prompt watch repl raw doctor login logout check tap diff'.Split(' ') -contains ($command -replace '^mcpcli;', '')) {
         $completions += mcpcli servers --names | ForEach-Object { [CompletionResult]::new($_, $_, [CompletionResultType]::ParameterValue, 'Server') }
     }
 

@@ -48,6 +48,10 @@ complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "completions" -d 'Prin
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "login" -d 'Log in to a server with OAuth'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "logout" -d 'Revoke and forget a login'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "check" -d 'Test conformance to the specification, and portability to hosts'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "tap" -d 'Sit between a real host and its server, and record'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "show" -d 'Read a recording as a timeline'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "replay" -d 'Serve a recording as a mock server'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "diff" -d 'Find the changes between two catalogues that break callers'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "demo" -d 'Run the built-in server'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -749,6 +753,133 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l accept-defaults 
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l login -d 'Log in when the server asks, even without a terminal'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l client-credentials -d 'Log in as the client itself, with no browser'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l record -d 'Add all that happens to this recording' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l trust-issuer -d 'Accept this issuer although the server names another' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l listen -d 'For a URL: where the host should connect' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l client-credentials -d 'Log in as the client itself, with no browser'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l print-config -d 'For a configured name: print the entry to paste into the host\'s file, and run nothing'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -l method -d 'Only this method' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -l tool -d 'Only the calls of this tool' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -l html -d 'Write one page for a bug report, with a waterfall and every frame' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -s f -l follow -d 'Keep reading as the recording grows'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -l errors -d 'Only errors, unanswered requests and defects'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand replay" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand replay" -l listen -d 'Serve Streamable HTTP on this address, rather than stdio' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand replay" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand replay" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand replay" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand replay" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand replay" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l record -d 'Add all that happens to this recording' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l trust-issuer -d 'Accept this issuer although the server names another' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l strict -d 'Also fail on changed wording, and on changes whose effect cannot be told'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l client-credentials -d 'Log in as the client itself, with no browser'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -758,21 +889,25 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s v -l verbose -d '
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s q -l quiet -d 'Show no warnings, progress or log messages'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l show-secrets -d 'Do not mask credentials'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s h -l help -d 'Print help'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "init" -d 'Connect, and show the server\'s identity, revision and capabilities'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "list" -d 'List tools, resources, templates and prompts'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "describe" -d 'Show one tool or prompt in full, with a command to copy'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "call" -d 'Validate the arguments, call a tool, and show its result'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "read" -d 'Read a resource; arguments fill a URI template'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "prompt" -d 'Get a prompt'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "watch" -d 'Follow list changes, resource updates and logs'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "repl" -d 'Work with a server on one connection, by hand or by script'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "raw" -d 'Send any method, or exact bytes'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "doctor" -d 'Find why a connection fails, and print the command that works'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "servers" -d 'List the servers that your hosts have configured'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "completions" -d 'Print a completion script for a shell'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "login" -d 'Log in to a server with OAuth'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "logout" -d 'Revoke and forget a login'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "check" -d 'Test conformance to the specification, and portability to hosts'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "demo" -d 'Run the built-in server'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check demo help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c mcpcli -n "__fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor login logout check; and test (count (commandline -opc)) -eq 2" -a "(mcpcli servers --names 2>/dev/null)" -d Server
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "init" -d 'Connect, and show the server\'s identity, revision and capabilities'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "list" -d 'List tools, resources, templates and prompts'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "describe" -d 'Show one tool or prompt in full, with a command to copy'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "call" -d 'Validate the arguments, call a tool, and show its result'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "read" -d 'Read a resource; arguments fill a URI template'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "prompt" -d 'Get a prompt'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "watch" -d 'Follow list changes, resource updates and logs'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "repl" -d 'Work with a server on one connection, by hand or by script'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "raw" -d 'Send any method, or exact bytes'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "doctor" -d 'Find why a connection fails, and print the command that works'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "servers" -d 'List the servers that your hosts have configured'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "login" -d 'Log in to a server with OAuth'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "logout" -d 'Revoke and forget a login'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "check" -d 'Test conformance to the specification, and portability to hosts'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "tap" -d 'Sit between a real host and its server, and record'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "show" -d 'Read a recording as a timeline'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "replay" -d 'Serve a recording as a mock server'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "diff" -d 'Find the changes between two catalogues that break callers'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "demo" -d 'Run the built-in server'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c mcpcli -n "__fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor login logout check tap diff; and test (count (commandline -opc)) -eq 2" -a "(mcpcli servers --names 2>/dev/null)" -d Server

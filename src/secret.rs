@@ -111,6 +111,19 @@ pub fn learn_url(url: &Url) {
     secrets_in_url(url).iter().for_each(|secret| learn(secret));
 }
 
+/// Learns from the JSON object or form of an OAuth exchange, where `code` is a secret too.
+pub fn learn_body(body: &[u8]) {
+    let json = crate::json::JsonBuf::parse(&*String::from_utf8_lossy(&body[..body.len().min(1 << 20)])).ok();
+    let members =
+        json.iter().flat_map(|json| json.view().members()).filter_map(|(name, value)| Some((name, value.as_str()?)));
+    let fields = form_urlencoded::parse(if json.is_none() && body.len() < 1 << 16 { body } else { b"" });
+    let is_secret = |name: &str| name.len() < 64 && !name.contains(' ') && is_secret_name(name);
+    members
+        .filter(|(name, _)| is_secret(name))
+        .chain(fields.filter(|(name, _)| name == "code" || is_secret(name)))
+        .for_each(|(_, value)| learn(&value));
+}
+
 /// Learns from a command line: `--api-key VALUE`, `TOKEN=VALUE`, `'X-Api-Key: VALUE'` and URLs.
 pub fn learn_words(words: &[String]) {
     let mut flag = "";

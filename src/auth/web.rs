@@ -9,7 +9,7 @@ use url::Url;
 use crate::{
     diagnostic::{Code, Problem, Result},
     json::JsonBuf,
-    secret::{self, is_secret_name, mask_url},
+    secret::{self, mask_url},
     text::{duration, preview},
     trace::{Direction, EventKind, Trace},
     transport::{
@@ -103,14 +103,7 @@ impl Web {
                 origin.fetch(request, &Vec::new(), &body.map_or(Payload::None, Payload::Other), &trace).await?;
             let body = reply.bytes(LARGEST_DOCUMENT).await?;
             let json = JsonBuf::parse(&*String::from_utf8_lossy(&body)).ok();
-            let members = json
-                .iter()
-                .flat_map(|json| json.view().members())
-                .filter_map(|(name, value)| Some((name, value.as_str()?)));
-            members
-                .chain(url::form_urlencoded::parse(&body))
-                .filter(|(name, _)| is_secret_name(name))
-                .for_each(|(_, value)| secret::learn(&value));
+            secret::learn_body(&body);
             trace.emit(EventKind::Body(Direction::ToClient, body.clone()));
             Ok(Page { status: reply.head.status, headers: reply.head.headers, body, json })
         };

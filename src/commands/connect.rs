@@ -82,6 +82,14 @@ impl Server {
 }
 
 impl ServerFlags {
+    pub fn has_credentials(&self) -> bool {
+        let http = &self.connect.http;
+        !http.header.is_empty()
+            || http.token.as_ref().is_some_and(|token| !token.expose().is_empty())
+            || http.cert.is_some()
+            || self.auth.has_credentials()
+    }
+
     pub fn prepare(&self, word: &str, output: &OutputFlags) -> Result<Plan> {
         let flags = &self.connect;
         let terminal = Arc::new(Terminal::default());

@@ -75,5 +75,9 @@ examples! {
     LOGIN ["login https://example.com/mcp", "login https://example.com/mcp --client-credentials --client-id ci --client-key key.pem"]
     LOGOUT ["logout https://example.com/mcp", "logout https://example.com/mcp --json"]
     CHECK ["check demo", "check demo --call 'calculate expression=6*7' --strict", "check --explain stdio-stdout-clean"]
+    TAP ["tap --record demo.jsonl -- mcpcli demo", "tap --record http.jsonl --listen 127.0.0.1:8765 http://127.0.0.1:8000/mcp", "tap github --print-config"]
+    SHOW ["show demo.jsonl", "show demo.jsonl --errors -v", "show demo.jsonl --html report.html"]
+    REPLAY ["replay demo.jsonl", "replay demo.jsonl --listen 127.0.0.1:8000"]
+    DIFF ["diff demo demo", "diff demo.json demo --strict"]
     DEMO ["demo", "demo --listen 127.0.0.1:8000"]
 }

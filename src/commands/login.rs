@@ -68,6 +68,10 @@ fn parse_document_url(text: &str) -> Result<String, &'static str> {
 }
 
 impl AuthFlags {
+    pub fn has_credentials(&self) -> bool {
+        self.client_id.is_some() && (self.client_secret.is_some() || self.client_key.is_some())
+    }
+
     /// `configured` is the client id and secret of a configured server.
     pub fn resolve(&self, user: Arc<Terminal>, configured: (Option<String>, Option<String>)) -> Result<AuthOptions> {
         let secret = self.client_secret.clone().filter(|secret| !secret.expose().is_empty());

@@ -7,6 +7,7 @@ mod check;
 mod completions;
 pub mod connect;
 mod demo;
+mod diff;
 mod doctor;
 mod flags;
 mod help;
@@ -14,9 +15,12 @@ pub mod input;
 mod login;
 pub mod output;
 mod recording;
+mod replay;
 mod resolve;
 mod servers;
+mod show;
 pub mod stop;
+mod tap;
 pub mod watch;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -108,6 +112,18 @@ enum Command {
     /// Test conformance to the specification, and portability to hosts
     #[command(after_help = help::CHECK)]
     Check(check::Check),
+    /// Sit between a real host and its server, and record
+    #[command(after_help = help::TAP)]
+    Tap(tap::Tap),
+    /// Read a recording as a timeline
+    #[command(after_help = help::SHOW)]
+    Show(show::Show),
+    /// Serve a recording as a mock server
+    #[command(after_help = help::REPLAY)]
+    Replay(replay::Replay),
+    /// Find the changes between two catalogues that break callers
+    #[command(after_help = help::DIFF)]
+    Diff(diff::Diff),
     /// Run the built-in server
     #[command(after_help = help::DEMO)]
     Demo(demo::Demo),
@@ -131,6 +147,10 @@ impl Command {
             Self::Login(command) => command.run(output).await,
             Self::Logout(command) => command.run(output).await,
             Self::Check(command) => command.run(output).await,
+            Self::Tap(command) => command.run(output).await,
+            Self::Show(command) => command.run(output).await,
+            Self::Replay(command) => command.run(output).await,
+            Self::Diff(command) => command.run(output).await,
             Self::Demo(demo) => demo.run().await,
         }
     }

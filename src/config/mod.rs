@@ -4,6 +4,7 @@ mod definition;
 mod expand;
 mod hosts;
 mod parse;
+mod rewrite;
 
 use std::path::{Path, PathBuf};
 
@@ -20,6 +21,7 @@ pub struct Entry {
     pub name: String,
     pub source: Source,
     pub line: usize,
+    written: serde_json::Value,
     /// Or why it cannot be understood.
     pub definition: Result<Definition, String>,
 }

@@ -38,6 +38,7 @@ pub(super) fn entries(source: &Source) -> Result<Vec<Entry>> {
         source: source.clone(),
         line: line(offset),
         definition: Definition::read(&value),
+        written: value,
     };
     Ok(found.into_iter().map(entry).collect())
 }

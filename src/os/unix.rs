@@ -67,6 +67,10 @@ impl Family {
         self.send(Some(signal_of(stop)))
     }
 
+    pub fn forward(&mut self, signal: Signal) {
+        self.send(Some(signal));
+    }
+
     pub fn has_members(&mut self) -> bool {
         self.send(None)
     }
@@ -148,7 +152,7 @@ pub fn split_command(line: &str) -> Result<Vec<String>, shell_words::ParseError>
 }
 
 /// Stdout without the line buffer, which would search a large result for newlines and write it in pieces.
-pub fn raw_stdout() -> io::Result<impl io::Write> {
+pub fn raw_stdout() -> io::Result<impl io::Write + Send> {
     io::stdout().as_fd().try_clone_to_owned().map(std::fs::File::from)
 }
 
@@ -230,4 +234,55 @@ pub fn keep_private(file: &std::fs::File) -> io::Result<()> {
 pub fn survive_file_size_limit() {
     // Dropping the listener leaves its handler in place, and a child does not inherit that.
     let _ = unix::signal(SignalKind::from_raw(libc::SIGXFSZ));
+}
+
+/// A child's pipes for threads that block on them.
+pub fn blocking((stdin, stdout, stderr): (ChildStdin, ChildStdout, ChildStderr)) -> io::Result<[std::fs::File; 3]> {
+    Ok([stdin.into_owned_fd()?, stdout.into_owned_fd()?, stderr.into_owned_fd()?].map(std::fs::File::from))
+}
+
+/// Our stdout, as its only handle: dropping it shows the reader the end.
+pub fn take_stdout() -> io::Result<impl io::Write + Send> {
+    let taken = raw_stdout()?;
+    nix::unistd::dup2_stdout(std::fs::File::options().write(true).open("/dev/null")?)?;
+    Ok(taken)
+}
+
+/// The signals that a host may send to what it takes for its server.
+pub struct Forwarded(Vec<(Signal, unix::Signal)>);
+
+impl Forwarded {
+    pub fn listen() -> io::Result<Self> {
+        let signals =
+            [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP, Signal::SIGQUIT, Signal::SIGUSR1, Signal::SIGUSR2];
+        signals
+            .into_iter()
+            .map(|signal| Ok((signal, unix::signal(SignalKind::from_raw(signal as i32))?)))
+            .collect::<io::Result<_>>()
+            .map(Self)
+    }
+
+    pub async fn next(&mut self) -> Signal {
+        std::future::poll_fn(|context| {
+            let arrived = self
+                .0
+                .iter_mut()
+                .find_map(|(signal, listener)| listener.poll_recv(context).is_ready().then_some(*signal));
+            arrived.map_or(std::task::Poll::Pending, std::task::Poll::Ready)
+        })
+        .await
+    }
+}
+
+/// Ends this process as a child ended: with its status, or by its signal.
+pub fn exit_as(status: ExitStatus) -> ! {
+    end_strays();
+    if let Some(signal) = status.signal() {
+        // SAFETY: both calls take plain numbers, and nothing runs after them.
+        unsafe {
+            libc::signal(signal, libc::SIG_DFL);
+            libc::raise(signal);
+        }
+    }
+    std::process::exit(status.code().unwrap_or(1))
 }

@@ -18,7 +18,7 @@ pub mod meta {
     pub const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
     pub const LOG_LEVEL: &str = "io.modelcontextprotocol/logLevel";
     pub const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
-    pub const SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
+    pub use crate::wire::SUBSCRIPTION;
     pub const PROGRESS_TOKEN: &str = "progressToken";
 }
 

@@ -33,6 +33,7 @@ struct State {
     /// The kinds of defect that have had their warning.
     warned: HashSet<DefectKind>,
     last_progress: Option<Instant>,
+    shows_only_frames: bool,
 }
 
 pub fn severity(level: &str) -> Option<usize> {
@@ -48,6 +49,7 @@ impl Live {
             log_level: severity("warning"),
             warned: HashSet::new(),
             last_progress: None,
+            shows_only_frames: false,
         }))
     }
 
@@ -64,6 +66,11 @@ impl Live {
         self.0.lock().warned.extend(DefectKind::ALL);
     }
 
+    /// For a command that only passes traffic on.
+    pub fn show_only_frames(&self) {
+        self.0.lock().shows_only_frames = true;
+    }
+
     /// For a new connection, whose server may have been changed.
     pub fn forget_warnings(&self) {
         self.0.lock().warned.clear();
@@ -75,6 +82,9 @@ impl Sink for Live {
         let mut state = self.0.lock();
         if let Some(text) = state.detail.and_then(|detail| state.frames.show(event, detail)) {
             screen::say(&text);
+        }
+        if state.shows_only_frames {
+            return;
         }
         if let (Direction::ToClient, defects) = event.defects() {
             defects

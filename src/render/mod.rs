@@ -3,13 +3,16 @@
 pub mod catalogue;
 pub mod check;
 pub mod content;
+pub mod diff;
 pub mod doctor;
 pub mod frames;
+pub mod html;
 pub mod json;
 pub mod live;
 mod paint;
 pub mod problem;
 pub mod screen;
 pub mod servers;
+pub mod timeline;
 
 pub use paint::{Paint, Style, fit, indent, inline, visible, wrap};

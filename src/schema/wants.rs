@@ -22,7 +22,7 @@ pub enum Type {
 }
 
 impl Type {
-    const ALL: [Self; 7] =
+    pub const ALL: [Self; 7] =
         [Self::String, Self::Integer, Self::Number, Self::Boolean, Self::Array, Self::Object, Self::Null];
 
     pub fn name(self) -> &'static str {

@@ -71,7 +71,11 @@ impl Trace {
     }
 
     pub fn emit(&self, kind: EventKind) {
-        let event = Event { at: self.elapsed(), connection: self.connection, exchange: self.exchange, kind };
+        self.emit_at(self.elapsed(), kind);
+    }
+
+    pub fn emit_at(&self, at: Duration, kind: EventKind) {
+        let event = Event { at, connection: self.connection, exchange: self.exchange, kind };
         self.sinks.iter().for_each(|sink| sink.event(&event));
     }
 

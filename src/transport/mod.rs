@@ -9,7 +9,7 @@ use std::sync::{Arc, atomic::AtomicBool};
 
 use ::http::{HeaderMap, HeaderName, HeaderValue};
 pub use launch::{Launch, OWN_SECRETS};
-pub use stdio::{Stdio, read_frames, read_stderr};
+pub use stdio::{StderrLines, Stdio, read_frames, read_stderr};
 pub use target::{Target, is_loopback};
 
 use self::http::{OldSse, Refusal, Streamable};

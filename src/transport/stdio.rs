@@ -300,13 +300,34 @@ pub async fn read_frames(
 
 /// Reads from the start, because a server whose stderr fills up stops.
 pub async fn read_stderr(mut pipe: impl AsyncRead + Unpin, trace: Trace) {
-    let mut lines = LineSplitter::new(LineEnds::Any, LONGEST_STDERR_LINE);
-    while pipe.read_buf(lines.buffer()).await.is_ok_and(|read| read > 0) {
-        while let Some(line) = lines.next_line().unwrap_or_else(|TooLong| Some(lines.take_rest())) {
-            trace.emit(EventKind::Stderr(line));
-        }
+    let mut lines = StderrLines::default();
+    let mut at_end = false;
+    while !at_end {
+        at_end = !pipe.read_buf(lines.buffer()).await.is_ok_and(|read| read > 0);
+        lines.drain(at_end, |line| trace.emit(EventKind::Stderr(line)));
     }
-    if !lines.rest().is_empty() {
-        trace.emit(EventKind::Stderr(lines.take_rest()));
+}
+
+/// Splits a log into lines, and an endless line into pieces.
+pub struct StderrLines(LineSplitter);
+
+impl Default for StderrLines {
+    fn default() -> Self {
+        Self(LineSplitter::new(LineEnds::Any, LONGEST_STDERR_LINE))
+    }
+}
+
+impl StderrLines {
+    pub fn buffer(&mut self) -> &mut bytes::BytesMut {
+        self.0.buffer()
+    }
+
+    pub fn drain(&mut self, at_end: bool, mut take: impl FnMut(Bytes)) {
+        while let Some(line) = self.0.next_line().unwrap_or_else(|TooLong| Some(self.0.take_rest())) {
+            take(line);
+        }
+        if at_end && !self.0.rest().is_empty() {
+            take(self.0.take_rest());
+        }
     }
 }

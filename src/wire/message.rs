@@ -8,6 +8,9 @@ use crate::{
     text::preview,
 };
 
+/// The key in `_meta` that ties a message to its subscription.
+pub const SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Request,
@@ -96,6 +99,26 @@ impl Message {
 
     pub fn loose(id: Json<'_>) -> String {
         id.as_i64().map_or_else(|| id.plain().into_owned(), |whole| whole.to_string())
+    }
+
+    /// The text of a server's message as it would be for another request, given that one's progress
+    /// token and id. Progress that nobody has asked for is `None`.
+    pub fn readdressed(&self, token: Option<Json<'_>>, id: Option<Json<'_>>) -> Option<String> {
+        let mut message = Object::from(self.json.view());
+        let key = if self.role == Role::Response { "result" } else { "params" };
+        if self.role == Role::Response {
+            message = message.value("id", id);
+        }
+        match self.json.get(key) {
+            Some(body) if self.method() == "notifications/progress" => {
+                Some(message.object(key, &Object::from(body).json("progressToken", token?)))
+            }
+            Some(body) if let Some(meta) = body.get("_meta").filter(|meta| meta.get(SUBSCRIPTION).is_some()) => Some(
+                message.object(key, &Object::from(body).object("_meta", &Object::from(meta).value(SUBSCRIPTION, id))),
+            ),
+            _ => Some(message),
+        }
+        .map(|message| message.to_text())
     }
 
     /// The defect of a reply whose id is not exactly its request's.

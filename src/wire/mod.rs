@@ -12,6 +12,6 @@ pub use defect::{Defect, DefectKind};
 pub use frame::{Frame, Medium};
 pub use head::{EVENT_STREAM, JSON, RequestHead, ResponseHead, header_text};
 pub use lines::{LineEnds, LineSplitter, TooLong};
-pub use message::{Message, Role, RpcError};
+pub use message::{Message, Role, RpcError, SUBSCRIPTION};
 pub use sse::{SseEvent, SseReader, data_value};
 pub use stdio::StdioReader;

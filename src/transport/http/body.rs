@@ -135,7 +135,7 @@ pub struct Events {
     pub reader: SseReader,
     limit: usize,
     last_heard: Instant,
-    trace: Trace,
+    pub trace: Trace,
 }
 
 impl Events {

@@ -76,13 +76,19 @@ impl Origin {
         url.origin() == self.origin
     }
 
-    /// The bare client, for a caller that must pass requests on untouched.
-    pub fn client(&self) -> &reqwest::Client {
-        &self.client
+    /// Someone else's request, with nothing of ours but the credentials and headers that the user gave.
+    pub fn pass_on(&self, mut head: RequestHead) -> RequestHead {
+        let _ = (head.url.set_username(""), head.url.set_password(None));
+        head.headers.extend(self.authorization.lock().clone().map(|value| (header::AUTHORIZATION, value)));
+        edit(&mut head.headers, &self.user_headers);
+        head
     }
 
-    pub fn explain(&self, error: &reqwest::Error, url: &Url) -> Problem {
-        network::explain(error, url, self.proxy.as_ref())
+    /// One request, exactly as it is given.
+    pub async fn execute(&self, head: &RequestHead, body: Option<Bytes>) -> Result<reqwest::Response> {
+        let mut request = reqwest::Request::new(head.method.clone(), head.url.clone());
+        (*request.headers_mut(), *request.body_mut()) = (head.headers.clone(), body.map(Into::into));
+        self.client.execute(request).await.map_err(|error| network::explain(&error, &head.url, self.proxy.as_ref()))
     }
 
     /// Our defaults, then `ours`, then the user's headers, then `edits`.
@@ -92,13 +98,8 @@ impl Origin {
         headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
         headers.extend(self.authorization.lock().clone().map(|value| (header::AUTHORIZATION, value)));
         headers.extend(ours.clone());
-        for layer in [&self.user_headers, edits] {
-            layer.iter().for_each(|(name, _)| _ = headers.remove(name));
-            layer
-                .iter()
-                .filter_map(|(name, value)| Some((name, value.clone()?)))
-                .for_each(|(name, value)| _ = headers.append(name, value));
-        }
+        edit(&mut headers, &self.user_headers);
+        edit(&mut headers, edits);
         if let Some(stored) = self.cookies.cookies(url).filter(|_| edits.iter().all(|(name, _)| name != header::COOKIE))
         {
             let all: Vec<&[u8]> =
@@ -150,18 +151,15 @@ impl Origin {
 
     async fn round_trip(&self, head: RequestHead, payload: &Payload, is_first: bool, trace: &Trace) -> Result<Reply> {
         trace.emit(EventKind::Request(head.clone()));
-        let mut request = reqwest::Request::new(head.method.clone(), head.url.clone());
-        *request.headers_mut() = head.headers.clone();
+
         let body = match payload {
             Payload::None => None,
             Payload::Frame(frame) => Some((frame.bytes.clone(), EventKind::Frame(Direction::ToServer, frame.clone()))),
             Payload::Other(bytes) => Some((bytes.clone(), EventKind::Body(Direction::ToServer, bytes.clone()))),
         };
-        if let Some((bytes, event)) = body {
-            *request.body_mut() = Some(bytes.into());
-            is_first.then(|| trace.emit(event));
-        }
-        let response = self.client.execute(request).await.map_err(|error| self.explain(&error, &head.url))?;
+        let (bytes, event) = body.unzip();
+        event.filter(|_| is_first).into_iter().for_each(|event| trace.emit(event));
+        let response = self.execute(&head, bytes).await?;
         let mut cookies = response.headers().get_all(header::SET_COOKIE).iter().inspect(|cookie| {
             if self.cookies_seen.fetch_add(1, Ordering::Relaxed) < MOST_COOKIES_LEARNED {
                 secret::learn_pair("set-cookie", &String::from_utf8_lossy(cookie.as_bytes()));
@@ -212,4 +210,12 @@ impl Origin {
         }
         Ok(Some(to))
     }
+}
+
+fn edit(headers: &mut HeaderMap, edits: &HeaderEdits) {
+    edits.iter().for_each(|(name, _)| _ = headers.remove(name));
+    edits
+        .iter()
+        .filter_map(|(name, value)| Some((name, value.clone()?)))
+        .for_each(|(name, value)| _ = headers.append(name, value));
 }

@@ -1,0 +1,7 @@
+//! Serves a recording as a mock server.
+
+mod script;
+mod serve;
+
+pub use script::Script;
+pub use serve::{router, serve_stdio};

@@ -1,0 +1,6 @@
+//! Sits between a host and its server. Bytes pass on unchanged and at once; a copy is read afterwards.
+
+mod http;
+mod stdio;
+
+pub use self::{http::router, stdio::relay};
