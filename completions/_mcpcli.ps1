@@ -51,6 +51,10 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Read a recording as a timeline')
             [CompletionResult]::new('replay', 'replay', [CompletionResultType]::ParameterValue, 'Serve a recording as a mock server')
             [CompletionResult]::new('diff', 'diff', [CompletionResultType]::ParameterValue, 'Find the changes between two catalogues that break callers')
+            [CompletionResult]::new('ask', 'ask', [CompletionResultType]::ParameterValue, 'See which tools a model picks for a question')
+            [CompletionResult]::new('bench', 'bench', [CompletionResultType]::ParameterValue, 'Measure the latency and throughput of a call')
+            [CompletionResult]::new('open', 'open', [CompletionResultType]::ParameterValue, 'Keep a connection running, for later commands to use as @NAME')
+            [CompletionResult]::new('close', 'close', [CompletionResultType]::ParameterValue, 'End a kept connection')
             [CompletionResult]::new('demo', 'demo', [CompletionResultType]::ParameterValue, 'Run the built-in server')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
@@ -129,6 +133,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
             [CompletionResult]::new('--client-metadata-url', '--client-metadata-url', [CompletionResultType]::ParameterName, 'Identify the client by this metadata document, where the server takes one')
             [CompletionResult]::new('--callback-port', '--callback-port', [CompletionResultType]::ParameterName, 'Receive the browser''s redirect at http://127.0.0.1:PORT/callback')
             [CompletionResult]::new('--trust-issuer', '--trust-issuer', [CompletionResultType]::ParameterName, 'Accept this issuer although the server names another')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'Print the tools as this API''s function definitions')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
@@ -139,6 +144,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
             [CompletionResult]::new('--accept-defaults', '--accept-defaults', [CompletionResultType]::ParameterName, 'Accept forms with their default values')
             [CompletionResult]::new('--login', '--login', [CompletionResultType]::ParameterName, 'Log in when the server asks, even without a terminal')
             [CompletionResult]::new('--client-credentials', '--client-credentials', [CompletionResultType]::ParameterName, 'Log in as the client itself, with no browser')
+            [CompletionResult]::new('--tokens', '--tokens', [CompletionResultType]::ParameterName, 'Show about how many tokens each tool costs a model')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -183,6 +189,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
             [CompletionResult]::new('--accept-defaults', '--accept-defaults', [CompletionResultType]::ParameterName, 'Accept forms with their default values')
             [CompletionResult]::new('--login', '--login', [CompletionResultType]::ParameterName, 'Log in when the server asks, even without a terminal')
             [CompletionResult]::new('--client-credentials', '--client-credentials', [CompletionResultType]::ParameterName, 'Log in as the client itself, with no browser')
+            [CompletionResult]::new('--tokens', '--tokens', [CompletionResultType]::ParameterName, 'Show about how many tokens the tool costs a model')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -796,6 +803,167 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'mcpcli;ask' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
+            [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
+            [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'How long to wait for a reply; progress starts it again')
+            [CompletionResult]::new('--max-time', '--max-time', [CompletionResultType]::ParameterName, 'The longest that a request may take, whatever its progress')
+            [CompletionResult]::new('--max-message-size', '--max-message-size', [CompletionResultType]::ParameterName, 'The largest message that is read')
+            [CompletionResult]::new('--record', '--record', [CompletionResultType]::ParameterName, 'Add all that happens to this recording')
+            [CompletionResult]::new('-e', '-e', [CompletionResultType]::ParameterName, 'Set a variable for a stdio server')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Set a variable for a stdio server')
+            [CompletionResult]::new('--cwd', '--cwd', [CompletionResultType]::ParameterName, 'Start a stdio server in this directory')
+            [CompletionResult]::new('-H', '-H ', [CompletionResultType]::ParameterName, 'Send a header (''Name: value''), or the lines of a file (@FILE)')
+            [CompletionResult]::new('--header', '--header', [CompletionResultType]::ParameterName, 'Send a header (''Name: value''), or the lines of a file (@FILE)')
+            [CompletionResult]::new('--token', '--token', [CompletionResultType]::ParameterName, 'Send a bearer token')
+            [CompletionResult]::new('--cacert', '--cacert', [CompletionResultType]::ParameterName, 'Also trust the certificates in this PEM file')
+            [CompletionResult]::new('--cert', '--cert', [CompletionResultType]::ParameterName, 'Present this client certificate (PEM)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'The key of --cert, if that file lacks it')
+            [CompletionResult]::new('--proxy', '--proxy', [CompletionResultType]::ParameterName, 'Go through this HTTP or SOCKS proxy; '''' for none')
+            [CompletionResult]::new('--answer', '--answer', [CompletionResultType]::ParameterName, 'Answer a field of a form; defaults fill the others')
+            [CompletionResult]::new('--sampling-reply', '--sampling-reply', [CompletionResultType]::ParameterName, 'Reply with this when the server asks for a model''s words')
+            [CompletionResult]::new('--root', '--root', [CompletionResultType]::ParameterName, 'Share this folder as a root')
+            [CompletionResult]::new('--log-level', '--log-level', [CompletionResultType]::ParameterName, 'Ask for the server''s log messages from this level up')
+            [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'Ask for these scopes, rather than those that the server names')
+            [CompletionResult]::new('--client-id', '--client-id', [CompletionResultType]::ParameterName, 'Use this registered client')
+            [CompletionResult]::new('--client-secret', '--client-secret', [CompletionResultType]::ParameterName, 'That client''s secret')
+            [CompletionResult]::new('--client-key', '--client-key', [CompletionResultType]::ParameterName, 'That client''s private key (PEM), in place of a secret')
+            [CompletionResult]::new('--client-metadata-url', '--client-metadata-url', [CompletionResultType]::ParameterName, 'Identify the client by this metadata document, where the server takes one')
+            [CompletionResult]::new('--callback-port', '--callback-port', [CompletionResultType]::ParameterName, 'Receive the browser''s redirect at http://127.0.0.1:PORT/callback')
+            [CompletionResult]::new('--trust-issuer', '--trust-issuer', [CompletionResultType]::ParameterName, 'Accept this issuer although the server names another')
+            [CompletionResult]::new('--model', '--model', [CompletionResultType]::ParameterName, 'The model''s name at its endpoint')
+            [CompletionResult]::new('--model-url', '--model-url', [CompletionResultType]::ParameterName, 'An OpenAI-compatible endpoint, such as http://localhost:8080/v1; its key goes in MCPCLI_MODEL_KEY')
+            [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Let the model run this tool without asking')
+            [CompletionResult]::new('--max-steps', '--max-steps', [CompletionResultType]::ParameterName, 'How often the model is asked, at most')
+            [CompletionResult]::new('--max-result-size', '--max-result-size', [CompletionResultType]::ParameterName, 'Cut a result to this size before the model sees it')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Do not mask credentials')
+            [CompletionResult]::new('--insecure', '--insecure', [CompletionResultType]::ParameterName, 'Do not verify the server''s certificate')
+            [CompletionResult]::new('--accept-defaults', '--accept-defaults', [CompletionResultType]::ParameterName, 'Accept forms with their default values')
+            [CompletionResult]::new('--login', '--login', [CompletionResultType]::ParameterName, 'Log in when the server asks, even without a terminal')
+            [CompletionResult]::new('--client-credentials', '--client-credentials', [CompletionResultType]::ParameterName, 'Log in as the client itself, with no browser')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Show the model''s first choice, and run nothing')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'mcpcli;bench' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
+            [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
+            [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'How long to wait for a reply; progress starts it again')
+            [CompletionResult]::new('--max-time', '--max-time', [CompletionResultType]::ParameterName, 'The longest that a request may take, whatever its progress')
+            [CompletionResult]::new('--max-message-size', '--max-message-size', [CompletionResultType]::ParameterName, 'The largest message that is read')
+            [CompletionResult]::new('--record', '--record', [CompletionResultType]::ParameterName, 'Add all that happens to this recording')
+            [CompletionResult]::new('-e', '-e', [CompletionResultType]::ParameterName, 'Set a variable for a stdio server')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Set a variable for a stdio server')
+            [CompletionResult]::new('--cwd', '--cwd', [CompletionResultType]::ParameterName, 'Start a stdio server in this directory')
+            [CompletionResult]::new('-H', '-H ', [CompletionResultType]::ParameterName, 'Send a header (''Name: value''), or the lines of a file (@FILE)')
+            [CompletionResult]::new('--header', '--header', [CompletionResultType]::ParameterName, 'Send a header (''Name: value''), or the lines of a file (@FILE)')
+            [CompletionResult]::new('--token', '--token', [CompletionResultType]::ParameterName, 'Send a bearer token')
+            [CompletionResult]::new('--cacert', '--cacert', [CompletionResultType]::ParameterName, 'Also trust the certificates in this PEM file')
+            [CompletionResult]::new('--cert', '--cert', [CompletionResultType]::ParameterName, 'Present this client certificate (PEM)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'The key of --cert, if that file lacks it')
+            [CompletionResult]::new('--proxy', '--proxy', [CompletionResultType]::ParameterName, 'Go through this HTTP or SOCKS proxy; '''' for none')
+            [CompletionResult]::new('--answer', '--answer', [CompletionResultType]::ParameterName, 'Answer a field of a form; defaults fill the others')
+            [CompletionResult]::new('--sampling-reply', '--sampling-reply', [CompletionResultType]::ParameterName, 'Reply with this when the server asks for a model''s words')
+            [CompletionResult]::new('--root', '--root', [CompletionResultType]::ParameterName, 'Share this folder as a root')
+            [CompletionResult]::new('--log-level', '--log-level', [CompletionResultType]::ParameterName, 'Ask for the server''s log messages from this level up')
+            [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'Ask for these scopes, rather than those that the server names')
+            [CompletionResult]::new('--client-id', '--client-id', [CompletionResultType]::ParameterName, 'Use this registered client')
+            [CompletionResult]::new('--client-secret', '--client-secret', [CompletionResultType]::ParameterName, 'That client''s secret')
+            [CompletionResult]::new('--client-key', '--client-key', [CompletionResultType]::ParameterName, 'That client''s private key (PEM), in place of a secret')
+            [CompletionResult]::new('--client-metadata-url', '--client-metadata-url', [CompletionResultType]::ParameterName, 'Identify the client by this metadata document, where the server takes one')
+            [CompletionResult]::new('--callback-port', '--callback-port', [CompletionResultType]::ParameterName, 'Receive the browser''s redirect at http://127.0.0.1:PORT/callback')
+            [CompletionResult]::new('--trust-issuer', '--trust-issuer', [CompletionResultType]::ParameterName, 'Accept this issuer although the server names another')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'How many calls to make [default: 100]')
+            [CompletionResult]::new('--calls', '--calls', [CompletionResultType]::ParameterName, 'How many calls to make [default: 100]')
+            [CompletionResult]::new('--duration', '--duration', [CompletionResultType]::ParameterName, 'Keep calling for this long')
+            [CompletionResult]::new('-c', '-c', [CompletionResultType]::ParameterName, 'How many calls at once [default: 1, or 256 with --rate]')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'How many calls at once [default: 1, or 256 with --rate]')
+            [CompletionResult]::new('--rate', '--rate', [CompletionResultType]::ParameterName, 'Send this many calls a second, each timed from when it was due')
+            [CompletionResult]::new('--max-p99', '--max-p99', [CompletionResultType]::ParameterName, 'Fail if the 99th percentile is slower than this')
+            [CompletionResult]::new('--max-error-rate', '--max-error-rate', [CompletionResultType]::ParameterName, 'Fail if more than this share of calls fails: 1% or 0.01')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Do not mask credentials')
+            [CompletionResult]::new('--insecure', '--insecure', [CompletionResultType]::ParameterName, 'Do not verify the server''s certificate')
+            [CompletionResult]::new('--accept-defaults', '--accept-defaults', [CompletionResultType]::ParameterName, 'Accept forms with their default values')
+            [CompletionResult]::new('--login', '--login', [CompletionResultType]::ParameterName, 'Log in when the server asks, even without a terminal')
+            [CompletionResult]::new('--client-credentials', '--client-credentials', [CompletionResultType]::ParameterName, 'Log in as the client itself, with no browser')
+            [CompletionResult]::new('--no-validate', '--no-validate', [CompletionResultType]::ParameterName, 'Send the request even if its name or arguments seem wrong')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'mcpcli;open' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
+            [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
+            [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'How long to wait for a reply; progress starts it again')
+            [CompletionResult]::new('--max-time', '--max-time', [CompletionResultType]::ParameterName, 'The longest that a request may take, whatever its progress')
+            [CompletionResult]::new('--max-message-size', '--max-message-size', [CompletionResultType]::ParameterName, 'The largest message that is read')
+            [CompletionResult]::new('--record', '--record', [CompletionResultType]::ParameterName, 'Add all that happens to this recording')
+            [CompletionResult]::new('-e', '-e', [CompletionResultType]::ParameterName, 'Set a variable for a stdio server')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'Set a variable for a stdio server')
+            [CompletionResult]::new('--cwd', '--cwd', [CompletionResultType]::ParameterName, 'Start a stdio server in this directory')
+            [CompletionResult]::new('-H', '-H ', [CompletionResultType]::ParameterName, 'Send a header (''Name: value''), or the lines of a file (@FILE)')
+            [CompletionResult]::new('--header', '--header', [CompletionResultType]::ParameterName, 'Send a header (''Name: value''), or the lines of a file (@FILE)')
+            [CompletionResult]::new('--token', '--token', [CompletionResultType]::ParameterName, 'Send a bearer token')
+            [CompletionResult]::new('--cacert', '--cacert', [CompletionResultType]::ParameterName, 'Also trust the certificates in this PEM file')
+            [CompletionResult]::new('--cert', '--cert', [CompletionResultType]::ParameterName, 'Present this client certificate (PEM)')
+            [CompletionResult]::new('--key', '--key', [CompletionResultType]::ParameterName, 'The key of --cert, if that file lacks it')
+            [CompletionResult]::new('--proxy', '--proxy', [CompletionResultType]::ParameterName, 'Go through this HTTP or SOCKS proxy; '''' for none')
+            [CompletionResult]::new('--answer', '--answer', [CompletionResultType]::ParameterName, 'Answer a field of a form; defaults fill the others')
+            [CompletionResult]::new('--sampling-reply', '--sampling-reply', [CompletionResultType]::ParameterName, 'Reply with this when the server asks for a model''s words')
+            [CompletionResult]::new('--root', '--root', [CompletionResultType]::ParameterName, 'Share this folder as a root')
+            [CompletionResult]::new('--log-level', '--log-level', [CompletionResultType]::ParameterName, 'Ask for the server''s log messages from this level up')
+            [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'Ask for these scopes, rather than those that the server names')
+            [CompletionResult]::new('--client-id', '--client-id', [CompletionResultType]::ParameterName, 'Use this registered client')
+            [CompletionResult]::new('--client-secret', '--client-secret', [CompletionResultType]::ParameterName, 'That client''s secret')
+            [CompletionResult]::new('--client-key', '--client-key', [CompletionResultType]::ParameterName, 'That client''s private key (PEM), in place of a secret')
+            [CompletionResult]::new('--client-metadata-url', '--client-metadata-url', [CompletionResultType]::ParameterName, 'Identify the client by this metadata document, where the server takes one')
+            [CompletionResult]::new('--callback-port', '--callback-port', [CompletionResultType]::ParameterName, 'Receive the browser''s redirect at http://127.0.0.1:PORT/callback')
+            [CompletionResult]::new('--trust-issuer', '--trust-issuer', [CompletionResultType]::ParameterName, 'Accept this issuer although the server names another')
+            [CompletionResult]::new('--as', '--as', [CompletionResultType]::ParameterName, 'Later commands give @NAME as their SERVER')
+            [CompletionResult]::new('--idle', '--idle', [CompletionResultType]::ParameterName, 'End it after this long without a command')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Do not mask credentials')
+            [CompletionResult]::new('--insecure', '--insecure', [CompletionResultType]::ParameterName, 'Do not verify the server''s certificate')
+            [CompletionResult]::new('--accept-defaults', '--accept-defaults', [CompletionResultType]::ParameterName, 'Accept forms with their default values')
+            [CompletionResult]::new('--login', '--login', [CompletionResultType]::ParameterName, 'Log in when the server asks, even without a terminal')
+            [CompletionResult]::new('--client-credentials', '--client-credentials', [CompletionResultType]::ParameterName, 'Log in as the client itself, with no browser')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'mcpcli;close' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Show no warnings, progress or log messages')
+            [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Do not mask credentials')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'mcpcli;demo' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
             [CompletionResult]::new('--listen', '--listen', [CompletionResultType]::ParameterName, 'Serve Streamable HTTP at /mcp on this address, rather than stdio')
@@ -829,6 +997,10 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Read a recording as a timeline')
             [CompletionResult]::new('replay', 'replay', [CompletionResultType]::ParameterValue, 'Serve a recording as a mock server')
             [CompletionResult]::new('diff', 'diff', [CompletionResultType]::ParameterValue, 'Find the changes between two catalogues that break callers')
+            [CompletionResult]::new('ask', 'ask', [CompletionResultType]::ParameterValue, 'See which tools a model picks for a question')
+            [CompletionResult]::new('bench', 'bench', [CompletionResultType]::ParameterValue, 'Measure the latency and throughput of a call')
+            [CompletionResult]::new('open', 'open', [CompletionResultType]::ParameterValue, 'Keep a connection running, for later commands to use as @NAME')
+            [CompletionResult]::new('close', 'close', [CompletionResultType]::ParameterValue, 'End a kept connection')
             [CompletionResult]::new('demo', 'demo', [CompletionResultType]::ParameterValue, 'Run the built-in server')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
@@ -890,6 +1062,18 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         'mcpcli;help;diff' {
             break
         }
+        'mcpcli;help;ask' {
+            break
+        }
+        'mcpcli;help;bench' {
+            break
+        }
+        'mcpcli;help;open' {
+            break
+        }
+        'mcpcli;help;close' {
+            break
+        }
         'mcpcli;help;demo' {
             break
         }
@@ -898,7 +1082,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
     })
 
-    if ('init list describe call read prompt watch repl raw doctor login logout check tap diff'.Split(' ') -contains ($command -replace '^mcpcli;', '')) {
+    if ('init list describe call read prompt watch repl raw doctor login logout check tap diff ask bench open'.Split(' ') -contains ($command -replace '^mcpcli;', '')) {
         $completions += mcpcli servers --names | ForEach-Object { [CompletionResult]::new($_, $_, [CompletionResultType]::ParameterValue, 'Server') }
     }
 

@@ -52,6 +52,10 @@ complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "tap" -d 'Sit between 
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "show" -d 'Read a recording as a timeline'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "replay" -d 'Serve a recording as a mock server'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "diff" -d 'Find the changes between two catalogues that break callers'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "ask" -d 'See which tools a model picks for a question'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "bench" -d 'Measure the latency and throughput of a call'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "open" -d 'Keep a connection running, for later commands to use as @NAME'
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "close" -d 'End a kept connection'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "demo" -d 'Run the built-in server'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -147,6 +151,9 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l client-key -d 'Th
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l trust-issuer -d 'Accept this issuer although the server names another' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l format -d 'Print the tools as this API\'s function definitions' -r -f -a "openai\t''
+anthropic\t''
+gemini\t''"
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -s q -l quiet -d 'Show no warnings, progress or log messages'
@@ -155,6 +162,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l insecure -d 'Do n
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l accept-defaults -d 'Accept forms with their default values'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l login -d 'Log in when the server asks, even without a terminal'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l client-credentials -d 'Log in as the client itself, with no browser'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l tokens -d 'Show about how many tokens each tool costs a model'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -206,6 +214,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l insecure -d '
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l accept-defaults -d 'Accept forms with their default values'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l login -d 'Log in when the server asks, even without a terminal'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l client-credentials -d 'Log in as the client itself, with no browser'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l tokens -d 'Show about how many tokens the tool costs a model'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
@@ -880,6 +889,182 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l accept-defaults -
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l login -d 'Log in when the server asks, even without a terminal'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l client-credentials -d 'Log in as the client itself, with no browser'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l record -d 'Add all that happens to this recording' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l trust-issuer -d 'Accept this issuer although the server names another' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l model -d 'The model\'s name at its endpoint' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l model-url -d 'An OpenAI-compatible endpoint, such as http://localhost:8080/v1; its key goes in MCPCLI_MODEL_KEY' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l allow -d 'Let the model run this tool without asking' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l max-steps -d 'How often the model is asked, at most' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l max-result-size -d 'Cut a result to this size before the model sees it' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l client-credentials -d 'Log in as the client itself, with no browser'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l dry-run -d 'Show the model\'s first choice, and run nothing'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l record -d 'Add all that happens to this recording' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l trust-issuer -d 'Accept this issuer although the server names another' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -s n -l calls -d 'How many calls to make [default: 100]' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l duration -d 'Keep calling for this long' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -s c -l concurrency -d 'How many calls at once [default: 1, or 256 with --rate]' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l rate -d 'Send this many calls a second, each timed from when it was due' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l max-p99 -d 'Fail if the 99th percentile is slower than this' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l max-error-rate -d 'Fail if more than this share of calls fails: 1% or 0.01' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l client-credentials -d 'Log in as the client itself, with no browser'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l no-validate -d 'Send the request even if its name or arguments seem wrong'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
+http\t''
+sse\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l protocol -d 'Use this revision, rather than find it' -r -f -a "2024-11-05\t''
+2025-03-26\t''
+2025-06-18\t''
+2025-11-25\t''
+2026-07-28\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l max-time -d 'The longest that a request may take, whatever its progress' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l max-message-size -d 'The largest message that is read' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l record -d 'Add all that happens to this recording' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -s e -l env -d 'Set a variable for a stdio server' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l cwd -d 'Start a stdio server in this directory' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -s H -l header -d 'Send a header (\'Name: value\'), or the lines of a file (@FILE)' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l token -d 'Send a bearer token' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l cacert -d 'Also trust the certificates in this PEM file' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l cert -d 'Present this client certificate (PEM)' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l key -d 'The key of --cert, if that file lacks it' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l proxy -d 'Go through this HTTP or SOCKS proxy; \'\' for none' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l answer -d 'Answer a field of a form; defaults fill the others' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l sampling-reply -d 'Reply with this when the server asks for a model\'s words' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l root -d 'Share this folder as a root' -r -f -a "(__fish_complete_directories)"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l log-level -d 'Ask for the server\'s log messages from this level up' -r -f -a "debug\t''
+info\t''
+notice\t''
+warning\t''
+error\t''
+critical\t''
+alert\t''
+emergency\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l scope -d 'Ask for these scopes, rather than those that the server names' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l client-id -d 'Use this registered client' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l client-secret -d 'That client\'s secret' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l client-key -d 'That client\'s private key (PEM), in place of a secret' -r -F
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l trust-issuer -d 'Accept this issuer although the server names another' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l as -d 'Later commands give @NAME as their SERVER' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l idle -d 'End it after this long without a command' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l insecure -d 'Do not verify the server\'s certificate'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l accept-defaults -d 'Accept forms with their default values'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l login -d 'Log in when the server asks, even without a terminal'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l client-credentials -d 'Log in as the client itself, with no browser'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -s h -l help -d 'Print help'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand close" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand close" -l json -d 'Print JSON; an error is then the last line of stderr'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand close" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand close" -s q -l quiet -d 'Show no warnings, progress or log messages'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand close" -l show-secrets -d 'Do not mask credentials'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand close" -s h -l help -d 'Print help'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -889,25 +1074,29 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s v -l verbose -d '
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s q -l quiet -d 'Show no warnings, progress or log messages'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l show-secrets -d 'Do not mask credentials'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s h -l help -d 'Print help'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "init" -d 'Connect, and show the server\'s identity, revision and capabilities'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "list" -d 'List tools, resources, templates and prompts'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "describe" -d 'Show one tool or prompt in full, with a command to copy'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "call" -d 'Validate the arguments, call a tool, and show its result'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "read" -d 'Read a resource; arguments fill a URI template'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "prompt" -d 'Get a prompt'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "watch" -d 'Follow list changes, resource updates and logs'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "repl" -d 'Work with a server on one connection, by hand or by script'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "raw" -d 'Send any method, or exact bytes'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "doctor" -d 'Find why a connection fails, and print the command that works'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "servers" -d 'List the servers that your hosts have configured'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "completions" -d 'Print a completion script for a shell'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "login" -d 'Log in to a server with OAuth'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "logout" -d 'Revoke and forget a login'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "check" -d 'Test conformance to the specification, and portability to hosts'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "tap" -d 'Sit between a real host and its server, and record'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "show" -d 'Read a recording as a timeline'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "replay" -d 'Serve a recording as a mock server'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "diff" -d 'Find the changes between two catalogues that break callers'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "demo" -d 'Run the built-in server'
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff demo help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c mcpcli -n "__fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor login logout check tap diff; and test (count (commandline -opc)) -eq 2" -a "(mcpcli servers --names 2>/dev/null)" -d Server
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "init" -d 'Connect, and show the server\'s identity, revision and capabilities'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "list" -d 'List tools, resources, templates and prompts'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "describe" -d 'Show one tool or prompt in full, with a command to copy'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "call" -d 'Validate the arguments, call a tool, and show its result'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "read" -d 'Read a resource; arguments fill a URI template'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "prompt" -d 'Get a prompt'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "watch" -d 'Follow list changes, resource updates and logs'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "repl" -d 'Work with a server on one connection, by hand or by script'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "raw" -d 'Send any method, or exact bytes'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "doctor" -d 'Find why a connection fails, and print the command that works'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "servers" -d 'List the servers that your hosts have configured'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "login" -d 'Log in to a server with OAuth'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "logout" -d 'Revoke and forget a login'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "check" -d 'Test conformance to the specification, and portability to hosts'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "tap" -d 'Sit between a real host and its server, and record'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "show" -d 'Read a recording as a timeline'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "replay" -d 'Serve a recording as a mock server'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "diff" -d 'Find the changes between two catalogues that break callers'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "ask" -d 'See which tools a model picks for a question'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "bench" -d 'Measure the latency and throughput of a call'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "open" -d 'Keep a connection running, for later commands to use as @NAME'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "close" -d 'End a kept connection'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "demo" -d 'Run the built-in server'
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand help; and not __fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c mcpcli -n "__fish_seen_subcommand_from init list describe call read prompt watch repl raw doctor login logout check tap diff ask bench open; and test (count (commandline -opc)) -eq 2" -a "(mcpcli servers --names 2>/dev/null)" -d Server

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 
 use url::Url;
 
-use crate::{os, transport::OWN_SECRETS};
+use crate::{os, transport::OWN_VARIABLES};
 
 /// Starts `$BROWSER`, or the system's opener, and does not wait. Only an http(s) URL is ever
 /// opened, as one argument and never through a shell. False if nothing could be started.
@@ -17,7 +17,7 @@ pub fn open(url: &Url) -> bool {
         None => words.push(url.to_string()),
     }
     let mut command = Command::new(&words[0]);
-    OWN_SECRETS.iter().for_each(|name| _ = command.env_remove(name));
+    OWN_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
     command.args(&words[1..]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     matches!(url.scheme(), "http" | "https") && os::spawn_detached(&mut command).is_ok()
 }

@@ -3,8 +3,10 @@
 //! The modules are in layers, and each imports only from its own layer and those above it.
 //! `docs/architecture.md` has the table.
 
+pub mod agent;
 pub mod arguments;
 pub mod auth;
+pub mod bench;
 pub mod browser;
 pub mod check;
 pub mod client;
@@ -14,8 +16,10 @@ pub mod demo;
 pub mod diagnostic;
 pub mod diff;
 pub mod doctor;
+pub mod export;
 pub mod files;
 pub mod json;
+pub mod kept;
 pub mod listen;
 pub mod os;
 pub mod protocol;

@@ -201,7 +201,18 @@ pub fn is_secret_name(name: &str) -> bool {
 
 /// The bytes with every known secret replaced.
 pub fn mask_bytes(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let searcher = if are_shown() { None } else { KNOWN.lock().searcher() };
+    if are_shown() { Cow::Borrowed(bytes) } else { replace_all(bytes) }
+}
+
+/// Every known secret, for another of our processes to mask too.
+pub fn all() -> Vec<Secret> {
+    let mut known = KNOWN.lock();
+    known.searcher();
+    known.spellings.iter().cloned().map(Secret).collect()
+}
+
+fn replace_all(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let searcher = KNOWN.lock().searcher();
     let Some(searcher) = searcher.filter(|searcher| searcher.is_match(bytes)) else {
         return Cow::Borrowed(bytes);
     };
@@ -219,7 +230,12 @@ pub fn has_secret_url(word: &str) -> bool {
 }
 
 pub fn mask(text: &str) -> Cow<'_, str> {
-    match mask_bytes(text.as_bytes()) {
+    if are_shown() { Cow::Borrowed(text) } else { mask_always(text) }
+}
+
+/// For text that goes to a third party, whatever `--show-secrets` says.
+pub fn mask_always(text: &str) -> Cow<'_, str> {
+    match replace_all(text.as_bytes()) {
         Cow::Borrowed(_) => Cow::Borrowed(text),
         Cow::Owned(bytes) => Cow::Owned(String::from_utf8_lossy(&bytes).into_owned()),
     }

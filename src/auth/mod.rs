@@ -159,6 +159,11 @@ impl Authorizer {
         } else if current.as_ref().is_some_and(|login| !sent.ends_with(login.access_token.expose())) {
             return Ok(());
         }
+        let wants_other_scheme =
+            refusal.status() == 401 && refusal.challenge().is_some() && !refusal.has_bearer_challenge();
+        if wants_other_scheme && !self.options.logs_in_unasked() {
+            return Err(refusal.explain());
+        }
         let challenge = Challenge::of(refusal);
         let discovery = discover(&self.web, &challenge, &self.options)
             .await

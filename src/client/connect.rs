@@ -16,11 +16,13 @@ use super::{
 use crate::{
     auth::{Attempts, Authorizer},
     diagnostic::{Code, Problem, Result, Status},
+    json::JsonBuf,
     protocol::{TransportKind, negotiate::Identity},
-    trace::{Collector, Direction, Trace},
+    trace::{Collector, Direction, EventKind, Trace},
     transport::{
         Failure, Launch, Stdio, Target, Transport,
         http::{OldSse, Origin, Streamable},
+        kept,
     },
     wire::DefectKind,
 };
@@ -35,9 +37,14 @@ impl Client {
         let started = Instant::now();
         let lists = Arc::new(lists::Cache::default());
         let opening = Opening { options: &options, trace: trace.with(lists.clone()) };
-        let mut authorizer = None;
+        let (mut authorizer, mut transport) = (None, None);
         let (connection, identity) = match &target {
             Target::Command(launch) => opening.over_stdio(launch).await?,
+            Target::Kept(name) => {
+                let (greeted, kind) = Box::pin(opening.join(name)).await?;
+                transport = Some(kind);
+                greeted
+            }
             Target::Url(url) => {
                 let origin = Arc::new(Origin::new(url, &options.http, options.message_limit)?);
                 authorizer = Authorizer::new(url, &options.auth, &options.http, &origin, trace)?;
@@ -48,6 +55,7 @@ impl Client {
         let client = Self {
             target,
             identity,
+            transport: transport.unwrap_or(connection.kind()),
             connection,
             options,
             connect_time: started.elapsed(),
@@ -72,6 +80,36 @@ struct Opening<'a> {
 impl Opening<'_> {
     fn probes(&self) -> bool {
         self.options.asks_for.is_none() && self.options.protocol.is_none_or(|pin| !pin.has().handshake)
+    }
+
+    /// Joins a kept connection, whose keeper has done the greeting.
+    async fn join(&self, name: &str) -> Result<(Greeted, TransportKind)> {
+        let (greeting, reader, writer) = kept::join(name).await?;
+        let read = |raw: &serde_json::value::RawValue| JsonBuf::parse(raw.get()).ok();
+        if let Some(why) = greeting.ended.and_then(|ended| Problem::from_json(read(&ended)?.view())) {
+            return Err(Problem::new(Code::KeptConnection, format!("@{name} is dead: {why}"))
+                .saw_all(why.evidence.clone())
+                .hint(format!("its state is lost; `mcpcli open SERVER --as {name}` starts it anew")));
+        }
+        let identity = read(&greeting.identity)
+            .and_then(|said| Some(Identity::read(said.view().get_str("protocolVersion")?.parse().ok()?, said.view())));
+        let identity = identity.ok_or_else(|| {
+            Problem::new(Code::KeptConnection, format!("@{name} was opened by another version of mcpcli"))
+        })?;
+        if let Some(pin) = self.options.protocol.filter(|pin| *pin != identity.revision) {
+            return Err(Problem::usage(format!("@{name} speaks {}, not {pin}", identity.revision))
+                .hint("give --protocol to `open`"));
+        }
+        let open = async |trace: &Trace| {
+            trace.emit(EventKind::Opened {
+                transport: TransportKind::Stdio,
+                server: format!("@{name} ({})", greeting.server),
+            });
+            Ok::<_, Problem>(Transport::Stdio(Stdio::over(reader, writer, self.options.message_limit, trace)))
+        };
+        let connection = Connection::open(&self.trace, self.options.host.clone(), open).await?;
+        connection.agree(identity.revision);
+        Ok(((connection, identity), greeting.transport))
     }
 
     async fn over_stdio(&self, launch: &Launch) -> Result<Greeted> {

@@ -225,6 +225,10 @@ impl Exchange {
         self.slot.exchange
     }
 
+    pub fn request_id(&self) -> Option<String> {
+        self.slot.key()
+    }
+
     pub fn response(&self) -> Option<ResponseHead> {
         self.slot.response.lock().clone()
     }

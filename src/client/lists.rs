@@ -162,8 +162,9 @@ impl Client {
         listing.looped_on = Some(cursor);
     }
 
-    pub(super) fn mirrors_parameters(&self) -> bool {
-        !self.revision().has().handshake && self.connection.kind() == TransportKind::Http
+    /// Whether `x-mcp-header` applies.
+    pub fn mirrors_parameters(&self) -> bool {
+        !self.revision().has().handshake && self.transport == TransportKind::Http
     }
 
     fn reject_invalid_tools(&self, listing: &mut Listing) {

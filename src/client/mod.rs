@@ -68,6 +68,8 @@ pub struct Options {
 pub struct Client {
     pub target: Target,
     pub identity: Identity,
+    /// The server's own, also when a keeper stands between.
+    pub transport: TransportKind,
     pub connection: Arc<Connection>,
     pub options: Options,
     /// How long connecting took, the server's start included.

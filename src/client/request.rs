@@ -9,7 +9,7 @@ use crate::{
     json::{Json, JsonBuf, Kind, Object},
     protocol::{Revision, TASKS_EXTENSION, TransportKind, headers, meta, rpc, shape},
     text::{preview, quoted},
-    transport::{Failure, Outgoing, Transport, http::Refusal},
+    transport::{Failure, Outgoing, Target, Transport, http::Refusal, kept},
     wire::{DefectKind, Message, RpcError},
 };
 
@@ -188,7 +188,14 @@ impl Client {
             let is_version_refused = error.is_some_and(|error| self.offers_our_version(error));
             match outcome {
                 _ if is_version_refused && std::mem::take(&mut may_repeat) => {}
-                Ok(reply) => return Ok(reply),
+                Ok(reply) => {
+                    let relayed = reply
+                        .error()
+                        .and_then(RpcError::data)
+                        .and_then(|data| data.get(kept::PROBLEM))
+                        .filter(|_| matches!(self.target, Target::Kept(_)));
+                    return relayed.and_then(Problem::from_json).map_or(Ok(reply), Err);
+                }
                 Err(Failure::Refused(refusal))
                     if let Some(authorizer) = self.authorizer.as_ref().filter(|_| Authorizer::concerns(&refusal)) =>
                 {

@@ -42,7 +42,7 @@ pub struct Slot {
 }
 
 impl Slot {
-    fn key(&self) -> Option<String> {
+    pub fn key(&self) -> Option<String> {
         self.id.as_ref().map(|id| Message::loose(id.view()))
     }
 }

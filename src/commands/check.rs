@@ -153,6 +153,9 @@ impl Check {
         };
         let calls = self.call.iter().map(call).collect::<Result<Vec<_>>>()?;
         let plan = self.flags.prepare(word, output)?;
+        if let crate::transport::Target::Kept(_) = plan.target {
+            return Err(plan.refuse_kept("check"));
+        }
         plan.live.mute_warnings();
         plan.live.set_log_level(None);
         screen::status("checking the server", None);

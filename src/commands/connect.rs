@@ -118,13 +118,16 @@ impl ServerFlags {
                 launch.env.extend(flags.env.clone());
                 launch.cwd = flags.cwd.clone().or(launch.cwd.take());
             }
-            Target::Url(_) if !flags.env.is_empty() || flags.cwd.is_some() => {
-                screen::warn("-e and --cwd do nothing for a URL")
+            _ if !flags.env.is_empty() || flags.cwd.is_some() => {
+                screen::warn("-e and --cwd apply only where a command is started")
             }
-            Target::Url(_) => {}
+            _ => {}
         }
         let is_command = matches!(target, Target::Command(_));
-        if let Some(kind) = flags.transport.filter(|kind| (*kind == TransportKind::Stdio) != is_command) {
+        if let Some(kind) = flags
+            .transport
+            .filter(|kind| (*kind == TransportKind::Stdio) != is_command && !matches!(target, Target::Kept(_)))
+        {
             return Err(Problem::usage(format!(
                 "{kind} cannot reach {}",
                 if is_command { "a command" } else { "a URL" }
@@ -171,6 +174,12 @@ impl Plan {
         let outcome = interruptible(work(&session)).await;
         session.close().await;
         outcome
+    }
+
+    /// For a command that needs the server's own wire, which a keeper hides.
+    pub fn refuse_kept(&self, command: &str) -> Problem {
+        Problem::usage(format!("{command} needs a connection of its own, and {} is a kept one", self.target))
+            .hint("give the server itself; `mcpcli servers` shows what it is")
     }
 
     /// A command line for this server, for the user to copy.

@@ -55,7 +55,7 @@ macro_rules! examples {
 
 examples! {
     INIT ["init demo", "init demo --json", "init demo --protocol 2025-06-18 -v"]
-    LIST ["list demo", "list demo tools --json"]
+    LIST ["list demo", "list demo tools --json", "list demo tools --format openai"]
     DESCRIBE ["describe demo get_time", "describe demo explain --json"]
     CALL "ARG is one of:
   count=3  user.name=Ada  rows[0].id=7   a value, typed by the tool's schema
@@ -79,5 +79,9 @@ examples! {
     SHOW ["show demo.jsonl", "show demo.jsonl --errors -v", "show demo.jsonl --html report.html"]
     REPLAY ["replay demo.jsonl", "replay demo.jsonl --listen 127.0.0.1:8000"]
     DIFF ["diff demo demo", "diff demo.json demo --strict"]
+    ASK ["ask demo 'What is 6*7?' --model NAME --model-url http://localhost:8080/v1 --allow calculate", "ask demo 'What time is it in Tokyo?' --model NAME --model-url http://localhost:8080/v1 --dry-run"]
+    BENCH ["bench demo calculate expression='6*7' -n 1000 -c 4", "bench demo get_time --duration 1s --rate 200 --max-p99 1s"]
+    OPEN ["open demo --as d", "open demo --as e --idle 5m --protocol 2025-11-25"]
+    CLOSE ["close @d", "close @e --json"]
     DEMO ["demo", "demo --listen 127.0.0.1:8000"]
 }

@@ -145,10 +145,6 @@ fn url_of(plan: &Plan) -> Result<Url> {
     }
 }
 
-fn conclude(text: &str, object: Object) -> Result<()> {
-    if screen::settings().is_json { json::print_report(&object) } else { screen::report(&inline(text)) }
-}
-
 #[derive(Args)]
 pub struct Login {
     #[command(flatten)]
@@ -176,9 +172,9 @@ impl Login {
                 None => false,
             };
             let text = if is_logged_in { "logged in to" } else { "no login is asked for, and none is offered, by" };
-            conclude(
+            json::print_either(
                 &format!("{text} {} at {}", client.identity.name(), client.target),
-                Object::new().value("loggedIn", is_logged_in).value("server", client.target.to_string()),
+                &Object::new().value("loggedIn", is_logged_in).value("server", client.target.to_string()),
             )
         })
         .await
@@ -201,6 +197,6 @@ impl Logout {
         }
         let text =
             format!("{} {}", if ended.is_some() { "logged out of" } else { "there is no login for" }, plan.target);
-        conclude(&text, Object::new().value("forgotten", ended.is_some()).value("revoked", is_revoked))
+        json::print_either(&text, &Object::new().value("forgotten", ended.is_some()).value("revoked", is_revoked))
     }
 }

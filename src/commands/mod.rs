@@ -2,7 +2,9 @@
 
 pub mod actions;
 mod argv;
+mod ask;
 pub mod ask_user;
+mod bench;
 mod check;
 mod completions;
 pub mod connect;
@@ -12,6 +14,7 @@ mod doctor;
 mod flags;
 mod help;
 pub mod input;
+mod kept;
 mod login;
 pub mod output;
 mod recording;
@@ -124,6 +127,18 @@ enum Command {
     /// Find the changes between two catalogues that break callers
     #[command(after_help = help::DIFF)]
     Diff(diff::Diff),
+    /// See which tools a model picks for a question
+    #[command(after_help = help::ASK)]
+    Ask(ask::Ask),
+    /// Measure the latency and throughput of a call
+    #[command(after_help = help::BENCH)]
+    Bench(bench::Bench),
+    /// Keep a connection running, for later commands to use as @NAME
+    #[command(after_help = help::OPEN)]
+    Open(kept::Open),
+    /// End a kept connection
+    #[command(after_help = help::CLOSE)]
+    Close(kept::Close),
     /// Run the built-in server
     #[command(after_help = help::DEMO)]
     Demo(demo::Demo),
@@ -142,7 +157,7 @@ impl Command {
             Self::Doctor(command) => command.run(output).await,
             Self::Watch(command) => command.run(output).await,
             Self::Repl(command) => command.run(output).await,
-            Self::Servers(command) => command.run(),
+            Self::Servers(command) => command.run().await,
             Self::Completions(command) => command.run(Cli::command()),
             Self::Login(command) => command.run(output).await,
             Self::Logout(command) => command.run(output).await,
@@ -151,6 +166,10 @@ impl Command {
             Self::Show(command) => command.run(output).await,
             Self::Replay(command) => command.run(output).await,
             Self::Diff(command) => command.run(output).await,
+            Self::Ask(command) => command.run(output).await,
+            Self::Bench(command) => command.run(output).await,
+            Self::Open(command) => command.run(output).await,
+            Self::Close(command) => command.run().await,
             Self::Demo(demo) => demo.run().await,
         }
     }

@@ -48,6 +48,7 @@ impl Tap {
         plan.live.show_only_frames();
         match &plan.target {
             Target::Command(launch) => os::exit_as(tap::relay(launch, plan.options.message_limit, &plan.trace).await?),
+            Target::Kept(_) => Err(plan.refuse_kept("tap")),
             Target::Url(url) => {
                 let listener = Listener::bind(self.listen).await?;
                 screen::say(&format!("listening on http://{}{}", listener.address, url.path()));

@@ -112,6 +112,9 @@ codes! {
     TaskEnded "task-ended" Refused
         "The call became a task, which was cancelled or failed without a result."
         "look at the server's log"
+    ModelSteps "model-steps" Refused
+        "The model gave no answer within `--max-steps`."
+        "the steps show where it went round; raise --max-steps if it was getting somewhere"
     Findings "findings" Refused
         "`check`, `diff` or `bench` found a failure."
         "the report names each one"
@@ -239,9 +242,12 @@ codes! {
         "The address to listen on is in use or not allowed."
         "choose another port; port 0 picks a free one"
     Model "model-endpoint" Broken
-        "The model's endpoint failed, refused the request, or did not finish."
+        "The model's endpoint cannot be reached, limits the rate, or refused the request."
         "check --model-url and --model"
 
+    ModelKey "model-key" Unauthorized
+        "The model's endpoint wants a key, or refused the one given."
+        "put a key that it accepts in MCPCLI_MODEL_KEY"
     Unauthorized "unauthorized" Unauthorized
         "HTTP 401: the server needs credentials, or refused the ones given."
         "give a token with --token or MCPCLI_TOKEN, or an API key with -H 'Name: value'"

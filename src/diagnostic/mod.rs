@@ -2,13 +2,13 @@
 
 mod code;
 
-use std::{fmt, ops::Deref};
+use std::{borrow::Cow, fmt, ops::Deref};
 
 use serde::Serialize;
 
 pub use code::{Code, Status};
 
-use crate::json::JsonBuf;
+use crate::json::{Json, JsonBuf};
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
@@ -35,7 +35,7 @@ pub struct Details {
 /// One thing that was seen.
 #[derive(Clone, Debug, Serialize)]
 pub struct Evidence {
-    pub label: &'static str,
+    pub label: Cow<'static, str>,
     pub text: String,
 }
 
@@ -68,10 +68,10 @@ impl Problem {
     }
 
     /// Adds evidence, unless there is none to show.
-    pub fn saw(mut self, label: &'static str, text: impl Into<String>) -> Self {
+    pub fn saw(mut self, label: impl Into<Cow<'static, str>>, text: impl Into<String>) -> Self {
         let text = text.into();
         if !text.is_empty() {
-            self.0.evidence.push(Evidence { label, text });
+            self.0.evidence.push(Evidence { label: label.into(), text });
         }
         self
     }
@@ -83,6 +83,16 @@ impl Problem {
     pub fn with_rpc(mut self, error: JsonBuf) -> Self {
         self.0.rpc = Some(error);
         self
+    }
+
+    /// Reads a problem back from its JSON, as another of our processes wrote it.
+    pub fn from_json(json: Json<'_>) -> Option<Self> {
+        let code = *Code::ALL.iter().find(|code| json.get_str("code").is_some_and(|id| id == code.id()))?;
+        let problem = Self::new(code, json.get_str("message")?).hint(json.get_str("hint")?);
+        let problem = json.get("rpc").into_iter().fold(problem, |problem, error| problem.with_rpc(error.to_buf()));
+        json.items("evidence").try_fold(problem, |problem, seen| {
+            Some(problem.saw(seen.get_str("label")?.into_owned(), seen.get_str("text")?))
+        })
     }
 
     pub fn reported(mut self) -> Self {

@@ -401,9 +401,7 @@ impl<'a> Inclusion<'a> {
                         "it was removed; a caller that still sends it is probably ignored",
                     ),
                 }),
-                [true, false]
-                    if !self.is_forward && !narrow.required().contains(&name) || self.is_output && !self.is_forward =>
-                {
+                [true, false] if !self.is_forward && (self.is_output || !narrow.required().contains(&name)) => {
                     gaps.push(Change::new(Severity::Compatible, &at, "it is new"))
                 }
                 _ => {}

@@ -97,6 +97,7 @@ pub async fn examine(target: &Target, mut options: Options, trace: &Trace) -> Re
     };
     let (stages, outcome) = match target {
         Target::Command(launch) => (stdio::STAGES, exam.over_stdio(launch).await),
+        Target::Kept(_) => (&["connect", "catalogue"][..], exam.over_kept().await),
         Target::Url(url) => (http::STAGES, exam.over_http(url).await),
     };
     let mut report = exam.report;
@@ -146,6 +147,14 @@ impl Exam<'_> {
             problem.message.split(": ").next().and_then(|first| first.split(", so ").next()).unwrap_or_default(),
         );
         problem
+    }
+
+    async fn over_kept(&mut self) -> Result<()> {
+        let client = Client::connect(self.target.clone(), self.options.clone(), &self.trace)
+            .await
+            .map_err(|problem| self.fail("connect", problem))?;
+        self.end("connect", Verdict::Ok, agreement(&client));
+        self.catalogue(&client).await
     }
 
     async fn catalogue(&mut self, client: &Client) -> Result<()> {

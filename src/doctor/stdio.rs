@@ -263,7 +263,7 @@ impl Exam<'_> {
         let ours =
             std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         let is_withheld =
-            |name: &str| !os::HOST_VARIABLES.contains(&name) && !crate::transport::OWN_SECRETS.contains(&name);
+            |name: &str| !os::HOST_VARIABLES.contains(&name) && !crate::transport::OWN_VARIABLES.contains(&name);
         let mut suspects: Vec<_> = ours.filter(|(name, _)| is_withheld(name)).collect();
         'narrow: while suspects.len() > 1 {
             for half in suspects.clone().chunks(suspects.len().div_ceil(2)) {

@@ -286,3 +286,39 @@ pub fn exit_as(status: ExitStatus) -> ! {
     }
     std::process::exit(status.code().unwrap_or(1))
 }
+
+/// Leaves the terminal and the directory behind. Stdout goes last, since its end is what the parent waits for.
+pub fn detach() -> io::Result<()> {
+    let nowhere = std::fs::File::options().read(true).write(true).open("/dev/null")?;
+    nix::unistd::setsid()?;
+    std::env::set_current_dir("/")?;
+    nix::unistd::dup2_stdin(&nowhere)?;
+    nix::unistd::dup2_stderr(&nowhere)?;
+    Ok(nix::unistd::dup2_stdout(&nowhere)?)
+}
+
+type Halves = (tokio::net::unix::OwnedReadHalf, tokio::net::unix::OwnedWriteHalf);
+
+/// A socket's folder is private already. Each end also checks that the other is the same user.
+fn if_ours(stream: tokio::net::UnixStream) -> io::Result<Halves> {
+    // SAFETY: geteuid takes nothing and cannot fail.
+    let is_ours = stream.peer_cred()?.uid() == unsafe { libc::geteuid() };
+    is_ours.then(|| stream.into_split()).ok_or_else(|| io::ErrorKind::PermissionDenied.into())
+}
+
+pub async fn connect_local(path: &Path) -> io::Result<Halves> {
+    if_ours(tokio::net::UnixStream::connect(path).await?)
+}
+
+pub struct LocalListener(tokio::net::UnixListener);
+
+impl LocalListener {
+    pub fn bind(path: &Path) -> io::Result<Self> {
+        let listener = tokio::net::UnixListener::bind(path)?;
+        std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600)).map(|()| Self(listener))
+    }
+
+    pub async fn accept(&self) -> io::Result<Halves> {
+        if_ours(self.0.accept().await?.0)
+    }
+}

@@ -36,7 +36,7 @@ pub fn identity(paint: Paint, client: &Client) -> String {
     let rows = [
         ("title", info("title").into()),
         ("revision", revision),
-        ("transport", client.connection.kind().to_string()),
+        ("transport", client.transport.to_string()),
         ("capabilities", if capabilities.is_empty() { "none".to_owned() } else { capabilities.join(", ") }),
         ("connected in", duration(client.connect_time)),
         ("instructions", identity.instructions.as_ref().map(|text| text.view().plain().into()).unwrap_or_default()),
@@ -62,7 +62,7 @@ pub fn summary(kind: ListKind, item: Json<'_>) -> String {
 }
 
 /// `note` adds a remark after an item's signature.
-pub fn listing(paint: Paint, listing: &Listing, note: impl Fn(Json<'_>) -> String) -> String {
+pub fn listing<'a>(paint: Paint, listing: &'a Listing, note: impl Fn(Json<'a>) -> String) -> String {
     let kind = listing.kind;
     let heading = format!("{}s", kind.words().noun);
     let mut text = format!("{} {}\n", paint.bold(&heading), paint.dim(&format!("({})", listing.items.len())));

@@ -52,6 +52,11 @@ pub fn print_report(report: &Object) -> Result<()> {
     print_text(safe(&mask(&report.to_text())).into_owned())
 }
 
+/// Prints a short outcome, as a sentence or as JSON.
+pub fn print_either(text: &str, object: &Object) -> Result<()> {
+    if screen::settings().is_json { print_report(object) } else { screen::report(&super::inline(text)) }
+}
+
 /// A value laid out from a column on. Unless `is_whole`, long strings and long values are cut.
 pub fn pretty(paint: Paint, value: Json<'_>, column: usize, is_whole: bool) -> String {
     let (lines_left, longest_string) = if is_whole { (usize::MAX, usize::MAX) } else { (400, 2000) };

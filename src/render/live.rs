@@ -34,6 +34,7 @@ struct State {
     warned: HashSet<DefectKind>,
     last_progress: Option<Instant>,
     shows_only_frames: bool,
+    hides_progress: bool,
 }
 
 pub fn severity(level: &str) -> Option<usize> {
@@ -50,6 +51,7 @@ impl Live {
             warned: HashSet::new(),
             last_progress: None,
             shows_only_frames: false,
+            hides_progress: false,
         }))
     }
 
@@ -69,6 +71,11 @@ impl Live {
     /// For a command that only passes traffic on.
     pub fn show_only_frames(&self) {
         self.0.lock().shows_only_frames = true;
+    }
+
+    /// For a command that shows a progress of its own.
+    pub fn hide_progress(&self) {
+        self.0.lock().hides_progress = true;
     }
 
     /// For a new connection, whose server may have been changed.
@@ -97,7 +104,7 @@ impl Sink for Live {
         }
         for message in event.messages(Direction::ToClient) {
             match &*message.method() {
-                "notifications/progress" => state.progress(message),
+                "notifications/progress" if !state.hides_progress => state.progress(message),
                 "notifications/message" => {
                     let level = message.param("level").and_then(|level| severity(&level.plain()));
                     if state.log_level.is_some_and(|least| level.is_none_or(|level| level >= least)) {
@@ -151,5 +158,5 @@ pub fn notification(paint: Paint, message: &Message) -> String {
             ),
         },
     };
-    format!("{} {}", paint.styled(style, &label), inline(&rest))
+    format!("{} {}", paint.styled(style, &label), inline(&rest)).trim_end().to_owned()
 }

@@ -19,7 +19,7 @@ pub fn labelled<'a>(paint: Paint, margin: usize, rows: impl IntoIterator<Item = 
 }
 
 pub fn evidence_rows(evidence: &[Evidence]) -> impl Iterator<Item = (&str, &str)> {
-    evidence.iter().map(|seen| (seen.label, &*seen.text))
+    evidence.iter().map(|seen| (&*seen.label, &*seen.text))
 }
 
 pub fn human(paint: Paint, problem: &Problem) -> String {

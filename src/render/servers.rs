@@ -73,7 +73,7 @@ pub fn in_full(definition: &Definition) -> String {
 /// Rows of a name and what it is, under a heading.
 pub fn group(paint: Paint, heading: &str, place: &str, rows: &[(&str, String)]) -> String {
     let column = rows.iter().map(|(name, _)| name.width()).max().unwrap_or(0).min(30);
-    let mut text = format!("{}  {}\n", paint.bold(heading), paint.dim(place));
+    let mut text = format!("{}  {}", paint.bold(heading), paint.dim(place)).trim_end().to_owned() + "\n";
     for (name, what) in rows {
         let width = if paint.is_terminal { paint.width.saturating_sub(column + 4).max(20) } else { usize::MAX / 4 };
         let gap = " ".repeat(column.saturating_sub(name.width()));

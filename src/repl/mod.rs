@@ -82,8 +82,7 @@ impl Loop {
             self.refresh(session).await;
             let paint = screen::err();
             let client = &session.client;
-            let about =
-                format!("({}, {}): {}", client.revision(), client.connection.kind(), self.state.catalogue().summary());
+            let about = format!("({}, {}): {}", client.revision(), client.transport, self.state.catalogue().summary());
             screen::say(&format!("{} {}", paint.styled(Style::Name, &client.identity.name()), inline(&about)));
             screen::say(&paint.dim("Type a tool's name, or help. Tab completes, Ctrl-D quits."));
         }

@@ -224,7 +224,7 @@ impl Builder {
             let may_provoke = |turn: &Turn| {
                 turn.is_unreadable()
                     || turn.frame.as_ref().is_some_and(|frame| frame.is_batch)
-                    || turn.method() == "server/discover"
+                    || (turn.method() == "server/discover" && turn.sent == self.turns[0].sent)
             };
             let recent = self.turns.iter().enumerate().rev().take(4);
             recent

@@ -16,8 +16,8 @@ use crate::{
     text::{preview, quoted, shell_line},
 };
 
-/// Variables that hold our own credentials. No process that we start inherits them.
-pub const OWN_SECRETS: [&str; 3] = ["MCPCLI_TOKEN", "MCPCLI_CLIENT_SECRET", "MCPCLI_MODEL_KEY"];
+/// Variables that are ours alone, most of them credentials. No process that we start inherits them.
+pub const OWN_VARIABLES: [&str; 4] = ["MCPCLI_KEEPER", "MCPCLI_TOKEN", "MCPCLI_CLIENT_SECRET", "MCPCLI_MODEL_KEY"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Launch {
@@ -111,7 +111,7 @@ impl Launch {
                 .env_clear()
                 .envs(os::HOST_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         }
-        for name in OWN_SECRETS.into_iter().filter(|name| std::env::var_os(name).is_some()) {
+        for name in OWN_VARIABLES.into_iter().filter(|name| std::env::var_os(name).is_some()) {
             command.env_remove(name);
         }
         if let Some(cwd) = &self.cwd {

@@ -1,6 +1,7 @@
 //! Transports send bytes and report events. They know nothing of requests and replies.
 
 pub mod http;
+pub mod kept;
 mod launch;
 mod stdio;
 mod target;
@@ -8,8 +9,8 @@ mod target;
 use std::sync::{Arc, atomic::AtomicBool};
 
 use ::http::{HeaderMap, HeaderName, HeaderValue};
-pub use launch::{Launch, OWN_SECRETS};
-pub use stdio::{StderrLines, Stdio, read_frames, read_stderr};
+pub use launch::{Launch, OWN_VARIABLES};
+pub use stdio::{StderrLines, Stdio, read_frames, read_stderr, write_lines};
 pub use target::{Target, is_loopback};
 
 use self::http::{OldSse, Refusal, Streamable};

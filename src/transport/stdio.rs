@@ -78,7 +78,7 @@ impl Stdio {
         let supervisor = tokio::spawn({
             let (state, trace) = (state.clone(), trace.clone());
             async move {
-                let _writer = AbortOnDropHandle::new(tokio::spawn(write_all(queued, stdin)));
+                let _writer = AbortOnDropHandle::new(tokio::spawn(write_lines(queued, stdin)));
                 let stderr = AbortOnDropHandle::new(tokio::spawn(read_stderr(stderr, trace.clone())));
                 let reading = trace.clone();
                 let stdout =
@@ -117,7 +117,7 @@ impl Stdio {
     pub fn evidence(&self) -> Vec<Evidence> {
         let unread = self
             .has_unread_input()
-            .then(|| Evidence { label: "stdin", text: "the server has not read what was sent".into() });
+            .then(|| Evidence { label: "stdin".into(), text: "the server has not read what was sent".into() });
         unread.into_iter().chain(self.state.tail.evidence()).collect()
     }
 
@@ -240,7 +240,7 @@ impl Tail {
             .into_iter()
             .zip(texts)
             .filter(|(_, text)| !text.is_empty())
-            .map(|(label, text)| Evidence { label, text })
+            .map(|(label, text)| Evidence { label: label.into(), text })
             .collect()
     }
 }
@@ -260,7 +260,7 @@ impl Sink for State {
     }
 }
 
-async fn write_all(mut queued: mpsc::Receiver<Bytes>, stdin: impl AsyncWrite + Unpin) -> std::io::Result<()> {
+pub async fn write_lines(mut queued: mpsc::Receiver<Bytes>, stdin: impl AsyncWrite + Unpin) -> std::io::Result<()> {
     let mut stdin = BufWriter::new(stdin);
     while let Some(bytes) = queued.recv().await {
         stdin.write_all(&bytes).await?;

@@ -15,12 +15,17 @@ use crate::{
 pub enum Target {
     Command(Launch),
     Url(Url),
+    /// A connection that `open` has kept, by its name.
+    Kept(String),
 }
 
 impl Target {
     /// Reads a URL or a command. A bare word, which may be a configured name, is `None`.
     pub fn parse(word: &str) -> Result<Option<Self>> {
         let word = word.trim();
+        if let Some(name) = word.strip_prefix('@').filter(|name| !name.contains('/')) {
+            return Ok(Some(Self::Kept(name.to_owned())));
+        }
         let scheme =
             word.split_once("://").map(|(scheme, _)| scheme).filter(|scheme| scheme.chars().all(char::is_alphanumeric));
         if scheme.is_some() {
@@ -58,6 +63,7 @@ impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Command(launch) => f.write_str(&secret::mask(&launch.line())),
+            Self::Kept(name) => write!(f, "@{name}"),
             Self::Url(url) => f.write_str(&secret::mask_url(url)),
         }
     }

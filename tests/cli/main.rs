@@ -5,7 +5,19 @@
 #![cfg(unix)]
 
 #[macro_use]
+mod bench;
+mod ask;
+mod check;
+mod completions;
+mod configured;
+mod diff;
+mod export;
+mod kept;
+mod oauth;
+mod recording;
+mod repl;
 mod support;
+mod watch;
 
 mod arguments;
 mod cancellation;

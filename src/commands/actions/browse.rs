@@ -8,11 +8,13 @@ use clap::{
 use super::Action;
 use crate::{
     arguments::Word,
-    commands::connect::Session,
+    commands::{ask::report_changes, connect::Session},
     diagnostic::{Code, Problem, Result, Status},
+    export,
     json::{JsonBuf, Object},
     protocol::catalogue::{self, ListKind},
     render::{catalogue as view, json, screen},
+    rules::portability::{self, Api, tokens_of_tool},
     text::quoted,
 };
 
@@ -28,7 +30,7 @@ impl Action for Init {
         let identity = &client.identity;
         let object = Object::new()
             .value("protocolVersion", identity.revision)
-            .value("transport", client.connection.kind())
+            .value("transport", client.transport)
             .value("serverInfo", &identity.server_info)
             .value("capabilities", &identity.capabilities)
             .value("instructions", &identity.instructions)
@@ -45,23 +47,69 @@ pub struct List {
     /// Only this kind
     #[arg(value_parser = PossibleValuesParser::new(KINDS).map(|name| ListKind::ALL[KINDS.iter().position(|kind| *kind == name).unwrap_or(0)]))]
     kind: Option<ListKind>,
+    /// Print the tools as this API's function definitions
+    #[arg(long, value_name = "API")]
+    format: Option<Api>,
+    /// Show about how many tokens each tool costs a model
+    #[arg(long)]
+    tokens: bool,
+}
+
+fn estimate(subject: &str, tokens: usize) -> String {
+    format!("{subject} about {tokens} tokens in each request (an estimate: one for four bytes).\n")
+}
+
+impl List {
+    async fn export(&self, session: &Session, api: Api) -> Result<()> {
+        if self.kind.is_some_and(|kind| kind != ListKind::Tools) {
+            return Err(Problem::usage("--format is only for tools"));
+        }
+        let functions = export::functions(&*session.client.list(ListKind::Tools).await?, api);
+        report_changes(&functions);
+        let text = export::tools_member(&functions, api);
+        self.tokens.then(|| screen::note(&estimate("The tools cost", portability::tokens(&text.to_string()))));
+        json::print_text(if screen::settings().is_json { text.to_string() } else { format!("{text:#}") })
+    }
 }
 
 impl Action for List {
     async fn run(&self, session: &Session, _: Vec<Word>) -> Result<()> {
         let client = &session.client;
+        if let Some(api) = self.format {
+            return self.export(session, api).await;
+        }
         let listings = match self.kind {
             Some(kind) => vec![client.list(kind).await?],
             None => client.list_all().await?,
         };
+        let costs = || {
+            listings
+                .iter()
+                .filter(|listing| listing.kind == ListKind::Tools)
+                .flat_map(|listing| listing.named())
+                .map(|(name, tool)| (name, tokens_of_tool(tool)))
+        };
         if screen::settings().is_json {
-            return json::print_text(catalogue::to_json(listings.iter().map(|listing| &**listing)).to_text());
+            let estimates = self.tokens.then(|| costs().collect::<indexmap::IndexMap<_, _>>());
+            return json::print_text(
+                catalogue::to_json(listings.iter().map(|listing| &**listing))
+                    .maybe("estimatedTokens", estimates)
+                    .to_text(),
+            );
         }
         let shown = listings
             .iter()
             .filter(|listing| !listing.items.is_empty() || listing.kind == self.kind.unwrap_or(ListKind::Tools));
-        let sections: Vec<String> =
-            shown.map(|listing| view::listing(screen::out(), listing, |_| String::new())).collect();
+        let cost = |kind, item| {
+            if self.tokens && kind == ListKind::Tools {
+                format!("(~{} tokens)", tokens_of_tool(item))
+            } else {
+                String::new()
+            }
+        };
+        let mut sections: Vec<String> =
+            shown.map(|listing| view::listing(screen::out(), listing, |item| cost(listing.kind, item))).collect();
+        sections.extend(self.tokens.then(|| estimate("The tools cost", costs().map(|(_, cost)| cost).sum())));
         screen::result(|out, _| out.write_all(sections.join("\n").as_bytes()))
     }
 }
@@ -70,6 +118,9 @@ impl Action for List {
 pub struct Describe {
     /// A tool or prompt
     pub name: String,
+    /// Show about how many tokens the tool costs a model
+    #[arg(long)]
+    tokens: bool,
 }
 
 impl Describe {
@@ -99,13 +150,21 @@ impl Describe {
 impl Action for Describe {
     async fn run(&self, session: &Session, _: Vec<Word>) -> Result<()> {
         let (kind, item) = self.find(session).await?;
+        let cost = (self.tokens && kind == ListKind::Tools).then(|| tokens_of_tool(item.view()));
         if screen::settings().is_json {
-            return screen::result(|out, paint| json::write(out, paint, item.view()));
+            return json::print_text(Object::from(item.view()).maybe("estimatedTokens", cost).to_text());
         }
         let verb = if kind == ListKind::Tools { "call" } else { "prompt" };
         let example = |rest| {
             if session.is_repl { [vec![verb.to_owned()], rest].concat() } else { session.plan.command_line(verb, rest) }
         };
-        screen::result(|out, paint| out.write_all(view::description(paint, kind, item.view(), example).as_bytes()))
+        screen::result(|out, paint| {
+            write!(
+                out,
+                "{}{}",
+                view::description(paint, kind, item.view(), example),
+                cost.map(|cost| estimate("\nIt costs", cost)).unwrap_or_default()
+            )
+        })
     }
 }

@@ -1,0 +1,254 @@
+//! The commands that have joined a keeper, and the routing that keeps their traffic apart.
+
+use std::{cell::Cell, collections::HashMap, rc::Rc, sync::Arc, time::Instant};
+
+use bytes::Bytes;
+use futures_util::{FutureExt, future::BoxFuture};
+use parking_lot::Mutex;
+use serde_json::value::to_raw_value;
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    sync::{Notify, mpsc, oneshot},
+    task::{AbortHandle, JoinSet},
+};
+
+use crate::{
+    client::{Answer, Client, Host, Question, Request, Timeouts},
+    diagnostic::Problem,
+    json::{JsonBuf, Object, to_text},
+    protocol::{Revision, catalogue::ListKind, meta, rpc},
+    secret,
+    trace::{Direction, Event, Sink, Trace},
+    transport::{
+        kept::{CLOSE, Greeting, PROBLEM},
+        read_frames, write_lines,
+    },
+    wire::{Message, Role},
+};
+
+/// How many messages may wait for a guest that is not reading. Past that, notifications are dropped.
+const BACKLOG: usize = 4096;
+
+type Outbox = mpsc::Sender<Bytes>;
+
+/// A guest's request that is with the server.
+struct Errand {
+    outbox: Outbox,
+    request: Message,
+    exchange: u64,
+}
+
+#[derive(Default)]
+struct Book {
+    outboxes: Vec<Outbox>,
+    /// By the id that we gave the request, which is also its progress token.
+    errands: HashMap<String, Errand>,
+    questions: HashMap<String, (Outbox, oneshot::Sender<Answer>)>,
+    asked: u64,
+}
+
+pub struct Guests {
+    book: Mutex<Book>,
+    /// Answers, by the flags of `open`, what belongs to no one guest.
+    fallback: Arc<dyn Host>,
+}
+
+fn problem_text(problem: &Problem) -> String {
+    secret::mask_always(&to_text(problem)).into()
+}
+
+impl Guests {
+    pub fn new(fallback: Arc<dyn Host>) -> Self {
+        Self { book: Mutex::default(), fallback }
+    }
+
+    pub(super) async fn serve(
+        self: Arc<Self>,
+        client: Rc<Client>,
+        reader: impl AsyncRead + Unpin,
+        writer: impl AsyncWrite + Unpin,
+        closed: Rc<Notify>,
+        last_used: Rc<Cell<Instant>>,
+    ) {
+        let (outbox, queued) = mpsc::channel(BACKLOG);
+        let raw = |text: String| serde_json::from_str(&text).ok();
+        let Ok(identity) = to_raw_value(&client.identity) else { return };
+        let ended = client.connection.ended().map(problem_text).and_then(raw);
+        let greeting = Greeting {
+            server: client.target.to_string(),
+            transport: client.transport,
+            identity,
+            secrets: secret::all(),
+            ended,
+        };
+        let _ = outbox.try_send(to_text(&greeting).into());
+        self.book.lock().outboxes.push(outbox.clone());
+
+        let (heard, mut messages) = mpsc::unbounded_channel();
+        let trace = Trace::default().with(Arc::new(move |event: &Event| {
+            event.messages(Direction::ToServer).iter().for_each(|message| _ = heard.send(message.clone()))
+        }));
+        let limit = client.options.message_limit;
+        let reading = async move { _ = read_frames(reader, limit, Direction::ToServer, &trace).await };
+        let mut was_used = false;
+        let dispatch = async {
+            // Dropping the set cancels whatever the guest has left running.
+            let (mut running, mut by_id) = (JoinSet::new(), HashMap::<String, AbortHandle>::new());
+            while let Some(message) = messages.recv().await {
+                was_used = true;
+                while let Some(done) = running.try_join_next() {
+                    done.ok().and_then(|id| by_id.remove(&id));
+                }
+                let id = message.loose_id().unwrap_or_default();
+                match (message.role, &*message.method()) {
+                    (Role::Response, _) => self.pass_answer(&id, &message),
+                    (Role::Notification, CLOSE) => closed.notify_one(),
+                    (Role::Notification, "notifications/cancelled") => message
+                        .param("requestId")
+                        .and_then(|id| by_id.remove(&Message::loose(id)))
+                        .iter()
+                        .for_each(AbortHandle::abort),
+                    (Role::Notification, method) => {
+                        _ = client.start(&Request::with_params(method, message.params())).outcome().await
+                    }
+                    (Role::Request, _) => {
+                        _ = by_id.insert(
+                            id.clone(),
+                            running.spawn_local(
+                                self.clone().run_errand(client.clone(), message.clone(), outbox.clone()).map(|()| id),
+                            ),
+                        )
+                    }
+                }
+            }
+            // A last word, such as tasks/cancel, gets a moment to go out.
+            tokio::task::yield_now().await;
+        };
+        tokio::select! { _ = async { tokio::join!(reading, dispatch) } => {}, _ = write_lines(queued, writer) => {} }
+        let mut book = self.book.lock();
+        book.outboxes.retain(|other| !other.same_channel(&outbox));
+        book.questions.retain(|_, (asked, _)| !asked.same_channel(&outbox));
+        was_used.then(|| last_used.set(Instant::now()));
+    }
+
+    fn pass_answer(&self, id: &str, reply: &Message) {
+        let answer = reply
+            .result()
+            .map(|result| result.text().to_owned())
+            .ok_or_else(|| reply.error().map(|error| error.0.text().to_owned()).unwrap_or_default());
+        self.book.lock().questions.remove(id).map(|(_, waiting)| waiting.send(answer));
+    }
+
+    async fn run_errand(self: Arc<Self>, client: Rc<Client>, asked: Message, outbox: Outbox) {
+        struct Noted(Arc<Guests>, Option<String>);
+        impl Drop for Noted {
+            fn drop(&mut self) {
+                self.1.take().and_then(|id| self.0.book.lock().errands.remove(&id));
+            }
+        }
+        let mut request = Request::with_params(&asked.method(), asked.params());
+        // The guest keeps the time, and we give the request a token of our own.
+        request.timeouts = Some(Timeouts::NONE);
+        request.meta = request
+            .meta
+            .and_then(|meta| JsonBuf::parse(Object::from(meta.view()).without(meta::PROGRESS_TOKEN).to_text()).ok());
+        if request.method == "tools/call" && client.mirrors_parameters() {
+            let (name, tools) = (asked.subject().unwrap_or_default(), client.listing(ListKind::Tools).await.ok());
+            let call = asked.param("arguments").map(|arguments| {
+                client.call_request(&name, tools.as_ref().and_then(|tools| tools.find(&name)), arguments)
+            });
+            request.mirrored = call.map(|call| call.mirrored).unwrap_or_default();
+        }
+        let mut noted = Noted(self.clone(), None);
+        let outcome = client.reply(&request, |exchange| {
+            noted = Noted(self.clone(), exchange.request_id());
+            let errand = Errand { outbox: outbox.clone(), request: asked.clone(), exchange: exchange.id() };
+            self.book.lock().errands.extend(noted.1.clone().map(|id| (id, errand)));
+        });
+        let text = match outcome.await {
+            Ok(reply) => reply.readdressed(None, asked.id()).unwrap_or_default(),
+            Err(problem) => {
+                let error = Object::new()
+                    .value("code", rpc::INTERNAL_ERROR)
+                    .value("message", secret::mask_always(&problem.message));
+                Message::reply(
+                    asked.id(),
+                    Err(error.object("data", &Object::new().text(PROBLEM, problem_text(&problem))).to_text()),
+                )
+            }
+        };
+        drop(noted);
+        let _ = outbox.send(text.into()).await;
+    }
+}
+
+impl Sink for Guests {
+    /// Progress and subscriptions go to their own guest, and other news to all.
+    fn event(&self, event: &Event) {
+        for message in event.messages(Direction::ToClient).iter().filter(|message| message.role == Role::Notification) {
+            let book = self.book.lock();
+            let tie =
+                message.param(meta::PROGRESS_TOKEN).or_else(|| message.params()?.at(&["_meta", meta::SUBSCRIPTION]));
+            let carrier = || book.errands.values().find(|errand| Some(errand.exchange) == event.exchange);
+            match tie.map_or_else(carrier, |tie| book.errands.get(&Message::loose(tie))) {
+                Some(Errand { outbox, request, .. }) => {
+                    let token = request.params().and_then(|params| params.at(&["_meta", meta::PROGRESS_TOKEN]));
+                    message.readdressed(token, request.id()).map(|text| outbox.try_send(text.into()));
+                }
+                None if tie.is_none() => book
+                    .outboxes
+                    .iter()
+                    .for_each(|outbox| _ = outbox.try_send(message.json.view().one_line().into_owned().into())),
+                None => {}
+            }
+        }
+    }
+}
+
+impl Host for Guests {
+    fn capabilities(&self, revision: Revision) -> Object {
+        self.fallback.capabilities(revision)
+    }
+
+    /// A question goes to the guest whose request it is about. Where that cannot be told, no guest's answers are used.
+    fn answer(&self, question: Question) -> BoxFuture<'_, Answer> {
+        let mut book = self.book.lock();
+        let may_ask = |errand: &&Errand| {
+            matches!(&*errand.request.method(), "tools/call" | "prompts/get" | "resources/read" | "tasks/result")
+        };
+        let carrier = book.errands.values().find(|errand| Some(errand.exchange) == question.exchange);
+        let candidates: Vec<Outbox> = carrier
+            .map_or_else(|| book.errands.values().filter(may_ask).collect(), |errand| vec![errand])
+            .iter()
+            .map(|errand| errand.outbox.clone())
+            .collect();
+        let is_ours =
+            question.method == "roots/list" && self.capabilities(Revision::NEWEST).to_text().contains("roots");
+        let owner =
+            candidates.first().filter(|first| !is_ours && candidates.iter().all(|other| other.same_channel(first)));
+        let Some(outbox) = owner.cloned() else {
+            let why = "the server asked a question while several commands were calling it, and it cannot be told whose; the flags of `open` answered it";
+            let warning = Message::envelope().value("method", "notifications/message").object(
+                "params",
+                &Object::new().value("level", "warning").value("logger", "mcpcli").value("data", why),
+            );
+            candidates.iter().filter(|_| !is_ours).for_each(|outbox| _ = outbox.try_send(warning.to_text().into()));
+            return self.fallback.answer(question);
+        };
+        book.asked += 1;
+        let id = format!("q{}", book.asked);
+        let request = Message::envelope()
+            .value("id", &id)
+            .value("method", &question.method)
+            .maybe("params", question.params.as_ref());
+        let (waiting, answered) = oneshot::channel();
+        book.questions.insert(id, (outbox.clone(), waiting));
+        let relay = async move {
+            let _ = outbox.send(request.to_text().into()).await;
+            answered
+                .await
+                .unwrap_or_else(|_| Err(crate::wire::RpcError::text(rpc::INTERNAL_ERROR, "The client has gone")))
+        };
+        relay.boxed()
+    }
+}

@@ -1,0 +1,105 @@
+//! The keeper: a process that holds one connection, and serves it to later commands.
+
+mod guests;
+
+use std::{
+    cell::Cell,
+    fs::File,
+    path::PathBuf,
+    rc::Rc,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+pub use guests::Guests;
+use tokio::{
+    io::AsyncWriteExt,
+    sync::Notify,
+    task::{JoinSet, LocalSet},
+};
+
+use crate::{
+    client::Client,
+    diagnostic::{Code, Problem, Result},
+    os,
+    transport::kept::{self, CLOSE, FOLDER},
+};
+
+/// The sole right to a name. The socket goes when it does.
+pub struct Claim {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Claim {
+    pub fn take(name: &str) -> Result<Self> {
+        let path = kept::socket_path(name)?;
+        let lock_path = path.with_extension("lock");
+        let opened =
+            os::private_folder(FOLDER).and_then(|_| os::private_file().create(true).append(true).open(&lock_path));
+        let lock = opened.map_err(|error| Problem::file("open", &lock_path, error))?;
+        lock.try_lock().map_err(|_| {
+            Problem::usage(format!("@{name} is open already"))
+                .hint(format!("`mcpcli close @{name}` ends it; --as gives another name"))
+        })?;
+        // Whatever socket is there was left by a keeper that was killed.
+        let _ = std::fs::remove_file(&path);
+        Ok(Self { path, _lock: lock })
+    }
+
+    pub fn listen(&self) -> Result<os::LocalListener> {
+        os::LocalListener::bind(&self.path).map_err(|error| {
+            Problem::new(Code::Listen, format!("cannot listen on {}: {error}", self.path.display()))
+                .hint("if the path is too long for a socket, set XDG_STATE_HOME to a shorter one")
+        })
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(&self.path);
+    }
+}
+
+/// Serves until it is closed, `stop` ends, or nobody has used it for the idle time. Then it ends the server.
+pub async fn keep(
+    client: Client,
+    guests: Arc<Guests>,
+    claim: Claim,
+    listener: os::LocalListener,
+    idle: Duration,
+    stop: impl Future,
+) {
+    let (client, closed, last_used) = (Rc::new(client), Rc::new(Notify::new()), Rc::new(Cell::new(Instant::now())));
+    let serve = async {
+        let mut stop = std::pin::pin!(stop);
+        let mut visits = JoinSet::new();
+        loop {
+            tokio::select! {
+                accepted = listener.accept() => {
+                    let Ok((reader, writer)) = accepted else { tokio::time::sleep(Duration::from_millis(50)).await; continue };
+                    visits.spawn_local(guests.clone().serve(client.clone(), reader, writer, closed.clone(), last_used.clone()));
+                }
+                Some(_) = visits.join_next() => {}
+                () = tokio::time::sleep_until((last_used.get() + idle).into()), if visits.is_empty() => break,
+                () = closed.notified() => break,
+                _ = &mut stop => break,
+            }
+        }
+        // The guests' sockets close last, so that `close` returns only when the server is gone.
+        drop(listener);
+        client.close().await;
+        os::end_strays();
+        drop(claim);
+    };
+    LocalSet::new().run_until(serve).await;
+}
+
+/// Ends a kept connection, and waits until its server has.
+pub async fn close(name: &str) -> Result<()> {
+    let (_, mut reader, mut writer) = kept::join(name).await?;
+    let notice = crate::wire::Message::envelope().value("method", CLOSE).to_text() + "\n";
+    let _ = writer.write_all(notice.as_bytes()).await;
+    let _ = tokio::io::copy(&mut reader, &mut tokio::io::sink()).await;
+    Ok(())
+}
