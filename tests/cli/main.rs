@@ -5,34 +5,33 @@
 #![cfg(unix)]
 
 #[macro_use]
-mod bench;
+mod support;
+
+mod arguments;
 mod ask;
+mod bench;
+mod cancellation;
 mod check;
 mod completions;
 mod configured;
-mod diff;
-mod export;
-mod kept;
-mod oauth;
-mod recording;
-mod repl;
-mod support;
-mod watch;
-
-mod arguments;
-mod cancellation;
 mod demo;
+mod diff;
 mod doctor;
+mod export;
 mod http_defects;
 mod http_failures;
+mod kept;
 mod limits;
 mod masking;
 mod message_defects;
 mod negotiation;
 mod network;
+mod oauth;
 mod output;
 mod processes;
 mod questions;
+mod recording;
+mod repl;
 mod routing_headers;
 mod rpc_failures;
 mod schemas;
@@ -41,3 +40,4 @@ mod sessions;
 mod stdio_defects;
 mod streams;
 mod tasks;
+mod watch;
