@@ -61,12 +61,14 @@ impl Client {
     async fn subscribe(&self, listen: &Request, interest: &Interest, on_ready: impl FnOnce()) -> Result<()> {
         let mut acknowledgements = self.connection.acknowledgements();
         let mut subscription = std::pin::pin!(self.result(listen));
+        let unacknowledged = |_| {
+            let message = "subscriptions/listen was not acknowledged in time; a proxy may be buffering its stream";
+            Problem::new(Code::Buffered, message)
+        };
         tokio::select! {
-        biased;
-        acknowledged = timeout(self.options.timeouts.idle, acknowledgements.changed()) => { let _ = acknowledged.map_err(|_| {
-        Problem::new(Code::Buffered, "subscriptions/listen was not acknowledged in time; a proxy may be buffering its stream")
-        })?; }
-        ended = &mut subscription => return ended.map(drop),
+            biased;
+            heard = timeout(self.options.timeouts.idle, acknowledgements.changed()) => drop(heard.map_err(unacknowledged)?),
+            ended = &mut subscription => return ended.map(drop),
         }
         let granted = acknowledgements.borrow().clone();
         let is_granted = |uri: &&String| {

@@ -167,14 +167,15 @@ impl Asker for Terminal {
                 if !faults.is_empty() {
                     screen::warn(&faults);
                 }
-                match read_line("  Send? [y]es, [e]dit, [n]o, [c]ancel: ", "")
-                    .map(|choice| choice.trim().to_lowercase())
-                    .as_deref()
-                {
-                    Some("y" | "yes") => return Verdict::Accept(content.view().text().to_owned()),
-                    Some("n" | "no") | None => return Verdict::Decline,
-                    Some("c" | "cancel") => return Verdict::Cancel,
-                    Some(_) => {}
+                loop {
+                    let choice = read_line("  Send? [y]es, [e]dit, [n]o, [c]ancel: ", "");
+                    match choice.map(|choice| choice.trim().to_lowercase()).as_deref() {
+                        Some("y" | "yes") => return Verdict::Accept(content.view().text().to_owned()),
+                        Some("n" | "no") | None => return Verdict::Decline,
+                        Some("c" | "cancel") => return Verdict::Cancel,
+                        Some("e" | "edit") => break,
+                        Some(_) => {}
+                    }
                 }
             }
         })

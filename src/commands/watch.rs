@@ -1,4 +1,4 @@
-//! `watch`.
+//! `watch`: prints a server's notifications, and connects again when it goes away.
 
 use std::{
     sync::Arc,

@@ -155,6 +155,7 @@ impl Command {
             Self::Log { level } => {
                 session.plan.live.set_log_level(Some(&level));
                 session.client.set_log_level(&level).await?;
+                *state.log_level.lock() = Some(level);
             }
             Self::Frames { switch } => session.plan.live.set_detail((switch == "on").then_some(Detail::Frames)),
             Self::Last => return last(state),

@@ -48,6 +48,8 @@ struct Loop {
     input: Input,
     state: Arc<State>,
     keeps_going: bool,
+    /// `--json` was given for the whole run, and not for one line.
+    is_json: bool,
     first_failure: Option<Problem>,
 }
 
@@ -63,7 +65,8 @@ impl Repl {
         };
         let outcome = match input {
             Ok(input) => {
-                Loop { input, state, keeps_going: self.keep_going, first_failure: None }.run(&mut session).await
+                let (keeps_going, is_json) = (self.keep_going, output.json);
+                Loop { input, state, keeps_going, is_json, first_failure: None }.run(&mut session).await
             }
             Err(problem) => Err(problem),
         };
@@ -105,12 +108,13 @@ impl Loop {
     async fn serve(&mut self, session: &Session) -> Result<Step> {
         let mut knows_of_end = session.client.connection.ended().is_some();
         loop {
+            screen::set_json(self.is_json);
             let Some(line) =
                 until_stopped(self.next_line(session, &mut knows_of_end)).await.map_err(|_| interrupted())??
             else {
                 return Ok(Step::Quit);
             };
-            let (printed, was_json) = (screen::results_printed(), screen::settings().is_json);
+            let printed = screen::results_printed();
             let started = session.client.connection.clock().now();
             let outcome = match until_stopped(line::run(&line, session, &self.state)).await {
                 Ok(outcome) => outcome,
@@ -138,7 +142,6 @@ impl Loop {
                 .map(drop)
                 .map_err(|problem| if knows_of_end { problem.hint("`reconnect` starts it again") } else { problem });
             self.conclude(outcome, printed)?;
-            screen::set_json(was_json);
         }
     }
 
@@ -198,7 +201,10 @@ impl Loop {
         }
         session.close().await;
         session.plan.live.forget_warnings();
-        *session = Session::open(session.plan.clone(), true).await?;
+        let mut plan = session.plan.clone();
+        plan.options.log_level = self.state.log_level.lock().clone().or(plan.options.log_level);
+        let reopened = Session::open(plan, true).await?;
+        *session = Session { last_result: session.last_result.clone(), ..reopened };
         let knew_tools = self.state.catalogue().is_loaded();
         let changes = self.refresh(session).await;
         let news = if !knew_tools {

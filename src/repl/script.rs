@@ -24,7 +24,11 @@ impl Script {
         let stdin = take_stdin()?;
         let (sender, lines) = mpsc::channel(64);
         std::thread::spawn(move || {
-            BufReader::new(files::decoded(stdin)).lines().try_for_each(|line| sender.blocking_send(line).ok())
+            BufReader::new(files::decoded(stdin)).lines().try_for_each(|line| match line {
+                // Without this, a script whose lines end in CR alone could pass as one long comment.
+                Ok(line) => line.split('\r').try_for_each(|line| sender.blocking_send(Ok(line.to_owned())).ok()),
+                unreadable => sender.blocking_send(unreadable).ok(),
+            })
         });
         Ok(Self { lines, read: 0, line: 0 })
     }

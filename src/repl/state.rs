@@ -79,6 +79,8 @@ pub struct State {
     /// What `watch` has asked for, and how the last attempt to subscribe went.
     pub interest: watch::Sender<Option<Interest>>,
     pub subscribed: watch::Sender<Result<()>>,
+    /// What `log` has set, for a new connection to ask for too.
+    pub log_level: Mutex<Option<String>>,
     /// The frames of the user's last request, and whether more of them may come.
     last: Mutex<(Vec<(Direction, Frame)>, bool)>,
 }
@@ -90,6 +92,7 @@ impl Default for State {
             list_changed: Notify::new(),
             interest: watch::Sender::new(None),
             subscribed: watch::Sender::new(Ok(())),
+            log_level: Mutex::default(),
             last: Mutex::default(),
         }
     }
