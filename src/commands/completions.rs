@@ -11,6 +11,9 @@ pub struct Completions {
     shell: Shell,
 }
 
+/// The arguments that take a SERVER.
+const SERVER_IDS: [&str; 3] = ["word", "old", "new"];
+
 const BASH: &str = r#"
 _mcpcli_with_servers() {
     _mcpcli "$@"
@@ -49,7 +52,7 @@ impl Completions {
         clap_complete::generate(self.shell, &mut command, "mcpcli", &mut script);
         let script = String::from_utf8_lossy(&script);
         let takes_server = |named: &&Command| {
-            named.get_positionals().any(|positional| ["word", "old"].contains(&positional.get_id().as_str()))
+            named.get_positionals().any(|positional| SERVER_IDS.contains(&positional.get_id().as_str()))
         };
         let names = command.get_subcommands().filter(takes_server).map(Command::get_name).collect::<Vec<_>>().join(" ");
         let before =
@@ -57,10 +60,21 @@ impl Completions {
         let script = match self.shell {
             Shell::Bash => script.into_owned() + &BASH.replace("COMMANDS", &names),
             Shell::Fish => script.into_owned() + &FISH.replace("COMMANDS", &names),
-            Shell::Zsh => before("_mcpcli() {", ZSH, &script.replace("or demo:_default'", "or demo:_mcpcli_servers'")),
+            Shell::Zsh => before("_mcpcli() {", ZSH, &script.lines().map(mend_for_zsh).collect::<String>()),
             Shell::PowerShell => before("    $completions.Where{", POWERSHELL, &script),
             _ => script.into_owned(),
         };
         screen::result(|out, _| out.write_all(script.as_bytes()))
     }
+}
+
+fn mend_for_zsh(line: &str) -> String {
+    let id = line.strip_prefix("':").and_then(|rest| rest.trim_start_matches(':').split(' ').next());
+    let line = match id.is_some_and(|id| SERVER_IDS.contains(&id)) {
+        true => line.replace(":_default'", ":_mcpcli_servers'"),
+        // clap does not escape the quotes in a value's name, and they would end the specification.
+        false if line.contains("]:'") => line.replace("]:'", "]:").replace("':_default'", ":_default'"),
+        false => line.to_owned(),
+    };
+    line + "\n"
 }

@@ -39,13 +39,20 @@ pub fn resolve(word: &str, config: Option<&PathBuf>) -> Result<Resolved> {
     if named.as_ref().is_none_or(|named| named.entries.iter().all(|entry| entry.name != word))
         && let Some(target) = Target::parse(word)?
     {
-        return Ok(target.into());
+        // Hosts allow spaces in a name, which makes it look like a command.
+        let may_be_name = named.is_none() && matches!(&target, Target::Command(launch) if is_no_program(launch));
+        let configured = if may_be_name { Configured::load(None)? } else { Configured::default() };
+        return configured.find(word)?.map_or_else(|| Ok(target.into()), from_entry);
     }
     let configured = named.map_or_else(|| Configured::load(None), Ok)?;
     match configured.find(word)? {
         Some(entry) => from_entry(entry),
         None => Err(unknown(word, &configured)),
     }
+}
+
+fn is_no_program(launch: &Launch) -> bool {
+    launch.words.first().is_some_and(|program| !program.contains(['/', '\\']) && which::which(program).is_err())
 }
 
 fn unknown(word: &str, configured: &Configured) -> Problem {
@@ -97,8 +104,11 @@ fn from_entry(entry: &Entry) -> Result<Resolved> {
             (Target::Command(Launch { env, cwd: cwd.map(PathBuf::from), ..Launch::new(words) }), Vec::new())
         }
         Reach::Url { url, headers, .. } => {
+            let target = Target::url(&url).map_err(in_entry)?;
             let headers = headers.iter().map(|(name, value)| parse_header(&format!("{name}:{value}"), &quoted(name)));
-            (Target::url(&url).map_err(in_entry)?, headers.collect::<Result<_>>().map_err(in_entry)?)
+            let in_entry =
+                |problem| in_entry(problem).hint("correct the entry; each host has its own form of variable");
+            (target, headers.collect::<Result<_>>().map_err(in_entry)?)
         }
     };
     Ok(Resolved { target, headers, client_id, client_secret })

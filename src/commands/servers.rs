@@ -1,4 +1,4 @@
-//! `servers`.
+//! `servers`: lists the configured servers and the kept connections.
 
 use std::{collections::BTreeSet, path::PathBuf};
 
@@ -42,6 +42,9 @@ impl Servers {
             return screen::result(|out, _| names.iter().try_for_each(|name| writeln!(out, "{name}")));
         }
         configured.broken.iter().for_each(|broken| screen::warn(broken));
+        if let Some(path) = self.config.as_ref().filter(|_| configured.entries.is_empty()) {
+            screen::warn(&format!("{} defines no servers; most hosts put them under \"mcpServers\"", path.display()));
+        }
         let mut open = Vec::new();
         for name in kept::names() {
             open.extend(kept::join(&name).await.map(|(greeting, ..)| (format!("@{name}"), greeting)));

@@ -75,6 +75,10 @@ pub struct Source {
 }
 
 impl Source {
+    pub(super) fn is_toml(&self) -> bool {
+        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    }
+
     /// A file that the user has named. Its place says whose rules apply; failing that, all but `$NAME` do.
     pub(super) fn named(path: &Path) -> Self {
         let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());

@@ -38,9 +38,9 @@ impl Entry {
 
     /// The definition with its variables filled in, and warnings about what was left as it is.
     pub fn resolve(&self, ask: AskInput) -> Result<(Definition, Vec<String>)> {
-        let definition = self.definition.as_ref().map_err(|why| self.broken(why))?;
+        let definition = self.definition.as_ref().map_err(|why| self.broken(why).hint("correct the entry"))?;
         expand::expand(definition, &self.source, ask)
-            .map_err(|why| self.broken(&why).hint("set it, or correct the entry"))
+            .map_err(|why| self.broken(&why).hint("supply it, or correct the entry"))
     }
 }
 

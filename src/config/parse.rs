@@ -28,8 +28,7 @@ pub(super) fn entries(source: &Source) -> Result<Vec<Entry>> {
     let text = files::read_text(&source.path)?;
     let newlines: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
     let line = |offset: usize| 1 + newlines.partition_point(|newline| *newline < offset);
-    let is_toml = source.path.extension().is_some_and(|extension| extension == "toml");
-    let found = if is_toml { in_toml(&text) } else { in_json(&text) }.map_err(|(offset, why)| {
+    let found = if source.is_toml() { in_toml(&text) } else { in_json(&text) }.map_err(|(offset, why)| {
         Problem::new(Code::Config, format!("{}:{} cannot be read: {why}", source.path.display(), line(offset)))
             .hint("correct that line")
     })?;
@@ -70,6 +69,11 @@ fn in_json(text: &str) -> Result<Found, Fault> {
         .map_err(|error| (error.range().start, error.kind().to_string()))?;
     let Some(root) = parsed.value else { return Ok(Vec::new()) };
     let ast::Value::Object(root) = root else { return Err((0, "it is not a JSON object".to_owned())) };
+    let is_misshapen = |value: &ast::Value| !matches!(value, ast::Value::Object(_) | ast::Value::NullKeyword(_));
+    if let Some(section) = SECTIONS.into_iter().find_map(|path| root.get(path[0])).filter(|it| is_misshapen(&it.value))
+    {
+        return Err((section.start(), format!("{} must map names to servers", section.name.as_str())));
+    }
     let section = |path: &[&str]| path.iter().try_fold(&root, |object, key| object.get_object(key));
     // Claude Code keeps each project's private servers in the user's file, and they win over the user's own.
     let local = project_folders().into_iter().find_map(|folder| section(&["projects", folder.to_str()?, "mcpServers"]));

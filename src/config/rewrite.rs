@@ -39,7 +39,7 @@ impl Entry {
             }
         }
         mask_literals(&mut entry);
-        let text = match self.source.path.extension().is_some_and(|extension| extension == "toml") {
+        let text = match self.source.is_toml() {
             true => toml::to_string(&json!({"mcp_servers": { &self.name: entry }})).unwrap_or_default(),
             false => format!("{:#}", json!({ &self.name: entry })),
         };

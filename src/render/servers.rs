@@ -18,7 +18,7 @@ pub fn reach(definition: &Definition) -> String {
     let url = |text: &str| {
         Url::parse(text)
             .ok()
-            .filter(|url| mask_url(url) != url.as_str())
+            .filter(|url| url.has_host() && mask_url(url) != url.as_str())
             .map_or_else(|| text.to_owned(), |url| mask_url(&url))
     };
     match &definition.reach {
@@ -31,7 +31,10 @@ pub fn reach(definition: &Definition) -> String {
                         MASK.to_owned()
                     }
                     Some((name, value)) => format!("{name}={}", mask_pair(name, value)),
-                    None => mask(&url(word)).into(),
+                    None => match word.split_once(": ") {
+                        Some((header, value)) => format!("{header}: {}", mask_pair(header, value)),
+                        None => mask(&url(word)).into(),
+                    },
                 }
             }))
         }

@@ -1,1 +1,51 @@
-//! Tests of completions.
+//! The completion scripts: that those in `completions/` are current, and what they offer.
+
+use std::{path::Path, process::Command};
+
+use crate::support::*;
+
+const SCRIPTS: [(&str, &str); 4] =
+    [("bash", "mcpcli.bash"), ("zsh", "_mcpcli"), ("fish", "mcpcli.fish"), ("powershell", "_mcpcli.ps1")];
+
+#[test]
+fn the_committed_scripts_are_current_and_ask_for_server_names() {
+    each(SCRIPTS, |(shell, file)| {
+        let script = mcpcli(&format!("completions {shell}")).exits(0).says("mcpcli servers --names").stdout;
+        let committed = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("completions").join(file));
+        assert!(committed.unwrap() == script, "run: cargo run -q -- completions {shell} > completions/{file}");
+    });
+}
+
+#[test]
+fn zsh_completes_server_by_our_function_and_has_no_stray_quote() {
+    mcpcli("completions zsh").says("or demo:_mcpcli_servers'").never_says("or demo:_default'").never_says("]:'");
+}
+
+#[test]
+fn bash_completes_commands_flags_and_configured_names_and_starts_nothing() {
+    let sandbox = Sandbox::new();
+    let entry = json!({"command": "touch", "args": ["started"]});
+    let servers = json!({"mcpServers": {"github": entry, "gitlab": entry, "git$(touch started)": entry}});
+    sandbox.write(".cursor/mcp.json", servers.to_string());
+    sandbox.write("mcpcli.bash", sandbox.run("completions bash").stdout);
+    let offers = |line: &str| {
+        let script = r#"
+            source mcpcli.bash
+            COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+            [[ $(complete -p mcpcli) =~ -F\ ([a-z_]+) ]]
+            "${BASH_REMATCH[1]}" mcpcli "${COMP_WORDS[COMP_CWORD]}" "${COMP_WORDS[COMP_CWORD - 1]}"
+            echo "${COMPREPLY[@]}""#;
+        let ours = Path::new(env!("CARGO_BIN_EXE_mcpcli")).parent().unwrap();
+        let mut bash = Command::new("bash");
+        bash.args(["-c", script, "bash"]).args(line.split(' ')).current_dir(sandbox.path("")).env_clear();
+        bash.env("HOME", sandbox.path(""))
+            .env("PATH", format!("{}:{}", ours.display(), std::env::var("PATH").unwrap()));
+        String::from_utf8(bash.output().unwrap().stdout).unwrap().trim_end().to_owned()
+    };
+    assert_eq!(offers("mcpcli doc"), "doctor");
+    assert_eq!(offers("mcpcli call git"), "github gitlab");
+    assert_eq!(offers("mcpcli repl "), "demo github gitlab");
+    assert_eq!(offers("mcpcli repl demo --keep"), "--keep-going");
+    assert_eq!(offers("mcpcli init demo --transport s"), "stdio sse");
+    assert!(!sandbox.path("started").exists());
+}
