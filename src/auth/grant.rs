@@ -154,7 +154,7 @@ pub(super) async fn renew(web: &Web, login: &Login) -> Result<Option<Login>> {
         {
             Ok(None)
         }
-        Err(error) => Err(explain(login, error)),
+        Err(error) => Err(explain(login, error).hint("the login is kept: try again, and if this goes on, run `login`")),
     }
 }
 

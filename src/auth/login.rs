@@ -78,6 +78,31 @@ pub(super) async fn run(
     Ok(login)
 }
 
+/// Fails as a first login by browser would, without starting one.
+pub(super) fn foresee(web: &Web, options: &AuthOptions, discovery: &Discovery) -> Result<()> {
+    discovery.required_endpoint(web, "token_endpoint")?;
+    login_page(web, options, discovery)?;
+    match register::given(options, discovery) {
+        Some(_) => Ok(()),
+        None => register::endpoint(web, options, discovery).map(drop),
+    }
+}
+
+fn login_page(web: &Web, options: &AuthOptions, discovery: &Discovery) -> Result<url::Url> {
+    if discovery.metadata.get("authorization_endpoint").is_none()
+        && discovery.lists("grant_types_supported", "client_credentials")
+    {
+        return Err(Problem::new(Code::OauthClient, format!("{} has no login by browser", discovery.issuer)).hint(
+            format!(
+                "run `{} --client-credentials --client-id ID`, with --client-secret or --client-key",
+                options.login_command
+            ),
+        ));
+    }
+    let endpoint = discovery.required_endpoint(web, "authorization_endpoint")?;
+    discovery.require_pkce().map(|()| endpoint)
+}
+
 /// The authorization code flow with PKCE, up to the code.
 async fn authorize(
     web: &Web,
@@ -86,8 +111,7 @@ async fn authorize(
     known: Option<OauthClient>,
     scopes: &[String],
 ) -> Result<(OauthClient, Grant)> {
-    let endpoint = discovery.required_endpoint(web, "authorization_endpoint")?;
-    discovery.require_pkce()?;
+    let endpoint = login_page(web, options, discovery)?;
     let port = options.callback_port.or(known.as_ref().and_then(|client| client.callback_port));
     let (callback, known) = match Callback::listen(port).await {
         Err(_) if options.callback_port.is_none() && known.as_ref().is_some_and(|client| client.is_dynamic) => {
@@ -97,7 +121,7 @@ async fn authorize(
     };
     let client = match known {
         Some(client) => client,
-        None => register::register(web, discovery, &callback.uri, scopes).await?,
+        None => register::register(web, options, discovery, &callback.uri, scopes).await?,
     };
     let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
     secret::learn(verifier.secret());

@@ -165,9 +165,19 @@ impl Authorizer {
             return Err(refusal.explain());
         }
         let challenge = Challenge::of(refusal);
-        let discovery = discover(&self.web, &challenge, &self.options)
-            .await
-            .map_err(|problem| problem.saw("request", refusal.headline()))?;
+        let discovery = match discover(&self.web, &challenge, &self.options).await {
+            Ok(discovery) => discovery,
+            // A login knows its own token endpoint, so neither lost metadata nor a trusted issuer stops its renewal.
+            Err(problem) => {
+                if let Some(known) = current.clone().filter(|_| !challenge.wants_scope() && !attempts.has_refreshed)
+                    && let Ok(Some((login, is_ours))) = self.renew(&known).await
+                {
+                    attempts.has_refreshed = is_ours;
+                    return self.adopt(&mut current, login);
+                }
+                return Err(problem.saw("request", refusal.headline()));
+            }
+        };
         if discovery.is_guess && !self.options.logs_in_unasked() && current.is_none() {
             return Err(self.without_oauth(refusal, &discovery));
         }
@@ -240,6 +250,11 @@ impl Authorizer {
         had_login: bool,
     ) -> Result<()> {
         let options = &self.options;
+        // A login that cannot succeed is neither offered nor suggested.
+        if !options.logs_in_unasked() && Store::read()?.find(&discovery.issuer, &discovery.resource).is_none() {
+            login::foresee(&self.web, options, discovery)
+                .map_err(|problem| problem.saw("request", refusal.headline()))?;
+        }
         let (need, more) = match Challenge::of(refusal).wants_scope() {
             true => ("needs more permissions", format!(" --scope {}", crate::text::shell_line([scopes.join(" ")]))),
             false if had_login => ("no longer accepts the stored login", String::new()),

@@ -47,17 +47,28 @@ pub(super) fn given(options: &AuthOptions, discovery: &Discovery) -> Option<Oaut
     })
 }
 
+/// Where a client can register itself.
+pub(super) fn endpoint(web: &Web, options: &AuthOptions, discovery: &Discovery) -> Result<url::Url> {
+    discovery.endpoint(web, "registration_endpoint")?.ok_or_else(|| {
+        Problem::new(Code::OauthClient, format!("{} does not register clients by itself", discovery.issuer)).hint(
+            format!(
+                "register one there with the redirect URI http://127.0.0.1:PORT/callback, and run `{} --client-id ID \
+             --callback-port PORT`; or give --client-metadata-url, or a token with --token",
+                options.login_command
+            ),
+        )
+    })
+}
+
 /// Dynamic client registration, RFC 7591.
 pub(super) async fn register(
     web: &Web,
+    options: &AuthOptions,
     discovery: &Discovery,
     redirect_uri: &url::Url,
     scopes: &[String],
 ) -> Result<OauthClient> {
-    let Some(endpoint) = discovery.endpoint(web, "registration_endpoint")? else {
-        return Err(Problem::new(Code::OauthClient, format!("{} does not register clients by itself", discovery.issuer))
-            .saw("redirect", "register one there with the redirect URI http://127.0.0.1:PORT/callback, and give that PORT as --callback-port"));
-    };
+    let endpoint = endpoint(web, options, discovery)?;
     let may_be_public = discovery.metadata.get(METHODS).is_none() || discovery.lists(METHODS, "none");
     let mut request = serde_json::json!({
         "client_name": "mcpcli",

@@ -171,9 +171,9 @@ impl Login {
                 Some(authorizer) => authorizer.has_token().await || authorizer.log_in().await?,
                 None => false,
             };
-            let text = if is_logged_in { "logged in to" } else { "no login is asked for, and none is offered, by" };
+            let server = format!("{} at {}", client.identity.name(), client.target);
             json::print_either(
-                &format!("{text} {} at {}", client.identity.name(), client.target),
+                &if is_logged_in { format!("logged in to {server}") } else { format!("{server} needs no login") },
                 &Object::new().value("loggedIn", is_logged_in).value("server", client.target.to_string()),
             )
         })

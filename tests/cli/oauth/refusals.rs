@@ -1,0 +1,194 @@
+//! Each way in which OAuth goes wrong, as a command and `doctor` explain it.
+
+use super::{
+    MACHINE,
+    site::{Books, CREDENTIALS, Site},
+};
+use crate::support::*;
+
+/// A fault that shows before any page is opened. `login`, `call` and `doctor` must agree on it.
+#[track_caller]
+fn refused(code: &str, fault: impl FnOnce(&mut Books)) -> Outcome {
+    let site = Site::new().with(fault);
+    let login = site.run("login SERVER").fails(4, code);
+    let cause = login.stderr.lines().next().unwrap().trim_start_matches("error: ");
+    site.run(ECHO).exits(4).says(cause);
+    site.run("doctor SERVER").exits(4).says(cause).says("/.well-known/oauth-protected-resource/mcp: found");
+    assert!(site.requests("/register").is_empty() && site.requests("/token").is_empty());
+    login
+}
+
+/// A defect that gets a warning, after which the login works.
+#[track_caller]
+fn tolerated(site: &Site, warning: &str) {
+    site.run("doctor SERVER").exits(4).says(warning);
+    site.browse("login SERVER", 1).warns().says(warning);
+    site.run(ECHO).prints("hi\n");
+}
+
+fn remove(document: &mut Value, key: &str) {
+    document.as_object_mut().unwrap().remove(key);
+}
+
+#[test]
+fn a_401_without_a_usable_challenge_leads_to_the_well_known_urls() {
+    let cases = [
+        (None, "names no resource_metadata"),
+        (Some(("WWW-Authenticate", "Bearer".to_owned())), "names no resource_metadata"),
+        (Some(("x-amzn-remapped-www-authenticate", "Bearer".to_owned())), "AWS API Gateway"),
+    ];
+    each(cases, |(challenge, warning)| tolerated(&Site::new().with(|books| books.challenge = challenge), warning));
+}
+
+#[test]
+fn resource_metadata_that_is_nowhere() {
+    let server = Script::modern().on("*", |turn| match turn.got.path() {
+        "/mcp" => turn.respond(401, &[("WWW-Authenticate", "Bearer")], ""),
+        "/.well-known/oauth-protected-resource/mcp" => turn.respond(200, &[HTML], "<html>"),
+        "/.well-known/oauth-protected-resource" => turn.respond(403, &[], ""),
+        _ => turn.proceed(),
+    });
+    let server = server.http();
+    snapshot!(server.run("login SERVER").fails(4, "oauth-discovery"));
+    server.run("doctor SERVER").exits(4).says("probably a catch-all page").says("metadata must need no authorization");
+}
+
+#[test]
+fn an_authorization_server_without_metadata() {
+    snapshot!(refused("oauth-discovery", |books| books.metadata = Value::Null));
+}
+
+#[test]
+fn a_resource_that_differs_by_a_slash_or_is_the_origin_is_sent_as_advertised() {
+    each(["/mcp/", ""], |path| {
+        let site = Site::new();
+        let resource = format!("{}{path}", site.server.origin);
+        site.books().resource["resource"] = json!(resource);
+        tolerated(&site, "the metadata's resource is");
+        assert_eq!(
+            [&site.requests("/authorize")[0]["resource"], &site.requests("/token")[0]["resource"]],
+            [&resource; 2]
+        );
+    });
+}
+
+#[test]
+fn a_resource_on_another_origin() {
+    snapshot!(refused("oauth-metadata", |books| books.resource["resource"] = json!("http://app.invalid:8000/mcp")));
+}
+
+#[test]
+fn internal_or_unusable_urls_in_metadata() {
+    snapshot!(
+        refused("oauth-metadata", |books| books.resource["authorization_servers"] =
+            json!(["http://auth.invalid:8080"])),
+        refused("oauth-metadata", |books| books.metadata["token_endpoint"] = json!("http://auth.invalid:8080/token")),
+        refused("oauth-metadata", |books| books.metadata["authorization_endpoint"] = json!("file:///login.html")),
+    );
+}
+
+#[test]
+fn an_issuer_that_differs_needs_an_explicit_override() {
+    let add_slash = |books: &mut Books| {
+        books.metadata["issuer"] = json!(format!("{}/", books.metadata["issuer"].as_str().unwrap()))
+    };
+    snapshot!(refused("oauth-metadata", add_slash));
+    let site = Site::new().with(add_slash);
+    site.browse(&format!("login SERVER --trust-issuer {}/", site.issuer.origin), 1).exits(0);
+    site.run(ECHO).prints("hi\n");
+    site.books().access.clear();
+    site.run(ECHO).prints("hi\n");
+}
+
+#[test]
+fn no_pkce() {
+    snapshot!(refused("oauth-metadata", |books| books.metadata["code_challenge_methods_supported"] = json!(["plain"])));
+}
+
+#[test]
+fn no_dynamic_registration() {
+    let fault = |books: &mut Books| remove(&mut books.metadata, "registration_endpoint");
+    snapshot!(refused("oauth-client", fault));
+    Site::new().with(fault).browse("login SERVER --client-id mine", 1).exits(0);
+}
+
+#[test]
+fn only_client_credentials() {
+    snapshot!(refused("oauth-client", |books| {
+        remove(&mut books.metadata, "authorization_endpoint");
+        books.metadata["grant_types_supported"] = json!(["client_credentials"]);
+    }));
+}
+
+#[test]
+fn a_client_that_is_turned_away() {
+    let site =
+        Site::new().with(|books| _ = books.failing.insert("/register", (403, json!({"error": "not_on_the_list"}))));
+    snapshot!(
+        site.run("login SERVER").fails(4, "oauth-client"),
+        site.run(&format!("login SERVER {MACHINE} --client-secret wrong-one")).fails(4, "oauth-token"),
+        site.run("login SERVER --client-credentials").exits(2),
+    );
+}
+
+/// The outcome without the page, which differs each time.
+fn after_the_page(outcome: Outcome) -> Outcome {
+    Outcome { stderr: outcome.stderr[outcome.stderr.find("error:").unwrap()..].to_owned(), ..outcome }
+}
+
+#[test]
+fn a_redirect_that_is_denied_or_not_ours_is_never_redeemed() {
+    let redirects = [
+        vec![("state", "another")],
+        vec![("iss", "https://other.invalid")],
+        vec![("iss", "")],
+        vec![("code", "")],
+        vec![("code", ""), ("error", "access_denied"), ("error_description", "The user said no.")],
+        vec![("code", ""), ("error", "invalid_target")],
+    ];
+    snapshot!(each(redirects, |redirect| {
+        let site = Site::new().with(|books| books.redirect = redirect);
+        let outcome = site.browse("login SERVER", 1).fails(4, "oauth-login");
+        assert!(site.grants().is_empty() && !site.server.sandbox.path(CREDENTIALS).exists());
+        after_the_page(outcome)
+    }));
+}
+
+#[test]
+fn a_token_endpoint_that_gives_no_token() {
+    let answers =
+        [(400, json!({"error": "invalid_target"})), (200, json!({"error": "bad_code"})), (200, json!({"ok": 1}))];
+    snapshot!(each(answers, |answer| {
+        let site = Site::new().with(|books| _ = books.failing.insert("/token", answer));
+        after_the_page(site.browse("login SERVER", 1).fails(4, "oauth-token"))
+    }));
+}
+
+#[test]
+fn a_token_for_the_wrong_audience_is_tried_once() {
+    let site = Site::new().with(|books| books.audience = Some("https://api.invalid"));
+    let login = after_the_page(site.browse("login SERVER", 1).fails(4, "oauth-token"));
+    assert_eq!(site.grants(), ["authorization_code"]);
+    snapshot!(login);
+    site.run("doctor SERVER").fails(4, "oauth-token").says("https://api.invalid");
+}
+
+#[test]
+fn a_scope_that_is_never_granted_is_asked_for_once() {
+    let site = Site::new().with(|books| (books.call_needs, books.withheld) = ("write", "write")).logged_in();
+    snapshot!(after_the_page(site.browse(&format!("{ECHO} --login"), 1).exits(4)));
+}
+
+#[test]
+fn a_refresh_that_fails_for_now_keeps_the_login_and_one_that_is_refused_asks_for_another() {
+    let site = Site::new().logged_in();
+    site.books().access.clear();
+    site.books().failing.insert("/token", (503, json!({"error": "temporarily_unavailable"})));
+    let for_now = site.run(ECHO).exits(4);
+    site.books().failing.clear();
+    site.run(ECHO).prints("hi\n");
+
+    site.books().access.clear();
+    site.books().refresh.clear();
+    snapshot!(for_now, site.run(ECHO).exits(4));
+}

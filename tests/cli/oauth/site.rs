@@ -1,0 +1,257 @@
+//! An MCP server that wants a token, its authorization server, and a user with a browser.
+
+use std::{
+    collections::HashMap,
+    io::{BufRead, BufReader, Write},
+    net::TcpStream,
+    sync::Arc,
+};
+
+use base64::prelude::*;
+use parking_lot::{Mutex, MutexGuard};
+use ring::{digest, signature};
+use url::{Url, form_urlencoded};
+
+use crate::{
+    repl::{fake_browser, opened_page},
+    support::*,
+};
+
+pub const CREDENTIALS: &str = ".local/state/mcpcli/oauth/credentials.json";
+/// The secret of the client `machine`, with characters that Basic authentication must encode.
+pub const SECRET: &str = "open:sesame+1";
+
+pub type Fields = HashMap<String, String>;
+
+/// What the two servers know. It starts correct, and a test changes one thing.
+#[derive(Default)]
+pub struct Books {
+    /// The header of a 401 or 403, and its value.
+    pub challenge: Option<(&'static str, String)>,
+    /// The protected resource metadata, and the authorization server's. `Null` is not served.
+    pub resource: Value,
+    pub metadata: Value,
+    /// Replaces fields of the redirect. An empty value removes one.
+    pub redirect: Vec<(&'static str, &'static str)>,
+    /// Steps of the authorization server, by path, that answer with this status and body instead.
+    pub failing: HashMap<&'static str, (u16, Value)>,
+    /// The seconds that the next token lasts, if not an hour.
+    pub next_life: Option<u64>,
+    /// The audience of new tokens, if not the resource that was asked for.
+    pub audience: Option<&'static str>,
+    /// A scope that the user never grants.
+    pub withheld: &'static str,
+    /// The scope that `tools/call` needs.
+    pub call_needs: &'static str,
+    pub public_key: Vec<u8>,
+    /// The live tokens, each with its scopes.
+    pub access: HashMap<String, String>,
+    pub refresh: HashMap<String, String>,
+    /// Every code and token that was ever issued.
+    pub issued: Vec<String>,
+    codes: HashMap<String, Fields>,
+}
+
+pub struct Site {
+    pub server: Server,
+    pub issuer: Server,
+    books: Arc<Mutex<Books>>,
+}
+
+pub fn fields(encoded: &str) -> Fields {
+    form_urlencoded::parse(encoded.as_bytes()).into_owned().collect()
+}
+
+pub fn query(url: &str) -> Fields {
+    fields(url.split_once('?').unwrap_or_default().1)
+}
+
+/// Gets a page on loopback, and returns where it redirects to.
+pub fn visit(page: &str) -> Option<String> {
+    let url = Url::parse(page).unwrap();
+    let mut socket = TcpStream::connect(("127.0.0.1", url.port().unwrap())).unwrap();
+    let request = format!("GET {} HTTP/1.1\r\nHost: {}\r\n\r\n", &url[url::Position::BeforePath..], url.authority());
+    socket.write_all(request.as_bytes()).unwrap();
+    let head = Vec::from_iter(BufReader::new(socket).lines().map(Result::unwrap).take_while(|line| !line.is_empty()));
+    assert!(head[0].contains(" 200 ") || head[0].contains(" 302 "), "{head:?}");
+    head.iter().find_map(|line| line.strip_prefix("Location: ")).map(String::from)
+}
+
+impl Site {
+    pub fn new() -> Self {
+        Self::serving(Script::modern())
+    }
+
+    pub fn serving(script: Script) -> Self {
+        let books = Arc::new(Mutex::new(Books { call_needs: "read", ..Books::default() }));
+        let (guarding, issuing) = (books.clone(), books.clone());
+        let server = script.on("*", move |turn| guard(&guarding, turn)).http();
+        let issuer = Script::modern().on("*", move |turn| issuing.lock().serve(turn)).http();
+        let (origin, at) = (&server.origin, &issuer.origin);
+        let site = &mut *books.lock();
+        let challenge = format!(r#"Bearer resource_metadata="{origin}/.well-known/oauth-protected-resource/mcp""#);
+        site.challenge = Some(("WWW-Authenticate", challenge));
+        site.resource =
+            json!({"resource": server.address, "authorization_servers": [at], "scopes_supported": ["read"]});
+        site.metadata = json!({
+            "issuer": at,
+            "authorization_endpoint": format!("{at}/authorize"),
+            "token_endpoint": format!("{at}/token"),
+            "registration_endpoint": format!("{at}/register"),
+            "revocation_endpoint": format!("{at}/revoke"),
+            "response_types_supported": ["code"],
+            "code_challenge_methods_supported": ["S256"],
+            "authorization_response_iss_parameter_supported": true,
+        });
+        Self { server, issuer, books: books.clone() }
+    }
+
+    pub fn books(&self) -> MutexGuard<'_, Books> {
+        self.books.lock()
+    }
+
+    pub fn with(self, change: impl FnOnce(&mut Books)) -> Self {
+        change(&mut self.books());
+        self
+    }
+
+    pub fn logged_in(self) -> Self {
+        self.browse("login SERVER", 1).exits(0);
+        self
+    }
+
+    /// Runs a command that must open no page.
+    pub fn run(&self, line: &str) -> Outcome {
+        self.browse(line, 0)
+    }
+
+    /// Runs a command, and agrees on each of the pages that it opens.
+    pub fn browse(&self, line: &str, pages: usize) -> Outcome {
+        let running = self.server.command(line).env("BROWSER", fake_browser(&self.server.sandbox)).spawn();
+        for _ in 0..pages {
+            visit(&visit(&opened_page(&self.server.sandbox)).unwrap());
+        }
+        running.wait()
+    }
+
+    /// The fields of each request for a path of the authorization server.
+    pub fn requests(&self, path: &str) -> Vec<Fields> {
+        let wanted = self.issuer.all("*").into_iter().filter(|got| got.path() == path);
+        wanted.map(|got| if got.verb == "GET" { query(&got.target) } else { fields(&got.body) }).collect()
+    }
+
+    pub fn grants(&self) -> Vec<String> {
+        self.requests("/token").iter().map(|form| form["grant_type"].clone()).collect()
+    }
+}
+
+fn guard(books: &Mutex<Books>, turn: &mut Turn) {
+    let books = books.lock();
+    if turn.got.path() == "/.well-known/oauth-protected-resource/mcp" && !books.resource.is_null() {
+        return turn.respond(200, &[JSON], books.resource.to_string());
+    }
+    let token = turn.got.header("authorization").and_then(|value| value.strip_prefix("Bearer "));
+    let needed = if turn.got.step == "tools/call" { books.call_needs } else { "read" };
+    let (status, more) = match token.and_then(|token| books.access.get(token)) {
+        None if turn.got.path() == "/mcp" => (401, String::new()),
+        Some(scopes) if !scopes.contains(needed) => (403, format!(r#", error="insufficient_scope", scope="{needed}""#)),
+        _ => {
+            drop(books);
+            return turn.proceed();
+        }
+    };
+    books.challenge.iter().for_each(|(name, value)| turn.set_header(name, &format!("{value}{more}")));
+    turn.respond(status, &[], "");
+}
+
+impl Books {
+    fn serve(&mut self, turn: &mut Turn) {
+        let form = fields(&turn.got.body);
+        let (status, body) = match turn.got.path() {
+            path if self.failing.contains_key(path) => self.failing[path].clone(),
+            "/.well-known/oauth-authorization-server" if !self.metadata.is_null() => (200, self.metadata.clone()),
+            "/register" => (201, json!({"client_id": "client-1"})),
+            "/authorize" => {
+                let back = self.authorize(query(&turn.got.target));
+                return turn.respond(302, &[("Location", &back)], "");
+            }
+            "/token" => match self.grant(&turn.got, &form) {
+                Ok(scopes) => (200, self.issue(&form, &scopes)),
+                Err(error) => (400, json!({"error": error})),
+            },
+            "/revoke" => {
+                [&mut self.access, &mut self.refresh].into_iter().for_each(|live| _ = live.remove(&form["token"]));
+                (200, json!({}))
+            }
+            _ => (404, json!({})),
+        };
+        turn.respond(status, &[JSON], body.to_string());
+    }
+
+    fn mint(&mut self, prefix: &str) -> String {
+        let value = format!("{prefix}-number-{}-end", self.issued.len());
+        self.issued.push(value.clone());
+        value
+    }
+
+    fn authorize(&mut self, asked: Fields) -> String {
+        let (code, issuer) = (self.mint("code"), self.metadata["issuer"].as_str().unwrap().to_owned());
+        let mut answer = HashMap::from([("code", &*code), ("state", &asked["state"]), ("iss", &issuer)]);
+        answer.extend(self.redirect.iter().copied());
+        answer.retain(|_, value| !value.is_empty());
+        let back = Url::parse_with_params(&asked["redirect_uri"], answer).unwrap();
+        self.codes.insert(code, asked);
+        back.into()
+    }
+
+    /// The scopes that a token request is good for, or its error.
+    fn grant(&mut self, got: &Received, form: &Fields) -> Result<String, &'static str> {
+        match &*form["grant_type"] {
+            "authorization_code" => {
+                let asked = self.codes.remove(&form["code"]).ok_or("invalid_grant")?;
+                let proof =
+                    BASE64_URL_SAFE_NO_PAD.encode(digest::digest(&digest::SHA256, form["code_verifier"].as_bytes()));
+                let is_same = ["redirect_uri", "resource"].iter().all(|name| asked[*name] == form[*name]);
+                let scopes = asked.get("scope").cloned().unwrap_or_default().replace(self.withheld, "");
+                (is_same && proof == asked["code_challenge"]).then_some(scopes).ok_or("invalid_grant")
+            }
+            // A refresh token is good once, and a second use ends the whole login.
+            "refresh_token" => self.refresh.remove(&form["refresh_token"]).ok_or("invalid_grant").inspect_err(|_| {
+                self.refresh.clear();
+                self.access.clear();
+            }),
+            _ => self.knows_machine(got, form).map(|()| form["scope"].clone()).ok_or("invalid_client"),
+        }
+    }
+
+    fn knows_machine(&self, got: &Received, form: &Fields) -> Option<()> {
+        if let Some(assertion) = form.get("client_assertion") {
+            let (signed, seal) = assertion.rsplit_once('.')?;
+            let key = signature::UnparsedPublicKey::new(&signature::ECDSA_P256_SHA256_FIXED, &self.public_key);
+            key.verify(signed.as_bytes(), &BASE64_URL_SAFE_NO_PAD.decode(seal).ok()?).ok()?;
+            let claims: Value =
+                serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(signed.split_once('.')?.1).ok()?).ok()?;
+            return (claims["sub"] == "machine" && claims["aud"] == self.metadata["issuer"]).then_some(());
+        }
+        let encoded = String::from_iter(form_urlencoded::byte_serialize(SECRET.as_bytes()));
+        let basic = format!("Basic {}", BASE64_STANDARD.encode(format!("machine:{encoded}")));
+        let is_posted = form.get("client_secret").is_some_and(|secret| secret == SECRET);
+        (is_posted || got.header("authorization") == Some(&basic)).then_some(())
+    }
+
+    fn issue(&mut self, form: &Fields, scopes: &str) -> Value {
+        let claims = json!({"aud": self.audience.unwrap_or(&form["resource"])});
+        let access = self.mint(&format!("e30.{}.access", BASE64_URL_SAFE_NO_PAD.encode(claims.to_string())));
+        if self.audience.is_none() {
+            self.access.insert(access.clone(), scopes.to_owned());
+        }
+        let life = self.next_life.take().unwrap_or(3600);
+        let mut response = json!({"access_token": access, "token_type": "Bearer", "expires_in": life});
+        if form["grant_type"] != "client_credentials" {
+            let refresh = self.mint("refresh");
+            self.refresh.insert(refresh.clone(), scopes.to_owned());
+            response["refresh_token"] = refresh.into();
+        }
+        response
+    }
+}
