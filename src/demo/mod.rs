@@ -3,6 +3,7 @@
 //! It is built on the official SDK and shares no code with the client, so the two cannot agree on the same mistake.
 
 mod arguments;
+mod batch;
 mod calculate;
 mod completion;
 mod count_down;

@@ -1,9 +1,9 @@
 //! Serves the demo over standard input and output.
 //!
-//! Lines are read here because rmcp's own reader leaves unparsable ones unanswered and does not tell running requests
-//! that the input has ended.
+//! Lines are read here because rmcp's own reader leaves unparsable ones unanswered, takes no batches, and does not tell
+//! running requests that the input has ended.
 
-use std::io;
+use std::{collections::VecDeque, io};
 
 use rmcp::model::{ClientJsonRpcMessage, ClientRequest, CustomRequest, GetMeta, RequestId, ServerJsonRpcMessage};
 use rmcp::service::{QuitReason, ServerInitializeError};
@@ -16,7 +16,7 @@ use tokio::io::{AsyncBufReadExt, BufReader, Empty, Stdin, Stdout};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use super::server::Demo;
+use super::{batch, server::Demo};
 
 /// Serves until standard input ends. Quick requests are still answered then; slow ones are cut short.
 pub async fn serve_stdio() -> io::Result<()> {
@@ -27,6 +27,8 @@ pub async fn serve_stdio() -> io::Result<()> {
         line: Vec::new(),
         rejection: None,
         handshake_seen: false,
+        takes_batches: false,
+        batched: VecDeque::new(),
         closing: closing.clone(),
     };
     match (Demo { closing }).serve(transport).await {
@@ -46,6 +48,9 @@ struct Lines {
     line: Vec<u8>,
     rejection: Option<JoinHandle<io::Result<()>>>,
     handshake_seen: bool,
+    takes_batches: bool,
+    /// The messages of a batch that are still to be served.
+    batched: VecDeque<Vec<u8>>,
     closing: CancellationToken,
 }
 
@@ -57,7 +62,10 @@ impl Lines {
                 let request = &mut envelope.request;
                 let stateless = request.get_meta().protocol_version().is_some_and(|version| !version.has_initialize());
                 match request {
-                    ClientRequest::InitializeRequest(_) => self.handshake_seen = true,
+                    ClientRequest::InitializeRequest(hello) => {
+                        self.handshake_seen = true;
+                        self.takes_batches = hello.params.protocol_version.as_str() == batch::REVISION;
+                    }
                     // 2026-07-28 removed ping, yet rmcp would answer it.
                     ClientRequest::PingRequest(ping) if stateless => {
                         let mut unknown = CustomRequest::new("ping", None);
@@ -89,11 +97,17 @@ impl Transport<RoleServer> for Lines {
                 let _ = rejection.await;
                 self.rejection = None;
             }
-            if self.input.read_until(b'\n', &mut self.line).await.is_err() || self.line.is_empty() {
+            if let Some(message) = self.batched.pop_front() {
+                self.line = message;
+            } else if self.input.read_until(b'\n', &mut self.line).await.is_err() || self.line.is_empty() {
                 self.closing.cancel();
                 return None;
             }
             let line = std::mem::take(&mut self.line);
+            if let Some(messages) = batch::split(&line).filter(|_| self.takes_batches) {
+                self.batched.extend(messages);
+                continue;
+            }
             match serde_json::from_slice(&line) {
                 Ok(message) => {
                     if let Some(message) = self.admit(message) {
