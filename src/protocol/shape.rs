@@ -31,6 +31,9 @@ pub(super) enum Shape {
     Object(&'static [&'static [Field]]),
     /// Objects told apart by the string in one member, each from some revision on.
     Tagged(&'static str, &'static [(&'static str, Revision, Shape)]),
+    OrNull(&'static Shape),
+    /// From this revision on, also a list of such values.
+    OrList(Revision, &'static Shape),
     /// The first shape if the value has this member, and the second otherwise.
     IfHas(&'static str, &'static Shape, &'static Shape),
 }
@@ -105,6 +108,11 @@ impl<'a> Walk<'a> {
         let kind = value.kind();
         let (fits, wanted) = match shape {
             Shape::Any => return,
+            Shape::OrNull(_) if kind == Kind::Null => return,
+            Shape::OrList(since, one) if kind == Kind::Array && *since <= self.revision => {
+                return self.check(&Shape::List(one), value);
+            }
+            Shape::OrNull(shape) | Shape::OrList(_, shape) => return self.check(shape, value),
             Shape::IfHas(key, with, without) => {
                 return self.check(if value.get(key).is_some() { with } else { without }, value);
             }

@@ -110,11 +110,12 @@ const PROMPT: Shape = object![+NAMED, may("arguments", &List(&ARGUMENT))];
 const LOCATED: &[Field] = &[must("uri", &String), MIME_TYPE, META];
 const CONTENTS: Shape =
     IfHas("blob", &object![+LOCATED, must("blob", &String)], &object![+LOCATED, must("text", &String)]);
+const TEXT: Shape = object![must("text", &String), ANNOTATIONS, META];
 const MEDIA: Shape = object![must("data", &String), must("mimeType", &String), ANNOTATIONS, META];
 const CONTENT: Shape = Tagged(
     "type",
     &[
-        ("text", Nov2024, object![must("text", &String), ANNOTATIONS, META]),
+        ("text", Nov2024, TEXT),
         ("image", Nov2024, MEDIA),
         ("audio", Mar2025, MEDIA),
         ("resource", Nov2024, object![must("resource", &CONTENTS), ANNOTATIONS, META]),
@@ -138,39 +139,123 @@ const TASK: &[Field] = &[
     must("createdAt", &String),
     must("lastUpdatedAt", &String),
     may("statusMessage", &String),
+    must("ttl", &OrNull(&Integer)).until(Nov2025),
+    may("pollInterval", &Integer).until(Nov2025),
 ];
 
-const FORM: Shape =
-    object![must("type", &OneOf(&["object"])), must("properties", &Map(&OPEN)), may("required", &List(&String))];
+const LABELLED: &[Field] = &[may("title", &String), DESCRIPTION];
+const NUMBER_FIELD: Shape =
+    object![+LABELLED, may("minimum", &Number), may("maximum", &Number), may("default", &Number).since(Nov2025)];
+const STRING_FIELD: Shape = object![
+    +LABELLED,
+    may("minLength", &Integer),
+    may("maxLength", &Integer),
+    may("format", &OneOf(&["email", "uri", "date", "date-time"])),
+    may("default", &String).since(Nov2025),
+];
+const CHOICE_FIELD: Shape = object![+LABELLED, may("default", &String).since(Nov2025)];
+const OPTIONS: Shape = object![must("type", &OneOf(&["string"])), must("enum", &List(&String))];
+const TITLED_OPTIONS: Shape = object![must("anyOf", &List(&object![must("const", &String), must("title", &String)]))];
+const CHOICES_FIELD: Shape = object![
+    +LABELLED,
+    must("items", &IfHas("anyOf", &TITLED_OPTIONS, &OPTIONS)),
+    may("minItems", &Integer),
+    may("maxItems", &Integer),
+    may("default", &List(&String)),
+];
+const FIELD: Shape = Tagged(
+    "type",
+    &[
+        ("string", Jun2025, IfHas("enum", &CHOICE_FIELD, &IfHas("oneOf", &CHOICE_FIELD, &STRING_FIELD))),
+        ("number", Jun2025, NUMBER_FIELD),
+        ("integer", Jun2025, NUMBER_FIELD),
+        ("boolean", Jun2025, object![+LABELLED, may("default", &Boolean)]),
+        ("array", Nov2025, CHOICES_FIELD),
+    ],
+);
+const FORM: Shape = object![
+    must("type", &OneOf(&["object"])),
+    must("properties", &Map(&FIELD)),
+    may("required", &List(&String)),
+    DIALECT,
+];
+
+/// What the params of any request or notification may have.
+const SENT: &[Field] = &[may(
+    "_meta",
+    &object![may(meta::PROGRESS_TOKEN, &Id).until(Nov2025), may(meta::SUBSCRIPTION, &Id).since(Jul2026)],
+)];
+const AS_TASK: Field = may("task", &object![may("ttl", &Integer)]).since(Nov2025).until(Nov2025);
 const ELICIT: Shape = IfHas(
     "url",
     &object![
+        +SENT,
         must("message", &String),
         must("url", &String),
         must("mode", &OneOf(&["url"])),
-        must("elicitationId", &String).until(Nov2025)
+        must("elicitationId", &String).until(Nov2025),
+        AS_TASK,
     ],
-    &object![must("message", &String), must("requestedSchema", &FORM), may("mode", &OneOf(&["form"])).since(Nov2025)],
+    &object![
+        +SENT,
+        must("message", &String),
+        must("requestedSchema", &FORM),
+        may("mode", &OneOf(&["form"])).since(Nov2025),
+        AS_TASK,
+    ],
 );
+
+const TOOL_RESULT: Shape = object![
+    must("toolUseId", &String),
+    must("content", &List(&CONTENT)),
+    may("isError", &Boolean),
+    may("structuredContent", &OPEN).until(Nov2025),
+    META,
+];
+const SAMPLED_CONTENT: Shape = Tagged(
+    "type",
+    &[
+        ("text", Nov2024, TEXT),
+        ("image", Nov2024, MEDIA),
+        ("audio", Mar2025, MEDIA),
+        ("tool_use", Nov2025, object![must("id", &String), must("name", &String), must("input", &OPEN), META]),
+        ("tool_result", Nov2025, TOOL_RESULT),
+    ],
+);
+const SAMPLED_MESSAGE: Shape =
+    object![must("role", &ROLE), must("content", &OrList(Nov2025, &SAMPLED_CONTENT)), META.since(Nov2025)];
+const PREFERENCES: Shape = object![
+    may("hints", &List(&object![may("name", &String)])),
+    may("costPriority", &Fraction),
+    may("speedPriority", &Fraction),
+    may("intelligencePriority", &Fraction),
+];
 const SAMPLE: Shape = object![
-    must("messages", &List(&object![must("role", &ROLE), must("content", &Any)])),
+    +SENT,
+    must("messages", &List(&SAMPLED_MESSAGE)),
     must("maxTokens", &Integer),
     may("systemPrompt", &String),
     may("temperature", &Number),
     may("stopSequences", &List(&String)),
+    may("includeContext", &OneOf(&["none", "thisServer", "allServers"])),
+    may("metadata", &OPEN),
+    may("modelPreferences", &PREFERENCES),
+    may("tools", &List(&TOOL)).since(Nov2025),
+    may("toolChoice", &object![may("mode", &OneOf(&["auto", "none", "required"]))]).since(Nov2025),
+    AS_TASK,
 ];
 const INPUT_REQUEST: Shape = Tagged(
     "method",
     &[
         ("elicitation/create", Jul2026, object![must("params", &ELICIT)]),
         ("sampling/createMessage", Jul2026, object![must("params", &SAMPLE)]),
-        ("roots/list", Jul2026, OPEN),
+        ("roots/list", Jul2026, object![may("params", &ANY_PARAMS)]),
     ],
 );
 const INPUT_REQUIRED: Shape = IfHas(
     "inputRequests",
     &object![+RESULT, must("inputRequests", &Map(&INPUT_REQUEST)), may("requestState", &String)],
-    &object![+RESULT, must("requestState", &String)],
+    &object![+RESULT, must("requestState", &String), may("inputRequests", &OPEN)],
 );
 
 const COMPLETION: Shape = object![must("values", &List(&String)), may("total", &Integer), may("hasMore", &Boolean)];
@@ -197,6 +282,7 @@ const RESULTS: &[(&str, Shape)] = &[
     ("tools/call", CALLED),
     ("tasks/result", CALLED),
     ("tasks/get", TASK_RESULT),
+    ("tasks/list", object![+RESULT, +PAGE, must("tasks", &List(&object![+TASK,]))]),
 ];
 const TASK_RESULT: Shape = object![+RESULT, +TASK,];
 const TASK_CREATED: Shape = object![+RESULT, must("task", &object![+TASK,])];
@@ -208,29 +294,51 @@ pub(super) fn result(revision: Revision, method: &str, result: Json<'_>) -> &'st
         Some("input_required") => &INPUT_REQUIRED,
         Some("task") => &TASK_RESULT,
         _ if revision.has().requested_tasks && method == "tools/call" && result.get("task").is_some() => &TASK_CREATED,
+        _ if revision.has().requested_tasks && method == "tasks/cancel" => &TASK_RESULT,
         _ => RESULTS.iter().find(|(name, _)| *name == method).map_or(&ANY_RESULT, |(_, shape)| shape),
     }
 }
 
+const PROGRESS: Shape = object![
+    +SENT,
+    must("progressToken", &Id),
+    must("progress", &Number),
+    may("total", &Number),
+    may("message", &String).since(Mar2025),
+];
+const LOG: Shape = object![+SENT, must("level", &OneOf(&LOG_LEVELS)), must("data", &Any), may("logger", &String)];
+const CANCELLED: Shape = object![
+    +SENT,
+    must("requestId", &Id).until(Jun2025),
+    may("requestId", &Id).since(Nov2025).until(Nov2025),
+    must("requestId", &Id).since(Jul2026),
+    may("reason", &String),
+];
+const FILTER: Shape = object![
+    may("toolsListChanged", &Boolean),
+    may("promptsListChanged", &Boolean),
+    may("resourcesListChanged", &Boolean),
+    may("resourceSubscriptions", &List(&String)),
+];
+const ABOUT_TASK: Shape = object![must("taskId", &String)];
+const ANY_PARAMS: Shape = object![+SENT,];
+
 const PARAMS: &[(&str, Shape)] = &[
-    (
-        "notifications/progress",
-        object![
-            must("progressToken", &Id),
-            must("progress", &Number),
-            may("total", &Number),
-            may("message", &String).since(Mar2025)
-        ],
-    ),
-    ("notifications/message", object![must("level", &OneOf(&LOG_LEVELS)), must("data", &Any), may("logger", &String)]),
-    ("notifications/resources/updated", object![must("uri", &String)]),
-    ("notifications/cancelled", object![may("requestId", &Id), may("reason", &String)]),
-    ("notifications/subscriptions/acknowledged", object![must("notifications", &OPEN)]),
-    ("notifications/tasks/status", object![+TASK,]),
+    ("notifications/progress", PROGRESS),
+    ("notifications/message", LOG),
+    ("notifications/resources/updated", object![+SENT, must("uri", &String)]),
+    ("notifications/cancelled", CANCELLED),
+    ("notifications/subscriptions/acknowledged", object![+SENT, must("notifications", &FILTER)]),
+    ("notifications/tasks/status", object![+SENT, +TASK,]),
+    ("notifications/elicitation/complete", object![must("elicitationId", &String)]),
     ("elicitation/create", ELICIT),
     ("sampling/createMessage", SAMPLE),
+    ("tasks/get", ABOUT_TASK),
+    ("tasks/result", ABOUT_TASK),
+    ("tasks/cancel", ABOUT_TASK),
+    ("tasks/list", object![+SENT, may("cursor", &String)]),
 ];
 
 pub(super) fn params(method: &str) -> &'static Shape {
-    PARAMS.iter().find(|(name, _)| *name == method).map_or(&Any, |(_, shape)| shape)
+    PARAMS.iter().find(|(name, _)| *name == method).map_or(&ANY_PARAMS, |(_, shape)| shape)
 }
