@@ -1,5 +1,7 @@
 //! What changed between two catalogues, and which of it breaks callers.
 
+mod arm;
+mod inclusion;
 mod schemas;
 
 use std::collections::HashMap;
