@@ -38,6 +38,7 @@ fn found(judged: &[Judged]) -> BTreeSet<Accepted> {
 impl Baseline {
     pub fn read(path: &Path, may_be_missing: bool) -> Result<Self> {
         #[derive(Deserialize)]
+        #[serde(expecting = "an object with a version")]
         struct Versioned {
             version: u64,
         }

@@ -14,15 +14,14 @@ use crate::{
     client::{Client, Manner, Options, Request, Timeouts},
     diagnostic::{Code, Problem, Result, Status},
     json::Object,
-    protocol::Revision,
+    protocol::{Revision, TransportKind},
     rules::bait,
-    text::duration,
     trace::{Collector, Event, Trace},
     transport::{Failure, Outgoing, Target},
     wire::{DefectKind, Message},
 };
 
-/// The wait for the reply to a trivial request.
+/// The shortest wait for the reply to a trivial request, unless `--timeout` is shorter still.
 const PATIENCE: Duration = Duration::from_secs(3);
 /// How long a server gets to exit before the next one is started beside it.
 const HANDOVER: Duration = Duration::from_millis(150);
@@ -38,7 +37,8 @@ pub async fn probe(target: &Target, options: Options, trace: &Trace, calls: &[Ca
     let events = Arc::new(Collector::default());
     let trace = trace.with(events.clone());
     let client = Client::connect(target.clone(), options.clone(), &trace).await?;
-    let mut prober = Prober { client, trace, events: events.clone(), closing: JoinSet::new(), is_spent: false };
+    let mut prober =
+        Prober { client, trace, events: events.clone(), closing: JoinSet::new(), is_spent: false, has_hung: false };
     let outcome = prober.run(calls).await;
     prober.retire().await;
     prober.closing.join_all().await;
@@ -52,6 +52,8 @@ struct Prober {
     closing: JoinSet<()>,
     /// The connection cannot be trusted any more, so the next probe needs a new one.
     is_spent: bool,
+    /// A request has gone unanswered. That fails the check, so later silences are not worth the whole wait.
+    has_hung: bool,
 }
 
 impl Prober {
@@ -86,7 +88,7 @@ impl Prober {
 
     async fn reconnect(&mut self, asks_for: Option<&'static str>) -> Result<()> {
         self.retire().await;
-        let patience = self.client.connect_time * 3 + PATIENCE;
+        let patience = self.client.connect_time * 3 + PATIENCE.max(self.patience().idle);
         let mut options =
             Options { asks_for, transport: Some(self.client.connection.kind()), ..self.client.options.clone() };
         let timeouts = options.timeouts;
@@ -105,10 +107,13 @@ impl Prober {
         Ok(())
     }
 
+    /// A tenth of `--timeout`, which is meant for real work: a mute server costs little, and a slow one can be given more.
     fn patience(&self) -> Timeouts {
         let round_trip =
             if matches!(self.client.target, Target::Url(_)) { self.client.connect_time } else { Duration::ZERO };
-        Timeouts::both(self.client.options.timeouts.idle.min(PATIENCE + round_trip * 2))
+        let timeout = self.client.options.timeouts.idle;
+        let wait = if self.has_hung { PATIENCE / 2 } else { PATIENCE.max(timeout / 10) };
+        Timeouts::both(timeout.min(wait + round_trip * 2))
     }
 
     /// The lightest request of the era.
@@ -125,12 +130,15 @@ impl Prober {
     }
 
     /// Sends a valid request, which deserves a reply.
-    async fn ask(&mut self, request: Request) -> Result<Option<Message>> {
+    async fn ask(&mut self, request: Request) -> Result<()> {
+        self.ask_as(&request.method, &request).await
+    }
+
+    /// The same for an odd request, whose failure must not read as that of its method.
+    async fn ask_as(&mut self, what: &str, request: &Request) -> Result<()> {
         self.revive().await?;
-        let outcome = self.send(self.client.compose(&request)).await;
-        let reply = outcome.as_ref().ok().cloned().flatten();
-        outcome.err().map_or(Ok(()), |failure| self.note_failure(&request.method, failure.into()))?;
-        Ok(reply)
+        let outcome = self.send(self.client.compose(request)).await;
+        outcome.err().map_or(Ok(()), |failure| self.note_failure(what, failure.into()))
     }
 
     /// Records what a failure shows of the server. One that shows nothing, such as a lost network, ends the check.
@@ -139,14 +147,15 @@ impl Prober {
         let has_ended = self.client.connection.ended().is_some();
         match problem.code {
             Code::Timeout | Code::Buffered => {
-                trace.defect(
-                    DefectKind::Unanswered,
-                    format!("{what} got no reply within {}", duration(self.patience().idle)),
-                );
-                self.is_spent = true;
+                trace.defect(DefectKind::Unanswered, format!("{what} got no reply in time"));
+                (self.is_spent, self.has_hung) = (true, true);
             }
             Code::ServerExited | Code::ConnectionLost if has_ended => {
-                trace.defect(DefectKind::ProbeKills, format!("after {what}, {problem}"))
+                trace.defect(DefectKind::ProbeKills, format!("after {what}, {problem}"));
+                // On stdio the rules see that from the exit.
+                if self.client.connection.kind() != TransportKind::Stdio {
+                    trace.defect(DefectKind::Unanswered, format!("{what} got no reply before the stream ended"));
+                }
             }
             Code::ConnectionLost | Code::BadMessage | Code::NotMcp => {
                 trace.defect(DefectKind::Unanswered, format!("{what} got no usable reply: {problem}"))
@@ -166,9 +175,11 @@ impl Prober {
 
     /// Sends something that may rightly get no reply. The ping after it proves the silence, and that the server lives.
     async fn provoke(&mut self, what: &str, outgoing: impl FnOnce(&Client) -> Outgoing) -> Result<()> {
-        const STRAGGLERS: Duration = Duration::from_millis(20);
         self.revive().await?;
-        let mut provocation = self.client.connection.start(outgoing(&self.client), Manner::Probe, self.patience());
+        let outgoing = outgoing(&self.client);
+        // Replies may come in any order, so one that is owed gets longer to follow the ping's.
+        let grace = Duration::from_millis(if outgoing.frame.is_batch { 500 } else { 20 });
+        let mut provocation = self.client.connection.start(outgoing, Manner::Probe, self.patience());
         if matches!(self.client.target, Target::Url(_))
             && provocation.delivered().await.is_err_and(|failure| failure.refusal().is_some())
         {
@@ -181,7 +192,7 @@ impl Prober {
                 self.client.trace().defect(DefectKind::ProbeKills, format!("after {what}, {problem}"));
                 self.is_spent = true;
             }
-            _ => _ = tokio::time::timeout(STRAGGLERS, provocation.outcome()).await,
+            _ => _ = tokio::time::timeout(grace, provocation.outcome()).await,
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::{Call, Prober};
 use crate::{
     arguments,
     client::{Client, Manner, Request, Timeouts},
-    diagnostic::{Result, Status},
+    diagnostic::{Code, Result, Status},
     json::{Json, JsonBuf, Object},
     protocol::{
         TASKS_EXTENSION, TransportKind,
@@ -14,7 +14,7 @@ use crate::{
         meta,
     },
     rules::bait,
-    transport::Outgoing,
+    transport::{Failure, Outgoing},
     wire::{DefectKind, Message},
 };
 
@@ -87,7 +87,10 @@ impl Prober {
     async fn call(&mut self, call: &Call) -> Result<()> {
         self.revive().await?;
         let client = &self.client;
-        let tool = client.find(ListKind::Tools, &call.tool).await?;
+        let tool = client.find(ListKind::Tools, &call.tool).await.map_err(|problem| match problem.code {
+            Code::UnknownName => problem.hint("`list` shows the names"),
+            _ => problem,
+        })?;
         let schema = tool.get("inputSchema");
         let arguments = arguments::build(&call.words, schema)?;
         schema.and_then(|schema| arguments::vet(&call.tool, schema, arguments.view()).refusal).map_or(Ok(()), Err)?;
@@ -114,7 +117,9 @@ impl Prober {
     /// A request that does real work, so that slowness is no fault.
     async fn sample(&mut self, request: Request) -> Result<()> {
         self.revive().await?;
-        let _ = self.send(self.client.compose(&request)).await;
+        // A server that is still busy with it would seem to ignore the next probe.
+        let outcome = self.client.start(&request).outcome().await;
+        self.is_spent = matches!(outcome, Err(Failure::Problem(problem)) if problem.status() == Status::Timeout);
         Ok(())
     }
 
@@ -125,7 +130,7 @@ impl Prober {
         for uri in resources.names().take(SAMPLE) {
             self.sample(request("resources/read", "uri", &uri)).await?;
         }
-        self.ask(request("resources/read", "uri", bait::URI)).await?;
+        self.ask_as("reading a missing resource", &request("resources/read", "uri", bait::URI)).await?;
         let subscribes =
             self.client.revision().has().handshake && self.client.identity.declares(&["resources", "subscribe"]);
         if let Some(uri) = resources.names().next().filter(|_| subscribes) {
@@ -140,7 +145,7 @@ impl Prober {
             self.sample(request("prompts/get", "name", &name)).await?;
         }
         if self.declares("prompts") {
-            self.ask(request("prompts/get", "name", bait::NAME)).await?;
+            self.ask_as("getting an unknown prompt", &request("prompts/get", "name", bait::NAME)).await?;
         }
         let complete = |kind: &str, key: &str, name: &str, argument: &str| {
             let reference = Object::new().value("type", kind).value(key, name);
@@ -170,11 +175,11 @@ impl Prober {
         let has_handshake = self.client.revision().has().handshake;
         if self.declares("tools") {
             self.ask(Request::new("tools/list", Object::new())).await?;
-            self.ask(Request::new("tools/call", Object::new().value("name", bait::NAME).text("arguments", "{}")))
-                .await?;
+            let unknown = Object::new().value("name", bait::NAME).text("arguments", "{}");
+            self.ask_as("a call of an unknown tool", &Request::new("tools/call", unknown)).await?;
         }
         if let Some(kind) = ListKind::ALL.into_iter().find(|kind| self.declares(kind.words().capability)) {
-            self.ask(request(kind.words().method, "cursor", bait::NAME)).await?;
+            self.ask_as("a list with an invalid cursor", &request(kind.words().method, "cursor", bait::NAME)).await?;
         }
         if self.declares("logging") && has_handshake {
             // Some servers keep one level for all their clients, so this is the one that most start with.
@@ -184,6 +189,9 @@ impl Prober {
             || self.client.identity.declares(&["extensions", TASKS_EXTENSION])
         {
             self.ask(request("tasks/get", "taskId", bait::NAME)).await?;
+        }
+        if has_handshake && self.client.identity.declares(&["tasks", "list"]) {
+            self.ask(Request::new("tasks/list", Object::new())).await?;
         }
         if has_handshake {
             self.ask(Request::new("ping", Object::new())).await?;
@@ -256,22 +264,21 @@ impl Prober {
             })
             .await?;
         }
-        self.ask(Request::new(bait::METHOD, Object::new())).await?;
+        self.ask_as("a request for an unknown method", &Request::new(bait::METHOD, Object::new())).await?;
         for method in ["resources/read", "prompts/get"]
             .into_iter()
             .filter(|method| self.declares(method.split('/').next().unwrap_or_default()))
             .collect::<Vec<_>>()
         {
-            self.ask(Request::new(method, Object::new())).await?;
+            self.ask_as(&format!("{method} with no params"), &Request::new(method, Object::new())).await?;
         }
         if self.declares("logging") {
             let discover = Request::new("server/discover", Object::new());
-            self.ask(if has.handshake {
-                request("logging/setLevel", "level", bait::NAME)
-            } else {
-                with_meta(discover, meta::LOG_LEVEL, bait::NAME)
-            })
-            .await?;
+            let unknown = match has.handshake {
+                true => request("logging/setLevel", "level", bait::NAME),
+                false => with_meta(discover, meta::LOG_LEVEL, bait::NAME),
+            };
+            self.ask_as("an unknown log level", &unknown).await?;
         }
         if has.batches {
             let ping = self

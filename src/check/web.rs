@@ -122,7 +122,6 @@ impl Prober {
 
     async fn fetch(&self, method: Method, in_session: bool) -> bool {
         let Transport::Http(http) = &self.client.connection.transport else { return false };
-
         let fetched = timeout(self.patience().idle, http.ask(method, in_session)).await;
         fetched.is_ok_and(|reply| reply.is_ok_and(|reply| reply.head.status.is_success()))
     }

@@ -51,13 +51,8 @@ impl Outcome {
         for judged in self.judged.iter().filter(|judged| shows_all && judged.findings.is_empty()) {
             let (style, word) =
                 if judged.verdict == Verdict::Pass { (Style::Good, "pass") } else { (Style::Dim, "skip") };
-            let _ = writeln!(
-                text,
-                "{}  {} {}",
-                paint.styled(style, word),
-                judged.rule.id,
-                paint.dim(judged.reason.unwrap_or_default())
-            );
+            let reason = judged.reason.map(|reason| format!(": {}", paint.dim(reason))).unwrap_or_default();
+            let _ = writeln!(text, "{}  {}{reason}", paint.styled(style, word), judged.rule.id);
         }
         // Failures come last, where the eye lands.
         for (verdict, style, word) in [(Verdict::Warn, Style::Warn, "warn"), (Verdict::Fail, Style::Bad, "FAIL")] {
@@ -74,7 +69,7 @@ impl Outcome {
                         .filter(|more| *more > 0)
                         .map(|more| format!("… and {more} more (--all shows them)")),
                 );
-                let (rule, found, spec) = (judged.rule, found.join("\n"), judged.rule.spec());
+                let (rule, found, spec) = (judged.rule, found.join("\n"), judged.spec());
                 let rows = labelled(
                     paint,
                     6,
@@ -117,7 +112,7 @@ impl Outcome {
                 .value("evidence", &judged.findings)
                 .maybe("reason", judged.reason)
                 .value("fix", rule.fix)
-                .value("spec", rule.spec())
+                .value("spec", judged.spec())
                 .to_text()
         };
         let verdicts =
@@ -140,7 +135,7 @@ impl Outcome {
             let found =
                 mask(&judged.findings.iter().map(|finding| self.describe(finding)).collect::<Vec<_>>().join("\n"))
                     .into_owned();
-            let details = format!("{found}\nfix: {}\nspec: {}", judged.rule.fix, judged.rule.spec());
+            let details = format!("{found}\nfix: {}\nspec: {}", judged.rule.fix, judged.spec());
             let mut status = match judged.reason {
                 _ if self.fails(judged) => TestCaseStatus::non_success(NonSuccessKind::Failure),
                 Some(_) => TestCaseStatus::skipped(),
@@ -197,6 +192,11 @@ pub fn explanation(paint: Paint, rule: &Rule) -> String {
     format!("{}\n{}", paint.bold(rule.id), labelled(paint, 2, rows))
 }
 
+fn escaped(text: &str) -> String {
+    let escape = |c| if r"\$*|<".contains(c) { format!("\\{c}") } else { String::from(c) };
+    text.chars().map(escape).collect::<String>().replace(" _meta", " `_meta`")
+}
+
 /// The tables of `docs/rules.md`.
 pub fn markdown() -> String {
     let row = |rule: &Rule| {
@@ -206,11 +206,9 @@ pub fn markdown() -> String {
             rule.spec(),
             level(rule),
             scope(rule),
-            rule.expects,
-            rule.fix
+            escaped(rule.expects),
+            escaped(rule.fix)
         )
-        .replace("_meta ", "`_meta` ")
-        .replace('$', "\\$")
     };
     let table = |(name, rules): &(&str, &[Rule])| {
         format!(

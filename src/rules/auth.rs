@@ -11,19 +11,33 @@ rules! {
     "auth-metadata", Must, Mar2025..=Jul2026, WEB, "basic/authorization/authorization-server-discovery";
     "The OAuth metadata is for this resource, and leads to an authorization server with the right issuer, https endpoints and PKCE.";
     "Correct the public URLs in the metadata, and list S256 in code_challenge_methods_supported.";
-    |j| j.forbid(is_guarded(j) && j.talk.defects.iter().all(|(_, defect, _)| defect.kind != DefectKind::NoOauth), &[DefectKind::OauthMetadata]);
+    |j| j.forbid(has_oauth(j), &[DefectKind::OauthMetadata]);
 
     "auth-invalid-token", Must, Mar2025..=Jul2026, WEB, "basic/authorization#token-handling";
     "A request with an invalid token gets 401.";
     "Validate the token on every request, and answer 401, which is what makes a client log in.";
-    |j| {
-        let has_oauth = is_guarded(j) && j.talk.defects.iter().all(|(_, defect, _)| defect.kind != DefectKind::NoOauth);
-        for turn in j.talk.own_turns().filter(|turn| has_oauth && turn.response.is_some() && turn.header("authorization").is_some_and(|sent| sent == bait::TOKEN)) {
-            j.answered(turn, "a request with an invalid token", turn.status() == Some(401));
+    |j| if has_oauth(j) {
+        let is_baited = |turn: &&Turn| turn.header("authorization").is_some_and(|sent| sent == bait::TOKEN);
+        for turn in j.talk.own_turns().filter(is_baited).filter(|turn| !matches!(turn.status(), None | Some(429))) {
+            j.expect(turn.status() == Some(401), "token", turn.reply.as_ref(), || format!("a request with an invalid token got {}", outcome(turn)));
+        }
+    };
+
+    "auth-challenge-scope", Should, Nov2025..=Jul2026, WEB, "basic/authorization#scope-selection-strategy";
+    "The challenge of a 401 names the scopes that are needed.";
+    "Add scope=\"…\" to WWW-Authenticate; clients otherwise ask for every scope that is advertised.";
+    |j| if has_oauth(j) {
+        let refused = j.talk.own_turns().filter(|turn| turn.status() == Some(401) && turn.header("authorization").is_none());
+        for challenge in refused.filter_map(|turn| turn.response_header("www-authenticate")) {
+            j.expect(challenge.contains("scope="), "scope", None, || format!("the challenge is {}", preview(&*challenge, 200)));
         }
     };
 }
 
 fn is_guarded(j: &Judge) -> bool {
     j.talk.own_turns().any(|turn| turn.status() == Some(401) && turn.header("authorization").is_none())
+}
+
+fn has_oauth(j: &Judge) -> bool {
+    is_guarded(j) && j.talk.defects.iter().all(|(_, defect, _)| defect.kind != DefectKind::NoOauth)
 }

@@ -38,7 +38,7 @@ rules! {
         }
     };
 
-    "client-meta", Must, STATELESS, ANY, "basic#_meta";
+    "client-meta", Must, STATELESS, ANY, "basic#meta";
     "Each request's _meta has the protocol version and the client's capabilities.";
     "Add both to every request.";
     |j| for turn in j.talk.own_turns().filter(|turn| turn.is_request()) {

@@ -93,6 +93,15 @@ rules! {
         j.expect_error(j.talk.calls("prompts/get").filter(lacks), "a prompt without a required argument", rpc::INVALID_PARAMS);
     };
 
+    "prompt-media-type", Must, ALWAYS, ANY, "server/prompts#image-content";
+    "An image or audio in a prompt has a valid MIME type.";
+    "Give both parts of it, as in image/png.";
+    |j| for (turn, result) in j.results_of("prompts/get") {
+        for kind in result.items("messages").filter_map(|message| message.get("content")?.get_str("mimeType")) {
+            j.expect(kind.parse::<mime_guess::Mime>().is_ok(), turn.subject(), None, || format!("{} has the MIME type {}", quoted(&turn.subject()), quoted(&kind)));
+        }
+    };
+
     "completion-limit", Must, ALWAYS, ANY, "server/utilities/completion#completion-results";
     "A completion has at most 100 values.";
     "Return the best 100, and set hasMore.";

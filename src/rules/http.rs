@@ -12,7 +12,7 @@ rules! {
     "A request with a foreign Origin is refused, from 2025-11-25 with 403.";
     "Compare Origin with a list of allowed ones; otherwise any web page can reach a local server by DNS rebinding.";
     |j| for turn in j.talk.own_turns().filter(|turn| turn.header("origin").is_some_and(|origin| origin == bait::ORIGIN)) {
-        let Some(status) = turn.status() else { continue };
+        let Some(status) = turn.status().filter(|_| !invites_any_origin(turn)) else { continue };
         j.answered(turn, "a request with a foreign Origin", status == 403 || (j.revision() < Nov2025 && status >= 400));
     };
 
@@ -87,7 +87,9 @@ rules! {
     "A request whose Mcp-* headers are missing or differ from its body gets 400 and error -32020.";
     "Compare MCP-Protocol-Version, Mcp-Method and Mcp-Name with the body, since gateways act on the headers.";
     |j| for (turn, fault) in j.talk.own_turns().filter(|turn| turn.response.is_some()).filter_map(|turn| Some((turn, mismatch(j.talk, turn)?))).collect::<Vec<_>>() {
-        j.answered(turn, &format!("a request with {fault}"), turn.status() == Some(400) && turn.code() == Some(rpc::HEADER_MISMATCH));
+        // Of two versions that differ, one may be unsupported, which is as good a reason.
+        let is_excused = fault.contains(headers::VERSION.as_str()) && turn.code() == Some(rpc::UNSUPPORTED_VERSION);
+        j.answered(turn, &format!("a request with {fault}"), turn.status() == Some(400) && (is_excused || turn.code() == Some(rpc::HEADER_MISMATCH)));
     };
 
     "http-header-base64", Must, STATELESS, HTTP, "basic/transports/streamable-http#value-encoding";
@@ -162,6 +164,14 @@ rules! {
     |j| if j.has_heard() && j.talk.revision.is_some() {
         j.expect(j.talk.transport == TransportKind::Http, "transport", None, || "this URL speaks HTTP+SSE".to_owned());
     };
+}
+
+/// Which origins are valid is the server's choice, and a public one may allow them all. Rebinding needs a private one.
+fn invites_any_origin(turn: &Turn) -> bool {
+    let is_public = turn.request.as_ref().is_some_and(|head| {
+        head.url.scheme() == "https" && head.url.domain().is_some_and(|name| !name.ends_with("localhost"))
+    });
+    is_public && turn.response_header("access-control-allow-origin").is_some()
 }
 
 fn session_ids(j: &Judge) -> Vec<String> {

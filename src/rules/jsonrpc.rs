@@ -1,7 +1,7 @@
 //! JSON-RPC 2.0, and the shapes of MCP's messages.
 
 use super::prelude::*;
-use crate::{protocol::shape, wire::Defect};
+use crate::{json::JsonBuf, protocol::shape, wire::Defect};
 
 rules! {
     "jsonrpc-envelope", Must, ALWAYS, ANY, "basic#messages";
@@ -36,13 +36,13 @@ rules! {
 
     "jsonrpc-answers", Must, ALWAYS, ANY, JSON_RPC;
     "Every valid request gets a response.";
-    "Answer with an error what cannot be served, rather than ignore it or exit.";
+    "Answer with an error what cannot be served, rather than ignore it or exit. For a server that is only slow, raise --timeout.";
     |j| {
         j.forbid(j.has_heard(), &[DefectKind::Unanswered]);
         let Some((_, exit)) = j.talk.exit.as_ref().filter(|(at, _)| j.talk.input_ended.is_none_or(|ended| *at < ended)) else { return };
         // After unreadable input, it may be that which stopped the server.
         let was_provoked = j.talk.turns.iter().rev().take(2).any(|turn| !turn.is_request() && turn.method() != "notifications/initialized");
-        if let Some(turn) = j.talk.own_turns().filter(|turn| turn.is_request() && turn.reply.is_none()).last().filter(|_| !was_provoked) {
+        if let Some(turn) = j.talk.own_turns().filter(|turn| turn.reply.is_none() && is_owed_a_reply(j, turn)).last().filter(|_| !was_provoked) {
             j.expect(false, turn.method(), turn.message.as_ref(), || format!("the server {exit} before it answered {}", turn.method()));
         }
     };
@@ -131,7 +131,7 @@ rules! {
         j.expect(is_allowed, turn.method(), turn.reply.as_ref(), || format!("{} has the resultType {}", turn.method(), quoted(&kind)));
     };
 
-    "meta-key-format", Must, Jun2025..=Jul2026, ANY, "basic#_meta";
+    "meta-key-format", Must, Jun2025..=Jul2026, ANY, "basic#meta";
     "A key in _meta is an optional dotted prefix with a slash, then a name that starts and ends with a letter or digit.";
     "Rename the key, as in com.example/name.";
     |j| for (turn, result) in j.results() {
@@ -140,6 +140,13 @@ rules! {
             j.expect(is_meta_key(&key), &key, None, || format!("the {} result has the _meta key {}", turn.method(), quoted(&key)));
         }
     };
+}
+
+fn is_owed_a_reply(j: &Judge, turn: &Turn) -> bool {
+    let id = turn.message.as_ref().and_then(Message::loose_id);
+    let mut cancelled =
+        j.talk.calls("notifications/cancelled").map(|notice| notice.param("requestId").map(Message::loose));
+    turn.is_request() && turn.method() != "subscriptions/listen" && !cancelled.any(|other| other == id)
 }
 
 fn unmatched<'a>(j: &Judge<'a>) -> impl Iterator<Item = &'a Message> + use<'a> {
@@ -189,7 +196,10 @@ fn error_codes(j: &mut Judge, is_wrong: fn(i64) -> bool) {
 }
 
 fn is_about_caching(defect: &Defect) -> bool {
-    defect.evidence.contains("ttlMs") || defect.evidence.contains("cacheScope")
+    let is_about = |field| {
+        defect.evidence.ends_with(&format!("lacks {field}")) || defect.evidence.contains(&format!(", {field} is"))
+    };
+    is_about("ttlMs") || is_about("cacheScope")
 }
 
 fn shapes(j: &mut Judge, is_wanted: fn(&Defect) -> bool) {
@@ -198,11 +208,10 @@ fn shapes(j: &mut Judge, is_wanted: fn(&Defect) -> bool) {
         .results()
         .filter(|(turn, _)| turn.method() != bait::METHOD)
         .map(|(turn, result)| shape::of_result(revision, &turn.method(), result, usize::MAX));
-    let others = j
-        .talk
-        .heard
-        .iter()
-        .filter_map(|heard| Some(shape::of_params(revision, &heard.message.method(), heard.message.params()?)));
+    let none = JsonBuf::of(&serde_json::json!({}));
+    let others = j.talk.heard.iter().map(|heard| &heard.message).filter(|message| message.role != Role::Response);
+    let others =
+        others.map(|message| shape::of_params(revision, &message.method(), message.params().unwrap_or(none.view())));
     for defects in results.chain(others) {
         j.pass();
         for defect in defects.into_iter().filter(is_wanted) {
@@ -214,7 +223,7 @@ fn shapes(j: &mut Judge, is_wanted: fn(&Defect) -> bool) {
     }
 }
 
-fn is_meta_key(key: &str) -> bool {
+pub(super) fn is_meta_key(key: &str) -> bool {
     let is_word = |word: &str, inside: &str| {
         let is_edge = |c: char| c.is_ascii_alphanumeric();
         word.starts_with(is_edge) && word.ends_with(is_edge) && word.chars().all(|c| is_edge(c) || inside.contains(c))

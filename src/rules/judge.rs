@@ -8,6 +8,7 @@ use super::{Level, Rule, bait};
 use crate::{
     json::Json,
     protocol::{Revision, catalogue::ListKind, rpc},
+    secret::mask,
     text::preview,
     trace::{
         Direction,
@@ -59,6 +60,14 @@ pub struct Judge<'a> {
     findings: Vec<Finding>,
 }
 
+impl Judged {
+    /// The link for the revision in which the rule was first broken.
+    pub fn spec(&self) -> String {
+        let revision = self.findings.iter().find_map(|finding| finding.revision);
+        revision.map_or_else(|| self.rule.spec(), |revision| self.rule.spec_in(revision))
+    }
+}
+
 pub fn judge(all: &[Conversation], rules: impl Iterator<Item = &'static Rule>) -> Vec<Judged> {
     let judge_one = |rule: &'static Rule| {
         let on_transport = || all.iter().filter(|talk| rule.transports.contains(&talk.transport));
@@ -99,7 +108,11 @@ pub fn judge(all: &[Conversation], rules: impl Iterator<Item = &'static Rule>) -
 
 /// What came of a turn: `400 Bad Request and error -32600 (…)`.
 pub fn outcome(turn: &Turn) -> String {
-    let status = turn.response.as_ref().map(|head| head.status.to_string());
+    // On HTTP+SSE every POST gets 202, whatever the reply.
+    let head = turn.response.as_ref().filter(|head| head.status != 202 || turn.reply.is_none());
+    let body = turn.body.as_ref().filter(|_| turn.status() >= Some(400)).map(|body| preview(body.trim_ascii(), 120));
+    let body = body.filter(|body| !body.is_empty()).map(|body| format!(" ({body})")).unwrap_or_default();
+    let status = head.map(|head| format!("{}{body}", head.status));
     let reply = turn.reply.as_ref().map(|reply| match reply.error() {
         Some(error) => format!("error {}", preview(rpc::summary(error), 120)),
         None if reply.result().is_some_and(|result| result.flag("isError")) => "a result with isError".to_owned(),
@@ -126,7 +139,7 @@ impl<'a> Judge<'a> {
         if holds {
             return;
         }
-        let subject = preview(subject.as_ref(), 400);
+        let subject = preview(&*mask(subject.as_ref()), 400);
         if self.subjects.insert(subject.clone()) {
             let frame = frame.map(|frame| preview(frame.json.view().text(), FRAME_CHARS));
             self.findings.push(Finding {
@@ -152,15 +165,16 @@ impl<'a> Judge<'a> {
     /// Judges how a provocation was answered. `what` names it.
     pub fn answered(&mut self, turn: &Turn, what: &str, holds: bool) {
         // A server that guards or throttles the request has said nothing about the rule.
-        if !matches!(turn.status(), Some(401 | 429)) || holds {
-            self.expect(holds, what, turn.reply.as_ref(), || format!("{what} got {}", outcome(turn)));
+        if !matches!(turn.status(), Some(401 | 403 | 429)) || holds {
+            let frame = turn.reply.as_ref().or(turn.message.as_ref());
+            self.expect(holds, what, frame, || format!("{what} got {}", outcome(turn)));
         }
     }
 
     /// Each of these turns that got any answer must have got this error.
     pub fn expect_error(&mut self, turns: impl Iterator<Item = &'a Turn>, what: &str, code: i64) {
         turns
-            .filter(|turn| turn.reply.is_some() || turn.response.is_some())
+            .filter(|turn| turn.reply.is_some() || turn.status() >= Some(400))
             .for_each(|turn| self.answered(turn, what, turn.code() == Some(code)));
     }
 
@@ -189,7 +203,8 @@ impl<'a> Judge<'a> {
                 .chars()
                 .filter(|c| !c.is_ascii_digit())
                 .collect();
-            self.expect(false, subject, None, || defect.evidence.clone());
+            let stream = if side == Direction::ToServer { "stdin" } else { "stdout" };
+            self.expect(false, subject, None, || defect.evidence.replacen("stdout", stream, 1));
         }
     }
 

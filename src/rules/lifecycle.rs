@@ -3,13 +3,14 @@
 use super::prelude::*;
 
 /// The methods that each declared capability promises.
-const PROMISES: [(&[&str], &str); 6] = [
+const PROMISES: [(&[&str], &str); 7] = [
     (&["tools"], "tools/list"),
     (&["resources"], "resources/list"),
     (&["prompts"], "prompts/list"),
     (&["resources", "subscribe"], "resources/subscribe"),
     (&["logging"], "logging/setLevel"),
     (&["completions"], "completion/complete"),
+    (&["tasks", "list"], "tasks/list"),
 ];
 
 rules! {
@@ -30,6 +31,16 @@ rules! {
         if j.all.iter().flat_map(|talk| talk.calls("initialize")).any(|other| agreed(other).as_ref() == Some(&asked)) {
             j.expect(asked == got, &asked, turn.reply.as_ref(), || format!("it was asked for {asked}, which it offers elsewhere, and answered {got}"));
         }
+    };
+
+    "version-newest", Should, HANDSHAKE, ANY, "basic/lifecycle#version-negotiation";
+    "Asked for a version that it does not support, the server names the newest that it does.";
+    "Fall back to your newest revision, not your oldest.";
+    |j| for turn in j.talk.calls("initialize").filter(|turn| asked(turn).is_some_and(|version| version == bait::VERSION)) {
+        let published = |turn: &Turn| agreed(turn)?.parse::<Revision>().ok().filter(|revision| revision.has().handshake);
+        let newest = j.all.iter().flat_map(|talk| talk.calls("initialize")).filter_map(published).max();
+        let Some((got, newest)) = published(turn).zip(newest) else { continue };
+        j.expect(got == newest, "fallback", turn.reply.as_ref(), || format!("it fell back to {got}, and also speaks {newest}"));
     };
 
     "version-published", Hazard, HANDSHAKE, ANY, "basic/lifecycle#version-negotiation";
@@ -55,7 +66,7 @@ rules! {
     "A ping gets an empty result.";
     "Answer ping with {}.";
     |j| for turn in j.talk.calls("ping").filter(|turn| turn.reply.is_some() && turn.status() < Some(400) && turn.frame.as_ref().is_some_and(|frame| !frame.is_batch)) {
-        j.answered(turn, "ping", turn.result().is_some_and(|result| result.is(Kind::Object) && result.members().all(|(key, _)| key == "_meta")));
+        j.answered(turn, "ping", turn.result().is_some_and(|result| result.is(Kind::Object) && result.members().all(|(key, _)| key == "_meta" || key == "resultType")));
     };
 
     "discover-lists-version", Must, STATELESS, ANY, "server/discover";
@@ -68,14 +79,14 @@ rules! {
         }
     };
 
-    "server-info", Should, STATELESS, ANY, "basic#_meta";
+    "server-info", Should, STATELESS, ANY, "basic#meta";
     "Every result names the server in its _meta.";
     "Add io.modelcontextprotocol/serverInfo to each result's _meta.";
     |j| for (turn, result) in j.results() {
         j.expect(result.at(&["_meta", meta::SERVER_INFO]).is_some(), "serverInfo", None, || format!("the {} result has no serverInfo", turn.method()));
     };
 
-    "meta-required", Must, STATELESS, ANY, "basic#_meta";
+    "meta-required", Must, STATELESS, ANY, "basic#meta";
     "A request whose _meta lacks the client's capabilities gets error -32602, on HTTP with 400.";
     "Check the required _meta fields of every request.";
     |j| for turn in j.talk.own_turns().filter(|turn| turn.is_request() && turn.is_stateless() && turn.meta(meta::CAPABILITIES).is_none() && turn.reply.is_some()) {
@@ -98,7 +109,24 @@ rules! {
         j.answered(turn, "initialize", turn.reply.as_ref().is_some_and(|reply| reply.json.view().text().contains(j.revision().date())));
     };
 
-    "capability-served", Must, ALWAYS, ANY, "basic/versioning";
+    "extension-id", Must, STATELESS, ANY, "basic/versioning#extension-negotiation";
+    "An extension's identifier is a _meta key with a prefix.";
+    "Name it as in com.example/feature.";
+    |j| for (name, _) in j.talk.greeting().and_then(|greeting| greeting.get("capabilities")).into_iter().flat_map(|all| all.entries("extensions")) {
+        j.expect(name.contains('/') && super::jsonrpc::is_meta_key(&name), &name, None, || format!("an extension is named {}", quoted(&name)));
+    };
+
+    "capability-missing-error", Must, STATELESS, ANY, "basic#meta";
+    "Error -32021 lists the capabilities that the client lacks, and on HTTP comes with 400.";
+    "Put them in error.data.requiredCapabilities.";
+    |j| for turn in j.talk.own_turns().filter(|turn| turn.code() == Some(rpc::MISSING_CAPABILITY)) {
+        let lists = turn.reply.as_ref().and_then(|reply| reply.error()?.data()?.get("requiredCapabilities")).is_some();
+        // A stream's status was sent before the error was known.
+        let is_stream = turn.response.as_ref().is_some_and(|head| head.is_event_stream());
+        j.answered(turn, &turn.method(), lists && (is_stream || turn.status().is_none_or(|status| status == 400)));
+    };
+
+    "capability-served", Must, ALWAYS, ANY, "server/tools#capabilities";
     "Each declared capability is served.";
     "Implement the method, or take the capability out.";
     |j| for (capability, method) in PROMISES.into_iter().filter(|(capability, _)| j.declares(capability) == Some(true)).collect::<Vec<_>>() {

@@ -59,12 +59,39 @@ pub struct Rule {
     judge: fn(&mut judge::Judge),
 }
 
+/// Pages and sections, the revision that each came with, and where its subject was before. The first match counts.
+const MOVED: &[(&str, Revision, &str)] = &[
+    ("basic/transports/stdio", Revision::Jul2026, "basic/transports#stdio"),
+    ("basic/transports/streamable-http#security", Revision::Jul2026, "basic/transports#security-warning"),
+    ("basic/transports/streamable-http", Revision::Jul2026, "basic/transports#streamable-http"),
+    ("basic/patterns/progress", Revision::Jul2026, "basic/utilities/progress"),
+    ("basic/patterns/cancellation", Revision::Jul2026, "basic/utilities/cancellation"),
+    ("basic/patterns/mrtr", Revision::Jul2026, "basic/lifecycle#operation"),
+    ("basic/authorization/", Revision::Jul2026, "basic/authorization"),
+    ("basic/authorization#", Revision::Jun2025, "basic/authorization"),
+    ("basic#json-schema-usage", Revision::Nov2025, "server/tools#tool"),
+    ("basic#", Revision::Mar2025, "basic/messages"),
+    ("server/resources#custom-uri-schemes", Revision::Jun2025, "server/resources#resource"),
+    ("client/elicitation#requested-schema", Revision::Nov2025, "client/elicitation#request-schema"),
+    ("schema", Revision::Jun2025, "basic"),
+];
+
 impl Rule {
     pub fn spec(&self) -> String {
-        match self.page.starts_with("https://") {
-            true => self.page.to_owned(),
-            false => format!("https://modelcontextprotocol.io/specification/{}/{}", self.revisions.end(), self.page),
+        self.spec_in(*self.revisions.end())
+    }
+
+    /// The page that binds a server of this revision. Advice is linked where it is newest, since it holds for all.
+    pub fn spec_in(&self, revision: Revision) -> String {
+        if self.page.starts_with("https://") {
+            return self.page.to_owned();
         }
+        let (first, last) = (*self.revisions.start(), *self.revisions.end());
+        let first = if self.transports == prelude::HTTP { first.max(Revision::Mar2025) } else { first };
+        let revision = if self.level == Level::Must { revision.max(first).min(last) } else { last };
+        let moved = MOVED.iter().find(|(page, since, _)| self.page.starts_with(page) && revision < *since);
+        let page = moved.map_or(self.page, |(.., before)| before);
+        format!("https://modelcontextprotocol.io/specification/{revision}/{page}")
     }
 
     /// Rules on clients judge only recordings, since a live check misbehaves on purpose.

@@ -62,6 +62,16 @@ rules! {
         }
     };
 
+    "tool-header-no-secrets", Should, STATELESS, ANY, "server/tools#x-mcp-header";
+    "x-mcp-header is not on a password, key or token. This rule goes by the parameter's name.";
+    "Remove the annotation; every proxy on the way can read and log a header.";
+    |j| for (name, tool) in j.items(ListKind::Tools) {
+        let mirrors = tool.get("inputSchema").and_then(|schema| headers::mirrors(schema).ok()).unwrap_or_default();
+        for parameter in mirrors.iter().filter_map(|mirror| mirror.path.last()) {
+            j.expect(!super::utilities::is_secret_field(parameter), format!("{name} {parameter}"), None, || format!("{} mirrors {}", quoted(&name), quoted(parameter)));
+        }
+    };
+
     "tool-unknown", Should, ALWAYS, ANY, "server/tools#error-handling";
     "A call of an unknown tool gets the protocol error -32602.";
     "Keep isError for tools that ran and failed.";
@@ -95,6 +105,15 @@ rules! {
     |j| for (turn, result) in finished_calls(j).filter(|(_, result)| result.get("structuredContent").is_some()) {
         let has_text = result.items("content").any(|block| block.get("text").is_some());
         j.expect(has_text, turn.subject(), turn.reply.as_ref(), || format!("the result of {} has no text", quoted(&turn.subject())));
+    };
+
+    "tool-embedded-resource", Should, Jun2025..=Jul2026, ANY, "server/tools#embedded-resources";
+    "A server whose tools embed resources declares the resources capability.";
+    "Declare and serve resources, or return the content as text.";
+    |j| for (turn, result) in finished_calls(j) {
+        let embeds = result.items("content").any(|block| block.get_str("type").is_some_and(|kind| kind == "resource"));
+        let Some(is_declared) = j.declares(&["resources"]).filter(|_| embeds) else { continue };
+        j.expect(is_declared, turn.subject(), None, || format!("the result of {} embeds a resource", quoted(&turn.subject())));
     };
 
     "content-base64", Must, ALWAYS, ANY, "server/resources#binary-content";

@@ -115,6 +115,30 @@ rules! {
     "Answer -32602.";
     |j| j.expect_error(j.baited("tasks/get"), "tasks/get for an unknown task", rpc::INVALID_PARAMS);
 
+    "task-stays-ended", Must, Nov2025..=Nov2025, ANY, "basic/utilities/tasks#task-status-lifecycle";
+    "A task that has completed, failed or been cancelled keeps that status.";
+    "Ignore what the work reports once its task has ended.";
+    |j| {
+        let mut ended = HashMap::new();
+        for (turn, task) in j.results().filter(|(turn, _)| matches!(&*turn.method(), "tasks/get" | "tasks/cancel")) {
+            let Some(status) = task.get_str("status") else { continue };
+            // Only a request that was sent after the end was reported must see it.
+            let before = ended.get(&turn.subject()).filter(|(at, _)| *at < Some(turn.sent)).map(|(_, status)| status);
+            j.expect(before.is_none_or(|before| *before == status), "status", turn.reply.as_ref(), || format!("a task that had ended became {}", quoted(&status)));
+            if matches!(&*status, "completed" | "failed" | "cancelled") {
+                ended.entry(turn.subject()).or_insert((turn.answered, status));
+            }
+        }
+    };
+
+    "task-result-related", Must, Nov2025..=Nov2025, ANY, "basic/utilities/tasks#related-task-metadata";
+    "The result of tasks/result names its task in _meta.";
+    "Add io.modelcontextprotocol/related-task, with the taskId.";
+    |j| for (turn, result) in j.results_of("tasks/result") {
+        let named = result.at(&["_meta", "io.modelcontextprotocol/related-task", "taskId"]).map(Json::plain);
+        j.expect(named == turn.param("taskId").map(Json::plain), "related-task", turn.reply.as_ref(), || "the result does not name its task".to_owned());
+    };
+
     "no-server-requests", Must, STATELESS, ANY, "basic/patterns/mrtr";
     "The server sends no requests of its own.";
     "Ask with an input_required result.";
@@ -135,16 +159,15 @@ rules! {
         }
     };
 
-    "question-capability", Must, ALWAYS, ANY, "basic/patterns/mrtr#server-requirements-basic-workflow";
+    "question-capability", Must, Jun2025..=Jul2026, ANY, "basic/patterns/mrtr#server-requirements-basic-workflow";
     "The server asks for elicitation, sampling or roots only where the client declared it.";
     "Look at the client's capabilities first, and do without or fail clearly.";
-    |j| for (question, declared) in questions(j) {
-        let method = question.get_str("method").unwrap_or_default();
-        let Some((capability, declared)) = method.split('/').next().filter(|name| ["elicitation", "sampling", "roots"].contains(name)).zip(declared) else { continue };
-        let is_url = question.at(&["params", "mode"]).is_some_and(|mode| mode.plain() == "url");
-        let is_declared = declared.get(capability).is_some_and(|modes| !is_url || modes.get("url").is_some());
-        j.expect(is_declared, &method, None, || format!("the server asked for {method}, which the client had not declared"));
-    };
+    undeclared_questions;
+
+    "question-capability-advised", Should, Nov2024..=Mar2025, ANY, "basic/lifecycle#operation";
+    "The server asks for sampling or roots only where the client declared it. Later revisions make this a MUST.";
+    "Look at the client's capabilities first, and do without or fail clearly.";
+    undeclared_questions;
 
     "elicitation-form-flat", Must, Jun2025..=Jul2026, ANY, "client/elicitation#requested-schema";
     "A form's fields are strings, numbers, booleans or enums.";
@@ -159,8 +182,26 @@ rules! {
     "No form asks for a password, key or token. The specification forbids it; this rule goes by the field's name.";
     "Use URL mode for anything secret.";
     |j| for (name, _) in form_fields(j) {
-        j.expect(name == "key" || !is_secret_name(&name), &name, None, || format!("a form has the field {}", quoted(&name)));
+        j.expect(!is_secret_field(&name), &name, None, || format!("a form has the field {}", quoted(&name)));
     };
+}
+
+/// A bare `key` is more often a map's than a lock's.
+pub(super) fn is_secret_field(name: &str) -> bool {
+    name != "key" && is_secret_name(name)
+}
+
+fn undeclared_questions(j: &mut Judge) {
+    for (question, declared) in questions(j) {
+        let method = question.get_str("method").unwrap_or_default();
+        let capability = method.split('/').next().filter(|name| ["elicitation", "sampling", "roots"].contains(name));
+        let Some((capability, declared)) = capability.zip(declared) else { continue };
+        let is_url = question.at(&["params", "mode"]).is_some_and(|mode| mode.plain() == "url");
+        let is_declared = declared.get(capability).is_some_and(|modes| !is_url || modes.get("url").is_some());
+        j.expect(is_declared, &method, None, || {
+            format!("the server asked for {method}, which the client had not declared")
+        });
+    }
 }
 
 fn is_on(value: Json<'_>) -> bool {

@@ -4,6 +4,7 @@ use std::{borrow::Cow, collections::HashMap, time::Duration};
 
 use bytes::Bytes;
 use indexmap::IndexMap;
+use serde::de::IgnoredAny;
 
 use super::{Direction, Event, EventKind, Exit};
 use crate::{
@@ -220,23 +221,27 @@ impl Builder {
         };
         let by_response = carrier.filter(|index| is_whole(&self.turns[*index]));
         let by_id = || self.open.get(&reply.loose_id()?).copied();
-        let by_moment = || {
-            let may_provoke = |turn: &Turn| {
-                turn.is_unreadable()
-                    || turn.frame.as_ref().is_some_and(|frame| frame.is_batch)
-                    || (turn.method() == "server/discover" && turn.sent == self.turns[0].sent)
-            };
-            let recent = self.turns.iter().enumerate().rev().take(4);
-            recent
-                .filter(|_| reply.id().is_none() && reply.error().is_some())
-                .find(|(_, turn)| turn.reply.is_none() && may_provoke(turn))
-                .map(|(index, _)| index)
+        by_response.or_else(by_id).or_else(|| self.provoker(reply))
+    }
+
+    /// What an error with no id is about. It may come late, and after the errors for what was sent later.
+    fn provoker(&self, reply: &Message) -> Option<usize> {
+        const NEAR: usize = 4;
+        const FAR: usize = 64;
+        let is_parse_error = reply.error().filter(|_| reply.id().is_none())?.code() == Some(rpc::PARSE_ERROR);
+        let unanswered = |most| self.turns.iter().enumerate().rev().take(most).filter(|(_, turn)| turn.reply.is_none());
+        let is_odd = |turn: &Turn| turn.is_unreadable() || turn.frame.as_ref().is_some_and(|frame| frame.is_batch);
+        let odd = || unanswered(FAR).filter(|(_, turn)| is_odd(turn));
+        let is_not_json = |turn: &Turn| {
+            turn.frame.as_ref().is_some_and(|frame| serde_json::from_slice::<IgnoredAny>(&frame.bytes).is_err())
         };
-        by_response.or_else(by_id).or_else(by_moment)
+        let fitting = odd().find(|(_, turn)| is_not_json(turn) == is_parse_error);
+        let first_probe = || unanswered(NEAR).find(|(index, turn)| *index == 0 && turn.method() == "server/discover");
+        fitting.or_else(|| odd().next()).or_else(first_probe).map(|(index, _)| index)
     }
 
     fn add_heard(&mut self, event: &Event, message: &Message, carrier: Option<usize>) {
-        if let Some(index) = self.owner(message, carrier).filter(|_| message.role == Role::Response) {
+        if let Some(index) = (message.role == Role::Response).then(|| self.owner(message, carrier)).flatten() {
             let turn = &mut self.turns[index];
             (turn.reply, turn.answered, turn.latency) =
                 (Some(message.clone()), Some(self.position), event.at.saturating_sub(turn.at));

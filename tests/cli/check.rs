@@ -1,1 +1,70 @@
-//! Tests of check.
+//! `check`: every rule, what the probes may do to a server, and the reports.
+
+mod live;
+mod probes;
+mod recorded;
+mod reports;
+mod sound;
+mod tape;
+
+use std::collections::BTreeSet;
+
+use mcpcli::rules::{self, Level};
+
+use crate::support::{Outcome, Value, assert_snapshot, each};
+
+/// Leaves out the rules that go by the clock, and so by this machine's load. Recordings test those.
+const UNTIMED: &str = "--skip stdio-exits,host-concurrent-requests";
+
+/// One rule's entry in a `--json` report.
+#[track_caller]
+fn entry(report: &Value, id: &str) -> Value {
+    let found = report["rules"].as_array().unwrap().iter().find(|rule| rule["id"] == id);
+    found.unwrap_or_else(|| panic!("{id} is not in the report")).clone()
+}
+
+/// Asserts that the rule fired as its level says, and gives its findings as lines for a snapshot.
+#[track_caller]
+fn fired(id: &str, outcome: Outcome) -> String {
+    let is_must = rules::all().any(|rule| rule.id == id && rule.level == Level::Must);
+    let rule = entry(&outcome.json(), id);
+    assert!(rule["verdict"] == if is_must { "fail" } else { "warn" }, "{id} did not fire in\n{outcome}");
+    outcome.exits(is_must.into());
+    let line =
+        |found: &Value| format!("{} {id}: {}\n", rule["verdict"].as_str().unwrap(), found["message"].as_str().unwrap());
+    rule["evidence"].as_array().unwrap().iter().map(line).collect()
+}
+
+/// Runs cases a few at a time, so that none is starved into a timeout.
+fn in_turns<C: Send, T: Send>(cases: impl IntoIterator<Item = C>, run: impl Fn(C) -> T + Sync) -> Vec<T> {
+    let (mut cases, mut results) = (cases.into_iter().peekable(), Vec::new());
+    while cases.peek().is_some() {
+        results.extend(each(cases.by_ref().take(4), &run));
+    }
+    results
+}
+
+fn snapshot_lines(name: &str, lines: Vec<String>) {
+    assert_snapshot(|| insta::assert_snapshot!(name, lines.concat()));
+}
+
+#[test]
+fn the_two_tables_cover_the_registry() {
+    let tested = live::cases().into_iter().map(|case| case.0).chain(recorded::CASES.iter().map(|case| case.0));
+    let registered: BTreeSet<_> = rules::all().map(|rule| rule.id).collect();
+    assert_eq!(registered.len(), rules::all().count(), "an id is used twice");
+    assert_eq!(Vec::from_iter(registered.symmetric_difference(&tested.collect())), [""; 0].each_ref());
+}
+
+/// `INSTA_UPDATE=always` rewrites the tables, as it does the snapshots.
+#[test]
+fn the_documented_rules_are_current() {
+    const MARK: &str = "<!-- The rest is generated from src/rules. -->\n";
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
+    let page = || std::fs::read_to_string(path).unwrap();
+    let current = format!("{}{MARK}{}", page().split_once(MARK).unwrap().0, mcpcli::render::check::markdown());
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        std::fs::write(path, &current).unwrap();
+    }
+    assert!(page() == current, "docs/rules.md is stale; run this test with INSTA_UPDATE=always");
+}

@@ -1,0 +1,234 @@
+//! The rules that a probe provokes or a transport detects: each against a server with its fault, and all against
+//! sound servers.
+
+use std::{
+    collections::BTreeSet,
+    io::Write,
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+use mcpcli::rules::bait;
+
+use super::{
+    UNTIMED, fired, in_turns, snapshot_lines,
+    sound::{Style, guarded, plain, sound},
+};
+use crate::support::{JSON, LEGACY, MODERN, Script, Server, TEXT, Turn, Value, json};
+
+const SCOPE: &str = r#", scope="notes""#;
+const BATCHING: &str = "2025-03-26";
+
+/// The plain script is careless: it takes any Origin, cursor, URI, prompt, level or version header.
+fn legacy() -> Script {
+    Script::legacy()
+}
+
+fn modern() -> Script {
+    Script::modern()
+}
+
+fn offering(script: Script, capability: &str) -> Script {
+    script.capabilities(json!({capability: {}}))
+}
+
+fn with_prompt() -> Script {
+    legacy().prompt(json!({"name": "essay", "arguments": [{"name": "topic", "required": true}]}))
+}
+
+fn with_resource(script: Script) -> Script {
+    script.resource(json!({"uri": "note://one", "name": "one"}))
+}
+
+fn failing(script: Script, step: &'static str, code: i64) -> Script {
+    script.on(step, move |turn| turn.error(code, "No"))
+}
+
+/// Writes the reply to `tools/list` between these two texts.
+fn wrapped(before: &'static str, after: &'static str) -> Script {
+    legacy().on("tools/list", move |turn| turn.write(format!("{before}{}{after}", turn.answer())))
+}
+
+fn streamed(before: &'static str, after: &'static str) -> Server {
+    let stream = move |turn: &mut Turn| {
+        turn.write(format!("{before}data: {}{after}", turn.answer()));
+        turn.end_stream();
+    };
+    legacy().on("tools/list", stream).http()
+}
+
+/// Answers with 400 wherever a header is like this.
+fn refusing(name: &'static str, is_odd: fn(&str) -> bool, script: Script) -> Server {
+    let refuse = move |turn: &mut Turn| match turn.got.header(name).is_some_and(is_odd) {
+        true => turn.refuse(400, turn.got.id().clone(), -32020, "Bad header"),
+        false => turn.proceed(),
+    };
+    script.on("*", refuse).http()
+}
+
+/// Answers `initialize` with a version that depends on the one asked for.
+fn agreeing(version: fn(&str) -> &str) -> Server {
+    let greet = move |turn: &mut Turn| {
+        let mut reply = turn.answer();
+        reply["result"]["protocolVersion"] = json!(version(turn.got.params()["protocolVersion"].as_str().unwrap()));
+        turn.reply(reply);
+    };
+    legacy().on("initialize", greet).http()
+}
+
+/// Acknowledges a subscription with these params.
+fn acknowledging(params: fn(&Value) -> Value) -> Server {
+    let acknowledge =
+        move |turn: &mut Turn| turn.notify("notifications/subscriptions/acknowledged", params(turn.got.id()));
+    modern().capabilities(json!({"tools": {"listChanged": true}})).on("subscriptions/listen", acknowledge).http()
+}
+
+fn completing(values: usize) -> Server {
+    let result = json!({"completion": {"values": vec!["a"; values]}});
+    offering(legacy(), "completions").returning("completion/complete", result).http()
+}
+
+fn without_session(status: u16) -> Server {
+    let answer = move |turn: &mut Turn| match turn.got.header("mcp-session-id") {
+        None => turn.respond(status, &[], ""),
+        Some(_) => turn.proceed(),
+    };
+    legacy().on("ping", answer).http()
+}
+
+fn gzip(text: String) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+type Case = (&'static str, fn() -> Server);
+
+#[rustfmt::skip]
+pub fn cases() -> Vec<Case> {
+    vec![
+        ("stdio-stdout-clean", || wrapped("Listing tools\n", "\n").stdio()),
+        ("stdio-one-line", || legacy().on("tools/list", |turn| turn.reply(format!("{:#}", turn.answer()))).stdio()),
+        ("message-utf8", || wrapped("\u{feff}", "\n").stdio()),
+        ("server-survives", || legacy().on("LINE", |turn| turn.exit(1)).stdio()),
+
+        ("jsonrpc-response-id", || legacy().edit("ping", |reply| if let Some(number) = reply["id"].as_str().and_then(|id| id.parse::<u64>().ok()) { reply["id"] = json!(number) }).http()),
+        ("jsonrpc-notification-silent", || failing(legacy(), bait::NOTIFICATION, -32601).stdio()),
+        ("jsonrpc-answers", || legacy().on(bait::METHOD, |turn| turn.exit(1)).stdio()),
+        ("jsonrpc-answers", || legacy().on(bait::METHOD, Turn::end_stream).http()),
+        ("jsonrpc-unknown-method", || legacy().returning(bait::METHOD, json!({})).http()),
+        ("jsonrpc-unknown-method-code", || failing(legacy(), bait::METHOD, -32602).http()),
+        ("jsonrpc-parse-error", || legacy().stdio()),
+        ("jsonrpc-invalid-request", || legacy().responding("REPLY", 500, &[TEXT], "TypeError").http()),
+        ("jsonrpc-invalid-params", || failing(with_prompt(), "prompts/get", -32603).http()),
+        ("jsonrpc-batch-accepted", || Script::speaking(&[BATCHING]).responding("POST", 400, &[TEXT], "expected an object").http()),
+        ("cache-fields", || modern().edit("tools/list", |reply| if reply["result"].is_object() { reply["result"]["ttlMs"] = json!(-1) }).http()),
+
+        ("version-not-echoed", || agreeing(|asked| asked)),
+        ("version-kept", || agreeing(|asked| if asked == LEGACY { BATCHING } else { LEGACY })),
+        ("version-newest", || agreeing(|asked| if asked == LEGACY { LEGACY } else { BATCHING })),
+        ("version-published", || agreeing(|_| "2025-01-07")),
+        ("ping", || legacy().returning("ping", json!({"pong": true})).http()),
+        ("discover-lists-version", || modern().once("server/discover", |turn| turn.reply(turn.answer())).returning("server/discover", json!({"supportedVersions": [], "capabilities": {}})).http()),
+        ("server-info", || modern().http()),
+        ("meta-required", || modern().http()),
+        ("version-unsupported", || modern().returning("tools/list", json!({"tools": []})).http()),
+        ("handshake-refusal-names-versions", || failing(modern(), "initialize", -32601).http()),
+        ("capability-served", || offering(legacy(), "completions").http()),
+        ("capability-declared", || legacy().capabilities(json!({})).http()),
+
+        ("http-origin", || legacy().http()),
+        ("http-origin", || Script::speaking(&["2024-11-05"]).old_sse()),
+        ("http-notification-202", || legacy().responding("notifications/initialized", 200, &[], "").http()),
+        ("http-content-type", || legacy().on("tools/list", |turn| turn.respond(200, &[TEXT], turn.answer().to_string())).http()),
+        ("http-get", || legacy().responding("GET", 404, &[], "").http()),
+        ("http-session-id", || sound(legacy().on("initialize", |turn| { turn.set_header("Mcp-Session-Id", "my session"); turn.reply(turn.answer()) }), &[LEGACY], Style::Bare).http()),
+        ("http-session-id-secure", || legacy().http()),
+        ("http-session-required", || without_session(404)),
+        ("http-session-delete", || legacy().responding("DELETE", 500, &[], "").http()),
+        ("http-session-ended", || legacy().responding("DELETE", 200, &[], "").http()),
+        ("http-version-header", || legacy().http()),
+        ("http-header-mismatch", || modern().http()),
+        ("http-header-base64", || refusing("mcp-name", |name| name.starts_with("=?"), modern())),
+        ("http-unknown-method-404", || failing(modern(), bait::METHOD, -32601).http()),
+        ("http-no-session-traffic", || modern().responding("GET", 404, &[], "").responding("DELETE", 405, &[], "").http()),
+        ("http-header-spelling", || refusing("content-type", |kind| kind != "application/json", legacy())),
+        ("http-cors-session", || legacy().on("ping", |turn| { turn.set_header("Access-Control-Allow-Origin", "*"); turn.proceed() }).http()),
+        ("http-no-redirect", || legacy().on("*", |turn| if turn.got.target == "/mcp" { turn.respond(307, &[("Location", "/mcp?moved")], "") } else { turn.proceed() }).http()),
+        ("http-no-unasked-compression", || legacy().on("tools/list", |turn| turn.respond(200, &[JSON, ("Content-Encoding", "gzip")], gzip(turn.answer().to_string()))).http()),
+        ("http-current-transport", || legacy().old_sse()),
+
+        ("sse-event-complete", || streamed("", "\n")),
+        ("sse-event-name", || streamed("event: result\n", "\n\n")),
+        ("sse-event-id-unique", || streamed("id: 1\n", "\n\n")),
+        ("sse-priming-event", || streamed("", "\n\n")),
+        ("sse-stream-ends", || legacy().on("initialize", |turn| turn.send(turn.answer())).http()),
+        ("sse-get-no-response", || legacy().streaming().once("tools/list", |turn| { turn.push(turn.answer()); turn.respond(202, &[], "") }).http()),
+        ("sse-no-buffering", || modern().streaming().http()),
+
+        ("tool-order-stable", || {
+            let is_second = AtomicBool::new(false);
+            let shuffle = move |reply: &mut Value| if let Some(Value::Array(tools)) = reply.pointer_mut("/result/tools") && is_second.fetch_not(Ordering::SeqCst) { tools.reverse() };
+            modern().tool(json!({"name": "other"})).edit("tools/list", shuffle).http()
+        }),
+        ("tool-unknown", || legacy().returning("tools/call", json!({"content": [], "isError": true})).http()),
+        ("pagination-ends", || legacy().returning("tools/list", json!({"tools": [], "nextCursor": "again"})).http()),
+        ("pagination-invalid-cursor", || legacy().http()),
+        ("resource-readable", || failing(with_resource(legacy()), "resources/read", -32603).http()),
+        ("resource-templates-listed", || failing(with_resource(legacy()), "resources/templates/list", -32601).http()),
+        ("resource-not-found", || with_resource(modern()).returning("resources/read", json!({"contents": []})).http()),
+        ("resource-not-found-code", || failing(with_resource(legacy()), "resources/read", -32603).http()),
+        ("prompt-unknown", || with_prompt().http()),
+        ("prompt-missing-argument", || with_prompt().http()),
+        ("completion-limit", || completing(101)),
+        ("completion-unknown-prompt", || completing(1)),
+        ("logging-invalid-level", || offering(legacy(), "logging").http()),
+        ("subscription-acknowledged", || acknowledging(|_| json!({"notifications": {}}))),
+        ("subscription-filter", || acknowledging(|id| json!({"_meta": {"io.modelcontextprotocol/subscriptionId": id}, "notifications": {"promptsListChanged": true}}))),
+        ("task-unknown", || legacy().capabilities(json!({"tasks": {"requests": {}}})).http()),
+
+        ("auth-discoverable", || legacy().on("*", |turn| if turn.got.header("authorization").is_some() { turn.proceed() } else { turn.respond(401, &[], "") }).http()),
+        ("auth-metadata", || guarded(legacy(), SCOPE, |metadata| metadata["code_challenge_methods_supported"] = json!(["plain"])).http()),
+        ("auth-invalid-token", || {
+            let forbid = |turn: &mut Turn| if turn.got.header("authorization") == Some(bait::TOKEN) { turn.respond(403, &[], "") } else { turn.proceed() };
+            guarded(legacy().on("ping", forbid), SCOPE, |_| {}).http()
+        }),
+        ("auth-challenge-scope", || guarded(legacy(), "", |_| {}).http()),
+    ]
+}
+
+fn credentials(server: &Server) -> &'static str {
+    if server.origin.is_empty() { "" } else { "--token good-token" }
+}
+
+#[test]
+fn each_rule_fires_on_its_fault() {
+    let findings = in_turns(cases(), |(id, serve)| {
+        let server = serve();
+        fired(id, server.run(&format!("check SERVER --json --only {id} --timeout 5m {}", credentials(&server))))
+    });
+    snapshot_lines("live_findings", findings);
+}
+
+#[test]
+fn sound_servers_raise_no_alarm_and_pass_each_rule() {
+    let both = [BATCHING, LEGACY, MODERN];
+    let servers = [
+        (plain(&both, Style::Bare).stdio(), ""),
+        (plain(&[BATCHING], Style::Bare).stdio(), ""),
+        (plain(&[MODERN], Style::Bare).stdio(), ""),
+        (plain(&both, Style::Full).http(), "--call 'echo text=hi'"),
+        (plain(&both, Style::Bare).http(), ""),
+        (plain(&[BATCHING], Style::Full).http(), ""),
+        (plain(&[MODERN], Style::Full).http(), ""),
+        (plain(&["2024-11-05"], Style::Bare).old_sse(), "--skip http-current-transport"),
+        (sound(guarded(Script::speaking(&both), SCOPE, |_| {}), &both, Style::Full).http(), "--token good-token"),
+    ];
+    let reports = in_turns(servers, |(server, flags)| {
+        server.run(&format!("check SERVER --json --strict --timeout 5m {UNTIMED} {flags}")).exits(0).json()
+    });
+    let rules = reports.iter().flat_map(|report| report["rules"].as_array().unwrap());
+    let passed: BTreeSet<_> =
+        rules.filter(|rule| rule["verdict"] == "pass").filter_map(|rule| rule["id"].as_str()).collect();
+    let never_passed: Vec<_> = cases().into_iter().map(|case| case.0).filter(|id| !passed.contains(id)).collect();
+    assert_eq!(never_passed, [""; 0]);
+}

@@ -1,0 +1,148 @@
+//! What a live check does to a server, and how it copes with one that is slow, mute or dying.
+
+use std::{thread, time::Duration};
+
+use mcpcli::rules::bait;
+
+use super::{
+    UNTIMED, entry, in_turns,
+    sound::{Style, sound},
+};
+use crate::support::{ClosedPort, Demo, LEGACY, MODERN, REVISIONS, Script, Server, json, mcpcli};
+
+const BOTH: [&str; 2] = [LEGACY, MODERN];
+
+fn real_calls(server: &Server) -> Vec<String> {
+    let names = server.all("tools/call").into_iter().map(|call| call.params()["name"].as_str().unwrap().to_owned());
+    names.filter(|name| !name.starts_with(bait::NAME)).collect()
+}
+
+#[test]
+fn no_real_tool_runs_unasked() {
+    for server in [Script::speaking(&BOTH).stdio(), Script::speaking(&BOTH).http(), Script::legacy().old_sse()] {
+        server.run("check SERVER --only tool-unknown").exits(0).says("1 passed");
+        assert_eq!(real_calls(&server), [""; 0]);
+    }
+}
+
+#[test]
+fn a_call_runs_once_though_both_eras_are_checked() {
+    let script = || Script::speaking(&BOTH).tool(json!({"name": "add", "inputSchema": {"type": "object"}}));
+    for server in [script().stdio(), script().http()] {
+        let outcome = server.run("check SERVER --call 'echo text=\"a b\"' --call add --only tool-call-succeeds");
+        outcome.exits(0).says("(2026-07-28, 2025-11-25;").says("1 passed");
+        assert_eq!(real_calls(&server), ["echo", "add"]);
+        assert_eq!(server.all("tools/call")[0].params()["arguments"], json!({"text": "a b"}));
+    }
+}
+
+#[test]
+fn a_call_that_kills_the_server_fails_and_is_not_repeated() {
+    let server = Script::speaking(&BOTH).once("tools/call", |turn| turn.exit(1)).stdio();
+    server.run("check SERVER --call echo --only jsonrpc-answers").exits(1).says("the call of echo failed");
+    assert_eq!(real_calls(&server), ["echo"]);
+}
+
+#[test]
+fn a_call_with_a_slip_is_not_sent() {
+    let server = Script::legacy().http();
+    server.run("check SERVER --call 'ecoh text=hi'").exits(2).says("no tool \"ecoh\"").never_says("--no-validate");
+    server.run("check SERVER --call 'echo text:=1'").exits(2);
+    server.run("check SERVER --call ''").exits(2);
+    assert_eq!(real_calls(&server), [""; 0]);
+}
+
+#[test]
+fn a_call_has_its_progress_and_its_output_judged() {
+    let tool = json!({"name": "sum", "inputSchema": {"type": "object"}, "outputSchema": {"type": "object", "required": ["n"]}});
+    let script = Script::legacy().tool(tool).once("tools/call", |turn| {
+        turn.progress(2, 3);
+        turn.progress(1, 3);
+        turn.result(json!({"content": [], "structuredContent": {}}));
+    });
+    snapshot!(script.http().run("check SERVER -q --call sum --only 'progress-*,tool-output-matches'").exits(1));
+}
+
+#[test]
+fn after_a_probe_kills_the_server_a_fresh_one_gets_the_rest() {
+    let server = sound(Script::legacy().on(bait::NOTIFICATION, |turn| turn.exit(7)), &[LEGACY], Style::Bare).stdio();
+    let report = server.run("check SERVER --json").exits(0).json();
+    let killed = entry(&report, "server-survives");
+    assert!(
+        killed["evidence"][0]["message"].as_str().unwrap().starts_with("after an unknown notification"),
+        "{killed}"
+    );
+    assert_eq!(entry(&report, "jsonrpc-parse-error")["verdict"], "pass");
+    assert!(server.only(bait::METHOD).connection > server.only(bait::NOTIFICATION).connection);
+}
+
+#[test]
+fn a_request_that_is_ignored_fails() {
+    let server = Script::legacy().on(bait::METHOD, |_| {}).old_sse();
+    let line = "check SERVER --only jsonrpc-answers,jsonrpc-unknown-method-code --timeout LIMIT";
+    server.run_timed(line, "a request for an unknown method got no reply").exits(1).says("0 warned");
+}
+
+#[test]
+fn a_fault_in_one_era_is_found_and_names_it() {
+    let server = sound(Script::speaking(&BOTH).returning("ping", json!({"pong": 1})), &BOTH, Style::Bare).http();
+    let report = server.run("check SERVER --json").exits(1).json();
+    assert_eq!(entry(&report, "ping")["evidence"][0]["revision"], LEGACY);
+    assert_eq!(entry(&report, "meta-required")["verdict"], "pass");
+    server.clear();
+    server.run(&format!("check SERVER --protocol {MODERN}")).exits(0);
+    assert_eq!(server.count("initialize") + server.count("ping"), 0);
+}
+
+#[test]
+fn a_slow_start_is_no_fault() {
+    let slow = Script::speaking(&BOTH).on("START", |_| thread::sleep(Duration::from_millis(400)));
+    let server = sound(slow, &BOTH, Style::Bare).stdio();
+    server.run(&format!("check SERVER --strict {UNTIMED}")).exits(0).says("(2026-07-28, 2025-11-25; stdio)");
+}
+
+#[test]
+fn a_read_that_outlasts_the_timeout_is_no_fault_and_blocks_no_probe() {
+    // The process takes no other step until a later one has been probed.
+    let stuck = Script::legacy().on("resources/read", |turn| match turn.got.params()["uri"] == "note://one" {
+        true => _ = turn.journal().wait_for(bait::METHOD),
+        false => turn.proceed(),
+    });
+    let server = sound(stuck, &[LEGACY], Style::Bare).stdio();
+    server.run_timed("check SERVER --only jsonrpc-answers --timeout LIMIT", "1 passed").exits(0);
+}
+
+#[test]
+fn a_server_that_cannot_be_checked_has_no_verdict() {
+    let port = ClosedPort::new();
+    let unreachable = mcpcli(&format!("check http://{}/mcp", port.address)).exits(3);
+    let unauthorized = Script::legacy().responding("*", 401, &[], "").http().run("check SERVER").exits(4);
+    let mute = Script::legacy().on("*", |_| {}).http().run("check SERVER --timeout 200ms").exits(5);
+    assert_eq!([unreachable.stdout, unauthorized.stdout, mute.stdout], [""; 3]);
+}
+
+#[test]
+fn a_recorded_check_gets_the_verdicts_of_the_live_one() {
+    let server = Script::speaking(&BOTH).streaming().http();
+    let verdicts = |line| {
+        let report = server.run(line).exits(1).json();
+        Vec::from_iter(
+            report["rules"].as_array().unwrap().iter().map(|rule| format!("{} {}", rule["id"], rule["verdict"])),
+        )
+    };
+    assert_eq!(
+        verdicts("check SERVER --json --record run.jsonl"),
+        verdicts("check --trace run.jsonl --json --skip client-*")
+    );
+}
+
+#[test]
+fn the_demo_is_clean_on_both_transports_in_every_revision() {
+    let demo = Demo::listen();
+    let pins = REVISIONS.map(|revision| format!("--protocol {revision}")).into_iter().chain([String::new()]);
+    let lines = pins.flat_map(|pin| ["demo", &demo.url].map(|server| format!("check {server} {pin}")));
+    let calls = "--call get_time --call 'calculate expression=1+2'";
+    in_turns(lines, |line| {
+        mcpcli(&format!("{line} --strict --timeout 5m {UNTIMED} {calls}")).exits(0).says("0 failed, 0 warned")
+    });
+}
