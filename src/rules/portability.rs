@@ -4,7 +4,7 @@
 
 use crate::{
     json::{Json, Kind},
-    schema::{Type, walk},
+    schema::{Type, subschemas, walk},
     text::quoted,
 };
 
@@ -77,8 +77,11 @@ pub struct Snag {
 const NOT_IN_GEMINI: [&str; 6] =
     ["const", "exclusiveMinimum", "exclusiveMaximum", "propertyNames", "patternProperties", "multipleOf"];
 
+pub const LONGEST_PROPERTY_NAME: usize = 64;
+
 pub fn accepts_property_name(name: &str) -> bool {
-    (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+    (1..=LONGEST_PROPERTY_NAME).contains(&name.len())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
 }
 
 /// The construct in a pattern that some engine refuses.
@@ -98,21 +101,23 @@ fn unportable(pattern: &str) -> Option<&'static str> {
             _ => {}
         }
     }
-    has(&["(?=", "(?!", "(?<=", "(?<!"]).then_some("lookaround").or(has(&[r"\p{", r"\P{"]).then_some(r"a \p{…} class"))
+    let lookaround = has(&["(?=", "(?!", "(?<=", "(?<!"]).then_some("lookaround");
+    lookaround.or(has(&[r"\p{", r"\P{"]).then_some(r"a \p{…} class"))
 }
 
 pub fn snags(root: Json<'_>) -> Vec<Snag> {
     use SnagKind::*;
     let mut snags = Vec::new();
     walk(root, "", &mut |pointer, schema| {
+        let needs_an_object = subschemas(schema).filter(|child| matches!(&*child.keyword, "properties" | "items"));
+        for child in needs_an_object.filter(|child| child.schema.is(Kind::Boolean)) {
+            let detail = format!("is the boolean schema {}", child.schema.text());
+            snags.push(Snag { kind: BooleanSchema, pointer: child.pointer(pointer), keyword: String::new(), detail });
+        }
         let mut add = |kind, keyword: &str, detail: String| {
             snags.push(Snag { kind, pointer: pointer.to_owned(), keyword: keyword.to_owned(), detail })
         };
         let is = |wanted| Type::declared(schema).any(|declared| declared == wanted);
-        let parent = pointer.rsplit('/').nth(1);
-        if schema.is(Kind::Boolean) && (parent == Some("properties") || pointer.ends_with("/items")) {
-            add(BooleanSchema, "", format!("is the boolean schema {}", schema.text()));
-        }
         if is(Type::Array) && schema.get("items").is_none() {
             add(ArrayWithoutItems, "items", "is an array with no items".to_owned());
         }

@@ -1,1 +1,89 @@
-//! Tests of export.
+//! `list --format`: tools as each model API's function definitions, and `--tokens`.
+
+use std::collections::HashSet;
+
+use crate::support::*;
+
+fn offering(tools: Value) -> Server {
+    Script::modern().returning("tools/list", json!({ "tools": tools })).http()
+}
+
+/// The export of awkward schemas, with one function on each line.
+fn exported(api: &str) -> Outcome {
+    let server = offering(serde_json::from_str(include_str!("export/tools.json")).unwrap());
+    let outcome = server.run(&format!("list SERVER tools --format {api}")).exits(0);
+    Outcome { stdout: functions(&outcome).iter().map(|function| format!("{function}\n")).collect(), ..outcome }
+}
+
+fn functions(outcome: &Outcome) -> Vec<Value> {
+    let all = outcome.json();
+    all[0].get("functionDeclarations").unwrap_or(&all).as_array().unwrap().clone()
+}
+
+#[test]
+fn openai() {
+    snapshot!(exported("openai"));
+}
+
+#[test]
+fn anthropic() {
+    snapshot!(exported("anthropic"));
+}
+
+#[test]
+fn gemini() {
+    snapshot!(exported("gemini"));
+}
+
+#[test]
+fn a_portable_tool_is_unchanged_and_nothing_is_reported() {
+    let server = Script::modern().http();
+    let (name, description) = ("echo", "Returns its text.");
+    let schema = json!({"type": "object", "properties": {"text": {"type": "string"}}});
+    let function = json!({"name": name, "description": description, "parameters": schema});
+    for (api, tools) in [
+        ("openai", json!([{"type": "function", "function": function}])),
+        ("anthropic", json!([{"name": name, "description": description, "input_schema": schema}])),
+        ("gemini", json!([{"functionDeclarations": [function]}])),
+    ] {
+        server.run(&format!("list SERVER --format {api}")).prints(&format!("{tools:#}\n"));
+    }
+}
+
+#[test]
+fn names_never_collide() {
+    let names = ('α'..='ω').map(|letter| format!("{}{letter}", "n".repeat(70))).chain(["".into(), "_".into()]);
+    let tools = Vec::from_iter(names.map(|name| json!({"name": name, "inputSchema": {"type": "object"}})));
+    let outcome = offering(json!(tools)).run("list SERVER --format gemini").exits(0);
+    let mapped: HashSet<String> = functions(&outcome).iter().map(|one| one["name"].as_str().unwrap().into()).collect();
+    assert_eq!(mapped.len(), tools.len());
+    assert!(mapped.iter().all(|name| name.is_ascii() && (1..=64).contains(&name.len())), "{mapped:?}");
+}
+
+#[test]
+fn schemas_that_are_broken_or_would_explode_still_export() {
+    let twice = |next: usize| json!({"$ref": format!("#/$defs/d{next}")});
+    let level = |at: usize| (format!("d{at}"), json!({"properties": {"a": twice(at + 1), "b": twice(at + 1)}}));
+    let schemas = [
+        json!({"type": "object", "properties": {"top": twice(0)}, "$defs": (0..40).map(level).collect::<Value>()}),
+        json!({"type": [], "properties": [], "required": true, "$defs": 1, "anyOf": {}, "items": [1], "$ref": 7}),
+        json!({"properties": {"a": {"type": ["null"], "enum": [], "oneOf": [], "properties": 3}, "b": 5}}),
+        json!({"$ref": "#"}),
+        json!("object"),
+    ];
+    let tools = schemas.iter().enumerate().map(|(at, schema)| json!({"name": format!("t{at}"), "inputSchema": schema}));
+    let server = offering(tools.collect());
+    for (api, remark) in [("openai", "not valid JSON Schema"), ("anthropic", "no object"), ("gemini", "one too many")] {
+        let outcome = server.run(&format!("list SERVER --format {api}")).exits(0).says(remark);
+        assert_eq!(functions(&outcome).len(), schemas.len());
+    }
+}
+
+#[test]
+fn token_costs_are_called_estimates() {
+    let server = Script::modern().http();
+    let lines =
+        ["list SERVER --tokens", "describe SERVER echo --tokens", "list SERVER --tokens --format openai --json"];
+    snapshot!(lines.map(|line| server.run(line).exits(0).says("estimate")));
+    server.run("list SERVER prompts --format openai").exits(2);
+}
