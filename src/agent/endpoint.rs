@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::{
     diagnostic::{Code, Problem, Result},
-    json::{Json, JsonBuf, Object, array},
+    json::{Json, JsonBuf, Kind, Object, array},
     secret::{Secret, mask_always, mask_url},
     text::{duration, preview},
     trace::{Direction, EventKind, Trace},
@@ -46,7 +46,7 @@ impl Endpoint {
         Ok(Self { origin, url, model: model.to_owned(), has_key, patience, trace: trace.new_connection() })
     }
 
-    /// The model's next message.
+    /// The model's next choice: its `message`, and its `finish_reason`.
     pub async fn complete(&self, messages: &[String], tools: Option<&String>) -> Result<JsonBuf> {
         let request = tools.into_iter().fold(Object::new().text("messages", array(messages)), |request, tools| {
             request.text("tools", tools.as_str())
@@ -73,11 +73,12 @@ impl Endpoint {
         let (body, head) = tokio::time::timeout(self.patience, exchange).await.map_err(silent)?.map_err(unreachable)?;
         trace.emit(EventKind::Body(Direction::ToClient, body.clone()));
         let json = JsonBuf::parse(&*String::from_utf8_lossy(&body)).ok();
-        let message = json
+        let choice = json
             .as_ref()
             .filter(|_| head.status.is_success())
-            .and_then(|json| json.view().items("choices").next()?.get("message"));
-        message.map(Json::to_buf).ok_or_else(|| {
+            .and_then(|json| json.view().items("choices").next())
+            .filter(|choice| choice.get("message").is_some_and(|message| message.is(Kind::Object)));
+        choice.map(Json::to_buf).ok_or_else(|| {
             let said = json
                 .as_ref()
                 .and_then(|json| json.view().at(&["error", "message"]).or(json.get("error")))

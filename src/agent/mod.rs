@@ -12,7 +12,7 @@ use crate::{
     json::{Json, JsonBuf, Kind, Object, array},
     protocol::catalogue::{ListKind, Listing},
     rules::portability::Api,
-    text::{near_miss, size, some_of},
+    text::{near_miss, preview, size, some_of},
 };
 
 /// A call that the model chose.
@@ -49,6 +49,7 @@ pub struct Step {
 pub trait Overseer {
     fn converted(&self, functions: &[Function]);
     fn said(&self, words: &str);
+    fn finished(&self, reason: &str);
     fn chose(&self, choice: &Choice);
     fn allows(&self, choice: &Choice) -> impl Future<Output = bool>;
     /// A result as text for the model.
@@ -70,6 +71,8 @@ pub struct Dialogue {
     pub tools: String,
     pub steps: Vec<Step>,
     pub answer: Option<String>,
+    /// Why the model ended its last message, in the endpoint's word.
+    pub finish_reason: Option<String>,
 }
 
 impl Dialogue {
@@ -88,9 +91,12 @@ impl Dialogue {
         self.tools = export::tools_member(&functions, Api::Openai).to_string();
         self.messages.push(Object::new().value("role", "user").value("content", question).to_text());
         for turn in 1..=limits.turns {
-            let message = endpoint.complete(&self.messages, (!functions.is_empty()).then_some(&self.tools)).await?;
-            let words = words_of(message.view());
-            let choices = self.note_message(message.view(), turn, &functions);
+            let reply = endpoint.complete(&self.messages, (!functions.is_empty()).then_some(&self.tools)).await?;
+            let message = reply.get("message").unwrap_or(reply.view());
+            self.finish_reason = reply.view().get_str("finish_reason").map(String::from);
+            self.finish_reason.iter().for_each(|reason| overseer.finished(reason));
+            let words = words_of(message);
+            let choices = self.note_message(message, turn, &functions);
             if choices.is_empty() {
                 self.answer = Some(words);
                 return Ok(());
@@ -132,14 +138,17 @@ impl Dialogue {
         ))
     }
 
-    /// Keeps the model's message, with the ids and string arguments that the next request must have, and gives its calls.
+    /// Keeps the model's message as the next request must have it, with ids and string arguments. Gives its calls.
     fn note_message(&mut self, message: Json<'_>, turn: usize, functions: &[Function]) -> Vec<Choice> {
         let (mut calls, mut choices) = (Vec::new(), Vec::<Choice>::new());
         for (position, call) in message.items("tool_calls").enumerate() {
             let field = |key| call.at(&["function", key]).map(Json::plain).unwrap_or_default();
             let given = call.get_str("id").filter(|id| !id.is_empty() && choices.iter().all(|choice| choice.id != *id));
             let id = given.map_or_else(|| format!("call_{turn}_{position}"), String::from);
-            let function = Object::new().value("name", field("name")).value("arguments", field("arguments"));
+            // Servers that render the history through a template refuse it if these are no object.
+            let is_object = JsonBuf::parse(&*field("arguments")).is_ok_and(|json| json.view().is(Kind::Object));
+            let arguments = if is_object { field("arguments") } else { "{}".into() };
+            let function = Object::new().value("name", field("name")).value("arguments", arguments);
             calls.push(
                 Object::from(call).value("id", &id).value("type", "function").object("function", &function).to_text(),
             );
@@ -149,7 +158,11 @@ impl Dialogue {
                 .map_or_else(|| field("name").into(), |function| function.tool.clone());
             choices.push(Choice { id, tool, arguments: field("arguments").into() });
         }
-        let kept = Object::from(message).value("role", "assistant").without("tool_calls");
+        // A provider's own members go back to it, since some carry its reasoning. A request has no `annotations`.
+        let is_kept = |key: &str, value: Json| key != "annotations" && (key == "content" || !value.is(Kind::Null));
+        let members = message.members().filter(|(key, value)| is_kept(key, *value));
+        let kept = members.fold(Object::new(), |kept, (key, value)| kept.json(&key, value));
+        let kept = kept.value("role", "assistant").without("tool_calls");
         self.messages.push(if calls.is_empty() { kept } else { kept.text("tool_calls", array(calls)) }.to_text());
         choices
     }
@@ -178,24 +191,21 @@ async fn try_choice(
         );
         return Ok((Fate::UnknownTool, format!("Error: there is no tool named {}. {help}", choice.tool)));
     };
+    let unusable = |why: String| {
+        Ok((Fate::InvalidArguments, format!("Error: {why}. You wrote: {}", preview(&choice.arguments, 1000))))
+    };
     let arguments = match JsonBuf::parse(if choice.arguments.trim().is_empty() { "{}" } else { &choice.arguments }) {
         // Read as a whole-object argument, so that a repeated key is checked as the server will take it.
         Ok(arguments) if arguments.view().is(Kind::Object) => {
             arguments::build(&[arguments::Word::Object(arguments)], None)?
         }
-        Ok(other) => {
-            return Ok((
-                Fate::InvalidArguments,
-                format!("Error: the arguments must be a JSON object, not {}.", other.view().kind().phrase()),
-            ));
-        }
-        Err(error) => {
-            return Ok((Fate::InvalidArguments, format!("Error: the arguments are not valid JSON: {error}.")));
-        }
+        Ok(other) => return unusable(format!("the arguments must be an object, not {}", other.view().kind().phrase())),
+        Err(error) => return unusable(format!("the arguments are not valid JSON: {error}")),
     };
-    if let Some(refusal) =
-        tool.get("inputSchema").and_then(|schema| arguments::vet(&choice.tool, schema, arguments.view()).refusal)
-    {
+    // The model knows the tool by the name that it was offered.
+    let offered = functions.iter().find(|function| function.tool == choice.tool).map_or(&choice.tool, |one| &one.name);
+    let vet = |schema| arguments::vet(offered, schema, arguments.view()).refusal;
+    if let Some(refusal) = tool.get("inputSchema").and_then(vet) {
         let faults =
             refusal.evidence.iter().filter(|seen| seen.label == "wrong").map(|seen| format!("\n{}", seen.text));
         return Ok((Fate::InvalidArguments, format!("Error: {refusal}{}", faults.collect::<String>())));

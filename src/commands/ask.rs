@@ -1,6 +1,7 @@
-//! `ask`.
+//! `ask`: its flags, and what the user sees of the dialogue and is asked in it.
 
 use clap::Args;
+use indexmap::IndexMap;
 
 use super::{
     OutputFlags,
@@ -15,7 +16,7 @@ use crate::{
     json::{Json, JsonBuf, Object, array},
     protocol::catalogue::ListKind,
     render::{Paint, Style, content, inline, json, screen, visible},
-    text::{preview, shell_line, size},
+    text::{preview, shell_line, size, some_of},
     transport::Target,
 };
 
@@ -60,6 +61,13 @@ pub fn report_changes(functions: &[Function]) {
     for function in functions {
         function.changes.iter().for_each(|change| screen::note(&inline(&format!("{}: {change}", function.tool))));
     }
+    let mut losers: IndexMap<&str, Vec<&str>> = IndexMap::new();
+    for function in functions {
+        function.left_out.iter().for_each(|member| losers.entry(member).or_default().push(&function.tool));
+    }
+    for (member, tools) in losers {
+        screen::note(&inline(&format!("a function has no place for the {member} of {}", some_of(tools, 5))));
+    }
 }
 
 impl Overseer for Ask {
@@ -70,6 +78,14 @@ impl Overseer for Ask {
     fn said(&self, words: &str) {
         (!words.trim().is_empty())
             .then(|| show(format!("{} {}", screen::err().dim("model:"), screen::err().block(7, words.trim()))));
+    }
+
+    fn finished(&self, reason: &str) {
+        match reason {
+            "length" => screen::warn("the model's message was cut short by its endpoint's limit on tokens"),
+            "content_filter" => screen::warn("the model's message was cut short by its endpoint's content filter"),
+            _ => {}
+        }
     }
 
     fn chose(&self, choice: &Choice) {
@@ -156,9 +172,13 @@ impl Ask {
             let exchange = Object::new()
                 .value("model", &self.model)
                 .value("answer", &dialogue.answer)
+                .value("finishReason", &dialogue.finish_reason)
                 .text("calls", array(dialogue.steps.iter().map(step)));
             let tools = Some(&*dialogue.tools).filter(|tools| !tools.is_empty()).unwrap_or("[]");
             return json::print_report(&exchange.text("messages", array(&dialogue.messages)).text("tools", tools));
+        }
+        if dialogue.answer.as_ref().is_some_and(|answer| answer.trim().is_empty()) {
+            screen::warn("the model's answer is empty");
         }
         screen::result(|out, paint| match &dialogue.answer {
             Some(answer) => writeln!(
