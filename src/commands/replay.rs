@@ -1,4 +1,4 @@
-//! `replay`.
+//! `replay`: serves a recording on stdio or HTTP.
 
 use std::{net::SocketAddr, path::PathBuf, sync::Arc};
 

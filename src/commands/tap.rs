@@ -1,6 +1,9 @@
-//! `tap`.
+//! `tap`: runs the tap, or prints the entry that puts it in front of a configured server.
 
-use std::{net::SocketAddr, path::Path};
+use std::{
+    net::{IpAddr, Ipv4Addr, SocketAddr},
+    path::Path,
+};
 
 use clap::Args;
 
@@ -17,15 +20,15 @@ use crate::{
     transport::{Target, http::Origin},
 };
 
-const DEFAULT_ADDRESS: &str = "127.0.0.1:8765";
+const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8765);
 
 #[derive(Args)]
 pub struct Tap {
     #[command(flatten)]
     server: Server,
-    /// For a URL: where the host should connect
-    #[arg(long, value_name = "ADDRESS", value_parser = parse_address, default_value = DEFAULT_ADDRESS)]
-    listen: SocketAddr,
+    /// For a URL: where the host should connect [default: 127.0.0.1:8765]
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
+    listen: Option<SocketAddr>,
     /// For a configured name: print the entry to paste into the host's file, and run nothing
     #[arg(long)]
     print_config: bool,
@@ -47,12 +50,16 @@ impl Tap {
         }
         plan.live.show_only_frames();
         match &plan.target {
+            Target::Command(_) if self.listen.is_some() => {
+                Err(Problem::usage("--listen is for a URL; a command is tapped on stdio")
+                    .hint("leave it out, and put this command line in the host's configuration"))
+            }
             Target::Command(launch) => os::exit_as(tap::relay(launch, plan.options.message_limit, &plan.trace).await?),
             Target::Kept(_) => Err(plan.refuse_kept("tap")),
             Target::Url(url) => {
-                let listener = Listener::bind(self.listen).await?;
-                screen::say(&format!("listening on http://{}{}", listener.address, url.path()));
                 let origin = Origin::new(url, &plan.options.http, plan.options.message_limit)?;
+                let listener = Listener::bind(self.listen.unwrap_or(DEFAULT_ADDRESS)).await?;
+                screen::say(&format!("listening on http://{}{}", listener.address, url.path()));
                 interruptible(listener.serve(tap::router(origin, url.clone(), plan.trace.clone()))).await
             }
         }
@@ -70,9 +77,10 @@ impl Tap {
         let [this, record] = [std::env::current_exe(), std::path::absolute(record)]
             .map(|path| path.unwrap_or_default().to_string_lossy().into_owned());
         let prefix = [this, "tap".into(), "--record".into(), record, "--".into()];
-        let (text, upstream) = entry.through_tap(&prefix, self.listen)?;
+        let listen = self.listen.unwrap_or(DEFAULT_ADDRESS);
+        let (text, upstream) = entry.through_tap(&prefix, listen)?;
         if let Some(url) = upstream {
-            let words = [&prefix[..4], &["--listen".into(), self.listen.to_string(), mask_url(&url)]].concat();
+            let words = [&prefix[..4], &["--listen".into(), listen.to_string(), mask_url(&url)]].concat();
             screen::note(&format!("keep this running while the host uses the entry: {}", shell_line(words)));
         }
         screen::note(&format!("put this in place of the entry at {}", entry.place()));

@@ -30,14 +30,19 @@ body { margin: 2rem auto; padding: 0 1rem; max-width: 80rem }
 table { border-collapse: collapse; margin-bottom: 2rem }
 td, th { padding: .1rem .8rem; text-align: right; border-bottom: 1px solid #8884 }
 td:first-child, th:first-child { text-align: left; padding-left: 0 }
-summary, .line { display: grid; grid-template-columns: 5rem minmax(0, 3fr) 4.5rem minmax(0, 2fr) 2fr; gap: .8rem; padding: .15rem 0; border-top: 1px solid #8883; overflow-wrap: anywhere }
+summary, .line, .heading { display: grid; grid-template-columns: 5rem minmax(0, 3fr) 4.5rem minmax(0, 3fr) 3fr }
+summary, .line, .heading { gap: .8rem; padding: .15rem 0; border-top: 1px solid #8883; overflow-wrap: anywhere }
+.heading { border: 0; font-weight: bold } .heading .axis { display: flex; justify-content: space-between }
 summary { cursor: pointer } summary:hover { background: #8882 }
-.line span + span { grid-column: 2 / -1 }
+summary time::before { content: "▸"; float: left } [open] time::before { content: "▾" }
+.wide { grid-column: 2 / -1 }
 time, .ms { text-align: right; font-variant-numeric: tabular-nums } time, .quiet { color: #777 }
 .bad { color: #d33 } .defect { color: #b70 }
-.track { position: relative } .track i { position: absolute; top: .3rem; height: .7rem; min-width: 3px; background: #48d; border-radius: 2px }
-.bad .track i { background: #d33 }
+.track { position: relative; height: 1.5em; margin-right: 3px; background: #8881 }
+.track i { position: absolute; top: .4em; height: .7em; min-width: 3px; background: #48d; border-radius: 2px }
+.bad .track i { background: #d33 } .unanswered .track i { opacity: .35 }
 pre { margin: .3rem 0 .6rem 5.8rem; padding: .6rem; background: #8882; white-space: pre-wrap; overflow-wrap: anywhere }
+pre { max-height: 32rem; overflow: auto }
 </style>
 "#;
 
@@ -71,7 +76,7 @@ impl Page {
             .map(|message| format!("<pre>{}</pre>", text(&pretty(Paint::PLAIN, message.json.view(), 0, false))))
             .collect();
         let line = |class: &str, words: &str| {
-            (format!("<div class=\"line {class}\">{time}<span>{}</span>", text(words)), "</div>".to_owned())
+            (format!("<div class=\"line {class}\">{time}<span class=wide>{}</span>", text(words)), "</div>".to_owned())
         };
         let expandable = |class: &str, cells: String| {
             (format!("<details><summary class=\"{class}\">{time}{cells}"), format!("</summary>{frames}</details>"))
@@ -85,16 +90,22 @@ impl Page {
                     text(&title(&call.request)),
                     text(&ending(call))
                 );
-                (
-                    Some(call.latency.unwrap_or(Duration::MAX)),
-                    expandable(if call.is_error() || call.is_unanswered() { "bad" } else { "" }, cells),
-                )
+                let class = match (call.is_unanswered(), call.is_error()) {
+                    (true, _) => "bad unanswered",
+                    (_, true) => "bad",
+                    _ => "",
+                };
+                (Some(call.latency.unwrap_or(Duration::MAX)), expandable(class, cells))
             }
             Entry::Notice(_, direction, message) => (
                 None,
                 expandable(
                     "quiet",
-                    format!("<span>{} {}</span>", direction.arrow(), text(&live::notification(Paint::PLAIN, message))),
+                    format!(
+                        "<span class=wide>{} {}</span>",
+                        direction.arrow(),
+                        text(&live::notification(Paint::PLAIN, message))
+                    ),
                 ),
             ),
             Entry::Defect(_, direction, defect) => {
@@ -116,7 +127,7 @@ impl Page {
                 row.iter().map(|cell| format!("<{tag}>{}</{tag}>", text(cell))).collect::<String>()
             );
         }
-        page += "</table><p class=quiet>Times are in seconds. Select a row to see its frames.</p>\n";
+        page += "</table><p class=quiet>→ from the client, ← from the server. Select a row for its frames.</p>\n";
         self.rows.sort_by_key(|row| row.at);
         let start = self.rows.first().map(|row| row.at).unwrap_or_default();
         let end = self
@@ -126,6 +137,13 @@ impl Page {
             .max()
             .unwrap_or_default();
         let share = |time: Duration| 100.0 * time.as_secs_f64() / (end - start).as_secs_f64().max(1e-6);
+        let _ = writeln!(
+            page,
+            "<div class=heading><span class=ms>seconds</span><span>event</span><span class=ms>latency</span>\
+             <span>outcome</span><span class=axis><time>{:.3}</time><time>{:.3}</time></span></div>",
+            start.as_secs_f64(),
+            end.as_secs_f64()
+        );
         for Row { at, span, around } in &self.rows {
             let bar = span.map(|span| {
                 format!(

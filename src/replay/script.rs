@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use parking_lot::Mutex;
 
 use crate::{
-    json::{Json, Object},
+    json::{Json, Kind, Object},
     protocol::{meta, rpc},
     text::preview,
     trace::transcript::{Conversation, Turn},
@@ -26,12 +26,15 @@ type Takes = (Vec<Arc<Scene>>, usize);
 
 #[derive(Default)]
 pub struct Script {
+    /// Whether the server spoke a revision without a handshake.
+    pub is_stateless: bool,
     by_method: Mutex<HashMap<String, HashMap<String, Takes>>>,
 }
 
 /// What to say to one request: messages, of which each request waits for its answer; the reply; and then news.
+#[derive(Default)]
 pub struct Play {
-    pub before: Vec<(String, Option<String>)>,
+    pub before: Vec<(Role, String)>,
     pub reply: Option<String>,
     pub after: Vec<String>,
 }
@@ -42,7 +45,7 @@ fn key_of(request: &Message) -> String {
         // Every host introduces itself in its own words.
         _ if request.method() == "initialize" => name == "protocolVersion",
         "_meta" => false,
-        "arguments" => value.members().next().is_some(),
+        "arguments" => !value.is(Kind::Null) && (!value.is(Kind::Object) || value.members().next().is_some()),
         _ => true,
     });
     let mut members: Vec<String> =
@@ -89,7 +92,8 @@ impl Script {
             scenes.extend(talk.turns.iter().zip(own).filter_map(|(turn, scene)| Some((turn, scene?))));
         }
         scenes.sort_by_key(|(turn, _)| turn.at);
-        let script = Self::default();
+        let is_stateless = talks.iter().any(|talk| talk.revision.is_some_and(|revision| !revision.has().handshake));
+        let script = Self { is_stateless, ..Self::default() };
         for (_, scene) in scenes {
             let mut by_method = script.by_method.lock();
             by_method
@@ -145,13 +149,12 @@ impl Script {
     pub fn play(&self, request: &Message) -> Play {
         let Some(scene) = self.take(request) else {
             let outcome = if request.method() == "ping" { Ok("{}".to_owned()) } else { Err(self.miss(request)) };
-            return Play { before: Vec::new(), reply: Some(Message::reply(request.id(), outcome)), after: Vec::new() };
+            return Play { reply: Some(Message::reply(request.id(), outcome)), ..Play::default() };
         };
         let token = request.params().and_then(|params| params.at(&["_meta", meta::PROGRESS_TOKEN]));
         let retold = |message: &Message| message.readdressed(token, request.id());
-        let question_id = |message: &Message| message.loose_id().filter(|_| message.role == Role::Request);
         Play {
-            before: scene.before.iter().filter_map(|message| Some((retold(message)?, question_id(message)))).collect(),
+            before: scene.before.iter().filter_map(|message| Some((message.role, retold(message)?))).collect(),
             reply: scene.reply.as_ref().and_then(retold),
             after: scene.after.iter().filter_map(retold).collect(),
         }

@@ -18,6 +18,7 @@ use tokio::sync::{broadcast, mpsc, oneshot};
 use super::{Script, script::Play};
 use crate::{
     diagnostic::Result,
+    json::{JsonBuf, Object},
     protocol::rpc,
     trace::{Direction, Event, EventKind, Trace},
     transport::{DEFAULT_MESSAGE_LIMIT, read_frames, too_large},
@@ -26,8 +27,8 @@ use crate::{
 
 struct Stage {
     script: Script,
-    /// The recorded questions that wait for the host's answer.
-    asked: Mutex<HashMap<String, Vec<oneshot::Sender<()>>>>,
+    /// How many questions have been put, and those that wait for the host's answer.
+    asked: Mutex<(u64, HashMap<String, oneshot::Sender<()>>)>,
     /// News for the GET streams.
     news: broadcast::Sender<String>,
     trace: Trace,
@@ -42,10 +43,10 @@ impl Stage {
     fn hear(&self, frame: &Frame) -> Vec<Play> {
         if frame.messages.is_empty() {
             let reply = Message::reply(None, Err(RpcError::text(rpc::PARSE_ERROR, "Parse error")));
-            return vec![Play { before: Vec::new(), reply: Some(reply), after: Vec::new() }];
+            return vec![Play { reply: Some(reply), ..Play::default() }];
         }
         for id in frame.messages.iter().filter(|message| message.role == Role::Response).filter_map(Message::loose_id) {
-            self.asked.lock().get_mut(&id).and_then(Vec::pop).map(|waiting| waiting.send(()));
+            self.asked.lock().1.remove(&id).map(|waiting| waiting.send(()));
         }
         frame
             .messages
@@ -59,18 +60,39 @@ impl Stage {
         self.trace.emit(EventKind::Frame(Direction::ToClient, Frame::read(text.to_owned(), Medium::Http)));
     }
 
+    /// A recorded question under an id of its own, so that a call that was given up cannot take another's answer.
+    fn pose(&self, question: String) -> (String, oneshot::Receiver<()>) {
+        let ((count, open), (waiting, answer)) = (&mut *self.asked.lock(), oneshot::channel());
+        *count += 1;
+        open.retain(|_, waiting| !waiting.is_closed());
+        open.insert(count.to_string(), waiting);
+        let renumbered = JsonBuf::parse(question.as_str()).map(|json| Object::from(json.view()).value("id", *count));
+        (renumbered.map_or(question, |object| object.to_text()), answer)
+    }
+
+    /// The status that a whole reply comes under. The stateless revision ties some errors to one.
+    fn status_of(&self, reply: &Frame) -> StatusCode {
+        match reply.message().and_then(|reply| reply.error()?.code()) {
+            Some(rpc::PARSE_ERROR) => StatusCode::BAD_REQUEST,
+            Some(rpc::METHOD_NOT_FOUND) if self.script.is_stateless => StatusCode::NOT_FOUND,
+            Some(rpc::UNSUPPORTED_VERSION) if self.script.is_stateless => StatusCode::BAD_REQUEST,
+            _ => StatusCode::OK,
+        }
+    }
+
     /// Says a play's lines up to its reply, and gives the news that follows it.
-    async fn perform(&self, play: Play, say: impl Fn(String)) -> Vec<String> {
-        for (text, question) in play.before.into_iter().chain(play.reply.map(|reply| (reply, None))) {
-            let answer = question.map(|id| {
-                let (waiting, answer) = oneshot::channel();
-                self.asked.lock().entry(id).or_default().insert(0, waiting);
-                answer
-            });
+    async fn perform(&self, play: Play, say: impl Fn(String) + Sync) -> Vec<String> {
+        let tell = |text: String| {
             self.show(&text);
             say(text);
-            if let Some(answer) = answer {
+        };
+        for (role, text) in play.before.into_iter().chain(play.reply.map(|reply| (Role::Response, reply))) {
+            if role == Role::Request {
+                let (question, answer) = self.pose(text);
+                tell(question);
                 let _ = answer.await;
+            } else {
+                tell(text);
             }
         }
         play.after.iter().for_each(|text| self.show(text));
@@ -86,7 +108,7 @@ pub async fn serve_stdio(script: Script, trace: Trace, write: fn(String)) -> Res
         for play in stage.hear(frame) {
             let stage = stage.clone();
             let mut performance = Box::pin(async move { stage.perform(play, write).await.into_iter().for_each(write) });
-            // Played at once where nothing is asked, so that replies keep their order and none is lost at the end of input.
+            // Played at once where nothing is asked, so that replies keep their order and outrun the end of input.
             if futures_util::FutureExt::now_or_never(&mut performance).is_none() {
                 tokio::spawn(performance);
             }
@@ -125,10 +147,15 @@ async fn answer(State(stage): State<Arc<Stage>>, body: Bytes) -> Response {
         return StatusCode::ACCEPTED.into_response();
     }
     let (say, mut said) = mpsc::unbounded_channel();
+    let judge = stage.clone();
     tokio::spawn(async move {
         for play in plays {
             let stays_open = play.reply.is_none();
-            let news = tokio::select! { news = stage.perform(play, |text| _ = say.send(text)) => news, () = say.closed() => return };
+            let news = tokio::select! {
+                biased;
+                news = stage.perform(play, |text| _ = say.send(text)) => news,
+                () = say.closed() => return,
+            };
             news.into_iter().for_each(|text| _ = stage.news.send(text));
             if stays_open {
                 say.closed().await;
@@ -138,6 +165,6 @@ async fn answer(State(stage): State<Arc<Stage>>, body: Bytes) -> Response {
     if !is_plain {
         return event_stream(stream::unfold(said, async |mut said| Some((said.recv().await?, said))));
     }
-    let status = if frame.messages.is_empty() { StatusCode::BAD_REQUEST } else { StatusCode::OK };
-    (status, [(header::CONTENT_TYPE, JSON)], said.recv().await.unwrap_or_default()).into_response()
+    let reply = Frame::read(said.recv().await.unwrap_or_default(), Medium::Http);
+    (judge.status_of(&reply), [(header::CONTENT_TYPE, JSON)], reply.bytes.clone()).into_response()
 }
