@@ -1,4 +1,4 @@
-//! `open` and `close`.
+//! `open` and `close`: start and end the keeper of a connection.
 
 use std::{
     process::Stdio,

@@ -57,6 +57,13 @@ fn problem_text(problem: &Problem) -> String {
     secret::mask_always(&to_text(problem)).into()
 }
 
+/// A word of the keeper's own to a guest, as a log message.
+fn warn(outbox: &Outbox, text: &str) {
+    let params = Object::new().value("level", "warning").value("logger", "mcpcli").value("data", text);
+    let message = Message::envelope().value("method", "notifications/message").object("params", &params);
+    let _ = outbox.try_send(message.to_text().into());
+}
+
 impl Guests {
     pub fn new(fallback: Arc<dyn Host>) -> Self {
         Self { book: Mutex::default(), fallback }
@@ -185,6 +192,11 @@ impl Guests {
 impl Sink for Guests {
     /// Progress and subscriptions go to their own guest, and other news to all.
     fn event(&self, event: &Event) {
+        // Guests come after the first handshake, so one that they witness replaces a session.
+        if event.messages(Direction::ToServer).iter().any(|message| message.method() == "initialize") {
+            let why = "the server had ended the kept session; a new one is started, without its state";
+            self.book.lock().outboxes.iter().for_each(|outbox| warn(outbox, why));
+        }
         for message in event.messages(Direction::ToClient).iter().filter(|message| message.role == Role::Notification) {
             let book = self.book.lock();
             let tie =
@@ -227,12 +239,8 @@ impl Host for Guests {
         let owner =
             candidates.first().filter(|first| !is_ours && candidates.iter().all(|other| other.same_channel(first)));
         let Some(outbox) = owner.cloned() else {
-            let why = "the server asked a question while several commands were calling it, and it cannot be told whose; the flags of `open` answered it";
-            let warning = Message::envelope().value("method", "notifications/message").object(
-                "params",
-                &Object::new().value("level", "warning").value("logger", "mcpcli").value("data", why),
-            );
-            candidates.iter().filter(|_| !is_ours).for_each(|outbox| _ = outbox.try_send(warning.to_text().into()));
+            let why = "the server's question may be for any of several commands, so the flags of `open` answered it";
+            candidates.iter().filter(|_| !is_ours).for_each(|outbox| warn(outbox, why));
             return self.fallback.answer(question);
         };
         book.asked += 1;

@@ -76,12 +76,16 @@ pub async fn keep(
         let mut visits = JoinSet::new();
         loop {
             tokio::select! {
-                accepted = listener.accept() => {
-                    let Ok((reader, writer)) = accepted else { tokio::time::sleep(Duration::from_millis(50)).await; continue };
-                    visits.spawn_local(guests.clone().serve(client.clone(), reader, writer, closed.clone(), last_used.clone()));
-                }
+                accepted = listener.accept() => match accepted {
+                    Ok((reader, writer)) => {
+                        let (client, closed, last_used) = (client.clone(), closed.clone(), last_used.clone());
+                        visits.spawn_local(guests.clone().serve(client, reader, writer, closed, last_used));
+                    }
+                    // Out of descriptors, it would fail again at once.
+                    Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
+                },
                 Some(_) = visits.join_next() => {}
-                () = tokio::time::sleep_until((last_used.get() + idle).into()), if visits.is_empty() => break,
+                () = tokio::time::sleep(idle.saturating_sub(last_used.get().elapsed())), if visits.is_empty() => break,
                 () = closed.notified() => break,
                 _ = &mut stop => break,
             }
@@ -97,7 +101,11 @@ pub async fn keep(
 
 /// Ends a kept connection, and waits until its server has.
 pub async fn close(name: &str) -> Result<()> {
-    let (_, mut reader, mut writer) = kept::join(name).await?;
+    let (_, mut reader, mut writer) = match kept::join(name).await {
+        // A keeper that was killed has left only its socket, which goes with the claim.
+        Err(_) if kept::socket_path(name)?.exists() && Claim::take(name).is_ok() => return Ok(()),
+        joined => joined?,
+    };
     let notice = crate::wire::Message::envelope().value("method", CLOSE).to_text() + "\n";
     let _ = writer.write_all(notice.as_bytes()).await;
     let _ = tokio::io::copy(&mut reader, &mut tokio::io::sink()).await;

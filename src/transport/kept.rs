@@ -1,6 +1,6 @@
 //! The private socket of a kept connection. After one line of greeting, it is framed as stdio is.
 
-use std::path::PathBuf;
+use std::{io::ErrorKind, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -61,9 +61,11 @@ pub async fn join(
     const PATIENCE: std::time::Duration = std::time::Duration::from_secs(10);
     let path = socket_path(name)?;
     let absent = |why: &str| Problem::new(Code::KeptConnection, format!("the connection @{name} {why}"));
-    let (reader, writer) = os::connect_local(&path)
-        .await
-        .map_err(|_| absent("is not open: it never was, was closed, or went idle for too long"))?;
+    let (reader, writer) = os::connect_local(&path).await.map_err(|error| match error.kind() {
+        ErrorKind::NotFound => absent("is not open: it never was, was closed, or went idle for too long"),
+        ErrorKind::ConnectionRefused => absent("is dead: the process that kept it was killed"),
+        _ => absent(&format!("cannot be reached: {error}")),
+    })?;
     let (mut reader, mut line) = (BufReader::new(reader), String::new());
     let _ = tokio::time::timeout(PATIENCE, reader.read_line(&mut line)).await;
     serde_json::from_str(&line)
