@@ -24,7 +24,12 @@ def expect_clean_bill(user: User, *warned_stages: str) -> None:
     server = SERVERS[user.server_name]
     expect_equal((report["ok"], report["diagnosis"]), (True, None))
     standing = server.standing_warning
-    expect_equal([warning for warning in report["warnings"] if not (standing and standing in warning)], [])
+    warnings = [warning for warning in report["warnings"] if not (standing and standing in warning)]
+    # The TypeScript SDK declares its output schemas as draft-07, which some hosts refuse.
+    if user.server_name.startswith(("everything/", "filesystem/")):
+        expect_equal(len(warnings), 1)
+        expect_in(warnings.pop(), "outputSchema", "draft-07")
+    expect_equal(warnings, [])
     remarks = {stage["name"]: stage["verdict"] for stage in report["stages"] if stage["verdict"] != "ok"}
     # HTTP+SSE is deprecated, and doctor says so.
     deprecated = ["transport"] if server.transport == "sse" else []
