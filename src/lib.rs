@@ -1,6 +1,6 @@
 //! A command-line client and protocol debugger for the Model Context Protocol.
 //!
-//! The modules are in layers, and each imports only from its own layer and those above it.
+//! The modules are in layers, and each imports only from its own layer and those below it.
 //! `docs/architecture.md` has the table.
 
 pub mod agent;

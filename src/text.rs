@@ -9,6 +9,9 @@ pub fn preview(bytes: impl AsRef<[u8]>, max_chars: usize) -> String {
     const LONGEST_SECRET: usize = 16 * 1024;
     let bytes = bytes.as_ref();
     let head = secret::mask_bytes(&bytes[..bytes.len().min(max_chars * 4 + LONGEST_SECRET)]);
+    if head.len() <= max_chars && head.iter().all(u8::is_ascii_graphic) {
+        return String::from_utf8_lossy(&head).into_owned();
+    }
     let text = String::from_utf8_lossy(&head).split_whitespace().collect::<Vec<_>>().join(" ");
     match text.char_indices().nth(max_chars) {
         Some((cut, _)) => format!("{}…", &text[..cut]),

@@ -2,11 +2,14 @@
 //!
 //! It keeps only what is still open, so a recording of any length fits in memory.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{HashMap, VecDeque},
+    time::Duration,
+};
 
 use hdrhistogram::Histogram;
 use http::StatusCode;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::{
     protocol::{Revision, meta, negotiate, shape},
@@ -20,18 +23,22 @@ use crate::{
 const MOST_OPEN: usize = 20_000;
 const MOST_METHODS: usize = 200;
 
+#[derive(Clone)]
 pub struct Call {
     pub at: Duration,
-    pub connection: u64,
+    connection: u64,
+    /// The connection's place among those of the recording, from 1.
+    pub ordinal: usize,
     pub direction: Direction,
     pub request: Message,
     pub reply: Option<Message>,
     /// An HTTP status that refused it.
     pub status: Option<StatusCode>,
+    /// The start of that refusal's body.
+    pub body: Option<String>,
     pub latency: Option<Duration>,
     pub progress: usize,
     exchange: Option<u64>,
-    is_announced: bool,
 }
 
 impl Call {
@@ -59,6 +66,7 @@ pub struct Tally {
     pub unanswered: u64,
     /// In microseconds.
     pub latencies: Histogram<u64>,
+    pub slowest: Duration,
 }
 
 type Key = (u64, Direction, String);
@@ -66,13 +74,21 @@ type Key = (u64, Direction, String);
 #[derive(Default)]
 pub struct Timeline {
     open: HashMap<Key, Call>,
+    /// Requests in the order of their times, until `newly_waiting` has passed them.
+    unannounced: VecDeque<(Duration, Key)>,
     by_exchange: HashMap<u64, Key>,
     by_token: HashMap<(u64, String), Key>,
     /// The last HTTP request, in case it carries no message.
     bare_requests: HashMap<u64, String>,
     revisions: HashMap<u64, Revision>,
+    ordinals: IndexSet<u64>,
     pub tallies: IndexMap<String, Tally>,
     ready: Vec<Entry>,
+}
+
+/// What tells the later connections of a recording from its first.
+pub fn tag(ordinal: usize) -> String {
+    if ordinal == 1 { String::new() } else { format!("[{ordinal}] ") }
 }
 
 fn token_of(request: &Message) -> Option<String> {
@@ -99,7 +115,10 @@ impl Timeline {
             EventKind::Frame(direction, frame) => {
                 frame.messages.iter().for_each(|message| self.add_message(event, *direction, message, carried.as_ref()))
             }
-            EventKind::Opened { transport, server } => remark(format!("{transport}: {server}"), false),
+            EventKind::Opened { transport, server } => {
+                let ordinal = self.ordinals.insert_full(event.connection).0 + 1;
+                remark(format!("{}{transport}: {server}", tag(ordinal)), false);
+            }
             EventKind::Stderr(line) => remark(format!("stderr: {}", preview(line, 2000)), false),
             EventKind::Note(note) => remark(note.clone(), false),
             EventKind::End(_, Some(error)) => remark(format!("the stream broke: {error}"), true),
@@ -128,10 +147,14 @@ impl Timeline {
                     _ => {}
                 }
             }
-            EventKind::Body(Direction::ToClient, _) => carried
-                .filter(|key| self.open.get(key).is_some_and(|call| call.status.is_some()))
-                .into_iter()
-                .for_each(|key| self.end(&key)),
+            EventKind::Body(Direction::ToClient, body) => {
+                if let Some(key) = carried
+                    && let Some(call) = self.open.get_mut(&key).filter(|call| call.status.is_some())
+                {
+                    call.body = Some(preview(body, 160)).filter(|body| !body.is_empty());
+                    self.end(&key);
+                }
+            }
             _ => {}
         }
         self.ready.drain(..)
@@ -156,11 +179,13 @@ impl Timeline {
                     request: message.clone(),
                     reply: None,
                     status: None,
+                    body: None,
+                    ordinal: self.ordinals.get_index_of(&event.connection).map_or(1, |index| index + 1),
                     latency: None,
                     progress: 0,
                     exchange,
-                    is_announced: false,
                 };
+                self.unannounced.push_back((event.at, key.clone()));
                 self.open.insert(key, call);
             }
             Role::Notification => {
@@ -232,12 +257,11 @@ impl Timeline {
         self.ready.drain(..)
     }
 
-    /// The open requests that have not been mentioned yet, for someone who is following live.
-    pub fn newly_waiting(&mut self) -> Vec<(Duration, Direction, Message)> {
-        let unannounced = self.open.values_mut().filter_map(|call| {
-            (!std::mem::replace(&mut call.is_announced, true)).then(|| (call.at, call.direction, call.request.clone()))
-        });
-        unannounced.collect()
+    /// The requests from before this time that are still open, each given once.
+    pub fn newly_waiting(&mut self, before: Duration) -> Vec<Call> {
+        let earlier = std::iter::from_fn(|| self.unannounced.pop_front_if(|(at, _)| *at < before));
+        let open = earlier.filter_map(|(at, key)| self.open.get(&key).filter(|call| call.at == at));
+        open.cloned().collect()
     }
 
     pub fn tally(&mut self, call: &Call) {
@@ -251,12 +275,14 @@ impl Timeline {
             calls: 0,
             errors: 0,
             unanswered: 0,
+            slowest: Duration::ZERO,
             latencies: Histogram::new(3).expect("three digits is a valid precision"),
         };
         let index =
             self.tallies.get_index_of(name).unwrap_or_else(|| self.tallies.insert_full(name.to_owned(), new()).0);
         let tally = &mut self.tallies[index];
         tally.calls += 1;
+        tally.slowest = tally.slowest.max(call.latency.unwrap_or_default());
         tally.errors += u64::from(call.is_error());
         tally.unanswered += u64::from(call.is_unanswered());
         let _ = call.latency.map(|latency| tally.latencies.record(latency.as_micros() as u64));

@@ -204,7 +204,12 @@ impl Plan {
 
 impl Session {
     pub async fn open(plan: Plan, is_repl: bool) -> Result<Self> {
-        Ok(Self { client: interruptible(plan.connect()).await?, plan, is_repl, last_result: RefCell::default() })
+        Ok(Self {
+            client: interruptible(Box::pin(plan.connect())).await?,
+            plan,
+            is_repl,
+            last_result: RefCell::default(),
+        })
     }
 
     pub fn remember(&self, result: &JsonBuf) {

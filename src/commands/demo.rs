@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use clap::Args;
 
-use super::interruptible;
+use super::stop;
 use crate::{
     demo,
     diagnostic::{Code, Problem, Result},
@@ -31,6 +31,6 @@ impl Demo {
         };
         let listener = Listener::bind(address).await?;
         screen::say(&format!("listening on http://{}/mcp", listener.address));
-        interruptible(listener.serve(demo::router())).await
+        stop::serve(listener.serve(demo::router())).await
     }
 }

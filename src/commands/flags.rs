@@ -42,6 +42,7 @@ pub struct OutputFlags {
 impl OutputFlags {
     pub fn apply(&self) {
         let color = (self.color != ColorChoice::Auto).then_some(self.color == ColorChoice::Always);
+        crate::os::enable_color();
         screen::set_up(screen::Settings { color, is_quiet: self.quiet, is_json: self.json });
         if self.show_secrets {
             secret::show();

@@ -27,6 +27,7 @@ mod tap;
 pub mod watch;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use futures_util::future::LocalBoxFuture;
 
 use self::{
     actions::{Action, Call, Describe, Init, List, Prompt, Raw, Read},
@@ -145,32 +146,33 @@ enum Command {
 }
 
 impl Command {
-    async fn run(self, output: &OutputFlags) -> Result<()> {
+    /// Boxed, so that a command's stack frame and code are not those of all the commands together.
+    fn run(self, output: &OutputFlags) -> LocalBoxFuture<'_, Result<()>> {
         match self {
-            Self::Init(on) => on.run(output).await,
-            Self::List(on) => on.run(output).await,
-            Self::Describe(on) => on.run(output).await,
-            Self::Call(on) => on.run(output).await,
-            Self::Read(on) => on.run(output).await,
-            Self::Prompt(on) => on.run(output).await,
-            Self::Raw(on) => on.run(output).await,
-            Self::Doctor(command) => command.run(output).await,
-            Self::Watch(command) => command.run(output).await,
-            Self::Repl(command) => command.run(output).await,
-            Self::Servers(command) => command.run().await,
-            Self::Completions(command) => command.run(Cli::command()),
-            Self::Login(command) => command.run(output).await,
-            Self::Logout(command) => command.run(output).await,
-            Self::Check(command) => command.run(output).await,
-            Self::Tap(command) => command.run(output).await,
-            Self::Show(command) => command.run(output).await,
-            Self::Replay(command) => command.run(output).await,
-            Self::Diff(command) => command.run(output).await,
-            Self::Ask(command) => command.run(output).await,
-            Self::Bench(command) => command.run(output).await,
-            Self::Open(command) => command.run(output).await,
-            Self::Close(command) => command.run().await,
-            Self::Demo(demo) => demo.run().await,
+            Self::Init(on) => Box::pin(on.run(output)),
+            Self::List(on) => Box::pin(on.run(output)),
+            Self::Describe(on) => Box::pin(on.run(output)),
+            Self::Call(on) => Box::pin(on.run(output)),
+            Self::Read(on) => Box::pin(on.run(output)),
+            Self::Prompt(on) => Box::pin(on.run(output)),
+            Self::Raw(on) => Box::pin(on.run(output)),
+            Self::Doctor(command) => Box::pin(command.run(output)),
+            Self::Watch(command) => Box::pin(command.run(output)),
+            Self::Repl(command) => Box::pin(command.run(output)),
+            Self::Servers(command) => Box::pin(command.run()),
+            Self::Completions(command) => Box::pin(async { command.run(Cli::command()) }),
+            Self::Login(command) => Box::pin(command.run(output)),
+            Self::Logout(command) => Box::pin(command.run(output)),
+            Self::Check(command) => Box::pin(command.run(output)),
+            Self::Tap(command) => Box::pin(command.run(output)),
+            Self::Show(command) => Box::pin(command.run(output)),
+            Self::Replay(command) => Box::pin(command.run(output)),
+            Self::Diff(command) => Box::pin(command.run(output)),
+            Self::Ask(command) => Box::pin(command.run(output)),
+            Self::Bench(command) => Box::pin(command.run(output)),
+            Self::Open(command) => Box::pin(command.run(output)),
+            Self::Close(command) => Box::pin(command.run()),
+            Self::Demo(demo) => Box::pin(demo.run()),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::{net::SocketAddr, path::PathBuf, sync::Arc};
 
 use clap::Args;
 
-use super::{OutputFlags, interruptible, recording};
+use super::{OutputFlags, recording, stop};
 use crate::{
     diagnostic::{Problem, Result},
     listen::{Listener, parse_address},
@@ -34,13 +34,13 @@ impl Replay {
         live.show_only_frames();
         let trace = Trace::default().with(Arc::new(live));
         let Some(address) = self.listen else {
-            return interruptible(replay::serve_stdio(script, trace, |line| {
+            return stop::serve(replay::serve_stdio(script, trace, |line| {
                 _ = screen::result(|out, _| writeln!(out, "{line}"))
             }))
             .await;
         };
         let listener = Listener::bind(address).await?;
         screen::say(&format!("listening on http://{}/mcp", listener.address));
-        interruptible(listener.serve(replay::router(script, trace))).await
+        stop::serve(listener.serve(replay::router(script, trace))).await
     }
 }

@@ -8,8 +8,13 @@ use super::{OutputFlags, recording::Reader, stop::until_stopped};
 use crate::{
     diagnostic::{Problem, Result},
     files,
-    render::{html::Page, json, screen, timeline as view},
+    render::{
+        frames::{Detail, FrameView},
+        html::Page,
+        json, screen, timeline as view,
+    },
     timeline::{Entry, Timeline},
+    trace::{Event, EventKind},
     wire::Message,
 };
 
@@ -66,6 +71,7 @@ impl Show {
         let mut entries = Vec::new();
         loop {
             while let Some(event) = reader.next_event()? {
+                showing.show_head(&event);
                 entries.extend(showing.timeline.add(&event));
                 entries.drain(..).try_for_each(|entry| showing.add(&entry))?;
             }
@@ -101,6 +107,7 @@ impl Showing {
             Entry::Defect(..) => (None, true),
             Entry::Remark(.., is_failure) => (None, *is_failure),
         };
+        self.mention_waiting(view::time_of(entry));
         if !self.flags.wants(message) {
             return Ok(());
         }
@@ -116,6 +123,19 @@ impl Showing {
         if self.unprinted.len() > BATCH_BYTES { self.flush() } else { Ok(()) }
     }
 
+    /// Under `-vv`, HTTP heads stand between the entries as they do in a live run.
+    fn show_head(&mut self, event: &Event) {
+        let is_wanted = self.verbose > 1 && self.is_for_people() && self.flags.wants(None);
+        if is_wanted && matches!(event.kind, EventKind::Request(_) | EventKind::Response(_) | EventKind::Body(..)) {
+            let shown = FrameView::new(screen::out()).show(event, Detail::Wire);
+            shown.iter().for_each(|text| self.line(&format!("  {}", text.replace('\n', "\n  "))));
+        }
+    }
+
+    fn is_for_people(&self) -> bool {
+        !self.flags.errors && self.flags.html.is_none() && !screen::settings().is_json
+    }
+
     fn line(&mut self, text: &str) {
         self.unprinted.extend([text, "\n"]);
     }
@@ -124,13 +144,18 @@ impl Showing {
         if self.unprinted.is_empty() { Ok(()) } else { screen::report(&std::mem::take(&mut self.unprinted)) }
     }
 
-    /// Shows what is waiting, and waits for more. False once the user has had enough.
-    async fn pause(&mut self) -> Result<bool> {
-        for waiting in self.timeline.newly_waiting() {
-            if self.flags.wants(Some(&waiting.2)) && !self.flags.errors && !screen::settings().is_json {
+    /// A call is shown when it ends. One that is overtaken is mentioned first, so that a cause stands above its effect.
+    fn mention_waiting(&mut self, before: Duration) {
+        for waiting in self.timeline.newly_waiting(before) {
+            if self.is_for_people() && self.flags.wants(Some(&waiting.request)) {
                 self.line(&view::waiting(screen::out(), &waiting));
             }
         }
+    }
+
+    /// Shows what is waiting, and waits for more. False once the user has had enough.
+    async fn pause(&mut self) -> Result<bool> {
+        self.mention_waiting(Duration::MAX);
         self.flush()?;
         Ok(until_stopped(tokio::time::sleep(POLL)).await.is_ok())
     }

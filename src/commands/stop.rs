@@ -28,6 +28,11 @@ pub async fn until_stopped<T>(work: impl Future<Output = T>) -> Result<T, Stop> 
     }
 }
 
+/// For a listener, whose usual end is a signal.
+pub async fn serve(work: impl Future<Output = Result<()>>) -> Result<()> {
+    until_stopped(work).await.unwrap_or(Ok(()))
+}
+
 pub fn interrupted() -> Problem {
     Problem::new(Code::Interrupted, "interrupted")
 }

@@ -7,7 +7,7 @@ use std::{
 
 use clap::Args;
 
-use super::{OutputFlags, connect::Server, interruptible};
+use super::{OutputFlags, connect::Server, stop};
 use crate::{
     config::Configured,
     diagnostic::{Problem, Result},
@@ -60,7 +60,7 @@ impl Tap {
                 let origin = Origin::new(url, &plan.options.http, plan.options.message_limit)?;
                 let listener = Listener::bind(self.listen.unwrap_or(DEFAULT_ADDRESS)).await?;
                 screen::say(&format!("listening on http://{}{}", listener.address, url.path()));
-                interruptible(listener.serve(tap::router(origin, url.clone(), plan.trace.clone()))).await
+                stop::serve(listener.serve(tap::router(origin, url.clone(), plan.trace.clone()))).await
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Every error code, with its exit status, cause and usual fix. The troubleshooting page is made from this table.
+//! Every error code, with its exit status, cause and usual fix. The troubleshooting page repeats this table.
 
 use serde::{Serialize, Serializer};
 

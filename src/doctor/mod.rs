@@ -19,7 +19,7 @@ use crate::{
     auth::Policy,
     client::{Client, Options},
     diagnostic::{Problem, Result},
-    rules,
+    rules::{self, Judged},
     text::count,
     trace::{Collector, Direction, EventKind, Trace, transcript::conversations},
     transport::Target,
@@ -115,9 +115,11 @@ pub async fn examine(target: &Target, mut options: Options, trace: &Trace) -> Re
     let mut kinds = HashSet::new();
     let events = exam.events.take();
     let judged = rules::judge(&conversations(&events), rules::all().filter(|rule| HAZARDS.contains(&rule.id)));
-    report.hazards.extend(
-        judged.iter().filter_map(|judged| Some(format!("{} — {}", judged.findings.first()?.message, judged.rule.fix))),
-    );
+    report.hazards.extend(judged.iter().filter_map(|Judged { rule, findings, .. }| {
+        let (first, others) = findings.split_first()?;
+        let more = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
+        Some(format!("{}{more} — {} [{}]", first.message, rule.fix, rule.id))
+    }));
     for event in events {
         if let EventKind::Note(note) = &event.kind {
             report.oauth_steps.extend(note.strip_prefix("OAuth: ").map(String::from));

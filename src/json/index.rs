@@ -15,8 +15,8 @@ pub(super) struct Span {
 
 /// The spans of valid JSON text in order of their start, or `None` if it is nested too deeply.
 pub(super) fn spans(text: &[u8]) -> Option<Vec<Span>> {
-    let mut spans: Vec<Span> = Vec::new();
-    let mut open: Vec<usize> = Vec::new();
+    let mut spans: Vec<Span> = Vec::with_capacity(8);
+    let (mut open, mut depth) = ([0u32; MAX_DEPTH], 0);
     let mut at = 0;
     while let Some(&byte) = text.get(at) {
         let start = at;
@@ -29,13 +29,15 @@ pub(super) fn spans(text: &[u8]) -> Option<Vec<Span>> {
                     spans.push(Span { start: start as u32, end: at as u32, next });
                 }
             }
-            b'{' | b'[' if open.len() == MAX_DEPTH => return None,
+            b'{' | b'[' if depth == MAX_DEPTH => return None,
             b'{' | b'[' => {
-                open.push(spans.len());
+                open[depth] = spans.len() as u32;
+                depth += 1;
                 spans.push(Span { start: start as u32, end: 0, next: 0 });
             }
             b'}' | b']' => {
-                let (slot, next) = (open.pop()?, spans.len() as u32);
+                depth = depth.checked_sub(1)?;
+                let (slot, next) = (open[depth] as usize, spans.len() as u32);
                 if at - (spans[slot].start as usize) < WORTH_REMEMBERING {
                     spans.truncate(slot);
                 } else {

@@ -43,8 +43,8 @@ struct Document {
 }
 
 /// Where a value lies in its document. `span` is the first span at or after `start`.
-#[derive(Clone, Copy)]
-struct Place {
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
     start: u32,
     end: u32,
     span: u32,
@@ -78,6 +78,11 @@ impl JsonBuf {
 
     pub fn view(&self) -> Json<'_> {
         Json { document: &self.document, place: self.place }
+    }
+
+    /// A value whose place was taken from this one or from a part of it.
+    pub fn part(&self, place: Place) -> Json<'_> {
+        Json { document: &self.document, place }
     }
 
     pub fn get(&self, key: &str) -> Option<Json<'_>> {

@@ -68,7 +68,23 @@ impl<'a> Json<'a> {
 
     /// A member, even a null one.
     pub fn member(self, key: &str) -> Option<Json<'a>> {
-        self.members().find(|(name, _)| name == key).map(|(_, value)| value)
+        let mut members = self.members();
+        std::iter::from_fn(|| members.next_raw()).find(|(name, _)| name.spells(key)).map(|(_, value)| value)
+    }
+
+    /// Whether this key is that text. An escape makes a key longer, so most are told apart without decoding.
+    #[inline]
+    fn spells(self, key: &str) -> bool {
+        let written = &self.document.text.as_bytes()[self.place.start as usize + 1..self.place.end as usize - 1];
+        match written.len() >= key.len() && written.contains(&b'\\') {
+            true => self.as_str().is_some_and(|name| name == key),
+            false => written == key.as_bytes(),
+        }
+    }
+
+    /// Where the value is, for [`JsonBuf::part`] to find it again at no cost.
+    pub fn place(self) -> Place {
+        self.place
     }
 
     /// A member. Null counts as absent, which is what serializers that write it mean.

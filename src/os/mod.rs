@@ -1,12 +1,17 @@
 //! Everything that differs between operating systems.
 
-#[cfg(target_os = "linux")]
-mod linux;
 #[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
 #[cfg(unix)]
 pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;
 
 /// A request from outside to stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +19,23 @@ pub enum Stop {
     Interrupt,
     Terminate,
     HangUp,
+}
+
+/// How a process ended.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Exit {
+    Status(i32),
+    Signal(String),
+}
+
+impl fmt::Display for Exit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Status(status) => write!(f, "exited with status {status}"),
+            Self::Signal(name) => write!(f, "was killed by {name}"),
+        }
+    }
 }
 
 /// The path of a folder of ours under the user's state directory. It may not exist.

@@ -26,6 +26,11 @@ pub enum Detail {
     Wire,
 }
 
+/// `#3 `, or nothing for a notification. A string keeps its quotes, since `"3"` is another id than `3`.
+pub fn id_label(message: &Message) -> String {
+    message.id().map(|id| format!("#{} ", preview(id.text(), 40))).unwrap_or_default()
+}
+
 pub struct FrameView {
     paint: Paint,
     sent_at: HashMap<(u64, Direction, String), Duration>,
@@ -113,7 +118,8 @@ impl FrameView {
             );
         }
         let shown = frame.messages.iter().map(|message| {
-            let heading = self.heading(event, direction, message);
+            let heading =
+                self.heading(event, direction, message) + &paint.dim(if frame.is_batch { " (in a batch)" } else { "" });
             format!("{arrow} {heading}\n{:COLUMN$}{}", "", pretty(paint, message.json.view(), COLUMN, is_whole))
         });
         shown.collect::<Vec<_>>().join(&format!("\n{:1$}", "", COLUMN - 2))
@@ -121,7 +127,7 @@ impl FrameView {
 
     fn heading(&mut self, event: &Event, direction: Direction, message: &Message) -> String {
         let paint = self.paint;
-        let id = message.id().map(|id| paint.dim(&format!("#{} ", preview(&*id.plain(), 40)))).unwrap_or_default();
+        let id = paint.dim(&id_label(message));
         let key = |direction| (event.connection, direction, message.loose_id().unwrap_or_default());
         if message.role == Role::Request && self.sent_at.len() < MOST_OPEN {
             self.sent_at.insert(key(direction), event.at);

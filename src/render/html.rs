@@ -87,7 +87,7 @@ impl Page {
                 let cells = format!(
                     "<b>{} {}</b><span class=ms>{latency}</span><span>{}</span>",
                     call.direction.arrow(),
-                    text(&title(&call.request)),
+                    text(&title(call)),
                     text(&ending(call))
                 );
                 let class = match (call.is_unanswered(), call.is_error()) {

@@ -9,8 +9,7 @@ use crate::{
     json::Object,
     protocol::rpc,
     text::{duration, preview, size},
-    timeline::{Call, Entry, Tally},
-    trace::Direction,
+    timeline::{self, Call, Entry, Tally},
     wire::Message,
 };
 
@@ -23,10 +22,10 @@ pub fn time_of(entry: &Entry) -> Duration {
 }
 
 /// `#3 tools/call get_time`.
-pub fn title(request: &Message) -> String {
-    let id = request.id().map(|id| format!("#{} ", preview(&*id.plain(), 20))).unwrap_or_default();
+pub fn title(Call { request, ordinal, .. }: &Call) -> String {
+    let id = super::frames::id_label(request);
     let subject = request.subject().map(|subject| format!(" {}", preview(&*subject, 80))).unwrap_or_default();
-    format!("{id}{}{subject}", preview(&*request.method(), 80))
+    [&*timeline::tag(*ordinal), &id, &preview(&*request.method(), 80), &subject].concat()
 }
 
 /// How a call ended, in a few words.
@@ -38,8 +37,9 @@ pub fn ending(call: &Call) -> String {
             write!(text, "{}, {}", if call.is_error() { "isError" } else { "ok" }, size(reply.json.view().text().len()))
         }
         None if call.is_unanswered() => write!(text, "unanswered"),
-        None => Ok(()),
+        None => write!(text, "{}", call.body.as_deref().unwrap_or_default()),
     };
+    text.truncate(text.trim_end().len());
     if call.progress > 0 {
         let _ = write!(text, ", {} progress", call.progress);
     }
@@ -58,8 +58,8 @@ fn stamp(paint: Paint, at: Duration) -> String {
     paint.dim(&format!("{:5}.{:03}", at.as_secs(), at.subsec_millis()))
 }
 
-pub fn waiting(paint: Paint, (at, direction, request): &(Duration, Direction, Message)) -> String {
-    format!("{}  {}", stamp(paint, *at), paint.dim(&format!("{} {} …", direction.arrow(), title(request))))
+pub fn waiting(paint: Paint, call: &Call) -> String {
+    format!("{}  {}", stamp(paint, call.at), paint.dim(&format!("{} {} …", call.direction.arrow(), title(call))))
 }
 
 /// `frames` shows each message in full, or with `Some(false)` cut where it is long.
@@ -71,7 +71,7 @@ pub fn human(paint: Paint, entry: &Entry, frames: Option<bool>) -> String {
             format!(
                 "{} {:38} {latency:>8}  {}",
                 call.direction.arrow(),
-                inline(&title(&call.request)),
+                inline(&title(call)),
                 paint.styled(style, &ending(call))
             )
         }
@@ -112,6 +112,7 @@ pub fn json(entry: &Entry, has_frames: bool) -> String {
                 "ok"
             };
             let object = of_type("call")
+                .value("connection", call.ordinal)
                 .value("from", call.direction)
                 .value("id", call.request.id())
                 .value("method", call.request.method());
@@ -122,6 +123,7 @@ pub fn json(entry: &Entry, has_frames: bool) -> String {
             let error = call.reply.as_ref().and_then(|reply| Some(reply.error()?.0));
             object
                 .maybe("status", call.status.map(|status| status.as_u16()))
+                .maybe("body", call.body.as_ref())
                 .maybe("error", error)
                 .value("progress", call.progress)
         }
@@ -140,8 +142,10 @@ pub fn json(entry: &Entry, has_frames: bool) -> String {
 const SUMMARY_HEADINGS: [&str; 7] = ["method", "calls", "errors", "unanswered", "p50", "p99", "max"];
 
 fn percentiles(tally: &Tally) -> Option<[Duration; 3]> {
-    (!tally.latencies.is_empty())
-        .then(|| [0.5, 0.99, 1.0].map(|quantile| Duration::from_micros(tally.latencies.value_at_quantile(quantile))))
+    (!tally.latencies.is_empty()).then(|| {
+        [0.5, 0.99, 1.0]
+            .map(|quantile| Duration::from_micros(tally.latencies.value_at_quantile(quantile)).min(tally.slowest))
+    })
 }
 
 /// The summary's cells, with its headings first.

@@ -1,11 +1,12 @@
 //! One thing that happened on a connection.
 
-use std::{fmt, time::Duration};
+use std::time::Duration;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    os::Exit,
     protocol::TransportKind,
     wire::{Defect, Frame, Message, RequestHead, ResponseHead},
 };
@@ -90,23 +91,6 @@ impl Event {
             EventKind::Frame(_, frame) => Some(&frame.bytes),
             EventKind::Body(_, bytes) | EventKind::SseLine(bytes) | EventKind::Stderr(bytes) => Some(bytes),
             _ => None,
-        }
-    }
-}
-
-/// How a process ended.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Exit {
-    Status(i32),
-    Signal(String),
-}
-
-impl fmt::Display for Exit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Status(status) => write!(f, "exited with status {status}"),
-            Self::Signal(name) => write!(f, "was killed by {name}"),
         }
     }
 }

@@ -12,7 +12,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use event::{Direction, Event, EventKind, Exit};
+pub use crate::os::Exit;
+pub use event::{Direction, Event, EventKind};
 use parking_lot::Mutex;
 
 use crate::wire::{Defect, DefectKind};

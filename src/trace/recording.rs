@@ -1,6 +1,6 @@
 //! The recording format: one JSON object on each line. `docs/recordings.md` describes it.
 
-use std::{borrow::Cow, collections::HashMap, time::Duration};
+use std::{borrow::Cow, collections::HashMap, sync::LazyLock, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
@@ -204,15 +204,16 @@ impl Decoder {
 
     fn decode_whole(&mut self, bytes: &Bytes) -> Result<Option<Event>, BadLine> {
         // The frame is cut off here, so that it is scanned once and not twice.
-        let cut = memchr::memmem::find(&bytes[..bytes.len().min(160)], JSON_MEMBER).filter(|_| bytes.ends_with(b"}"));
+        static FRAME: LazyLock<memchr::memmem::Finder> = LazyLock::new(|| memchr::memmem::Finder::new(JSON_MEMBER));
+        let cut = FRAME.find(&bytes[..bytes.len().min(160)]).filter(|_| bytes.ends_with(b"}"));
         let mut head = std::mem::take(&mut self.head);
         head.clear();
-        head.extend(cut.iter().flat_map(|cut| bytes[..*cut].iter().chain(b"}")));
+        cut.iter().flat_map(|cut| [&bytes[..*cut], b"}"]).for_each(|part| head.extend_from_slice(part));
         let line: Line =
             serde_json::from_slice(if cut.is_some() { &head } else { bytes }).map_err(|_| BadLine::Damaged)?;
         let embedded = cut
             .map(|cut| bytes.slice(cut + JSON_MEMBER.len()..bytes.len() - 1))
-            .or(line.json.map(|json| Bytes::copy_from_slice(json.get().as_bytes())));
+            .or_else(|| line.json.map(|json| Bytes::copy_from_slice(json.get().as_bytes())));
         let event = match line.kind {
             Kind::Start => self.start(line).map(|()| None),
             _ => self.event(line, embedded).map(Some).ok_or(BadLine::Damaged),

@@ -1,6 +1,10 @@
 //! A frame: the bytes of one unit on the wire, the best reading of them, and their defects.
 
-use std::{borrow::Cow, ops::Deref, sync::Arc};
+use std::{
+    borrow::Cow,
+    ops::Deref,
+    sync::{Arc, LazyLock},
+};
 
 use bytes::Bytes;
 use bytestring::ByteString;
@@ -177,7 +181,8 @@ fn excerpt(bytes: &[u8], offset: usize) -> String {
 fn lone_surrogate(json: &str) -> Option<usize> {
     let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let mut paired = None;
-    memmem::find_iter(json.as_bytes(), b"\\u").find(|&at| {
+    static ESCAPE: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new(b"\\u"));
+    ESCAPE.find_iter(json.as_bytes()).find(|&at| {
         if !matches!(json.as_bytes().get(at + 2), Some(b'd' | b'D')) {
             return false;
         }

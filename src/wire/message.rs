@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Defect, DefectKind};
 use crate::{
-    json::{Json, JsonBuf, Kind, Object},
+    json::{Json, JsonBuf, Kind, Object, Place},
     text::preview,
 };
 
@@ -22,6 +22,12 @@ pub enum Role {
 pub struct Message {
     pub json: JsonBuf,
     pub role: Role,
+    // The envelope's members are asked for many times, so they are found once.
+    id: Option<Place>,
+    method: Option<Place>,
+    params: Option<Place>,
+    result: Option<Place>,
+    error: Option<Place>,
 }
 
 impl Message {
@@ -41,8 +47,7 @@ impl Message {
             }
         }
         let answers = result.is_some() || error.is_some_and(|error| version.is_some() || error.is(Kind::Object));
-        let method = method.and_then(Json::as_str);
-        let role = match (&method, id) {
+        let role = match (method.and_then(Json::as_str), id) {
             (_, Some(_)) if answers => Role::Response,
             (None, _) if version.is_some() && (answers || id.is_some()) => Role::Response,
             (Some(_), Some(id)) if version.is_some() && !id.is(Kind::Null) => Role::Request,
@@ -71,7 +76,9 @@ impl Message {
         defects.extend(faults.iter().filter(|(found, _)| *found).map(|(_, fault)| {
             Defect::new(DefectKind::Envelope, format!("a message {fault}: {}", preview(json.text(), 120)))
         }));
-        Some(Self { json: json.to_buf(), role })
+        let [id, method, params, error] =
+            [id, method, params, error].map(|part| part.filter(|part| !part.is(Kind::Null)).map(Json::place));
+        Some(Self { json: json.to_buf(), role, id, method, params, result: result.map(Json::place), error })
     }
 
     /// The start of every message that we write.
@@ -89,7 +96,7 @@ impl Message {
     }
 
     pub fn id(&self) -> Option<Json<'_>> {
-        self.json.get("id")
+        Some(self.json.part(self.id?))
     }
 
     /// The id in a form that is the same for `7`, `7.0` and `"7"`.
@@ -137,11 +144,14 @@ impl Message {
 
     /// The method, which is empty for a response.
     pub fn method(&self) -> Cow<'_, str> {
-        self.json.view().get_str("method").filter(|_| self.role != Role::Response).unwrap_or_default()
+        self.method
+            .filter(|_| self.role != Role::Response)
+            .and_then(|place| self.json.part(place).as_str())
+            .unwrap_or_default()
     }
 
     pub fn params(&self) -> Option<Json<'_>> {
-        self.json.get("params")
+        Some(self.json.part(self.params?))
     }
 
     pub fn param(&self, key: &str) -> Option<Json<'_>> {
@@ -160,11 +170,11 @@ impl Message {
     }
 
     pub fn result(&self) -> Option<Json<'_>> {
-        self.json.view().member("result").filter(|_| self.error().is_none())
+        Some(self.json.part(self.result.filter(|_| self.error.is_none())?))
     }
 
     pub fn error(&self) -> Option<RpcError<'_>> {
-        self.json.get("error").map(RpcError)
+        Some(RpcError(self.json.part(self.error?)))
     }
 }
 

@@ -95,7 +95,7 @@ impl OldSse {
         self.origin.fetch(request, &outgoing.edits, &Payload::Frame(outgoing.frame.clone()), trace).await
     }
 
-    /// The announced URL was refused. A ping under each prefix of the stream's path shows whether that was left out.
+    /// The announced URL was refused. A notification under each prefix of the stream's path shows whether that was left out.
     async fn explain(&self, refusal: &Refusal, outgoing: &Outgoing, trace: &Trace) -> Problem {
         let seen = refusal.explain().evidence.clone();
         if refusal.mentions(&["session"]) {
@@ -105,18 +105,21 @@ impl OldSse {
             );
             return Problem::new(Code::SessionLost, message).saw_all(seen);
         }
-        let ping = Outgoing {
-            frame: Frame::read(r#"{"jsonrpc":"2.0","id":"prefix","method":"ping"}"#, Medium::Http),
+        let probe = Outgoing {
+            frame: Frame::read(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#, Medium::Http),
             ..outgoing.clone()
         };
         let path = self.stream_url.path().trim_end_matches('/');
         for (end, _) in path.rmatch_indices('/').filter(|(end, _)| *end > 0) {
             let mut prefixed = self.endpoint.clone();
             prefixed.set_path(&format!("{}{}", &path[..end], self.endpoint.path()));
-            // The ping's answer is of no interest, so it goes to a trace that nobody reads.
-            if self.post_to(&prefixed, &ping, &Trace::default()).await.is_ok_and(|reply| reply.head.status.is_success())
+            // The probe is no part of the conversation, so it goes to a trace that nobody reads.
+            if self
+                .post_to(&prefixed, &probe, &Trace::default())
+                .await
+                .is_ok_and(|reply| reply.head.status.is_success())
             {
-                trace.note(format!("a ping to {} was accepted", prefixed.path()));
+                trace.note(format!("a notification to {} was accepted", prefixed.path()));
                 let message =
                     format!("{}: the server's `endpoint` event lost the prefix {}", refusal.headline(), &path[..end]);
                 return Problem::new(Code::SseEndpoint, message)

@@ -1,0 +1,20 @@
+//! Linux, macOS and the other Unix systems.
+
+mod files;
+#[cfg(target_os = "linux")]
+mod linux;
+mod process;
+mod signals;
+mod socket;
+mod terminal;
+
+pub use self::{files::*, process::*, signals::*, socket::*, terminal::*};
+
+/// The variables that hosts built on the official SDKs pass to a server.
+pub const HOST_VARIABLES: &[&str] = &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"];
+
+pub const OPENER: &[&str] = if cfg!(target_os = "macos") { &["open"] } else { &["xdg-open"] };
+
+pub fn split_command(line: &str) -> Result<Vec<String>, shell_words::ParseError> {
+    shell_words::split(line)
+}
