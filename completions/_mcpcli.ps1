@@ -711,7 +711,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
             [CompletionResult]::new('--client-metadata-url', '--client-metadata-url', [CompletionResultType]::ParameterName, 'Identify the client by this metadata document, where the server takes one')
             [CompletionResult]::new('--callback-port', '--callback-port', [CompletionResultType]::ParameterName, 'Receive the browser''s redirect at http://127.0.0.1:PORT/callback')
             [CompletionResult]::new('--trust-issuer', '--trust-issuer', [CompletionResultType]::ParameterName, 'Accept this issuer although the server names another')
-            [CompletionResult]::new('--listen', '--listen', [CompletionResultType]::ParameterName, 'For a URL: where the host should connect')
+            [CompletionResult]::new('--listen', '--listen', [CompletionResultType]::ParameterName, 'For a URL: where the host should connect [default: 127.0.0.1:8765]')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')

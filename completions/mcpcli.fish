@@ -804,7 +804,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l client-key -d 'Tha
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l client-metadata-url -d 'Identify the client by this metadata document, where the server takes one' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l callback-port -d 'Receive the browser\'s redirect at http://127.0.0.1:PORT/callback' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l trust-issuer -d 'Accept this issuer although the server names another' -r
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l listen -d 'For a URL: where the host should connect' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l listen -d 'For a URL: where the host should connect [default: 127.0.0.1:8765]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -s q -l quiet -d 'Show no warnings, progress or log messages'

@@ -16,6 +16,7 @@ mod completions;
 mod configured;
 mod demo;
 mod diff;
+mod docs;
 mod doctor;
 mod export;
 mod http_defects;
