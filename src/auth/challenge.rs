@@ -15,7 +15,8 @@ pub struct Challenge {
 
 impl Challenge {
     pub fn of(refusal: &Refusal) -> Self {
-        let text = refusal.challenge().unwrap_or_default();
+        // HTTP allows other bytes in a quoted value, and at one the parser drops the whole challenge.
+        let text = refusal.challenge().unwrap_or_default().replace(|c: char| !c.is_ascii(), "?");
         let challenges = http_auth::ChallengeParser::new(&text).map_while(Result::ok);
         let bearer = challenges.into_iter().find(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer"));
         let parameter = |name: &str| {

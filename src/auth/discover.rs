@@ -1,13 +1,14 @@
 //! From a challenge to the authorization server's endpoints: RFC 9728, RFC 8414 and OpenID discovery.
 
+use http::{HeaderMap, HeaderValue, Method};
 use url::Url;
 
 use super::{AuthOptions, Challenge, Web};
 use crate::{
     diagnostic::{Code, Problem, Result},
     json::{Json, JsonBuf},
-    protocol::Revision,
-    secret::mask_url,
+    protocol::{Revision, headers},
+    secret::{mask_url, without_secrets},
     text::preview,
     wire::DefectKind,
 };
@@ -67,6 +68,7 @@ impl Discovery {
 
 struct Search<'a> {
     web: &'a Web,
+    headers: HeaderMap,
     tried: Vec<String>,
 }
 
@@ -74,7 +76,7 @@ impl Search<'_> {
     /// The first document that has this member. Anything else is a miss, and the search goes on.
     async fn first(&mut self, urls: Vec<Url>, member: &str) -> Option<JsonBuf> {
         for url in indexmap::IndexSet::<Url>::from_iter(urls) {
-            let page = self.web.get(&url).await;
+            let page = self.web.send(Method::GET, &url, self.headers.clone(), None).await;
             let found = page
                 .as_ref()
                 .ok()
@@ -120,19 +122,29 @@ fn metadata_urls(issuer: &Url) -> Vec<Url> {
     paths.iter().map(|path| at_path(issuer, path)).collect()
 }
 
+/// RFC 9728 keeps the query and a last slash. Many servers publish without them, or at the root.
+fn resource_metadata_urls(server: &Url) -> [Url; 3] {
+    let under = |path: &str| at_path(server, &format!("/.well-known/oauth-protected-resource{path}"));
+    let mut exact = under(own_path(server));
+    exact.set_query(server.query());
+    [exact, under(server.path().trim_end_matches('/')), under("")]
+}
+
+/// The path, without the slash that a URL parser gives to an origin.
+fn own_path(url: &Url) -> &str {
+    if url.path() == "/" { "" } else { url.path() }
+}
+
 pub async fn discover(web: &Web, challenge: &Challenge, options: &AuthOptions) -> Result<Discovery> {
     let server = &web.server;
-    let mut search = Search { web, tried: Vec::new() };
+    let mut search = Search { web, headers: HeaderMap::new(), tried: Vec::new() };
     let advertised = challenge.metadata_url.as_ref().map(|url| match server.join(url) {
         Ok(own) if own.origin() == server.origin() => Ok(own),
         _ => web.vet("resource_metadata in the challenge", url),
     });
-    let well_known = [server.path().trim_end_matches('/'), ""]
-        .map(|path| at_path(server, &format!("/.well-known/oauth-protected-resource{path}")));
-    let Some(protected) =
-        search.first(advertised.transpose()?.into_iter().chain(well_known).collect(), "resource").await
-    else {
-        return Ok(of_2025_03_26(search).await);
+    let urls = advertised.transpose()?.into_iter().chain(resource_metadata_urls(server)).collect();
+    let Some(protected) = search.first(urls, "resource").await else {
+        return of_2025_03_26(search, options).await;
     };
     if challenge.is_renamed {
         web.trace.defect(
@@ -155,13 +167,7 @@ pub async fn discover(web: &Web, challenge: &Challenge, options: &AuthOptions) -
         )
         .saw("tried", search.tried.join("\n")));
     };
-    let issuer = metadata.view().get_str("issuer").unwrap_or_default().into_owned();
-    if issuer != named && options.trusted_issuer.as_ref() != Some(&issuer) {
-        return Err(Problem::new(Code::OauthMetadata, "the authorization server's issuer is not the one that the MCP server names (RFC 8414, 3.3)")
-            .saw("named", preview(&*named, 300))
-            .saw("issuer", preview(&issuer, 300))
-            .hint("make the two identical, to the trailing slash; if you know them to be one server, accept the issuer with --trust-issuer ISSUER"));
-    }
+    let issuer = check_issuer(&metadata, &named, |issuer| issuer == named, options)?;
     let resource_scopes = protected.view().items("scopes_supported").map(|scope| scope.plain().into()).collect();
     Ok(Discovery {
         resource,
@@ -174,13 +180,28 @@ pub async fn discover(web: &Web, challenge: &Challenge, options: &AuthOptions) -
     })
 }
 
+/// Metadata that claims another's issuer could get at that issuer's codes and stored clients.
+fn check_issuer(metadata: &JsonBuf, named: &str, fits: impl Fn(&str) -> bool, options: &AuthOptions) -> Result<String> {
+    let issuer = metadata.view().get_str("issuer").unwrap_or_default().into_owned();
+    if fits(&issuer) || options.trusted_issuer.as_ref() == Some(&issuer) {
+        return Ok(issuer);
+    }
+    Err(Problem::new(Code::OauthMetadata, "the authorization server's issuer is not the one that the MCP server names (RFC 8414, 3.3)")
+        .saw("named", preview(named, 300))
+        .saw("issuer", preview(&issuer, 300))
+        .hint("make the two identical, to the trailing slash; if you know them to be one server, accept the issuer with --trust-issuer ISSUER"))
+}
+
 /// A token is good at its resource, so the resource must be this server or a parent of it.
 fn check_resource(web: &Web, protected: Json<'_>) -> Result<String> {
     let (server, resource) = (&web.server, protected.get_str("resource").unwrap_or_default());
     let folder = |url: &Url| format!("{}/", url.path().trim_end_matches('/'));
+    // A query may be all that tells two tenants apart.
+    let shares_query =
+        |url: &Url| without_secrets(url).query_pairs().all(|pair| server.query_pairs().any(|ours| ours == pair));
     match Url::parse(&resource)
         .ok()
-        .filter(|url| url.origin() == server.origin() && folder(server).starts_with(&folder(url)))
+        .filter(|url| url.origin() == server.origin() && folder(server).starts_with(&folder(url)) && shares_query(url))
     {
         Some(url) if url.path() != server.path() => {
             web.trace.defect(DefectKind::ResourceMismatch, format!("the metadata's resource is {url}, not {server}"))
@@ -200,23 +221,16 @@ fn check_resource(web: &Web, protected: Json<'_>) -> Result<String> {
 }
 
 /// Before protected resource metadata, the MCP server's origin was its own authorization server.
-async fn of_2025_03_26(mut search: Search<'_>) -> Discovery {
+async fn of_2025_03_26(mut search: Search<'_>, options: &AuthOptions) -> Result<Discovery> {
     let server = search.web.server.clone();
     let origin = server.origin().ascii_serialization();
+    search.headers.insert(headers::VERSION, HeaderValue::from_static(Revision::Mar2025.date()));
     let found = search.first(metadata_urls(&at_path(&server, "/")), "issuer").await;
-    // Metadata that claims another origin's issuer could get at that issuer's stored clients.
-    let is_own = |metadata: &JsonBuf| {
-        metadata
-            .view()
-            .get_str("issuer")
-            .and_then(|issuer| Url::parse(&issuer).ok())
-            .is_some_and(|issuer| issuer.origin() == server.origin())
+    let is_own = |issuer: &str| Url::parse(issuer).is_ok_and(|issuer| issuer.origin() == server.origin());
+    let issuer = match &found {
+        Some(metadata) => check_issuer(metadata, &origin, is_own, options)?,
+        None => origin.clone(),
     };
-    let issuer = found
-        .as_ref()
-        .filter(|metadata| is_own(metadata))
-        .and_then(|metadata| metadata.view().get_str("issuer"))
-        .map_or(origin.clone(), String::from);
     let defaults = || {
         JsonBuf::of(&serde_json::json!({
             "authorization_endpoint": format!("{origin}/authorize"),
@@ -225,9 +239,9 @@ async fn of_2025_03_26(mut search: Search<'_>) -> Discovery {
             "code_challenge_methods_supported": ["S256"],
         }))
     };
-    let resource = format!("{origin}{}", if server.path() == "/" { "" } else { server.path() });
+    let resource = format!("{origin}{}", own_path(&server));
     let is_guess = found.is_none();
-    Discovery {
+    Ok(Discovery {
         resource,
         resource_scopes: Vec::new(),
         issuer,
@@ -235,5 +249,5 @@ async fn of_2025_03_26(mut search: Search<'_>) -> Discovery {
         has_resource_metadata: false,
         is_guess,
         tried: search.tried,
-    }
+    })
 }

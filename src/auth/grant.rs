@@ -22,6 +22,8 @@ use crate::{
 };
 
 const ASSERTION_TYPE: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
+/// Types that cannot be sent as `Bearer`. Some providers put a word of their own on a token that can.
+const UNUSABLE_TYPES: [&str; 4] = ["dpop", "pop", "mac", "n_a"];
 
 pub(super) enum Grant {
     Code { code: Secret, verifier: PkceCodeVerifier, redirect_uri: Url },
@@ -99,9 +101,14 @@ async fn request(
     })
 }
 
-fn with_tokens(login: &Login, response: &BasicTokenResponse) -> Login {
+fn with_tokens(login: &Login, response: &BasicTokenResponse) -> Result<Login> {
+    let kind = response.token_type().as_ref();
+    if UNUSABLE_TYPES.contains(&kind) {
+        return Err(Problem::new(Code::OauthToken, format!("{} gave a token of the type {kind}", login.issuer))
+            .hint("MCP uses Bearer tokens: have the authorization server issue those to this client"));
+    }
     let seconds = response.expires_in().map(|life| life.as_secs().min(u32::MAX.into()) as i64);
-    Login {
+    Ok(Login {
         access_token: response.access_token().secret().clone().into(),
         refresh_token: response
             .refresh_token()
@@ -109,7 +116,7 @@ fn with_tokens(login: &Login, response: &BasicTokenResponse) -> Login {
             .or(login.refresh_token.clone()),
         renew_at: seconds.map(|seconds| jiff::Timestamp::now().as_second() + seconds - (seconds / 10).min(60)),
         ..login.clone()
-    }
+    })
 }
 
 fn explain(login: &Login, error: BasicRequestTokenError<Problem>) -> Problem {
@@ -135,7 +142,7 @@ fn explain(login: &Login, error: BasicRequestTokenError<Problem>) -> Problem {
 pub(super) async fn redeem(web: &Web, login: &Login, grant: Grant) -> Result<Login> {
     let response = request(web, login, grant).await?.map_err(|error| explain(login, error))?;
     web.trace.note("OAuth: a token was issued");
-    Ok(with_tokens(login, &response))
+    with_tokens(login, &response)
 }
 
 /// The login with new tokens, or `None` if it cannot be renewed without the user.
@@ -147,7 +154,7 @@ pub(super) async fn renew(web: &Web, login: &Login) -> Result<Option<Login>> {
     };
     web.trace.note("OAuth: renewing the token");
     match request(web, login, grant).await? {
-        Ok(response) => Ok(Some(with_tokens(login, &response))),
+        Ok(response) => with_tokens(login, &response).map(Some),
         // A passing failure of the authorization server is no reason to make the user log in.
         Err(RequestTokenError::ServerResponse(response))
             if !matches!(response.error(), BasicErrorResponseType::Extension(_)) =>

@@ -22,6 +22,7 @@ pub(super) async fn run(
     mut scopes: Vec<String>,
     stepping_up: Option<Login>,
 ) -> Result<Login> {
+    web.require_tls()?;
     let token_endpoint = discovery.required_endpoint(web, "token_endpoint")?.into();
     let revocation_endpoint = discovery.endpoint(web, "revocation_endpoint").ok().flatten().map(String::from);
     let store = Store::read()?;
@@ -38,13 +39,12 @@ pub(super) async fn run(
         .saw("now", &discovery.issuer)
         .hint("if the client is registered there too, run `logout` first"));
     }
-    // A client that was registered for us may have been forgotten, which only a browser would show.
-    let stored = store
-        .find(&discovery.issuer, &discovery.resource)
-        .filter(|old| !old.client.is_dynamic && old.is_machine == options.is_machine)
-        .cloned();
+    let stored =
+        store.find(&discovery.issuer, &discovery.resource).filter(|old| old.is_machine == options.is_machine).cloned();
     let is_machine = options.is_machine || stepping_up.as_ref().is_some_and(|old| old.is_machine);
-    let known = given.or(stepping_up.or(stored).map(|old| old.client));
+    // A client that was registered for us is held to the scopes of its registration, and may have
+    // been forgotten, which only a browser would show.
+    let known = given.or(stepping_up.or(stored).map(|old| old.client).filter(|client| !client.is_dynamic));
     let (client, grant) = match known {
         Some(client) if is_machine => (client, Grant::ClientCredentials),
         None if is_machine => {
@@ -80,6 +80,7 @@ pub(super) async fn run(
 
 /// Fails as a first login by browser would, without starting one.
 pub(super) fn foresee(web: &Web, options: &AuthOptions, discovery: &Discovery) -> Result<()> {
+    web.require_tls()?;
     discovery.required_endpoint(web, "token_endpoint")?;
     login_page(web, options, discovery)?;
     match register::given(options, discovery) {
@@ -113,12 +114,7 @@ async fn authorize(
 ) -> Result<(OauthClient, Grant)> {
     let endpoint = login_page(web, options, discovery)?;
     let port = options.callback_port.or(known.as_ref().and_then(|client| client.callback_port));
-    let (callback, known) = match Callback::listen(port).await {
-        Err(_) if options.callback_port.is_none() && known.as_ref().is_some_and(|client| client.is_dynamic) => {
-            (Callback::listen(None).await?, None)
-        }
-        callback => (callback?, known),
-    };
+    let callback = Callback::listen(port).await?;
     let client = match known {
         Some(client) => client,
         None => register::register(web, options, discovery, &callback.uri, scopes).await?,

@@ -165,19 +165,19 @@ impl Authorizer {
             return Err(refusal.explain());
         }
         let challenge = Challenge::of(refusal);
-        let discovery = match discover(&self.web, &challenge, &self.options).await {
-            Ok(discovery) => discovery,
-            // A login knows its own token endpoint, so neither lost metadata nor a trusted issuer stops its renewal.
-            Err(problem) => {
-                if let Some(known) = current.clone().filter(|_| !challenge.wants_scope() && !attempts.has_refreshed)
-                    && let Ok(Some((login, is_ours))) = self.renew(&known).await
-                {
-                    attempts.has_refreshed = is_ours;
-                    return self.adopt(&mut current, login);
-                }
-                return Err(problem.saw("request", refusal.headline()));
-            }
+        let found = discover(&self.web, &challenge, &self.options).await;
+        // A login knows its own token endpoint, so neither lost metadata nor a trusted issuer stops its renewal.
+        let is_lost = |known: &Login| {
+            !found.as_ref().is_ok_and(|found| found.has_resource_metadata || found.issuer == known.issuer)
         };
+        let may_renew = !challenge.wants_scope() && !attempts.has_refreshed;
+        if let Some(known) = current.clone().filter(|known| may_renew && is_lost(known))
+            && let Ok(Some((login, is_ours))) = self.renew(&known).await
+        {
+            attempts.has_refreshed = is_ours;
+            return self.adopt(&mut current, login);
+        }
+        let discovery = found.map_err(|problem| problem.saw("request", refusal.headline()))?;
         if discovery.is_guess && !self.options.logs_in_unasked() && current.is_none() {
             return Err(self.without_oauth(refusal, &discovery));
         }

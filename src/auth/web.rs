@@ -57,6 +57,16 @@ impl Web {
         self.server.to_string()
     }
 
+    /// Whoever reads a bearer token can use it, so it needs TLS once it leaves this machine (RFC 6750, 5.3).
+    pub(super) fn require_tls(&self) -> Result<()> {
+        if self.server.scheme() == "https" || is_loopback(&self.server) || self.options.insecure {
+            return Ok(());
+        }
+        Err(Problem::new(Code::OauthLogin, "a token would go to the server without TLS, so none was requested")
+            .saw("server", self.server_key())
+            .hint("connect by https; on a network that you trust, add --insecure"))
+    }
+
     /// A URL from metadata must be https, and must not point into this machine unless the server is on it.
     pub(super) fn vet(&self, what: &str, text: &str) -> Result<Url> {
         let refuse = |why: &str| {
@@ -79,10 +89,6 @@ impl Web {
             )),
             false => Ok(url),
         }
-    }
-
-    pub(super) async fn get(&self, url: &Url) -> Result<Page> {
-        self.send(Method::GET, url, HeaderMap::new(), None).await
     }
 
     /// The user's headers and client certificate go only to the MCP server's own origin.

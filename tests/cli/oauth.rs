@@ -119,6 +119,22 @@ fn a_step_up_keeps_the_scopes_that_were_held() {
     snapshot!(site.run(ECHO).exits(4));
     assert_eq!(site.browse(&format!("{ECHO} --login"), 1).exits(0).stdout, "hi\n");
     assert_eq!(site.requests("/authorize")[1]["scope"], "read write");
+    let registrations = Vec::from_iter(site.issuer.all("POST").into_iter().filter(|got| got.path() == "/register"));
+    assert!(registrations[1].body.contains(r#""scope":"read write""#));
+    site.run(ECHO).prints("hi\n");
+}
+
+#[test]
+fn a_challenge_is_read_though_its_realm_is_not_ascii() {
+    let challenge = r#"Bearer realm="Café", scope="read extra""#.to_owned();
+    let site = Site::new().with(|books| books.challenge = Some(("WWW-Authenticate", challenge))).logged_in();
+    assert_eq!(site.requests("/authorize")[0]["scope"], "read extra");
+}
+
+#[test]
+fn a_token_is_refreshed_while_the_resource_metadata_is_gone() {
+    let site = Site::new().logged_in().with(|books| books.resource = Value::Null);
+    site.books().access.clear();
     site.run(ECHO).prints("hi\n");
 }
 

@@ -78,6 +78,56 @@ fn a_resource_on_another_origin() {
 }
 
 #[test]
+fn a_resource_with_another_query() {
+    refused("oauth-metadata", |books| {
+        books.resource["resource"] = json!(format!("{}?tenant=other", books.resource["resource"].as_str().unwrap()))
+    });
+}
+
+#[test]
+fn the_well_known_url_is_first_tried_with_the_last_slash_and_the_query() {
+    let server = Script::modern().on("*", |turn| turn.respond(401, &[("WWW-Authenticate", "Bearer")], "")).http();
+    server.run("login ORIGIN/mcp/?tenant=a&key=sesame").exits(4);
+    let targets = Vec::from_iter(server.all("GET").into_iter().map(|got| got.target));
+    let tried = targets.iter().filter_map(|target| target.strip_prefix("/.well-known/oauth-protected-resource"));
+    assert_eq!(Vec::from_iter(tried.take(3)), ["/mcp/?tenant=a", "/mcp", ""]);
+}
+
+#[test]
+fn metadata_of_2025_03_26_with_a_foreign_issuer_needs_an_explicit_override() {
+    let site = Site::new();
+    let metadata = site.books().metadata.to_string();
+    let server = Script::modern().on("*", move |turn| match turn.got.path() {
+        "/.well-known/oauth-authorization-server" if turn.got.header("mcp-protocol-version") == Some("2025-03-26") => {
+            turn.respond(200, &[JSON], metadata.clone())
+        }
+        _ => turn.respond(401, &[("WWW-Authenticate", "Bearer")], ""),
+    });
+    let server = server.http();
+    let login = format!("login SERVER {MACHINE} --client-secret wrong-one --scope read");
+    server.run(&login).fails(4, "oauth-metadata").says("--trust-issuer");
+    assert!(site.grants().is_empty());
+    server.run(&format!("{login} --trust-issuer {}", site.issuer.origin)).fails(4, "oauth-token");
+    assert_eq!(site.grants(), ["client_credentials"]);
+}
+
+#[test]
+fn a_token_that_is_no_bearer_token_is_not_used() {
+    let answer = json!({"access_token": "bound-to-a-key", "token_type": "DPoP"});
+    let site = Site::new().with(|books| _ = books.failing.insert("/token", (200, answer)));
+    site.browse("login SERVER", 1).fails(4, "oauth-token").says("the type dpop");
+    assert!(site.server.all("*").iter().all(|got| got.header("authorization").is_none()));
+}
+
+#[test]
+fn a_server_elsewhere_without_tls_gets_no_token() {
+    let proxy = Script::modern().on("*", |turn| turn.respond(401, &[("WWW-Authenticate", "Bearer")], "")).http();
+    let login = "login http://app.invalid/mcp --proxy ORIGIN";
+    proxy.run(login).fails(4, "oauth-login").says("without TLS");
+    proxy.run(&format!("{login} --insecure")).fails(4, "oauth-discovery");
+}
+
+#[test]
 fn internal_or_unusable_urls_in_metadata() {
     snapshot!(
         refused("oauth-metadata", |books| books.resource["authorization_servers"] =
