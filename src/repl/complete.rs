@@ -22,8 +22,12 @@ use crate::{
     },
     render::inline,
     schema::{Type, Wants},
+    secret::mask,
     text::shell_line,
 };
+
+/// What keeps text from standing in a word as it is.
+const NEED_QUOTES: [char; 4] = [' ', '\'', '"', '\\'];
 
 /// What the arguments on a line are for.
 struct Subject<'a> {
@@ -116,11 +120,11 @@ pub fn candidates(
     )
 }
 
-/// Text that could not be typed safely is not offered.
+/// Text that could not be typed safely is not offered, nor a secret, since the editor shows it unmasked.
 fn candidate(prefix: &str, text: &str, suffix: &str) -> Option<(String, String)> {
-    let is_template = text.contains("://") && !text.contains([' ', '\'', '"', '\\']);
+    let is_template = text.contains("://") && !text.contains(NEED_QUOTES);
     let written = if is_template { text.to_owned() } else { shell_line([text]) };
-    (inline(text) == text).then(|| (text.to_owned(), format!("{prefix}{written}{suffix}")))
+    (inline(&mask(text)) == text).then(|| (text.to_owned(), format!("{prefix}{written}{suffix}")))
 }
 
 fn arguments(subject: &Subject, typed: &str, ask: &dyn Fn(Request) -> Vec<String>) -> Vec<(String, String)> {
@@ -168,6 +172,7 @@ fn arguments(subject: &Subject, typed: &str, ask: &dyn Fn(Request) -> Vec<String
             ..Request::new("completion/complete", params)
         }));
     }
+    let key = if key.contains(NEED_QUOTES) { shell_line([key]) } else { key.to_owned() };
     values.iter().filter_map(|value| candidate(&format!("{key}="), value, " ")).collect()
 }
 

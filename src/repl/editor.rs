@@ -2,6 +2,7 @@
 
 use std::{
     borrow::Cow,
+    io::ErrorKind,
     sync::{Arc, atomic::Ordering, mpsc as blocking},
     time::Duration,
 };
@@ -24,6 +25,7 @@ use crate::{
     diagnostic::{Problem, Result},
     os,
     render::{Style, fit, inline, screen},
+    secret::mask,
 };
 
 /// How long Tab waits for the server's suggestions.
@@ -75,6 +77,10 @@ impl Keyboard {
                 let prompt = (format!("{name}> "), format!("{}> ", screen::err().styled(Style::Name, &name)));
                 let line = match editor.readline(&(&*prompt.0, &*prompt.1)) {
                     Err(ReadlineError::Interrupted) => Some(String::new()),
+                    Err(ReadlineError::Io(error)) if error.kind() == ErrorKind::InvalidData => {
+                        screen::warn("the line was dropped, because the terminal sent text that is not UTF-8");
+                        Some(String::new())
+                    }
                     line => line.ok(),
                 };
                 if let Some(line) =
@@ -101,13 +107,18 @@ impl Keyboard {
         let above = self.above.clone();
         screen::print_through(Some(Box::new(move |text| _ = above.try_send(text))));
         session.plan.terminal.is_busy.store(true, Ordering::Relaxed);
-        let _ = self.prompts.send(fit(&inline(&session.client.identity.name()), 20).into());
+        let _ = self.prompts.send(for_editor(&session.client.identity.name(), 20));
         Shown(session.plan.terminal.clone())
     }
 
     pub async fn next(&mut self) -> Typed {
         self.typed.recv().await.unwrap_or(Typed::Line(None))
     }
+}
+
+/// The editor writes to the terminal itself, so `screen` cannot mask a server's text for it.
+fn for_editor(text: &str, columns: usize) -> String {
+    fit(&inline(&mask(text)), columns).into()
 }
 
 struct Assistant {
@@ -149,7 +160,7 @@ impl Hinter for Assistant {
 
     fn hint(&self, line: &str, cursor: usize, _: &Context<'_>) -> Option<Reminder> {
         let missing = (cursor == line.len()).then(|| complete::missing(&self.state.catalogue(), line))??;
-        Some(Reminder(fit(&inline(&missing), 60).into()))
+        Some(Reminder(for_editor(&missing, 60)))
     }
 }
 

@@ -16,14 +16,16 @@ pub fn file_for(target: &Target) -> Option<PathBuf> {
 pub fn has_credential(line: &str) -> bool {
     // A bare `key` is far more often a store's than a secret.
     let is_marked = |name: &str| name != "key" && secret::is_secret_name(name);
-    let names_one = |word: &str| {
-        let members =
-            word.split('"').zip(word.split('"').skip(1)).filter(|(_, after)| after.trim_start().starts_with(':'));
-        word.split_once('=').is_some_and(|(key, _)| is_marked(key))
-            || members.into_iter().any(|(name, _)| is_marked(name))
+    let gives_one = |word: &str| {
+        let pieces = || word.split('"');
+        let members = pieces().zip(pieces().skip(1)).filter(|(_, after)| after.trim_start().starts_with(':'));
+        // A value may hold a pair of its own: a variable, a header or a query.
+        let pairs = pieces().flat_map(|piece| piece.split_inclusive(['=', ':']));
+        let keys = pairs.filter_map(|part| part.strip_suffix(['=', ':']));
+        members.map(|(name, _)| name).chain(keys).chain(word.strip_prefix("--")).any(is_marked)
+            || pieces().flat_map(str::split_whitespace).any(secret::has_secret_url)
     };
-    secret::holds_one(line)
-        || split(line).words.iter().any(|word| names_one(&word.text) || secret::has_secret_url(&word.text))
+    secret::holds_one(line) || split(line).words.iter().any(|word| gives_one(&word.text))
 }
 
 #[cfg(test)]
@@ -32,7 +34,16 @@ mod tests {
 
     #[test]
     fn lines_with_credentials_are_recognised() {
-        for line in ["login password=x", r#"t {"user": {"apiKey" : "x"}}"#, "t db=postgres://u:p@h/d"] {
+        for line in [
+            "login password=x",
+            "login 'api key'=x",
+            "login --password x",
+            r#"t {"user": {"apiKey" : "x"}}"#,
+            "t db=postgres://u:p@h/d",
+            r#"t {"db": "postgres://u:p@h/d"}"#,
+            "t env=API_TOKEN=x",
+            "t header='Authorization: Bearer x'",
+        ] {
             assert!(has_credential(line), "{line}");
         }
         for line in ["get key=colour", r#"t {"note": "my token is lost"}"#, "describe rotate_token"] {

@@ -124,6 +124,33 @@ fn json_goes_on_over_lines() {
 }
 
 #[test]
+fn tab_keeps_the_quotes_of_a_parameter() {
+    let schema = json!({"type": "object", "properties": {"gift wrap": {"type": "boolean"}}});
+    let server = Script::modern().returning("tools/list", json!({"tools": [{"name": "pack", "inputSchema": schema}]}));
+    let server = server.http();
+    quit(repl(&server).press("pack g\tt\t").at("scripted> pack 'gift wrap'=true").press(ERASE));
+}
+
+#[test]
+fn neither_tab_nor_the_hint_shows_a_credential() {
+    let schema = json!({"properties": {"as": {"enum": ["sesame-seed", "guest"]}}, "required": ["as"]});
+    let server = Script::modern().returning("tools/list", json!({"tools": [{"name": "go", "inputSchema": schema}]}));
+    let server = server.http();
+    let mut terminal = Terminal::start(server.command("repl SERVER --token sesame-seed").command);
+    terminal.at(PROMPT).press("go").at("scripted> go as=<***|guest>").press(" as=\t").at("scripted> go as=guest");
+    quit(terminal.press(ERASE));
+    assert!(!terminal.raw().contains("sesame"));
+}
+
+#[test]
+fn a_key_that_is_not_utf_8_drops_the_line_and_keeps_the_connection() {
+    let server = Script::modern().http();
+    let mut terminal = repl(&server);
+    terminal.send(b"echo text=\xFC").says("not UTF-8").answer(PROMPT, "echo text=again");
+    quit(terminal.shows("\nagain\n"));
+}
+
+#[test]
 fn lines_that_are_typed_ahead_all_run() {
     let server = Script::modern().http();
     quit(repl(&server).press("echo text=one\recho text=two\r").shows("\none\n").shows("\ntwo\n"));
