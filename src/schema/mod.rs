@@ -71,8 +71,17 @@ pub fn subschemas(schema: Json<'_>) -> impl Iterator<Item = Subschema<'_>> {
 
 /// Visits a schema and all that lie inside it, each with its JSON Pointer. References are not followed.
 pub fn walk<'a>(schema: Json<'a>, pointer: &str, visit: &mut impl FnMut(&str, Json<'a>)) {
-    visit(pointer, schema);
-    subschemas(schema).for_each(|child| walk(child.schema, &child.pointer(pointer), visit));
+    // One buffer serves all, or a long name would be copied for each schema under it.
+    fn descend<'a>(schema: Json<'a>, pointer: &mut String, visit: &mut impl FnMut(&str, Json<'a>)) {
+        visit(pointer, schema);
+        let length = pointer.len();
+        for child in subschemas(schema) {
+            pointer.push_str(&child.pointer(""));
+            descend(child.schema, pointer, visit);
+            pointer.truncate(length);
+        }
+    }
+    descend(schema, &mut pointer.to_owned(), visit);
 }
 
 fn escape(name: &str) -> String {

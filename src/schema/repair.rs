@@ -1,6 +1,6 @@
 //! Finds the parts of a schema that cannot be used and takes them out, so that the rest still can be.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jsonschema::Draft;
 use serde_json::{Value, json};
@@ -70,6 +70,8 @@ pub(super) struct Repair<'a> {
     order: Vec<String>,
     /// Where each anchor and `$id` stands.
     named: HashMap<String, String>,
+    /// The pointers of the schemas that have an `$id` of their own.
+    resources: HashSet<String>,
     /// Whether a check was taken out, after which `oneOf` and `not` could refuse what is valid.
     is_loosened: bool,
 }
@@ -79,8 +81,17 @@ impl<'a> Repair<'a> {
         let tree = source.to_value();
         let (places, named) = (HashMap::new(), HashMap::new());
         let dialect = Draft::Draft202012.detect(&tree);
-        let mut repair =
-            Self { source, tree, dialect, flaws: Vec::new(), places, order: Vec::new(), named, is_loosened: false };
+        let mut repair = Self {
+            source,
+            tree,
+            dialect,
+            flaws: Vec::new(),
+            places,
+            order: Vec::new(),
+            named,
+            resources: HashSet::new(),
+            is_loosened: false,
+        };
         if dialect == Draft::Unknown {
             let name = quoted(&source.get_str("$schema").unwrap_or_default());
             repair.flaws.push(Flaw::new(
@@ -96,6 +107,9 @@ impl<'a> Repair<'a> {
                     .named
                     .extend(schema.get_str(keyword).map(|name| (format!("{prefix}{name}"), pointer.to_owned())));
             }
+            repair
+                .resources
+                .extend(schema.get_str("$id").filter(|id| !id.starts_with('#')).map(|_| pointer.to_owned()));
             repair.order.push(pointer.to_owned());
             repair.places.insert(pointer.to_owned(), schema);
         });
@@ -118,9 +132,18 @@ impl<'a> Repair<'a> {
         }
     }
 
-    fn target(&self, reference: &str) -> Option<String> {
+    /// The nearest schema at or above a pointer that has an `$id`, where its `#/…` references start.
+    fn resource<'p>(&self, pointer: &'p str) -> &'p str {
+        let mut above = pointer.rmatch_indices('/').map(|(slash, _)| &pointer[..slash]);
+        // Before 2019-09, an `$id` beside a `$ref` is ignored.
+        let counts_own = !matches!(self.dialect, Draft::Draft4 | Draft::Draft6 | Draft::Draft7);
+        let own = Some(pointer).filter(|own| counts_own && self.resources.contains(*own));
+        own.or_else(|| above.find(|place| self.resources.contains(*place))).unwrap_or_default()
+    }
+
+    fn target(&self, from: &str, reference: &str) -> Option<String> {
         let (base, fragment) = reference.find('#').map_or((reference, "#"), |at| reference.split_at(at));
-        let base = if base.is_empty() { "" } else { self.named.get(base)? };
+        let base = if base.is_empty() { self.resource(from) } else { self.named.get(base)? };
         match local_pointer(fragment) {
             Some(pointer) => Some(format!("{base}{pointer}")),
             None => self.named.get(fragment).cloned(),
@@ -138,7 +161,7 @@ impl<'a> Repair<'a> {
             let schema = self.places[&pointer];
             let at = preview(format!("#{pointer}"), 120);
             if let Some(reference) = schema.get_str("$ref")
-                && self.target(&reference).and_then(|target| self.place(&target)).is_none()
+                && self.target(&pointer, &reference).and_then(|target| self.place(&target)).is_none()
             {
                 let (kind, why) = match reference.starts_with('#') {
                     true => (FlawKind::DanglingRef, "that points to nothing"),
@@ -202,7 +225,7 @@ impl<'a> Repair<'a> {
         }
         let Some(schema) = self.place(pointer).filter(|schema| schema.is(Kind::Object)) else { return Some((1, 1)) };
         let nested = subschemas(schema).filter(|child| APPLIED_IN_PLACE.contains(&&*child.keyword));
-        let referred = REFERENCES.iter().filter_map(|keyword| self.target(&schema.get_str(keyword)?));
+        let referred = REFERENCES.iter().filter_map(|keyword| self.target(pointer, &schema.get_str(keyword)?));
         let (mut cost, mut chain) = (1, 1);
         for next in nested.map(|child| child.pointer(pointer)).chain(referred) {
             let (next_cost, next_chain) = (depth < LONGEST_CHAIN).then(|| self.cost_at(&next, depth + 1, known))??;

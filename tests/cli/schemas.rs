@@ -83,3 +83,20 @@ fn a_result_that_breaks_its_schema() {
     let schema = json!({"type": "object", "properties": {"celsius": {"type": "number"}}});
     snapshot!([None, Some(json!({"celsius": null}))].map(|structured| promising(schema.clone(), structured).warns()));
 }
+
+#[test]
+fn references_that_multiply_under_an_id_are_cut_short() {
+    let level = |n: u32| (format!("d{n}"), json!({"anyOf": vec![json!({"$ref": format!("#/$defs/d{}", n + 1)}); 2]}));
+    let levels: Value = (0..40).map(level).chain([("d40".to_owned(), json!(false))]).collect();
+    let schema =
+        json!({"type": "object", "properties": {"a": {"$id": "urn:x", "$ref": "#/$defs/d0", "$defs": levels}}});
+    let server = Script::legacy().tool(json!({"name": "t", "inputSchema": schema})).stdio();
+    server.run("call SERVER t a=x").exits(0).says("multiply");
+}
+
+#[test]
+fn a_long_name_over_many_subschemas_is_not_checked() {
+    let schema = json!({"type": "object", "properties": {"n".repeat(50_000): {"allOf": vec![json!({}); 2000]}}});
+    let server = Script::legacy().tool(json!({"name": "t", "inputSchema": schema})).stdio();
+    server.run("call SERVER t").exits(0).says("too large");
+}
