@@ -129,9 +129,10 @@ pub fn learn_words(words: &[String]) {
     let mut flag = "";
     for word in words {
         learn_pair(flag, word);
-        if let Some((name, value)) = word.split_once(['=', ':']).filter(|(name, _)| !name.contains([' ', '/'])) {
-            learn_pair(name, value.trim());
-        }
+        // The value of a flag may be a pair too, as in `--env=TOKEN=VALUE`.
+        let inner = word.split_once('=').filter(|_| word.starts_with('-')).unwrap_or_default().1;
+        let pairs = [word, inner].into_iter().filter_map(|text| text.split_once(['=', ':']));
+        pairs.filter(|(name, _)| !name.contains([' ', '/'])).for_each(|(name, value)| learn_pair(name, value.trim()));
         flag = if word.starts_with('-') && !word.contains('=') { word } else { "" };
     }
 }
@@ -152,7 +153,10 @@ fn secrets_in_pair(name: &str, value: &str) -> Vec<String> {
 
 fn secrets_in_url(url: &Url) -> Vec<String> {
     let pairs = url.query().unwrap_or("").split('&').filter_map(|pair| pair.split_once('='));
-    let written = pairs.filter(|(name, _)| is_secret_name(name)).map(|(_, value)| value).chain(url.password());
+    // On the web, a user name with no password is how a token is given.
+    let token = Some(url.username()).filter(|user| !user.is_empty() && matches!(url.scheme(), "http" | "https"));
+    let written =
+        pairs.filter(|(name, _)| is_secret_name(name)).map(|(_, value)| value).chain(url.password().or(token));
     written.flat_map(|value| [value.to_owned(), percent_decode_str(value).decode_utf8_lossy().into()]).collect()
 }
 

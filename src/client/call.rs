@@ -35,15 +35,20 @@ impl Client {
                 None => Ok(created),
             };
         }
-        match self.request(&request).await {
+        let first = match self.result(&request).await {
             // The server did not run it, and its schema may have changed since it was listed.
             Err(mismatch) if mismatch.code == Code::HeaderMismatch => {
                 let listing = self.list(ListKind::Tools).await?;
                 let corrected = self.call_request(name, listing.find(name), arguments);
-                if corrected.mirrored == request.mirrored { Err(mismatch) } else { self.request(&corrected).await }
+                return if corrected.mirrored == request.mirrored {
+                    Err(mismatch)
+                } else {
+                    self.request(&corrected).await
+                };
             }
-            outcome => outcome,
-        }
+            outcome => outcome?,
+        };
+        self.finish(&request, first).await
     }
 
     /// Opens the GET stream, where there is one: some servers ask their questions only there.

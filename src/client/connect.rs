@@ -21,7 +21,7 @@ use crate::{
     trace::{Collector, Direction, EventKind, Trace},
     transport::{
         Failure, Launch, Stdio, Target, Transport,
-        http::{OldSse, Origin, Streamable},
+        http::{OldSse, Origin, Refusal, Streamable},
         kept,
     },
     wire::DefectKind,
@@ -173,9 +173,8 @@ impl Opening<'_> {
                 Ok(greeted) => return Ok(greeted),
                 Err(missed) => missed,
             };
-            let challenge =
-                missed.probe.as_ref().and_then(Failure::refusal).filter(|refusal| refusal.has_bearer_challenge());
-            match challenge.or(missed.failure.refusal()).filter(|refusal| Authorizer::concerns(refusal)) {
+            match missed.probe_challenge().or(missed.failure.refusal()).filter(|refusal| Authorizer::concerns(refusal))
+            {
                 Some(refusal) => Box::pin(authorizer.recover(refusal, &mut attempts)).await?,
                 None => return Err(missed.explain()),
             }
@@ -266,17 +265,16 @@ fn most_telling(posts: Missed, get: Failure, is_likely: bool) -> Missed {
 }
 
 impl Missed {
+    fn probe_challenge(&self) -> Option<&Refusal> {
+        self.probe.as_ref()?.refusal().filter(|refusal| refusal.has_bearer_challenge())
+    }
+
     fn is_challenged(&self) -> bool {
-        self.probe
-            .iter()
-            .chain([&self.failure])
-            .filter_map(Failure::refusal)
-            .any(|refusal| refusal.has_bearer_challenge())
+        self.probe_challenge().is_some() || self.failure.refusal().is_some_and(Refusal::has_bearer_challenge)
     }
 
     fn explain(self) -> Problem {
-        let probe_is_challenge =
-            self.probe.as_ref().and_then(Failure::refusal).is_some_and(|refusal| refusal.has_bearer_challenge());
+        let probe_is_challenge = self.probe_challenge().is_some();
         let probed = self.probe.as_ref().map(Failure::summary).unwrap_or_default();
         let (problem, other) = match (self.probe.map(Problem::from), Problem::from(self.failure)) {
             (Some(probe), handshake) if probe_is_challenge => (probe, Some(("initialize", handshake))),

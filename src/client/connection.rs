@@ -24,8 +24,8 @@ use super::{
 use crate::{
     diagnostic::{Code, Problem},
     json::{Json, JsonBuf, Object},
-    protocol::{Revision, TransportKind, shape},
-    text::duration,
+    protocol::{Revision, TransportKind, meta, shape},
+    text::{duration, quoted},
     trace::Trace,
     transport::{Failure, Outgoing, Transport},
     wire::{DefectKind, Frame, Message, ResponseHead, Role},
@@ -104,6 +104,10 @@ impl Connection {
         }
     }
 
+    fn stateless_revision(&self) -> Option<&Revision> {
+        self.revision.get().filter(|revision| !revision.has().handshake)
+    }
+
     /// Why the connection is over, if it is.
     pub fn ended(&self) -> Option<&Problem> {
         self.transport.ended().now_or_never()
@@ -111,12 +115,11 @@ impl Connection {
 
     /// Any bytes as a message of this connection, with no headers beyond the transport's.
     pub fn outgoing(&self, bytes: impl Into<bytes::Bytes>) -> Outgoing {
-        let is_stateless = self.revision.get().is_some_and(|revision| !revision.has().handshake);
         Outgoing {
             frame: Frame::read(bytes, self.kind().medium()),
             headers: http::HeaderMap::new(),
             edits: Vec::new(),
-            is_stateless,
+            is_stateless: self.stateless_revision().is_some(),
         }
     }
 
@@ -129,6 +132,7 @@ impl Connection {
             id: message.filter(|_| expects_reply).and_then(Message::id).map(Json::to_buf),
             exchange: trace.exchange().unwrap_or_default(),
             manner,
+            is_subscription: message.is_some_and(|message| message.method() == "subscriptions/listen"),
             outcome: SetOnce::new(),
             is_answered: AtomicBool::new(false),
             last_progress: Mutex::new(started),
@@ -173,21 +177,31 @@ impl Connection {
         if let Some((revision, params)) = self.revision.get().zip(message.params()) {
             self.trace.defects(shape::of_params(*revision, &message.method(), params));
         }
-        if message.method() == "notifications/subscriptions/acknowledged" {
+        let subscription = || message.params()?.at(&["_meta", meta::SUBSCRIPTION]);
+        if message.method() == "notifications/subscriptions/acknowledged"
+            && subscription().is_none_or(|id| self.router.subscription(id).is_some())
+        {
             self.acknowledged.send_replace(message.param("notifications").map(Json::to_buf));
         }
-        let Some(permit) =
-            (message.role == Role::Request).then(|| self.questions.clone().try_acquire_owned().ok()).flatten()
-        else {
+        if message.role != Role::Request {
             return;
-        };
+        }
+        if let Some(revision) = self.stateless_revision() {
+            let method = quoted(&message.method());
+            let evidence = format!(
+                "the request {method} was not answered: under {revision} a server asks only with input_required"
+            );
+            return self.trace.defect(DefectKind::Shape, evidence);
+        }
+        let Ok(permit) = self.questions.clone().try_acquire_owned() else { return };
         let (this, message) = (self.clone(), message.clone());
         tokio::spawn(async move {
             let answer = match message.method().into_owned() {
                 ping if ping == "ping" => Ok("{}".to_owned()),
                 method => this.ask(Question { method, params: message.params().map(Json::to_buf), exchange }).await,
             };
-            let reply = this.outgoing(Message::reply(message.id(), answer));
+            let reply =
+                this.outgoing(Message::reply(message.id(), answer.map(|result| tied_to_task(result, &message))));
             let _ = this.start(reply, Manner::Polite, Timeouts::both(Duration::from_secs(60))).outcome().await;
             drop(permit);
         });
@@ -271,7 +285,7 @@ impl Exchange {
             Some(head) => Problem::new(Code::Buffered, format!("{silent}: its event stream opened and stayed empty, so a proxy probably buffers it, or the server is slow"))
                 .saw("server", head.header("server").unwrap_or_default()),
             None if self.response().is_none() && let Some(proxy) = self.connection.router.last_stream().and_then(|head| Some(head.header("via").or(head.header("server").filter(|name| is_proxy(name)))?.into_owned())) => Problem::new(Code::Buffered, format!("{silent}, not even the head of its stream, so a proxy probably buffers it, or the server is slow")).saw("proxy", proxy),
-None if unmatched.is_empty() => Problem::new(Code::Timeout, silent),
+            None if unmatched.is_empty() => Problem::new(Code::Timeout, silent),
             None => Problem::new(Code::Timeout, silent).hint("the server probably answered under the wrong id: a reply must carry its request's id"),
         };
         let sent = self.slot.id.as_ref().filter(|_| !unmatched.is_empty()).map(|id| format!("id {}", id.view().text()));
@@ -300,6 +314,17 @@ impl Drop for Exchange {
             connection.send_farewell(connection.outgoing(notice.to_text()));
         }
     }
+}
+
+/// The result for a question, which must name the task that the question names.
+fn tied_to_task(result: String, question: &Message) -> String {
+    let task = question.params().and_then(|params| params.at(&["_meta", meta::RELATED_TASK]));
+    task.and_then(|task| {
+        let own = JsonBuf::parse(&*result).ok()?;
+        let meta = own.get("_meta").map(Object::from).unwrap_or_default().json(meta::RELATED_TASK, task);
+        Some(Object::from(own.view()).object("_meta", &meta).to_text())
+    })
+    .unwrap_or(result)
 }
 
 fn is_proxy(server: &str) -> bool {

@@ -269,7 +269,7 @@ fn succeeded(outcome: &Outcome) -> bool {
     })
 }
 
-fn error_in(outcome: &Outcome) -> Option<RpcError<'_>> {
+pub(super) fn error_in(outcome: &Outcome) -> Option<RpcError<'_>> {
     outcome.as_ref().map_or_else(|failure| failure.refusal()?.error(), Message::error)
 }
 

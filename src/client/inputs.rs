@@ -53,9 +53,9 @@ pub struct Inputs {
 impl Host for Inputs {
     fn capabilities(&self, revision: Revision) -> Object {
         let mut capabilities = Object::new().text("sampling", "{}");
-        if revision >= Revision::Jun2025 {
-            capabilities = capabilities
-                .text("elicitation", if revision >= Revision::Nov2025 { r#"{"form":{},"url":{}}"# } else { "{}" });
+        if revision.has().elicitation {
+            let modes = if revision.has().elicitation_modes { r#"{"form":{},"url":{}}"# } else { "{}" };
+            capabilities = capabilities.text("elicitation", modes);
         }
         // Servers let declared roots replace their own folders, so none are declared unasked.
         if self.answers.roots.is_empty() { capabilities } else { capabilities.text("roots", "{}") }
@@ -66,7 +66,7 @@ impl Host for Inputs {
         let answered = tokio::task::spawn_blocking(move || {
             let params = question.params.unwrap_or_else(|| JsonBuf::of(&()));
             match &*question.method {
-                "elicitation/create" => Ok(this.elicit(params.view())),
+                "elicitation/create" => this.elicit(params.view()),
                 "sampling/createMessage" => this.sample(params.view()),
                 "roots/list" => Ok(this.roots()),
                 _ => Err(RpcError::text(rpc::METHOD_NOT_FOUND, "Method not found")),
@@ -83,15 +83,19 @@ impl Host for Inputs {
 }
 
 impl Inputs {
-    fn elicit(&self, params: Json<'_>) -> String {
+    fn elicit(&self, params: Json<'_>) -> Answer {
         let message = params.get_str("message").unwrap_or_default();
         let verdict = match params.get_str("mode").as_deref() {
             Some("url") => self.visit(&message, &params.get_str("url").unwrap_or_default()),
-            _ => self
+            None | Some("form") => self
                 .fill(&message, params.get("requestedSchema").unwrap_or(JsonBuf::of(&serde_json::Map::new()).view())),
+            Some(mode) => {
+                self.asker.warn(&format!("the server asked {} in the unknown mode {}", quoted(&message), quoted(mode)));
+                return Err(RpcError::text(rpc::INVALID_PARAMS, "Unsupported elicitation mode"));
+            }
         };
         let reply = |action| Object::new().value("action", action);
-        match verdict {
+        let result = match verdict {
             Ok(Verdict::Accept(Some(content))) => reply("accept").text("content", content),
             Ok(Verdict::Accept(None)) => reply("accept"),
             Ok(Verdict::Decline) => reply("decline"),
@@ -100,8 +104,8 @@ impl Inputs {
                 self.asker.warn(&format!("the server asked {}, and it was declined: {why}", quoted(&message)));
                 reply("decline")
             }
-        }
-        .to_text()
+        };
+        Ok(result.to_text())
     }
 
     fn visit(&self, message: &str, url: &str) -> Result<Verdict<Option<String>>, String> {

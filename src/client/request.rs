@@ -2,7 +2,10 @@
 
 use http::{HeaderName, HeaderValue, StatusCode};
 
-use super::{Client, Connection, Exchange, Host, Manner, Question, Timeouts, greet::Greeting};
+use super::{
+    Client, Connection, Exchange, Host, Manner, Question, Timeouts,
+    greet::{Greeting, error_in},
+};
 use crate::{
     auth::{Attempts, Authorizer},
     diagnostic::{Code, Problem, Result},
@@ -97,9 +100,12 @@ impl Client {
 
     /// The final result of a request, after any rounds of questions and any task that it became.
     pub async fn request(&self, request: &Request) -> Result<JsonBuf> {
-        let mut retry = None;
+        self.finish(request, self.result(request).await?).await
+    }
+
+    /// The same, from the result of the first round. The server has begun, so no failure here may start it anew.
+    pub(super) async fn finish(&self, request: &Request, mut result: JsonBuf) -> Result<JsonBuf> {
         for round in 0..MOST_ROUNDS {
-            let result = self.result(retry.as_ref().unwrap_or(request)).await?;
             match result.view().get_str("resultType").filter(|_| !self.revision().has().handshake).as_deref() {
                 None | Some("complete") => return Ok(result),
                 Some("task") => return self.follow_task(result.view()).await,
@@ -112,7 +118,9 @@ impl Client {
                         // The server only asks to be tried again, so give it a moment.
                         None => tokio::time::sleep(std::time::Duration::from_millis(20 * round as u64)).await,
                     }
-                    retry = Some(Request { params, ..request.clone() });
+                    if round + 1 < MOST_ROUNDS {
+                        result = self.result(&Request { params, ..request.clone() }).await?;
+                    }
                 }
                 Some(other) => {
                     let message = format!(
@@ -184,8 +192,7 @@ impl Client {
                 on_start(&exchange);
                 exchange.reply().await
             };
-            let error = outcome.as_ref().map_or_else(|failure| failure.refusal()?.error(), Message::error);
-            let is_version_refused = error.is_some_and(|error| self.offers_our_version(error));
+            let is_version_refused = error_in(&outcome).is_some_and(|error| self.offers_our_version(error));
             match outcome {
                 _ if is_version_refused && std::mem::take(&mut may_repeat) => {}
                 Ok(reply) => {
@@ -233,8 +240,10 @@ impl Client {
         if !refusal.may_be_lost_session() {
             return false;
         }
-        let is_clear =
-            refusal.status() == 404 && (refusal.error().is_none() || refusal.mentions(&["session not found"]));
+        // Our ids are numbers. An error that carries one may be the tool's, about a session of its own.
+        let has_our_id = refusal.message.as_ref().and_then(Message::id).is_some_and(Json::is_integer);
+        let is_clear = refusal.status() == 404
+            && (refusal.error().is_none() || (refusal.mentions(&["session not found"]) && !has_our_id));
         let mut ping = self.compose(&Request::new("ping", Object::new()));
         ping.edits.push((headers::SESSION, refusal.request.headers.get(headers::SESSION).cloned()));
         is_clear || {

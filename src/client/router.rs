@@ -15,7 +15,7 @@ use tokio::sync::SetOnce;
 use super::{Clock, Connection, Manner};
 use crate::{
     diagnostic::{Code, Problem},
-    json::JsonBuf,
+    json::{Json, JsonBuf},
     protocol::{meta, rpc},
     text::preview,
     trace::{Direction, Event, EventKind, Sink},
@@ -31,6 +31,7 @@ pub struct Slot {
     pub id: Option<JsonBuf>,
     pub exchange: u64,
     pub manner: Manner,
+    pub is_subscription: bool,
     /// The reply, or `None` once a message that needs none has been delivered.
     pub outcome: SetOnce<Result<Option<Message>, Failure>>,
     pub is_answered: AtomicBool,
@@ -85,6 +86,11 @@ impl Router {
         }
     }
 
+    /// The open `subscriptions/listen` with this id.
+    pub fn subscription(&self, id: Json<'_>) -> Option<Arc<Slot>> {
+        self.table.lock().by_id.get(&Message::loose(id)).filter(|slot| slot.is_subscription).cloned()
+    }
+
     pub fn last_stream(&self) -> Option<ResponseHead> {
         self.table.lock().last_stream.clone()
     }
@@ -108,6 +114,13 @@ impl Router {
             let token = message.param(meta::PROGRESS_TOKEN).filter(|_| message.method() == "notifications/progress");
             if let Some(slot) = token.and_then(|token| self.table.lock().by_id.get(&Message::loose(token)).cloned()) {
                 *slot.last_progress.lock() = self.clock.now();
+            }
+            // On stdio there is no stream to close, so this may be all that ends a subscription.
+            let cancelled = message.param("requestId").filter(|_| message.method() == "notifications/cancelled");
+            if let Some(slot) = cancelled.and_then(|id| self.subscription(id)) {
+                let problem = Problem::new(Code::ConnectionLost, "the server cancelled the subscription")
+                    .saw("reason", message.param("reason").map(|why| preview(&*why.plain(), 200)).unwrap_or_default());
+                let _ = slot.outcome.set(Err(problem.into()));
             }
             connection.receive(message, exchange);
         }

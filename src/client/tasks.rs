@@ -32,13 +32,18 @@ impl Client {
                 if self.revision().has().requested_tasks { task.await_result(created).await } else { task.poll_result(created).await }
             } => outcome,
             () = clock.reach(|| deadline) => {
-                let message = format!("the task did not finish within the --max-time of {}, and was cancelled", duration(total));
+                let fate = if self.cancels_tasks() { "was cancelled" } else { "the server offers no way to cancel it" };
+                let message = format!("the task did not finish within the --max-time of {}, and {fate}", duration(total));
                 return Err(Problem::new(Code::Timeout, message).hint("allow more with --max-time"));
             }
         };
         task.has_ended =
             outcome.as_ref().map_or_else(|problem| problem.rpc.is_some() || problem.code == Code::TaskEnded, |_| true);
         outcome
+    }
+
+    fn cancels_tasks(&self) -> bool {
+        !self.revision().has().requested_tasks || self.identity.declares(&["tasks", "cancel"])
     }
 }
 
@@ -120,7 +125,7 @@ fn ended(state: Json<'_>) -> Problem {
 
 impl Drop for Task<'_> {
     fn drop(&mut self) {
-        if !self.has_ended && self.client.connection.ended().is_none() {
+        if !self.has_ended && self.client.cancels_tasks() && self.client.connection.ended().is_none() {
             self.client.connection.send_farewell(self.client.compose(&self.request("tasks/cancel")));
         }
     }

@@ -25,6 +25,9 @@ pub struct Features {
     pub cancels_by_closing: bool,
     /// The `completions` capability. Before it, a server could only be asked.
     pub declares_completions: bool,
+    pub elicitation: bool,
+    /// Elicitation by URL as well as by form.
+    pub elicitation_modes: bool,
     /// Tasks that the client asks for. From 2026-07-28 the server decides, under an extension.
     pub requested_tasks: bool,
     pub resource_not_found: i64,
@@ -36,6 +39,8 @@ const FIRST: Features = Features {
     batches: false,
     cancels_by_closing: false,
     declares_completions: false,
+    elicitation: false,
+    elicitation_modes: false,
     requested_tasks: false,
     resource_not_found: super::rpc::RESOURCE_NOT_FOUND,
 };
@@ -43,13 +48,22 @@ const FIRST: Features = Features {
 const TABLE: [Features; 5] = [
     FIRST,
     Features { date: "2025-03-26", batches: true, declares_completions: true, ..FIRST },
-    Features { date: "2025-06-18", declares_completions: true, ..FIRST },
-    Features { date: "2025-11-25", declares_completions: true, requested_tasks: true, ..FIRST },
+    Features { date: "2025-06-18", declares_completions: true, elicitation: true, ..FIRST },
+    Features {
+        date: "2025-11-25",
+        declares_completions: true,
+        elicitation: true,
+        elicitation_modes: true,
+        requested_tasks: true,
+        ..FIRST
+    },
     Features {
         date: "2026-07-28",
         handshake: false,
         cancels_by_closing: true,
         declares_completions: true,
+        elicitation: true,
+        elicitation_modes: true,
         resource_not_found: super::rpc::INVALID_PARAMS,
         ..FIRST
     },

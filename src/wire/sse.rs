@@ -38,6 +38,7 @@ struct Block {
     /// Large or non-UTF-8 values, each with its position among the data lines.
     bypassed: Vec<(usize, Bytes)>,
     data_lines: usize,
+    has_id: bool,
     size: usize,
 }
 
@@ -81,14 +82,16 @@ impl SseReader {
                 line = Bytes::from_static(b"data:");
             }
             block.data_lines += 1;
-        } else if line.starts_with(b":")
-            || line.starts_with(BOM)
-            || line.starts_with(b"retry:+")
-            || line.starts_with(b"retry: +")
-        {
-            // Comments mean nothing, and the parser would misread the other two.
+        } else if let Some(value) = field_value(&line, b"retry") {
+            // It counts at once, even if its event never ends.
+            let digits = str::from_utf8(value).ok().filter(|_| value.iter().all(u8::is_ascii_digit));
+            self.retry = digits.and_then(|digits| digits.parse().ok()).map(Duration::from_millis).or(self.retry);
+            return None;
+        } else if line.starts_with(b":") || line.starts_with(BOM) {
+            // Comments mean nothing, and the parser would misread a BOM.
             return None;
         } else {
+            block.has_id |= field_value(&line, b"id").is_some_and(|id| !id.contains(&0));
             block.size += line.len() + size_of::<String>();
         }
         block.lines.push(String::from_utf8_lossy(&line).into_owned() + "\n");
@@ -96,14 +99,15 @@ impl SseReader {
     }
 
     fn dispatch(&mut self) -> Option<SseEvent> {
-        let Block { lines, bypassed, data_lines, .. } = std::mem::take(&mut self.block);
-        // The parser drops a block that has no data, with its id and retry. A last, empty data
+        let Block { lines, bypassed, data_lines, has_id, .. } = std::mem::take(&mut self.block);
+        // The parser drops a block that has no data, with its id. A last, empty data
         // line makes it report every block.
-        let fed = [format!("id: {}\n", self.last_id)].into_iter().chain(lines).chain(["data:\n\n".to_owned()]);
+        let fed = lines.into_iter().chain(["data:\n\n".to_owned()]);
         let mut parser = EventStream::new(stream::iter(fed.map(Ok::<_, Infallible>)));
         let mut event = parser.next().now_or_never()??.ok()?;
-        self.last_id = event.id;
-        self.retry = event.retry.or(self.retry);
+        if has_id {
+            self.last_id = event.id;
+        }
         event.data.pop();
         let data = match &bypassed[..] {
             _ if data_lines == 0 => return None,
@@ -147,7 +151,11 @@ impl SseReader {
 
 /// The value of a `data` line.
 pub fn data_value(line: &[u8]) -> Option<&[u8]> {
-    match line.strip_prefix(b"data")? {
+    field_value(line, b"data")
+}
+
+fn field_value<'a>(line: &'a [u8], name: &[u8]) -> Option<&'a [u8]> {
+    match line.strip_prefix(name)? {
         [b':', b' ', value @ ..] | [b':', value @ ..] | value @ [] => Some(value),
         _ => None,
     }

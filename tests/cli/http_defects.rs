@@ -109,3 +109,10 @@ fn an_event_that_is_no_message() {
             .never_says("stderr")
     );
 }
+
+#[test]
+fn a_302_to_a_call_does_not_repeat_it() {
+    let server = Script::legacy().responding("tools/call", 302, &[("Location", "/mcp")], "").http();
+    server.run(ECHO).exits(3).says("may have run");
+    assert_eq!(server.count("tools/call"), 1);
+}

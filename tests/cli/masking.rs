@@ -84,3 +84,30 @@ fn a_result_is_never_altered() {
     server.run(&format!("{line} -o out")).exits(0);
     assert_eq!(server.sandbox.read("out"), SECRET.as_bytes());
 }
+
+#[test]
+fn a_token_in_place_of_a_user_name_is_never_shown() {
+    let server = parrot();
+    let url = server.address.replace("://", &format!("://{SECRET}@"));
+    mcpcli(&format!("init -vv {url}")).exits(3).never_says(SECRET);
+}
+
+#[test]
+fn a_secret_in_a_url_from_the_server_is_never_shown_or_recorded() {
+    let redirect = Script::legacy().on("*", |turn| {
+        turn.respond(307, &[("Location", &format!("/mcp?token={SECRET}"))], "");
+    });
+    let announce =
+        Script::legacy().on("GET", |turn| turn.write(format!("event: endpoint\ndata: /m?token={SECRET}\n\n")));
+    each([redirect.http(), announce.old_sse()], |server| {
+        server.run("init SERVER -vv --record tape").exits(3).never_says(SECRET);
+        assert!(!String::from_utf8_lossy(&server.sandbox.read("tape")).contains(SECRET));
+    });
+}
+
+#[test]
+fn a_secret_inside_a_flag_of_the_server_is_masked() {
+    for flag in ["--env=API_KEY=", "--header=X-Api-Key:"] {
+        mcpcli(&format!("init -vv -- true {flag}{SECRET}")).exits(3).never_says(SECRET);
+    }
+}

@@ -102,3 +102,12 @@ fn each_round_has_a_new_id_the_same_arguments_and_only_the_last_state() {
     assert_eq!(states, [None, Some("opaque ✓"), None]);
     assert!(calls[0].id() != calls[1].id() && calls[1].id() != calls[2].id());
 }
+
+#[test]
+fn a_mode_that_was_not_declared_is_invalid() {
+    let script = Script::legacy().on("tools/call", |turn| {
+        let answer = turn.ask("elicitation/create", json!({"mode": "voice", "message": "Agree?"}));
+        turn.result(text(&answer["error"]["code"].to_string()));
+    });
+    assert_eq!(script.stdio().run("call SERVER echo --accept-defaults").exits(0).stdout, "-32602\n");
+}

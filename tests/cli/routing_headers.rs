@@ -95,3 +95,20 @@ fn headers_that_a_proxy_drops_or_the_user_replaces() {
     );
     assert_eq!(server.count("initialize"), 0);
 }
+
+#[test]
+fn a_mismatch_after_the_call_became_a_task_does_not_repeat_it() {
+    let script = Script::modern()
+        .tool(query())
+        .once("tools/list", |turn| {
+            turn.result(json!({"tools": [tool("query", json!({"region": {"type": "string"}}))]}))
+        })
+        .returning(
+            "tools/call",
+            json!({"resultType": "task", "taskId": "t1", "status": "working", "pollIntervalMs": 1}),
+        )
+        .on("tasks/get", |turn| turn.refuse(400, turn.got.id().clone(), -32020, "Missing Mcp-Name"));
+    let server = script.http();
+    server.run("call SERVER query region=north").fails(3, "header-mismatch");
+    assert_eq!(server.count("tools/call"), 1);
+}

@@ -146,3 +146,37 @@ fn an_old_stream_that_never_names_its_endpoint() {
         silent.run_timed("init SERVER --timeout LIMIT", "sent no `endpoint` event").fails(5, "stream-buffered"),
     );
 }
+
+#[test]
+fn a_stateless_server_gets_no_reply_to_a_request() {
+    let script = Script::modern().on("tools/call", |turn| {
+        turn.send(json!({"jsonrpc": "2.0", "id": 77, "method": "ping"}));
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        turn.proceed();
+    });
+    each([script.clone().stdio(), script.http()], |server| {
+        let outcome = server.run(ECHO);
+        assert_eq!(server.count("REPLY"), 0);
+        outcome.warns().says("not answered");
+    });
+}
+
+#[test]
+fn a_retry_counts_though_its_event_is_never_ended() {
+    let script = Script::legacy().on("tools/call", |turn| {
+        turn.write("id: e1\ndata:\n\nretry: 600000\n");
+        turn.end_stream();
+    });
+    let server = script.http();
+    server.run("call SERVER echo --timeout 2s").exits(5);
+    assert!(server.all("GET").iter().all(|get| get.header("last-event-id").is_none()));
+}
+
+#[test]
+fn a_long_event_id_is_not_read_again_for_each_event() {
+    let script = Script::legacy().on("tools/call", |turn| {
+        turn.write(format!("id: {}{}", "x".repeat(1 << 20), "\n".repeat(10_000)));
+        turn.proceed();
+    });
+    script.http().run(ECHO).prints("hi\n");
+}

@@ -86,3 +86,27 @@ fn a_task_that_is_given_up_is_cancelled() {
         assert_eq!(server.wait_for("tasks/cancel").params()["taskId"], "t1");
     });
 }
+
+#[test]
+fn an_answer_names_the_task_that_asked() {
+    let meta = json!({"io.modelcontextprotocol/related-task": {"taskId": "t1"}});
+    let asked = json!({"_meta": meta});
+    let script = requested().returning("tasks/get", state("input_required", json!({})));
+    let server = script
+        .on("tasks/result", move |turn| {
+            turn.ask("roots/list", asked.clone());
+            turn.result(text("built"));
+        })
+        .http();
+    server.run("call SERVER build --root .").exits(0);
+    assert_eq!(server.only("REPLY").message["result"]["_meta"], meta);
+}
+
+#[test]
+fn a_task_is_not_cancelled_where_that_is_not_declared() {
+    let script = requested().capabilities(json!({"tools": {}, "tasks": {"requests": {"tools": {"call": {}}}}}));
+    let server = script.returning("tasks/get", state("working", json!({}))).http();
+    let outcome = server.run_timed("call SERVER build --max-time LIMIT", "the task did not finish");
+    assert_eq!(server.count("tasks/cancel"), 0);
+    outcome.fails(5, "timeout").never_says("was cancelled");
+}

@@ -114,3 +114,27 @@ fn what_cannot_be_watched_is_refused_at_once() {
     let port = ClosedPort::new();
     mcpcli(&format!("watch {}/mcp", port.address)).exits(3).never_says("trying again");
 }
+
+#[test]
+fn a_subscription_that_the_server_cancels_is_made_again() {
+    let script = watchable(Script::modern()).on("subscriptions/listen", |turn| {
+        acknowledge(turn, turn.got.params()["notifications"].clone());
+        match turn.journal().count("subscriptions/listen") {
+            1 => turn.notify("notifications/cancelled", json!({"requestId": turn.got.id()})),
+            _ => turn.send(updated("file:///a/2")),
+        }
+    });
+    watch_until(&script.stdio(), "watch SERVER file:///a --json", "file:///a/2");
+}
+
+#[test]
+fn the_acknowledgement_of_another_subscription_is_not_taken() {
+    let script = watchable(Script::modern()).on("subscriptions/listen", |turn| {
+        let meta = json!({"io.modelcontextprotocol/subscriptionId": 900});
+        turn.notify("notifications/subscriptions/acknowledged", json!({"_meta": meta, "notifications": {}}));
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        acknowledge(turn, turn.got.params()["notifications"].clone());
+        turn.send(updated("file:///a/1"));
+    });
+    watch_until(&script.stdio(), "watch SERVER file:///a --json", "file:///a/1");
+}

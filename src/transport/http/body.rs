@@ -15,14 +15,18 @@ use tokio::{
     time::timeout,
 };
 use tokio_util::io::StreamReader;
+use url::Url;
 
 use super::{Proxy, Refusal};
 use crate::{
     diagnostic::{Code, Problem, Result},
+    secret,
     text::{duration, error_chain, preview, quoted},
     trace::{Direction, EventKind, Trace},
     transport::{Failure, stdio::SETTLE_AFTER, too_large},
-    wire::{DefectKind, Frame, Medium, RequestHead, ResponseHead, SseEvent, SseReader, TooLong, header_text},
+    wire::{
+        DefectKind, Frame, Medium, RequestHead, ResponseHead, SseEvent, SseReader, TooLong, data_value, header_text,
+    },
 };
 
 /// How much of a response that is not a reply is read, and for how long.
@@ -121,7 +125,7 @@ impl Reply {
     }
 
     pub fn events(self, limit: usize) -> Events {
-        Events::new(self.body, limit, self.trace)
+        Events { base: Some(self.request.url), ..Events::new(self.body, limit, self.trace) }
     }
 }
 
@@ -135,17 +139,28 @@ pub struct Events {
     pub reader: SseReader,
     limit: usize,
     last_heard: Instant,
+    /// The URL of the stream, until its first data line.
+    base: Option<Url>,
     pub trace: Trace,
 }
 
 impl Events {
     pub fn new(body: Body, limit: usize, trace: Trace) -> Self {
-        Self { body, reader: SseReader::new(limit), limit, last_heard: Instant::now(), trace }
+        Self { body, reader: SseReader::new(limit), limit, last_heard: Instant::now(), base: None, trace }
     }
 
     pub async fn next(&mut self) -> Result<Option<SseEvent>> {
         loop {
-            let event = self.reader.next_event(|line| self.trace.emit(EventKind::SseLine(line.clone())));
+            let event = self.reader.next_event(|line| {
+                // The first data may announce an endpoint, whose secrets must be known before the line is shown.
+                if let Some((data, base)) = data_value(line).and_then(|data| Some((data, self.base.take()?)))
+                    && !data.trim_ascii_start().starts_with(b"{")
+                    && let Ok(endpoint) = base.join(String::from_utf8_lossy(data).trim())
+                {
+                    secret::learn_url(&endpoint);
+                }
+                self.trace.emit(EventKind::SseLine(line.clone()));
+            });
             if let Some(event) = event.map_err(|TooLong| too_large(self.limit))? {
                 return Ok(Some(event));
             }

@@ -53,7 +53,7 @@ impl Refusal {
                 .because(Code::Forbidden, "a web server or proxy denied access, probably before the MCP server saw the request")
                 .hint("check the path and the proxy's access rules; if it wants credentials, give them with --token or -H"),
             403 if self.credentials().is_empty() => self.because(Code::Forbidden, "the server refuses a request that has no credentials").hint(Code::Unauthorized.fix()),
-403 => self.because(Code::Forbidden, "the server does not allow this with the credentials given"),
+            403 => self.because(Code::Forbidden, "the server does not allow this with the credentials given"),
             405 => self.method_not_allowed(),
             406 => self.header_refused(Code::NotAcceptable, header::ACCEPT, ACCEPT_BOTH),
             407 => self.because(Code::Proxy, "the proxy wants credentials").hint("give them as --proxy http://USER:PASSWORD@host:port"),
@@ -99,7 +99,7 @@ impl Refusal {
         match self.head.media_type() {
             _ if self.is_html() => self.because(Code::NotMcp, "this is a web page (HTML), not an MCP endpoint"),
             _ if self.body.is_empty() && self.request.headers.contains_key(headers::VERSION) && self.request.header("mcp-method").is_none_or(|method| method != "server/discover") => self.because(Code::BadMessage, "the request was accepted, and no reply came with it").hint("a request's reply must come in the response to its POST; 202 is only for notifications"),
-_ if self.body.is_empty() => self
+            _ if self.body.is_empty() => self
                 .because(Code::NotMcp, "the request was accepted, and no reply came with it")
                 .hint("a Streamable HTTP server replies in the response; for an HTTP+SSE server, give the URL of its stream, not of its messages"),
             media_type => self.because(Code::NotMcp, &format!("the body ({}) is not JSON-RPC, so this is not an MCP endpoint", preview(media_type, 60))),
@@ -229,7 +229,7 @@ _ if self.body.is_empty() => self
             }
             () if self.mentions(&["ssl certificate"]) => self.because(Code::TlsClientCertificate, "the server wants a client certificate that it trusts"),
             () if self.had_session() && self.says_session_is_missing() => self.because(Code::BadRequest, "the Mcp-Session-Id header was sent and the server misses it, so a proxy or gateway probably dropped it").hint("have every proxy or gateway pass Mcp-Session-Id on, in both directions"),
-() if self.mentions(&["session"]) && !self.had_session() => self.because(Code::BadRequest, "the server wants a session, and has given us none").hint(
+            () if self.mentions(&["session"]) && !self.had_session() => self.because(Code::BadRequest, "the server wants a session, and has given us none").hint(
                 "a proxy may be dropping the Mcp-Session-Id header; or this is an HTTP+SSE message URL, and its stream's URL is the one to give",
             ),
             () if self.mentions(&["content-type", "content type"]) => self.header_refused(Code::MediaType, header::CONTENT_TYPE, crate::wire::JSON),

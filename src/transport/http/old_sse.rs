@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use http::{HeaderMap, HeaderValue, Method, header};
+use parking_lot::Mutex;
 use tokio::{sync::SetOnce, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
 use url::Url;
@@ -21,7 +22,8 @@ use crate::{
 pub struct OldSse {
     origin: Arc<Origin>,
     stream_url: Url,
-    endpoint: Url,
+    /// Where the last POST that was taken went, so that a call meets no redirect.
+    endpoint: Mutex<Url>,
     ended: Arc<SetOnce<Problem>>,
     reader: AbortOnDropHandle<()>,
 }
@@ -68,11 +70,12 @@ impl OldSse {
                 }));
             }
         });
-        Ok(Self { origin, stream_url, endpoint, ended, reader: AbortOnDropHandle::new(reader) })
+        Ok(Self { origin, stream_url, endpoint: Mutex::new(endpoint), ended, reader: AbortOnDropHandle::new(reader) })
     }
 
     pub async fn post(&self, outgoing: &Outgoing, trace: &Trace) -> Result<(), Failure> {
-        let mut reply = self.post_to(&self.endpoint, outgoing, trace).await?;
+        let endpoint = self.endpoint.lock().clone();
+        let mut reply = self.post_to(&endpoint, outgoing, trace).await?;
         if !reply.head.status.is_success() {
             return Err(match reply.refuse().await {
                 Failure::Refused(refusal) if matches!(refusal.status(), 404 | 405) => {
@@ -81,6 +84,7 @@ impl OldSse {
                 other => other,
             });
         }
+        *self.endpoint.lock() = reply.request.url.clone();
         // Some servers put the reply here instead of on the stream.
         let frame = Frame::read(reply.bytes(self.origin.limit).await?, Medium::Http);
         if frame.message().is_some_and(|message| message.id().is_some()) && reply.head.status == http::StatusCode::OK {
@@ -111,8 +115,8 @@ impl OldSse {
         };
         let path = self.stream_url.path().trim_end_matches('/');
         for (end, _) in path.rmatch_indices('/').filter(|(end, _)| *end > 0) {
-            let mut prefixed = self.endpoint.clone();
-            prefixed.set_path(&format!("{}{}", &path[..end], self.endpoint.path()));
+            let mut prefixed = self.endpoint.lock().clone();
+            prefixed.set_path(&format!("{}{}", &path[..end], prefixed.path()));
             // The probe is no part of the conversation, so it goes to a trace that nobody reads.
             if self
                 .post_to(&prefixed, &probe, &Trace::default())

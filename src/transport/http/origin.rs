@@ -128,7 +128,7 @@ impl Origin {
             let request =
                 RequestHead { method: method.clone(), url: url.clone(), headers: self.headers(&url, &ours, edits) };
             let reply = self.round_trip(request, payload, hop == 0, trace).await?;
-            let Some(next) = self.redirect(&reply)? else {
+            let Some(next) = self.redirect(&reply, payload)? else {
                 let is_mcp = matches!(payload, Payload::Frame(_)) || reply.head.is_event_stream();
                 if let Some((from, status)) = first_hop.filter(|_| is_mcp) {
                     trace.defect(
@@ -167,16 +167,16 @@ impl Origin {
         });
         self.cookies.set_cookies(&mut cookies, &head.url);
         let response_head = ResponseHead { status: response.status(), headers: response.headers().clone() };
+        response_head.header("location").and_then(|to| head.url.join(&to).ok()).inspect(secret::learn_url);
         trace.emit(EventKind::Response(response_head.clone()));
         let overridden: Vec<HeaderName> = self.user_headers.iter().map(|(name, _)| name.clone()).collect();
         Ok(Reply::new(head, response_head, response, overridden, self.proxy.clone(), trace.clone()))
     }
 
-    fn redirect(&self, reply: &Reply) -> Result<Option<Url>> {
+    fn redirect(&self, reply: &Reply, payload: &Payload) -> Result<Option<Url>> {
         let (status, from) = (reply.head.status, &reply.request.url);
         let location = reply.head.header("location").filter(|_| status.is_redirection());
         let Some(to) = location.and_then(|location| from.join(&location).ok()) else { return Ok(None) };
-        secret::learn_url(&to);
         let refuse = |code, why: &str| {
             Problem::new(code, format!("the server redirects ({status}) {why}"))
                 .saw("from", mask_url(from))
@@ -203,8 +203,12 @@ impl Origin {
                 (false, _) => problem,
             });
         }
-        // 303 means that the request was handled, so repeating it could run a tool twice.
-        if status == StatusCode::SEE_OTHER && reply.request.method == Method::POST {
+        // 303 means that the request was handled, and 302 is often used so. Repeating it could run a tool twice.
+        let is_call =
+            matches!(payload, Payload::Frame(frame) if frame.messages.iter().any(|sent| sent.method() == "tools/call"));
+        if (status == StatusCode::SEE_OTHER && reply.request.method == Method::POST)
+            || (status == StatusCode::FOUND && is_call)
+        {
             return Err(refuse(Code::HttpStatus, "to a page for a browser, and the POST is not repeated")
                 .hint("check the URL; a redirect for MCP is 307 or 308"));
         }
