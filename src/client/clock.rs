@@ -20,17 +20,22 @@ impl Timeouts {
     }
 }
 
+/// Questions beyond this many in a counted second are not for a person. A flood of them must not stop the clock.
+const MOST_PAUSES_A_SECOND: usize = 32;
+
 pub struct Clock(Mutex<State>);
 
 struct State {
     counted: Duration,
     since: Instant,
     pauses: usize,
+    /// The second of the last pause, and how many were asked for in it.
+    recent: (u64, usize),
 }
 
 impl Default for Clock {
     fn default() -> Self {
-        Self(Mutex::new(State { counted: Duration::ZERO, since: Instant::now(), pauses: 0 }))
+        Self(Mutex::new(State { counted: Duration::ZERO, since: Instant::now(), pauses: 0, recent: (0, 0) }))
     }
 }
 
@@ -41,7 +46,7 @@ impl Clock {
     }
 
     /// Stops the clock until the guard is dropped.
-    pub fn pause(&self) -> impl Drop {
+    pub fn pause(&self) -> Option<impl Drop> {
         struct Pause<'a>(&'a Clock);
         impl Drop for Pause<'_> {
             fn drop(&mut self) {
@@ -51,8 +56,12 @@ impl Clock {
         }
         let now = self.now();
         let mut state = self.0.lock();
+        state.recent = (now.as_secs(), if state.recent.0 == now.as_secs() { state.recent.1 + 1 } else { 1 });
+        if state.recent.1 > MOST_PAUSES_A_SECOND {
+            return None;
+        }
         (state.counted, state.pauses) = (now, state.pauses + 1);
-        Pause(self)
+        Some(Pause(self))
     }
 
     /// Waits until the clock shows the deadline, which may move later meanwhile.
@@ -60,5 +69,19 @@ impl Clock {
         while let Some(left) = deadline().checked_sub(self.now()).filter(|left| !left.is_zero()) {
             tokio::time::sleep(left.min(Duration::from_secs(3600))).await;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_endless_chain_of_pauses_does_not_hold_the_clock() {
+        let clock = Clock::default();
+        let _last = (0..1000).fold(clock.pause(), |_earlier, _| clock.pause());
+        let before = clock.now();
+        std::thread::sleep(Duration::from_millis(2));
+        assert!(clock.now() > before);
     }
 }

@@ -1,9 +1,10 @@
 //! Finds the parts of a schema that cannot be used and takes them out, so that the rest still can be.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use jsonschema::Draft;
 use serde_json::{Value, json};
+use url::Url;
 
 use super::{local_pointer, steps, subschemas};
 use crate::{
@@ -17,6 +18,7 @@ pub(super) const MOST_PER_VALUE: u64 = 10_000;
 /// How long a chain of references and combinators may be.
 const LONGEST_CHAIN: usize = 64;
 const MOST_SUBSCHEMAS: usize = 100_000;
+const LONGEST_URI: usize = 2048;
 
 const APPLIED_IN_PLACE: [&str; 9] =
     ["allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies"];
@@ -68,10 +70,10 @@ pub(super) struct Repair<'a> {
     places: HashMap<String, Json<'a>>,
     /// The pointers in document order.
     order: Vec<String>,
-    /// Where each anchor and `$id` stands.
+    /// Where each anchor and `$id` stands, by its whole URI.
     named: HashMap<String, String>,
-    /// The pointers of the schemas that have an `$id` of their own.
-    resources: HashSet<String>,
+    /// The URI of the root and of each schema with an `$id`, by its pointer.
+    resources: HashMap<String, Url>,
     /// Whether a check was taken out, after which `oneOf` and `not` could refuse what is valid.
     is_loosened: bool,
 }
@@ -89,7 +91,7 @@ impl<'a> Repair<'a> {
             places,
             order: Vec::new(),
             named,
-            resources: HashSet::new(),
+            resources: HashMap::new(),
             is_loosened: false,
         };
         if dialect == Draft::Unknown {
@@ -101,15 +103,11 @@ impl<'a> Repair<'a> {
             repair.dialect = Draft::Draft202012;
             repair.remove("/$schema");
         }
+        let root = Url::parse("json-schema:///").expect("it is a URL");
+        repair.named.insert(root.to_string(), String::new());
+        repair.resources.insert(String::new(), root);
         super::walk(source, "", &mut |pointer, schema| {
-            for (keyword, prefix) in [("$anchor", "#"), ("$dynamicAnchor", "#"), ("$id", "")] {
-                repair
-                    .named
-                    .extend(schema.get_str(keyword).map(|name| (format!("{prefix}{name}"), pointer.to_owned())));
-            }
-            repair
-                .resources
-                .extend(schema.get_str("$id").filter(|id| !id.starts_with('#')).map(|_| pointer.to_owned()));
+            repair.name(pointer, schema);
             repair.order.push(pointer.to_owned());
             repair.places.insert(pointer.to_owned(), schema);
         });
@@ -132,21 +130,38 @@ impl<'a> Repair<'a> {
         }
     }
 
-    /// The nearest schema at or above a pointer that has an `$id`, where its `#/…` references start.
-    fn resource<'p>(&self, pointer: &'p str) -> &'p str {
-        let mut above = pointer.rmatch_indices('/').map(|(slash, _)| &pointer[..slash]);
-        // Before 2019-09, an `$id` beside a `$ref` is ignored.
-        let counts_own = !matches!(self.dialect, Draft::Draft4 | Draft::Draft6 | Draft::Draft7);
-        let own = Some(pointer).filter(|own| counts_own && self.resources.contains(*own));
-        own.or_else(|| above.find(|place| self.resources.contains(*place))).unwrap_or_default()
+    /// Notes the URIs by which references can reach a schema. Those above it must have been noted.
+    fn name(&mut self, pointer: &str, schema: Json<'_>) {
+        let id = schema.get_str(if self.dialect == Draft::Draft4 { "id" } else { "$id" });
+        // Before 2019-09, an `$id` beside a `$ref` is ignored, and one may be an anchor.
+        let is_old = matches!(self.dialect, Draft::Draft4 | Draft::Draft6 | Draft::Draft7);
+        let id = id.filter(|_| !is_old || schema.get("$ref").is_none()).unwrap_or_default();
+        let (own, fragment) = id.split_once('#').unwrap_or((&id, ""));
+        if let Some(uri) = (!own.is_empty()).then(|| self.uri(pointer, own)).flatten() {
+            self.named.insert(uri.to_string(), pointer.to_owned());
+            self.resources.insert(pointer.to_owned(), uri);
+        }
+        let anchors = ["$anchor", "$dynamicAnchor"].into_iter().filter_map(|keyword| schema.get_str(keyword));
+        for anchor in anchors.chain((!fragment.is_empty()).then_some(fragment.into())) {
+            let uri = self.uri(pointer, "").map(|base| format!("{base}#{anchor}"));
+            self.named.extend(uri.map(|uri| (uri, pointer.to_owned())));
+        }
+    }
+
+    /// A reference with no fragment, resolved against the nearest `$id` at or above a pointer.
+    fn uri(&self, pointer: &str, reference: &str) -> Option<Url> {
+        let above = pointer.rmatch_indices('/').map(|(slash, _)| &pointer[..slash]);
+        let base = [pointer].into_iter().chain(above).find_map(|place| self.resources.get(place))?;
+        let uri = if reference.is_empty() { base.clone() } else { base.join(reference).ok()? };
+        (uri.as_str().len() <= LONGEST_URI).then_some(uri)
     }
 
     fn target(&self, from: &str, reference: &str) -> Option<String> {
         let (base, fragment) = reference.find('#').map_or((reference, "#"), |at| reference.split_at(at));
-        let base = if base.is_empty() { self.resource(from) } else { self.named.get(base)? };
+        let base = self.uri(from, base)?;
         match local_pointer(fragment) {
-            Some(pointer) => Some(format!("{base}{pointer}")),
-            None => self.named.get(fragment).cloned(),
+            Some(pointer) => Some(format!("{}{pointer}", self.named.get(base.as_str())?)),
+            None => self.named.get(&format!("{base}{fragment}")).cloned(),
         }
     }
 

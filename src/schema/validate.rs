@@ -223,6 +223,14 @@ mod tests {
     }
 
     #[test]
+    fn references_by_id_and_anchor_outlive_a_repair() {
+        let schema = r##"{"$id":"http://h/a/root","$defs":{"n":{"$id":"n","$ref":"#num","$defs":{"x":{"$anchor":"num","type":"integer"}}}},
+            "properties":{"n":{"$ref":"n"},"gone":{"$ref":"#/$defs/Gone"}}}"##;
+        let violation = r#"n: "x" is not of type "integer""#.to_owned();
+        assert_eq!(check(schema, r#"{"n":"x"}"#), (vec![FlawKind::DanglingRef], vec![violation]));
+    }
+
+    #[test]
     fn nullable_allows_null() {
         assert_eq!(check(r#"{"type":"string","enum":["a"],"nullable":true}"#, "null"), (vec![], vec![]));
     }
@@ -234,6 +242,15 @@ mod tests {
             .collect();
         let wide = format!(r##"{{"$ref":"#/$defs/d0","$defs":{{{},"d40":false}}}}"##, levels.join(","));
         assert_eq!(check(&wide, "1").0, [FlawKind::TooCostly]);
+
+        let levels: Vec<String> = (0..40)
+            .map(|n| {
+                format!(r#""d{n}":{{"$id":"http://h/d{n}","anyOf":[{{"$ref":"d{0}"}},{{"$ref":"d{0}"}}]}}"#, n + 1)
+            })
+            .collect();
+        let last = r#""d40":{"$id":"http://h/d40","not":{}}"#;
+        let relative = format!(r##"{{"$ref":"#/$defs/d0","$defs":{{{},{last}}}}}"##, levels.join(","));
+        assert_eq!(check(&relative, "1").0, [FlawKind::TooCostly]);
 
         let arm = r##"{"type":"array","items":{"$ref":"#"}}"##;
         let deep = "[".repeat(40) + "1" + &"]".repeat(40);
