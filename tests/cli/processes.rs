@@ -52,6 +52,25 @@ fn a_grandchild_does_not_outlive_a_signal() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_grandchild_does_not_outlive_a_command_that_is_killed() {
+    let server = Script::modern().on("tools/call", |_| {}).stdio();
+    let (line, family) = with_grandchild(&server);
+    let running = server.command(line).spawn();
+    server.wait_for("tools/call");
+    running.signal(Signal::SIGKILL);
+    assert_gone(&family);
+}
+
+#[test]
+fn a_script_without_an_interpreter_line_runs_in_the_shell() {
+    let server = Script::modern().stdio();
+    server.sandbox.write("start", format!("exec {}\n", server.address));
+    fs::set_permissions(server.sandbox.path("start"), Permissions::from_mode(0o700)).unwrap();
+    server.run("call ./start echo text=hi").prints("hi\n");
+}
+
+#[test]
 fn a_server_that_ignores_the_end_of_input_and_sigterm_is_killed() {
     let server = Script::modern().on("EOF", |turn| turn.end_with("trap '' TERM; sleep 120")).stdio();
     let (line, family) = with_grandchild(&server);

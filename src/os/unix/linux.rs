@@ -4,10 +4,12 @@ use std::{
     collections::HashSet,
     fs,
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
+    os::fd::{AsRawFd, OwnedFd},
 };
 
 use nix::{
-    fcntl::{FcntlArg, fcntl},
+    fcntl::{FcntlArg, OFlag, fcntl},
+    libc,
     sys::{
         prctl,
         signal::{Signal, kill},
@@ -15,13 +17,29 @@ use nix::{
     },
     unistd::Pid,
 };
-use tokio::process::{ChildStdout, Command};
+use tokio::process::ChildStdout;
 
-/// The server dies even if we are killed, and its orphans become our children.
-pub fn bind_to_us(command: &mut Command) {
+/// Makes the orphans of what we start our children.
+pub fn adopt_orphans() {
     let _ = prctl::set_child_subreaper(true);
-    // SAFETY: prctl is one system call, which is safe between fork and exec.
-    unsafe { command.pre_exec(|| Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)) };
+}
+
+/// A pipe whose closing makes the kernel kill a process group, so that it dies even if we are killed.
+///
+/// `PR_SET_PDEATHSIG` would reach only the leader, and needs a fork, which is slower than `posix_spawn`.
+pub fn lifeline(group: Pid) -> Option<[OwnedFd; 2]> {
+    const F_SETSIG: libc::c_int = 10;
+    let ends: [OwnedFd; 2] = nix::unistd::pipe2(OFlag::O_CLOEXEC).ok()?.into();
+    // Whichever end closes first signals the owner of the other.
+    for end in &ends {
+        for (command, value) in
+            [(libc::F_SETOWN, -group.as_raw()), (F_SETSIG, libc::SIGKILL), (libc::F_SETFL, libc::O_ASYNC)]
+        {
+            // SAFETY: each of these commands takes one int, and the descriptor is ours.
+            (unsafe { libc::fcntl(end.as_raw_fd(), command, value) } == 0).then_some(())?;
+        }
+    }
+    Some(ends)
 }
 
 /// A larger pipe moves a large result in fewer turns.

@@ -24,17 +24,30 @@ use crate::os::{Exit, Stop};
 pub struct Family {
     child: Child,
     group: Option<Pid>,
+    #[cfg(target_os = "linux")]
+    _lifeline: Option<[OwnedFd; 2]>,
 }
 
 impl Family {
     /// The process leads a group of its own, so Ctrl-C reaches only us and we can cancel politely.
     pub fn spawn(mut command: Command) -> io::Result<Self> {
         #[cfg(target_os = "linux")]
-        linux::bind_to_us(&mut command);
-        let child = command.process_group(0).spawn()?;
+        linux::adopt_orphans();
+        let child = match command.process_group(0).spawn() {
+            // A script without a #! line. Any hook makes the spawn use execvp, which runs it with sh as hosts do.
+            // SAFETY: the hook does nothing.
+            Err(error) if error.raw_os_error() == Some(libc::ENOEXEC) => unsafe { command.pre_exec(|| Ok(())) }.spawn(),
+            spawned => spawned,
+        }?;
+        let group = child.id().map(|id| Pid::from_raw(id as i32));
         #[cfg(target_os = "linux")]
         child.stdout.iter().for_each(linux::widen);
-        Ok(Self { group: child.id().map(|id| Pid::from_raw(id as i32)), child })
+        Ok(Self {
+            child,
+            group,
+            #[cfg(target_os = "linux")]
+            _lifeline: group.and_then(linux::lifeline),
+        })
     }
 
     pub fn pipes(&mut self) -> Option<(ChildStdin, ChildStdout, ChildStderr)> {
