@@ -114,14 +114,20 @@ pub fn learn_url(url: &Url) {
 /// Learns from the JSON object or form of an OAuth exchange, where `code` is a secret too.
 pub fn learn_body(body: &[u8]) {
     let json = crate::json::JsonBuf::parse(&*String::from_utf8_lossy(&body[..body.len().min(1 << 20)])).ok();
-    let members =
-        json.iter().flat_map(|json| json.view().members()).filter_map(|(name, value)| Some((name, value.as_str()?)));
+    let mut pending: Vec<_> = json.iter().flat_map(|json| json.view().members()).collect();
+    let members = std::iter::from_fn(|| pending.pop().inspect(|(_, value)| pending.extend(value.members())))
+        .filter_map(|(name, value)| Some((name, value.as_str()?)));
     let fields = form_urlencoded::parse(if json.is_none() && body.len() < 1 << 16 { body } else { b"" });
     let is_secret = |name: &str| name.len() < 64 && !name.contains(' ') && is_secret_name(name);
     members
         .filter(|(name, _)| is_secret(name))
         .chain(fields.filter(|(name, _)| name == "code" || is_secret(name)))
-        .for_each(|(_, value)| learn(&value));
+        .for_each(|(name, value)| match value.len() {
+            1..SHORTEST_SEARCHED => {
+                [format!("{name}={value}"), format!(r#""{name}":"{value}""#)].iter().for_each(|pair| learn(pair))
+            }
+            _ => learn(&value),
+        });
 }
 
 /// Learns from a command line: `--api-key VALUE`, `TOKEN=VALUE`, `'X-Api-Key: VALUE'` and URLs.
@@ -298,6 +304,14 @@ mod tests {
     fn a_secret_is_masked_in_each_spelling() {
         learn_pair("Authorization", "Bearer p/q\"r s-unit");
         assert_eq!(mask(r#"p/q"r s-unit "p/q\"r s-unit" ?t=p%2Fq%22r+s-unit"#), r#"*** "***" ?t=***"#);
+    }
+
+    #[test]
+    fn a_token_is_learned_from_deep_in_a_body() {
+        learn_body(br#"{"ok":true,"user":{"id":"plain-unit-value","access_token":"nested-unit-token"}}"#);
+        assert_eq!(mask("plain-unit-value nested-unit-token"), "plain-unit-value ***");
+        learn_body(b"unit_secret=abc&x=1");
+        assert_eq!(mask("abc unit_secret=abc&x=1"), "abc ***&x=1");
     }
 
     #[test]

@@ -86,6 +86,14 @@ fn put_text(slot: &mut Node, wants: &Wants, text: &str, from_file: bool) -> Resu
     let fit = fit(wants, text, from_file);
     let is_whole = fit.as_ref().is_some_and(|json| json.starts_with('[') || json == "null");
     let takes_elements = types.contains(&Type::Array) && !is_whole;
+    let is_broken_list =
+        text.starts_with("[\"") || (text.starts_with('[') && text.ends_with(']') && text.contains(','));
+    if takes_elements && fit.is_none() && is_broken_list && !from_file {
+        return Err(
+            "it looks like a list and is not JSON; put the JSON in single quotes, or give one element as name[0]=TEXT"
+                .to_owned(),
+        );
+    }
     if takes_elements && (fit.is_none() || slot.is_assigned()) {
         return slot.push(|index| typed(&wants.element(index), text, from_file));
     }

@@ -11,7 +11,7 @@ use crate::{
     json::{Json, JsonBuf, Object, array},
     protocol::{Revision, rpc},
     schema::{Checker, Wants},
-    text::{preview, quoted, some_of},
+    text::{near_miss, preview, quoted, some_of},
     wire::RpcError,
 };
 
@@ -133,7 +133,15 @@ impl Inputs {
             let how = if fields.is_empty() {
                 "give --accept-defaults to agree".to_owned()
             } else {
-                format!("give --answer for {fields}{}", if has_defaults { ", or --accept-defaults" } else { "" })
+                let slips = self.answers.fields.iter().filter_map(|(key, _)| {
+                    let meant = near_miss(key, wants.properties().into_iter().map(|field| field.name))?;
+                    Some(format!("the form has no field {}; did you mean {}? ", quoted(key), quoted(&meant)))
+                });
+                format!(
+                    "{}give --answer for {fields}{}",
+                    slips.collect::<String>(),
+                    if has_defaults { ", or --accept-defaults" } else { "" }
+                )
             };
             return self.asker.form(message, schema).map(|verdict| verdict.map(Some)).ok_or(how);
         }

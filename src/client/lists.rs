@@ -44,6 +44,11 @@ impl Sink for Cache {
 }
 
 impl Client {
+    /// The list, if it is at hand.
+    pub fn cached(&self, kind: ListKind) -> Option<Arc<Listing>> {
+        self.lists.0.lock().get(&kind).map(|(listing, _)| listing.clone())
+    }
+
     /// A list, from the cache while that is fresh.
     pub async fn listing(&self, kind: ListKind) -> Result<Arc<Listing>> {
         let cached = self
@@ -183,7 +188,7 @@ impl Client {
 
     /// The tool or prompt of that name. A name that is not listed gets a suggestion, never a guess.
     pub async fn find(&self, kind: ListKind, name: &str) -> Result<JsonBuf> {
-        let was_cached = self.lists.0.lock().contains_key(&kind);
+        let was_cached = self.cached(kind).is_some();
         let mut listing = self.listing(kind).await?;
         if was_cached && listing.find(name).is_none() {
             listing = self.list(kind).await?;

@@ -35,6 +35,20 @@ pub fn arrange(mut words: Vec<OsString>, command: fn() -> Command) -> Result<Vec
     Ok(words)
 }
 
+/// What to do about the two usual slips, for a command line that was refused.
+pub fn advice(words: &[String], refused_flag: Option<&str>) -> Option<String> {
+    const LAUNCHERS: [&str; 9] = ["node", "npx", "bun", "deno", "python", "python3", "uv", "uvx", "java"];
+    match (words, refused_flag.and_then(|flag| flag.strip_prefix("--"))) {
+        ([_, _, launcher, next, ..], _) if LAUNCHERS.contains(&&**launcher) => Some(format!(
+            "a server's command is one word: write '{launcher} {next}' in quotes, or put it last, after --"
+        )),
+        ([_, command, ..], Some(name)) if ["call", "prompt", "read", "bench"].contains(&&**command) => {
+            Some(format!("an argument for the server is written {name}=VALUE"))
+        }
+        _ => None,
+    }
+}
+
 /// The position of the first word that names a command and is not the value of one of its flags.
 fn find_name(words: &[OsString], mut command: Command) -> Option<usize> {
     command.build();

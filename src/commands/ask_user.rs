@@ -38,7 +38,14 @@ pub fn read_line(prompt: &str, initial: &str) -> Option<String> {
     screen::clear_status();
     os::save_terminal();
     let mut editor = DefaultEditor::with_config(Config::builder().behavior(Behavior::PreferTerm).build()).ok()?;
-    let line = editor.readline_with_initial(&*inline(prompt), (&inline(initial), ""));
+    let line = loop {
+        match editor.readline_with_initial(&*inline(prompt), (&inline(initial), "")) {
+            Err(ReadlineError::Io(error)) if error.kind() == std::io::ErrorKind::InvalidData => {
+                screen::warn("that is not UTF-8")
+            }
+            line => break line,
+        }
+    };
     drop(editor);
     if let Err(ReadlineError::Interrupted) = line {
         os::interrupt_self();

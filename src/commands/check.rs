@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{OutputFlags, connect::ServerFlags, input::parse_words, interruptible};
+use super::{OutputFlags, connect::ServerFlags, input::parse_words, interruptible, output::Destination};
 use crate::{
     check::{self, Call, baseline::Baseline},
     diagnostic::{Code, Problem, Result},
     files,
     json::Object,
     render::{check as view, json, screen},
-    rules::{self, Rule},
+    rules::{self, Rule, Verdict},
     text::{count, near_miss, quoted, some_of},
     trace::{
         Event,
@@ -108,7 +108,12 @@ impl Check {
         }
         let (only, skipped) = (selected(&self.only)?, selected(&self.skip)?);
         let mut baseline = self.baseline.as_ref().map(|path| Baseline::read(path, self.update_baseline)).transpose()?;
-        let talks = conversations(&self.events(output).await?);
+        Destination { output: self.junit.clone() }.check()?;
+        let events = self.events(output).await.inspect_err(|problem| {
+            // Otherwise CI would upload no report, or that of an earlier run.
+            self.junit.iter().for_each(|path| _ = files::replace(path, view::junit_of(problem).as_bytes()));
+        });
+        let talks = conversations(&events?);
         let is_among = |rules: &[&Rule], rule: &Rule| rules.iter().any(|listed| listed.id == rule.id);
         let is_wanted = |rule: &&Rule| {
             (only.is_empty() || is_among(&only, rule))
@@ -116,6 +121,11 @@ impl Check {
                 && (self.trace.is_some() || !rule.is_about_clients())
         };
         let mut judged = rules::judge(&talks, rules::all().filter(is_wanted));
+        // An error is legal, but whoever names a call expects it to work.
+        for judged in judged.iter_mut().filter(|judged| !self.call.is_empty() && judged.rule.id == "tool-call-succeeds")
+        {
+            judged.verdict = if judged.verdict == Verdict::Warn { Verdict::Fail } else { judged.verdict };
+        }
         if let Some((baseline, path)) = baseline.as_mut().zip(self.baseline.as_ref()).filter(|_| self.update_baseline) {
             baseline.update(&mut judged, path)?;
         }

@@ -58,7 +58,7 @@ struct EndOfHeadings {}
 pub struct Plan {
     /// SERVER as it was typed.
     pub word: String,
-    pub config: Option<std::path::PathBuf>,
+    pub flags: ConnectFlags,
     pub target: Target,
     pub options: Options,
     pub trace: Trace,
@@ -145,8 +145,7 @@ impl ServerFlags {
         let trace = recorder
             .into_iter()
             .fold(Trace::default().with(live.clone()), |trace, recorder| trace.with(Arc::new(recorder)));
-        let mut plan =
-            Plan { word: word.to_owned(), config: flags.config.clone(), target, options, trace, live, terminal };
+        let mut plan = Plan { word: word.to_owned(), flags: flags.clone(), target, options, trace, live, terminal };
         plan.options.auth.login_command = crate::text::shell_line(plan.unmasked_line("login", Vec::new()));
         Ok(plan)
     }
@@ -195,7 +194,8 @@ impl Plan {
                 [start, vec![self.target.to_string()], rest].concat()
             }
             (None, _) => {
-                let config = self.config.iter().flat_map(|path| ["--config".to_owned(), path.display().to_string()]);
+                let config =
+                    self.flags.config.iter().flat_map(|path| ["--config".to_owned(), path.display().to_string()]);
                 [start, vec![self.word.clone()], rest, config.collect()].concat()
             }
         }

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::{
     connect::{Plan, Server},
-    flags::{ConnectFlags, OutputFlags},
+    flags::{ConnectFlags, HttpFlags, OutputFlags},
     interruptible,
 };
 use crate::{
@@ -12,9 +12,7 @@ use crate::{
     doctor::{self, Change, Cure},
     json::Object,
     render::{doctor as view, json, screen},
-    secret::{MASK, mask_pair},
     text::shell_line,
-    transport::Target,
 };
 
 #[derive(Args)]
@@ -28,8 +26,13 @@ impl Doctor {
         let plan = self.server.prepare(output)?;
         plan.live.mute_warnings();
         screen::status("examining the server", None);
-        let report =
+        let mut report =
             interruptible(async { Ok(doctor::examine(&plan.target, plan.options.clone(), &plan.trace).await) }).await?;
+        if let Some(curl) = &mut report.curl {
+            // curl has these flags under the same names.
+            let http = HttpFlags { header: Vec::new(), token: None, ..self.server.flags.connect.http.clone() };
+            curl.extend(http.words());
+        }
         let fix = report.cure.as_ref().map(|cure| shell_line(fix_words(&plan, &self.server.flags.connect, cure)));
         if screen::settings().is_json {
             let object = Object::new()
@@ -61,39 +64,12 @@ fn fix_words(plan: &Plan, flags: &ConnectFlags, cure: &Cure) -> Vec<String> {
                 http.header.retain(|given| !given.split(':').next().is_some_and(|given| name == given.trim()));
                 http.header.extend(value.map(|value| format!("{name}: {value}")));
             }
+            Change::Insecure => http.insecure = true,
             Change::NoProxy => http.proxy = Some(String::new()),
             Change::Variable(name, value) => flags.env.push((name.to_owned(), value.to_owned())),
         }
     }
-    let is_command = matches!(cure.target, Target::Command(_));
-    let path = |path: &Option<std::path::PathBuf>| path.as_ref().map(|path| path.display().to_string());
-    let header = |line: &String| {
-        line.split_once(':').map_or(line.clone(), |(name, value)| format!("{name}: {}", mask_pair(name, value.trim())))
-    };
-    let http = &flags.http;
-    let single = [
-        ("--transport", flags.transport.map(|kind| crate::json::to_text(&kind).replace('"', ""))),
-        ("--protocol", flags.protocol.map(|revision| revision.to_string())),
-        (
-            "--token",
-            http.token.as_ref().filter(|_| std::env::var_os("MCPCLI_TOKEN").is_none()).map(|_| MASK.to_owned()),
-        ),
-        ("--cacert", path(&http.cacert)),
-        ("--cert", path(&http.cert)),
-        ("--key", path(&http.key)),
-        ("--proxy", http.proxy.clone()),
-        ("--cwd", path(&flags.cwd).filter(|_| is_command)),
-    ];
-    let variables = flags
-        .env
-        .iter()
-        .filter(|_| is_command)
-        .map(|(name, value)| ("-e", Some(format!("{name}={}", mask_pair(name, value)))));
-    let pairs = single.into_iter().chain(http.header.iter().map(|line| ("-H", Some(header(line))))).chain(variables);
-    let rest = pairs
-        .filter_map(|(flag, value)| Some([flag.to_owned(), value?]))
-        .flatten()
-        .chain(http.insecure.then(|| "--insecure".to_owned()));
+    let rest = flags.words(&cure.target).into_iter();
     match cure.target == plan.target {
         true => plan.command_line("init", rest.collect()),
         false => ["mcpcli".to_owned(), "init".to_owned(), cure.target.to_string()].into_iter().chain(rest).collect(),

@@ -15,7 +15,8 @@ use crate::{
     protocol::{LOG_LEVELS, Revision, TransportKind},
     render::{frames::Detail, screen},
     secret::{self, Secret},
-    text::{error_chain, quoted},
+    text::quoted,
+    transport::http::tls,
     transport::{HeaderEdits, http::HttpOptions},
 };
 
@@ -133,16 +134,23 @@ impl HttpFlags {
         }
         let token = self.token.as_ref().map(|token| token.expose().trim()).filter(|token| !token.is_empty());
         token.map(|token| refuse_placeholder("the token", token)).transpose()?;
+        if token.is_some()
+            && std::env::var_os("MCPCLI_TOKEN").is_none()
+            && headers.iter().any(|(name, _)| name == http::header::AUTHORIZATION)
+        {
+            return Err(
+                Problem::usage("both --token and -H set the Authorization header").hint("give only one of them")
+            );
+        }
         let pem = |path: &PathBuf| read_text(&path.to_string_lossy());
-        let extra_roots = self.cacert.as_ref().map(|path| {
-            let roots =
-                reqwest::Certificate::from_pem_bundle(pem(path)?.as_bytes()).ok().filter(|roots| !roots.is_empty());
-            roots.ok_or_else(|| Problem::file("use", path, "it holds no PEM certificate"))
-        });
+        let extra_roots = self
+            .cacert
+            .as_ref()
+            .map(|path| tls::certificates(&pem(path)?).map_err(|why| Problem::file("use", path, why)));
         let identity = self.cert.as_ref().map(|path| {
             let both = [pem(path)?, self.key.as_ref().map(pem).transpose()?.unwrap_or_default()].join("\n");
-            reqwest::Identity::from_pem(both.as_bytes()).map_err(|error| {
-                Problem::file("use", path, error_chain(&error))
+            tls::Identity::from_pem(&both).map_err(|why| {
+                Problem::file("use", path, why)
                     .hint("give a PEM certificate, and its unencrypted key in the same file or with --key")
             })
         });

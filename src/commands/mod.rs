@@ -20,13 +20,17 @@ pub mod output;
 mod recording;
 mod replay;
 mod resolve;
+mod retype;
 mod servers;
 mod show;
 pub mod stop;
 mod tap;
 pub mod watch;
 
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{
+    Args, CommandFactory, FromArgMatches, Parser, Subcommand,
+    error::{ContextKind, ErrorKind},
+};
 use futures_util::future::LocalBoxFuture;
 
 use self::{
@@ -179,7 +183,8 @@ impl Command {
 
 impl<A: Args + Action> On<A> {
     async fn run(self, output: &OutputFlags) -> Result<()> {
-        let words = input::parse_words(self.action.words())?;
+        let words = input::parse_words(self.action.words())
+            .map_err(|problem| argv::advice(&typed_words(), None).into_iter().fold(problem, Problem::hint))?;
         self.server.prepare(output)?.with_client(async |session| self.action.run(session, words).await).await
     }
 }
@@ -199,15 +204,23 @@ pub fn usage_problem(error: &clap::Error) -> Problem {
     ))
 }
 
+fn typed_words() -> Vec<String> {
+    std::env::args_os().map(|word| word.to_string_lossy().into()).collect()
+}
+
 /// Help goes to stdout. A mistake goes to stderr, masked, and last in JSON if that was asked for.
 fn report_usage(error: &clap::Error) -> Status {
     if !error.use_stderr() {
         let _ = error.print();
         return Status::Success;
     }
-    let words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into()).collect();
+    let words = typed_words();
     secret::learn_words(&words);
     let text = error.render().to_string();
+    let flag =
+        error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument).map(<_>::to_string);
+    let advice = argv::advice(&words, flag.as_deref()).map(|advice| format!("\n\n  tip: {advice}\n\n"));
+    let text = advice.map_or_else(|| text.clone(), |advice| text.replacen("\n\n", &advice, 1));
     screen::say(crate::render::visible(text.trim_end()).as_ref());
     if words.iter().take_while(|word| *word != "--").any(|word| word == "--json") {
         screen::say(&problem::json(&usage_problem(error)));

@@ -112,11 +112,10 @@ fn names_folder(path: &Path) -> bool {
 }
 
 fn extension(media_type: &str) -> &'static str {
-    let known = mime_guess::get_mime_extensions_str(media_type)
-        .filter(|_| media_type != "application/octet-stream")
-        .unwrap_or_default();
-    let usual = known.iter().find(|extension| media_type.ends_with(**extension) || **extension == "mp3");
-    usual.or(known.first()).copied().unwrap_or("bin")
+    match media_type {
+        "audio/mpeg" => "mp3",
+        other => mime2ext::mime2ext(other).unwrap_or("bin"),
+    }
 }
 
 fn decode(binary: &Binary<'_>) -> Result<Vec<u8>> {

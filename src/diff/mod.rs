@@ -100,7 +100,14 @@ fn changes(kind: ListKind, sides: [Json<'_>; 2]) -> Vec<Change> {
         changes
             .extend(schemas::of_input(sides.map(prompt_schema).each_ref().map(|schema| Some(JsonBuf::view(schema)))));
     }
-    changes.extend(schemas::of_input(member("inputSchema")));
+    match member("inputSchema") {
+        [Some(_), None] => changes.push(Change::new(
+            Severity::Breaking,
+            "",
+            "its inputSchema is gone, and hosts refuse a tool without one",
+        )),
+        both => changes.extend(schemas::of_input(both)),
+    }
     match member("outputSchema") {
         [Some(_), None] => changes.push(Change::new(Severity::Breaking, "output", "its schema was removed")),
         [None, Some(_)] => changes.push(Change::new(Severity::Compatible, "output", "a schema was added")),

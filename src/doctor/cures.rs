@@ -26,6 +26,7 @@ pub enum Change {
     /// Replaces the user's header of that name, or with `None` leaves it to us.
     Header(HeaderName, Option<&'static str>),
     NoProxy,
+    Insecure,
     Variable(&'static str, &'static str),
 }
 
@@ -53,6 +54,7 @@ impl Cure {
                     options.http.headers.retain(|(given, _)| *given != name);
                     options.http.headers.extend(value.map(|value| (name, Some(HeaderValue::from_static(value)))));
                 }
+                (Change::Insecure, _) => options.http.insecure = true,
                 (Change::NoProxy, _) => options.http.proxy = Some(String::new()),
                 (Change::Variable(name, value), Target::Command(launch)) => {
                     launch.env.push((name.to_owned(), value.to_owned()))
@@ -76,7 +78,10 @@ impl Exam<'_> {
         let client = Client::connect(target, options, self.outer).await?;
         let listed = client.list(crate::protocol::catalogue::ListKind::Tools).await;
         client.close().await;
-        let found = format!("{} over {}", agreement(&client), client.connection.kind());
+        let is_unverified = cure.changes.iter().any(|change| matches!(change, Change::Insecure));
+        let caveat =
+            if is_unverified { ", with a certificate that is not trusted (--cacert FILE is the safe way)" } else { "" };
+        let found = format!("{} over {}{caveat}", agreement(&client), client.connection.kind());
         listed.map(|_| Cure {
             found,
             target: client.endpoint().map_or_else(|| cure.target.clone(), |url| moved(&cure.target, &url)),
@@ -119,8 +124,8 @@ impl Exam<'_> {
             cures.push(here(Change::NoProxy));
         }
         match problem.code {
-            Code::Tls | Code::Network | Code::ConnectionLost => cures.extend(elsewhere(other_scheme(url))),
-            Code::BadRequest if problem.message.contains("HTTPS") => cures.extend(elsewhere(other_scheme(url))),
+            Code::Tls | Code::Network | Code::ConnectionLost => cures.extend(with_other_scheme(url)),
+            Code::BadRequest if problem.message.contains("HTTPS") => cures.extend(with_other_scheme(url)),
             Code::ConnectionRefused => cures.extend(elsewhere(other_family(url))),
             Code::NotAcceptable => {
                 cures.push(here(Change::Header(header::ACCEPT, Some("text/event-stream, application/json"))))
@@ -177,6 +182,16 @@ fn elsewhere(url: Option<Url>) -> Vec<Cure> {
         .chain(siblings(&url))
         .map(|url| Cure::new(Target::Url(url), vec![Change::NoCredentials]))
         .collect()
+}
+
+/// A port that speaks TLS often has a certificate of its own making, so that is tried too, with no credentials.
+fn with_other_scheme(url: &Url) -> Vec<Cure> {
+    let verified = elsewhere(other_scheme(url));
+    let unverified = verified.iter().filter(|_| url.scheme() == "http").cloned().map(|mut cure| {
+        cure.changes.push(Change::Insecure);
+        cure
+    });
+    verified.iter().cloned().chain(unverified).collect()
 }
 
 fn other_scheme(url: &Url) -> Option<Url> {

@@ -226,13 +226,11 @@ impl Exam<'_> {
             cwd: launch.cwd.clone().or(root),
             ..in_place.clone()
         };
-        let Err(problem) = self.start(in_host).await else {
-            return self.end(
-                "environment",
-                Verdict::Ok,
-                "it also starts with a host's few variables, in another directory",
-            );
+        let verdict = match in_host.words != launch.words {
+            true => format!("a host starts it elsewhere, so give it absolute paths: {}", in_host.shown()),
+            false => "it also starts with a host's few variables, in another directory".to_owned(),
         };
+        let Err(problem) = self.start(in_host).await else { return self.end("environment", Verdict::Ok, verdict) };
         let need = match self.start(in_place.clone()).await {
             Ok(_) => "this working directory; set cwd in the host's configuration, or use absolute paths".to_owned(),
             Err(_) => format!(

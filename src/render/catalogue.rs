@@ -125,8 +125,7 @@ pub fn description(
             if rows.is_empty() { format!("  {}\n", inline(&nothing)) } else { rows.concat() }
         );
     }
-    let arguments =
-        input.properties().into_iter().filter(|property| property.is_required).map(|property| example(&property));
+    let arguments = examples(&input, "", 0);
     let words = command([name.into_owned()].into_iter().chain(arguments).collect());
     text + &format!("\n{}\n  {}\n", paint.bold("example"), inline(&shell_line(words)))
 }
@@ -211,9 +210,22 @@ pub fn field(paint: Paint, name: &str, property: &Property, margin: usize) -> St
     )
 }
 
+/// Arguments for the required parameters of an object, and for those inside them.
+fn examples(object: &Wants, prefix: &str, depth: usize) -> Vec<String> {
+    const MOST_NESTED: usize = 8;
+    let required = object.properties().into_iter().filter(|property| property.is_required);
+    let words = required.take(if depth == 0 { usize::MAX } else { MOST_NESTED }).flat_map(
+        |Property { name, wants, .. }| {
+            let is_opened = depth < 2 && wants.keyword("default").or(wants.keyword("examples")).is_none();
+            let inner = if is_opened { examples(&wants, &format!("{prefix}{name}."), depth + 1) } else { Vec::new() };
+            if inner.is_empty() { vec![format!("{prefix}{}", example(&name, &wants))] } else { inner }
+        },
+    );
+    words.collect()
+}
+
 /// An argument that fits the parameter, for a command to copy.
-fn example(property: &Property) -> String {
-    let (name, wants) = (&property.name, &property.wants);
+fn example(name: &str, wants: &Wants) -> String {
     let known = wants.keyword("examples").and_then(|examples| examples.elements().next()).or(wants.keyword("default"));
     match (known.or(wants.choices().first().copied()), wants.types().into_iter().find(|one| *one != Type::Null)) {
         (Some(value), _) if matches!(value.kind(), Kind::Array | Kind::Object) => {

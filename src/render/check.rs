@@ -92,9 +92,10 @@ impl Outcome {
         let known = if known > 0 { format!("; {} in the baseline", count(known, "finding")) } else { String::new() };
         let [passed, failed, warned, skipped] =
             [Verdict::Pass, Verdict::Fail, Verdict::Warn, Verdict::Skip].map(|verdict| self.tally(verdict));
+        let strict = if self.is_strict && warned > 0 { "; --strict counts warnings as failures" } else { "" };
         let style = if self.judged.iter().any(|judged| self.fails(judged)) { Style::Bad } else { Style::Good };
         text + &format!(
-            "{}: {}{known}",
+            "{}: {}{known}{strict}",
             inline(&self.subject),
             paint.styled(style, &format!("{passed} passed, {failed} failed, {warned} warned, {skipped} skipped"))
         )
@@ -152,10 +153,21 @@ impl Outcome {
             }
             case
         };
-        let mut suite = TestSuite::new(&*mask(&self.subject));
-        suite.add_test_cases(self.judged.iter().map(case));
-        Report::new("mcpcli check").add_test_suite(suite).to_string().unwrap_or_default()
+        junit(&self.subject, self.judged.iter().map(case))
     }
+}
+
+/// The JUnit report of a check that could not run.
+pub fn junit_of(problem: &crate::diagnostic::Problem) -> String {
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+    status.set_message(&*mask(&problem.message));
+    junit("the server", [TestCase::new(problem.code.id(), status)])
+}
+
+fn junit(subject: &str, cases: impl IntoIterator<Item = TestCase>) -> String {
+    let mut suite = TestSuite::new(&*mask(subject));
+    suite.add_test_cases(cases);
+    Report::new("mcpcli check").add_test_suite(suite).to_string().unwrap_or_default()
 }
 
 fn level(rule: &Rule) -> &'static str {

@@ -15,7 +15,7 @@ use crate::{
     },
     diagnostic::{Problem, Result},
     json::{Object, array},
-    protocol::LOG_LEVELS,
+    protocol::{LOG_LEVELS, catalogue::ListKind},
     render::{frames::Detail, json, screen, visible},
     text::duration,
 };
@@ -100,7 +100,13 @@ pub async fn run(line: &str, session: &Session, state: &State) -> Result<Step> {
     match words.first() {
         None => return Ok(Step::Blank),
         Some(first) if !is_command(first) => words.insert(0, "call".to_owned()),
-        Some(_) => {}
+        Some(first) => {
+            if session.client.cached(ListKind::Tools).is_some_and(|tools| tools.find(first).is_some()) {
+                screen::warn(&format!(
+                    "this is the REPL's own `{first}`; the server's tool of that name is `call {first}`"
+                ));
+            }
+        }
     }
     if let Some(flag) = words.iter().position(|word| word == "--help" || word == "-h") {
         words = if words[0] == "call" && flag > 1 {

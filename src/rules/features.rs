@@ -98,7 +98,7 @@ rules! {
     "Give both parts of it, as in image/png.";
     |j| for (turn, result) in j.results_of("prompts/get") {
         for kind in result.items("messages").filter_map(|message| message.get("content")?.get_str("mimeType")) {
-            j.expect(kind.parse::<mime_guess::Mime>().is_ok(), turn.subject(), None, || format!("{} has the MIME type {}", quoted(&turn.subject()), quoted(&kind)));
+            j.expect(kind.parse::<mime::Mime>().is_ok(), turn.subject(), None, || format!("{} has the MIME type {}", quoted(&turn.subject()), quoted(&kind)));
         }
     };
 

@@ -249,6 +249,14 @@ impl Sink for State {
     fn event(&self, event: &Event) {
         let (stream, line) = match &event.kind {
             EventKind::Frame(_, frame) if frame.messages.is_empty() => (0, &frame.bytes),
+            // An old server's complaints about the probe would read as if they were about the call.
+            EventKind::Frame(Direction::ToServer, frame) if frame.messages[0].method() == "tools/call" => {
+                let stderr = &mut self.tail.0.lock()[1];
+                if stderr.iter().any(|line| memchr::memmem::find(line, b"server/discover").is_some()) {
+                    stderr.clear();
+                }
+                return;
+            }
             EventKind::Stderr(line) if !line.trim_ascii().is_empty() => (1, line),
             _ => return,
         };

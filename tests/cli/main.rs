@@ -7,6 +7,7 @@
 #[macro_use]
 mod support;
 
+mod advice;
 mod arguments;
 mod ask;
 mod bench;

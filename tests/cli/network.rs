@@ -37,6 +37,32 @@ fn a_private_ca_is_trusted_only_when_named() {
     assert_eq!(run(&server, "call SERVER echo --insecure").exits(0).stdout, "echo\n");
 }
 
+#[test]
+fn a_server_may_present_the_given_ca_itself_if_its_name_and_dates_hold() {
+    let serve = |host: &str, year| {
+        let mut params = rcgen::CertificateParams::new([host.to_owned()]).unwrap();
+        params.not_after = rcgen::date_time_ymd(year, 1, 1);
+        let mut authority = Authority::of("Itself", params);
+        authority.is_the_server = true;
+        Script::legacy().https(&authority)
+    };
+    let server = serve("127.0.0.1", 3000);
+    run(&server, "call SERVER echo --cacert ca.pem").prints("echo\n");
+    run(&server, ECHO).fails(3, "tls-untrusted");
+    server.sandbox.write("other.pem", Authority::new("Itself").pem());
+    run(&server, "call SERVER echo --cacert other.pem").fails(3, "tls-untrusted");
+    for server in [serve("other.invalid", 3000), serve("127.0.0.1", 2020)] {
+        run(&server, "call SERVER echo --cacert ca.pem").fails(3, "tls-certificate");
+    }
+}
+
+#[test]
+fn doctor_finds_tls_with_an_untrusted_certificate_behind_a_plain_url() {
+    let server = Script::legacy().https(&Authority::new("Private"));
+    let plain = server.address.replace("https:", "http:");
+    server.run(&format!("doctor {plain}")).exits(3).says(&format!("mcpcli init {} --insecure", server.address));
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn the_roots_of_the_system_are_trusted() {

@@ -156,7 +156,11 @@ impl Action for Describe {
         }
         let verb = if kind == ListKind::Tools { "call" } else { "prompt" };
         let example = |rest| {
-            if session.is_repl { [vec![verb.to_owned()], rest].concat() } else { session.plan.command_line(verb, rest) }
+            if session.is_repl {
+                [vec![verb.to_owned()], rest].concat()
+            } else {
+                session.plan.command_line(verb, [rest, session.plan.flags.words(&session.plan.target)].concat())
+            }
         };
         screen::result(|out, paint| {
             write!(

@@ -38,6 +38,10 @@ impl Arguments {
     pub async fn find(&self, session: &Session, kind: ListKind, name: &str) -> Result<Option<JsonBuf>> {
         match session.client.find(kind, name).await {
             Ok(item) => Ok(Some(item)),
+            Err(problem) if self.no_validate && problem.code == Code::BadMessage => {
+                screen::warn(&format!("{problem}; the arguments are sent without their schema"));
+                Ok(None)
+            }
             Err(problem)
                 if !matches!(problem.status(), Status::Usage | Status::Refused) && problem.code != Code::CursorLoop =>
             {
@@ -121,7 +125,8 @@ impl Action for Call {
         session.deliver(&self.destination, &result)?;
         if result.view().flag("isError") {
             return Err(Problem::new(Code::ToolError, format!("{} reported an error", preview(&self.tool, 100)))
-                .hint("its result, on stdout, says why"));
+                .saw_all(session.client.connection.transport.evidence())
+                .hint("its result is on stdout"));
         }
         tool.iter().for_each(|tool| session.client.check_output(*tool, result.view()));
         Ok(())

@@ -8,6 +8,7 @@ mod origin;
 mod refusal;
 mod setup;
 mod streamable;
+pub mod tls;
 
 pub use body::{Events, Reply, decoded};
 pub use old_sse::OldSse;

@@ -61,9 +61,9 @@ fn explain_tls(error: &rustls::Error, url: &Url, place: &str) -> Problem {
         rustls::Error::InvalidCertificate(Certificate::UnknownIssuer | Certificate::BadSignature) => {
             Problem::new(Code::TlsUntrusted, format!("the certificate of {place} is self-signed or from a CA that is not trusted"))
         }
-        rustls::Error::InvalidCertificate(other) if format!("{other:?}").contains("CaUsedAsEndEntity") => {
+        rustls::Error::InvalidCertificate(other) if super::tls::is_ca_as_server(other) => {
             Problem::new(Code::TlsUntrusted, format!("the certificate of {place} is self-signed and marked as a CA"))
-                .hint("issue the server a certificate with CA:FALSE and trust its issuer with --cacert; --insecure skips the check, for tests only")
+                .hint("give that very certificate with --cacert FILE; --insecure skips the check, for tests only")
         }
         rustls::Error::InvalidCertificate(_) => Problem::new(Code::TlsCertificate, format!("the certificate of {place} is not valid")),
         rustls::Error::AlertReceived(Alert::CertificateRequired) => {

@@ -3,9 +3,11 @@
 use std::{fmt, time::Duration};
 
 use hyper_util::client::proxy::matcher::Matcher;
-use reqwest::{Certificate, Client, Identity, redirect, retry};
+use reqwest::{Client, redirect, retry};
+use rustls::pki_types::CertificateDer;
 use url::Url;
 
+use super::tls::{self, Identity};
 use crate::{
     diagnostic::{Code, Problem, Result},
     secret::{self, Secret},
@@ -20,7 +22,7 @@ pub struct HttpOptions {
     /// The user's headers, which override ours.
     pub headers: HeaderEdits,
     pub token: Option<Secret>,
-    pub extra_roots: Vec<Certificate>,
+    pub extra_roots: Vec<CertificateDer<'static>>,
     pub identity: Option<Identity>,
     /// Overrides the environment. An empty one means no proxy.
     pub proxy: Option<String>,
@@ -73,9 +75,12 @@ impl HttpOptions {
     }
 
     pub(super) fn client(&self, url: &Url, proxy: Option<&Proxy>) -> Result<Client> {
-        // It fails only when a provider is installed already.
         #[expect(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc adds 29 ms to every command")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        let provider = rustls::crypto::ring::default_provider();
+        let failed = |error: &(dyn std::error::Error + 'static)| {
+            Problem::new(Code::Tls, format!("cannot set up TLS: {}", error_chain(error)))
+                .hint("check that --cert and --key belong together, and that the system has root certificates or --cacert gives one")
+        };
         let mut builder = Client::builder()
             .redirect(redirect::Policy::none())
             .retry(retry::never())
@@ -85,13 +90,15 @@ impl HttpOptions {
             .no_proxy();
         let uses_tls = url.scheme() == "https" || proxy.is_some_and(|proxy| proxy.url.scheme() == "https");
         builder = match uses_tls {
-            true => builder.tls_certs_merge(self.extra_roots.clone()).tls_danger_accept_invalid_certs(self.insecure),
+            true => builder
+                .tls_backend_preconfigured(tls::configure(self, provider.into()).map_err(|error| failed(&error))?),
             // Loading the system's roots takes longer than a whole local call.
-            false => builder.tls_certs_only([]),
+            false => {
+                // It fails only when a provider is installed already.
+                let _ = provider.install_default();
+                builder.tls_certs_only([])
+            }
         };
-        if let Some(identity) = &self.identity {
-            builder = builder.identity(identity.clone());
-        }
         if let Some(proxy) = proxy {
             let unusable = |error| Problem::usage(format!("the proxy {proxy} cannot be used: {}", error_chain(&error)));
             builder = builder.proxy(reqwest::Proxy::all(proxy.url.clone()).map_err(unusable)?);
@@ -100,10 +107,7 @@ impl HttpOptions {
         if self.fresh_connections {
             builder = builder.pool_max_idle_per_host(0);
         }
-        builder.build().map_err(|error| {
-            Problem::new(Code::Tls, format!("cannot set up TLS: {}", error_chain(&error)))
-                .hint("check that --cert and --key belong together, and that the system has root certificates or --cacert gives one")
-        })
+        builder.build().map_err(|error| failed(&error))
     }
 }
 

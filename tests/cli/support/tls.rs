@@ -11,15 +11,25 @@ pub struct Authority {
     pub server: CertificateParams,
     /// Whether that server requires a client certificate from this authority.
     pub requires_client: bool,
+    /// Whether that server presents the authority's own certificate, as one made by `openssl req -x509` does.
+    pub is_the_server: bool,
 }
 
 impl Authority {
     pub fn new(name: &str) -> Self {
-        let mut params = CertificateParams::default();
+        Self::of(name, CertificateParams::new(["127.0.0.1".to_owned()]).unwrap())
+    }
+
+    pub fn of(name: &str, mut params: CertificateParams) -> Self {
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.distinguished_name.push(DnType::CommonName, name);
         let issuer = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
-        Self { issuer, server: CertificateParams::new(["127.0.0.1".to_owned()]).unwrap(), requires_client: false }
+        Self {
+            issuer,
+            server: CertificateParams::new(["127.0.0.1".to_owned()]).unwrap(),
+            requires_client: false,
+            is_the_server: false,
+        }
     }
 
     pub fn pem(&self) -> String {
@@ -47,9 +57,11 @@ impl Authority {
             false => WebPkiClientVerifier::no_client_auth(),
         };
         let (certificate, key) = self.issue(&self.server);
+        let (certificate, key) =
+            if self.is_the_server { (self.issuer.der(), self.issuer.key()) } else { (certificate.der(), &key) };
         let key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
         let config = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
         let config = config.with_client_cert_verifier(clients);
-        Arc::new(config.with_single_cert(vec![certificate.into()], key).unwrap())
+        Arc::new(config.with_single_cert(vec![certificate.clone()], key).unwrap())
     }
 }
