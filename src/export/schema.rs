@@ -22,6 +22,10 @@ pub fn portable(schema: Option<Json<'_>>, api: Api, changes: &mut Changes) -> Va
         return json!({"type": "object", "properties": {}});
     };
     let mut root = source.to_value();
+    if crate::schema::has_too_long_pointers(source) {
+        changes.note("", "is too large to adapt, and may be refused as it stands");
+        return root;
+    }
     let has_references = source.text().contains("\"$ref\"");
     if has_references {
         anchor_references(&mut root, api, changes);

@@ -54,6 +54,9 @@ pub struct Mirror {
 pub fn mirrors(input_schema: Json<'_>) -> Result<Vec<Mirror>, String> {
     let mut found = Vec::new();
     if input_schema.text().contains(ANNOTATION) {
+        if crate::schema::has_too_long_pointers(input_schema) {
+            return Err(format!("its schema is too large to search for {ANNOTATION}"));
+        }
         collect(input_schema, Some(Vec::new()), &mut found)?;
     }
     let mut names = HashSet::new();

@@ -135,7 +135,7 @@ rules! {
     "The result of tasks/result names its task in _meta.";
     "Add io.modelcontextprotocol/related-task, with the taskId.";
     |j| for (turn, result) in j.results_of("tasks/result") {
-        let named = result.at(&["_meta", "io.modelcontextprotocol/related-task", "taskId"]).map(Json::plain);
+        let named = result.at(&["_meta", meta::RELATED_TASK, "taskId"]).map(Json::plain);
         j.expect(named == turn.param("taskId").map(Json::plain), "related-task", turn.reply.as_ref(), || "the result does not name its task".to_owned());
     };
 

@@ -84,6 +84,14 @@ pub fn walk<'a>(schema: Json<'a>, pointer: &str, visit: &mut impl FnMut(&str, Js
     descend(schema, &mut pointer.to_owned(), visit);
 }
 
+/// Whoever keeps each subschema's pointer must ask first: a long name over many of them would fill the memory.
+pub fn has_too_long_pointers(schema: Json<'_>) -> bool {
+    const MOST_BYTES: usize = 32 << 20;
+    let mut bytes = 0usize;
+    walk(schema, "", &mut |pointer, _| bytes = bytes.saturating_add(pointer.len()));
+    bytes > MOST_BYTES
+}
+
 fn escape(name: &str) -> String {
     name.replace('~', "~0").replace('/', "~1")
 }

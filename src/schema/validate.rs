@@ -3,10 +3,10 @@
 use jsonschema::{PatternOptions, ValidationError, Validator, error::ValidationErrorKind as Why};
 
 use super::{
-    Flaw, FlawKind,
+    Flaw, FlawKind, has_too_long_pointers,
     instance::{InPlace, metered},
     repair::{MOST_PER_VALUE, Repair},
-    steps, walk,
+    steps,
 };
 use crate::{
     json::{Json, Kind},
@@ -14,8 +14,6 @@ use crate::{
 };
 
 const MOST_REPAIRS: usize = 20;
-/// Each subschema is kept with its whole pointer, so a long name over many of them would fill the memory.
-const MOST_POINTER_BYTES: usize = 32 << 20;
 const MOST_VIOLATIONS: usize = 100;
 /// Steps of work allowed for a verdict: this many, and more for each byte of the value.
 const WORK_FOR_VERDICT: (u64, u64) = (20_000_000, 200);
@@ -47,9 +45,7 @@ pub struct Checker {
 impl Checker {
     /// `asserts_formats` overrides the dialect, which from 2019-09 takes `format` as a note.
     pub fn new(schema: Json<'_>, asserts_formats: bool) -> Self {
-        let mut pointer_bytes = 0usize;
-        walk(schema, "", &mut |pointer, _| pointer_bytes = pointer_bytes.saturating_add(pointer.len()));
-        if pointer_bytes > MOST_POINTER_BYTES {
+        if has_too_long_pointers(schema) {
             return Self {
                 validator: None,
                 cost: 1,

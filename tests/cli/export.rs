@@ -87,3 +87,12 @@ fn token_costs_are_called_estimates() {
     snapshot!(lines.map(|line| server.run(line).exits(0).says("estimate")));
     server.run("list SERVER prompts --format openai").exits(2);
 }
+
+#[test]
+fn a_long_name_over_many_schemas_is_exported_as_it_stands() {
+    let inner: serde_json::Map<String, Value> = (0..2000).map(|number| (format!("p{number}"), json!({}))).collect();
+    let schema = json!({"type": "object", "properties": {"n".repeat(20_000): {"properties": inner}}});
+    let tools = json!({"tools": [{"name": "wide", "inputSchema": schema}]});
+    let server = Script::legacy().on("tools/list", move |turn| turn.result(tools.clone())).stdio();
+    server.run("list SERVER --format openai").exits(0).says("too large to adapt");
+}
