@@ -11,7 +11,10 @@ use std::{
 
 use nix::{
     libc,
-    sys::signal::{Signal, killpg},
+    sys::{
+        signal::{Signal, killpg},
+        wait::{WaitPidFlag, WaitStatus, waitpid},
+    },
     unistd::Pid,
 };
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
@@ -68,6 +71,11 @@ impl Family {
     }
 
     pub fn has_members(&mut self) -> bool {
+        // Orphans that we adopted count until they are reaped. The leader's status is left to `wait`.
+        if let Some(group) = self.group.filter(|_| self.child.id().is_none()) {
+            let reap = || waitpid(Pid::from_raw(-group.as_raw()), Some(WaitPidFlag::WNOHANG));
+            while reap().is_ok_and(|status| status != WaitStatus::StillAlive) {}
+        }
         self.send(None)
     }
 
@@ -147,4 +155,24 @@ pub fn listening_descendants() -> Vec<std::net::SocketAddr> {
     return linux::listening_descendants();
     #[cfg(not(target_os = "linux"))]
     Vec::new()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn an_orphan_that_has_ended_is_no_member() {
+        let mut command = Command::new("sh");
+        command.args(["-c", "sleep 120 &"]);
+        let mut family = Family::spawn(command).unwrap();
+        family.wait().await.unwrap();
+        assert!(family.signal(Stop::Terminate));
+        let emptied = async {
+            while family.has_members() {
+                tokio::time::sleep(std::time::Duration::from_millis(5)).await;
+            }
+        };
+        tokio::time::timeout(std::time::Duration::from_secs(60), emptied).await.unwrap();
+    }
 }
