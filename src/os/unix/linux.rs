@@ -26,7 +26,7 @@ pub fn adopt_orphans() {
 
 /// A pipe whose closing makes the kernel kill a process group, so that it dies even if we are killed.
 ///
-/// `PR_SET_PDEATHSIG` would reach only the leader, and needs a fork, which is slower than `posix_spawn`.
+/// `PR_SET_PDEATHSIG` would reach only the leader.
 pub fn lifeline(group: Pid) -> Option<[OwnedFd; 2]> {
     const F_SETSIG: libc::c_int = 10;
     let ends: [OwnedFd; 2] = nix::unistd::pipe2(OFlag::O_CLOEXEC).ok()?.into();
