@@ -37,6 +37,11 @@ pub fn duration(time: Duration) -> String {
     }
 }
 
+/// A measured time for a JSON report.
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1e3
+}
+
 /// "1 tool", "2 tools".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -103,20 +103,14 @@ impl Store {
         };
         match serde_json::from_slice::<Versioned>(&bytes).map_err(damaged)?.version {
             VERSION => serde_json::from_slice(&bytes).map_err(damaged),
-            other => Err(Problem::file(
-                "read",
-                &path,
-                format!("its format is version {other}, and this mcpcli knows {VERSION}"),
-            )
-            .hint("upgrade mcpcli")),
+            other => Err(Problem::unknown_format(&path, other, VERSION)),
         }
     }
 
     /// The store as it is now, which no other process can change until it is dropped.
     pub async fn lock() -> Result<Self> {
         let path = path()?.with_extension("lock");
-        let opened = os::private_folder(FOLDER).and_then(|_| os::private_file().create(true).append(true).open(&path));
-        let file = opened.map_err(|error| Problem::file("open", &path, error))?;
+        let file = os::lock_file(FOLDER, &path).map_err(|error| Problem::file("open", &path, error))?;
         let started = Instant::now();
         loop {
             match file.try_lock() {

@@ -52,12 +52,7 @@ impl Baseline {
         };
         match serde_json::from_str::<Versioned>(&text).map_err(unusable)?.version {
             VERSION => serde_json::from_str(&text).map_err(unusable),
-            other => Err(Problem::file(
-                "read",
-                path,
-                format!("its format is version {other}, and this mcpcli knows {VERSION}"),
-            )
-            .hint("upgrade mcpcli")),
+            other => Err(Problem::unknown_format(path, other, VERSION)),
         }
     }
 

@@ -107,7 +107,7 @@ impl ServerFlags {
         };
 
         // The command line wins over the configuration, and that over a token left in the environment.
-        let is_token_typed = options.http.token.is_some() && std::env::var_os("MCPCLI_TOKEN").is_none();
+        let is_token_typed = options.http.token.is_some() && flags.http.is_token_typed();
         headers.retain(|(name, _)| {
             options.http.headers.iter().all(|(given, _)| given != name)
                 && !(is_token_typed && name == http::header::AUTHORIZATION)

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::{
     connect::{Plan, Server},
-    flags::{ConnectFlags, HttpFlags, OutputFlags},
+    flags::{HttpFlags, OutputFlags},
     interruptible,
 };
 use crate::{
@@ -33,7 +33,7 @@ impl Doctor {
             let http = HttpFlags { header: Vec::new(), token: None, ..self.server.flags.connect.http.clone() };
             curl.extend(http.words());
         }
-        let fix = report.cure.as_ref().map(|cure| shell_line(fix_words(&plan, &self.server.flags.connect, cure)));
+        let fix = report.cure.as_ref().map(|cure| shell_line(fix_words(&plan, cure)));
         if screen::settings().is_json {
             let object = Object::new()
                 .value("ok", report.diagnosis.is_none())
@@ -52,8 +52,8 @@ impl Doctor {
 }
 
 /// The user's own command line with the cure applied. Secrets stand masked.
-fn fix_words(plan: &Plan, flags: &ConnectFlags, cure: &Cure) -> Vec<String> {
-    let mut flags = flags.clone();
+fn fix_words(plan: &Plan, cure: &Cure) -> Vec<String> {
+    let mut flags = plan.flags.clone();
     for change in cure.changes.iter().cloned() {
         let http = &mut flags.http;
         match change {
@@ -69,9 +69,9 @@ fn fix_words(plan: &Plan, flags: &ConnectFlags, cure: &Cure) -> Vec<String> {
             Change::Variable(name, value) => flags.env.push((name.to_owned(), value.to_owned())),
         }
     }
-    let rest = flags.words(&cure.target).into_iter();
+    let rest = flags.words(&cure.target);
     match cure.target == plan.target {
-        true => plan.command_line("init", rest.collect()),
+        true => plan.command_line("init", rest),
         false => ["mcpcli".to_owned(), "init".to_owned(), cure.target.to_string()].into_iter().chain(rest).collect(),
     }
 }

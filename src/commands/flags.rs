@@ -116,6 +116,11 @@ pub struct HttpFlags {
 }
 
 impl HttpFlags {
+    /// Whether the token is from the command line, and not left in the environment.
+    pub fn is_token_typed(&self) -> bool {
+        self.token.is_some() && std::env::var_os("MCPCLI_TOKEN").is_none()
+    }
+
     pub fn resolve(&self) -> Result<HttpOptions> {
         let mut headers = HeaderEdits::new();
         for given in &self.header {
@@ -135,7 +140,7 @@ impl HttpFlags {
         let token = self.token.as_ref().map(|token| token.expose().trim()).filter(|token| !token.is_empty());
         token.map(|token| refuse_placeholder("the token", token)).transpose()?;
         if token.is_some()
-            && std::env::var_os("MCPCLI_TOKEN").is_none()
+            && self.is_token_typed()
             && headers.iter().any(|(name, _)| name == http::header::AUTHORIZATION)
         {
             return Err(

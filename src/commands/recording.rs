@@ -140,12 +140,7 @@ impl Reader {
     fn decode(&mut self, line: &bytes::Bytes) -> Result<Option<Event>> {
         self.line += 1;
         match self.decoder.decode(line) {
-            Err(BadLine::Version(other)) => Err(Problem::file(
-                "read",
-                &self.path,
-                format!("its format is version {other}, and this mcpcli knows {VERSION}"),
-            )
-            .hint("upgrade mcpcli")),
+            Err(BadLine::Version(other)) => Err(Problem::unknown_format(&self.path, other, VERSION)),
             Err(BadLine::Damaged) if self.decoder.started.is_none() && !line.starts_with(LINE_START) => {
                 Err(self.not_a_recording())
             }

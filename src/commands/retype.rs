@@ -19,9 +19,8 @@ fn given(flags: impl IntoIterator<Item = (&'static str, Option<String>)>) -> Vec
 
 impl HttpFlags {
     pub fn words(&self) -> Vec<String> {
-        let is_token_typed = self.token.is_some() && std::env::var_os("MCPCLI_TOKEN").is_none();
         let single = [
-            ("--token", is_token_typed.then(|| MASK.to_owned())),
+            ("--token", self.is_token_typed().then(|| MASK.to_owned())),
             ("--cacert", path(&self.cacert)),
             ("--cert", path(&self.cert)),
             ("--key", path(&self.key)),

@@ -53,6 +53,12 @@ impl Problem {
         }))
     }
 
+    /// A stored file whose format has a version that we do not read.
+    pub fn unknown_format(path: &std::path::Path, found: u64, known: u64) -> Self {
+        Self::file("read", path, format!("its format is version {found}, and this mcpcli knows {known}"))
+            .hint("upgrade mcpcli")
+    }
+
     pub fn usage(message: impl Into<String>) -> Self {
         Self::new(Code::Usage, message)
     }

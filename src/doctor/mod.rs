@@ -49,7 +49,7 @@ pub struct Stage {
 }
 
 fn as_milliseconds<S: Serializer>(time: &Option<Duration>, serializer: S) -> Result<S::Ok, S::Error> {
-    time.map(|time| time.as_micros() as f64 / 1e3).serialize(serializer)
+    time.map(crate::text::milliseconds).serialize(serializer)
 }
 
 #[derive(Default)]

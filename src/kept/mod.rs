@@ -35,9 +35,7 @@ impl Claim {
     pub fn take(name: &str) -> Result<Self> {
         let path = kept::socket_path(name)?;
         let lock_path = path.with_extension("lock");
-        let opened =
-            os::private_folder(FOLDER).and_then(|_| os::private_file().create(true).append(true).open(&lock_path));
-        let lock = opened.map_err(|error| Problem::file("open", &lock_path, error))?;
+        let lock = os::lock_file(FOLDER, &lock_path).map_err(|error| Problem::file("open", &lock_path, error))?;
         lock.try_lock().map_err(|_| {
             Problem::usage(format!("@{name} is open already"))
                 .hint(format!("`mcpcli close @{name}` ends it; --as gives another name"))

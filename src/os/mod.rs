@@ -49,3 +49,8 @@ pub fn state_path(name: &str) -> std::io::Result<std::path::PathBuf> {
 pub fn private_folder(name: &str) -> std::io::Result<std::path::PathBuf> {
     state_path(name).and_then(|path| make_private_folder(&path).map(|()| path))
 }
+
+/// A file to lock, in that folder. Both are created if need be.
+pub fn lock_file(folder: &str, path: &std::path::Path) -> std::io::Result<std::fs::File> {
+    private_folder(folder).and_then(|_| private_file().create(true).append(true).open(path))
+}

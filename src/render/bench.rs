@@ -3,7 +3,7 @@
 use std::{fmt::Write, time::Duration};
 
 use super::{Paint, Style, inline, problem::labelled};
-use crate::{bench::Tally, json::Object};
+use crate::{bench::Tally, json::Object, text::milliseconds};
 
 const PERCENTILES: [(&str, f64); 4] = [("p50", 50.0), ("p90", 90.0), ("p99", 99.0), ("max", 100.0)];
 const BAR_WIDTH: u64 = 40;
@@ -50,7 +50,6 @@ pub fn human(paint: Paint, tally: &Tally) -> String {
 }
 
 pub fn json(tally: &Tally) -> Object {
-    let milliseconds = |time: Duration| time.as_micros() as f64 / 1e3;
     let latencies = PERCENTILES
         .into_iter()
         .fold(Object::new(), |object, (name, percent)| object.value(name, milliseconds(tally.percentile(percent))));

@@ -8,7 +8,7 @@ use super::{Paint, Style, inline, json::pretty, live};
 use crate::{
     json::Object,
     protocol::rpc,
-    text::{duration, preview, size},
+    text::{duration, milliseconds, preview, size},
     timeline::{self, Call, Entry, Tally},
     wire::Message,
 };
@@ -94,10 +94,6 @@ pub fn human(paint: Paint, entry: &Entry, frames: Option<bool>) -> String {
         );
     }
     text
-}
-
-fn milliseconds(time: Duration) -> f64 {
-    time.as_micros() as f64 / 1e3
 }
 
 pub fn json(entry: &Entry, has_frames: bool) -> String {

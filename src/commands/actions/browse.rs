@@ -35,7 +35,7 @@ impl Action for Init {
             .value("capabilities", &identity.capabilities)
             .value("instructions", &identity.instructions)
             .maybe("supportedVersions", Some(&identity.supported_versions).filter(|versions| !versions.is_empty()))
-            .value("connectMs", client.connect_time.as_micros() as f64 / 1e3);
+            .value("connectMs", crate::text::milliseconds(client.connect_time));
         json::print_text(object.to_text())
     }
 }
