@@ -8,7 +8,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
     $commandElements = $commandAst.CommandElements
     $command = @(
         'mcpcli'
-        for ($i = 1; $i -lt $commandElements.Count; $i++) {
+        for ($i = 1; $i -lt [Math]::Min($commandElements.Count, 2); $i++) {
             $element = $commandElements[$i]
             if ($element -isnot [StringConstantExpressionAst] -or
                 $element.StringConstantType -ne [StringConstantType]::BareWord -or
@@ -1082,10 +1082,11 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
     })
 
-    if ('init list describe call read prompt watch repl raw doctor login logout check tap diff ask bench open'.Split(' ') -contains ($command -replace '^mcpcli;', '')) {
-        $completions += mcpcli servers --names | ForEach-Object { [CompletionResult]::new($_, $_, [CompletionResultType]::ParameterValue, 'Server') }
+    $isAtServer = $commandElements.Count -eq 2 + [int][bool]$wordToComplete
+    if ($isAtServer -and 'init list describe call read prompt watch repl raw doctor login logout check tap diff ask bench open'.Split(' ') -contains ($command -replace '^mcpcli;', '')) {
+        $completions += mcpcli servers --names | ForEach-Object { [CompletionResult]::new(($_ -replace '^@.*', '''$&'''), $_, [CompletionResultType]::ParameterValue, 'Server') }
     }
 
-    $completions.Where{ $_.CompletionText -like "$wordToComplete*" } |
+    $completions.Where{ $_.ListItemText -like "$($wordToComplete.Trim("'"))*" } |
         Sort-Object -Property ListItemText
 }

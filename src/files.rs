@@ -1,6 +1,10 @@
-//! The one place where a user's file becomes text.
+//! The one place where a user's file becomes text, and where one is replaced.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{
+    fs::File,
+    io::{self, BufWriter, Read, Write},
+    path::Path,
+};
 
 use crate::{
     diagnostic::{Problem, Result},
@@ -39,18 +43,37 @@ pub fn read_all(source: impl Read, name: &Path) -> Result<String> {
     String::from_utf8(bytes).map_err(|error| not_text(error.as_bytes(), error.utf8_error().valid_up_to()))
 }
 
-/// Writes a file so that it is at all times either the old one or the new.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        // A device or a link is written through, since renaming would put a file in its place.
-        if path.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
-            return std::fs::write(path, bytes);
-        }
-        let mut beside = path.as_os_str().to_owned();
-        beside.push(format!(".{}.tmp", std::process::id()));
-        std::fs::write(&beside, bytes)
-            .and_then(|()| std::fs::rename(&beside, path))
-            .inspect_err(|_| _ = std::fs::remove_file(&beside))
+    replace_with(path, |file| file.write_all(bytes)).map(drop)
+}
+
+/// Writes a file so that it is at all times either the old one or the new, and gives its size.
+pub fn replace_with(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<u64> {
+    let fill = |file: &File| {
+        let mut buffered = BufWriter::with_capacity(64 * 1024, file);
+        write(&mut buffered).and_then(|()| buffered.flush())?;
+        Ok(file.metadata()?.len())
     };
-    write().map_err(|error| Problem::file("write", path, error))
+    let replace = || -> io::Result<u64> {
+        // Renaming would put a file in the place of a device or a link, and would get around a read-only mode.
+        let existing = path.symlink_metadata().ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file() || existing.permissions().readonly()) {
+            return fill(&File::create(path)?);
+        }
+        let beside = match tempfile::Builder::new().make_in(folder_of(path), |name| File::create_new(name)) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return fill(&File::create(path)?),
+            beside => beside?,
+        };
+        existing.map(|existing| beside.as_file().set_permissions(existing.permissions())).transpose()?;
+        let size = fill(beside.as_file())?;
+        // A file that is mounted into a container cannot be renamed over.
+        beside.persist(path).map(drop).or_else(|refused| std::fs::copy(refused.file.path(), path).map(drop))?;
+        Ok(size)
+    };
+    crate::os::survive_file_size_limit();
+    replace().map_err(|error| Problem::file("write", path, error))
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."))
 }

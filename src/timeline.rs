@@ -92,7 +92,7 @@ pub fn tag(ordinal: usize) -> String {
 }
 
 fn token_of(request: &Message) -> Option<String> {
-    request.params()?.at(&["_meta", meta::PROGRESS_TOKEN]).map(Message::loose)
+    request.meta(meta::PROGRESS_TOKEN).map(Message::loose)
 }
 
 impl Timeline {
@@ -225,7 +225,7 @@ impl Timeline {
                     .map(|(revision, _)| (connection, revision)),
             );
         }
-        let stated = || request.params()?.at(&["_meta", meta::VERSION])?.plain().parse().ok();
+        let stated = || request.meta(meta::VERSION)?.plain().parse().ok();
         let shapes = self
             .revisions
             .get(&connection)

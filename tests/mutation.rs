@@ -129,7 +129,7 @@ proptest! {
         entries.extend(timeline.finish());
         for entry in &entries {
             page.add(entry);
-            prop_assert!(!view::human(Paint::PLAIN, entry, Some(true)).contains(['\u{1b}', '\r']), "a control character");
+            prop_assert!(!view::human(Paint::PLAIN, entry, true).contains(['\u{1b}', '\r']), "a control character");
             prop_assert!(JsonBuf::parse(view::json(entry, true)).is_ok());
         }
         let talks = conversations(&events);

@@ -47,6 +47,8 @@ fn main() -> Result {
         ["serve-stdio", folder, tools] => server::stdio(Path::new(folder), tools),
         ["serve-http", folder] => server::http(Path::new(folder)),
         ["write", folder, scale] => fixtures::write(Path::new(folder), scale.parse()?),
+        // `cargo test --all-targets` runs this too, without the flag and without optimisation.
+        _ if env::args().all(|word| word != "--bench") => Ok(()),
         ref filter => {
             let filter = filter.join(" ");
             let usual = fixtures::Fixtures::new(1)?;

@@ -42,6 +42,14 @@ pub async fn probe(target: &Target, options: Options, trace: &Trace, calls: &[Ca
     let outcome = prober.run(calls).await;
     prober.retire().await;
     prober.closing.join_all().await;
+    if events.is_full() {
+        let message = format!(
+            "the server sent more than the {} that one check can judge",
+            crate::text::size(Collector::MOST_BYTES)
+        );
+        return Err(crate::diagnostic::Problem::new(crate::diagnostic::Code::Limit, message)
+            .hint("-v shows what it keeps sending"));
+    }
     outcome.map(|()| events.take())
 }
 

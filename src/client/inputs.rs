@@ -40,6 +40,8 @@ pub trait Asker: Send + Sync {
     fn visit(&self, message: &str, url: &Url) -> Option<Verdict<()>>;
     fn sample(&self, request: Json<'_>) -> Option<Verdict<String>>;
     fn roots(&self) -> Option<Vec<PathBuf>>;
+    /// The question that is being asked, if any, no longer applies.
+    fn withdrawn(&self);
     fn warn(&self, text: &str);
     fn status(&self, text: &str);
 }
@@ -75,6 +77,10 @@ impl Host for Inputs {
         answered
             .map(|answer| answer.unwrap_or_else(|_| Err(RpcError::text(rpc::INTERNAL_ERROR, "The client stopped"))))
             .boxed()
+    }
+
+    fn withdrawn(&self) {
+        self.asker.withdrawn();
     }
 
     fn task_status(&self, status: &str) {

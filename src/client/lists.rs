@@ -24,21 +24,24 @@ use crate::{
 
 const MOST_PAGES: usize = 10_000;
 
-/// Each list, with the time at which it goes stale if the server gave one.
 #[derive(Default)]
 pub(super) struct Cache(Mutex<HashMap<ListKind, Cached>>);
 
-type Cached = (Arc<Listing>, Option<Instant>);
+#[derive(Default)]
+struct Cached {
+    listing: Option<Arc<Listing>>,
+    stale_at: Option<Instant>,
+    /// How often the server has said that the list changed.
+    changes: u64,
+}
 
 impl Sink for Cache {
     fn event(&self, event: &Event) {
-        for method in event
-            .messages(Direction::ToClient)
-            .iter()
-            .map(|message| message.method())
-            .filter(|method| method.ends_with("/list_changed"))
-        {
-            self.0.lock().retain(|kind, _| !kind.is_changed_by(&method));
+        let methods = event.messages(Direction::ToClient).iter().map(|message| message.method());
+        for method in methods.filter(|method| method.ends_with("/list_changed")) {
+            for (_, cached) in self.0.lock().iter_mut().filter(|(kind, _)| kind.is_changed_by(&method)) {
+                *cached = Cached { changes: cached.changes + 1, ..Cached::default() };
+            }
         }
     }
 }
@@ -46,20 +49,15 @@ impl Sink for Cache {
 impl Client {
     /// The list, if it is at hand.
     pub fn cached(&self, kind: ListKind) -> Option<Arc<Listing>> {
-        self.lists.0.lock().get(&kind).map(|(listing, _)| listing.clone())
+        self.lists.0.lock().get(&kind)?.listing.clone()
     }
 
     /// A list, from the cache while that is fresh.
     pub async fn listing(&self, kind: ListKind) -> Result<Arc<Listing>> {
-        let cached = self
-            .lists
-            .0
-            .lock()
-            .get(&kind)
-            .filter(|(_, stale_at)| stale_at.is_none_or(|at| Instant::now() < at))
-            .cloned();
+        let is_fresh = |cached: &&Cached| cached.stale_at.is_none_or(|at| Instant::now() < at);
+        let cached = self.lists.0.lock().get(&kind).filter(is_fresh).and_then(|cached| cached.listing.clone());
         match cached {
-            Some((listing, _)) => Ok(listing),
+            Some(listing) => Ok(listing),
             None => self.list(kind).await,
         }
     }
@@ -96,6 +94,7 @@ impl Client {
         let words = kind.words();
         let is_declared = self.identity.declares(&[words.capability]);
         let mut listing = Listing::new(kind);
+        let changes = self.lists.0.lock().entry(kind).or_default().changes;
         let mut cursors = HashSet::new();
         let mut cursor: Option<JsonBuf> = None;
         let (mut bytes, mut stale_at) = (0, None::<Instant>);
@@ -152,7 +151,11 @@ impl Client {
             self.reject_invalid_tools(&mut listing);
         }
         let listing = Arc::new(listing);
-        self.lists.0.lock().insert(kind, (listing.clone(), stale_at));
+        let mut lists = self.lists.0.lock();
+        let cached = lists.entry(kind).or_default();
+        // A change that was announced while the pages came may not be in them.
+        cached.stale_at = if cached.changes == changes { stale_at } else { Some(Instant::now()) };
+        cached.listing = Some(listing.clone());
         Ok(listing)
     }
 

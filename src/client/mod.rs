@@ -4,9 +4,11 @@ mod call;
 mod clock;
 mod connect;
 mod connection;
+mod exchange;
 mod greet;
 mod inputs;
 mod lists;
+mod questions;
 mod request;
 mod router;
 mod tasks;
@@ -15,7 +17,8 @@ mod watch;
 use std::{sync::Arc, time::Duration};
 
 pub use clock::{Clock, Timeouts};
-pub use connection::{Connection, Exchange, Manner};
+pub use connection::Connection;
+pub use exchange::{Exchange, Manner};
 use futures_util::future::BoxFuture;
 pub use inputs::{Answers, Asker, Inputs, Verdict, form_violations};
 pub use request::Request;
@@ -46,6 +49,9 @@ pub trait Host: Send + Sync {
     fn capabilities(&self, revision: Revision) -> Object;
 
     fn answer(&self, question: Question) -> BoxFuture<'_, Answer>;
+
+    /// The server has taken back a question, and the future of its answer is dropped.
+    fn withdrawn(&self) {}
 
     fn task_status(&self, _status: &str) {}
 }

@@ -51,6 +51,11 @@ impl Request {
         Self::new("initialize", params.object("clientInfo", &client_info()))
     }
 
+    /// The smallest round trip that the revision has.
+    pub fn ping(revision: Revision) -> Self {
+        Self::new(if revision.has().handshake { "ping" } else { "server/discover" }, Object::new())
+    }
+
     /// Whether it only reads the protocol's own state, so that sending it twice does no harm.
     fn is_repeatable(&self) -> bool {
         self.method.ends_with("/list")
@@ -220,6 +225,13 @@ impl Client {
                     }
                     Box::pin(self.renew_session(&refusal)).await?;
                 }
+                // Our session is alive, so the error is about another.
+                Err(Failure::Refused(refusal))
+                    if refusal.may_be_lost_session()
+                        && let Some(reply) = own_error(&refusal).cloned() =>
+                {
+                    return Ok(reply);
+                }
                 Err(failure)
                     if failure.code() == Some(Code::ConnectionLost)
                         && request.is_repeatable()
@@ -240,11 +252,10 @@ impl Client {
         if !refusal.may_be_lost_session() {
             return false;
         }
-        // Our ids are numbers. An error that carries one may be the tool's, about a session of its own.
-        let has_our_id = refusal.message.as_ref().and_then(Message::id).is_some_and(Json::is_integer);
         let is_clear = refusal.status() == 404
-            && (refusal.error().is_none() || (refusal.mentions(&["session not found"]) && !has_our_id));
-        let mut ping = self.compose(&Request::new("ping", Object::new()));
+            && (refusal.error().is_none()
+                || (refusal.mentions(&["session not found"]) && own_error(refusal).is_none()));
+        let mut ping = self.compose(&Request::ping(self.revision()));
         ping.edits.push((headers::SESSION, refusal.request.headers.get(headers::SESSION).cloned()));
         is_clear || {
             let outcome = self.connection.start(ping, Manner::Probe, self.options.timeouts).reply().await;
@@ -287,11 +298,14 @@ impl Client {
         Ok(())
     }
 
-    /// The smallest round trip that the revision has.
     pub async fn ping(&self) -> Result<()> {
-        let method = if self.revision().has().handshake { "ping" } else { "server/discover" };
-        self.result(&Request::new(method, Object::new())).await.map(drop)
+        self.result(&Request::ping(self.revision())).await.map(drop)
     }
+}
+
+/// Our ids are numbers. An error that carries one may be the tool's, about a session of its own.
+fn own_error(refusal: &Refusal) -> Option<&Message> {
+    refusal.message.as_ref().filter(|reply| reply.error().is_some() && reply.id().is_some_and(Json::is_integer))
 }
 
 /// Says of a call that was sent and not answered that it may have run.

@@ -102,8 +102,9 @@ impl Router {
 
     fn route(&self, frame: &Frame, exchange: Option<u64>) {
         let Some(connection) = self.connection.get().and_then(Weak::upgrade) else { return };
-        if let Some(defect) = frame.unreadable() {
-            self.table.lock().fail_owner(frame, defect, exchange);
+        if let Some(defect) = frame.unreadable_reply() {
+            let ownerless = self.table.lock().fail_owner(defect, exchange);
+            connection.trace.defects(ownerless);
         }
         for message in &frame.messages {
             if message.role == Role::Response {
@@ -116,8 +117,7 @@ impl Router {
                 *slot.last_progress.lock() = self.clock.now();
             }
             // On stdio there is no stream to close, so this may be all that ends a subscription.
-            let cancelled = message.param("requestId").filter(|_| message.method() == "notifications/cancelled");
-            if let Some(slot) = cancelled.and_then(|id| self.subscription(id)) {
+            if let Some(slot) = message.cancelled_id().and_then(|id| self.subscription(id)) {
                 let problem = Problem::new(Code::ConnectionLost, "the server cancelled the subscription")
                     .saw("reason", message.param("reason").map(|why| preview(&*why.plain(), 200)).unwrap_or_default());
                 let _ = slot.outcome.set(Err(problem.into()));
@@ -196,16 +196,18 @@ impl Table {
     }
 
     /// A reply that cannot be read fails its request at once, rather than at the timeout.
-    fn fail_owner(&mut self, frame: &Frame, defect: &Defect, exchange: Option<u64>) {
-        let has = |word: &str| memchr::memmem::find(&frame.bytes, word.as_bytes()).is_some();
+    fn fail_owner(&mut self, defect: &Defect, exchange: Option<u64>) -> Option<Defect> {
         let carrier = exchange.and_then(|exchange| self.by_exchange.get(&exchange));
-        let is_reply = has("\"result\"") || has("\"error\"");
-        if let Some(slot) = carrier.or(self.only_request()).filter(|_| is_reply) {
-            let code = if defect.kind == DefectKind::TooDeep { Code::Limit } else { Code::BadMessage };
-            let problem = Problem::new(code, format!("the reply cannot be read: {}", defect.evidence))
-                .hint(defect.kind.consequence());
-            let _ = slot.outcome.set(Err(problem.into()));
-        }
+        let Some(slot) =
+            carrier.filter(|slot| !slot.outcome.initialized()).or(self.only_request().filter(|_| carrier.is_none()))
+        else {
+            let evidence = format!("a reply cannot be read, so its request is unknown: {}", defect.evidence);
+            return Some(Defect::new(DefectKind::Unsolicited, evidence));
+        };
+        let code = if defect.kind == DefectKind::TooDeep { Code::Limit } else { Code::BadMessage };
+        let problem = Problem::new(code, format!("the reply cannot be read: {}", defect.evidence));
+        let _ = slot.outcome.set(Err(problem.hint(defect.kind.consequence()).into()));
+        None
     }
 }
 

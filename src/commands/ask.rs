@@ -1,13 +1,12 @@
 //! `ask`: its flags, and what the user sees of the dialogue and is asked in it.
 
 use clap::Args;
-use indexmap::IndexMap;
 
 use super::{
     OutputFlags,
-    ask_user::confirm,
     connect::{Server, Session},
-    flags::parse_size,
+    keyboard::confirm,
+    values::parse_size,
 };
 use crate::{
     agent::{Choice, Dialogue, Endpoint, Fate, Limits, Overseer, Step},
@@ -15,8 +14,8 @@ use crate::{
     export::Function,
     json::{Json, JsonBuf, Object, array},
     protocol::catalogue::ListKind,
-    render::{Paint, Style, content, inline, json, screen, visible},
-    text::{preview, shell_line, size, some_of},
+    render::{Paint, Style, content, export::report_changes, inline, json, screen, visible},
+    text::{preview, shell_line, size},
     transport::Target,
 };
 
@@ -54,20 +53,6 @@ fn show(text: String) {
 
 fn call_line(paint: Paint, choice: &Choice) -> String {
     format!("{} {}", paint.styled(Style::Name, &choice.tool), inline(&choice.arguments))
-}
-
-/// Says what was changed to suit a model API.
-pub fn report_changes(functions: &[Function]) {
-    for function in functions {
-        function.changes.iter().for_each(|change| screen::note(&inline(&format!("{}: {change}", function.tool))));
-    }
-    let mut losers: IndexMap<&str, Vec<&str>> = IndexMap::new();
-    for function in functions {
-        function.left_out.iter().for_each(|member| losers.entry(member).or_default().push(&function.tool));
-    }
-    for (member, tools) in losers {
-        screen::note(&inline(&format!("a function has no place for the {member} of {}", some_of(tools, 5))));
-    }
 }
 
 impl Overseer for Ask {

@@ -8,8 +8,8 @@ use super::{
     OutputFlags,
     actions::Arguments,
     connect::{Server, Session},
-    flags::parse_duration,
     input::parse_words,
+    values::parse_duration,
 };
 use crate::{
     bench::{self, Load, Tally},

@@ -40,8 +40,10 @@ const ZSH: &str = r#"_mcpcli_servers() {
 const FISH: &str = r#"complete -c mcpcli -n "__fish_seen_subcommand_from COMMANDS; and test (count (commandline -opc)) -eq 2" -a "(mcpcli servers --names 2>/dev/null)" -d Server
 "#;
 
-const POWERSHELL: &str = r#"    if ('COMMANDS'.Split(' ') -contains ($command -replace '^mcpcli;', '')) {
-        $completions += mcpcli servers --names | ForEach-Object { [CompletionResult]::new($_, $_, [CompletionResultType]::ParameterValue, 'Server') }
+/// A bare `@name` would be a variable there.
+const POWERSHELL: &str = r#"    $isAtServer = $commandElements.Count -eq 2 + [int][bool]$wordToComplete
+    if ($isAtServer -and 'COMMANDS'.Split(' ') -contains ($command -replace '^mcpcli;', '')) {
+        $completions += mcpcli servers --names | ForEach-Object { [CompletionResult]::new(($_ -replace '^@.*', '''$&'''), $_, [CompletionResultType]::ParameterValue, 'Server') }
     }
 
 "#;
@@ -61,7 +63,7 @@ impl Completions {
             Shell::Bash => script.into_owned() + &BASH.replace("COMMANDS", &names),
             Shell::Fish => script.into_owned() + &FISH.replace("COMMANDS", &names),
             Shell::Zsh => before("_mcpcli() {", ZSH, &script.lines().map(mend_for_zsh).collect::<String>()),
-            Shell::PowerShell => before("    $completions.Where{", POWERSHELL, &script),
+            Shell::PowerShell => before("    $completions.Where{", POWERSHELL, &mend_for_powershell(&script)),
             _ => script.into_owned(),
         };
         screen::result(|out, _| out.write_all(script.as_bytes()))
@@ -77,4 +79,12 @@ fn mend_for_zsh(line: &str) -> String {
         false => line.to_owned(),
     };
     line + "\n"
+}
+
+/// clap takes every bare word for a subcommand, and so would offer nothing after SERVER.
+fn mend_for_powershell(script: &str) -> String {
+    script.replace("$i -lt $commandElements.Count", "$i -lt [Math]::Min($commandElements.Count, 2)").replace(
+        r#"$_.CompletionText -like "$wordToComplete*""#,
+        r#"$_.ListItemText -like "$($wordToComplete.Trim("'"))*""#,
+    )
 }

@@ -123,6 +123,14 @@ impl ServerFlags {
             }
             _ => {}
         }
+        let has_identity = is_token_typed
+            || !flags.http.header.is_empty()
+            || flags.http.cert.is_some()
+            || options.auth.client_id.is_some();
+        if has_identity && matches!(target, Target::Kept(_)) {
+            return Err(Problem::usage(format!("{target} keeps the headers and credentials that it was opened with"))
+                .hint("leave them out, or give them to `open` for a connection of its own"));
+        }
         let is_command = matches!(target, Target::Command(_));
         if let Some(kind) = flags
             .transport

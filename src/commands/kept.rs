@@ -9,7 +9,7 @@ use std::{
 use clap::Args;
 use tokio::io::AsyncReadExt;
 
-use super::{OutputFlags, connect::Server, flags::parse_duration, interruptible, stop::next_stop};
+use super::{OutputFlags, connect::Server, interruptible, stop::next_stop, values::parse_duration};
 use crate::{
     diagnostic::{Code, Problem, Result},
     json::Object,

@@ -12,9 +12,10 @@ use url::Url;
 
 use super::{
     OutputFlags,
-    ask_user::{Terminal, confirm},
+    ask_user::Terminal,
     connect::{Plan, Server},
     interruptible,
+    keyboard::confirm,
 };
 use crate::{
     auth::{self, AuthOptions, Policy, User, Web},
@@ -29,7 +30,7 @@ use crate::{
 };
 
 #[derive(Args, Clone)]
-#[command(next_help_heading = "OAuth")]
+#[command(next_help_heading = super::idle_flags::OAUTH)]
 pub struct AuthFlags {
     /// Log in when the server asks, even without a terminal
     #[arg(long)]
@@ -146,6 +147,7 @@ fn url_of(plan: &Plan) -> Result<Url> {
 }
 
 #[derive(Args)]
+#[command(mut_args = super::idle_flags::hide("login"))]
 pub struct Login {
     #[command(flatten)]
     server: Server,
@@ -182,6 +184,7 @@ impl Login {
 }
 
 #[derive(Args)]
+#[command(mut_args = super::idle_flags::hide("logout"))]
 pub struct Logout {
     #[command(flatten)]
     server: Server,

@@ -13,8 +13,10 @@ mod diff;
 mod doctor;
 mod flags;
 mod help;
+mod idle_flags;
 pub mod input;
 mod kept;
+pub mod keyboard;
 mod login;
 pub mod output;
 mod recording;
@@ -25,6 +27,7 @@ mod servers;
 mod show;
 pub mod stop;
 mod tap;
+mod values;
 pub mod watch;
 
 use clap::{
@@ -60,6 +63,8 @@ struct Cli {
     command: Command,
     #[command(flatten)]
     output: OutputFlags,
+    #[arg(skip)]
+    warnings: Vec<String>,
 }
 
 // An action that the REPL has too, with the server to run it on.
@@ -192,8 +197,10 @@ impl<A: Args + Action> On<A> {
 fn parse() -> Result<Cli, clap::Error> {
     let words = argv::arrange(std::env::args_os().collect(), Cli::command)?;
     let is_overview = words.get(1).is_none_or(|word| word.to_string_lossy().starts_with('-') || word == "help");
-    let command = if is_overview { help::with_overview(Cli::command()) } else { Cli::command() };
-    Cli::from_arg_matches_mut(&mut command.try_get_matches_from(words)?)
+    let mut command = if is_overview { help::with_overview(Cli::command()) } else { Cli::command() };
+    let mut matches = command.try_get_matches_from_mut(words)?;
+    let warnings = idle_flags::warnings(&command, &matches);
+    Ok(Cli { warnings, ..Cli::from_arg_matches_mut(&mut matches)? })
 }
 
 pub fn usage_problem(error: &clap::Error) -> Problem {
@@ -230,6 +237,7 @@ fn report_usage(error: &clap::Error) -> Status {
 
 fn run(cli: Cli) -> Result<()> {
     cli.output.apply();
+    cli.warnings.iter().for_each(|warning| screen::warn(warning));
     // One thread starts faster than several, and a client mostly waits.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(|error| {

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, BufWriter, Write},
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
@@ -10,6 +10,7 @@ use clap::Args;
 
 use crate::{
     diagnostic::{Code, Problem, Result},
+    files,
     json::Json,
     render::{
         Paint,
@@ -30,11 +31,7 @@ impl Destination {
     /// Fails now if the result could not be saved later, when the tool has already run.
     pub fn check(&self) -> Result<()> {
         let Some(path) = self.output.as_deref().filter(|path| *path != "-") else { return Ok(()) };
-        let folder = if names_folder(path) {
-            path
-        } else {
-            path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."))
-        };
+        let folder = if names_folder(path) { path } else { files::folder_of(path) };
         let tried = match path.metadata() {
             Ok(existing) if existing.is_file() => File::options().append(true).open(path),
             Ok(existing) if !existing.is_dir() => return Ok(()),
@@ -56,7 +53,12 @@ impl Destination {
         // An error must not replace the file that a result was meant for.
         match self.output.as_deref().filter(|_| !result.flag("isError")) {
             Some(path) if path != "-" => {
-                save_pieces(path, result, is_json)?;
+                if let Err(unsaved) = save_pieces(path, result, is_json) {
+                    // The tool has run, and this is the only copy of what it gave.
+
+                    screen::result(|out, paint| json::write(out, paint, result))?;
+                    return Err(unsaved.saw("result", "it is on stdout instead, as JSON"));
+                }
                 if !has_binary {
                     return Ok(());
                 }
@@ -121,7 +123,7 @@ fn extension(media_type: &str) -> &'static str {
 fn decode(binary: &Binary<'_>) -> Result<Vec<u8>> {
     crate::protocol::content::decode(binary.base64).map_err(|error| {
         Problem::new(Code::BadMessage, format!("the {} content is not Base64: {error}", binary.what))
-            .hint("--json prints it as it came")
+            .hint("have the server encode the bytes as Base64")
     })
 }
 
@@ -141,12 +143,7 @@ fn save(
     let is_named = position == 0 && !names_folder(path);
     let free = (position + 1..).map(numbered).find(|candidate| candidate.symlink_metadata().is_err());
     let path = free.filter(|_| !is_named).unwrap_or_else(|| path.to_owned());
-    let written = File::create(&path).and_then(|file| {
-        let mut file = BufWriter::new(file);
-        write(&mut file)?;
-        file.into_inner()?.metadata()
-    });
-    let written = written.map_err(|error| Problem::file("write", &path, error))?;
-    screen::note(&format!("saved {} to {}", size(written.len() as usize), path.display()));
+    let written = files::replace_with(&path, write)?;
+    screen::note(&format!("saved {} to {}", size(written as usize), path.display()));
     Ok(())
 }

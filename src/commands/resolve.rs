@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{argv::trailing_command, ask_user::confirm, flags::parse_header};
+use super::{argv::trailing_command, keyboard::confirm, values::parse_header};
 use crate::{
     config::{Configured, Definition, Entry, Reach},
     diagnostic::{Code, Problem, Result},

@@ -118,7 +118,7 @@ impl Showing {
             () if self.flags.errors && !is_trouble => {}
             () if self.flags.html.is_some() => self.page.add(entry),
             () if screen::settings().is_json => self.line(&json::safe(&view::json(entry, self.verbose > 0))),
-            () => self.line(&view::human(screen::out(), entry, (self.verbose > 0).then_some(true))),
+            () => self.line(&view::human(screen::out(), entry, self.verbose > 0)),
         }
         if self.unprinted.len() > BATCH_BYTES { self.flush() } else { Ok(()) }
     }

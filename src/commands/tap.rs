@@ -23,6 +23,7 @@ use crate::{
 const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8765);
 
 #[derive(Args)]
+#[command(mut_args = super::idle_flags::hide("tap"))]
 pub struct Tap {
     #[command(flatten)]
     server: Server,

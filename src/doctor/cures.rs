@@ -1,6 +1,6 @@
 //! The experiments: small changes to how we connect, each tried for real.
 
-use std::time::Duration;
+use std::{fmt, time::Duration};
 
 use futures_util::future::join_all;
 use http::{HeaderName, HeaderValue, header};
@@ -17,7 +17,7 @@ use crate::{
 
 const PATIENCE: Duration = Duration::from_secs(3);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Change {
     /// For another origin: no token, header or client certificate.
     NoCredentials,
@@ -28,6 +28,23 @@ pub enum Change {
     NoProxy,
     Insecure,
     Variable(&'static str, &'static str),
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoCredentials => write!(f, "without credentials"),
+            Self::Transport(Some(kind)) => write!(f, "over {kind}"),
+            Self::Transport(None) => write!(f, "over any transport"),
+            Self::Protocol(Some(revision)) => write!(f, "under {revision}"),
+            Self::Protocol(None) => write!(f, "under any revision"),
+            Self::Header(name, Some(value)) => write!(f, "with the header {name}: {value}"),
+            Self::Header(name, None) => write!(f, "without your {name} header"),
+            Self::NoProxy => write!(f, "without the proxy"),
+            Self::Insecure => write!(f, "without verifying the certificate"),
+            Self::Variable(name, value) => write!(f, "with {name}={value}"),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -74,7 +91,8 @@ impl Exam<'_> {
         if let Target::Url(_) = target {
             options.timeouts = Timeouts::both(PATIENCE.min(options.timeouts.idle));
         }
-        self.outer.note(format!("trying {target} {:?}", cure.changes));
+        self.outer
+            .note(cure.changes.iter().fold(format!("trying {target}"), |note, change| format!("{note}, {change}")));
         let client = Client::connect(target, options, self.outer).await?;
         let listed = client.list(crate::protocol::catalogue::ListKind::Tools).await;
         client.close().await;

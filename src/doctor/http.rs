@@ -10,14 +10,12 @@ use tokio::{
 };
 use url::Url;
 
-use super::{Change, Exam, Verdict, agreement};
+use super::{Change, Exam, Verdict, agreement, curl::failing_request};
 use crate::{
     client::{Client, Interest, Manner, Request, Timeouts},
     diagnostic::{Code, Problem, Result, Status},
-    json::Object,
     protocol::{TransportKind, headers},
     rules::bait,
-    secret::{is_secret_name, mask, mask_url},
     text::{duration, some_of},
     trace::{Direction, Event, EventKind},
     transport::{
@@ -208,10 +206,9 @@ impl Exam<'_> {
 
     /// How many harmless requests, each on a fresh connection, are refused, and one of the refusals.
     async fn repeat(&self, client: &Client, keeps_cookies: bool) -> Option<(usize, Failure)> {
-        let method = if client.revision().has().handshake { "ping" } else { "server/discover" };
         let mut failures = Vec::new();
         for _ in 0..REPEATS {
-            let mut outgoing = client.compose(&Request::new(method, Object::new()));
+            let mut outgoing = client.compose(&Request::ping(client.revision()));
             outgoing.edits.extend((!keeps_cookies).then_some((header::COOKIE, None)));
             match client.connection.start(outgoing, Manner::Polite, self.options.timeouts).reply().await {
                 // A server that ignores pings, or limits their rate, shows nothing about its replicas.
@@ -246,7 +243,7 @@ impl Exam<'_> {
             return Err(self.fail("session", problem.saw_all(seen.evidence.clone())));
         }
         // A browser's request, for the rule on CORS.
-        let mut from_page = client.compose(&Request::new("ping", Object::new()));
+        let mut from_page = client.compose(&Request::ping(client.revision()));
         from_page.edits.push((header::ORIGIN, Some(header::HeaderValue::from_static(bait::LOCAL_ORIGIN))));
         if client.revision().has().handshake {
             let _ = client.connection.start(from_page, Manner::Polite, Timeouts::both(STREAM_PATIENCE)).reply().await;
@@ -335,36 +332,4 @@ fn first_response(events: &[Event]) -> Option<Duration> {
     let at =
         |is_wanted: fn(&EventKind) -> bool| events.iter().find(|event| is_wanted(&event.kind)).map(|event| event.at);
     at(|kind| matches!(kind, EventKind::Response(_)))?.checked_sub(at(|kind| matches!(kind, EventKind::Request(_)))?)
-}
-
-/// The request that a problem is about, as a curl command.
-fn failing_request(events: &[Event], problem: &Problem) -> Option<Vec<String>> {
-    let requests = || {
-        events.iter().rev().filter_map(|event| {
-            if let EventKind::Request(head) = &event.kind { Some((event.exchange, head)) } else { None }
-        })
-    };
-    let in_exchange = |exchange| events.iter().filter(move |event| event.exchange == exchange);
-    let was_refused = |exchange| {
-        in_exchange(exchange)
-            .any(|event| matches!(&event.kind, EventKind::Response(head) if head.status.as_u16() >= 400))
-    };
-    let posts = || {
-        requests()
-            .filter(|(exchange, _)| in_exchange(*exchange).any(|event| !event.messages(Direction::ToServer).is_empty()))
-    };
-    let (exchange, head) = posts()
-        .find(|(exchange, _)| was_refused(*exchange) && problem.evidence.iter().any(|seen| seen.label == "request"))
-        .or_else(|| posts().next())
-        .or_else(|| requests().next())?;
-    let mut words = ["curl", "-iN", "-X", head.method.as_str(), &mask_url(&head.url)].map(String::from).to_vec();
-    let is_kept = |name: &header::HeaderName| {
-        !is_secret_name(name.as_str()) && name != header::USER_AGENT && name != header::ACCEPT_ENCODING
-    };
-    for (name, value) in head.headers.iter().filter(|(name, _)| is_kept(name)) {
-        words.extend(["-H".to_owned(), mask(&format!("{name}: {}", String::from_utf8_lossy(value.as_bytes()))).into()]);
-    }
-    let body = in_exchange(exchange).find_map(|event| event.messages(Direction::ToServer).first());
-    words.extend(body.into_iter().flat_map(|message| ["--data-raw".to_owned(), message.json.view().text().to_owned()]));
-    Some(words)
 }

@@ -3,6 +3,7 @@
 //! It never calls a tool, and it stays on the host and port that it was given.
 
 mod cures;
+mod curl;
 mod http;
 mod stdio;
 

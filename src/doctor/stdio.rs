@@ -134,7 +134,7 @@ impl Exam<'_> {
                     return Some((
                         Problem::new(
                             Code::NotStdio,
-                            format!("the command starts an HTTP server on {address} and says nothing on stdout"),
+                            format!("the command starts an HTTP server on {address} and does not answer on stdout"),
                         ),
                         Some(cure),
                     ));

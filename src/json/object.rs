@@ -49,6 +49,10 @@ impl Object {
         self
     }
 
+    pub fn has(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -197,14 +197,15 @@ impl Sink for Guests {
             let why = "the server had ended the kept session; a new one is started, without its state";
             self.book.lock().outboxes.iter().for_each(|outbox| warn(outbox, why));
         }
-        for message in event.messages(Direction::ToClient).iter().filter(|message| message.role == Role::Notification) {
+        // The id in a cancellation is the server's, which means nothing to a guest.
+        let is_news = |message: &&Message| message.role == Role::Notification && message.cancelled_id().is_none();
+        for message in event.messages(Direction::ToClient).iter().filter(is_news) {
             let book = self.book.lock();
-            let tie =
-                message.param(meta::PROGRESS_TOKEN).or_else(|| message.params()?.at(&["_meta", meta::SUBSCRIPTION]));
+            let tie = message.param(meta::PROGRESS_TOKEN).or_else(|| message.meta(meta::SUBSCRIPTION));
             let carrier = || book.errands.values().find(|errand| Some(errand.exchange) == event.exchange);
             match tie.map_or_else(carrier, |tie| book.errands.get(&Message::loose(tie))) {
                 Some(Errand { outbox, request, .. }) => {
-                    let token = request.params().and_then(|params| params.at(&["_meta", meta::PROGRESS_TOKEN]));
+                    let token = request.meta(meta::PROGRESS_TOKEN);
                     message.readdressed(token, request.id()).map(|text| outbox.try_send(text.into()));
                 }
                 None if tie.is_none() => book
@@ -213,6 +214,21 @@ impl Sink for Guests {
                     .for_each(|outbox| _ = outbox.try_send(message.json.view().one_line().into_owned().into())),
                 None => {}
             }
+        }
+    }
+}
+
+/// A question that is with a guest. If the answer is no longer awaited, the guest is told.
+struct Asking<'a> {
+    book: &'a Mutex<Book>,
+    id: String,
+}
+
+impl Drop for Asking<'_> {
+    fn drop(&mut self) {
+        if let Some((outbox, _)) = self.book.lock().questions.remove(&self.id) {
+            let notice = Message::cancellation(JsonBuf::of(&self.id).view(), "the server withdrew it");
+            let _ = outbox.try_send(notice.into());
         }
     }
 }
@@ -234,8 +250,7 @@ impl Host for Guests {
             .iter()
             .map(|errand| errand.outbox.clone())
             .collect();
-        let is_ours =
-            question.method == "roots/list" && self.capabilities(Revision::NEWEST).to_text().contains("roots");
+        let is_ours = question.method == "roots/list" && self.capabilities(Revision::NEWEST).has("roots");
         let owner =
             candidates.first().filter(|first| !is_ours && candidates.iter().all(|other| other.same_channel(first)));
         let Some(outbox) = owner.cloned() else {
@@ -250,8 +265,10 @@ impl Host for Guests {
             .value("method", &question.method)
             .maybe("params", question.params.as_ref());
         let (waiting, answered) = oneshot::channel();
-        book.questions.insert(id, (outbox.clone(), waiting));
+        book.questions.insert(id.clone(), (outbox.clone(), waiting));
+        let asking = Asking { book: &self.book, id };
         let relay = async move {
+            let _asking = asking;
             let _ = outbox.send(request.to_text().into()).await;
             answered
                 .await

@@ -38,6 +38,15 @@ impl ListKind {
         ListWords { method, member, key, capability, noun }
     }
 
+    /// What the command line calls it.
+    pub fn name(self) -> &'static str {
+        if self == Self::Templates { "templates" } else { self.words().member }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+
     pub fn of_method(method: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|kind| kind.words().method == method)
     }

@@ -37,7 +37,7 @@ pub fn decode(value: &str) -> Vec<u8> {
 
 /// The headers by which gateways route a stateless request.
 pub fn routing(message: &Message) -> Vec<(HeaderName, HeaderValue)> {
-    let version = message.params().and_then(|params| params.at(&["_meta", super::meta::VERSION])).map(Json::plain);
+    let version = message.meta(super::meta::VERSION).map(Json::plain);
     let method = Some(message.method()).filter(|method| !method.is_empty());
     let values = [(VERSION, version), (METHOD, method), (NAME, message.subject())];
     values.into_iter().filter_map(|(name, value)| Some((name, encode(&value?)))).collect()

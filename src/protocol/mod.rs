@@ -8,6 +8,7 @@ mod revision;
 pub mod rpc;
 pub mod shape;
 mod shapes;
+pub mod template;
 
 pub use revision::{Features, Revision, TransportKind};
 

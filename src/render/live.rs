@@ -16,7 +16,7 @@ use crate::{
     json::Json,
     protocol::LOG_LEVELS,
     text::preview,
-    trace::{Direction, Event, Sink},
+    trace::{Direction, Event, EventKind, Sink},
     wire::{Defect, DefectKind, Message},
 };
 
@@ -93,7 +93,11 @@ impl Sink for Live {
         if state.shows_only_frames {
             return;
         }
-        if let (Direction::ToClient, defects) = event.defects() {
+        // A reply that cannot be read is the error of its request.
+        let is_an_error = matches!(&event.kind, EventKind::Frame(_, frame) if frame.unreadable_reply().is_some());
+        if let (Direction::ToClient, defects) = event.defects()
+            && !is_an_error
+        {
             defects
                 .iter()
                 .filter(|defect| state.warned.insert(defect.kind))

@@ -6,6 +6,7 @@ pub mod check;
 pub mod content;
 pub mod diff;
 pub mod doctor;
+pub mod export;
 pub mod frames;
 pub mod html;
 pub mod json;

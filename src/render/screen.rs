@@ -9,6 +9,7 @@ use std::{
     time::Duration,
 };
 
+use console::Term;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use parking_lot::Mutex;
 
@@ -29,10 +30,8 @@ pub struct Settings {
 type Printer = Box<dyn FnMut(String) + Send>;
 
 static SETTINGS: OnceLock<Settings> = OnceLock::new();
-static STDOUT: LazyLock<Paint> =
-    LazyLock::new(|| paint_for(&io::stdout(), || terminal_size::terminal_size_of(io::stdout())));
-static STDERR: LazyLock<Paint> =
-    LazyLock::new(|| paint_for(&io::stderr(), || terminal_size::terminal_size_of(io::stderr())));
+static STDOUT: LazyLock<Paint> = LazyLock::new(|| paint_for(&io::stdout(), Term::stdout));
+static STDERR: LazyLock<Paint> = LazyLock::new(|| paint_for(&io::stderr(), Term::stderr));
 static IS_JSON: AtomicBool = AtomicBool::new(false);
 static RESULTS: AtomicUsize = AtomicUsize::new(0);
 static READER_LEFT: AtomicBool = AtomicBool::new(false);
@@ -60,13 +59,16 @@ pub fn results_printed() -> usize {
     RESULTS.load(Ordering::Relaxed)
 }
 
-fn paint_for(stream: &impl IsTerminal, size: fn() -> Option<(terminal_size::Width, terminal_size::Height)>) -> Paint {
+fn paint_for(stream: &impl IsTerminal, terminal: fn() -> Term) -> Paint {
     let is_terminal = stream.is_terminal();
     let is_wanted = || {
         std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
             && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
     };
-    let width = is_terminal.then(size).flatten().map_or(Paint::PLAIN.width, |(width, _)| usize::from(width.0));
+    let width = is_terminal
+        .then(|| terminal().size_checked())
+        .flatten()
+        .map_or(Paint::PLAIN.width, |(_, columns)| columns.into());
     Paint { has_color: settings().color.unwrap_or_else(|| is_terminal && is_wanted()), is_terminal, width }
 }
 

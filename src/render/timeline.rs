@@ -62,8 +62,7 @@ pub fn waiting(paint: Paint, call: &Call) -> String {
     format!("{}  {}", stamp(paint, call.at), paint.dim(&format!("{} {} …", call.direction.arrow(), title(call))))
 }
 
-/// `frames` shows each message in full, or with `Some(false)` cut where it is long.
-pub fn human(paint: Paint, entry: &Entry, frames: Option<bool>) -> String {
+pub fn human(paint: Paint, entry: &Entry, has_frames: bool) -> String {
     let text = match entry {
         Entry::Call(call) => {
             let style = if call.is_error() || call.is_unanswered() { Style::Bad } else { Style::Dim };
@@ -86,11 +85,11 @@ pub fn human(paint: Paint, entry: &Entry, frames: Option<bool>) -> String {
         }
     };
     let mut text = format!("{}  {text}", stamp(paint, time_of(entry)));
-    if let Some(is_whole) = frames {
+    if has_frames {
         text.extend(
             messages(entry)
                 .iter()
-                .map(|message| format!("\n{:COLUMN$}{}", "", pretty(paint, message.json.view(), COLUMN, is_whole))),
+                .map(|message| format!("\n{:COLUMN$}{}", "", pretty(paint, message.json.view(), COLUMN, true))),
         );
     }
     text

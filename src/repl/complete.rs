@@ -11,7 +11,6 @@ use super::{
 use crate::{
     arguments,
     client::{Client, Request, Timeouts},
-    commands::actions::template_schema,
     json::{Json, JsonBuf, Object},
     protocol::{
         LOG_LEVELS,
@@ -47,7 +46,7 @@ fn subject<'a>(catalogue: &Catalogue, words: &'a [String]) -> Option<Subject<'a>
             "prompt" => {
                 ((prompt_schema(catalogue.find(Prompts, name)?), reference("ref/prompt", "name", name)), arguments)
             }
-            "read" => ((template_schema(name), reference("ref/resource", "uri", name)), arguments),
+            "read" => ((crate::protocol::template::schema(name), reference("ref/resource", "uri", name)), arguments),
             _ => return None,
         },
         _ => return None,
@@ -104,7 +103,7 @@ pub fn candidates(
         ["prompt"] => names(&[Prompts]),
         ["read"] => names(&[Resources, Templates]),
         ["watch", ..] => names(&[Resources]),
-        ["list"] => fixed(&["tools", "resources", "templates", "prompts"]),
+        ["list"] => fixed(&ListKind::ALL.map(ListKind::name)),
         ["frames"] => fixed(&["on", "off"]),
         ["log"] => fixed(&LOG_LEVELS),
         _ => {

@@ -21,7 +21,7 @@ use tokio::sync::mpsc;
 use super::{complete, history, split::split, state::State};
 use crate::{
     client::Request,
-    commands::{ask_user::Terminal, connect::Session, input::take_stdin},
+    commands::{ask_user::Terminal, connect::Session, input::take_stdin, keyboard::prompt_for_editor},
     diagnostic::{Problem, Result},
     os,
     render::{Style, fit, inline, screen},
@@ -74,8 +74,8 @@ impl Keyboard {
         std::thread::spawn(move || {
             file.iter().for_each(|file| _ = editor.load_history(file));
             for name in wanted {
-                let prompt = (format!("{name}> "), format!("{}> ", screen::err().styled(Style::Name, &name)));
-                let line = match editor.readline(&(&*prompt.0, &*prompt.1)) {
+                let (plain, painted) = (format!("{name}> "), format!("{}> ", screen::err().styled(Style::Name, &name)));
+                let line = match editor.readline(&(prompt_for_editor(&plain), &*painted)) {
                     Err(ReadlineError::Interrupted) => Some(String::new()),
                     Err(ReadlineError::Io(error)) if error.kind() == ErrorKind::InvalidData => {
                         screen::warn("the line was dropped, because the terminal sent text that is not UTF-8");

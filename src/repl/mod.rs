@@ -127,7 +127,7 @@ impl Loop {
             };
             screen::clear_status();
             self.state.stop_noting();
-            session.plan.terminal.withdraw().await;
+            session.plan.terminal.wait_for_keyboard().await;
             match outcome {
                 Ok(step @ (Step::Quit | Step::Reconnect)) => return Ok(step),
                 Ok(Step::Blank) => continue,

@@ -151,7 +151,7 @@ impl Script {
             let outcome = if request.method() == "ping" { Ok("{}".to_owned()) } else { Err(self.miss(request)) };
             return Play { reply: Some(Message::reply(request.id(), outcome)), ..Play::default() };
         };
-        let token = request.params().and_then(|params| params.at(&["_meta", meta::PROGRESS_TOKEN]));
+        let token = request.meta(meta::PROGRESS_TOKEN);
         let retold = |message: &Message| message.readdressed(token, request.id());
         Play {
             before: scene.before.iter().filter_map(|message| Some((message.role, retold(message)?))).collect(),

@@ -15,7 +15,7 @@ use url::Url;
 
 use super::observe::{Connections, Observation};
 use crate::{
-    secret,
+    secret::{self, spot},
     trace::Trace,
     transport::http::Origin,
     wire::{RequestHead, ResponseHead, header_text},
@@ -43,12 +43,11 @@ pub fn router(origin: Origin, upstream: Url, trace: Trace) -> Router {
     Router::new().fallback(forward).with_state(Arc::new(Tap { origin, upstream, connections }))
 }
 
+/// Without the headers that concern one connection only, which include any that `Connection` names.
 fn end_to_end(mut headers: HeaderMap) -> HeaderMap {
-    HOP_BY_HOP.iter().for_each(|name| _ = headers.remove(*name));
-    headers
-        .iter()
-        .filter(|(name, _)| *name != header::SET_COOKIE && *name != header::COOKIE)
-        .for_each(|(name, value)| secret::learn_pair(name.as_str(), &String::from_utf8_lossy(value.as_bytes())));
+    let lists = headers.get_all(header::CONNECTION).iter().filter_map(|names| names.to_str().ok());
+    let named: Vec<String> = lists.flat_map(|names| names.split(',')).map(|name| name.trim().to_owned()).collect();
+    named.iter().map(String::as_str).chain(HOP_BY_HOP).for_each(|name| _ = headers.remove(name));
     headers
 }
 
@@ -64,7 +63,7 @@ async fn forward(State(tap): State<Arc<Tap>>, request: Request) -> Response {
     let mut url = tap.upstream.clone();
     url.set_path(parts.uri.path());
     url.set_query(parts.uri.query().or(tap.upstream.query().filter(|_| url.path() == tap.upstream.path())));
-    secret::learn_url(&url);
+    secret::overhear([spot::in_url(&url), spot::in_headers(&parts.headers)].concat());
     let ours = format!("http://{}", header_text(&parts.headers, "host").unwrap_or_default());
     let mut headers = end_to_end(parts.headers);
     headers.remove(header::HOST);
@@ -80,13 +79,12 @@ async fn forward(State(tap): State<Arc<Tap>>, request: Request) -> Response {
     };
     let answer = ResponseHead { status: response.status(), headers: response.headers().clone() };
     let mut passed = end_to_end(answer.headers.clone());
-    if let Some(location) = answer.header("location").and_then(|location| head.url.join(&location).ok()) {
-        secret::learn_body(location.query().unwrap_or_default().as_bytes());
-        // Otherwise the host would follow it around the tap.
-        if tap.origin.serves(&location) {
-            let through_us = HeaderValue::try_from(format!("{ours}{}", &location[url::Position::BeforePath..]));
-            passed.extend(through_us.map(|location| (header::LOCATION, location)));
-        }
+    secret::overhear([spot::in_headers(&answer.headers), answer.secrets(&head.url)].concat());
+    // Otherwise the host would follow a redirect around the tap.
+    let location = answer.header("location").and_then(|location| head.url.join(&location).ok());
+    if let Some(location) = location.filter(|location| tap.origin.serves(location)) {
+        let through_us = HeaderValue::try_from(format!("{ours}{}", &location[url::Position::BeforePath..]));
+        passed.extend(through_us.map(|location| (header::LOCATION, location)));
     }
 
     let (copy, copies) = mpsc::unbounded_channel();

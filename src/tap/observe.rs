@@ -56,7 +56,7 @@ impl Connections {
         if let Some(announced) = known(head.url.as_str()) {
             return announced;
         }
-        let is_stateless = message.and_then(|message| message.params()?.at(&["_meta", meta::VERSION])).is_some();
+        let is_stateless = message.and_then(|message| message.meta(meta::VERSION)).is_some();
         let era = if is_stateless { "stateless" } else { "no session" };
         let key = head.header(headers::SESSION.as_str()).unwrap_or(era.into());
         let is_new = message.is_some_and(|message| message.method() == "initialize");
@@ -70,7 +70,7 @@ fn body_event(direction: Direction, bytes: Bytes, is_meant_as_message: bool) -> 
     if frame.message().is_some() || frame.unreadable().is_some_and(|_| is_meant_as_message) {
         return EventKind::Frame(direction, frame);
     }
-    secret::learn_body(&bytes);
+    secret::overhear(secret::spot::in_body(&bytes));
     EventKind::Body(direction, bytes)
 }
 
@@ -129,7 +129,8 @@ impl Observation {
         let (body, _) = decoded(Box::pin(StreamReader::new(chunks)), &head.headers);
         let limit = self.connections.limit;
         if head.is_event_stream() {
-            return self.read_events(Events::new(body, limit, Trace::default())).await;
+            let events = Events::new(body, self.request.url.clone(), limit, Trace::default());
+            return self.read_events(events).await;
         }
         let mut bytes = Vec::new();
         let read = body.take(limit as u64).read_to_end(&mut bytes).await;

@@ -98,7 +98,12 @@ impl Trace {
 pub struct Collector(Mutex<(Vec<Event>, usize)>);
 
 impl Collector {
-    const MOST_BYTES: usize = 1 << 30;
+    pub const MOST_BYTES: usize = 1 << 30;
+
+    /// Whether it has had to drop events.
+    pub fn is_full(&self) -> bool {
+        self.0.lock().1 > Self::MOST_BYTES
+    }
 
     pub fn take(&self) -> Vec<Event> {
         std::mem::take(&mut *self.0.lock()).0

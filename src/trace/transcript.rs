@@ -52,7 +52,7 @@ impl Turn {
     }
 
     pub fn meta(&self, key: &str) -> Option<Json<'_>> {
-        self.param("_meta")?.get(key)
+        self.message.as_ref()?.meta(key)
     }
 
     pub fn subject(&self) -> Cow<'_, str> {
@@ -249,9 +249,7 @@ impl Builder {
             return;
         }
         let token = message.param(meta::PROGRESS_TOKEN).and_then(|token| self.by_token.get(&Message::loose(token)));
-        let subscription = message
-            .params()
-            .and_then(|params| self.open.get(&Message::loose(params.at(&["_meta", meta::SUBSCRIPTION])?)));
+        let subscription = message.meta(meta::SUBSCRIPTION).and_then(|id| self.open.get(&Message::loose(id)));
         let tied = token.or(subscription).copied().or(carrier.filter(|index| self.turns[*index].frame.is_some()));
         let newest = || {
             self.open.values().rev().take(8).copied().find(|index| {

@@ -10,7 +10,10 @@ use std::sync::{Arc, atomic::AtomicBool};
 
 use ::http::{HeaderMap, HeaderName, HeaderValue};
 pub use launch::{Launch, OWN_VARIABLES};
-pub use stdio::{StderrLines, Stdio, read_frames, read_stderr, write_lines};
+pub use stdio::{
+    Stdio,
+    pipes::{StderrLines, read_frames, read_stderr, write_lines},
+};
 pub use target::{Target, is_loopback};
 
 use self::http::{OldSse, Refusal, Streamable};

@@ -53,6 +53,7 @@ kinds! {
     Unsolicited "strict hosts report an error; answer each request once, and never a notification"
     NullField "it is read as absent here, but TypeScript hosts reject the whole result; leave the field out"
     Shape "strict hosts reject the whole message; `check` lists every such field"
+    ServerRequest "hosts refuse it or never answer; ask as the agreed revision does"
     UnknownVersion "strict hosts disconnect; answer with a published revision"
     ProbeKills "it was started again, but hosts that probe for 2026-07-28 may give up; answer unknown methods with -32601"
     CursorLoop "hosts repeat the items or never finish; leave nextCursor out on the last page"

@@ -68,7 +68,13 @@ impl Frame {
         self.messages.first()
     }
 
-    /// The defect that kept what looks like a reply from being read.
+    /// The defect that kept a reply from being read. It is one as far as the first of its telling keys shows.
+    pub fn unreadable_reply(&self) -> Option<&Defect> {
+        let place = |key: &str| memchr::memmem::find(&self.bytes, key.as_bytes()).unwrap_or(usize::MAX);
+        self.unreadable().filter(|_| place("\"result\"").min(place("\"error\"")) < place("\"method\""))
+    }
+
+    /// The defect that kept what looks like a message from being read.
     pub fn unreadable(&self) -> Option<&Defect> {
         self.defects.iter().find(|defect| matches!(defect.kind, DefectKind::Malformed | DefectKind::TooDeep))
     }

@@ -2,8 +2,13 @@
 
 use std::borrow::Cow;
 
-use http::{HeaderMap, Method, StatusCode, header::CONTENT_TYPE};
+use http::{
+    HeaderMap, Method, StatusCode,
+    header::{CONTENT_TYPE, SET_COOKIE},
+};
 use url::Url;
+
+use crate::secret::spot;
 
 pub const JSON: &str = "application/json";
 pub const EVENT_STREAM: &str = "text/event-stream";
@@ -28,10 +33,7 @@ pub fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<Cow<'a, str
 impl RequestHead {
     /// The names of the headers that carry credentials.
     pub fn credentials(&self) -> impl Iterator<Item = &str> {
-        self.headers
-            .keys()
-            .map(|name| name.as_str())
-            .filter(|name| crate::secret::is_secret_name(name) && *name != "cookie")
+        self.headers.keys().map(|name| name.as_str()).filter(|name| spot::is_secret_name(name) && *name != "cookie")
     }
 
     pub fn header(&self, name: &str) -> Option<Cow<'_, str>> {
@@ -40,6 +42,18 @@ impl RequestHead {
 }
 
 impl ResponseHead {
+    /// The credentials that it hands out: in cookies, and in the URL of a redirect.
+    pub fn secrets(&self, requested: &Url) -> Vec<String> {
+        let location = self.header("location").and_then(|to| requested.join(&to).ok());
+        let in_location =
+            |to: &Url| [spot::in_url(to), spot::in_body(to.query().unwrap_or_default().as_bytes())].concat();
+        let cookies = self.headers.get_all(SET_COOKIE).iter().map(|cookie| String::from_utf8_lossy(cookie.as_bytes()));
+        cookies
+            .flat_map(|cookie| spot::in_pair("set-cookie", &cookie))
+            .chain(location.iter().flat_map(in_location))
+            .collect()
+    }
+
     pub fn header(&self, name: &str) -> Option<Cow<'_, str>> {
         header_text(&self.headers, name)
     }

@@ -95,6 +95,17 @@ impl Message {
         }
     }
 
+    /// The text of the notice that a request is no longer wanted.
+    pub fn cancellation(id: Json<'_>, reason: &str) -> String {
+        let params = Object::new().json("requestId", id).value("reason", reason);
+        Self::envelope().value("method", "notifications/cancelled").object("params", &params).to_text()
+    }
+
+    /// The id of the request that this message cancels.
+    pub fn cancelled_id(&self) -> Option<Json<'_>> {
+        (self.method() == "notifications/cancelled").then(|| self.param("requestId"))?
+    }
+
     pub fn id(&self) -> Option<Json<'_>> {
         Some(self.json.part(self.id?))
     }
@@ -156,6 +167,11 @@ impl Message {
 
     pub fn param(&self, key: &str) -> Option<Json<'_>> {
         self.params()?.get(key)
+    }
+
+    /// A member of the `_meta` in its params.
+    pub fn meta(&self, key: &str) -> Option<Json<'_>> {
+        self.param("_meta")?.get(key)
     }
 
     /// The tool, prompt, resource or task that a request is about.

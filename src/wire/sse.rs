@@ -136,14 +136,14 @@ impl SseReader {
     /// Takes the unfinished event, which the standard would discard, if `is_whole` accepts its data.
     pub fn settle(&mut self, is_whole: impl Fn(&Bytes) -> bool) -> Option<SseEvent> {
         let mut ahead = Self::new(self.limit);
-        ahead.started = self.started;
+        (ahead.started, ahead.last_id) = (self.started, self.last_id.clone());
         ahead.block = Block { lines: self.block.lines.clone(), bypassed: self.block.bypassed.clone(), ..self.block };
         let rest = self.lines.rest();
         if !rest.is_empty() {
             ahead.add_line(Bytes::copy_from_slice(rest));
         }
         let event = ahead.dispatch().filter(|event| is_whole(&event.data))?;
-        self.block = Block::default();
+        (self.block, self.last_id) = (Block::default(), ahead.last_id);
         self.lines.take_rest();
         Some(event)
     }
@@ -198,6 +198,14 @@ mod tests {
         assert!(events.is_empty());
         assert_eq!((&*reader.last_id, reader.retry), ("7", Some(Duration::from_millis(250))));
         assert_eq!(read(b"id: 7\n\nid\n\n", 3).1.last_id, "");
+    }
+
+    #[test]
+    fn an_event_that_is_taken_unfinished_sets_the_id() {
+        for (stream, id) in [(&b"id: 1\n\nid: 2\ndata: {}"[..], "2"), (b"id: 1\n\ndata: {}", "1")] {
+            let mut reader = read(stream, 3).1;
+            assert_eq!((reader.settle(|_| true).unwrap().data, &*reader.last_id), ("{}".into(), id));
+        }
     }
 
     #[test]

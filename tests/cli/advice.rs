@@ -16,17 +16,17 @@ fn an_argument_written_as_a_flag() {
 #[test]
 fn a_token_given_twice() {
     mcpcli("init demo --token first-token -H 'Authorization: Bearer second-token'").fails(2, "usage");
+    let line = "init demo --token first-token -H 'Authorization: Bearer second-token'";
+    Sandbox::new().command(line).env("MCPCLI_TOKEN", "third-token").run().fails(2, "usage");
 }
 
 #[test]
 fn a_misspelt_answer() {
-    mcpcli("call demo greet --answer naem=Ada").says(r#"did you mean "name"?"#);
+    mcpcli("call demo greet --answer naem=Ada").warns().says(r#"did you mean "name"?"#);
 }
 
 fn listing(schema: Value) -> Server {
-    Script::modern()
-        .on("tools/list", move |turn| turn.result(json!({"tools": [{"name": "echo", "inputSchema": schema}]})))
-        .stdio()
+    Script::modern().returning("tools/list", json!({"tools": [{"name": "echo", "inputSchema": schema}]})).stdio()
 }
 
 #[test]
@@ -48,36 +48,19 @@ fn the_example_of_a_tool_has_nested_members_and_the_connection_flags() {
 }
 
 #[test]
-fn a_broken_list_does_not_stop_a_call_without_validation() {
-    let server = Script::legacy().on("tools/list", |turn| turn.result(json!([]))).stdio();
-    server.run(ECHO).fails(3, "bad-message");
-    assert_eq!(server.run(&format!("{ECHO} --no-validate")).exits(0).stdout, "hi\n");
+fn a_prompt_that_is_called_and_a_tool_that_is_prompted() {
+    mcpcli("call demo explain").fails(2, "unknown-name").says("use `prompt`");
+    mcpcli("prompt demo calculate").fails(2, "unknown-name").says("use `call`");
 }
 
 #[test]
-fn a_check_that_cannot_connect_still_writes_its_report() {
-    let sandbox = Sandbox::new();
-    sandbox.run("check ./missing --junit report.xml").fails(3, "command-not-found");
-    assert!(String::from_utf8(sandbox.read("report.xml")).unwrap().contains(r#"errors="1""#));
-    sandbox.run("check ./missing --junit no/folder.xml").fails(2, "file");
+fn a_resource_that_is_not_there() {
+    mcpcli("read demo demo://absent").exits(1).says("`list` shows the resources").never_says("describe");
 }
 
 #[test]
-fn a_named_call_that_fails_fails_the_check() {
-    mcpcli("check demo --call 'calculate expression=1/0' --only tool-call-succeeds").exits(1).says("1 failed");
-}
-
-#[test]
-fn a_tool_that_loses_its_input_schema_breaks_callers() {
-    let sandbox = Sandbox::new();
-    sandbox.write("old.json", r#"{"tools":[{"name":"t","inputSchema":{"type":"object"}}]}"#);
-    sandbox.write("new.json", r#"{"tools":[{"name":"t","input_schema":{"type":"object"}}]}"#);
-    sandbox.run("diff old.json new.json").exits(1).says("inputSchema is gone");
-}
-
-#[test]
-fn a_tool_named_like_a_command_of_the_repl() {
-    let tools = json!({"tools": [{"name": "ping", "inputSchema": {"type": "object"}}]});
-    let server = Script::legacy().on("tools/list", move |turn| turn.result(tools.clone())).stdio();
-    server.command("repl SERVER").stdin("list\nping\n").run().exits(0).says("`call ping`");
+fn a_flag_that_cannot_apply_is_not_offered_and_not_silent() {
+    mcpcli("tap --help").says("--record").never_says("--answer").never_says("--timeout");
+    mcpcli("tap --timeout 1s --record rec -- true").warns().says("--timeout does nothing for tap");
+    mcpcli("logout http://127.0.0.1:1/mcp --scope a").warns().says("--scope does nothing for logout");
 }

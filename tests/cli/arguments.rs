@@ -143,3 +143,10 @@ fn nothing_absent_is_sent_as_null() {
     server.run("call SERVER echo").prints("echo\n");
     assert!(server.all("*").iter().all(|got| !got.body.contains("null")));
 }
+
+#[test]
+fn a_broken_list_does_not_stop_a_call_without_validation() {
+    let server = Script::legacy().returning("tools/list", json!([])).stdio();
+    server.run(ECHO).fails(3, "bad-message");
+    assert_eq!(server.run(&format!("{ECHO} --no-validate")).exits(0).stdout, "hi\n");
+}

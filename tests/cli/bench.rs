@@ -1,7 +1,5 @@
 //! `bench`: the calls that it sends, and what it makes of them.
 
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-
 use nix::sys::signal::Signal;
 
 use crate::support::*;
@@ -32,16 +30,13 @@ fn exactly_the_calls_asked_for_are_sent() {
 
 #[test]
 fn so_many_calls_are_open_at_once_and_no_more() {
-    static OPEN: AtomicUsize = AtomicUsize::new(0);
-    static MOST: AtomicUsize = AtomicUsize::new(0);
-    let script = Script::modern().on("tools/call", |turn| {
-        MOST.fetch_max(OPEN.fetch_add(1, SeqCst) + 1, SeqCst);
-        eventually("three calls at once", || (MOST.load(SeqCst) >= 3).then_some(()));
-        OPEN.fetch_sub(1, SeqCst);
-        turn.proceed();
-    });
-    script.http().run("bench SERVER echo -n 30 -c 3").exits(0).says("30 in");
-    assert_eq!(MOST.load(SeqCst), 3);
+    let server = Script::modern().on("tools/call", |_| {}).stdio();
+    let running = server.command("bench SERVER echo -n 30 -c 3").spawn();
+    eventually("three calls at once", || (server.count("tools/call") >= 3).then_some(()));
+    running.signal(Signal::SIGINT);
+    running.wait().exits(130);
+    server.wait_for("EOF");
+    assert_eq!(server.count("tools/call"), 3);
 }
 
 #[test]

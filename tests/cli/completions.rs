@@ -1,6 +1,6 @@
 //! The completion scripts: that those in `completions/` are current, and what they offer.
 
-use std::{path::Path, process::Command};
+use std::path::Path;
 
 use crate::support::*;
 
@@ -35,12 +35,8 @@ fn bash_completes_commands_flags_and_configured_names_and_starts_nothing() {
             [[ $(complete -p mcpcli) =~ -F\ ([a-z_]+) ]]
             "${BASH_REMATCH[1]}" mcpcli "${COMP_WORDS[COMP_CWORD]}" "${COMP_WORDS[COMP_CWORD - 1]}"
             echo "${COMPREPLY[@]}""#;
-        let ours = Path::new(env!("CARGO_BIN_EXE_mcpcli")).parent().unwrap();
-        let mut bash = Command::new("bash");
-        bash.args(["-c", script, "bash"]).args(line.split(' ')).current_dir(sandbox.path("")).env_clear();
-        bash.env("HOME", sandbox.path(""))
-            .env("PATH", format!("{}:{}", ours.display(), std::env::var("PATH").unwrap()));
-        String::from_utf8(bash.output().unwrap().stdout).unwrap().trim_end().to_owned()
+        let script = format!("set -- {}{script}", shell_words::join(line.split(' ')));
+        sandbox.shell("bash", &script).run().exits(0).stdout.trim_end().to_owned()
     };
     assert_eq!(offers("mcpcli doc"), "doctor");
     assert_eq!(offers("mcpcli call git"), "github gitlab");

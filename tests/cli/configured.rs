@@ -1,9 +1,6 @@
 //! Servers that hosts have configured: finding, listing and using them.
 
-use crate::{
-    repl::{terminal::Terminal, windows_forms},
-    support::*,
-};
+use crate::support::*;
 
 const APPLICATIONS: &str = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
 const CURSOR: &str = ".cursor/mcp.json";

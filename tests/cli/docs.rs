@@ -47,11 +47,23 @@ fn the_demo_examples_print_what_is_shown() {
 }
 
 #[test]
-fn the_demo_examples_in_the_help_succeed() {
-    for command in ["init", "list", "describe", "call", "read", "prompt", "raw", "doctor", "repl", "check"] {
-        let help = Sandbox::new().run(&format!("{command} --help")).stdout;
-        let examples: Vec<&str> = help.lines().filter_map(|line| line.strip_prefix("  mcpcli ")).collect();
-        assert!(examples.len() >= 2, "{command}");
-        examples.into_iter().for_each(|line| _ = Sandbox::new().run(line).exits(0));
+fn each_help_has_examples_and_those_on_the_demo_succeed() {
+    let overview = Sandbox::new().run("--help").stdout;
+    let listed = overview
+        .split("\nOptions:")
+        .next()
+        .unwrap()
+        .lines()
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let commands = Vec::from_iter(listed);
+    assert_eq!(commands.len(), 24);
+    for command in commands {
+        let help = Sandbox::new().run(&format!("{command} --help")).exits(0);
+        let examples: Vec<&str> = help.stdout.lines().filter_map(|line| line.strip_prefix("  mcpcli ")).collect();
+        assert!(examples.len() >= 2 && help.stderr.is_empty(), "{help}");
+        // The others need a file, a login or a model, or run until they are stopped.
+        if ["init", "list", "describe", "call", "read", "prompt", "raw", "doctor", "repl", "check"].contains(&command) {
+            examples.into_iter().for_each(|line| _ = Sandbox::new().run(line).exits(0));
+        }
     }
 }

@@ -87,15 +87,7 @@ fn commands_share_one_server_and_one_greeting() {
 fn progress_questions_and_frames_reach_the_command() {
     let asking = |script: Script| {
         script.on("tools/call", |turn| {
-            let is_modern = turn.got.params()["_meta"].get("io.modelcontextprotocol/protocolVersion").is_some();
-            let answer = match turn.got.params().get("inputResponses") {
-                Some(answers) => answers["q"].clone(),
-                None if is_modern => {
-                    let questions = json!({"q": {"method": "elicitation/create", "params": form()}});
-                    return turn.result(json!({"resultType": "input_required", "inputRequests": questions}));
-                }
-                None => turn.ask("elicitation/create", form())["result"].clone(),
-            };
+            let Some(answer) = turn.question("elicitation/create", form()) else { return };
             turn.progress(1, 2);
             turn.result(text(answer["content"]["name"].as_str().unwrap_or("nobody")));
         })
@@ -251,4 +243,14 @@ fn servers_lists_it_and_mistakes_are_explained() {
     snapshot!(lines.map(|line| kept.run(line)));
     kept.run("open ./absent --as b").fails(3, "command-not-found");
     kept.run("servers --names").prints("@it\ndemo\n");
+}
+
+#[test]
+fn credentials_that_a_kept_connection_would_not_use_are_refused() {
+    let kept = Kept::open(Script::legacy().http(), "");
+    for flag in ["--token another-token", "-H 'X-User: bo'"] {
+        kept.run(&format!("call @it echo {flag}")).fails(2, "usage").says("opened with");
+    }
+    assert_eq!(kept.count("tools/call"), 0);
+    kept.command("call @it echo text=hi").env("MCPCLI_TOKEN", "left-over-token").run().prints("hi\n");
 }

@@ -111,3 +111,15 @@ fn a_secret_inside_a_flag_of_the_server_is_masked() {
         mcpcli(&format!("init -vv -- true {flag}{SECRET}")).exits(3).never_says(SECRET);
     }
 }
+
+#[test]
+fn a_cookie_that_changes_with_each_response_stays_masked() {
+    let script = Script::modern().on("tools/call", |turn| {
+        let cookie = format!("{SECRET}-{:03}", turn.journal().count("tools/call"));
+        turn.set_header("Set-Cookie", &format!("route={cookie}"));
+        turn.result(text(&cookie));
+    });
+    let server = script.http();
+    server.run("bench SERVER echo -n 80 -c 1 --record tape").exits(0);
+    assert!(!String::from_utf8_lossy(&server.sandbox.read("tape")).contains(SECRET));
+}

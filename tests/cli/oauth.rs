@@ -7,10 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use site::{CREDENTIALS, SECRET, Site, query, visit};
 
-use crate::{
-    repl::{fake_browser, opened_page, terminal::Terminal},
-    support::*,
-};
+use crate::support::*;
 
 const MACHINE: &str = "--client-credentials --client-id machine";
 

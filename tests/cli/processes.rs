@@ -82,12 +82,8 @@ fn a_server_that_ignores_the_end_of_input_and_sigterm_is_killed() {
 fn the_result_is_printed_before_the_server_is_waited_for() {
     let server = Script::modern().on("EOF", |_| {}).stdio();
     // One file for both streams shows their order.
-    let line = shell_words::join([env!("CARGO_BIN_EXE_mcpcli"), "call", &server.address, "echo", "text=done", "-v"]);
-    let shell = std::process::Command::new("sh")
-        .args(["-c", &format!("{line} 2>&1")])
-        .env("HOME", server.sandbox.path(""))
-        .output();
-    let printed = String::from_utf8(shell.unwrap().stdout).unwrap();
+    let script = format!("mcpcli call {} echo text=done -v 2>&1", shell_words::quote(&server.address));
+    let printed = server.sandbox.shell("sh", &script).run().exits(0).stdout;
     let (_, after) = printed.split_once("\ndone\n").expect("the result");
     assert!(after.contains("SIGTERM"), "{printed}");
 }

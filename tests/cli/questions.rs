@@ -4,20 +4,16 @@ use crate::support::*;
 
 /// Asks a question in each era's way, and checks that the same answer comes back. The tool's result is that answer.
 fn asking(method: &'static str, params: Value, flags: &str) -> Outcome {
-    let asked = params.clone();
-    let legacy = Script::legacy().on("tools/call", move |turn| {
-        let answer = turn.ask(method, asked.clone());
-        turn.result(text(&answer["result"].to_string()));
-    });
-    let modern = Script::modern().on("tools/call", move |turn| {
-        turn.result(match turn.got.params().get("inputResponses") {
-            Some(answers) => text(&answers["q"].to_string()),
-            None => {
-                json!({"resultType": "input_required", "inputRequests": {"q": {"method": method, "params": params}}})
+    let serve = |script: Script| {
+        let params = params.clone();
+        let ask = move |turn: &mut Turn| {
+            if let Some(answer) = turn.question(method, params.clone()) {
+                turn.result(text(&answer.to_string()))
             }
-        });
-    });
-    let (legacy, modern, sandbox) = (legacy.http(), modern.http(), Sandbox::new());
+        };
+        script.on("tools/call", ask).http()
+    };
+    let (legacy, modern, sandbox) = (serve(Script::legacy()), serve(Script::modern()), Sandbox::new());
     sandbox.write("project/file", "");
     let run = |server: &Server| sandbox.run(format!("call {} echo {flags}", server.address).trim_end()).exits(0);
     let (old, new) = (run(&legacy), run(&modern));
@@ -110,4 +106,57 @@ fn a_mode_that_was_not_declared_is_invalid() {
         turn.result(text(&answer["error"]["code"].to_string()));
     });
     assert_eq!(script.stdio().run("call SERVER echo --accept-defaults").exits(0).stdout, "-32602\n");
+}
+
+#[test]
+fn a_page_is_not_asked_for_under_a_revision_without_modes() {
+    let script = Script::speaking(&["2025-06-18"]).on("tools/call", |turn| {
+        let answer =
+            turn.ask("elicitation/create", json!({"mode": "url", "message": "Go.", "url": "https://a.invalid"}));
+        turn.result(text(&answer["error"]["code"].to_string()));
+    });
+    let outcome = script.stdio().run("call SERVER echo --answer url=accept").exits(0).says("does not provide for");
+    assert_eq!(outcome.stdout, "-32602\n");
+}
+
+#[test]
+fn a_question_that_the_server_withdraws_gets_no_reply() {
+    let script = Script::legacy().on("tools/call", |turn| {
+        turn.send(json!({"jsonrpc": "2.0", "id": "gone", "method": "sampling/createMessage", "params": sampling()}));
+        // The test makes a file once the question is on the screen, and another once it has been left.
+        for step in ["asked", "left"] {
+            let signal = std::path::PathBuf::from(turn.got.params()["arguments"]["text"].as_str().unwrap()).join(step);
+            eventually(step, || signal.exists().then_some(()));
+            match step {
+                "asked" => turn.notify("notifications/cancelled", json!({"requestId": "gone"})),
+                _ => turn.result(text("over")),
+            }
+        }
+    });
+    each([false, true], |is_kept| {
+        let server = script.clone().http();
+        let name = if is_kept { "@it" } else { "SERVER" };
+        is_kept.then(|| server.run("open SERVER --as it --idle 10s").exits(0));
+        let line = format!("call {name} echo text={}", server.sandbox.path("").display());
+        let mut terminal = Terminal::start(server.command(&line).command);
+        terminal.shows("reply (empty declines)>");
+        server.sandbox.write("asked", "");
+        terminal.shows("no longer applies").finish(CTRL_D);
+        server.sandbox.write("left", "");
+        terminal.shows("over").exits(0);
+        is_kept.then(|| server.run("close @it").exits(0));
+        assert_eq!(server.count("REPLY"), 0);
+    });
+}
+
+#[test]
+fn a_dumb_terminal_gets_its_prompt_on_stderr() {
+    let script = Script::legacy().on("tools/call", |turn| {
+        let answer = turn.ask("sampling/createMessage", sampling());
+        turn.result(json!({"content": [answer["result"]["content"]]}));
+    });
+    let server = script.http();
+    let run = server.sandbox.shell("sh", &format!("mcpcli call {} echo >out", server.address)).env("TERM", "dumb");
+    Terminal::start(run.command).shows("reply (empty declines)>").press("teal\r").exits(0);
+    assert_eq!(server.sandbox.read("out"), b"teal\n");
 }

@@ -44,7 +44,7 @@ fn members(recording: &str, kind: &str, member: &str) -> Vec<Value> {
 /// Starts a command that listens, and gives its URL and what keeps it running.
 fn listening(sandbox: &Sandbox, line: &str) -> (String, impl Sized + use<>) {
     let process = sandbox.command(&format!("{line} --listen 0")).spawn();
-    (process.wait_for("listening on ").rsplit(' ').next().unwrap().to_owned(), process)
+    (process.url(), process)
 }
 
 /// Sends one request to a listener of ours. `start` is its method and target, and `headers` ends each line itself.

@@ -92,11 +92,3 @@ fn mistakes_in_usage() {
     ];
     snapshot!(lines.map(|line| mcpcli(line).exits(2)));
 }
-
-#[test]
-fn help_goes_to_stdout_and_has_examples() {
-    for command in ["init", "list", "describe", "call", "read", "prompt", "raw", "doctor", "demo"] {
-        let help = mcpcli(&format!("{command} --help")).exits(0);
-        assert!(help.stdout.matches("  mcpcli ").count() >= 2 && help.stderr.is_empty(), "{help}");
-    }
-}

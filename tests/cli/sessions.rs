@@ -123,6 +123,6 @@ fn a_stateless_server_gets_no_session_no_get_and_no_delete() {
 fn a_tool_that_misses_a_session_of_its_own_is_not_run_again() {
     let refuse = |turn: &mut Turn| turn.refuse(404, turn.got.id().clone(), -32603, "Browser session not found");
     let server = Script::legacy().on("tools/call", refuse).http();
-    server.run(ECHO).says("Browser session not found");
+    server.run(ECHO).exits(1).says("Browser session not found");
     assert_eq!((server.count("initialize"), server.count("tools/call")), (1, 1));
 }

@@ -94,3 +94,12 @@ fn replies_that_are_never_flushed() {
     let outcome = script.stdio().run_timed("init SERVER --protocol 2025-11-25 --timeout LIMIT", "[unflushed-stdout]");
     snapshot!(outcome.exits(3));
 }
+
+#[test]
+fn a_broken_log_message_about_an_error_does_not_fail_the_call() {
+    let script = Script::legacy().on("tools/call", |turn| {
+        turn.send(r#"{"jsonrpc":"2.0","method":"notifications/message","params":{"level":"error","data":NaN}}"#);
+        turn.proceed();
+    });
+    assert_eq!(script.stdio().run(ECHO).warns().stdout, "hi\n");
+}

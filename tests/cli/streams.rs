@@ -168,15 +168,48 @@ fn a_retry_counts_though_its_event_is_never_ended() {
         turn.end_stream();
     });
     let server = script.http();
-    server.run("call SERVER echo --timeout 2s").exits(5);
+    server.run_timed("call SERVER echo --timeout LIMIT", "no reply to tools/call").exits(5);
     assert!(server.all("GET").iter().all(|get| get.header("last-event-id").is_none()));
 }
 
 #[test]
 fn a_long_event_id_is_not_read_again_for_each_event() {
     let script = Script::legacy().on("tools/call", |turn| {
-        turn.write(format!("id: {}{}", "x".repeat(1 << 20), "\n".repeat(10_000)));
+        turn.write(format!("id: {}{}", "x".repeat(8 << 20), "\n".repeat(200_000)));
         turn.proceed();
     });
     script.http().run(ECHO).prints("hi\n");
+}
+
+#[test]
+fn an_id_that_no_header_can_carry_is_not_resumed_without_it() {
+    let script = Script::legacy().streaming().on("tools/call", |turn| {
+        turn.write("id: a\x01\ndata:\n\n");
+        turn.end_stream();
+    });
+    script.http().run(ECHO).fails(3, "connection-lost");
+}
+
+#[test]
+fn the_get_stream_is_opened_again_after_a_network_error() {
+    let script = Script::legacy().streaming().on("GET", |turn| match turn.journal().count("GET") {
+        1 => {
+            turn.write("retry: 1\n\n");
+            turn.end_stream();
+        }
+        2 => turn.hang_up(""),
+        _ => turn.send(json!({"jsonrpc": "2.0", "id": 77, "method": "ping"})),
+    });
+    let script = script.on("tools/call", |turn| {
+        turn.journal().wait_for("REPLY");
+        turn.proceed();
+    });
+    script.http().run(ECHO).prints("hi\n");
+}
+
+#[test]
+fn a_head_shows_the_accept_that_was_sent_in_place_of_none() {
+    let server = Script::legacy().http();
+    server.run("init SERVER -H Accept: -vv").says("accept: */*");
+    assert!(server.all("*").iter().all(|got| got.step == "CLOSED" || got.header("accept") == Some("*/*")));
 }

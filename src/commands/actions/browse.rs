@@ -8,12 +8,12 @@ use clap::{
 use super::Action;
 use crate::{
     arguments::Word,
-    commands::{ask::report_changes, connect::Session},
+    commands::connect::Session,
     diagnostic::{Code, Problem, Result, Status},
     export,
     json::{JsonBuf, Object},
     protocol::catalogue::{self, ListKind},
-    render::{catalogue as view, json, screen},
+    render::{catalogue as view, export::report_changes, json, screen},
     rules::portability::{self, Api, tokens_of_tool},
     text::quoted,
 };
@@ -40,12 +40,10 @@ impl Action for Init {
     }
 }
 
-const KINDS: [&str; 4] = ["tools", "resources", "templates", "prompts"];
-
 #[derive(Args, Clone)]
 pub struct List {
     /// Only this kind
-    #[arg(value_parser = PossibleValuesParser::new(KINDS).map(|name| ListKind::ALL[KINDS.iter().position(|kind| *kind == name).unwrap_or(0)]))]
+    #[arg(value_parser = PossibleValuesParser::new(ListKind::ALL.map(ListKind::name)).try_map(|name| ListKind::named(&name).ok_or("no such kind")))]
     kind: Option<ListKind>,
     /// Print the tools as this API's function definitions
     #[arg(long, value_name = "API")]

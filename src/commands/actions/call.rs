@@ -1,26 +1,21 @@
 //! `call`, `read` and `prompt`.
 
-use clap::Args;
-use iri_string::{
-    spec::UriSpec,
-    template::{
-        UriTemplateStr,
-        simple_context::{SimpleContext, Value},
-    },
-};
-
 use super::Action;
 use crate::{
     arguments::{self, Word},
     client::Request,
-    commands::{ask_user::ask_fields, connect::Session, output::Destination, stop::interrupted},
+    commands::{connect::Session, keyboard::ask_fields, output::Destination, stop::interrupted},
     diagnostic::{Code, Problem, Result, Status},
-    json::{Json, JsonBuf, Kind, Object},
-    protocol::catalogue::{ListKind, prompt_schema, strings_schema},
+    json::{Json, JsonBuf, Object},
+    protocol::{
+        catalogue::{ListKind, prompt_schema},
+        template::{self, Template},
+    },
     render::screen,
     schema::{FlawKind, Wants},
     text::{preview, quoted, some_of},
 };
+use clap::Args;
 
 // The arguments of a tool, prompt or template.
 #[derive(Args, Clone, Default)]
@@ -50,6 +45,9 @@ impl Arguments {
             Err(_) if self.no_validate => Ok(None),
             Err(problem) if problem.status() == Status::Refused => {
                 Err(problem.hint("the list is needed to check the arguments; --no-validate goes on without it"))
+            }
+            Err(problem) if problem.code == Code::UnknownName => {
+                Err(of_the_other_kind(session, kind, name, problem).await)
             }
             Err(problem) => Err(problem),
         }
@@ -85,6 +83,17 @@ impl Arguments {
             ));
         }
         Ok(built)
+    }
+}
+
+/// Says so if the missing tool is a prompt, or the missing prompt a tool.
+async fn of_the_other_kind(session: &Session, kind: ListKind, name: &str, missing: Problem) -> Problem {
+    let (other, command) =
+        if kind == ListKind::Tools { (ListKind::Prompts, "prompt") } else { (ListKind::Tools, "call") };
+    let client = &session.client;
+    match client.offers(other) && client.listing(other).await.is_ok_and(|listing| listing.find(name).is_some()) {
+        true => missing.hint(format!("it has a {} of that name: use `{command}`", other.words().noun)),
+        false => missing,
     }
 }
 
@@ -173,28 +182,9 @@ pub struct Read {
     destination: Destination,
 }
 
-/// The variables of a URI template as a schema. Those of a query, and exploded ones, may be left out.
-pub fn template_schema(template: &str) -> JsonBuf {
-    let expressions = template.split('{').skip(1).filter_map(|rest| rest.split('}').next());
-    let variables = expressions.flat_map(|expression| {
-        let is_optional = expression.starts_with(['?', '&', ';', '#']);
-        let specs = expression.trim_start_matches(['+', '#', '.', '/', ';', '?', '&']).split(',');
-        specs.map(move |spec| (spec.split([':', '*']).next().unwrap_or(spec).into(), None, !is_optional))
-    });
-    let mut schema = strings_schema(variables).view().to_value();
-    for (name, variable) in schema["properties"].as_object_mut().into_iter().flatten() {
-        if template.contains(&format!("{name}*")) {
-            variable["type"] = serde_json::json!(["string", "array"]);
-            variable["items"] = serde_json::json!({"type": "string"});
-        }
-    }
-    JsonBuf::of(&schema)
-}
-
 impl Read {
     async fn expand(&self, session: &Session, words: Vec<Word>) -> Result<String> {
-        let template = UriTemplateStr::new(&self.uri).ok().filter(|_| self.uri.contains('{'));
-        let Some(template) = template else {
+        let Some(template) = Template::parse(&self.uri) else {
             return match words.is_empty() {
                 true => Ok(self.uri.clone()),
                 false => Err(Problem::usage(format!(
@@ -204,16 +194,8 @@ impl Read {
                 .hint("`list SERVER templates` shows the templates")),
             };
         };
-        let values = self.arguments.build(session, &self.uri, Some(template_schema(&self.uri).view()), words).await?;
-        let mut context = SimpleContext::new();
-        for (name, value) in values.view().members() {
-            let list = || Value::List(value.elements().map(|element| element.plain().into()).collect());
-            context.insert(name, if value.is(Kind::Array) { list() } else { Value::String(value.plain().into()) });
-        }
-        let expanded = template.expand::<UriSpec, _>(&context);
-        expanded
-            .map(|uri| uri.to_string())
-            .map_err(|error| Problem::new(Code::BadArguments, format!("the template cannot be filled: {error}")))
+        let values = self.arguments.build(session, &self.uri, Some(template::schema(&self.uri).view()), words).await?;
+        template.expand(values.view())
     }
 }
 
@@ -225,6 +207,11 @@ impl Action for Read {
     async fn run(&self, session: &Session, words: Vec<Word>) -> Result<()> {
         self.destination.check()?;
         let request = Request::new("resources/read", Object::new().value("uri", self.expand(session, words).await?));
-        session.deliver(&self.destination, &session.client.request(&request).await?)
+        // From 2026-07-28 on, and on many older servers, an unknown URI is an invalid parameter.
+        let result = session.client.request(&request).await.map_err(|refused| match refused.code {
+            Code::RpcInvalidParams => refused.hint(Code::RpcResourceNotFound.fix()),
+            _ => refused,
+        });
+        session.deliver(&self.destination, &result?)
     }
 }

@@ -5,7 +5,7 @@ mod call;
 mod raw;
 
 pub use browse::{Describe, Init, List};
-pub use call::{Arguments, Call, Prompt, Read, template_schema};
+pub use call::{Arguments, Call, Prompt, Read};
 pub use raw::Raw;
 
 use super::connect::Session;

@@ -23,7 +23,7 @@ use crate::{
     secret,
     text::{duration, error_chain, preview, quoted},
     trace::{Direction, EventKind, Trace},
-    transport::{Failure, stdio::SETTLE_AFTER, too_large},
+    transport::{Failure, stdio::pipes::SETTLE_AFTER, too_large},
     wire::{
         DefectKind, Frame, Medium, RequestHead, ResponseHead, SseEvent, SseReader, TooLong, data_value, header_text,
     },
@@ -125,7 +125,7 @@ impl Reply {
     }
 
     pub fn events(self, limit: usize) -> Events {
-        Events { base: Some(self.request.url), ..Events::new(self.body, limit, self.trace) }
+        Events::new(self.body, self.request.url, limit, self.trace)
     }
 }
 
@@ -145,8 +145,8 @@ pub struct Events {
 }
 
 impl Events {
-    pub fn new(body: Body, limit: usize, trace: Trace) -> Self {
-        Self { body, reader: SseReader::new(limit), limit, last_heard: Instant::now(), base: None, trace }
+    pub fn new(body: Body, url: Url, limit: usize, trace: Trace) -> Self {
+        Self { body, reader: SseReader::new(limit), limit, last_heard: Instant::now(), base: Some(url), trace }
     }
 
     pub async fn next(&mut self) -> Result<Option<SseEvent>> {
@@ -157,7 +157,7 @@ impl Events {
                     && !data.trim_ascii_start().starts_with(b"{")
                     && let Ok(endpoint) = base.join(String::from_utf8_lossy(data).trim())
                 {
-                    secret::learn_url(&endpoint);
+                    secret::overhear(secret::spot::in_url(&endpoint));
                 }
                 self.trace.emit(EventKind::SseLine(line.clone()));
             });

@@ -1,7 +1,5 @@
 //! An HTTP client bound to one origin. Its credentials cannot go anywhere else.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
@@ -13,15 +11,13 @@ use url::Url;
 use super::{HttpOptions, Proxy, Reply, network};
 use crate::{
     diagnostic::{Code, Problem, Result},
-    secret::{self, Secret, mask_url},
+    secret::{self, Secret, mask_url, spot},
     trace::{Direction, EventKind, Trace},
     transport::HeaderEdits,
     wire::{DefectKind, Frame, RequestHead, ResponseHead},
 };
 
 const MOST_REDIRECTS: usize = 5;
-/// A balancer may set a new cookie with each response. Later ones are still masked in their header.
-const MOST_COOKIES_LEARNED: usize = 64;
 const USER_AGENT: &str = concat!("mcpcli/", env!("CARGO_PKG_VERSION"));
 
 pub enum Payload {
@@ -37,7 +33,7 @@ pub struct Origin {
     user_headers: HeaderEdits,
     authorization: Mutex<Option<HeaderValue>>,
     cookies: Jar,
-    cookies_seen: AtomicUsize,
+
     pub proxy: Option<Proxy>,
     pub limit: usize,
 }
@@ -51,7 +47,7 @@ impl Origin {
             user_headers: options.headers.clone(),
             authorization: Mutex::new(None),
             cookies: Jar::default(),
-            cookies_seen: AtomicUsize::new(0),
+
             proxy,
             limit,
         };
@@ -100,6 +96,8 @@ impl Origin {
         headers.extend(ours.clone());
         edit(&mut headers, &self.user_headers);
         edit(&mut headers, edits);
+        // reqwest sends this where there is none, and the head that we report must be the one that was sent.
+        headers.entry(header::ACCEPT).or_insert(HeaderValue::from_static("*/*"));
         if let Some(stored) = self.cookies.cookies(url).filter(|_| edits.iter().all(|(name, _)| name != header::COOKIE))
         {
             let all: Vec<&[u8]> =
@@ -150,6 +148,8 @@ impl Origin {
     }
 
     async fn round_trip(&self, head: RequestHead, payload: &Payload, is_first: bool, trace: &Trace) -> Result<Reply> {
+        // A cookie that was set long ago may have been forgotten, and the response may repeat it.
+        head.header("cookie").inspect(|cookies| secret::overhear(spot::in_pair("cookie", cookies)));
         trace.emit(EventKind::Request(head.clone()));
 
         let body = match payload {
@@ -160,14 +160,9 @@ impl Origin {
         let (bytes, event) = body.unzip();
         event.filter(|_| is_first).into_iter().for_each(|event| trace.emit(event));
         let response = self.execute(&head, bytes).await?;
-        let mut cookies = response.headers().get_all(header::SET_COOKIE).iter().inspect(|cookie| {
-            if self.cookies_seen.fetch_add(1, Ordering::Relaxed) < MOST_COOKIES_LEARNED {
-                secret::learn_pair("set-cookie", &String::from_utf8_lossy(cookie.as_bytes()));
-            }
-        });
-        self.cookies.set_cookies(&mut cookies, &head.url);
+        self.cookies.set_cookies(&mut response.headers().get_all(header::SET_COOKIE).iter(), &head.url);
         let response_head = ResponseHead { status: response.status(), headers: response.headers().clone() };
-        response_head.header("location").and_then(|to| head.url.join(&to).ok()).inspect(secret::learn_url);
+        secret::overhear(response_head.secrets(&head.url));
         trace.emit(EventKind::Response(response_head.clone()));
         let overridden: Vec<HeaderName> = self.user_headers.iter().map(|(name, _)| name.clone()).collect();
         Ok(Reply::new(head, response_head, response, overridden, self.proxy.clone(), trace.clone()))

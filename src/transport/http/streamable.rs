@@ -34,6 +34,7 @@ pub const ACCEPT_BOTH: &str = "application/json, text/event-stream";
 const RETRY: Duration = Duration::from_millis(250);
 const SHORTEST_RETRY: Duration = Duration::from_millis(20);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(30);
+const MOST_REOPENINGS: u32 = 4;
 /// Some servers hold back the head of the GET stream until its first event.
 const GET_HEAD_PATIENCE: Duration = Duration::from_millis(300);
 /// A stream is read on for this long after its reply, so that its connection can be used again.
@@ -188,10 +189,13 @@ impl Streamable {
                 }
                 Err(problem) => problem,
             };
-            if outgoing.is_stateless || events.reader.last_id.is_empty() || problem.code == Code::Limit {
+            if outgoing.is_stateless || resume_header(&events.reader).is_none() || problem.code == Code::Limit {
                 return Err(problem.into());
             }
             sleep(events.reader.retry.unwrap_or(RETRY).max(SHORTEST_RETRY)).await;
+            if is_answered.load(Ordering::Relaxed) {
+                return Ok(());
+            }
             // The request has been taken, so no refusal from here on may lead to sending it again.
             events = self
                 .open_stream(Some(&events.reader), trace)
@@ -202,8 +206,7 @@ impl Streamable {
 
     async fn open_stream(&self, previous: Option<&SseReader>, trace: &Trace) -> Result<Events, Failure> {
         let last_id = previous.map(|reader| reader.last_id.clone()).unwrap_or_default();
-        let resume =
-            HeaderValue::from_str(&last_id).ok().filter(|id| !id.is_empty()).map(|id| (headers::LAST_EVENT_ID, id));
+        let resume = previous.and_then(resume_header).map(|id| (headers::LAST_EVENT_ID, id));
         let reply = self.fetch(Method::GET, true, resume.into_iter().collect(), None, trace).await?;
         if !reply.head.status.is_success() || !reply.head.is_event_stream() {
             return Err(reply.refuse().await);
@@ -257,10 +260,22 @@ impl Streamable {
                 return;
             }
             back_off = if opened.elapsed() > back_off { RETRY } else { (back_off * 2).min(LONGEST_BACK_OFF) };
-            sleep(events.reader.retry.unwrap_or(back_off).max(SHORTEST_RETRY)).await;
-            let Ok(reopened) = self.open_stream(Some(&events.reader), &self.trace.new_exchange()).await else { return };
+            let Some(reopened) = self.reopen(&events.reader, back_off).await else { return };
             events = reopened;
         }
+    }
+
+    /// A refusal is final. A network error is not, unless it lasts.
+    async fn reopen(&self, previous: &SseReader, back_off: Duration) -> Option<Events> {
+        let wait = previous.retry.unwrap_or(back_off).max(SHORTEST_RETRY);
+        for failures in 0..MOST_REOPENINGS {
+            sleep(wait.max(wait.saturating_mul(1 << failures).min(LONGEST_BACK_OFF))).await;
+            match self.open_stream(Some(previous), &self.trace.new_exchange()).await {
+                Err(Failure::Problem(_)) => {}
+                opened => return opened.ok(),
+            }
+        }
+        None
     }
 
     pub fn forget_session(&self) {
@@ -275,6 +290,11 @@ impl Streamable {
         }
         self.forget_session();
     }
+}
+
+/// An id with a control character is legal in a stream, but no header can carry it back.
+fn resume_header(reader: &SseReader) -> Option<HeaderValue> {
+    HeaderValue::from_bytes(reader.last_id.as_bytes()).ok().filter(|id| !id.is_empty())
 }
 
 /// Takes the response to a notification or to a reply of ours, which should be an empty 202.

@@ -12,10 +12,7 @@ use parking_lot::{Mutex, MutexGuard};
 use ring::{digest, signature};
 use url::{Url, form_urlencoded};
 
-use crate::{
-    repl::{fake_browser, opened_page},
-    support::*,
-};
+use crate::support::*;
 
 pub const CREDENTIALS: &str = ".local/state/mcpcli/oauth/credentials.json";
 /// The secret of the client `machine`, with characters that Basic authentication must encode.

@@ -9,16 +9,20 @@ use super::*;
 #[test]
 fn frames_keep_their_exact_bytes() {
     const ODD: &str =
-        r#"{"id": 3,  "result":{"content":[],"n":1.50,"big":12345678901234567890123,"s":"\u00e9"},"jsonrpc":"2.0"}"#;
+        r#"{"id": ID,  "result":{"content":[],"n":1.50,"big":12345678901234567890123,"s":"\u00e9"},"jsonrpc":"2.0"}"#;
     let script = Script::modern().on("tools/call", |turn| {
         turn.write(b"caf\xe9 open\n");
         turn.stderr("a log line\n");
-        turn.reply(ODD);
+        turn.reply(ODD.replace("ID", &turn.got.id().to_string()));
     });
     let server = script.stdio();
     server.run("call SERVER echo --record rec").exits(0);
     let recording = recorded(&server.sandbox);
-    assert!(recording.contains(ODD) && recording.contains(&server.only("tools/call").body), "{recording}");
+    let call = server.only("tools/call");
+    assert!(
+        recording.contains(&ODD.replace("ID", &call.id().to_string())) && recording.contains(&call.body),
+        "{recording}"
+    );
     assert!(members(&recording, "frame", "base64").contains(&json!("Y2Fm6SBvcGVu")), "{recording}");
     assert_eq!(members(&recording, "start", "version"), [1]);
     assert_eq!(members(&recording, "stderr", "text"), ["a log line"]);

@@ -19,14 +19,7 @@ fn asking(revision: &'static str) -> Script {
     let schema = json!({"type": "object", "properties": {"name": {"type": "string"}}});
     let form = json!({"message": "Who?", "requestedSchema": schema});
     Script::speaking(&[revision]).on("tools/call", move |turn| {
-        let answer = match turn.got.params().get("inputResponses") {
-            Some(answers) => answers["q"].clone(),
-            None if revision == MODERN => {
-                let questions = json!({"q": {"method": "elicitation/create", "params": form}});
-                return turn.result(json!({"resultType": "input_required", "inputRequests": questions}));
-            }
-            None => turn.ask("elicitation/create", form.clone())["result"].clone(),
-        };
+        let Some(answer) = turn.question("elicitation/create", form.clone()) else { return };
         turn.progress(1, 2);
         turn.result(text(&answer["content"].to_string()));
     })

@@ -25,9 +25,10 @@ fn a_recording_may_come_on_stdin_or_from_windows() {
     let sandbox = with_fixture();
     let expected = sandbox.run("show rec").stdout;
     sandbox.command("show -").stdin(VERSION_1).run().prints(&expected);
-    let wide = format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n"));
-    sandbox.write("wide", Vec::from_iter(wide.encode_utf16().flat_map(u16::to_le_bytes)));
-    sandbox.run("show wide").prints(&expected);
+    for form in windows_forms(VERSION_1) {
+        sandbox.write("wide", form);
+        sandbox.run("show wide").prints(&expected);
+    }
 }
 
 #[test]

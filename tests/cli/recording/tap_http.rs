@@ -105,3 +105,24 @@ fn a_foreign_host_or_origin_is_refused() {
     assert_refuses_strangers(&url);
     assert_eq!(server.steps(), [""; 0]);
 }
+
+#[test]
+fn a_header_that_connection_names_goes_no_further() {
+    let server = Script::legacy().responding("*", 200, &[], "").http();
+    let (url, _tap) = tapping(&server);
+    fetch(&url, "POST /mcp", "Connection: X-Hop\r\nX-Hop: 1\r\nX-End: 2\r\n", "");
+    assert_eq!(["x-hop", "x-end"].map(|name| server.only("POST").header(name).is_some()), [false, true]);
+}
+
+#[test]
+fn a_cookie_or_an_endpoints_token_is_not_recorded_where_a_body_repeats_it() {
+    let script = Script::legacy().on("GET", |turn| {
+        let cookie = turn.got.header("cookie").unwrap().to_owned();
+        turn.write(format!("event: endpoint\ndata: /m?token=e-{SECRET}\n\n"));
+        turn.notify("notifications/message", json!({"level": "info", "data": format!("{cookie} e-{SECRET} seen")}));
+    });
+    let server = script.old_sse();
+    let (url, _tap) = tapping(&server);
+    let _stream = send(&url, "GET /sse", &format!("Cookie: sid=k-{SECRET}\r\n"), "");
+    assert!(!recorded_with(&server.sandbox, " seen").contains(SECRET));
+}

@@ -64,10 +64,7 @@ fn a_recording_that_fails_does_not_harm_the_traffic() {
     let (sandbox, traffic) = (Sandbox::new(), "a line of traffic\n".repeat(1000));
     let absent = sandbox.command("tap --record no/folder -- cat").stdin(&*traffic).run().warns();
     // A limit on the size of files fails a write half way, as a full disk does.
-    let mut full = sandbox.command("");
-    full.command = std::process::Command::new("sh");
-    full.command.args(["-c", r#"ulimit -f 2; exec "$0" tap --record rec -- cat"#, env!("CARGO_BIN_EXE_mcpcli")]);
-    full.command.current_dir(sandbox.path("")).env("HOME", sandbox.path(""));
+    let full = sandbox.shell("sh", "ulimit -f 2; exec mcpcli tap --record rec -- cat");
     let full = full.stdin(&*traffic).run().warns().says("has stopped");
     assert!(absent.stdout == traffic && full.stdout == traffic);
     sandbox.run("show rec").exits(0).says("stdio: cat");

@@ -4,10 +4,7 @@ use std::{os::unix::fs::PermissionsExt, sync::Arc};
 
 use parking_lot::Mutex;
 
-use super::{
-    fake_browser, opened_page, shop,
-    terminal::{CTRL_C, CTRL_D, Terminal},
-};
+use super::shop;
 use crate::support::*;
 
 const PROMPT: &str = "scripted>";
@@ -27,19 +24,15 @@ fn quit(terminal: &mut Terminal) {
 
 /// A server of each era whose tool asks this question, and returns the answer.
 fn asking(method: &'static str, params: Value) -> [Server; 2] {
-    let asked = params.clone();
-    let legacy = Script::legacy().on("tools/call", move |turn| {
-        let answer = turn.ask(method, asked.clone());
-        turn.result(text(&format!("got {}", answer["result"])));
-    });
-    let questions = json!({"q": {"method": method, "params": params}});
-    let modern = Script::modern().on("tools/call", move |turn| {
-        turn.result(match turn.got.params().get("inputResponses") {
-            Some(answers) => text(&format!("got {}", answers["q"])),
-            None => json!({"resultType": "input_required", "inputRequests": questions}),
-        });
-    });
-    [legacy.http(), modern.http()]
+    [Script::legacy(), Script::modern()].map(|script| {
+        let params = params.clone();
+        let ask = move |turn: &mut Turn| {
+            if let Some(answer) = turn.question(method, params.clone()) {
+                turn.result(text(&format!("got {answer}")))
+            }
+        };
+        script.on("tools/call", ask).http()
+    })
 }
 
 /// A server that can send a notification at any time, and the function that does so.

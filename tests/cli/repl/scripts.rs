@@ -1,6 +1,6 @@
 //! The REPL with a script on stdin.
 
-use super::{shop, windows_forms};
+use super::shop;
 use crate::support::*;
 
 const SCRIPT: &str = r#"# An order.
@@ -129,4 +129,27 @@ fn watch_shows_updates_between_commands() {
     let outcome = run(&server, "", "watch shop://stock\necho text=a\n").exits(0);
     assert_eq!((&*outcome.stdout, &*outcome.stderr), ("a\n", "updated shop://stock\n"));
     assert_eq!(server.only("resources/subscribe").params()["uri"], "shop://stock");
+}
+
+#[test]
+fn a_tool_named_like_a_command_of_the_repl() {
+    let tools = json!({"tools": [{"name": "ping", "inputSchema": {"type": "object"}}]});
+    let server = Script::legacy().returning("tools/list", tools).stdio();
+    server.command("repl SERVER").stdin("list\nping\n").run().exits(0).says("`call ping`");
+}
+
+#[test]
+fn a_list_that_changed_while_it_was_read_is_read_again() {
+    let script = Script::modern().once("tools/list", |turn| {
+        let stale = json!({"name": "echo", "description": "Stale.", "inputSchema": {"type": "object"}});
+        turn.notify("notifications/tools/list_changed", json!({}));
+        turn.result(json!({"tools": [stale]}));
+    });
+    script
+        .stdio()
+        .command("repl SERVER")
+        .stdin("describe echo\ndescribe echo\n")
+        .run()
+        .exits(0)
+        .says("Returns its text.");
 }

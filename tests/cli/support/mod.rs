@@ -12,6 +12,7 @@
 #[macro_use]
 mod snapshot;
 
+mod desktop;
 mod http;
 mod journal;
 mod proxy;
@@ -19,6 +20,7 @@ mod run;
 mod script;
 mod server;
 mod stdio;
+mod terminal;
 mod tls;
 mod turn;
 
@@ -27,6 +29,7 @@ use std::time::{Duration, Instant};
 pub use serde_json::{Value, json};
 
 pub use self::{
+    desktop::{fake_browser, opened_page, windows_forms},
     http::{ClosedPort, HTML, JSON, SSE, TEXT},
     journal::Received,
     proxy::Proxy,
@@ -34,6 +37,7 @@ pub use self::{
     script::{LEGACY, MODERN, REVISIONS, Script, text},
     server::{Demo, Server},
     snapshot::{Transcript, assert_snapshot},
+    terminal::{CTRL_C, CTRL_D, Terminal},
     tls::Authority,
     turn::Turn,
 };

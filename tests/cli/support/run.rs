@@ -4,7 +4,7 @@ use std::{
     fmt,
     io::{Read, Write},
     os::unix::process::ExitStatusExt,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     sync::Arc,
     thread::{self, JoinHandle},
@@ -48,8 +48,19 @@ impl Sandbox {
 
     /// `line` is what follows `mcpcli`, split as a shell splits words.
     pub fn command(&self, line: &str) -> Run {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_mcpcli"));
-        command.args(shell_words::split(line).unwrap()).current_dir(self.path(""));
+        self.program(env!("CARGO_BIN_EXE_mcpcli"), shell_words::split(line).unwrap(), line)
+    }
+
+    /// A shell script in which `mcpcli` is the binary under test.
+    pub fn shell(&self, shell: &str, script: &str) -> Run {
+        let ours = Path::new(env!("CARGO_BIN_EXE_mcpcli")).parent().unwrap();
+        let path = format!("{}:{}", ours.display(), std::env::var("PATH").unwrap());
+        self.program(shell, vec!["-c".to_owned(), script.to_owned()], script).env("PATH", path)
+    }
+
+    fn program(&self, program: &str, arguments: Vec<String>, line: &str) -> Run {
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(self.path(""));
         command.env_clear().env("HOME", self.path("")).envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         Run { command, line: line.to_owned(), input: Vec::new(), stdout_limit: u64::MAX, sandbox: self.clone() }
     }
@@ -174,6 +185,11 @@ impl Running {
             assert!(found.is_some() || !has_ended, "`{}` ended without {text:?}:\n{}", self.line, self.stderr.text());
             found
         })
+    }
+
+    /// Waits until it listens, and gives the URL.
+    pub fn url(&self) -> String {
+        self.wait_for("listening on ").rsplit(' ').next().unwrap().to_owned()
     }
 
     /// Closes its stdin, and waits for its end.

@@ -110,6 +110,6 @@ pub struct Demo {
 impl Demo {
     pub fn listen() -> Self {
         let process = Sandbox::new().command("demo --listen 127.0.0.1:0").spawn();
-        Self { url: process.wait_for("listening on ").rsplit(' ').next().unwrap().to_owned(), _process: process }
+        Self { url: process.url(), _process: process }
     }
 }

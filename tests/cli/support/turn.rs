@@ -98,6 +98,20 @@ impl Turn {
         self.notify("notifications/progress", json!({"progressToken": token, "progress": done, "total": total}));
     }
 
+    /// Asks a question in the era's way, and gives the result. `None` if the turn has ended with `input_required`.
+    pub fn question(&mut self, method: &str, params: Value) -> Option<Value> {
+        if !self.state.script.is_stateless(&self.got) {
+            return Some(self.ask(method, params)["result"].clone());
+        }
+        let answer = self.got.params().get("inputResponses").map(|answers| answers["q"].clone());
+        if answer.is_none() {
+            self.result(
+                json!({"resultType": "input_required", "inputRequests": {"q": {"method": method, "params": params}}}),
+            );
+        }
+        answer
+    }
+
     /// Sends the client a request, and returns its whole reply.
     pub fn ask(&mut self, method: &str, params: Value) -> Value {
         let id = format!("ask-{}", self.journal().count("REPLY") + 1);

@@ -39,7 +39,7 @@ def furnish(server: Any, context_type: type, image_type: type) -> None:
         return order.model_dump_json()
 
     @server.tool()
-    def picture():
+    def picture() -> image_type:
         """Gives an image."""
         return image_type(data=EVERY_BYTE, format="png")
 

@@ -60,7 +60,7 @@ def route(region: Annotated[str, Field(json_schema_extra={"x-mcp-header": "Regio
 
 
 @server.tool()
-def sound():
+def sound() -> Audio:
     """Gives audio."""
     return Audio(data=common.EVERY_BYTE, format="wav")
 

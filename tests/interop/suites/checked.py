@@ -1,4 +1,4 @@
-"""What `check` finds on each real server. Every failure here was confirmed by hand, from the frames."""
+"""What `check` finds on each real server. Each failure here shows in the frames."""
 
 import json
 from dataclasses import dataclass

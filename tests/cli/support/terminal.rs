@@ -4,7 +4,7 @@ use std::{io::Write, process::Command, time::Instant};
 
 use expectrl::{Session, process::unix::WaitStatus, session::OsSession};
 
-use crate::support::{HUNG, eventually};
+use super::{HUNG, eventually};
 
 pub const CTRL_C: &str = "\x03";
 pub const CTRL_D: &str = "\x04";
@@ -73,7 +73,9 @@ impl Screen {
 
 impl Terminal {
     pub fn start(mut command: Command) -> Self {
-        command.env("TERM", "xterm");
+        if command.get_envs().all(|(name, _)| name != "TERM") {
+            command.env("TERM", "xterm");
+        }
         Self { session: Session::spawn(command).unwrap(), received: Vec::new() }
     }
 

@@ -1,0 +1,167 @@
+//! One message and the wait for its reply: timeouts, what explains a silence, and cancellation.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use parking_lot::Mutex;
+use tokio::{sync::SetOnce, task::AbortHandle};
+
+use super::{Connection, Timeouts, router::Slot};
+use crate::{
+    diagnostic::{Code, Problem},
+    json::Json,
+    protocol::TransportKind,
+    text::duration,
+    transport::{Failure, Outgoing},
+    wire::{Message, ResponseHead, Role},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manner {
+    /// A proper request. If it is given up, it is cancelled.
+    Polite,
+    /// One that the server may not understand. A reply with no id is taken as its reply.
+    Probe,
+}
+
+impl Connection {
+    pub fn start(self: &Arc<Self>, outgoing: Outgoing, manner: Manner, timeouts: Timeouts) -> Exchange {
+        let trace = self.trace.new_exchange();
+        let message = outgoing.frame.message();
+        let expects_reply = message.is_none_or(|message| message.role == Role::Request);
+        let started = self.clock().now();
+        let slot = Arc::new(Slot {
+            id: message.filter(|_| expects_reply).and_then(Message::id).map(Json::to_buf),
+            exchange: trace.exchange().unwrap_or_default(),
+            manner,
+            is_subscription: message.is_some_and(|message| message.method() == "subscriptions/listen"),
+            outcome: SetOnce::new(),
+            is_answered: AtomicBool::new(false),
+            last_progress: Mutex::new(started),
+            response: Mutex::new(None),
+            has_heard: AtomicBool::new(false),
+            is_delivered: SetOnce::new(),
+        });
+        self.router.expect(&slot);
+        let method = message.map_or_else(|| "the frame".to_owned(), |message| message.method().into());
+        let (this, sending) = (self.clone(), slot.clone());
+        let sender = tokio::spawn(async move {
+            let outcome = match this.transport.send(&outgoing, &trace, &sending.is_answered).await {
+                Err(failure) => Err(failure),
+                Ok(()) if !expects_reply => Ok(None),
+                Ok(()) if this.kind() != TransportKind::Http || sending.outcome.initialized() => {
+                    let _ = sending.is_delivered.set(());
+                    return;
+                }
+                Ok(()) => Err(Problem::new(Code::BadMessage, "the response holds no reply to the request")
+                    .saw("unmatched", this.router.unmatched())
+                    .into()),
+            };
+            let _ = sending.outcome.set(outcome);
+        });
+        Exchange { connection: self.clone(), slot, sender: sender.abort_handle(), method, started, timeouts }
+    }
+}
+
+/// A message on its way. Dropping it before its reply cancels it, as the revision prescribes.
+pub struct Exchange {
+    connection: Arc<Connection>,
+    slot: Arc<Slot>,
+    sender: AbortHandle,
+    method: String,
+    started: Duration,
+    timeouts: Timeouts,
+}
+
+impl Exchange {
+    /// The id that the exchange's events carry.
+    pub fn id(&self) -> u64 {
+        self.slot.exchange
+    }
+
+    pub fn request_id(&self) -> Option<String> {
+        self.slot.key()
+    }
+
+    pub fn response(&self) -> Option<ResponseHead> {
+        self.slot.response.lock().clone()
+    }
+
+    /// The reply, or `None` for a message that needs none. It may be awaited again after a `select!`.
+    pub async fn outcome(&mut self) -> Result<Option<Message>, Failure> {
+        let Timeouts { idle, total } = self.timeouts;
+        let deadline = || self.slot.last_progress.lock().saturating_add(idle).min(self.started.saturating_add(total));
+        tokio::select! {
+            biased;
+            outcome = self.slot.outcome.wait() => outcome.clone(),
+            problem = self.connection.transport.ended() => {
+                Err(problem.clone().saw("unmatched", self.connection.router.unmatched()).into())
+            }
+            () = self.connection.clock().reach(deadline) => Err(self.explain_silence().into()),
+        }
+    }
+
+    /// Waits until the transport has done its part, whether or not a reply is to follow.
+    pub async fn delivered(&mut self) -> Result<(), Failure> {
+        let slot = self.slot.clone();
+        tokio::select! { biased; outcome = self.outcome() => outcome.map(drop), _ = slot.is_delivered.wait() => Ok(()) }
+    }
+
+    /// The reply to a request.
+    pub async fn reply(&mut self) -> Result<Message, Failure> {
+        self.outcome().await?.ok_or_else(|| Problem::usage("the message is not a request, so it has no reply").into())
+    }
+
+    fn explain_silence(&self) -> Problem {
+        let Timeouts { idle, total } = self.timeouts;
+        let (method, unmatched) = (&self.method, self.connection.router.unmatched());
+        let mute_stream =
+            self.response().filter(|head| head.is_event_stream() && !self.slot.has_heard.load(Ordering::Relaxed));
+        let silent = format!("no reply to {method} came within {}", duration(idle.min(total)));
+        let problem = match mute_stream {
+            _ if total != idle && self.connection.clock().now() - self.started >= total => {
+                Problem::new(Code::Timeout, format!("{method} did not finish within the --max-time of {}", duration(total))).hint("allow more with --max-time")
+            }
+            Some(head) => Problem::new(Code::Buffered, format!("{silent}: its event stream opened and stayed empty, so a proxy probably buffers it, or the server is slow"))
+                .saw("server", head.header("server").unwrap_or_default()),
+            None if self.response().is_none() && let Some(proxy) = self.connection.router.last_stream().and_then(|head| Some(head.header("via").or(head.header("server").filter(|name| is_proxy(name)))?.into_owned())) => Problem::new(Code::Buffered, format!("{silent}, not even the head of its stream, so a proxy probably buffers it, or the server is slow")).saw("proxy", proxy),
+            None if unmatched.is_empty() => Problem::new(Code::Timeout, silent),
+            None => Problem::new(Code::Timeout, silent).hint("the server probably answered under the wrong id: a reply must carry its request's id"),
+        };
+        let sent = self.slot.id.as_ref().filter(|_| !unmatched.is_empty()).map(|id| format!("id {}", id.view().text()));
+        problem
+            .saw("sent", sent.unwrap_or_default())
+            .saw("unmatched", unmatched)
+            .saw_all(self.connection.transport.evidence())
+    }
+}
+
+impl Drop for Exchange {
+    fn drop(&mut self) {
+        let connection = &self.connection;
+        connection.router.forget(&self.slot);
+        if self.slot.is_answered.load(Ordering::Relaxed) {
+            return;
+        }
+        self.sender.abort();
+        let closing_cancels = connection.kind() == TransportKind::Http
+            && connection.revision.get().is_some_and(|revision| revision.has().cancels_by_closing);
+        let is_in_flight = !self.slot.outcome.initialized() && connection.ended().is_none();
+        let may_cancel = self.slot.manner == Manner::Polite && self.method != "initialize" && !closing_cancels;
+        if let Some(id) = self.slot.id.as_ref().filter(|_| is_in_flight && may_cancel) {
+            connection
+                .send_farewell(connection.outgoing(Message::cancellation(id.view(), "the client stopped waiting")));
+        }
+    }
+}
+
+fn is_proxy(server: &str) -> bool {
+    ["nginx", "openresty", "apache", "cloudflare", "envoy", "caddy", "iis"]
+        .iter()
+        .any(|name| server.to_lowercase().contains(name))
+}
