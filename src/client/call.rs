@@ -5,7 +5,6 @@ use crate::{
     diagnostic::{Code, Result},
     json::{Json, JsonBuf, Object},
     protocol::{catalogue::ListKind, content::output_defects, headers},
-    transport::Transport,
 };
 
 impl Client {
@@ -38,27 +37,24 @@ impl Client {
         let first = match self.result(&request).await {
             // The server did not run it, and its schema may have changed since it was listed.
             Err(mismatch) if mismatch.code == Code::HeaderMismatch => {
-                let listing = self.list(ListKind::Tools).await?;
-                let corrected = self.call_request(name, listing.find(name), arguments);
-                return if corrected.mirrored == request.mirrored {
-                    Err(mismatch)
-                } else {
-                    self.request(&corrected).await
-                };
+                return self
+                    .request(&self.with_current_headers(&request, name, arguments).await?.ok_or(mismatch)?)
+                    .await;
             }
             outcome => outcome?,
         };
         self.finish(&request, first).await
     }
 
-    /// Opens the GET stream, where there is one: some servers ask their questions only there.
-    pub async fn listen(&self) {
-        if let Transport::Http(http) = &self.connection.transport
-            && self.revision().has().handshake
-            && !http.has_listened()
-        {
-            http.listen().await;
-        }
+    /// After a header mismatch: the call with the headers of the tool's schema as it is now, if they are others.
+    pub async fn with_current_headers(
+        &self,
+        call: &Request,
+        name: &str,
+        arguments: Json<'_>,
+    ) -> Result<Option<Request>> {
+        let mirrored = self.call_request(name, self.list(ListKind::Tools).await?.find(name), arguments).mirrored;
+        Ok((mirrored != call.mirrored).then(|| Request { mirrored, ..call.clone() }))
     }
 
     /// Reports where a result breaks the tool's output schema.

@@ -62,8 +62,10 @@ impl Client {
             authorizer,
             lists,
             log_level: Mutex::new(None),
+            subscribed: Mutex::default(),
             renewing: tokio::sync::Mutex::new(()),
         };
+        client.connection.cancels_tasks.get_or_init(|| client.cancels_tasks());
         if let Some(level) = log_level.filter(|_| client.identity.declares(&["logging"])) {
             // Messages are filtered on our side too, so a refusal costs nothing.
             let _ = client.set_log_level(&level).await;

@@ -23,13 +23,14 @@ use crate::{
     diagnostic::Problem,
     json::{Json, JsonBuf},
     protocol::{Revision, TransportKind, meta, shape},
+    text::{preview, quoted},
     trace::Trace,
     transport::{Outgoing, Transport},
     wire::{DefectKind, Frame, Message, Role},
 };
 
 /// How long closing waits for cancellations that are still on their way.
-const FAREWELL: Duration = Duration::from_secs(1);
+pub(super) const FAREWELL: Duration = Duration::from_secs(1);
 
 pub struct Connection {
     pub transport: Transport,
@@ -39,10 +40,11 @@ pub struct Connection {
     acknowledged: watch::Sender<Option<JsonBuf>>,
     pub(super) router: Arc<Router>,
     pub(super) revision: OnceLock<Revision>,
+    pub(super) cancels_tasks: OnceLock<bool>,
     last_id: AtomicU64,
     /// The tasks that are answering the server, each with the id of its question.
     pub(super) questions: Mutex<HashMap<task::Id, (Option<String>, AbortHandle)>>,
-    farewells: TaskTracker,
+    pub(super) farewells: TaskTracker,
 }
 
 impl Connection {
@@ -61,6 +63,7 @@ impl Connection {
             router,
             acknowledged: watch::Sender::new(None),
             revision: OnceLock::new(),
+            cancels_tasks: OnceLock::new(),
             last_id: AtomicU64::new(0),
             questions: Mutex::default(),
             farewells: TaskTracker::new(),
@@ -87,9 +90,7 @@ impl Connection {
 
     pub(super) fn agree(&self, revision: Revision) {
         self.revision.get_or_init(|| revision);
-        if let Transport::Http(http) = &self.transport {
-            http.set_revision(revision);
-        }
+        self.transport.set_revision(revision);
     }
 
     pub(super) fn stateless_revision(&self) -> Option<&Revision> {
@@ -123,6 +124,14 @@ impl Connection {
             self.trace.defects(shape::of_params(*revision, &message.method(), params));
         }
 
+        if let Some(id) = message.meta(meta::SUBSCRIPTION).filter(|id| !self.router.has_sent(*id)) {
+            let evidence = format!(
+                "{} names the subscription {}, which is not open",
+                quoted(&message.method()),
+                preview(id.text(), 60)
+            );
+            self.trace.defect(DefectKind::ForeignSubscription, evidence);
+        }
         if message.method() == "notifications/subscriptions/acknowledged"
             && message.meta(meta::SUBSCRIPTION).is_none_or(|id| self.router.subscription(id).is_some())
         {

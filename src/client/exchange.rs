@@ -9,12 +9,12 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use tokio::{sync::SetOnce, task::AbortHandle};
+use tokio::{sync::SetOnce, task::AbortHandle, time::timeout};
 
-use super::{Connection, Timeouts, router::Slot};
+use super::{Connection, Request, Timeouts, connection::FAREWELL, router::Slot};
 use crate::{
     diagnostic::{Code, Problem},
-    json::Json,
+    json::{Json, Object},
     protocol::TransportKind,
     text::duration,
     transport::{Failure, Outgoing},
@@ -49,6 +49,7 @@ impl Connection {
         });
         self.router.expect(&slot);
         let method = message.map_or_else(|| "the frame".to_owned(), |message| message.method().into());
+        let asks_for_task = method == "tools/call" && message.is_some_and(|call| call.param("task").is_some());
         let (this, sending) = (self.clone(), slot.clone());
         let sender = tokio::spawn(async move {
             let outcome = match this.transport.send(&outgoing, &trace, &sending.is_answered).await {
@@ -64,7 +65,15 @@ impl Connection {
             };
             let _ = sending.outcome.set(outcome);
         });
-        Exchange { connection: self.clone(), slot, sender: sender.abort_handle(), method, started, timeouts }
+        Exchange {
+            connection: self.clone(),
+            slot,
+            sender: sender.abort_handle(),
+            method,
+            asks_for_task,
+            started,
+            timeouts,
+        }
     }
 }
 
@@ -74,6 +83,7 @@ pub struct Exchange {
     slot: Arc<Slot>,
     sender: AbortHandle,
     method: String,
+    asks_for_task: bool,
     started: Duration,
     timeouts: Timeouts,
 }
@@ -144,6 +154,14 @@ impl Exchange {
 impl Drop for Exchange {
     fn drop(&mut self) {
         let connection = &self.connection;
+        let is_in_flight = !self.slot.outcome.initialized() && connection.ended().is_none();
+        if is_in_flight
+            && self.asks_for_task
+            && connection.revision.get().is_some_and(|revision| revision.has().requested_tasks)
+        {
+            connection.farewells.spawn(cancel_coming_task(connection.clone(), self.slot.clone(), self.sender.clone()));
+            return;
+        }
         connection.router.forget(&self.slot);
         if self.slot.is_answered.load(Ordering::Relaxed) {
             return;
@@ -151,13 +169,24 @@ impl Drop for Exchange {
         self.sender.abort();
         let closing_cancels = connection.kind() == TransportKind::Http
             && connection.revision.get().is_some_and(|revision| revision.has().cancels_by_closing);
-        let is_in_flight = !self.slot.outcome.initialized() && connection.ended().is_none();
         let may_cancel = self.slot.manner == Manner::Polite && self.method != "initialize" && !closing_cancels;
         if let Some(id) = self.slot.id.as_ref().filter(|_| is_in_flight && may_cancel) {
             connection
                 .send_farewell(connection.outgoing(Message::cancellation(id.view(), "the client stopped waiting")));
         }
     }
+}
+
+/// A call that asks for a task may be cancelled only as that task, whose id is still to come.
+async fn cancel_coming_task(connection: Arc<Connection>, slot: Arc<Slot>, sender: AbortHandle) {
+    let created = timeout(FAREWELL, slot.outcome.wait()).await.ok().and_then(|outcome| outcome.as_ref().ok()?.as_ref());
+    let id = created.and_then(|reply| reply.result()?.at(&["task", "taskId"]));
+    if let (Some(id), Some(revision), Some(true)) = (id, connection.revision.get(), connection.cancels_tasks.get()) {
+        let cancel = Request::new("tasks/cancel", Object::new().json("taskId", id));
+        connection.send_farewell(cancel.compose(&connection, *revision, None));
+    }
+    connection.router.forget(&slot);
+    sender.abort();
 }
 
 fn is_proxy(server: &str) -> bool {

@@ -146,6 +146,8 @@ impl Greeting<'_> {
                 let wait = match error_in(&shaken) {
                     _ if succeeded(&shaken) => Duration::ZERO,
                     Some(error) if negotiate::is_stateless_error(error) => self.options.timeouts.total,
+                    // No server that has a handshake says either of these.
+                    Some(error) if error.code() == Some(rpc::METHOD_NOT_FOUND) || error.message().contains("_meta") => self.options.timeouts.total,
                     _ => LAG,
                 };
                 (timeout(wait, probe.reply()).await.unwrap_or_else(|_| Err(unanswered())), Some(shaken))

@@ -3,6 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use futures_util::{FutureExt, future::BoxFuture};
+use parking_lot::Mutex;
 use url::Url;
 
 use super::{Answer, Host, Question};
@@ -48,8 +49,10 @@ pub trait Asker: Send + Sync {
 
 #[derive(Clone)]
 pub struct Inputs {
-    pub answers: Arc<Answers>,
-    pub asker: Arc<dyn Asker>,
+    answers: Arc<Answers>,
+    asker: Arc<dyn Asker>,
+    /// A server asks again until the page has been visited.
+    last_page: Arc<Mutex<Option<Url>>>,
 }
 
 impl Host for Inputs {
@@ -70,7 +73,7 @@ impl Host for Inputs {
             match &*question.method {
                 "elicitation/create" => this.elicit(params.view()),
                 "sampling/createMessage" => this.sample(params.view()),
-                "roots/list" => Ok(this.roots()),
+                "roots/list" => this.roots(),
                 _ => Err(RpcError::text(rpc::METHOD_NOT_FOUND, "Method not found")),
             }
         });
@@ -89,6 +92,10 @@ impl Host for Inputs {
 }
 
 impl Inputs {
+    pub fn new(answers: Answers, asker: Arc<dyn Asker>) -> Self {
+        Self { answers: Arc::new(answers), asker, last_page: Arc::default() }
+    }
+
     fn elicit(&self, params: Json<'_>) -> Answer {
         let message = params.get_str("message").unwrap_or_default();
         let verdict = match params.get_str("mode").as_deref() {
@@ -118,7 +125,9 @@ impl Inputs {
         let page = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let page = page.ok_or_else(|| format!("{} is not an http(s) URL", quoted(url)))?;
         if self.answers.fields.iter().any(|(key, value)| key == "url" && value == "accept") {
-            self.asker.warn(&format!("the server asked {}; visit {page}", quoted(message)));
+            if self.last_page.lock().replace(page.clone()).as_ref() != Some(&page) {
+                self.asker.warn(&format!("the server asked {}; visit {page}", quoted(message)));
+            }
             return Ok(Verdict::Accept(None));
         }
         let verdict = self
@@ -165,6 +174,10 @@ impl Inputs {
     }
 
     fn sample(&self, params: Json<'_>) -> Answer {
+        if params.get("tools").or(params.get("toolChoice")).is_some() {
+            self.asker.warn("the server asked for a model's reply that uses tools, which mcpcli does not offer");
+            return Err(RpcError::text(rpc::INVALID_PARAMS, "Sampling with tools is not supported"));
+        }
         let verdict = self.answers.sampling_reply.clone().map(Verdict::Accept).or_else(|| self.asker.sample(params));
         if verdict.is_none() {
             let last = params.items("messages").last().and_then(|message| message.at(&["content", "text"]));
@@ -185,16 +198,17 @@ impl Inputs {
             .to_text())
     }
 
-    fn roots(&self) -> String {
+    fn roots(&self) -> Answer {
         let roots = Some(self.answers.roots.clone()).filter(|given| !given.is_empty()).or_else(|| self.asker.roots());
-        if roots.is_none() {
+        let Some(roots) = roots.filter(|roots| !roots.is_empty()) else {
             self.asker.warn("the server asked for folders to work in, and none were shared: give --root DIR");
-        }
+            return Err(RpcError::text(rpc::METHOD_NOT_FOUND, "Roots not supported"));
+        };
         let entry = |path: &PathBuf| {
             let name = path.file_name().map(|name| name.to_string_lossy());
             Some(Object::new().value("uri", Url::from_file_path(path).ok()?.as_str()).maybe("name", name).to_text())
         };
-        Object::new().text("roots", array(roots.iter().flatten().filter_map(entry))).to_text()
+        Ok(Object::new().text("roots", array(roots.iter().filter_map(entry))).to_text())
     }
 }
 

@@ -31,7 +31,7 @@ pub(super) struct Cache(Mutex<HashMap<ListKind, Cached>>);
 struct Cached {
     listing: Option<Arc<Listing>>,
     stale_at: Option<Instant>,
-    /// How often the server has said that the list changed.
+    /// How often it has been forgotten.
     changes: u64,
 }
 
@@ -39,9 +39,19 @@ impl Sink for Cache {
     fn event(&self, event: &Event) {
         let methods = event.messages(Direction::ToClient).iter().map(|message| message.method());
         for method in methods.filter(|method| method.ends_with("/list_changed")) {
-            for (_, cached) in self.0.lock().iter_mut().filter(|(kind, _)| kind.is_changed_by(&method)) {
-                *cached = Cached { changes: cached.changes + 1, ..Cached::default() };
-            }
+            self.forget_those(|kind| kind.is_changed_by(&method));
+        }
+    }
+}
+
+impl Cache {
+    pub fn forget(&self) {
+        self.forget_those(|_| true);
+    }
+
+    fn forget_those(&self, has_changed: impl Fn(ListKind) -> bool) {
+        for (_, cached) in self.0.lock().iter_mut().filter(|(kind, _)| has_changed(**kind)) {
+            *cached = Cached { changes: cached.changes + 1, ..Cached::default() };
         }
     }
 }
@@ -97,19 +107,25 @@ impl Client {
         let changes = self.lists.0.lock().entry(kind).or_default().changes;
         let mut cursors = HashSet::new();
         let mut cursor: Option<JsonBuf> = None;
-        let (mut bytes, mut stale_at) = (0, None::<Instant>);
+        let (mut bytes, mut stale_at, mut may_restart) = (0, None::<Instant>, true);
         loop {
-            let page =
-                match self.result(&Request::new(words.method, Object::new().maybe("cursor", cursor.as_ref()))).await {
-                    Ok(page) => page,
-                    Err(refused) if cursor.is_none() && !is_declared && refused.status() == Status::Refused => break,
-                    Err(refused)
-                        if kind == ListKind::Templates && rpc::code_of(&refused) == Some(rpc::METHOD_NOT_FOUND) =>
-                    {
-                        break;
-                    }
-                    Err(problem) => return Err(problem),
-                };
+            let page = match self
+                .result(&Request::new(words.method, Object::new().maybe("cursor", cursor.as_ref())))
+                .await
+            {
+                Ok(page) => page,
+                Err(lost) if lost.code == Code::SessionLost && cursor.is_some() && std::mem::take(&mut may_restart) => {
+                    (listing, cursors, cursor, bytes) = (Listing::new(kind), HashSet::new(), None, 0);
+                    continue;
+                }
+                Err(refused) if cursor.is_none() && !is_declared && refused.status() == Status::Refused => break,
+                Err(refused)
+                    if kind == ListKind::Templates && rpc::code_of(&refused) == Some(rpc::METHOD_NOT_FOUND) =>
+                {
+                    break;
+                }
+                Err(problem) => return Err(problem),
+            };
             if page.view().member(words.member).is_none_or(|items| !matches!(items.kind(), Kind::Array | Kind::Null))
                 && is_declared
             {

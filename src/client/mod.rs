@@ -11,10 +11,11 @@ mod lists;
 mod questions;
 mod request;
 mod router;
+mod session;
 mod tasks;
 mod watch;
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 pub use clock::{Clock, Timeouts};
 pub use connection::Connection;
@@ -83,6 +84,8 @@ pub struct Client {
     pub authorizer: Option<Authorizer>,
     lists: Arc<lists::Cache>,
     log_level: parking_lot::Mutex<Option<String>>,
+    /// The resources that the session is subscribed to.
+    subscribed: parking_lot::Mutex<BTreeSet<String>>,
     renewing: tokio::sync::Mutex<()>,
 }
 

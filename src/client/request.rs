@@ -1,23 +1,25 @@
 //! One request, from its composition to its result: the retries that a server allows, and its questions.
 
-use http::{HeaderName, HeaderValue, StatusCode};
+use std::{borrow::Cow, time::Duration};
 
-use super::{
-    Client, Connection, Exchange, Host, Manner, Question, Timeouts,
-    greet::{Greeting, error_in},
-};
+use http::{HeaderName, HeaderValue};
+use tokio::time::{Instant, sleep_until};
+
+use super::{Client, Connection, Exchange, Host, Manner, Question, Timeouts, greet::error_in, session::own_error};
 use crate::{
     auth::{Attempts, Authorizer},
     diagnostic::{Code, Problem, Result},
     json::{Json, JsonBuf, Kind, Object},
     protocol::{Revision, TASKS_EXTENSION, TransportKind, headers, meta, rpc, shape},
     text::{preview, quoted},
-    transport::{Failure, Outgoing, Target, Transport, http::Refusal, kept},
-    wire::{DefectKind, Message, RpcError},
+    transport::{Failure, Outgoing, Target, kept},
+    wire::{Message, RpcError},
 };
 
 /// How often a server may answer one request with `input_required`.
-const MOST_ROUNDS: usize = 32;
+const MOST_ROUNDS: u32 = 32;
+/// How the pause grows while a server waits for the user to visit a page, and its bound.
+const VISIT_PAUSE: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(5));
 
 #[derive(Clone)]
 pub struct Request {
@@ -56,18 +58,24 @@ impl Request {
         Self::new(if revision.has().handshake { "ping" } else { "server/discover" }, Object::new())
     }
 
-    /// Whether it only reads the protocol's own state, so that sending it twice does no harm.
+    /// Whether it may be answered with `input_required`.
+    fn is_interactive(&self) -> bool {
+        matches!(&*self.method, "tools/call" | "resources/read" | "prompts/get")
+    }
+
+    /// Whether it only reads, so that sending it twice does no harm. The server may act on an answer that it carries.
     fn is_repeatable(&self) -> bool {
-        self.method.ends_with("/list")
-            || matches!(&*self.method, "ping" | "server/discover" | "tasks/get" | "completion/complete")
+        const READS: [&str; 6] =
+            ["ping", "server/discover", "tasks/get", "completion/complete", "resources/read", "prompts/get"];
+        let is_later_round = self.params.has("inputResponses") || self.params.has("requestState");
+        (self.method.ends_with("/list") || READS.contains(&&*self.method)) && !is_later_round
     }
 
     /// The frame and headers that the revision wants, under a new id. A notification gets no id.
     pub fn compose(&self, connection: &Connection, revision: Revision, log_level: Option<&str>) -> Outgoing {
         let id = (!self.method.starts_with("notifications/")).then(|| connection.next_id());
         let is_stateless = !revision.has().handshake;
-        let reports_progress = matches!(&*self.method, "tools/call" | "resources/read" | "prompts/get");
-        let mut meta = Object::new().maybe(meta::PROGRESS_TOKEN, id.filter(|_| reports_progress));
+        let mut meta = Object::new().maybe(meta::PROGRESS_TOKEN, id.filter(|_| self.is_interactive()));
         if is_stateless {
             let mut capabilities = connection.host.capabilities(revision);
             if self.method == "tools/call" || self.method.starts_with("tasks/") {
@@ -111,50 +119,53 @@ impl Client {
     /// The same, from the result of the first round. The server has begun, so no failure here may start it anew.
     pub(super) async fn finish(&self, request: &Request, mut result: JsonBuf) -> Result<JsonBuf> {
         for round in 0..MOST_ROUNDS {
-            match result.view().get_str("resultType").filter(|_| !self.revision().has().handshake).as_deref() {
-                None | Some("complete") => return Ok(result),
+            match self.type_of(result.view()).as_deref() {
                 Some("task") => return self.follow_task(result.view()).await,
-                Some("input_required") => {
-                    let mut params = request.params.clone().maybe("requestState", result.get("requestState"));
-                    match result.get("inputRequests") {
-                        Some(questions) => {
-                            params = params.object("inputResponses", &self.answer_all(questions.members()).await?)
-                        }
-                        // The server only asks to be tried again, so give it a moment.
-                        None => tokio::time::sleep(std::time::Duration::from_millis(20 * round as u64)).await,
-                    }
-                    if round + 1 < MOST_ROUNDS {
-                        result = self.result(&Request { params, ..request.clone() }).await?;
-                    }
+                Some("input_required") => {}
+                _ => return Ok(result),
+            }
+            let (asked_at, mut params) =
+                (Instant::now(), request.params.clone().maybe("requestState", result.get("requestState")));
+            // With no question, the server only asks to be tried again.
+            let mut pause = Duration::from_millis(20) * round;
+            if let Some(questions) = result.get("inputRequests") {
+                let answers = self.answer_all(questions.members()).await?;
+                // To agree to visit a page is not to have done so.
+                pause =
+                    if agrees_to_visit(&answers) { (VISIT_PAUSE.0 * round).min(VISIT_PAUSE.1) } else { Duration::ZERO };
+                params = params.object("inputResponses", &answers);
+            }
+            if round + 1 < MOST_ROUNDS {
+                if !pause.is_zero() {
+                    sleep_until(asked_at + pause).await;
                 }
-                Some(other) => {
-                    let message = format!(
-                        "the {} result has the resultType {}, which is not defined",
-                        request.method,
-                        quoted(other)
-                    );
-                    return Err(Problem::new(Code::BadMessage, message));
-                }
+                result = self.result(&Request { params, ..request.clone() }).await?;
             }
         }
         Err(Problem::new(Code::Limit, format!("the server still wants input after the limit of {MOST_ROUNDS} rounds"))
             .hint("it probably does not accept the answers; -v shows each round"))
     }
 
+    fn type_of<'a>(&self, result: Json<'a>) -> Option<Cow<'a, str>> {
+        (!self.revision().has().handshake).then(|| result.get_str("resultType"))?
+    }
+
     /// Answers `inputRequests`. They have no way to carry an error, so a refusal ends the request.
     pub(super) async fn answer_all<'a>(
         &self,
-        questions: impl Iterator<Item = (std::borrow::Cow<'a, str>, Json<'a>)>,
+        questions: impl Iterator<Item = (Cow<'a, str>, Json<'a>)>,
     ) -> Result<Object> {
         let mut answers = Object::new();
         for (key, question) in questions {
             let method = question.get_str("method").unwrap_or_default().into_owned();
             let asked =
                 Question { method: method.clone(), params: question.get("params").map(Json::to_buf), exchange: None };
-            let answer = self.connection.ask(asked).await.map_err(|_| {
+            // No roots is as near to a refusal as can be said here.
+            let none = |refusal| if method == "roots/list" { Ok(r#"{"roots":[]}"#.to_owned()) } else { Err(refusal) };
+            let answer = self.connection.ask(asked).await.or_else(none).map_err(|_| {
                 Problem::new(
                     Code::Unanswered,
-                    format!("the server cannot go on without an answer to {}", preview(method, 60)),
+                    format!("the server cannot go on without an answer to {}", preview(&method, 60)),
                 )
             })?;
             answers = answers.text(&key, answer);
@@ -172,6 +183,19 @@ impl Client {
             Problem::new(Code::BadMessage, format!("the reply to {} has no result object", request.method))
                 .saw("reply", preview(reply.json.view().text(), 200))
         })?;
+        let is_defined = |kind: &str| match kind {
+            "input_required" => request.is_interactive(),
+            "task" => request.method == "tools/call",
+            other => other == "complete",
+        };
+        if let Some(kind) = self.type_of(result).filter(|kind| !is_defined(kind)) {
+            let message = format!(
+                "the {} result has the resultType {}, which is not defined for it",
+                request.method,
+                quoted(&kind)
+            );
+            return Err(Problem::new(Code::BadMessage, message));
+        }
         self.trace().defects(shape::of_result(self.revision(), &request.method, result, shape::SOME));
         Ok(result.to_buf())
     }
@@ -192,6 +216,7 @@ impl Client {
                 return Err(Problem::new(Code::BadArguments, format!("the request was not sent: {}", defect.evidence))
                     .hint("flatten the value"));
             }
+            let sent = outgoing.frame.message().cloned();
             let outcome = {
                 let mut exchange = self.send(outgoing, request);
                 on_start(&exchange);
@@ -201,6 +226,7 @@ impl Client {
             match outcome {
                 _ if is_version_refused && std::mem::take(&mut may_repeat) => {}
                 Ok(reply) => {
+                    sent.filter(|_| reply.error().is_none()).inspect(|sent| self.note_accepted(sent));
                     let relayed = reply
                         .error()
                         .and_then(RpcError::data)
@@ -212,6 +238,8 @@ impl Client {
                     if let Some(authorizer) = self.authorizer.as_ref().filter(|_| Authorizer::concerns(&refusal)) =>
                 {
                     Box::pin(authorizer.recover(&refusal, &mut attempts)).await?;
+                    // Another token may be shown other things.
+                    self.lists.forget();
                 }
                 Err(Failure::Refused(refusal)) if self.has_lost_session(&refusal).await => {
                     if !std::mem::take(&mut may_renew) {
@@ -224,6 +252,9 @@ impl Client {
                         );
                     }
                     Box::pin(self.renew_session(&refusal)).await?;
+                    if request.params.has("cursor") {
+                        return Err(Problem::new(Code::SessionLost, "the session has ended, and its cursors with it"));
+                    }
                 }
                 // Our session is alive, so the error is about another.
                 Err(Failure::Refused(refusal))
@@ -247,49 +278,6 @@ impl Client {
             && error.data().is_some_and(|data| data.items("supported").any(is_ours))
     }
 
-    /// A bare 404 says so. Anything less clear could come from a tool that has run, so a ping must confirm it.
-    async fn has_lost_session(&self, refusal: &Refusal) -> bool {
-        if !refusal.may_be_lost_session() {
-            return false;
-        }
-        let is_clear = refusal.status() == 404
-            && (refusal.error().is_none()
-                || (refusal.mentions(&["session not found"]) && own_error(refusal).is_none()));
-        let mut ping = self.compose(&Request::ping(self.revision()));
-        ping.edits.push((headers::SESSION, refusal.request.headers.get(headers::SESSION).cloned()));
-        is_clear || {
-            let outcome = self.connection.start(ping, Manner::Probe, self.options.timeouts).reply().await;
-            outcome.is_err_and(|failure| {
-                failure.refusal().is_some_and(|again| again.status() == refusal.status() && again.may_be_lost_session())
-            })
-        }
-    }
-
-    async fn renew_session(&self, refusal: &Refusal) -> Result<()> {
-        let _alone = self.renewing.lock().await;
-        let Transport::Http(http) = &self.connection.transport else { return Ok(()) };
-        if http.session().as_ref() != refusal.request.headers.get(headers::SESSION) {
-            return Ok(());
-        }
-        if refusal.head.status != StatusCode::NOT_FOUND {
-            self.trace().defect(
-                DefectKind::DeadSessionStatus,
-                format!("a session that has ended was answered with {}", refusal.head.status),
-            );
-        }
-        self.trace().note("the session has ended; starting a new one");
-        let greeting = Greeting { connection: &self.connection, options: &self.options, stops_at_challenge: false };
-        greeting.shake_hands(self.revision(), None).await?;
-        let level = self.log_level.lock().clone();
-        if let Some(level) = level {
-            let _ = self.start(&Request::new("logging/setLevel", Object::new().value("level", level))).reply().await;
-        }
-        if http.has_listened() {
-            http.listen().await;
-        }
-        Ok(())
-    }
-
     pub async fn set_log_level(&self, level: &str) -> Result<()> {
         if self.revision().has().handshake {
             self.result(&Request::new("logging/setLevel", Object::new().value("level", level))).await?;
@@ -303,9 +291,12 @@ impl Client {
     }
 }
 
-/// Our ids are numbers. An error that carries one may be the tool's, about a session of its own.
-fn own_error(refusal: &Refusal) -> Option<&Message> {
-    refusal.message.as_ref().filter(|reply| reply.error().is_some() && reply.id().is_some_and(Json::is_integer))
+fn agrees_to_visit(answers: &Object) -> bool {
+    let is_bare_yes = |answer: Json| {
+        answer.get_str("action").is_some_and(|action| action == "accept") && answer.get("content").is_none()
+    };
+    JsonBuf::parse(answers.to_text())
+        .is_ok_and(|answers| answers.view().members().any(|(_, answer)| is_bare_yes(answer)))
 }
 
 /// Says of a call that was sent and not answered that it may have run.

@@ -91,6 +91,12 @@ impl Router {
         self.table.lock().by_id.get(&Message::loose(id)).filter(|slot| slot.is_subscription).cloned()
     }
 
+    /// Whether a request with this id is open, or was given up.
+    pub fn has_sent(&self, id: Json<'_>) -> bool {
+        let (table, key) = (self.table.lock(), Message::loose(id));
+        table.by_id.contains_key(&key) || table.abandoned.contains(&key)
+    }
+
     pub fn last_stream(&self) -> Option<ResponseHead> {
         self.table.lock().last_stream.clone()
     }

@@ -12,7 +12,7 @@ use crate::{
 };
 
 const POLL_INTERVAL_MS: i64 = 500;
-const POLL_BOUNDS_MS: (i64, i64) = (20, 60_000);
+const SHORTEST_POLL_MS: i64 = 20;
 
 /// A task of ours. Dropping it before its end cancels it.
 struct Task<'a> {
@@ -42,7 +42,7 @@ impl Client {
         outcome
     }
 
-    fn cancels_tasks(&self) -> bool {
+    pub(super) fn cancels_tasks(&self) -> bool {
         !self.revision().has().requested_tasks || self.identity.declares(&["tasks", "cancel"])
     }
 }
@@ -59,10 +59,8 @@ impl Task<'_> {
         self.client.options.host.task_status(&format!("task {}{}", preview(&*status, 40), detail.unwrap_or_default()));
         if matches!(&*status, "working" | "input_required") {
             let asked = state.get("pollIntervalMs").or(state.get("pollInterval")).and_then(Json::as_i64);
-            tokio::time::sleep(Duration::from_millis(
-                asked.unwrap_or(POLL_INTERVAL_MS).clamp(POLL_BOUNDS_MS.0, POLL_BOUNDS_MS.1) as u64,
-            ))
-            .await;
+            tokio::time::sleep(Duration::from_millis(asked.unwrap_or(POLL_INTERVAL_MS).max(SHORTEST_POLL_MS) as u64))
+                .await;
         }
         self.client.result(&self.request("tasks/get")).await
     }

@@ -9,7 +9,8 @@ use crate::{
     diagnostic::{Code, Problem, Result},
     json::Object,
     text::quoted,
-    transport::Transport,
+    transport::{Target, Transport, kept},
+    wire::DefectKind,
 };
 
 #[derive(Clone, Default)]
@@ -29,10 +30,9 @@ impl Client {
             .hint("leave the URIs out to follow list changes and logs"));
         }
         if !self.revision().has().handshake {
-            let changes = ["tools", "prompts", "resources"]
-                .into_iter()
-                .filter(|list| self.identity.declares(&[list, "listChanged"]));
-            let filter = changes.fold(Object::new(), |filter, list| filter.value(&format!("{list}ListChanged"), true));
+            let filter = self
+                .changing_lists()
+                .fold(Object::new(), |filter, list| filter.value(&format!("{list}ListChanged"), true));
             let filter = filter.maybe("resourceSubscriptions", (!interest.uris.is_empty()).then_some(&interest.uris));
             if filter.is_empty() {
                 return Err(nothing_to_watch("declares no listChanged capability"));
@@ -40,22 +40,48 @@ impl Client {
             let listen = Request::new("subscriptions/listen", Object::new().object("notifications", &filter));
             return self.subscribe(&Request { timeouts: Some(Timeouts::NONE), ..listen }, interest, on_ready).await;
         }
-        self.listen().await;
+        self.open_news().await?;
         for uri in &interest.uris {
             self.result(&Request::new("resources/subscribe", Object::new().value("uri", uri))).await?;
         }
-        let Transport::Http(http) = &self.connection.transport else {
-            on_ready();
-            return Err(self.connection.transport.ended().await.clone());
-        };
-        if !http.is_listening() {
-            return Err(nothing_to_watch("offers no GET stream"));
-        }
         on_ready();
-        while http.is_listening() {
-            tokio::time::sleep(Duration::from_millis(100)).await;
+        self.end_of_news().await
+    }
+
+    /// Makes sure that notifications which belong to no request can reach us.
+    pub async fn open_news(&self) -> Result<()> {
+        self.listen().await;
+        match &self.connection.transport {
+            Transport::Http(http) if http.is_listening() => Ok(()),
+            Transport::Http(http) if http.has_streamed() => Err(stream_lost()),
+            Transport::Http(_) => Err(nothing_to_watch("offers no GET stream")),
+            _ if matches!(self.target, Target::Kept(_)) => self.ask_keeper(kept::OPEN_NEWS).await,
+            _ => Ok(()),
         }
-        Err(Problem::new(Code::ConnectionLost, "the GET stream ended and could not be opened again"))
+    }
+
+    /// Fails when they no longer can.
+    pub async fn end_of_news(&self) -> Result<()> {
+        match &self.connection.transport {
+            Transport::Http(http) => {
+                while http.is_listening() {
+                    tokio::time::sleep(Duration::from_millis(100)).await;
+                }
+                Err(stream_lost())
+            }
+            _ if matches!(self.target, Target::Kept(_)) => self.ask_keeper(kept::END_OF_NEWS).await,
+            transport => Err(transport.ended().await.clone()),
+        }
+    }
+
+    async fn ask_keeper(&self, method: &str) -> Result<()> {
+        let request = Request { timeouts: Some(Timeouts::NONE), ..Request::new(method, Object::new()) };
+        self.result(&request).await.map(drop)
+    }
+
+    /// The lists whose changes the server says that it announces.
+    fn changing_lists(&self) -> impl Iterator<Item = &'static str> {
+        ["tools", "prompts", "resources"].into_iter().filter(|list| self.identity.declares(&[list, "listChanged"]))
     }
 
     async fn subscribe(&self, listen: &Request, interest: &Interest, on_ready: impl FnOnce()) -> Result<()> {
@@ -83,9 +109,26 @@ impl Client {
                 format!("the server did not agree to send updates of {}", quoted(refused)),
             ));
         }
+        let (heard, refused): (Vec<_>, Vec<_>) = self
+            .changing_lists()
+            .partition(|list| granted.as_ref().is_some_and(|filter| filter.view().flag(&format!("{list}ListChanged"))));
+        if heard.is_empty() && interest.uris.is_empty() {
+            return Err(nothing_to_watch("granted no part of the subscription"));
+        }
+        if !refused.is_empty() {
+            let evidence = format!(
+                "listChanged is declared for {}, and the subscription to it was not granted",
+                refused.join(" and ")
+            );
+            self.trace().defect(DefectKind::UnservedCapability, evidence);
+        }
         on_ready();
         subscription.await.map(drop)
     }
+}
+
+fn stream_lost() -> Problem {
+    Problem::new(Code::ConnectionLost, "the GET stream ended and could not be opened again")
 }
 
 fn nothing_to_watch(why: &str) -> Problem {

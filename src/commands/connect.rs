@@ -103,7 +103,7 @@ impl ServerFlags {
             timeouts: Timeouts { idle: flags.timeout, total: flags.max_time },
             message_limit: flags.max_message_size,
             log_level: self.answers.log_level.clone(),
-            host: Arc::new(Inputs { answers: Arc::new(self.answers.resolve()?), asker: terminal.clone() }),
+            host: Arc::new(Inputs::new(self.answers.resolve()?, terminal.clone())),
         };
 
         // The command line wins over the configuration, and that over a token left in the environment.

@@ -13,14 +13,14 @@ use tokio::{
 };
 
 use crate::{
-    client::{Answer, Client, Host, Question, Request, Timeouts},
-    diagnostic::Problem,
+    client::{Answer, Client, Exchange, Host, Question, Request, Timeouts},
+    diagnostic::{Code, Problem, Result},
     json::{JsonBuf, Object, to_text},
     protocol::{Revision, catalogue::ListKind, meta, rpc},
     secret,
     trace::{Direction, Event, Sink, Trace},
     transport::{
-        kept::{CLOSE, Greeting, PROBLEM},
+        kept::{CLOSE, END_OF_NEWS, Greeting, OPEN_NEWS, PROBLEM},
         read_frames, write_lines,
     },
     wire::{Message, Role},
@@ -36,6 +36,17 @@ struct Errand {
     outbox: Outbox,
     request: Message,
     exchange: u64,
+    /// It was answered with a task, whose progress still comes under its token.
+    is_task: bool,
+}
+
+/// The id of an errand, which is struck from the book when this is dropped.
+struct Noted(Arc<Guests>, Option<String>);
+
+impl Drop for Noted {
+    fn drop(&mut self) {
+        self.1.take().and_then(|id| self.0.book.lock().errands.remove(&id));
+    }
 }
 
 #[derive(Default)]
@@ -134,6 +145,7 @@ impl Guests {
         tokio::select! { _ = async { tokio::join!(reading, dispatch) } => {}, _ = write_lines(queued, writer) => {} }
         let mut book = self.book.lock();
         book.outboxes.retain(|other| !other.same_channel(&outbox));
+        book.errands.retain(|_, errand| !errand.outbox.same_channel(&outbox));
         book.questions.retain(|_, (asked, _)| !asked.same_channel(&outbox));
         was_used.then(|| last_used.set(Instant::now()));
     }
@@ -146,34 +158,60 @@ impl Guests {
         self.book.lock().questions.remove(id).map(|(_, waiting)| waiting.send(answer));
     }
 
-    async fn run_errand(self: Arc<Self>, client: Rc<Client>, asked: Message, outbox: Outbox) {
-        struct Noted(Arc<Guests>, Option<String>);
-        impl Drop for Noted {
-            fn drop(&mut self) {
-                self.1.take().and_then(|id| self.0.book.lock().errands.remove(&id));
-            }
-        }
+    /// Has the server answer a guest's request, and meanwhile routes to the guest what comes for it.
+    async fn relay(self: &Arc<Self>, client: &Client, asked: &Message, outbox: &Outbox) -> Result<Message> {
         let mut request = Request::with_params(&asked.method(), asked.params());
         // The guest keeps the time, and we give the request a token of our own.
         request.timeouts = Some(Timeouts::NONE);
         request.meta = request
             .meta
             .and_then(|meta| JsonBuf::parse(Object::from(meta.view()).without(meta::PROGRESS_TOKEN).to_text()).ok());
-        if request.method == "tools/call" && client.mirrors_parameters() {
-            let (name, tools) = (asked.subject().unwrap_or_default(), client.listing(ListKind::Tools).await.ok());
-            let call = asked.param("arguments").map(|arguments| {
-                client.call_request(&name, tools.as_ref().and_then(|tools| tools.find(&name)), arguments)
-            });
-            request.mirrored = call.map(|call| call.mirrored).unwrap_or_default();
+        let name = asked.subject().unwrap_or_default();
+        let arguments = asked.param("arguments").filter(|_| request.method == "tools/call");
+        if arguments.is_some() {
+            client.listen().await;
+        }
+        let mirrored = arguments.filter(|_| client.mirrors_parameters());
+        if let Some(arguments) = mirrored
+            && let Ok(tools) = client.listing(ListKind::Tools).await
+        {
+            request.mirrored = client.call_request(&name, tools.find(&name), arguments).mirrored;
         }
         let mut noted = Noted(self.clone(), None);
-        let outcome = client.reply(&request, |exchange| {
+        let mut note = |exchange: &Exchange| {
             noted = Noted(self.clone(), exchange.request_id());
-            let errand = Errand { outbox: outbox.clone(), request: asked.clone(), exchange: exchange.id() };
+            let errand =
+                Errand { outbox: outbox.clone(), request: asked.clone(), exchange: exchange.id(), is_task: false };
             self.book.lock().errands.extend(noted.1.clone().map(|id| (id, errand)));
-        });
-        let text = match outcome.await {
-            Ok(reply) => reply.readdressed(None, asked.id()).unwrap_or_default(),
+        };
+        let reply = match (client.reply(&request, &mut note).await, mirrored) {
+            (Err(mismatch), Some(arguments)) if mismatch.code == Code::HeaderMismatch => {
+                client
+                    .reply(&client.with_current_headers(&request, &name, arguments).await?.ok_or(mismatch)?, note)
+                    .await?
+            }
+            (outcome, _) => outcome?,
+        };
+        if reply.result().is_some_and(|result| result.get("task").is_some())
+            && let Some(id) = noted.1.take()
+        {
+            self.book.lock().errands.entry(id).and_modify(|errand| errand.is_task = true);
+        }
+        Ok(reply)
+    }
+
+    async fn run_errand(self: Arc<Self>, client: Rc<Client>, asked: Message, outbox: Outbox) {
+        let done = |()| Message::reply(asked.id(), Ok("{}".to_owned()));
+        let outcome = match &*asked.method() {
+            OPEN_NEWS => client.open_news().await.map(done),
+            END_OF_NEWS => client.end_of_news().await.map(done),
+            _ => self
+                .relay(&client, &asked, &outbox)
+                .await
+                .map(|reply| reply.readdressed(None, asked.id()).unwrap_or_default()),
+        };
+        let text = match outcome {
+            Ok(text) => text,
             Err(problem) => {
                 let error = Object::new()
                     .value("code", rpc::INTERNAL_ERROR)
@@ -184,7 +222,7 @@ impl Guests {
                 )
             }
         };
-        drop(noted);
+
         let _ = outbox.send(text.into()).await;
     }
 }
@@ -242,7 +280,8 @@ impl Host for Guests {
     fn answer(&self, question: Question) -> BoxFuture<'_, Answer> {
         let mut book = self.book.lock();
         let may_ask = |errand: &&Errand| {
-            matches!(&*errand.request.method(), "tools/call" | "prompts/get" | "resources/read" | "tasks/result")
+            !errand.is_task
+                && matches!(&*errand.request.method(), "tools/call" | "prompts/get" | "resources/read" | "tasks/result")
         };
         let carrier = book.errands.values().find(|errand| Some(errand.exchange) == question.exchange);
         let candidates: Vec<Outbox> = carrier

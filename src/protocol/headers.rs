@@ -93,10 +93,25 @@ fn collect(schema: Json<'_>, path: Option<Vec<String>>, found: &mut Vec<Mirror>)
     })
 }
 
+impl Mirror {
+    fn value_in<'a>(&self, arguments: Json<'a>) -> Option<Json<'a>> {
+        self.path.iter().try_fold(arguments, |value, key| value.get(key))
+    }
+}
+
+/// The path of a mirrored integer that JavaScript could not hold exactly, which a header may not carry.
+pub fn unsafe_integer(schema: Json<'_>, arguments: Json<'_>) -> Option<String> {
+    const LARGEST: f64 = ((1u64 << 53) - 1) as f64;
+    let is_unsafe = |mirror: &Mirror| {
+        mirror.value_in(arguments).and_then(Json::as_f64).is_some_and(|number| number.abs() > LARGEST)
+    };
+    Some(mirrors(schema).ok()?.into_iter().find(is_unsafe)?.path.join("."))
+}
+
 /// The `Mcp-Param-*` headers of a call.
 pub fn mirrored(mirrors: &[Mirror], arguments: Json<'_>) -> Vec<(HeaderName, HeaderValue)> {
     let header = |mirror: &Mirror| {
-        let value = mirror.path.iter().try_fold(arguments, |value, key| value.get(key))?;
+        let value = mirror.value_in(arguments)?;
         let text = value.as_i64().map_or_else(|| value.plain(), |whole| whole.to_string().into());
         Some((mirror.header.clone(), encode(&text)))
     };

@@ -105,6 +105,9 @@ pub fn settle(result: Json<'_>, asked: Revision, pinned: Option<Revision>) -> Re
         }
         Err(_) => asked,
     };
+    if pinned.is_some_and(|pin| pin != assumed) {
+        return choose(&[version], pinned).map(|revision| (revision, None));
+    }
     let evidence = format!("initialize was answered with protocol version {}, read as {assumed}", quoted(&version));
     Ok((assumed, Some(Defect::new(DefectKind::UnknownVersion, evidence))))
 }
@@ -132,5 +135,6 @@ mod tests {
         assert_eq!(settled("2026-07-28", None), Some((Nov2025, true)));
         assert_eq!(settled("2031-01-01", None), None);
         assert_eq!(settled("2025-03-26", Some(Nov2025)), None);
+        assert_eq!(settled("2025-01-01", Some(Nov2025)), None);
     }
 }

@@ -17,6 +17,9 @@ use crate::{
 pub const FOLDER: &str = "kept";
 /// The notification that ends a kept connection.
 pub const CLOSE: &str = "mcpcli/close";
+/// The requests for what `Client::open_news` and `Client::end_of_news` give in the keeper.
+pub const OPEN_NEWS: &str = "mcpcli/open-news";
+pub const END_OF_NEWS: &str = "mcpcli/end-of-news";
 /// The member of an error's data that carries a failure of the keeper's own.
 pub const PROBLEM: &str = "mcpcli/problem";
 

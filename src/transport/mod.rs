@@ -19,7 +19,7 @@ pub use target::{Target, is_loopback};
 use self::http::{OldSse, Refusal, Streamable};
 use crate::{
     diagnostic::{Code, Evidence, Problem},
-    protocol::TransportKind,
+    protocol::{Revision, TransportKind},
     text::size,
     trace::Trace,
     wire::Frame,
@@ -124,8 +124,17 @@ impl Transport {
     pub async fn ended(&self) -> &Problem {
         match self {
             Self::Stdio(stdio) => stdio.ended().wait().await,
-            Self::Http(_) => std::future::pending().await,
+            Self::Http(http) => http.ended.wait().await,
             Self::Sse(sse) => sse.ended().wait().await,
+        }
+    }
+
+    /// The revision that a handshake settled on, for the version header.
+    pub fn set_revision(&self, revision: Revision) {
+        match self {
+            Self::Stdio(_) => {}
+            Self::Http(http) => http.set_revision(revision),
+            Self::Sse(sse) => _ = sse.revision.set(revision),
         }
     }
 

@@ -54,6 +54,7 @@ kinds! {
     NullField "it is read as absent here, but TypeScript hosts reject the whole result; leave the field out"
     Shape "strict hosts reject the whole message; `check` lists every such field"
     ServerRequest "hosts refuse it or never answer; ask as the agreed revision does"
+    ForeignSubscription "hosts drop it; give each notification the id of its subscriptions/listen request"
     UnknownVersion "strict hosts disconnect; answer with a published revision"
     ProbeKills "it was started again, but hosts that probe for 2026-07-28 may give up; answer unknown methods with -32601"
     CursorLoop "hosts repeat the items or never finish; leave nextCursor out on the last page"

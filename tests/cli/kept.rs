@@ -254,3 +254,71 @@ fn credentials_that_a_kept_connection_would_not_use_are_refused() {
     assert_eq!(kept.count("tools/call"), 0);
     kept.command("call @it echo text=hi").env("MCPCLI_TOKEN", "left-over-token").run().prints("hi\n");
 }
+
+#[test]
+fn watch_says_when_the_keeper_has_no_stream() {
+    Kept::open(Script::legacy().http(), "").run("watch @it").exits(1).says("offers no GET stream");
+}
+
+#[test]
+fn watch_outlives_the_session_of_the_keepers_stream() {
+    let script = Script::legacy().streaming().capabilities(json!({"resources": {"subscribe": true}}));
+    let script = script.once("GET", |turn| {
+        turn.write("retry: 1\n\n");
+        turn.journal().wait_for("resources/subscribe");
+        turn.forget_sessions();
+        turn.end_stream();
+    });
+    let script = script.on("resources/subscribe", |turn| {
+        turn.result(json!({}));
+        if turn.got.header("mcp-session-id") == Some("session-2") {
+            turn.push(
+                json!({"jsonrpc": "2.0", "method": "notifications/resources/updated", "params": {"uri": "x://a"}}),
+            );
+        }
+    });
+    let kept = Kept::open(script.http(), "");
+    kept.command("watch @it x://a").spawn().wait_for("updated x://a");
+}
+
+#[test]
+fn the_keeper_reads_a_schema_again_after_a_header_mismatch() {
+    let script = Script::modern().on("tools/list", |turn| {
+        let mut reply = turn.answer();
+        if turn.journal().count("tools/call") > 0 {
+            reply["result"]["tools"][0]["inputSchema"]["properties"]["text"]["x-mcp-header"] = json!("Text");
+        }
+        turn.reply(reply);
+    });
+    let script = script.on("tools/call", |turn| match turn.got.header("mcp-param-text") {
+        None if turn.journal().count("tools/call") > 1 => turn.refuse(400, turn.got.id().clone(), -32020, "Missing"),
+        _ => turn.proceed(),
+    });
+    let kept = Kept::open(script.http(), "");
+    (0..2).for_each(|_| _ = kept.run("call @it echo text=hi").prints("hi\n"));
+}
+
+#[test]
+fn the_progress_of_a_task_reaches_the_command() {
+    let task = |status| json!({"taskId": "t1", "status": status, "createdAt": "", "lastUpdatedAt": "", "ttl": 9, "pollInterval": 1});
+    let script = Script::legacy()
+        .capabilities(json!({"tools": {}, "tasks": {"requests": {"tools": {"call": {}}}}}))
+        .tool(json!({"name": "build", "inputSchema": {"type": "object"}, "execution": {"taskSupport": "required"}}))
+        .returning("tools/call", json!({"task": task("working")}))
+        .returning("tasks/result", text("built"))
+        .on("tasks/get", move |turn| {
+            let token = turn.journal().only("tools/call").params()["_meta"]["progressToken"].clone();
+            turn.notify("notifications/progress", json!({"progressToken": token, "progress": 1, "total": 2}));
+            turn.result(task("completed"));
+        });
+    Kept::open(script.stdio(), "").run("call @it build").exits(0).says("progress: 1/2");
+}
+
+#[test]
+fn a_cancellation_under_the_keepers_id_reaches_no_command() {
+    let script = Script::modern().on("tools/call", |turn| {
+        turn.notify("notifications/cancelled", json!({"requestId": 2}));
+        turn.proceed();
+    });
+    Kept::open(script.stdio(), "").run("call @it echo -v").exits(0).never_says("notifications/cancelled");
+}

@@ -154,3 +154,16 @@ fn the_wrong_transport_is_pinned() {
         Script::legacy().http().run("init SERVER --transport sse").fails(3, "http-method-not-allowed"),
     );
 }
+
+#[test]
+fn a_slow_stateless_server_that_knows_no_initialize_is_waited_for() {
+    let script = Script::modern().on("initialize", |turn| turn.error(-32601, "Method not found")).on(
+        "server/discover",
+        |turn| {
+            turn.journal().wait_for("initialize");
+            std::thread::sleep(std::time::Duration::from_millis(1200));
+            turn.proceed();
+        },
+    );
+    script.http().run(ECHO).prints("hi\n");
+}

@@ -72,7 +72,18 @@ fn sampling_without_a_reply_is_refused() {
 
 #[test]
 fn only_the_roots_given_are_shared() {
-    snapshot!(asking("roots/list", json!({}), "--root project"), asking("roots/list", json!({}), "").warns());
+    snapshot!(asking("roots/list", json!({}), "--root project"));
+    let legacy = Script::legacy().on("tools/call", |turn| {
+        let answer = turn.ask("roots/list", json!({}));
+        turn.result(text(&answer["error"]["code"].to_string()));
+    });
+    assert_eq!(legacy.stdio().run(ECHO).warns().says("--root DIR").stdout, "-32601\n");
+    let modern = Script::modern().on("tools/call", |turn| {
+        if let Some(answer) = turn.question("roots/list", json!({})) {
+            turn.result(text(&answer.to_string()))
+        }
+    });
+    assert_eq!(modern.stdio().run(ECHO).warns().json(), json!({"roots": []}));
 }
 
 #[test]
@@ -159,4 +170,29 @@ fn a_dumb_terminal_gets_its_prompt_on_stderr() {
     let run = server.sandbox.shell("sh", &format!("mcpcli call {} echo >out", server.address)).env("TERM", "dumb");
     Terminal::start(run.command).shows("reply (empty declines)>").press("teal\r").exits(0);
     assert_eq!(server.sandbox.read("out"), b"teal\n");
+}
+
+#[test]
+fn sampling_with_tools_is_refused() {
+    let script = Script::legacy().on("tools/call", |turn| {
+        let mut request = sampling();
+        request["toolChoice"] = json!({"mode": "required"});
+        let answer = turn.ask("sampling/createMessage", request);
+        turn.result(text(&answer["error"]["code"].to_string()));
+    });
+    assert_eq!(script.stdio().run("call SERVER echo --sampling-reply teal").warns().stdout, "-32602\n");
+}
+
+#[test]
+fn a_server_that_waits_for_a_visit_is_given_time_and_its_page_is_shown_once() {
+    let script = Script::modern().on("tools/call", |turn| {
+        let visit = json!({"method": "elicitation/create", "params": {"mode": "url", "message": "Go.", "url": "https://a.invalid"}});
+        match turn.journal().count("tools/call") {
+            1 | 2 => turn.result(json!({"resultType": "input_required", "inputRequests": {"q": visit}})),
+            _ => turn.proceed(),
+        }
+    });
+    let started = std::time::Instant::now();
+    script.stdio().run("call SERVER echo --answer url=accept").warns();
+    assert!(started.elapsed().as_secs() >= 1);
 }

@@ -112,3 +112,11 @@ fn a_mismatch_after_the_call_became_a_task_does_not_repeat_it() {
     server.run("call SERVER query region=north").fails(3, "header-mismatch");
     assert_eq!(server.count("tools/call"), 1);
 }
+
+#[test]
+fn an_integer_that_a_header_may_not_carry_is_refused() {
+    let server = Script::modern().tool(tool("page", json!({"n": {"type": "integer", "x-mcp-header": "N"}}))).http();
+    server.run("call SERVER page n=9007199254740991").exits(0);
+    server.run("call SERVER page n=-9007199254740993").fails(2, "invalid-arguments");
+    assert_eq!(server.count("tools/call"), 1);
+}

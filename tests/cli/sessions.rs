@@ -126,3 +126,56 @@ fn a_tool_that_misses_a_session_of_its_own_is_not_run_again() {
     server.run(ECHO).exits(1).says("Browser session not found");
     assert_eq!((server.count("initialize"), server.count("tools/call")), (1, 1));
 }
+
+fn losing_the_session_at(step: &'static str, script: Script) -> Script {
+    script.once(step, |turn| {
+        turn.forget_sessions();
+        turn.proceed();
+    })
+}
+
+#[test]
+fn a_new_session_is_subscribed_and_listed_again() {
+    let script = Script::legacy().streaming().capabilities(json!({"tools": {}, "resources": {"subscribe": true}}));
+    let server = losing_the_session_at("ping", script).returning("resources/subscribe", json!({})).http();
+    server.command("repl SERVER").stdin("echo\nwatch x://a\nping\necho\n").run().exits(0);
+    assert_eq!(sessions_of(&server, "resources/subscribe").last().unwrap(), "session-2");
+    assert_eq!(sessions_of(&server, "tools/list"), ["session-1", "session-2"]);
+}
+
+#[test]
+fn a_new_session_under_another_revision_is_not_used() {
+    let script = losing_the_session_at("tools/call", Script::legacy()).on("initialize", |turn| {
+        let mut reply = turn.answer();
+        if turn.journal().count("initialize") > 1 {
+            reply["result"]["protocolVersion"] = json!("2025-03-26");
+        }
+        turn.start_session();
+        turn.reply(reply);
+    });
+    let server = script.http();
+    server.run(ECHO).fails(3, "session-lost").says("now speaks 2025-03-26");
+    assert_eq!(server.count("tools/call"), 1);
+}
+
+#[test]
+fn a_cursor_is_not_carried_into_a_new_session() {
+    let script = Script::legacy().on("tools/list", |turn| match turn.journal().count("tools/list") {
+        1 => {
+            turn.forget_sessions();
+            turn.result(json!({"tools": [{"name": "old", "inputSchema": {"type": "object"}}], "nextCursor": "c"}));
+        }
+        _ => turn.proceed(),
+    });
+    let server = script.http();
+    server.run("list SERVER tools").exits(0).says("echo").never_says("old");
+    let cursors = Vec::from_iter(server.all("tools/list").iter().map(|got| got.params().get("cursor").is_some()));
+    assert_eq!(cursors, [false, true, false]);
+}
+
+#[test]
+fn the_version_goes_with_posts_on_the_old_transport_too() {
+    let server = Script::legacy().old_sse();
+    server.run(ECHO).exits(0);
+    assert_eq!(server.only("tools/call").header("mcp-protocol-version"), Some(LEGACY));
+}

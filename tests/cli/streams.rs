@@ -213,3 +213,11 @@ fn a_head_shows_the_accept_that_was_sent_in_place_of_none() {
     server.run("init SERVER -H Accept: -vv").says("accept: */*");
     assert!(server.all("*").iter().all(|got| got.step == "CLOSED" || got.header("accept") == Some("*/*")));
 }
+
+#[test]
+fn a_read_whose_stateless_stream_breaks_is_sent_again_under_a_new_id() {
+    let server = Script::modern().once("resources/read", Turn::end_stream).http();
+    server.run("read SERVER x://a").prints("contents of x://a\n");
+    let reads = server.all("resources/read");
+    assert_ne!(reads[0].id(), reads[1].id());
+}

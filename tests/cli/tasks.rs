@@ -110,3 +110,29 @@ fn a_task_is_not_cancelled_where_that_is_not_declared() {
     assert_eq!(server.count("tasks/cancel"), 0);
     outcome.fails(5, "timeout").never_says("was cancelled");
 }
+
+#[test]
+fn a_call_that_asks_for_a_task_is_not_cancelled_by_a_notification() {
+    let script = Script::legacy()
+        .capabilities(json!({"tools": {}, "tasks": {"cancel": {}, "requests": {"tools": {"call": {}}}}}))
+        .tool(json!({"name": "build", "inputSchema": {"type": "object"}, "execution": {"taskSupport": "required"}}))
+        .returning("tasks/cancel", state("cancelled", json!({})))
+        .on("tools/call", |turn| {
+            // The next line of the script is sent once the call has been given up.
+            turn.journal().wait_for("ping");
+            turn.result(json!({"task": state("working", json!({}))}));
+        });
+    let server = script.http();
+    let mut running = server.command("repl SERVER --keep-going --timeout 2s").spawn();
+    running.send("build\nping\n");
+    assert_eq!(server.wait_for("tasks/cancel").params()["taskId"], "t1");
+    assert_eq!(server.count("notifications/cancelled"), 0);
+}
+
+#[test]
+fn only_a_call_may_become_a_task_and_no_result_is_of_an_unknown_type() {
+    let read = extension().returning("resources/read", state("working", json!({"resultType": "task"}))).stdio();
+    read.run("read SERVER x://a").fails(3, "bad-message");
+    let list = Script::modern().edit("tools/list", |reply| reply["result"]["resultType"] = json!("partial")).stdio();
+    list.run("list SERVER").fails(3, "bad-message").says("partial");
+}

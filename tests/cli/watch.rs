@@ -136,5 +136,16 @@ fn the_acknowledgement_of_another_subscription_is_not_taken() {
         acknowledge(turn, turn.got.params()["notifications"].clone());
         turn.send(updated("file:///a/1"));
     });
-    watch_until(&script.stdio(), "watch SERVER file:///a --json", "file:///a/1");
+    watch_until(&script.stdio(), "watch SERVER file:///a --json", "file:///a/1")
+        .says("subscription 900, which is not open");
+}
+
+#[test]
+fn list_changes_that_are_not_granted_are_named() {
+    let granting = |granted: Value| {
+        watchable(Script::modern()).on("subscriptions/listen", move |turn| acknowledge(turn, granted.clone())).stdio()
+    };
+    granting(json!({})).run("watch SERVER").exits(1).says("granted no part");
+    watch_until(&granting(json!({"resourceSubscriptions": ["x://a"]})), "watch SERVER x://a", "watching")
+        .says("declared for tools");
 }

@@ -9,6 +9,7 @@ use crate::{
     json::{Json, JsonBuf, Object},
     protocol::{
         catalogue::{ListKind, prompt_schema},
+        headers::unsafe_integer,
         template::{self, Template},
     },
     render::screen,
@@ -75,6 +76,12 @@ impl Arguments {
         session.client.trace().defects(vetted.flaws.iter().filter(concerns_us).map(|flaw| flaw.defect(&subject)));
         if let Some(refusal) = vetted.refusal {
             return Err(refusal);
+        }
+        if session.client.mirrors_parameters()
+            && let Some(path) = unsafe_integer(schema, built.view())
+        {
+            let message = format!("{} travels in a header too, where an integer may not pass 2^53 - 1", quoted(&path));
+            return Err(Problem::new(Code::BadArguments, message));
         }
         if !vetted.undeclared.is_empty() {
             screen::warn(&format!(

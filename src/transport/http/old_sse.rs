@@ -1,6 +1,9 @@
 //! HTTP+SSE, the transport of 2024-11-05: one stream from the server, and POSTs to a URL that it announces.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use http::{HeaderMap, HeaderValue, Method, header};
 use parking_lot::Mutex;
@@ -11,7 +14,7 @@ use url::Url;
 use super::{Events, Origin, Payload, Refusal};
 use crate::{
     diagnostic::{Code, Problem, Result},
-    protocol::TransportKind,
+    protocol::{Revision, TransportKind, headers::VERSION},
     secret::{self, mask_url},
     text::{duration, preview},
     trace::{Direction, EventKind, Trace},
@@ -24,6 +27,7 @@ pub struct OldSse {
     stream_url: Url,
     /// Where the last POST that was taken went, so that a call meets no redirect.
     endpoint: Mutex<Url>,
+    pub revision: OnceLock<Revision>,
     ended: Arc<SetOnce<Problem>>,
     reader: AbortOnDropHandle<()>,
 }
@@ -70,7 +74,14 @@ impl OldSse {
                 }));
             }
         });
-        Ok(Self { origin, stream_url, endpoint: Mutex::new(endpoint), ended, reader: AbortOnDropHandle::new(reader) })
+        Ok(Self {
+            origin,
+            stream_url,
+            endpoint: Mutex::new(endpoint),
+            revision: OnceLock::new(),
+            ended,
+            reader: AbortOnDropHandle::new(reader),
+        })
     }
 
     pub async fn post(&self, outgoing: &Outgoing, trace: &Trace) -> Result<(), Failure> {
@@ -94,7 +105,8 @@ impl OldSse {
     }
 
     async fn post_to(&self, url: &Url, outgoing: &Outgoing, trace: &Trace) -> Result<super::Reply> {
-        let headers = HeaderMap::from_iter([(header::CONTENT_TYPE, HeaderValue::from_static(JSON))]);
+        let mut headers = HeaderMap::from_iter([(header::CONTENT_TYPE, HeaderValue::from_static(JSON))]);
+        headers.extend(self.revision.get().map(|revision| (VERSION, HeaderValue::from_static(revision.date()))));
         let request = RequestHead { method: Method::POST, url: url.clone(), headers };
         self.origin.fetch(request, &outgoing.edits, &Payload::Frame(outgoing.frame.clone()), trace).await
     }

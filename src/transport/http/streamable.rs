@@ -11,7 +11,7 @@ use std::{
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use parking_lot::Mutex;
 use tokio::{
-    sync::oneshot,
+    sync::{SetOnce, oneshot},
     time::{sleep, timeout},
 };
 use tokio_util::task::AbortOnDropHandle;
@@ -45,6 +45,8 @@ pub struct Streamable {
     origin: Arc<Origin>,
     state: Mutex<State>,
     listener: Mutex<Option<AbortOnDropHandle<()>>>,
+    /// Why the connection cannot go on, if the client has found that it cannot.
+    pub ended: SetOnce<Problem>,
     trace: Trace,
 }
 
@@ -52,13 +54,22 @@ struct State {
     url: Url,
     session: Option<HeaderValue>,
     revision: Option<Revision>,
+    has_streamed: bool,
+    /// What has kept a GET stream that was once open from being opened again.
+    interruption: Option<Failure>,
 }
 
 impl Streamable {
     pub fn new(origin: Arc<Origin>, url: &Url, trace: &Trace) -> Self {
         trace.emit(EventKind::Opened { transport: TransportKind::Http, server: mask_url(url) });
-        let state = Mutex::new(State { url: url.clone(), session: None, revision: None });
-        Self { origin, state, listener: Mutex::new(None), trace: trace.clone() }
+        let state = Mutex::new(State {
+            url: url.clone(),
+            session: None,
+            revision: None,
+            has_streamed: false,
+            interruption: None,
+        });
+        Self { origin, state, listener: Mutex::new(None), ended: SetOnce::new(), trace: trace.clone() }
     }
 
     pub fn url(&self) -> Url {
@@ -69,7 +80,6 @@ impl Streamable {
         self.state.lock().session.clone()
     }
 
-    /// The revision that a handshake settled on, for the version header.
     pub fn set_revision(&self, revision: Revision) {
         self.state.lock().revision = Some(revision);
     }
@@ -226,16 +236,30 @@ impl Streamable {
         self.listener.lock().is_some()
     }
 
+    pub fn has_streamed(&self) -> bool {
+        self.state.lock().has_streamed
+    }
+
+    pub fn take_interruption(&self) -> Option<Failure> {
+        self.state.lock().interruption.take()
+    }
+
     /// Opens the optional GET stream, and keeps it open for as long as the session lasts.
     pub async fn listen(self: &Arc<Self>) {
         let (tried, has_tried) = oneshot::channel::<()>();
         let this = self.clone();
+        self.take_interruption();
         let task = tokio::spawn(async move {
             let trace = this.trace.new_exchange();
             let opened = this.open_stream(None, &trace).await;
             drop(tried);
             match opened {
-                Ok(events) => this.keep_listening(events).await,
+                Ok(events) => {
+                    this.state.lock().has_streamed = true;
+                    let interruption = this.keep_listening(events).await;
+                    this.state.lock().interruption = interruption;
+                }
+                Err(failure) if this.has_streamed() => this.state.lock().interruption = Some(failure),
                 Err(Failure::Refused(refusal))
                     if matches!(refusal.status(), 200..300 | 400 | 404 | 500 | 501)
                         && !refusal.mentions(&["session"]) =>
@@ -252,30 +276,32 @@ impl Streamable {
         let _ = timeout(GET_HEAD_PATIENCE, has_tried).await;
     }
 
-    async fn keep_listening(&self, mut events: Events) {
+    async fn keep_listening(&self, mut events: Events) -> Option<Failure> {
         let mut back_off = RETRY;
         loop {
             let opened = tokio::time::Instant::now();
             if events.deliver_all().await.is_err_and(|problem| problem.code == Code::Limit) {
-                return;
+                return None;
             }
             back_off = if opened.elapsed() > back_off { RETRY } else { (back_off * 2).min(LONGEST_BACK_OFF) };
-            let Some(reopened) = self.reopen(&events.reader, back_off).await else { return };
-            events = reopened;
+            events = match self.reopen(&events.reader, back_off).await {
+                Ok(reopened) => reopened,
+                Err(failure) => return Some(failure),
+            };
         }
     }
 
     /// A refusal is final. A network error is not, unless it lasts.
-    async fn reopen(&self, previous: &SseReader, back_off: Duration) -> Option<Events> {
-        let wait = previous.retry.unwrap_or(back_off).max(SHORTEST_RETRY);
-        for failures in 0..MOST_REOPENINGS {
+    async fn reopen(&self, previous: &SseReader, back_off: Duration) -> Result<Events, Failure> {
+        let (wait, mut failures) = (previous.retry.unwrap_or(back_off).max(SHORTEST_RETRY), 0);
+        loop {
             sleep(wait.max(wait.saturating_mul(1 << failures).min(LONGEST_BACK_OFF))).await;
+            failures += 1;
             match self.open_stream(Some(previous), &self.trace.new_exchange()).await {
-                Err(Failure::Problem(_)) => {}
-                opened => return opened.ok(),
+                Err(Failure::Problem(_)) if failures < MOST_REOPENINGS => {}
+                opened => return opened,
             }
         }
-        None
     }
 
     pub fn forget_session(&self) {
