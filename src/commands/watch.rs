@@ -54,10 +54,10 @@ impl Watch {
         plan.live.set_log_level(None);
         let unwritable = Arc::new(SetOnce::new());
         let (failed, least) =
-            (unwritable.clone(), plan.options.log_level.as_deref().and_then(crate::render::live::severity));
+            (unwritable.clone(), plan.options.log_level.as_deref().and_then(crate::protocol::severity));
         plan.trace = plan.trace.with(Arc::new(move |event: &Event| {
             let is_loud = |message: &Message| {
-                message.param("level").is_none_or(|level| crate::render::live::severity(&level.plain()) >= least)
+                message.param("level").is_none_or(|level| crate::protocol::severity(&level.plain()) >= least)
             };
             for message in
                 event.messages(Direction::ToClient).iter().filter(|message| is_news(message) && is_loud(message))

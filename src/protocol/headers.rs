@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use http::{HeaderName, HeaderValue};
+use http::{HeaderMap, HeaderName, HeaderValue};
 
 use crate::{
     json::{Json, Kind},
     schema::subschemas,
     text::{preview, quoted},
-    wire::Message,
+    wire::{Message, header_text},
 };
 
 pub const SESSION: HeaderName = HeaderName::from_static("mcp-session-id");
@@ -41,6 +41,15 @@ pub fn routing(message: &Message) -> Vec<(HeaderName, HeaderValue)> {
     let method = Some(message.method()).filter(|method| !method.is_empty());
     let values = [(VERSION, version), (METHOD, method), (NAME, message.subject())];
     values.into_iter().filter_map(|(name, value)| Some((name, encode(&value?)))).collect()
+}
+
+/// How the routing headers that came with a stateless request differ from its body, if they do.
+pub fn mismatch(message: &Message, sent: &HeaderMap) -> Option<String> {
+    routing(message).into_iter().find_map(|(name, wanted)| match header_text(sent, name.as_str()) {
+        None => Some(format!("no {name} header")),
+        Some(sent) => (decode(&sent) != decode(&String::from_utf8_lossy(wanted.as_bytes())))
+            .then(|| format!("a wrong {name} header")),
+    })
 }
 
 /// A parameter that a tool wants in a header too.

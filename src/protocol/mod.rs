@@ -12,6 +12,8 @@ pub mod template;
 
 pub use revision::{Features, Revision, TransportKind};
 
+use crate::wire::Message;
+
 /// The reserved keys of `_meta`.
 pub mod meta {
     pub const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
@@ -28,3 +30,14 @@ pub const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
 
 /// From least to most severe.
 pub const LOG_LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
+
+/// A level's position in [`LOG_LEVELS`].
+pub fn severity(level: &str) -> Option<usize> {
+    LOG_LEVELS.iter().position(|known| *known == level)
+}
+
+/// Whether a stateless request has asked for a log message of this one's level.
+pub fn asks_for_log(request: &Message, log: &Message) -> bool {
+    let logged = log.param("level").and_then(|level| severity(&level.plain()));
+    request.meta(meta::LOG_LEVEL).is_some_and(|least| severity(&least.plain()) <= logged)
+}

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     json::Json,
-    protocol::LOG_LEVELS,
+    protocol::severity,
     text::preview,
     trace::{Direction, Event, EventKind, Sink},
     wire::{Defect, DefectKind, Message},
@@ -35,10 +35,6 @@ struct State {
     last_progress: Option<Instant>,
     shows_only_frames: bool,
     hides_progress: bool,
-}
-
-pub fn severity(level: &str) -> Option<usize> {
-    LOG_LEVELS.iter().position(|known| *known == level)
 }
 
 impl Live {

@@ -184,12 +184,9 @@ fn session_ids(j: &Judge) -> Vec<String> {
 
 /// How the routing headers of a stateless request differ from its body, if they do.
 pub(super) fn mismatch(talk: &Conversation, turn: &Turn) -> Option<String> {
-    let message = turn.message.as_ref().filter(|_| {
-        talk.transport == TransportKind::Http && turn.request.is_some() && turn.is_request() && turn.is_stateless()
-    })?;
-    headers::routing(message).into_iter().find_map(|(name, wanted)| match turn.header(name.as_str()) {
-        None => Some(format!("no {name} header")),
-        Some(sent) => (headers::decode(&sent) != headers::decode(&String::from_utf8_lossy(wanted.as_bytes())))
-            .then(|| format!("a wrong {name} header")),
-    })
+    let message = turn
+        .message
+        .as_ref()
+        .filter(|_| talk.transport == TransportKind::Http && turn.is_request() && turn.is_stateless())?;
+    headers::mismatch(message, &turn.request.as_ref()?.headers)
 }

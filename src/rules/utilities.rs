@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::prelude::*;
 use crate::{
-    protocol::LOG_LEVELS,
+    protocol::asks_for_log,
     schema::{Type, Wants},
     secret::is_secret_name,
     trace::transcript::Heard,
@@ -53,8 +53,7 @@ rules! {
     "A log message comes only during a request that asked for its level.";
     "Log to the client only when the request's _meta has a logLevel, and only at or above it.";
     |j| for heard in heard(j, "notifications/message") {
-        let rank = |level: Option<Json>| LOG_LEVELS.iter().position(|known| level.is_some_and(|level| level.plain() == *known));
-        let allows = |turn: &Turn| turn.meta(meta::LOG_LEVEL).is_some() && rank(turn.meta(meta::LOG_LEVEL)) <= rank(heard.message.param("level"));
+        let allows = |turn: &Turn| turn.message.as_ref().is_some_and(|request| asks_for_log(request, &heard.message));
         let is_allowed = match heard.turn.filter(|_| heard.is_tied) {
             Some(turn) => allows(&j.talk.turns[turn]),
             None => j.talk.turns.iter().any(|turn| turn.is_open_at(heard.position) && allows(turn)),
