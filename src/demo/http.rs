@@ -6,11 +6,13 @@ use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
-use http::{Method, StatusCode};
+use http::{Method, StatusCode, header, request::Parts};
+use rmcp::model::ServerJsonRpcMessage;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use serde_json::{Value, json};
 
-use super::{batch, server::Demo};
+use super::{batch, refusal, server::Demo};
 
 const LARGEST_BODY: usize = 4 << 20;
 
@@ -23,16 +25,36 @@ pub fn router() -> axum::Router {
     axum::Router::new().route("/mcp", axum::routing::any(serve)).with_state(service)
 }
 
-/// Hands rmcp the messages of a batch one by one, and joins their event streams.
+fn bad_request(reply: Value) -> Response {
+    (StatusCode::BAD_REQUEST, [(header::CONTENT_TYPE, "application/json")], reply.to_string()).into_response()
+}
+
 async fn serve(State(service): State<Service>, request: Request) -> Response {
-    let is_later = request.headers().get("mcp-protocol-version").is_some_and(|version| version != batch::REVISION);
-    if request.method() != Method::POST || is_later {
+    if request.method() != Method::POST {
         return service.handle(request).await.into_response();
     }
     let (head, body) = request.into_parts();
     let Ok(body) = to_bytes(body, LARGEST_BODY).await else { return StatusCode::PAYLOAD_TOO_LARGE.into_response() };
-    let (mut first_head, mut streams) = (None, Vec::new());
-    for message in batch::split(&body).unwrap_or_else(|| vec![body.into()]) {
+    if let Some(reply) = serde_json::from_slice(&body).ok().as_ref().and_then(refusal::of_log_level) {
+        return bad_request(json!(reply));
+    }
+    let takes_batches = head.headers.get("mcp-protocol-version").is_none_or(|version| version == batch::REVISION);
+    match takes_batches.then(|| batch::split(&body)).flatten() {
+        Some((batch, messages)) => serve_batch(&service, head, messages, &batch.replies).await,
+        None => service.handle(Request::from_parts(head, Body::from(body))).await.into_response(),
+    }
+}
+
+/// Hands rmcp the messages of a batch one by one, and joins their event streams.
+async fn serve_batch(
+    service: &Service,
+    head: Parts,
+    messages: Vec<Vec<u8>>,
+    errors: &[ServerJsonRpcMessage],
+) -> Response {
+    let events: String = errors.iter().map(|error| format!("data: {}\n\n", json!(error))).collect();
+    let (mut first_head, mut streams) = (None, vec![Body::from(events).into_data_stream()]);
+    for message in messages {
         let response = service.handle(Request::from_parts(head.clone(), Body::from(message))).await.into_response();
         match response.status() {
             StatusCode::ACCEPTED => {}
@@ -46,6 +68,7 @@ async fn serve(State(service): State<Service>, request: Request) -> Response {
     }
     match first_head {
         Some(head) => Response::from_parts(head, Body::from_stream(stream::iter(streams).flatten())),
-        None => StatusCode::ACCEPTED.into_response(),
+        None if errors.is_empty() => StatusCode::ACCEPTED.into_response(),
+        None => bad_request(json!(errors)),
     }
 }

@@ -11,6 +11,7 @@ mod expression;
 mod greet;
 mod http;
 mod prompts;
+mod refusal;
 mod resources;
 mod server;
 mod stdio;

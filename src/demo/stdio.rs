@@ -3,35 +3,41 @@
 //! Lines are read here because rmcp's own reader leaves unparsable ones unanswered, takes no batches, and does not tell
 //! running requests that the input has ended.
 
-use std::{collections::VecDeque, io};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{collections::VecDeque, io, sync::Arc};
 
-use rmcp::model::{ClientJsonRpcMessage, ClientRequest, CustomRequest, GetMeta, RequestId, ServerJsonRpcMessage};
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, CustomRequest, GetMeta, ProtocolVersion,
+    ServerJsonRpcMessage,
+};
 use rmcp::service::{QuitReason, ServerInitializeError};
 use rmcp::transport::Transport;
-use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServiceExt};
-use serde::Deserialize;
-use serde_json::Value;
-use tokio::io::{AsyncBufReadExt, BufReader, Empty, Stdin, Stdout};
-use tokio::task::JoinHandle;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Stdin, Stdout};
+use tokio::{sync::Mutex, task::JoinHandle};
 use tokio_util::sync::CancellationToken;
 
-use super::{batch, server::Demo};
+use super::{batch, refusal, server::Demo};
 
 /// Serves until standard input ends. Quick requests are still answered then; slow ones are cut short.
 pub async fn serve_stdio() -> io::Result<()> {
     let closing = CancellationToken::new();
+    let has_era = Arc::new(AtomicBool::new(false));
     let transport = Lines {
         input: BufReader::new(tokio::io::stdin()),
-        output: AsyncRwTransport::new(tokio::io::empty(), tokio::io::stdout()),
+        output: Arc::new(Mutex::new(tokio::io::stdout())),
         line: Vec::new(),
-        rejection: None,
+        own_write: None,
+        has_era: has_era.clone(),
         handshake_seen: false,
         takes_batches: false,
         batched: VecDeque::new(),
+        batches: batch::Open::default(),
         closing: closing.clone(),
     };
-    match (Demo { closing }).serve(transport).await {
+    let opened = Demo { closing }.serve(transport).await;
+    has_era.store(true, Ordering::Relaxed);
+    match opened {
         Ok(service) => match service.waiting().await? {
             QuitReason::JoinError(error) => Err(error.into()),
             _ => Ok(()),
@@ -44,24 +50,58 @@ pub async fn serve_stdio() -> io::Result<()> {
 /// rmcp drops `receive` whenever it has something to send, so unfinished work lives in the fields.
 struct Lines {
     input: BufReader<Stdin>,
-    output: AsyncRwTransport<RoleServer, Empty, Stdout>,
+    output: Arc<Mutex<Stdout>>,
     line: Vec<u8>,
-    rejection: Option<JoinHandle<io::Result<()>>>,
+    /// What is being written without rmcp's knowledge.
+    own_write: Option<JoinHandle<io::Result<()>>>,
+    /// Whether rmcp has settled on an era, which it does once.
+    has_era: Arc<AtomicBool>,
     handshake_seen: bool,
     takes_batches: bool,
     /// The messages of a batch that are still to be served.
     batched: VecDeque<Vec<u8>>,
+    batches: batch::Open,
     closing: CancellationToken,
 }
 
 impl Lines {
-    /// Keeps from rmcp what it mishandles before the first ordinary request.
+    /// Writes a message unless its batch is unfinished, and the replies of the batches that are finished.
+    fn write(&mut self, message: Option<ServerJsonRpcMessage>) -> impl Future<Output = io::Result<()>> + use<> {
+        let single = message.and_then(|message| self.batches.hold(message));
+        let arrays = self.batches.finished().map(|replies| serde_json::to_string(&replies));
+        let texts = single.iter().map(serde_json::to_string).chain(arrays);
+        let lines: Result<String, _> = texts.map(|text| text.map(|text| text + "\n")).collect();
+        let output = self.output.clone();
+        async move {
+            let mut output = output.lock().await;
+            output.write_all(lines?.as_bytes()).await?;
+            output.flush().await
+        }
+    }
+
+    fn write_own(&mut self, message: Option<ServerJsonRpcMessage>) {
+        self.own_write = Some(tokio::spawn(self.write(message)));
+    }
+
+    /// Keeps from rmcp what it mishandles.
     fn admit(&mut self, mut message: ClientJsonRpcMessage) -> Option<ClientJsonRpcMessage> {
+        if let Some(reply) = refusal::of_log_level(&message) {
+            self.write_own(Some(reply));
+            return None;
+        }
         match &mut message {
             ClientJsonRpcMessage::Request(envelope) => {
                 let request = &mut envelope.request;
                 let stateless = request.get_meta().protocol_version().is_some_and(|version| !version.has_initialize());
+                let serves_stateless = self.has_era.load(Ordering::Relaxed) && !self.handshake_seen;
                 match request {
+                    // rmcp would agree, and then refuse each request of the session for its lack of `_meta`.
+                    ClientRequest::InitializeRequest(hello) if serves_stateless => {
+                        let asked = hello.params.protocol_version.clone();
+                        let error = ErrorData::unsupported_protocol_version(asked, &[ProtocolVersion::V_2026_07_28]);
+                        self.write_own(Some(ServerJsonRpcMessage::error(error, Some(envelope.id.clone()))));
+                        return None;
+                    }
                     ClientRequest::InitializeRequest(hello) => {
                         self.handshake_seen = true;
                         self.takes_batches = hello.params.protocol_version.as_str() == batch::REVISION;
@@ -73,6 +113,15 @@ impl Lines {
                         *request = ClientRequest::CustomRequest(unknown);
                     }
                     _ => {}
+                }
+            }
+            // A cancelled request gets no reply, so its batch must not wait for one.
+            ClientJsonRpcMessage::Notification(envelope) => {
+                if let ClientNotification::CancelledNotification(cancel) = &envelope.notification
+                    && let Some(id) = &cancel.params.request_id
+                    && self.batches.stop_awaiting(id).is_some()
+                {
+                    self.write_own(None);
                 }
             }
             // Nothing has been asked, and a stray response would make rmcp quit.
@@ -87,15 +136,15 @@ impl Transport<RoleServer> for Lines {
     type Error = io::Error;
 
     fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        self.output.send(message)
+        self.write(Some(message))
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
-            if let Some(rejection) = &mut self.rejection {
+            if let Some(write) = &mut self.own_write {
                 // A client that has stopped reading can no longer be told anything.
-                let _ = rejection.await;
-                self.rejection = None;
+                let _ = write.await;
+                self.own_write = None;
             }
             if let Some(message) = self.batched.pop_front() {
                 self.line = message;
@@ -104,8 +153,10 @@ impl Transport<RoleServer> for Lines {
                 return None;
             }
             let line = std::mem::take(&mut self.line);
-            if let Some(messages) = batch::split(&line).filter(|_| self.takes_batches) {
+            if let Some((batch, messages)) = self.takes_batches.then(|| batch::split(&line)).flatten() {
                 self.batched.extend(messages);
+                self.batches.add(batch);
+                self.write_own(None);
                 continue;
             }
             match serde_json::from_slice(&line) {
@@ -114,27 +165,12 @@ impl Transport<RoleServer> for Lines {
                         return Some(message);
                     }
                 }
-                Err(_) => self.rejection = rejection(&line).map(|reply| tokio::spawn(self.output.send(reply))),
+                Err(_) => self.write_own(refusal::of_unreadable(&line)),
             }
         }
     }
 
     async fn close(&mut self) -> io::Result<()> {
-        self.output.close().await
+        self.output.lock().await.flush().await
     }
-}
-
-/// The answer JSON-RPC asks for when a line is not a valid message. Notifications and responses never get one.
-fn rejection(line: &[u8]) -> Option<ServerJsonRpcMessage> {
-    if line.trim_ascii().is_empty() {
-        return None;
-    }
-    let Ok(value) = serde_json::from_slice::<Value>(line) else {
-        return Some(ServerJsonRpcMessage::error(ErrorData::parse_error("Parse error", None), None));
-    };
-    let notification = value["method"].is_string() && value.get("id").is_none();
-    let response = value.get("method").is_none() && value.get("result").or(value.get("error")).is_some();
-    let id = RequestId::deserialize(&value["id"]).ok();
-    (!notification && !response)
-        .then(|| ServerJsonRpcMessage::error(ErrorData::invalid_request("Invalid request", None), id))
 }

@@ -1,6 +1,6 @@
 //! Every command against the demo server, which is built on rmcp and so shares no protocol code with the client.
 
-use crate::support::*;
+use crate::{recording::fetch, support::*};
 
 /// Runs a check in each revision, on stdio and on HTTP. It is given a runner that fills in `SERVER`.
 fn everywhere(check: impl Fn(&dyn Fn(&str) -> Outcome, &str, &str)) {
@@ -11,6 +11,40 @@ fn everywhere(check: impl Fn(&dyn Fn(&str) -> Outcome, &str, &str)) {
             check(&run, revision, transport);
         }
     }
+}
+
+const BATCHING: &str = "2025-03-26";
+
+fn request(id: u32, method: &str, params: Value) -> Value {
+    json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
+}
+
+fn hello(revision: &str) -> Value {
+    let client = json!({"name": "test", "version": "1"});
+    request(0, "initialize", json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": client}))
+}
+
+fn stateless(id: u32, method: &str, log_level: &str) -> Value {
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": MODERN,
+        "io.modelcontextprotocol/clientCapabilities": {},
+        "io.modelcontextprotocol/logLevel": log_level,
+    });
+    request(id, method, json!({"_meta": meta}))
+}
+
+/// The lines that the demo answers these with on stdio, in the order of their ids.
+fn replies(lines: &[Value]) -> Vec<Value> {
+    let input: String = lines.iter().map(|line| format!("{line}\n")).collect();
+    let outcome = Sandbox::new().command("demo").stdin(input).run().exits(0);
+    let mut replies: Vec<Value> = outcome.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    replies.sort_by_key(|reply| reply["id"].as_u64().unwrap_or(u64::MAX));
+    replies
+}
+
+fn post(demo: &Demo, headers: &str, body: &Value) -> String {
+    let usual = "Accept: application/json, text/event-stream\r\nContent-Type: application/json\r\n";
+    fetch(&demo.url, "POST /mcp", &format!("{usual}{headers}"), &body.to_string())
 }
 
 #[test]
@@ -117,4 +151,51 @@ fn the_listener_refuses_other_hosts_and_origins() {
 fn a_port_that_is_taken() {
     let server = Script::modern().http();
     snapshot!(mcpcli(&format!("demo --listen {}", &server.origin["http://".len()..])).fails(3, "cannot-listen"));
+}
+
+#[test]
+fn a_handshake_is_refused_once_stdio_has_become_stateless() {
+    let said = replies(&[stateless(1, "prompts/list", "info"), hello(LEGACY), stateless(2, "prompts/list", "info")]);
+    assert_eq!(said[0]["error"]["data"], json!({"supported": [MODERN], "requested": LEGACY}));
+    assert!(said[2]["result"].is_object());
+    let said = replies(&[stateless(1, "server/discover", "info"), hello(LEGACY), request(2, "ping", json!({}))]);
+    assert_eq!((&said[0]["result"]["protocolVersion"], &said[2]["result"]), (&json!(LEGACY), &json!({})));
+}
+
+#[test]
+fn an_unknown_log_level_is_refused() {
+    let loud = stateless(1, "prompts/list", "loud");
+    let headers = format!("MCP-Protocol-Version: {MODERN}\r\nMcp-Method: prompts/list\r\n");
+    let response = post(&Demo::listen(), &headers, &loud);
+    assert!(response.starts_with("HTTP/1.1 400") && response.contains("-32602"), "{response}");
+    assert_eq!(replies(&[loud])[0]["error"]["code"], -32602);
+}
+
+#[test]
+fn a_batch_on_stdio_gets_one_array() {
+    let ping = |id| request(id, "ping", json!({}));
+    let slow = request(3, "tools/call", json!({"name": "count_down", "arguments": {"steps": 20, "delay_ms": 1000}}));
+    let cancel = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 3}});
+    for (batch, expected) in [
+        (json!([ping(1), ping(2)]), json!([[1, null], [2, null]])),
+        (json!([ping(1), 7]), json!([[null, -32600], [1, null]])),
+        (json!([7]), json!([[null, -32600]])),
+        (json!([ping(1), slow, cancel]), json!([[1, null]])),
+    ] {
+        let said = replies(&[hello(BATCHING), batch, json!([cancel])]);
+        let [_, Value::Array(array)] = &said[..] else { panic!("{said:?}") };
+        let mut got = Vec::from_iter(array.iter().map(|reply| json!([reply["id"], reply["error"]["code"]])));
+        got.sort_by_key(|pair| pair[0].as_u64());
+        assert_eq!(json!(got), expected);
+    }
+}
+
+#[test]
+fn a_batch_on_http_is_served_around_an_invalid_element() {
+    let demo = Demo::listen();
+    let greeting = post(&demo, "", &hello(BATCHING));
+    let session = greeting.split_inclusive('\n').find(|line| line.starts_with("mcp-session-id")).unwrap();
+    let response = post(&demo, session, &json!([request(1, "ping", json!({})), 7]));
+    assert!(response.contains(r#""id":1,"result":{}"#) && response.contains("-32600"), "{response}");
+    assert!(post(&demo, session, &json!([7])).starts_with("HTTP/1.1 400"));
 }

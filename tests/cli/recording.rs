@@ -58,7 +58,7 @@ fn send(url: &str, start: &str, headers: &str, body: &str) -> TcpStream {
     socket
 }
 
-fn fetch(url: &str, start: &str, headers: &str, body: &str) -> String {
+pub fn fetch(url: &str, start: &str, headers: &str, body: &str) -> String {
     let mut response = String::new();
     send(url, start, headers, body).read_to_string(&mut response).unwrap();
     response
