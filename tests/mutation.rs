@@ -135,6 +135,6 @@ proptest! {
         let talks = conversations(&events);
         rules::judge(&talks, rules::all());
         let script = Script::of(&talks);
-        entries.iter().flat_map(view::messages).for_each(|message| _ = script.play(message));
+        entries.iter().flat_map(view::messages).for_each(|message| _ = script.play(message, None));
     }
 }

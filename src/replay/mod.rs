@@ -1,5 +1,6 @@
 //! Serves a recording as a mock server.
 
+mod era;
 mod script;
 mod serve;
 

@@ -6,6 +6,39 @@ fn request(id: Value, method: &str, params: Value) -> String {
     json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).to_string() + "\n"
 }
 
+const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
+const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
+const LOG_LEVEL: &str = "io.modelcontextprotocol/logLevel";
+
+fn sound_meta() -> Value {
+    json!({VERSION: MODERN, CAPABILITIES: {}})
+}
+
+fn routing(version: &str, method: &str) -> String {
+    format!("MCP-Protocol-Version: {version}\r\nMcp-Method: {method}\r\n")
+}
+
+/// The status of a POST, and the code of the error in its body.
+fn verdict(url: &str, headers: &str, body: &str) -> (u16, Option<i64>) {
+    let response = fetch(url, "POST /mcp", headers, body);
+    let reply: Value = serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap_or_default();
+    (response[9..12].parse().unwrap(), reply["error"]["code"].as_i64())
+}
+
+/// The verdict on a sound stateless request.
+fn verdict_on(url: &str, method: &str) -> (u16, Option<i64>) {
+    verdict(url, &routing(MODERN, method), &request(json!(1), method, json!({"_meta": sound_meta()})))
+}
+
+fn read_until(socket: &mut TcpStream, text: &str) -> String {
+    let mut seen = Vec::new();
+    while !seen.ends_with(text.as_bytes()) {
+        seen.push(0);
+        socket.read_exact(seen.last_chunk_mut::<1>().unwrap()).unwrap();
+    }
+    String::from_utf8(seen).unwrap()
+}
+
 fn search(id: Value, arguments: Value) -> String {
     request(id, "tools/call", json!({"arguments": arguments, "name": "search"}))
 }
@@ -93,11 +126,165 @@ fn the_listener_refuses_strangers_and_gives_the_statuses_of_its_era() {
     let (url, _replay) = listening(&server.sandbox, "replay rec");
     assert_refuses_strangers(&url);
     let notice = json!({"jsonrpc": "2.0", "method": "notifications/cancelled"}).to_string();
-    let asking = |method| request(json!(1), method, json!({}));
-    for (body, status) in [(asking("tools/list"), 200), (asking("other"), 404), (notice, 202), ("{".into(), 400)] {
-        let response = fetch(&url, "POST /mcp", "", &body);
-        assert!(response.starts_with(&format!("HTTP/1.1 {status}")), "{body}{response}");
+    assert_eq!(verdict(&url, "", &notice), (202, None));
+    assert_eq!(verdict(&url, "", "{"), (400, Some(-32700)));
+    assert_eq!(verdict(&url, "", "{}"), (400, Some(-32600)));
+    assert_eq!(verdict_on(&url, "tools/list"), (200, None));
+    assert_eq!(["other", "ping"].map(|method| verdict_on(&url, method)), [(404, Some(-32601)); 2]);
+    assert!(read_until(&mut send(&url, "GET /mcp", "", ""), "\r\n").contains("405"));
+}
+
+#[test]
+fn a_stateless_request_with_a_flaw_is_refused() {
+    let server = Script::modern().stdio();
+    server.run("list SERVER --record rec").exits(0);
+    let (url, _replay) = listening(&server.sandbox, "replay rec");
+    let list = |meta| request(json!(1), "tools/list", json!({"_meta": meta}));
+    let (sound, later) = (routing(MODERN, "tools/list"), list(json!({VERSION: "2031-01-01"})));
+    for (headers, body, code) in [
+        (&*sound, list(json!({})), -32602),
+        (&sound, list(json!({VERSION: MODERN})), -32602),
+        (&sound, list(json!({VERSION: MODERN, CAPABILITIES: {}, LOG_LEVEL: "loud"})), -32602),
+        (&routing(MODERN, "other"), list(sound_meta()), -32020),
+        ("", list(sound_meta()), -32020),
+        (&routing("2031-01-01", "tools/list"), later.clone(), -32022),
+        ("", request(json!(1), "initialize", json!({"protocolVersion": LEGACY})), -32022),
+    ] {
+        assert_eq!(verdict(&url, headers, &body), (400, Some(code)), "{headers}{body}");
     }
+    let refusal = server.command("replay rec").stdin(later).run().json();
+    assert_eq!(refusal["error"]["data"], json!({"supported": [MODERN], "requested": "2031-01-01"}));
+}
+
+#[test]
+fn a_version_header_that_no_handshake_gives_is_refused() {
+    let (url, _replay) = listening(&with_fixture(), "replay rec");
+    let ping = |version| verdict(&url, &routing(version, "ping"), &request(json!(1), "ping", json!({})));
+    assert_eq!([LEGACY, "junk", MODERN].map(ping), [(200, None), (400, Some(-32600)), (400, Some(-32600))]);
+    assert!(read_until(&mut send(&url, "GET /mcp", &routing("junk", ""), ""), "\r\n").contains("400"));
+}
+
+#[test]
+fn an_error_gets_its_status_unless_another_was_recorded() {
+    let lacking = || Script::modern().on("tools/list", |turn| turn.error(-32021, "No roots"));
+    let reply = r#"{"jsonrpc":"2.0","id":2,"error":{"code":-32021,"message":"No roots"}}"#;
+    let careless = Script::modern().responding("tools/list", 200, &[("content-type", "application/json")], reply);
+    each([(lacking().stdio(), 400), (careless.http(), 200)], |(server, status)| {
+        server.run("raw SERVER tools/list --record rec").says("No roots");
+        let (url, _replay) = listening(&server.sandbox, "replay rec");
+        assert_eq!(verdict_on(&url, "tools/list"), (status, Some(-32021)));
+    });
+}
+
+#[test]
+fn a_check_of_a_replay_finds_what_the_recorded_check_found() {
+    let findings = |outcome: Outcome| {
+        let is_finding = |line: &&str| ["fail", "warn"].iter().any(|word| line.to_lowercase().starts_with(word));
+        Vec::from_iter(outcome.stdout.lines().filter(is_finding).map(String::from))
+    };
+    let (sandbox, demo) = (Sandbox::new(), Demo::listen());
+    let command = shell_words::join([env!("CARGO_BIN_EXE_mcpcli"), "replay", "rec"]);
+    for server in ["demo", &demo.url] {
+        sandbox.write("rec", "");
+        assert_eq!(findings(sandbox.run(&format!("check {server} --record rec")).exits(0)), [""; 0]);
+        let (url, _replay) = listening(&sandbox, "replay rec");
+        for line in [format!("check {url}"), format!("check -- {command}")] {
+            assert_eq!(findings(sandbox.run(&line).exits(0)), [""; 0], "{server}: {line}");
+        }
+    }
+    // This one serves a request that has no capabilities.
+    let lenient = Script::modern().stdio();
+    let live = findings(lenient.run("check SERVER --record rec").says("meta-required"));
+    let played = findings(lenient.run(&format!("check -- {command}")).says("meta-required"));
+    assert!(played.iter().all(|finding| live.contains(finding)), "{played:?} and {live:?}");
+}
+
+#[test]
+fn each_era_gets_its_own_replies() {
+    let server = Script::speaking(&[LEGACY, MODERN]).stdio();
+    for line in [format!("tools/list --protocol {LEGACY}"), format!("ping --protocol {LEGACY}"), "tools/list".into()] {
+        server.run(&format!("raw SERVER {line} --record rec")).exits(0);
+    }
+    let stateless = |method| request(json!(1), method, json!({"_meta": sound_meta()}));
+    let input = stateless("tools/list") + &request(json!(1), "tools/list", json!({})) + &stateless("ping");
+    let said = lines_of(&server.command("replay rec").stdin(input).run().stdout);
+    assert_eq!(
+        [&said[0]["result"]["resultType"], &said[1]["result"]["resultType"]],
+        [&json!("complete"), &Value::Null]
+    );
+    assert_eq!(said[2]["error"]["code"], -32601);
+}
+
+#[test]
+fn a_log_is_played_if_it_is_asked_for_or_was_a_fault() {
+    let logging = Script::modern().capabilities(json!({"tools": {}, "logging": {}})).on("tools/call", |turn| {
+        turn.notify("notifications/message", json!({"level": "info", "data": "working"}));
+        turn.proceed();
+    });
+    each([("--log-level debug", [false, false, true]), ("", [true; 3])], |(flag, expected)| {
+        let server = logging.clone().stdio();
+        server.run(&format!("call SERVER echo {flag} --record rec")).exits(0);
+        let is_logged = |level: Option<&str>| {
+            let mut meta = sound_meta();
+            meta.as_object_mut().unwrap().extend(level.map(|level| (LOG_LEVEL.into(), json!(level))));
+            let call = request(json!(1), "tools/call", json!({"name": "echo", "_meta": meta}));
+            server.command("replay rec").stdin(call).run().says("content").contains("working")
+        };
+        assert_eq!([None, Some("error"), Some("info")].map(is_logged), expected, "{flag}");
+    });
+}
+
+#[test]
+fn a_cancelled_call_is_not_answered() {
+    let server = asking(LEGACY).stdio();
+    server.run("call SERVER echo --answer name=Ada --record rec").exits(0);
+    let mut replay = server.command("replay rec").spawn();
+    replay.send(["dropped", "wanted"].map(|id| request(json!(id), "tools/call", json!({"name": "echo"}))).concat());
+    replay.wait_for(r#""id":2"#);
+    let cancel = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": "dropped"}});
+    let answer = |id| json!({"jsonrpc": "2.0", "id": id, "result": {"action": "decline"}});
+    replay.send(format!("{cancel}\n{}\n{}\n", answer(1), answer(2)));
+    replay.wait_for("wanted");
+    replay.wait().exits(0).never_says("dropped");
+}
+
+#[test]
+fn news_goes_to_one_stream() {
+    let news = |text| json!({"jsonrpc": "2.0", "method": "notifications/message", "params": {"data": text}});
+    let frames = ["first", "second"].into_iter().flat_map(|name| {
+        let asked = json!({"jsonrpc": "2.0", "id": name, "method": name});
+        [("client", asked), ("server", json!({"jsonrpc": "2.0", "id": name, "result": {}})), ("server", news(name))]
+    });
+    let line = |(from, json)| json!({"run": "a1", "kind": "frame", "us": 2000, "conn": 1, "from": from, "json": json});
+    let lines = VERSION_1.lines().take(2).map(String::from).chain(frames.map(|frame| line(frame).to_string()));
+    let sandbox = Sandbox::new();
+    sandbox.write("rec", lines.map(|line| line + "\n").collect::<String>());
+    let (url, _replay) = listening(&sandbox, "replay rec");
+    let [mut older, mut newer] = [(); 2].map(|()| {
+        let mut stream = send(&url, "GET /mcp", "", "");
+        read_until(&mut stream, "\r\n\r\n");
+        stream
+    });
+    let ask = |method| assert_eq!(verdict(&url, "", &request(json!(1), method, json!({}))), (200, None));
+    ask("first");
+    read_until(&mut newer, "first");
+    drop(newer);
+    // The older stream takes over once the replay has noticed that the newer is closed.
+    older.set_nonblocking(true).unwrap();
+    eventually("news on the older stream", || {
+        ask("second");
+        older.peek(&mut [0]).ok()
+    });
+    older.set_nonblocking(false).unwrap();
+    assert!(!read_until(&mut older, "second").contains("first"));
+}
+
+#[test]
+fn json_that_is_no_message_is_an_invalid_request() {
+    let lines = [r#"{"a":1}"#, "[]", r#"{"jsonrpc":"2.0","id":5}"#, r#"{"jsonrpc":"2.0","id":6,"result":null}"#];
+    let said = replies(lines.join("\n") + "\n");
+    let said = Vec::from_iter(said.iter().map(|reply| json!([reply["id"], reply["error"]["code"]])));
+    assert_eq!(said, [json!([null, -32600]), json!([null, -32600]), json!([5, -32600])]);
 }
 
 #[test]
