@@ -133,7 +133,7 @@ proptest! {
             prop_assert!(JsonBuf::parse(view::json(entry, true)).is_ok());
         }
         let talks = conversations(&events);
-        rules::judge(&talks, rules::all());
+        rules::judge(&talks, rules::Source::Recording, rules::all());
         let script = Script::of(&talks);
         entries.iter().flat_map(view::messages).for_each(|message| _ = script.play(message));
     }

@@ -2,6 +2,7 @@
 
 pub mod baseline;
 mod probes;
+pub mod report;
 mod web;
 
 use std::{sync::Arc, time::Duration};

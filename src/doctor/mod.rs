@@ -114,7 +114,11 @@ pub async fn examine(target: &Target, mut options: Options, trace: &Trace) -> Re
     }));
     let mut kinds = HashSet::new();
     let events = exam.events.take();
-    let judged = rules::judge(&conversations(&events), rules::all().filter(|rule| HAZARDS.contains(&rule.id)));
+    let judged = rules::judge(
+        &conversations(&events),
+        rules::Source::Live,
+        rules::all().filter(|rule| HAZARDS.contains(&rule.id)),
+    );
     report.hazards.extend(judged.iter().filter_map(|Judged { rule, findings, .. }| {
         let (first, others) = findings.split_first()?;
         let more = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };

@@ -46,14 +46,29 @@ pub(super) struct Field {
     pub until: Revision,
 }
 
-/// The first `most` defects in the result of a request.
-pub fn of_result(revision: Revision, method: &str, result: Json<'_>, most: usize) -> Vec<Defect> {
+/// One place where a message leaves its shape.
+pub struct Misfit {
+    pub defect: Defect,
+    /// The field of the result or params that is missing, or that holds the fault.
+    pub field: Option<&'static str>,
+}
+
+/// The first `most` misfits in the result of a request.
+pub fn in_result(revision: Revision, method: &str, result: Json<'_>, most: usize) -> Vec<Misfit> {
     Walk::run(revision, format!("the {method} result"), shapes::result(revision, method, result), result, most)
 }
 
-/// The defects in the params of a server's notification or request.
-pub fn of_params(revision: Revision, method: &str, params: Json<'_>) -> Vec<Defect> {
+/// The misfits in the params of a server's notification or request.
+pub fn in_params(revision: Revision, method: &str, params: Json<'_>) -> Vec<Misfit> {
     Walk::run(revision, format!("the params of {method}"), shapes::params(method), params, SOME)
+}
+
+pub fn of_result(revision: Revision, method: &str, result: Json<'_>, most: usize) -> Vec<Defect> {
+    in_result(revision, method, result, most).into_iter().map(|misfit| misfit.defect).collect()
+}
+
+pub fn of_params(revision: Revision, method: &str, params: Json<'_>) -> Vec<Defect> {
+    in_params(revision, method, params).into_iter().map(|misfit| misfit.defect).collect()
 }
 
 enum Step<'a> {
@@ -65,19 +80,21 @@ struct Walk<'a> {
     revision: Revision,
     subject: String,
     path: Vec<Step<'a>>,
-    defects: Vec<Defect>,
+    /// The outermost field on the path.
+    field: Option<&'static str>,
+    misfits: Vec<Misfit>,
     most: usize,
 }
 
 impl<'a> Walk<'a> {
-    fn run(revision: Revision, subject: String, shape: &Shape, value: Json<'a>, most: usize) -> Vec<Defect> {
-        let mut walk = Self { revision, subject, path: Vec::new(), defects: Vec::new(), most };
+    fn run(revision: Revision, subject: String, shape: &Shape, value: Json<'a>, most: usize) -> Vec<Misfit> {
+        let mut walk = Self { revision, subject, path: Vec::new(), field: None, misfits: Vec::new(), most };
         walk.check(shape, value);
-        walk.defects
+        walk.misfits
     }
 
     fn note(&mut self, kind: DefectKind, fault: String) {
-        if self.defects.len() == self.most {
+        if self.misfits.len() == self.most {
             return;
         }
         let mut path = String::new();
@@ -95,7 +112,7 @@ impl<'a> Walk<'a> {
             "" => format!("{} {fault}", self.subject),
             path => format!("in {}, {path} {fault}", self.subject),
         };
-        self.defects.push(Defect::new(kind, evidence));
+        self.misfits.push(Misfit { defect: Defect::new(kind, evidence), field: self.field });
     }
 
     fn within(&mut self, step: Step<'a>, shape: &Shape, value: Json<'a>) {
@@ -168,18 +185,21 @@ impl<'a> Walk<'a> {
         let revision = self.revision;
         let fields =
             || groups.iter().copied().flatten().filter(|f| (f.since..=f.until).contains(&revision)).enumerate();
-        let mut seen = 0u64;
+        let (outer, mut seen) = (self.field, 0u64);
         let mut members = object.members();
         while let Some((key, value)) = members.next_raw() {
             let name = key.plain();
             if let Some((position, field)) = fields().find(|(_, field)| field.name == name) {
                 seen |= 1 << position;
+                self.field = outer.or(Some(field.name));
                 self.within(Step::Key(key), field.shape, value);
             }
         }
         for (_, field) in fields().filter(|(position, field)| field.required && seen & (1 << position) == 0) {
+            self.field = outer.or(Some(field.name));
             self.note(DefectKind::Shape, format!("lacks {}", field.name));
         }
+        self.field = outer;
     }
 }
 

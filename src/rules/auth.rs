@@ -3,17 +3,17 @@
 use super::prelude::*;
 
 rules! {
-    "auth-discoverable", Should, Mar2025..=Jul2026, WEB, "basic/authorization/authorization-server-discovery";
+    "auth-discoverable", Should, since(Mar2025), WEB, "basic/authorization/authorization-server-discovery";
     "A server that wants authorization publishes OAuth metadata, and its 401 points to it.";
     "Serve /.well-known/oauth-protected-resource for the exact URL, and name it in WWW-Authenticate.";
-    |j| j.forbid(is_guarded(j), &[DefectKind::NoOauth, DefectKind::Challenge, DefectKind::ResourceMismatch]);
+    |j| j.forbid_where(is_guarded(j), &[DefectKind::NoOauth, DefectKind::Challenge, DefectKind::ResourceMismatch]);
 
-    "auth-metadata", Must, Mar2025..=Jul2026, WEB, "basic/authorization/authorization-server-discovery";
+    "auth-metadata", Must, since(Mar2025), WEB, "basic/authorization/authorization-server-discovery";
     "The OAuth metadata is for this resource, and leads to an authorization server with the right issuer, https endpoints and PKCE.";
     "Correct the public URLs in the metadata, and list S256 in code_challenge_methods_supported.";
-    |j| j.forbid(has_oauth(j), &[DefectKind::OauthMetadata]);
+    |j| j.forbid_where(has_oauth(j), &[DefectKind::OauthMetadata]);
 
-    "auth-invalid-token", Must, Mar2025..=Jul2026, WEB, "basic/authorization#token-handling";
+    "auth-invalid-token", Must, since(Mar2025), WEB, "basic/authorization#token-handling";
     "A request with an invalid token gets 401.";
     "Validate the token on every request, and answer 401, which is what makes a client log in.";
     |j| if has_oauth(j) {
@@ -23,7 +23,7 @@ rules! {
         }
     };
 
-    "auth-challenge-scope", Should, Nov2025..=Jul2026, WEB, "basic/authorization#scope-selection-strategy";
+    "auth-challenge-scope", Should, since(Nov2025), WEB, "basic/authorization#scope-selection-strategy";
     "The challenge of a 401 names the scopes that are needed.";
     "Add scope=\"…\" to WWW-Authenticate; clients otherwise ask for every scope that is advertised.";
     |j| if has_oauth(j) {

@@ -119,7 +119,7 @@ rules! {
         j.expect_error(served.filter(is_baited), "completing for an unknown prompt", rpc::INVALID_PARAMS);
     };
 
-    "icon-source", Hazard, Nov2025..=Jul2026, ANY, "basic#icons";
+    "icon-source", Hazard, since(Nov2025), ANY, "basic#icons";
     "An icon's source is an https or data URI.";
     "Use one of those; clients must refuse other schemes.";
     |j| for (name, item) in ListKind::ALL.into_iter().flat_map(|kind| j.items(kind)).collect::<Vec<_>>() {

@@ -66,7 +66,7 @@ rules! {
     "Use the plainer keyword, or say it in the description. Hosts that send parametersJsonSchema are not affected.";
     |j| schemas(j, SnagKind::GeminiSubset);
 
-    "host-output-dialect", Hazard, Jun2025..=Jul2026, ANY, "basic#schema-dialect";
+    "host-output-dialect", Hazard, since(Jun2025), ANY, "basic#schema-dialect";
     "outputSchema declares no dialect but 2020-12; some Claude clients refuse every call otherwise.";
     "Leave $schema out of outputSchema.";
     |j| for (name, tool) in j.items(ListKind::Tools).into_iter().filter(|(_, tool)| tool.get("outputSchema").is_some()) {

@@ -27,7 +27,7 @@ rules! {
     "http-content-type", Must, ALWAYS, HTTP, "basic/transports/streamable-http#sending-messages";
     "A request is answered as application/json or text/event-stream, with its result under a 2xx status.";
     "Label the reply as what it is, and send it in the POST's own response.";
-    |j| j.forbid(j.has_heard(), &[DefectKind::ContentType, DefectKind::ReplyStatus]);
+    |j| j.forbid(&[DefectKind::ContentType, DefectKind::ReplyStatus]);
 
     "http-get", Must, HANDSHAKE, HTTP, "basic/transports#listening-for-messages-from-the-server";
     "A GET opens an event stream, or gets 405.";
@@ -123,7 +123,7 @@ rules! {
     "http-header-spelling", Hazard, ALWAYS, HTTP, "https://www.rfc-editor.org/rfc/rfc9110#name-media-type";
     "Content-Type with a charset, and Accept in the other order, are taken.";
     "Parse these headers, rather than compare them as strings; C# and Java clients send a charset.";
-    |j| for turn in j.talk.own_turns().filter(|turn| turn.is_request() && turn.response.is_some()) {
+    |j| for turn in j.requests().filter(|turn| turn.response.is_some()) {
         let is_taken = !matches!(turn.status(), Some(400 | 406 | 415));
         if turn.header("content-type").is_some_and(|value| value.contains("charset")) {
             j.answered(turn, "a Content-Type with a charset", is_taken);
@@ -147,7 +147,7 @@ rules! {
     "The endpoint answers at the URL that was given.";
     "Serve the path with and without its trailing slash, or publish the final URL; some hosts do not follow redirects.";
     |j| {
-        j.forbid(j.has_heard(), &[]);
+        j.pass_if(j.has_heard());
         if let Some((_, defect, _)) = j.talk.defects.iter().find(|(_, defect, _)| defect.kind == DefectKind::Redirect) {
             j.expect(false, "redirect", None, || defect.evidence.clone());
         }
@@ -156,7 +156,7 @@ rules! {
     "http-no-unasked-compression", Hazard, ALWAYS, HTTP, "https://www.rfc-editor.org/rfc/rfc9110#name-accept-encoding";
     "A reply is compressed only for a client that accepts it.";
     "Honour Accept-Encoding, and never compress event streams.";
-    |j| j.forbid(j.has_heard(), &[DefectKind::Compressed]);
+    |j| j.forbid(&[DefectKind::Compressed]);
 
     "http-current-transport", Should, ALWAYS, WEB, "basic/transports/streamable-http#backward-compatibility";
     "The server speaks Streamable HTTP, not only the deprecated HTTP+SSE.";

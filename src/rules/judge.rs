@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::{Level, Rule, bait};
+use super::{Rule, bait};
 use crate::{
     json::Json,
     protocol::{Revision, catalogue::ListKind, rpc},
@@ -12,12 +12,20 @@ use crate::{
     text::preview,
     trace::{
         Direction,
-        transcript::{Conversation, Turn},
+        transcript::{Conversation, Heard, Turn},
     },
-    wire::{DefectKind, Message},
+    wire::{DefectKind, Message, Role},
 };
 
 const FRAME_CHARS: usize = 400;
+
+/// Where the conversations come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    /// Our own probes. They misbehave on purpose, so the client is not judged.
+    Live,
+    Recording,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -54,13 +62,18 @@ pub struct Judged {
 pub struct Judge<'a> {
     pub talk: &'a Conversation,
     pub all: &'a [Conversation],
-    pub side: Direction,
+    side: Direction,
     is_exercised: bool,
     subjects: HashSet<String>,
     findings: Vec<Finding>,
 }
 
 impl Judged {
+    /// The findings that no baseline has.
+    pub fn new_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| !finding.known)
+    }
+
     /// The link for the revision in which the rule was first broken.
     pub fn spec(&self) -> String {
         let revision = self.findings.iter().find_map(|finding| finding.revision);
@@ -68,42 +81,31 @@ impl Judged {
     }
 }
 
-pub fn judge(all: &[Conversation], rules: impl Iterator<Item = &'static Rule>) -> Vec<Judged> {
-    let judge_one = |rule: &'static Rule| {
-        let on_transport = || all.iter().filter(|talk| rule.transports.contains(&talk.transport));
-        let talks: Vec<_> =
-            on_transport().filter(|talk| rule.revisions.contains(&talk.revision.unwrap_or(Revision::OLDEST))).collect();
-        let side = if rule.is_about_clients() { Direction::ToServer } else { Direction::ToClient };
-        let mut judge = talks.first().map(|talk| Judge {
-            talk,
-            all,
-            side,
-            is_exercised: false,
-            subjects: HashSet::new(),
-            findings: Vec::new(),
-        });
-        if let Some(judge) = &mut judge {
-            for talk in &talks {
-                judge.talk = talk;
-                (rule.judge)(judge);
-            }
-        }
-        let reason = match &judge {
-            Some(judge) if judge.is_exercised => None,
-            Some(_) => Some("nothing that the server offers or sent puts it to the test"),
-            None if on_transport().next().is_none() => Some("it is for another transport"),
-            None => Some("it is for other revisions"),
-        };
-        let findings = judge.map(|judge| judge.findings).unwrap_or_default();
-        let verdict = match (reason, findings.is_empty(), rule.level) {
-            (Some(_), ..) => Verdict::Skip,
-            (_, true, _) => Verdict::Pass,
-            (_, _, Level::Must) => Verdict::Fail,
-            _ => Verdict::Warn,
-        };
-        Judged { rule, verdict, findings, reason }
-    };
-    rules.map(judge_one).collect()
+pub fn judge(all: &[Conversation], source: Source, rules: impl Iterator<Item = &'static Rule>) -> Vec<Judged> {
+    let applies = |rule: &&Rule| rule.side == Direction::ToClient || source == Source::Recording;
+    rules.filter(applies).map(|rule| judge_one(all, source, rule)).collect()
+}
+
+fn judge_one(all: &[Conversation], source: Source, rule: &'static Rule) -> Judged {
+    let skipped = |reason| Judged { rule, verdict: Verdict::Skip, findings: Vec::new(), reason: Some(reason) };
+    let mut talks: Vec<_> = all.iter().filter(|talk| rule.transports.contains(&talk.transport)).collect();
+    if talks.is_empty() {
+        return skipped("it is for another transport");
+    }
+    // Where no revision was agreed, only what has always held is asked.
+    talks.retain(|talk| rule.revisions.contains(&talk.revision.unwrap_or(Revision::OLDEST)));
+    let Some(talk) = talks.first() else { return skipped("it is for other revisions") };
+    let mut judge =
+        Judge { talk, all, side: rule.side, is_exercised: false, subjects: HashSet::new(), findings: Vec::new() };
+    for talk in &talks {
+        judge.talk = talk;
+        (rule.judge)(&mut judge);
+    }
+    if !judge.is_exercised {
+        return skipped("nothing that the server offers or sent puts it to the test");
+    }
+    let verdict = if judge.findings.is_empty() { Verdict::Pass } else { rule.level.when_broken(source) };
+    Judged { rule, verdict, findings: judge.findings, reason: None }
 }
 
 /// What came of a turn: `400 Bad Request and error -32600 (…)`.
@@ -157,6 +159,10 @@ impl<'a> Judge<'a> {
         self.is_exercised = true;
     }
 
+    pub fn pass_if(&mut self, was_tested: bool) {
+        self.is_exercised |= was_tested;
+    }
+
     /// A fault whose words are the same from run to run.
     pub fn fault(&mut self, message: String) {
         self.expect(false, message.clone(), None, || message);
@@ -186,9 +192,14 @@ impl<'a> Judge<'a> {
         })
     }
 
+    /// Fails on defects of these kinds, which any reply could have shown.
+    pub fn forbid(&mut self, kinds: &[DefectKind]) {
+        self.forbid_where(self.has_heard(), kinds);
+    }
+
     /// Fails on defects of these kinds, and passes without them if the rule `was_tested`.
-    pub fn forbid(&mut self, was_tested: bool, kinds: &[DefectKind]) {
-        self.is_exercised |= was_tested;
+    pub fn forbid_where(&mut self, was_tested: bool, kinds: &[DefectKind]) {
+        self.pass_if(was_tested);
         let (talk, side) = (self.talk, self.side);
         let is_fair = |turn: &Turn| side == Direction::ToServer || (!turn.is_unreadable() && !talk.is_foreign(turn));
         for (_, defect, _) in talk.defects.iter().filter(|(from, defect, turn)| {
@@ -212,9 +223,22 @@ impl<'a> Judge<'a> {
         self.talk.turns.iter().any(|turn| turn.reply.is_some())
     }
 
+    /// The server's notifications or requests of a method.
+    pub fn heard(&self, method: &'a str) -> impl Iterator<Item = &'a Heard> + use<'a> {
+        self.talk.heard.iter().filter(move |heard| heard.message.method() == method)
+    }
+
+    pub fn server_requests(&self) -> impl Iterator<Item = &'a Message> + use<'a> {
+        self.talk.heard.iter().map(|heard| &heard.message).filter(|message| message.role == Role::Request)
+    }
+
+    pub fn requests(&self) -> impl Iterator<Item = &'a Turn> + use<'a> {
+        self.talk.own_turns().filter(|turn| turn.is_request())
+    }
+
     /// Each result, with the request that it answers.
     pub fn results(&self) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {
-        self.talk.own_turns().filter(|turn| turn.is_request()).filter_map(|turn| Some((turn, turn.result()?)))
+        self.requests().filter_map(|turn| Some((turn, turn.result()?)))
     }
 
     pub fn results_of(&self, method: &'a str) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {

@@ -89,7 +89,7 @@ rules! {
     "meta-required", Must, STATELESS, ANY, "basic#meta";
     "A request whose _meta lacks the client's capabilities gets error -32602, on HTTP with 400.";
     "Check the required _meta fields of every request.";
-    |j| for turn in j.talk.own_turns().filter(|turn| turn.is_request() && turn.is_stateless() && turn.meta(meta::CAPABILITIES).is_none() && turn.reply.is_some()) {
+    |j| for turn in j.requests().filter(|turn| turn.is_stateless() && turn.meta(meta::CAPABILITIES).is_none() && turn.reply.is_some()) {
         j.answered(turn, "a request without clientCapabilities", turn.code() == Some(rpc::INVALID_PARAMS) && turn.status().is_none_or(|status| status == 400));
     };
 
@@ -113,7 +113,7 @@ rules! {
     "An extension's identifier is a _meta key with a prefix.";
     "Name it as in com.example/feature.";
     |j| for (name, _) in j.talk.greeting().and_then(|greeting| greeting.get("capabilities")).into_iter().flat_map(|all| all.entries("extensions")) {
-        j.expect(name.contains('/') && super::jsonrpc::is_meta_key(&name), &name, None, || format!("an extension is named {}", quoted(&name)));
+        j.expect(name.contains('/') && super::messages::is_meta_key(&name), &name, None, || format!("an extension is named {}", quoted(&name)));
     };
 
     "capability-missing-error", Must, STATELESS, ANY, "basic#meta";
@@ -141,7 +141,7 @@ rules! {
     "Add the capability; hosts never ask for what is not declared.";
     |j| {
         let listed = ListKind::ALL.into_iter().filter(|kind| !j.items(*kind).is_empty()).map(|kind| kind.words().capability);
-        let logs = j.talk.heard.iter().any(|heard| heard.message.method() == "notifications/message");
+        let logs = j.heard("notifications/message").next().is_some();
         for capability in listed.chain(logs.then_some("logging")).collect::<Vec<_>>() {
             let Some(is_declared) = j.declares(&[capability]) else { return };
             j.expect(is_declared, capability, None, || format!("the server has {capability} and does not declare it"));

@@ -11,17 +11,26 @@ mod http;
 mod jsonrpc;
 mod judge;
 mod lifecycle;
+mod messages;
 pub mod portability;
+mod questions;
 mod streams;
+mod subscriptions;
+mod tasks;
 mod tools;
 mod utilities;
 
 use std::ops::RangeInclusive;
 
-pub use judge::{Finding, Judged, Verdict, judge};
+pub use judge::{Finding, Judged, Source, Verdict, judge};
 use serde::Serialize;
 
-use crate::protocol::{Revision, TransportKind};
+use crate::{
+    diagnostic::{Problem, Result},
+    protocol::{Revision, TransportKind},
+    text::{near_miss, quoted},
+    trace::Direction,
+};
 
 /// What probes send that no real client would. A rule knows its provocation by these.
 pub mod bait {
@@ -45,11 +54,25 @@ pub enum Level {
     Should,
     /// Legal, and known to break some host.
     Hazard,
+    /// A hazard that a live check meets only where the user has asked for something, and so expects it to work.
+    #[serde(rename = "hazard")]
+    Requested,
+}
+
+impl Level {
+    pub fn when_broken(self, source: Source) -> Verdict {
+        match (self, source) {
+            (Self::Must, _) | (Self::Requested, Source::Live) => Verdict::Fail,
+            _ => Verdict::Warn,
+        }
+    }
 }
 
 pub struct Rule {
     pub id: &'static str,
     pub level: Level,
+    /// The traffic that it judges.
+    pub side: Direction,
     pub revisions: RangeInclusive<Revision>,
     pub transports: &'static [TransportKind],
     /// A URL, or a page of the specification's newest revision that the rule applies to.
@@ -93,11 +116,6 @@ impl Rule {
         let page = moved.map_or(self.page, |(.., before)| before);
         format!("https://modelcontextprotocol.io/specification/{revision}/{page}")
     }
-
-    /// Rules on clients judge only recordings, since a live check misbehaves on purpose.
-    pub fn is_about_clients(&self) -> bool {
-        self.id.starts_with("client-")
-    }
 }
 
 /// The words that a module of rules needs.
@@ -118,27 +136,33 @@ mod prelude {
             meta, rpc,
         },
         text::{preview, quoted},
-        trace::transcript::Turn,
+        trace::{Direction, transcript::Turn},
         wire::{DefectKind, Message, Role},
     };
 
-    pub const ALWAYS: RangeInclusive<Revision> = Revision::OLDEST..=Revision::NEWEST;
+    pub const ALWAYS: RangeInclusive<Revision> = since(Revision::OLDEST);
     pub const HANDSHAKE: RangeInclusive<Revision> = Revision::OLDEST..=Revision::NEWEST_WITH_HANDSHAKE;
-    pub const STATELESS: RangeInclusive<Revision> = Jul2026..=Revision::NEWEST;
+    pub const STATELESS: RangeInclusive<Revision> = since(Jul2026);
     pub const ANY: &[TransportKind] = &[TransportKind::Stdio, TransportKind::Http, TransportKind::Sse];
     pub const STDIO: &[TransportKind] = &[TransportKind::Stdio];
     pub const HTTP: &[TransportKind] = &[TransportKind::Http];
     pub const WEB: &[TransportKind] = &[TransportKind::Http, TransportKind::Sse];
     pub const JSON_RPC: &str = "https://www.jsonrpc.org/specification";
 
+    pub const fn since(first: Revision) -> RangeInclusive<Revision> {
+        first..=Revision::NEWEST
+    }
+
     /// Declares a module's rules: id, level, revisions, transports and page; what is expected; the fix; the judge.
+    /// They judge the server, unless the block opens with another side.
     macro_rules! rules {
-        ($($id:literal, $level:expr, $revisions:expr, $transports:expr, $page:expr; $expects:literal; $fix:literal; $judge:expr;)*) => {
+        (side: $side:expr; $($id:literal, $level:expr, $revisions:expr, $transports:expr, $page:expr; $expects:literal; $fix:literal; $judge:expr;)*) => {
             pub(super) static RULES: &[Rule] = &[$(Rule {
-                id: $id, level: $level, revisions: $revisions, transports: $transports, page: $page,
+                id: $id, level: $level, side: $side, revisions: $revisions, transports: $transports, page: $page,
                 expects: $expects, fix: $fix, judge: $judge,
             }),*];
         };
+        ($($rules:tt)*) => { rules! { side: Direction::ToClient; $($rules)* } };
     }
     pub(super) use rules;
 }
@@ -147,12 +171,16 @@ mod prelude {
 pub static GROUPS: &[(&str, &[Rule])] = &[
     ("Framing", framing::RULES),
     ("JSON-RPC", jsonrpc::RULES),
+    ("Messages", messages::RULES),
     ("Lifecycle and capabilities", lifecycle::RULES),
     ("HTTP", http::RULES),
     ("Event streams", streams::RULES),
     ("Tools", tools::RULES),
     ("Resources, prompts and lists", features::RULES),
-    ("Progress, logging, subscriptions and questions", utilities::RULES),
+    ("Progress, logging and cancellation", utilities::RULES),
+    ("Subscriptions", subscriptions::RULES),
+    ("Tasks", tasks::RULES),
+    ("The server's questions", questions::RULES),
     ("Authorization", auth::RULES),
     ("Hosts and model APIs", hazards::RULES),
     ("Clients", client::RULES),
@@ -160,4 +188,18 @@ pub static GROUPS: &[(&str, &[Rule])] = &[
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     GROUPS.iter().flat_map(|(_, rules)| rules.iter())
+}
+
+/// The rules that any of these ids or prefixes names. One that names none is a slip.
+pub fn select(patterns: &[String]) -> Result<Vec<&'static Rule>> {
+    let names = |pattern: &str, rule: &Rule| {
+        pattern.strip_suffix('*').map_or(rule.id == pattern, |prefix| rule.id.starts_with(prefix))
+    };
+    if let Some(slip) = patterns.iter().find(|pattern| !all().any(|rule| names(pattern, rule))) {
+        let meant =
+            near_miss(slip, all().map(|rule| rule.id)).map(|meant| format!("; did you mean {}?", quoted(meant)));
+        return Err(Problem::usage(format!("there is no rule {}{}", quoted(slip), meant.unwrap_or_default()))
+            .hint("`mcpcli check --explain '*'` lists them"));
+    }
+    Ok(all().filter(|rule| patterns.iter().any(|pattern| names(pattern, rule))).collect())
 }

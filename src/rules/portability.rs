@@ -19,7 +19,11 @@ impl Api {
     pub const ALL: [Self; 3] = [Self::Openai, Self::Anthropic, Self::Gemini];
 
     pub fn name(self) -> &'static str {
-        ["OpenAI", "Anthropic", "Gemini"][self as usize]
+        match self {
+            Self::Openai => "OpenAI",
+            Self::Anthropic => "Anthropic",
+            Self::Gemini => "Gemini",
+        }
     }
 
     pub fn longest_name(self) -> usize {

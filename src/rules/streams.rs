@@ -11,12 +11,12 @@ rules! {
     "sse-event-complete", Must, ALWAYS, WEB, "https://html.spec.whatwg.org/multipage/server-sent-events.html#event-stream-interpretation";
     "Each event is terminated by a blank line.";
     "End every event with two newlines; an incomplete one is discarded.";
-    |j| j.forbid(streams(j).next().is_some(), &[DefectKind::UnterminatedEvent]);
+    |j| j.forbid_where(streams(j).next().is_some(), &[DefectKind::UnterminatedEvent]);
 
     "sse-event-name", Hazard, ALWAYS, WEB, "https://modelcontextprotocol.io/specification/2024-11-05/basic/transports#http-with-sse";
     "Messages come in events named message, or with no name.";
     "Leave the event field out; hosts ignore other names.";
-    |j| j.forbid(streams(j).next().is_some(), &[DefectKind::EventName]);
+    |j| j.forbid_where(streams(j).next().is_some(), &[DefectKind::EventName]);
 
     "sse-event-id-unique", Must, HANDSHAKE, HTTP, "basic/transports#resumability-and-redelivery";
     "Event ids are unique across all the streams of a session.";
@@ -57,7 +57,7 @@ rules! {
     "Send each response on the stream of its own POST.";
     |j| if streams(j).any(|turn| turn.is_http("GET")) {
         j.pass();
-        for turn in j.talk.own_turns().filter(|turn| turn.is_request() && turn.status() == Some(202) && turn.reply.is_some()) {
+        for turn in j.requests().filter(|turn| turn.status() == Some(202) && turn.reply.is_some()) {
             j.expect(false, "response", turn.reply.as_ref(), || format!("{} got 202, and its response came on the GET stream", turn.method()));
         }
     };

@@ -23,7 +23,7 @@ rules! {
         }
     };
 
-    "tool-name", Should, Nov2025..=Jul2026, ANY, "server/tools#tool-names";
+    "tool-name", Should, since(Nov2025), ANY, "server/tools#tool-names";
     "A tool's name is 1 to 128 letters, digits, underscores, hyphens and dots.";
     "Rename it, and put the readable form in title.";
     |j| for (name, _) in j.items(ListKind::Tools) {
@@ -68,16 +68,18 @@ rules! {
     |j| for (name, tool) in j.items(ListKind::Tools) {
         let mirrors = tool.get("inputSchema").and_then(|schema| headers::mirrors(schema).ok()).unwrap_or_default();
         for parameter in mirrors.iter().filter_map(|mirror| mirror.path.last()) {
-            j.expect(!super::utilities::is_secret_field(parameter), format!("{name} {parameter}"), None, || format!("{} mirrors {}", quoted(&name), quoted(parameter)));
+            j.expect(!super::questions::is_secret_field(parameter), format!("{name} {parameter}"), None, || format!("{} mirrors {}", quoted(&name), quoted(parameter)));
         }
     };
 
     "tool-unknown", Should, ALWAYS, ANY, "server/tools#error-handling";
     "A call of an unknown tool gets the protocol error -32602.";
     "Keep isError for tools that ran and failed.";
-    |j| j.expect_error(j.baited("tools/call").filter(|_| j.declares(&["tools"]) == Some(true)).collect::<Vec<_>>().into_iter(), "a call of an unknown tool", rpc::INVALID_PARAMS);
+    |j| if j.declares(&["tools"]) == Some(true) {
+        j.expect_error(j.baited("tools/call"), "a call of an unknown tool", rpc::INVALID_PARAMS);
+    };
 
-    "tool-call-succeeds", Hazard, ALWAYS, ANY, "server/tools#error-handling";
+    "tool-call-succeeds", Requested, ALWAYS, ANY, "server/tools#error-handling";
     "A call of a listed tool gives a result without isError.";
     "Correct the tool, or the arguments of --call.";
     |j| {
@@ -87,7 +89,7 @@ rules! {
         }
     };
 
-    "tool-output-matches", Must, Jun2025..=Jul2026, ANY, "server/tools#output-schema";
+    "tool-output-matches", Must, since(Jun2025), ANY, "server/tools#output-schema";
     "A tool with an outputSchema returns structuredContent that fits it.";
     "Make the result and the schema agree, on null too.";
     |j| {
@@ -99,7 +101,7 @@ rules! {
         }
     };
 
-    "tool-structured-as-text", Should, Jun2025..=Jul2026, ANY, "server/tools#structured-content";
+    "tool-structured-as-text", Should, since(Jun2025), ANY, "server/tools#structured-content";
     "A result with structuredContent also has a text block.";
     "Add the same JSON as text, for hosts that read only content.";
     |j| for (turn, result) in finished_calls(j).filter(|(_, result)| result.get("structuredContent").is_some()) {
@@ -107,7 +109,7 @@ rules! {
         j.expect(has_text, turn.subject(), turn.reply.as_ref(), || format!("the result of {} has no text", quoted(&turn.subject())));
     };
 
-    "tool-embedded-resource", Should, Jun2025..=Jul2026, ANY, "server/tools#embedded-resources";
+    "tool-embedded-resource", Should, since(Jun2025), ANY, "server/tools#embedded-resources";
     "A server whose tools embed resources declares the resources capability.";
     "Declare and serve resources, or return the content as text.";
     |j| for (turn, result) in finished_calls(j) {

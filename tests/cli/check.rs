@@ -1,5 +1,6 @@
 //! `check`: every rule, what the probes may do to a server, and the reports.
 
+mod documented;
 mod live;
 mod probes;
 mod recorded;
@@ -54,17 +55,4 @@ fn the_two_tables_cover_the_registry() {
     let registered: BTreeSet<_> = rules::all().map(|rule| rule.id).collect();
     assert_eq!(registered.len(), rules::all().count(), "an id is used twice");
     assert_eq!(Vec::from_iter(registered.symmetric_difference(&tested.collect())), [""; 0].each_ref());
-}
-
-/// `INSTA_UPDATE=always` rewrites the tables, as it does the snapshots.
-#[test]
-fn the_documented_rules_are_current() {
-    const MARK: &str = "<!-- The rest is generated from src/rules. -->\n";
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
-    let page = || std::fs::read_to_string(path).unwrap();
-    let current = format!("{}{MARK}{}", page().split_once(MARK).unwrap().0, mcpcli::render::check::markdown());
-    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
-        std::fs::write(path, &current).unwrap();
-    }
-    assert!(page() == current, "docs/rules.md is stale; run this test with INSTA_UPDATE=always");
 }

@@ -1,0 +1,89 @@
+//! What a server asks of its client: elicitation, sampling and roots.
+
+use std::collections::HashSet;
+
+use super::prelude::*;
+use crate::{
+    schema::{Type, Wants},
+    secret::is_secret_name,
+};
+
+rules! {
+    "no-server-requests", Must, STATELESS, ANY, "basic/patterns/mrtr";
+    "The server sends no requests of its own.";
+    "Ask with an input_required result.";
+    |j| {
+        j.pass_if(j.has_heard());
+        for request in j.server_requests() {
+            j.expect(false, request.method(), Some(request), || format!("the server sent the request {}", request.method()));
+        }
+    };
+
+    "server-request-id", Must, HANDSHAKE, ANY, "basic#requests";
+    "The server never uses a request id twice in a session.";
+    "Count them up.";
+    |j| if j.talk.calls("initialize").count() == 1 {
+        let mut seen = HashSet::new();
+        for request in j.server_requests() {
+            j.expect(seen.insert(request.id().map(Json::text)), "id", Some(request), || "the server used a request id again".to_owned());
+        }
+    };
+
+    "question-capability", Must, since(Jun2025), ANY, "basic/patterns/mrtr#server-requirements-basic-workflow";
+    "The server asks for elicitation, sampling or roots only where the client declared it.";
+    "Look at the client's capabilities first, and do without or fail clearly.";
+    undeclared_questions;
+
+    "question-capability-advised", Should, Nov2024..=Mar2025, ANY, "basic/lifecycle#operation";
+    "The server asks for sampling or roots only where the client declared it. Later revisions make this a MUST.";
+    "Look at the client's capabilities first, and do without or fail clearly.";
+    undeclared_questions;
+
+    "elicitation-form-flat", Must, since(Jun2025), ANY, "client/elicitation#requested-schema";
+    "A form's fields are strings, numbers, booleans or enums.";
+    "Flatten objects into fields of their own.";
+    |j| for (name, field) in form_fields(j) {
+        let wants = Wants::of(Some(field));
+        let is_flat = !wants.types().contains(&Type::Object) && (!wants.types().contains(&Type::Array) || !wants.element(0).choices().is_empty());
+        j.expect(is_flat, &name, None, || format!("the field {} is {}", quoted(&name), wants.label()));
+    };
+
+    "elicitation-no-secrets", Hazard, since(Jun2025), ANY, "client/elicitation#user-interaction-model";
+    "No form asks for a password, key or token. The specification forbids it; this rule goes by the field's name.";
+    "Use URL mode for anything secret.";
+    |j| for (name, _) in form_fields(j) {
+        j.expect(!is_secret_field(&name), &name, None, || format!("a form has the field {}", quoted(&name)));
+    };
+}
+
+/// A bare `key` is more often a map's than a lock's.
+pub(super) fn is_secret_field(name: &str) -> bool {
+    name != "key" && is_secret_name(name)
+}
+
+fn undeclared_questions(j: &mut Judge) {
+    for (question, declared) in questions(j) {
+        let method = question.get_str("method").unwrap_or_default();
+        let capability = method.split('/').next().filter(|name| ["elicitation", "sampling", "roots"].contains(name));
+        let Some((capability, declared)) = capability.zip(declared) else { continue };
+        let is_url = question.at(&["params", "mode"]).is_some_and(|mode| mode.plain() == "url");
+        let is_declared = declared.get(capability).is_some_and(|modes| !is_url || modes.get("url").is_some());
+        j.expect(is_declared, &method, None, || {
+            format!("the server asked for {method}, which the client had not declared")
+        });
+    }
+}
+
+/// Each question of either era, with the capabilities that the client had declared.
+fn questions<'a>(j: &Judge<'a>) -> Vec<(Json<'a>, Option<Json<'a>>)> {
+    let in_handshake = j.talk.calls("initialize").find_map(|turn| turn.param("capabilities"));
+    let embedded = j.results().flat_map(|(turn, result)| {
+        result.entries("inputRequests").map(|(_, question)| (question, turn.meta(meta::CAPABILITIES)))
+    });
+    j.server_requests().map(|request| (request.json.view(), in_handshake)).chain(embedded).collect()
+}
+
+fn form_fields<'a>(j: &Judge<'a>) -> Vec<(String, Json<'a>)> {
+    let forms = questions(j).into_iter().filter_map(|(question, _)| question.at(&["params", "requestedSchema"]));
+    forms.flat_map(|form| form.entries("properties")).map(|(name, field)| (name.into(), field)).collect()
+}
