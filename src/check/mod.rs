@@ -117,12 +117,13 @@ impl Prober {
         Timeouts::both(timeout.min(wait + round_trip * 2))
     }
 
-    /// The lightest request of the era.
+    /// The method of the era that asks least of a server.
+    fn lightest(&self) -> &'static str {
+        if self.client.revision().has().handshake { "ping" } else { "server/discover" }
+    }
+
     fn ping(&self) -> Outgoing {
-        self.client.compose(&Request::new(
-            if self.client.revision().has().handshake { "ping" } else { "server/discover" },
-            Object::new(),
-        ))
+        self.client.compose(&Request::new(self.lightest(), Object::new()))
     }
 
     /// Sends something, whatever comes of it.

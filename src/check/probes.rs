@@ -14,6 +14,7 @@ use crate::{
         meta,
     },
     rules::bait,
+    trace::transcript::conversations,
     transport::{Failure, Outgoing},
     wire::{DefectKind, Message},
 };
@@ -43,6 +44,14 @@ impl Prober {
         self.client.identity.declares(&[capability])
     }
 
+    /// Whether the last list or call got a reply. What is wrong with one is for the rules on replies to say.
+    fn was_answered(&self) -> bool {
+        let talks = self.events.look(|events| conversations(events));
+        let mut turns = talks.last().into_iter().flat_map(|talk| &talk.turns);
+        let last = turns.rfind(|turn| turn.is_request() && turn.method() != self.lightest());
+        last.is_some_and(|turn| turn.reply.is_some())
+    }
+
     pub(super) async fn era(&mut self, calls: &[Call]) -> Result<()> {
         self.client.listen().await;
         let mut listings = Vec::new();
@@ -55,6 +64,7 @@ impl Prober {
         let [_, resources, templates, prompts] = &listings[..] else { return Ok(()) };
         self.resources(resources).await?;
         self.prompts(prompts, templates).await?;
+        self.tasks().await?;
         self.utilities().await?;
         self.versions().await?;
         self.ids().await?;
@@ -80,6 +90,7 @@ impl Prober {
         match self.client.list(kind).await {
             Ok(listing) => Ok((*listing).clone()),
             Err(problem) if problem.status() == Status::Unauthorized => Err(problem),
+            Err(problem) if problem.code == Code::BadMessage && self.was_answered() => Ok(Listing::new(kind)),
             Err(problem) => self.note_failure(words.method, problem).map(|()| Listing::new(kind)),
         }
     }
@@ -106,7 +117,7 @@ impl Prober {
         };
         match outcome {
             Err(problem) if matches!(problem.status(), Status::Timeout | Status::Unauthorized) => Err(problem),
-            Err(problem) if problem.status() == Status::Broken => {
+            Err(problem) if problem.status() == Status::Broken && !self.was_answered() => {
                 client.trace().defect(DefectKind::Unanswered, format!("the call of {} failed: {problem}", call.tool));
                 Ok(())
             }
@@ -185,18 +196,24 @@ impl Prober {
             // Some servers keep one level for all their clients, so this is the one that most start with.
             self.ask(request("logging/setLevel", "level", "info")).await?;
         }
-        if self.client.identity.declares(&["tasks", "requests"])
-            || self.client.identity.declares(&["extensions", TASKS_EXTENSION])
-        {
-            self.ask(request("tasks/get", "taskId", bait::NAME)).await?;
-        }
-        if has_handshake && self.client.identity.declares(&["tasks", "list"]) {
-            self.ask(Request::new("tasks/list", Object::new())).await?;
-        }
         if has_handshake {
             self.ask(Request::new("ping", Object::new())).await?;
         } else {
             self.subscribe().await;
+        }
+        Ok(())
+    }
+
+    /// Servers declare the same capabilities in every revision, and each counts only in one that has it.
+    async fn tasks(&mut self) -> Result<()> {
+        let (has, identity) = (self.client.revision().has(), &self.client.identity);
+        let declares = |part| has.requested_tasks && identity.declares(&["tasks", part]);
+        let (runs, lists) = (declares("requests"), declares("list"));
+        if runs || (!has.handshake && identity.declares(&["extensions", TASKS_EXTENSION])) {
+            self.ask(request("tasks/get", "taskId", bait::NAME)).await?;
+        }
+        if lists {
+            self.ask(Request::new("tasks/list", Object::new())).await?;
         }
         Ok(())
     }

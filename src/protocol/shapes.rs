@@ -194,6 +194,7 @@ const ELICIT: Shape = IfHas(
         must("url", &String),
         must("mode", &OneOf(&["url"])),
         must("elicitationId", &String).until(Nov2025),
+        must("requestedSchema", &FORM).until(Jun2025),
         AS_TASK,
     ],
     &object![
@@ -266,6 +267,8 @@ const CALLED: Shape = object![
     may("structuredContent", &OPEN).since(Jun2025).until(Nov2025),
 ];
 
+const ENDED_SUBSCRIPTION: Shape = object![must(meta::SUBSCRIPTION, &Id), may(meta::SERVER_INFO, &IMPLEMENTATION)];
+
 const RESULTS: &[(&str, Shape)] = &[
     ("initialize", object![+RESULT, +GREETING, must("protocolVersion", &String), must("serverInfo", &IMPLEMENTATION)]),
     ("server/discover", object![+RESULT, +CACHED, +GREETING, must("supportedVersions", &List(&String))]),
@@ -279,6 +282,7 @@ const RESULTS: &[(&str, Shape)] = &[
         object![+RESULT, DESCRIPTION, must("messages", &List(&object![must("role", &ROLE), must("content", &CONTENT)]))],
     ),
     ("completion/complete", object![+RESULT, must("completion", &COMPLETION)]),
+    ("subscriptions/listen", object![must("resultType", &String), must("_meta", &ENDED_SUBSCRIPTION)]),
     ("tools/call", CALLED),
     ("tasks/result", CALLED),
     ("tasks/get", TASK_RESULT),
@@ -293,6 +297,8 @@ pub(super) fn result(revision: Revision, method: &str, result: Json<'_>) -> &'st
     match result_type.as_deref() {
         Some("input_required") => &INPUT_REQUIRED,
         Some("task") => &TASK_RESULT,
+        // An extension's type has a shape that only the extension knows.
+        Some(other) if other != "complete" => &ANY_RESULT,
         _ if revision.has().requested_tasks && method == "tools/call" && result.get("task").is_some() => &TASK_CREATED,
         _ if revision.has().requested_tasks && method == "tasks/cancel" => &TASK_RESULT,
         _ => RESULTS.iter().find(|(name, _)| *name == method).map_or(&ANY_RESULT, |(_, shape)| shape),

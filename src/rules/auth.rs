@@ -4,9 +4,24 @@ use super::prelude::*;
 
 rules! {
     "auth-discoverable", Should, since(Mar2025), WEB, "basic/authorization/authorization-server-discovery";
-    "A server that wants authorization publishes OAuth metadata, and its 401 points to it.";
+    "A server that wants authorization publishes OAuth metadata, and in 2025-06-18 its 401 points to it.";
     "Serve /.well-known/oauth-protected-resource for the exact URL, and name it in WWW-Authenticate.";
-    |j| j.forbid_where(is_guarded(j), &[DefectKind::NoOauth, DefectKind::Challenge, DefectKind::ResourceMismatch]);
+    |j| {
+        j.forbid_where(is_guarded(j), &[DefectKind::NoOauth]);
+        if j.revision() == Jun2025 {
+            j.forbid_where(false, &[DefectKind::Challenge]);
+        }
+    };
+
+    "auth-exact-metadata", Hazard, since(Mar2025), WEB, "https://www.rfc-editor.org/rfc/rfc9728#section-3.3";
+    "The 401 names the resource metadata, and that is for this very URL, not a parent of it.";
+    "Add resource_metadata to WWW-Authenticate, and make resource the endpoint's URL; some hosts cannot log in otherwise.";
+    |j| {
+        j.forbid_where(has_oauth(j), &[DefectKind::ResourceMismatch]);
+        if j.revision() != Jun2025 {
+            j.forbid_where(false, &[DefectKind::Challenge]);
+        }
+    };
 
     "auth-metadata", Must, since(Mar2025), WEB, "basic/authorization/authorization-server-discovery";
     "The OAuth metadata is for this resource, and leads to an authorization server with the right issuer, https endpoints and PKCE.";

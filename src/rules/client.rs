@@ -2,7 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::prelude::*;
+use http::HeaderName;
+
+use super::{
+    http::{Mismatch, issued, mismatch},
+    prelude::*,
+};
+use crate::protocol::headers;
 
 rules! {
     side: Direction::ToServer;
@@ -16,25 +22,36 @@ rules! {
     };
 
     "client-handshake", Must, HANDSHAKE, ANY, "basic/lifecycle#initialization";
-    "The client opens with a complete initialize, and sends notifications/initialized before other requests.";
+    "The client opens with a complete initialize, and sends notifications/initialized if it goes on.";
     "Send initialize with protocolVersion, capabilities and clientInfo; after its result, send the notification.";
-    |j| if let Some(hello) = j.talk.turns.iter().find(|turn| turn.method() == "initialize") {
+    |j| if let Some(hello) = j.talk.calls("initialize").next() {
         for key in ["protocolVersion", "capabilities", "clientInfo"] {
             j.expect(hello.param(key).is_some(), key, hello.message.as_ref(), || format!("initialize lacks {key}"));
         }
-        let ready = j.talk.calls("notifications/initialized").next().map_or(usize::MAX, |turn| turn.sent);
-        let early = j.talk.own_turns().find(|turn| turn.is_request() && turn.sent < ready && !matches!(&*turn.method(), "initialize" | "ping"));
-        j.expect(early.is_none(), "order", early.and_then(|turn| turn.message.as_ref()), || "a request came before notifications/initialized".to_owned());
+        let is_announced = j.talk.calls("notifications/initialized").next().is_some();
+        // A request that names a session may be of one from before the recording.
+        let early = work(j).find(|turn| if turn.sent < hello.sent { session(turn).is_none() } else { !is_announced });
+        let missed = if is_announced { "initialize" } else { "notifications/initialized" };
+        j.expect(early.is_none(), "order", early.and_then(|turn| turn.message.as_ref()), || format!("a request came before {missed}"));
+    };
+
+    "client-no-early-request", Should, HANDSHAKE, ANY, "basic/lifecycle#initialization";
+    "Until initialize is answered, the client sends no request but ping.";
+    "Wait for the result, which says what the server offers.";
+    |j| if let Some(hello) = j.talk.calls("initialize").next().filter(|hello| hello.reply.is_some()) {
+        let early = work(j).find(|turn| hello.is_open_at(turn.sent) && session(turn).is_none());
+        j.expect(early.is_none(), "order", early.and_then(|turn| turn.message.as_ref()), || "a request came before the result of initialize".to_owned());
     };
 
     "client-request-id", Must, ALWAYS, ANY, "basic#requests";
     "The client does not use an id again in a session, or in 2026-07-28 while its request is open.";
     "Count them up.";
-    // Without a session, HTTP does not show whose request each is.
-    |j| if j.revision().has().handshake || j.talk.transport == TransportKind::Stdio {
+    |j| {
+        // Without a session, HTTP shows whose request each is only where one client has greeted the server.
+        let is_alone = j.talk.transport != TransportKind::Http || j.talk.calls("initialize").count() == 1;
         let mut earlier: HashMap<_, &Turn> = HashMap::new();
-        for turn in j.requests() {
-            let twin = earlier.insert((turn.header("mcp-session-id"), turn.message.as_ref().and_then(Message::id).map(Json::text)), turn);
+        for turn in j.requests().filter(|turn| is_alone || session(turn).is_some()) {
+            let twin = earlier.insert((session(turn), turn.message.as_ref().and_then(Message::id).map(Json::text)), turn);
             let is_clash = twin.is_some_and(|twin| twin.status() < Some(300) && (j.revision().has().handshake || twin.is_open_at(turn.sent)));
             j.expect(!is_clash || turn.method() == "initialize", "id", turn.message.as_ref(), || "a request id was used again".to_owned());
         }
@@ -60,11 +77,17 @@ rules! {
     "Each request has the session id, version header and routing headers that its revision wants.";
     "Send Mcp-Session-Id once one is issued, MCP-Protocol-Version from 2025-06-18, and Mcp-Method and Mcp-Name from 2026-07-28.";
     |j| {
-        let has_session = j.talk.calls("initialize").any(|turn| turn.response_header("mcp-session-id").is_some());
+        let has_session = j.talk.calls("initialize").any(|turn| issued(turn).is_some());
         for turn in j.requests().filter(|turn| turn.request.is_some() && turn.method() != "initialize") {
-            let lacks = |name: &str, is_due: bool| (is_due && turn.header(name).is_none()).then(|| format!("no {name} header"));
-            let fault = super::http::mismatch(j.talk, turn).or(lacks("mcp-session-id", has_session)).or(lacks("mcp-protocol-version", j.revision() >= Jun2025));
-            j.expect(fault.is_none(), fault.clone().unwrap_or_default(), turn.message.as_ref(), || format!("{} has {}", turn.method(), fault.unwrap_or_default()));
+            let lacks = |name: HeaderName, is_due: bool| (is_due && turn.header(name.as_str()).is_none()).then_some(Mismatch::Missing(name));
+            let fault = mismatch(j.talk, turn).or(lacks(headers::SESSION, has_session)).or(lacks(headers::VERSION, j.revision() >= Jun2025));
+            let words = fault.as_ref().map(Mismatch::to_string).unwrap_or_default();
+            j.expect(fault.is_none(), &words, turn.message.as_ref(), || format!("{} has {words}", turn.method()));
         }
     };
+}
+
+/// The requests that need a handshake behind them.
+fn work<'a>(j: &Judge<'a>) -> impl Iterator<Item = &'a Turn> + use<'a> {
+    j.requests().filter(|turn| !matches!(&*turn.method(), "initialize" | "ping"))
 }

@@ -1,6 +1,6 @@
 //! Resources, prompts, completion and pagination.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use iri_string::{template::UriTemplateStr, types::UriStr};
 
@@ -85,7 +85,7 @@ rules! {
     "Getting a prompt without a required argument gets error -32602.";
     "Check the arguments before the prompt is built.";
     |j| {
-        let prompts: std::collections::HashMap<String, Json> = j.items(ListKind::Prompts).into_iter().collect();
+        let prompts: HashMap<String, Json> = j.items(ListKind::Prompts).into_iter().collect();
         let lacks = |turn: &&Turn| {
             let mut required = prompts.get(&*turn.subject()).into_iter().flat_map(|prompt| prompt.items("arguments")).filter(|argument| argument.flag("required"));
             required.any(|argument| turn.param("arguments").zip(argument.get_str("name")).is_none_or(|(given, name)| given.get(&name).is_none()))
@@ -97,7 +97,8 @@ rules! {
     "An image or audio in a prompt has a valid MIME type.";
     "Give both parts of it, as in image/png.";
     |j| for (turn, result) in j.results_of("prompts/get") {
-        for kind in result.items("messages").filter_map(|message| message.get("content")?.get_str("mimeType")) {
+        let is_media = |block: &Json| block.get_str("type").is_some_and(|kind| kind == "image" || kind == "audio");
+        for kind in result.items("messages").filter_map(|message| message.get("content").filter(is_media)?.get_str("mimeType")) {
             j.expect(kind.parse::<mime::Mime>().is_ok(), turn.subject(), None, || format!("{} has the MIME type {}", quoted(&turn.subject()), quoted(&kind)));
         }
     };
@@ -110,7 +111,7 @@ rules! {
         j.expect(count <= 100, "values", None, || format!("a completion has {count} values"));
     };
 
-    "completion-unknown-prompt", Should, ALWAYS, ANY, "server/utilities/completion#error-handling";
+    "completion-unknown-prompt", Should, since(Mar2025), ANY, "server/utilities/completion#error-handling";
     "Completing for an unknown prompt gets error -32602.";
     "Answer -32602.";
     |j| {
@@ -132,7 +133,9 @@ rules! {
 fn missing_resource(j: &mut Judge) {
     // A template that takes any URI makes every resource exist.
     for turn in j.baited("resources/read").filter(|turn| {
-        turn.reply.is_some() && turn.result().is_none_or(|result| result.items("contents").next().is_none())
+        turn.reply.is_some()
+            && !is_interim(turn)
+            && turn.result().is_none_or(|result| result.items("contents").next().is_none())
     }) {
         let is_right = turn
             .code()

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::{
+    calls::calls,
     portability::{Api, SnagKind, snags, tokens, tokens_of_tool},
     prelude::*,
 };
@@ -95,7 +96,7 @@ rules! {
     "host-big-integer", Hazard, ALWAYS, ANY, "https://www.rfc-editor.org/rfc/rfc8259#section-6";
     "No integer in a result is beyond 2^53, where JavaScript hosts round it silently.";
     "Send such ids as strings.";
-    |j| for (turn, content) in j.results_of("tools/call").filter_map(|(turn, result)| Some((turn, result.get("structuredContent")?))) {
+    |j| for (turn, content) in calls(j).iter().filter_map(|call| Some((call.turn, call.result()?.get("structuredContent")?))) {
         let big = big_integer(content);
         j.expect(big.is_none(), turn.subject(), None, || format!("the result of {} has {}", quoted(&turn.subject()), preview(big.map_or("", Json::text), 60)));
     };
@@ -130,7 +131,7 @@ rules! {
     "model-result-size", Hazard, ALWAYS, ANY, "server/tools#tool-result";
     "A result's text costs under 25,000 tokens, where Claude Code cuts it.";
     "Page the result, or return a resource link.";
-    |j| for (turn, result) in j.results_of("tools/call").filter(|(turn, _)| turn.subject() != bait::NAME) {
+    |j| for (turn, result) in calls(j).iter().filter_map(|call| Some((call.turn, call.result()?))) {
         let text: usize = result.items("content").filter_map(|block| block.get("text")).map(|text| tokens(text.text())).sum();
         let cost = text.max(result.get("structuredContent").map_or(0, |content| tokens(content.text())));
         j.expect(cost < MOST_TOKENS, turn.subject(), None, || format!("the result of {} costs about {cost} tokens", quoted(&turn.subject())));

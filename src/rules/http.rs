@@ -1,25 +1,29 @@
 //! HTTP statuses, headers and sessions.
 
+use std::{borrow::Cow, fmt};
+
+use http::HeaderName;
+
 use super::prelude::*;
 use crate::{protocol::headers, trace::transcript::Conversation};
 
-const SESSION: &str = "mcp-session-id";
 /// Fewer characters cannot hold enough randomness to resist guessing.
 const SHORTEST_SAFE_ID: usize = 16;
 
 rules! {
     "http-origin", Must, ALWAYS, WEB, "basic/transports/streamable-http#security-&-endpoint";
-    "A request with a foreign Origin is refused, from 2025-11-25 with 403.";
+    "A request with a foreign Origin is refused, on Streamable HTTP from 2025-11-25 with 403.";
     "Compare Origin with a list of allowed ones; otherwise any web page can reach a local server by DNS rebinding.";
     |j| for turn in j.talk.own_turns().filter(|turn| turn.header("origin").is_some_and(|origin| origin == bait::ORIGIN)) {
         let Some(status) = turn.status().filter(|_| !invites_any_origin(turn)) else { continue };
-        j.answered(turn, "a request with a foreign Origin", status == 403 || (j.revision() < Nov2025 && status >= 400));
+        let wants_403 = j.revision() >= Nov2025 && j.talk.transport == TransportKind::Http;
+        j.answered(turn, "a request with a foreign Origin", if wants_403 { status == 403 } else { status >= 400 });
     };
 
     "http-notification-202", Must, ALWAYS, HTTP, "basic/transports/streamable-http#sending-messages";
     "An accepted notification or response gets 202 with no body.";
     "Answer 202 Accepted, with nothing in it.";
-    |j| for turn in j.talk.own_turns().filter(|turn| turn.message.is_some() && !turn.is_request() && matches!(turn.status(), Some(200..300))) {
+    |j| for turn in j.talk.own_turns().filter(|turn| needs_no_reply(turn) && matches!(turn.status(), Some(200..300))) {
         let has_body = turn.body.is_some() || turn.reply.is_some();
         j.expect(turn.status() == Some(202) && !has_body, "notification", None, || format!("a notification got {}{}", outcome(turn), if has_body { " with a body" } else { "" }));
     };
@@ -32,7 +36,7 @@ rules! {
     "http-get", Must, HANDSHAKE, HTTP, "basic/transports#listening-for-messages-from-the-server";
     "A GET opens an event stream, or gets 405.";
     "Answer 405 if there is no stream to offer; other statuses send some hosts into a reconnect loop.";
-    |j| if let Some(turn) = j.talk.own_turns().find(|turn| turn.is_http("GET") && turn.header("last-event-id").is_none() && turn.response.is_some()) {
+    |j| if let Some(turn) = j.talk.own_turns().find(|turn| is_proper_get(j, turn) && turn.response.is_some()) {
         j.answered(turn, "a GET", turn.status() == Some(405) || turn.response.as_ref().is_some_and(|head| head.status.is_success() && head.is_event_stream()));
     };
 
@@ -47,8 +51,8 @@ rules! {
     "Session ids are unique, and too long to guess.";
     "Draw each one from a secure random source, as a version 4 UUID is.";
     |j| for id in session_ids(j) {
-        let issued = j.all.iter().flat_map(|talk| talk.calls("initialize")).filter(|turn| turn.response_header(SESSION).is_some_and(|other| other == id));
-        let is_repeated = issued.count() > 1;
+        let twins = j.all.iter().flat_map(|talk| talk.calls("initialize")).filter(|turn| issued(turn).is_some_and(|other| other == id));
+        let is_repeated = twins.count() > 1;
         j.expect(id.len() >= SHORTEST_SAFE_ID && !is_repeated, "guessable", None, || format!("the session id {} is short, or was issued twice", quoted(&id)));
     };
 
@@ -56,23 +60,23 @@ rules! {
     "A request that lacks a required session id gets 400.";
     "Answer 400 for a missing id, and keep 404 for one that has ended.";
     |j| if !session_ids(j).is_empty() {
-        for turn in j.talk.calls("ping").filter(|turn| turn.header(SESSION).is_none() && turn.response.is_some()) {
+        for turn in j.talk.calls("ping").filter(|turn| session(turn).is_none() && turn.response.is_some()) {
             j.answered(turn, "a request with no session id", matches!(turn.status(), Some(200..300 | 400)));
         }
     };
 
-    "http-session-delete", Should, HANDSHAKE, HTTP, "basic/transports#session-management";
+    "http-session-delete", Hazard, HANDSHAKE, HTTP, "basic/transports#session-management";
     "A DELETE of the session succeeds, or gets 405.";
-    "End the session, or answer 405 if clients may not.";
-    |j| if let Some(turn) = j.talk.own_turns().find(|turn| turn.is_http("DELETE") && turn.response.is_some()) {
+    "End the session, or answer 405 if clients may not; some report any other status as a failure to close.";
+    |j| if let Some(turn) = j.talk.own_turns().find(|turn| ends_session(turn) && turn.response.is_some()) {
         j.answered(turn, "a DELETE of the session", matches!(turn.status(), Some(200..300 | 405)));
     };
 
     "http-session-ended", Must, HANDSHAKE, HTTP, "basic/transports#session-management";
     "A request in a session that has ended gets 404.";
     "Answer 404 for any unknown session id; hosts start a new session on nothing else.";
-    |j| for deleted in j.talk.own_turns().filter(|turn| turn.is_http("DELETE") && matches!(turn.status(), Some(200..300))) {
-        let reuses = |turn: &&Turn| turn.sent > deleted.sent && turn.is_request() && turn.response.is_some() && turn.header(SESSION) == deleted.header(SESSION);
+    |j| for deleted in j.talk.own_turns().filter(|turn| ends_session(turn) && matches!(turn.status(), Some(200..300))) {
+        let reuses = |turn: &&Turn| turn.sent > deleted.sent && turn.is_request() && turn.response.is_some() && session(turn) == session(deleted);
         j.talk.own_turns().filter(reuses).for_each(|turn| j.answered(turn, "a request in a deleted session", turn.status() == Some(404)));
     };
 
@@ -86,16 +90,14 @@ rules! {
     "http-header-mismatch", Must, STATELESS, HTTP, "basic/transports/streamable-http#server-validation";
     "A request whose Mcp-* headers are missing or differ from its body gets 400 and error -32020.";
     "Compare MCP-Protocol-Version, Mcp-Method and Mcp-Name with the body, since gateways act on the headers.";
-    |j| for (turn, fault) in j.talk.own_turns().filter(|turn| turn.response.is_some()).filter_map(|turn| Some((turn, mismatch(j.talk, turn)?))).collect::<Vec<_>>() {
-        // Of two versions that differ, one may be unsupported, which is as good a reason.
-        let is_excused = fault.contains(headers::VERSION.as_str()) && turn.code() == Some(rpc::UNSUPPORTED_VERSION);
-        j.answered(turn, &format!("a request with {fault}"), turn.status() == Some(400) && (is_excused || turn.code() == Some(rpc::HEADER_MISMATCH)));
+    |j| for turn in j.requests() {
+        mismatch(j.talk, turn).into_iter().for_each(|fault| refuses_mismatch(j, turn, &fault));
     };
 
     "http-header-base64", Must, STATELESS, HTTP, "basic/transports/streamable-http#value-encoding";
     "A header in the =?base64?…?= form is decoded before it is compared.";
     "Decode Mcp-Name and Mcp-Param-* values in that form.";
-    |j| for turn in j.talk.own_turns().filter(|turn| turn.response.is_some() && turn.header("mcp-name").is_some_and(|name| name.starts_with("=?base64?"))) {
+    |j| for turn in j.talk.own_turns().filter(|turn| turn.response.is_some() && turn.header(headers::NAME.as_str()).is_some_and(|name| name.starts_with("=?base64?"))) {
         if mismatch(j.talk, turn).is_none() {
             j.answered(turn, "a correct Mcp-Name in Base64", turn.code() != Some(rpc::HEADER_MISMATCH));
         }
@@ -113,7 +115,7 @@ rules! {
     "Route only POST to the endpoint.";
     |j| if j.all.iter().all(|talk| talk.revision.is_none_or(|revision| !revision.has().handshake)) {
         for turn in j.talk.own_turns().filter(|turn| turn.response.is_some()) {
-            j.expect(turn.response_header(SESSION).is_none(), "session", None, || "a response carries Mcp-Session-Id".to_owned());
+            j.expect(issued(turn).is_none(), "session", None, || "a response carries Mcp-Session-Id".to_owned());
             for method in ["GET", "DELETE"].into_iter().filter(|method| turn.is_http(method)) {
                 j.answered(turn, &format!("a {method}"), turn.status() == Some(405));
             }
@@ -139,7 +141,7 @@ rules! {
         for turn in j.talk.own_turns().filter(|turn| turn.is_http("POST") && turn.status() == Some(200) && turn.response_header("access-control-allow-origin").is_some()) {
             let all = turn.response.iter().flat_map(|head| head.headers.get_all("access-control-expose-headers"));
             let exposed = all.map(|value| String::from_utf8_lossy(value.as_bytes()).to_lowercase()).collect::<Vec<_>>().join(",");
-            j.expect(exposed.contains(SESSION) || exposed.contains('*'), "cors", None, || "CORS is on, and Mcp-Session-Id is not exposed".to_owned());
+            j.expect(exposed.contains(headers::SESSION.as_str()) || exposed.contains('*'), "cors", None, || "CORS is on, and Mcp-Session-Id is not exposed".to_owned());
         }
     };
 
@@ -159,11 +161,17 @@ rules! {
     |j| j.forbid(&[DefectKind::Compressed]);
 
     "http-current-transport", Should, ALWAYS, WEB, "basic/transports/streamable-http#backward-compatibility";
-    "The server speaks Streamable HTTP, not only the deprecated HTTP+SSE.";
-    "Add a Streamable HTTP endpoint; some hosts have dropped the old transport.";
+    "The URL speaks Streamable HTTP, not the deprecated HTTP+SSE.";
+    "Add a Streamable HTTP endpoint and publish its URL; some hosts have dropped the old transport.";
     |j| if j.has_heard() && j.talk.revision.is_some() {
         j.expect(j.talk.transport == TransportKind::Http, "transport", None, || "this URL speaks HTTP+SSE".to_owned());
     };
+}
+
+/// Whether a POST has messages, and no request among them.
+fn needs_no_reply(turn: &Turn) -> bool {
+    let mut messages = turn.frame.iter().flat_map(|frame| &frame.messages);
+    turn.message.is_some() && messages.all(|message| message.role != Role::Request)
 }
 
 /// Which origins are valid is the server's choice, and a public one may allow them all. Rebinding needs a private one.
@@ -174,22 +182,66 @@ fn invites_any_origin(turn: &Turn) -> bool {
     is_public && turn.response_header("access-control-allow-origin").is_some()
 }
 
+/// The session that a response names.
+pub(super) fn issued(turn: &Turn) -> Option<Cow<'_, str>> {
+    turn.response_header(headers::SESSION.as_str())
+}
+
+/// Whether a GET asks for a new stream as it must, so that a refusal is not the client's own doing.
+fn is_proper_get(j: &Judge, turn: &Turn) -> bool {
+    let accepts = turn.header("accept").is_some_and(|types| types.contains(crate::wire::EVENT_STREAM));
+    let is_placed = session(turn).is_some() || session_ids(j).is_empty();
+    turn.is_http("GET") && accepts && is_placed && turn.header(headers::LAST_EVENT_ID.as_str()).is_none()
+}
+
+fn ends_session(turn: &Turn) -> bool {
+    turn.is_http("DELETE") && session(turn).is_some()
+}
+
 fn session_ids(j: &Judge) -> Vec<String> {
     j.talk
         .calls("initialize")
         .filter(|turn| turn.result().is_some())
-        .filter_map(|turn| Some(turn.response_header(SESSION)?.into()))
+        .filter_map(|turn| Some(issued(turn)?.into()))
         .collect()
 }
 
+/// A header that does not say what the body says.
+pub(super) enum Mismatch {
+    Missing(HeaderName),
+    Wrong(HeaderName),
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing(name) => write!(f, "no {name} header"),
+            Self::Wrong(name) => write!(f, "a wrong {name} header"),
+        }
+    }
+}
+
 /// How the routing headers of a stateless request differ from its body, if they do.
-pub(super) fn mismatch(talk: &Conversation, turn: &Turn) -> Option<String> {
+pub(super) fn mismatch(talk: &Conversation, turn: &Turn) -> Option<Mismatch> {
     let message = turn.message.as_ref().filter(|_| {
         talk.transport == TransportKind::Http && turn.request.is_some() && turn.is_request() && turn.is_stateless()
     })?;
     headers::routing(message).into_iter().find_map(|(name, wanted)| match turn.header(name.as_str()) {
-        None => Some(format!("no {name} header")),
+        None => Some(Mismatch::Missing(name)),
         Some(sent) => (headers::decode(&sent) != headers::decode(&String::from_utf8_lossy(wanted.as_bytes())))
-            .then(|| format!("a wrong {name} header")),
+            .then_some(Mismatch::Wrong(name)),
     })
+}
+
+fn refuses_mismatch(j: &mut Judge, turn: &Turn, fault: &Mismatch) {
+    // A gateway that refuses it owes no JSON-RPC error, and a request with no version may pass for one of 2025-03-26.
+    let is_gateway = turn.reply.is_none() && matches!(turn.status(), Some(400..500));
+    if turn.response.is_none() || is_gateway || matches!(fault, Mismatch::Missing(name) if name == headers::VERSION) {
+        return;
+    }
+    // Of two versions that differ, one may be unsupported, which is as good a reason.
+    let is_excused = matches!(fault, Mismatch::Wrong(name) if name == headers::VERSION)
+        && turn.code() == Some(rpc::UNSUPPORTED_VERSION);
+    let is_named = is_excused || turn.code() == Some(rpc::HEADER_MISMATCH);
+    j.answered(turn, &format!("a request with {fault}"), turn.status() == Some(400) && is_named);
 }

@@ -72,7 +72,9 @@ rules! {
     "A request that lacks a required param gets error -32602.";
     "Validate params before they are used, and report the failure as -32602.";
     |j| for method in ["resources/read", "prompts/get"] {
-        j.expect_error(j.talk.calls(method).filter(|turn| turn.subject().is_empty()), &format!("{method} with no params"), rpc::INVALID_PARAMS);
+        // With no name there is no Mcp-Name either, which a server may notice first.
+        let lacking = j.talk.calls(method).filter(|turn| turn.subject().is_empty() && turn.code() != Some(rpc::HEADER_MISMATCH));
+        j.expect_error(lacking, &format!("{method} with no params"), rpc::INVALID_PARAMS);
     };
 
     "jsonrpc-batch-accepted", Must, Mar2025..=Mar2025, ANY, "basic#batching";

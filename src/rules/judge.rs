@@ -1,13 +1,13 @@
 //! Runs the rules over conversations, and gives them the means to say what they saw.
 
-use std::collections::HashSet;
+use std::{borrow::Cow, collections::HashSet};
 
 use serde::Serialize;
 
 use super::{Rule, bait};
 use crate::{
     json::Json,
-    protocol::{Revision, catalogue::ListKind, rpc},
+    protocol::{Revision, catalogue::ListKind, headers, rpc},
     secret::mask,
     text::preview,
     trace::{
@@ -62,6 +62,7 @@ pub struct Judged {
 pub struct Judge<'a> {
     pub talk: &'a Conversation,
     pub all: &'a [Conversation],
+    pub source: Source,
     side: Direction,
     is_exercised: bool,
     subjects: HashSet<String>,
@@ -95,8 +96,15 @@ fn judge_one(all: &[Conversation], source: Source, rule: &'static Rule) -> Judge
     // Where no revision was agreed, only what has always held is asked.
     talks.retain(|talk| rule.revisions.contains(&talk.revision.unwrap_or(Revision::OLDEST)));
     let Some(talk) = talks.first() else { return skipped("it is for other revisions") };
-    let mut judge =
-        Judge { talk, all, side: rule.side, is_exercised: false, subjects: HashSet::new(), findings: Vec::new() };
+    let mut judge = Judge {
+        talk,
+        all,
+        source,
+        side: rule.side,
+        is_exercised: false,
+        subjects: HashSet::new(),
+        findings: Vec::new(),
+    };
     for talk in &talks {
         judge.talk = talk;
         (rule.judge)(&mut judge);
@@ -106,6 +114,21 @@ fn judge_one(all: &[Conversation], source: Source, rule: &'static Rule) -> Judge
     }
     let verdict = if judge.findings.is_empty() { Verdict::Pass } else { rule.level.when_broken(source) };
     Judged { rule, verdict, findings: judge.findings, reason: None }
+}
+
+/// Whether it got a reply or a refusal. Silence is one rule's business, and no other's.
+pub fn is_answered(turn: &Turn) -> bool {
+    turn.reply.is_some() || turn.status() >= Some(400)
+}
+
+/// Whether the server has only asked for more, which is neither a yes nor a no.
+pub fn is_interim(turn: &Turn) -> bool {
+    turn.result().and_then(|result| result.get_str("resultType")).is_some_and(|kind| kind == "input_required")
+}
+
+/// The session that a request names.
+pub fn session(turn: &Turn) -> Option<Cow<'_, str>> {
+    turn.header(headers::SESSION.as_str())
 }
 
 /// What came of a turn: `400 Bad Request and error -32600 (…)`.
@@ -177,10 +200,10 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Each of these turns that got any answer must have got this error.
+    /// Each of these turns that got a final answer must have got this error.
     pub fn expect_error(&mut self, turns: impl Iterator<Item = &'a Turn>, what: &str, code: i64) {
         turns
-            .filter(|turn| turn.reply.is_some() || turn.status() >= Some(400))
+            .filter(|turn| is_answered(turn) && !is_interim(turn))
             .for_each(|turn| self.answered(turn, what, turn.code() == Some(code)));
     }
 
@@ -249,10 +272,14 @@ impl<'a> Judge<'a> {
     pub fn readings(&self, kind: ListKind) -> Vec<Vec<Json<'a>>> {
         let mut readings: Vec<Vec<Json>> = Vec::new();
         for (turn, page) in self.results_of(kind.words().method) {
-            match (turn.param("cursor"), readings.last_mut()) {
-                (Some(cursor), _) if cursor.plain() == bait::NAME => {}
-                (Some(_), Some(pages)) => pages.push(page),
-                _ => readings.push(vec![page]),
+            let Some(cursor) = turn.param("cursor") else {
+                readings.push(vec![page]);
+                continue;
+            };
+            // A page that is fetched again, or by a made-up cursor, continues nothing.
+            let leads_here = |last: &Json| last.get("nextCursor").is_some_and(|next| next.plain() == cursor.plain());
+            if let Some(pages) = readings.last_mut().filter(|pages| pages.last().is_some_and(leads_here)) {
+                pages.push(page);
             }
         }
         readings

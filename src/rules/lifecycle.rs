@@ -65,15 +65,20 @@ rules! {
     "ping", Must, HANDSHAKE, ANY, "basic/utilities/ping";
     "A ping gets an empty result.";
     "Answer ping with {}.";
-    |j| for turn in j.talk.calls("ping").filter(|turn| turn.reply.is_some() && turn.status() < Some(400) && turn.frame.as_ref().is_some_and(|frame| !frame.is_batch)) {
-        j.answered(turn, "ping", turn.result().is_some_and(|result| result.is(Kind::Object) && result.members().all(|(key, _)| key == "_meta" || key == "resultType")));
+    |j| {
+        // Where pings are served, a refusal is about something else, such as a header.
+        let is_served = j.results_of("ping").next().is_some();
+        let is_plain = |turn: &&Turn| turn.status() < Some(400) && turn.frame.as_ref().is_some_and(|frame| !frame.is_batch);
+        for turn in j.talk.calls("ping").filter(is_plain).filter(|turn| turn.result().is_some() || (turn.reply.is_some() && !is_served)) {
+            j.answered(turn, "ping", turn.result().is_some_and(|result| result.is(Kind::Object) && result.members().all(|(key, _)| key == "_meta" || key == "resultType")));
+        }
     };
 
     "discover-lists-version", Must, STATELESS, ANY, "server/discover";
     "server/discover is served, and lists the version that it was served in.";
     "Implement it, and put every supported revision in supportedVersions.";
     |j| for turn in j.talk.calls("server/discover").filter(|turn| turn.result().is_some() || turn.code() == Some(rpc::METHOD_NOT_FOUND)) {
-        if turn.meta(meta::VERSION).is_some_and(|version| version.plain() != bait::VERSION) {
+        if turn.meta(meta::VERSION).is_some_and(|version| version.plain() != bait::VERSION) && super::http::mismatch(j.talk, turn).is_none() {
             let lists = |result: Json| result.items("supportedVersions").any(|version| Some(version.text()) == turn.meta(meta::VERSION).map(Json::text));
             j.answered(turn, "server/discover", turn.result().is_some_and(lists));
         }
@@ -96,7 +101,7 @@ rules! {
     "version-unsupported", Must, STATELESS, ANY, "basic/versioning#protocol-version-negotiation";
     "A request in an unknown version gets error -32022 with the supported ones, on HTTP with 400.";
     "Check the version of every request, and list yours in error.data.supported.";
-    |j| for turn in j.talk.own_turns().filter(|turn| turn.meta(meta::VERSION).is_some_and(|version| version.plain() == bait::VERSION)) {
+    |j| for turn in j.requests().filter(|turn| is_answered(turn) && turn.meta(meta::VERSION).is_some_and(|version| version.plain() == bait::VERSION)) {
         let data = turn.reply.as_ref().and_then(|reply| reply.error()?.data());
         let lists = data.is_some_and(|data| data.items("supported").next().is_some() && data.get("requested").is_some());
         j.answered(turn, "a request in an unknown version", turn.code() == Some(rpc::UNSUPPORTED_VERSION) && lists && turn.status().is_none_or(|status| status == 400));
@@ -131,7 +136,7 @@ rules! {
     "Implement the method, or take the capability out.";
     |j| for (capability, method) in PROMISES.into_iter().filter(|(capability, _)| j.declares(capability) == Some(true)).collect::<Vec<_>>() {
         // Only the first of each is plain; later ones may be provocations.
-        let Some(turn) = j.talk.calls(method).next().filter(|turn| turn.reply.is_some() || turn.status() >= Some(400)) else { continue };
+        let Some(turn) = j.talk.calls(method).next().filter(|turn| is_answered(turn)) else { continue };
         let is_served = if method.ends_with("/list") { turn.result().is_some() } else { turn.code() != Some(rpc::METHOD_NOT_FOUND) };
         j.answered(turn, &format!("{} is declared, and {method}", capability.join(".")), is_served);
     };

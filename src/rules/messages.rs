@@ -16,8 +16,8 @@ rules! {
     |j| shapes(j, |misfit| misfit.defect.kind == DefectKind::Shape && !is_about_caching(misfit));
 
     "message-no-null", Must, ALWAYS, ANY, "schema";
-    "An optional field is left out, not null.";
-    "Have the serializer omit empty fields (exclude_none, omitempty, skip_serializing_if).";
+    "No field is null where the schema wants a value or nothing.";
+    "Have the serializer omit optional fields (exclude_none, omitempty, skip_serializing_if), and write an empty list as [].";
     |j| shapes(j, |misfit| misfit.defect.kind == DefectKind::NullField);
 
     "cache-fields", Must, STATELESS, ANY, "server/utilities/caching";

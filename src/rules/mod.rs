@@ -3,6 +3,7 @@
 //! Probes provoke and rules judge, so a live check and a recording get the same verdicts.
 
 mod auth;
+mod calls;
 mod client;
 mod features;
 mod framing;
@@ -125,7 +126,7 @@ mod prelude {
     pub(super) use super::{
         Level::*,
         Rule, bait,
-        judge::{Judge, outcome},
+        judge::{Judge, is_answered, is_interim, outcome, session},
     };
     pub(super) use crate::{
         json::{Json, Kind},

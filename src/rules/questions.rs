@@ -30,7 +30,7 @@ rules! {
     };
 
     "question-capability", Must, since(Jun2025), ANY, "basic/patterns/mrtr#server-requirements-basic-workflow";
-    "The server asks for elicitation, sampling or roots only where the client declared it.";
+    "The server asks for elicitation and its mode, sampling and its tools, or roots only where the client declared it.";
     "Look at the client's capabilities first, and do without or fail clearly.";
     undeclared_questions;
 
@@ -56,9 +56,27 @@ rules! {
     };
 }
 
-/// A bare `key` is more often a map's than a lock's.
+/// Most keys and tokens among parameters are a map's, a partition's or a page's.
 pub(super) fn is_secret_field(name: &str) -> bool {
-    name != "key" && is_secret_name(name)
+    const KEYS: [&str; 7] = ["api", "access", "private", "secret", "auth", "signing", "encryption"];
+    const PLAIN_TOKENS: [&str; 5] = ["page", "next", "continuation", "sync", "idempotency"];
+    let letters = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    match (letters.strip_suffix("key"), letters.strip_suffix("token")) {
+        (Some(kind), _) => KEYS.iter().any(|secret| kind.ends_with(secret)),
+        (_, Some(kind)) => !PLAIN_TOKENS.iter().any(|plain| kind.ends_with(plain)),
+        _ => is_secret_name(name),
+    }
+}
+
+/// Whether a capability has the part that these params need. Such parts came with 2025-11-25.
+fn covers(capability: &str, offered: Json<'_>, params: Option<Json<'_>>) -> bool {
+    let (param, offers) = (|key| params?.get(key), |part| offered.get(part).is_some());
+    match capability {
+        "elicitation" if param("mode").is_some_and(|mode| mode.plain() == "url") => offers("url"),
+        "elicitation" => offers("form") || !offers("url"),
+        "sampling" => offers("tools") || param("tools").or(param("toolChoice")).is_none(),
+        _ => true,
+    }
 }
 
 fn undeclared_questions(j: &mut Judge) {
@@ -66,8 +84,9 @@ fn undeclared_questions(j: &mut Judge) {
         let method = question.get_str("method").unwrap_or_default();
         let capability = method.split('/').next().filter(|name| ["elicitation", "sampling", "roots"].contains(name));
         let Some((capability, declared)) = capability.zip(declared) else { continue };
-        let is_url = question.at(&["params", "mode"]).is_some_and(|mode| mode.plain() == "url");
-        let is_declared = declared.get(capability).is_some_and(|modes| !is_url || modes.get("url").is_some());
+        let is_declared = declared.get(capability).is_some_and(|offered| {
+            !j.revision().has().elicitation_modes || covers(capability, offered, question.get("params"))
+        });
         j.expect(is_declared, &method, None, || {
             format!("the server asked for {method}, which the client had not declared")
         });

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, time::Duration};
 
 use super::prelude::*;
+use crate::protocol::headers;
 
 /// How long after its reply a stream may take to end.
 const LINGER: Duration = Duration::from_millis(150);
@@ -23,10 +24,10 @@ rules! {
     "Include the stream's identity in each id, or send none.";
     |j| {
         let mut seen = HashSet::new();
-        for turn in streams(j).filter(|turn| turn.header("last-event-id").is_none() && turn.method() != "initialize") {
+        for turn in streams(j).filter(|turn| turn.header(headers::LAST_EVENT_ID.as_str()).is_none() && turn.method() != "initialize") {
             let ids: HashSet<_> = turn.sse_fields.iter().filter_map(|line| line.strip_prefix(b"id:")).map(<[u8]>::trim_ascii).filter(|id| !id.is_empty()).collect();
             for id in ids {
-                let is_new = seen.insert((turn.header("mcp-session-id"), id));
+                let is_new = seen.insert((session(turn), id));
                 j.expect(is_new, "event id", None, || format!("the event id \"{}\" is used in two streams", preview(id, 60)));
             }
         }
@@ -35,8 +36,8 @@ rules! {
     "sse-priming-event", Should, Nov2025..=Nov2025, HTTP, "basic/transports#sending-messages-to-the-server";
     "A request's stream opens with an event that has an id and empty data.";
     "Enable resumability (an event store, in the official SDKs), so that a client can reconnect.";
-    |j| for turn in streams(j).filter(|turn| turn.reply.is_some() && turn.method() != "initialize" && turn.header("mcp-protocol-version").is_some_and(|version| version == Nov2025.date())) {
-        let first = || turn.sse_fields.iter().skip_while(|line| line.is_empty() || line.starts_with(b":")).take_while(|line| !line.is_empty());
+    |j| for turn in streams(j).filter(|turn| turn.reply.is_some() && turn.method() != "initialize" && turn.header(headers::VERSION.as_str()).is_some_and(|version| version == Nov2025.date())) {
+        let first = || turn.sse_fields.iter().skip_while(|line| line.is_empty() || line.starts_with(b":") || line.starts_with(b"retry:")).take_while(|line| !line.is_empty());
         let is_primed = first().any(|line| line.starts_with(b"id:")) && first().any(|line| line.starts_with(b"data"));
         j.expect(is_primed, "priming", None, || format!("the stream of {} has no priming event", turn.method()));
     };

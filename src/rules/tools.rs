@@ -1,8 +1,12 @@
 //! Tools, their schemas and their results.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use super::prelude::*;
+use super::{
+    Source,
+    calls::{Call, End, calls},
+    prelude::*,
+};
 use crate::{
     protocol::{content, headers},
     schema::{Checker, FlawKind},
@@ -82,40 +86,32 @@ rules! {
     "tool-call-succeeds", Requested, ALWAYS, ANY, "server/tools#error-handling";
     "A call of a listed tool gives a result without isError.";
     "Correct the tool, or the arguments of --call.";
-    |j| {
-        let listed: HashSet<String> = j.items(ListKind::Tools).into_iter().map(|(name, _)| name).collect();
-        for turn in j.talk.calls("tools/call").filter(|turn| listed.contains(&*turn.subject()) && turn.reply.is_some()) {
-            j.answered(turn, &format!("the call of {}", quoted(&turn.subject())), turn.result().is_some_and(|result| !result.flag("isError")));
-        }
-    };
+    call_succeeds;
 
     "tool-output-matches", Must, since(Jun2025), ANY, "server/tools#output-schema";
     "A tool with an outputSchema returns structuredContent that fits it.";
     "Make the result and the schema agree, on null too.";
-    |j| {
-        let tools: HashMap<String, Json> = j.items(ListKind::Tools).into_iter().collect();
-        for (turn, result) in finished_calls(j) {
-            let Some(tool) = tools.get(&*turn.subject()).filter(|tool| tool.get("outputSchema").is_some()) else { continue };
-            let mismatch = content::output_defects(*tool, result).into_iter().find(|defect| defect.kind == DefectKind::OutputMismatch);
-            j.expect(mismatch.is_none(), turn.subject(), turn.reply.as_ref(), || mismatch.map(|defect| defect.evidence).unwrap_or_default());
-        }
+    |j| for (call, result) in successes(j) {
+        let Some(tool) = call.tool.filter(|tool| tool.get("outputSchema").is_some()) else { continue };
+        let mismatch = content::output_defects(tool, result).into_iter().find(|defect| defect.kind == DefectKind::OutputMismatch);
+        j.expect(mismatch.is_none(), call.name(), call.last.reply.as_ref(), || mismatch.map(|defect| defect.evidence).unwrap_or_default());
     };
 
     "tool-structured-as-text", Should, since(Jun2025), ANY, "server/tools#structured-content";
     "A result with structuredContent also has a text block.";
     "Add the same JSON as text, for hosts that read only content.";
-    |j| for (turn, result) in finished_calls(j).filter(|(_, result)| result.get("structuredContent").is_some()) {
+    |j| for (call, result) in successes(j).filter(|(_, result)| result.get("structuredContent").is_some()) {
         let has_text = result.items("content").any(|block| block.get("text").is_some());
-        j.expect(has_text, turn.subject(), turn.reply.as_ref(), || format!("the result of {} has no text", quoted(&turn.subject())));
+        j.expect(has_text, call.name(), call.last.reply.as_ref(), || format!("the result of {} has no text", quoted(&call.name())));
     };
 
     "tool-embedded-resource", Should, since(Jun2025), ANY, "server/tools#embedded-resources";
     "A server whose tools embed resources declares the resources capability.";
     "Declare and serve resources, or return the content as text.";
-    |j| for (turn, result) in finished_calls(j) {
+    |j| for (call, result) in successes(j) {
         let embeds = result.items("content").any(|block| block.get_str("type").is_some_and(|kind| kind == "resource"));
         let Some(is_declared) = j.declares(&["resources"]).filter(|_| embeds) else { continue };
-        j.expect(is_declared, turn.subject(), None, || format!("the result of {} embeds a resource", quoted(&turn.subject())));
+        j.expect(is_declared, call.name(), None, || format!("the result of {} embeds a resource", quoted(&call.name())));
     };
 
     "content-base64", Must, ALWAYS, ANY, "server/resources#binary-content";
@@ -131,11 +127,26 @@ rules! {
     };
 }
 
-/// The calls that gave their final result, and no error.
-fn finished_calls<'a>(j: &Judge<'a>) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {
-    j.results_of("tools/call").filter(|(_, result)| {
-        !result.flag("isError")
-            && result.get("task").is_none()
-            && result.get_str("resultType").is_none_or(|kind| kind == "complete")
-    })
+fn successes<'a>(j: &Judge<'a>) -> impl Iterator<Item = (Call<'a>, Json<'a>)> + use<'a> {
+    calls(j).into_iter().filter_map(|call| call.success().map(|result| (call, result)))
+}
+
+fn call_succeeds(j: &mut Judge) {
+    let listed: HashSet<String> = j.items(ListKind::Tools).into_iter().map(|(name, _)| name).collect();
+    let calls = calls(j);
+    let is_retried = |index: usize| calls.get(index + 1).is_some_and(|next| next.name() == calls[index].name());
+    for (index, call) in calls.iter().enumerate().filter(|(_, call)| listed.contains(&*call.name())) {
+        let what = format!("the call of {}", quoted(&call.name()));
+        let fault = match call.end {
+            // A host may leave a call where it likes, but whoever names one wants its end.
+            End::Open if j.source == Source::Recording || call.turn.reply.is_none() || is_retried(index) => continue,
+            End::Open => "did not come to a result",
+            _ if call.last.method() == "tools/call" => {
+                j.answered(call.turn, &what, call.success().is_some());
+                continue;
+            }
+            _ => "became a task that failed",
+        };
+        j.expect(call.success().is_some(), &what, call.last.reply.as_ref(), || format!("{what} {fault}"));
+    }
 }

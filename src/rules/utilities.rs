@@ -43,11 +43,11 @@ rules! {
     };
 
     "logging-requested", Must, STATELESS, ANY, "server/utilities/logging#per-request-log-level";
-    "A log message comes only during a request that asked for its level.";
+    "A log message comes only during a request that asked for its level, and never on a subscription.";
     "Log to the client only when the request's _meta has a logLevel, and only at or above it.";
     |j| for heard in j.heard("notifications/message") {
         let rank = |level: Option<Json>| LOG_LEVELS.iter().position(|known| level.is_some_and(|level| level.plain() == *known));
-        let allows = |turn: &Turn| turn.meta(meta::LOG_LEVEL).is_some() && rank(turn.meta(meta::LOG_LEVEL)) <= rank(heard.message.param("level"));
+        let allows = |turn: &Turn| turn.method() != "subscriptions/listen" && turn.meta(meta::LOG_LEVEL).is_some() && rank(turn.meta(meta::LOG_LEVEL)) <= rank(heard.message.param("level"));
         let is_allowed = match heard.turn.filter(|_| heard.is_tied) {
             Some(turn) => allows(&j.talk.turns[turn]),
             None => j.talk.turns.iter().any(|turn| turn.is_open_at(heard.position) && allows(turn)),

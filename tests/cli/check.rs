@@ -1,6 +1,7 @@
 //! `check`: every rule, what the probes may do to a server, and the reports.
 
 mod documented;
+mod legal;
 mod live;
 mod probes;
 mod recorded;

@@ -187,6 +187,13 @@ pub fn cases() -> Vec<Case> {
         ("task-unknown", || legacy().capabilities(json!({"tasks": {"requests": {}}})).http()),
 
         ("auth-discoverable", || legacy().on("*", |turn| if turn.got.header("authorization").is_some() { turn.proceed() } else { turn.respond(401, &[], "") }).http()),
+        ("auth-exact-metadata", || {
+            let parent = |turn: &mut Turn| {
+                let origin = format!("http://{}", turn.got.header("host").unwrap());
+                if turn.got.path() == "/resource.json" { turn.respond(200, &[JSON], json!({"resource": origin, "authorization_servers": [origin]}).to_string()) } else { turn.proceed() }
+            };
+            guarded(legacy().on("*", parent), SCOPE, |_| {}).http()
+        }),
         ("auth-metadata", || guarded(legacy(), SCOPE, |metadata| metadata["code_challenge_methods_supported"] = json!(["plain"])).http()),
         ("auth-invalid-token", || {
             let forbid = |turn: &mut Turn| if turn.got.header("authorization") == Some(bait::TOKEN) { turn.respond(403, &[], "") } else { turn.proceed() };

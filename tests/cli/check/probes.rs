@@ -64,6 +64,17 @@ fn a_call_has_its_progress_and_its_output_judged() {
 }
 
 #[test]
+fn a_call_fails_if_it_never_comes_to_a_result_or_its_task_fails() {
+    let question = json!({"resultType": "input_required", "inputRequests": {"q": {"method": "no/such-question"}}});
+    let failed = json!({"taskId": "a", "status": "failed", "error": {"code": 1, "message": "disk full"}});
+    let task = json!({"resultType": "task", "taskId": "a", "status": "working", "pollIntervalMs": 1});
+    for (first, words) in [(question, "did not come to a result"), (task, "became a task that failed")] {
+        let server = Script::modern().returning("tools/call", first).returning("tasks/get", failed.clone()).http();
+        server.run("check SERVER --call echo --only tool-call-succeeds").exits(1).says(words);
+    }
+}
+
+#[test]
 fn after_a_probe_kills_the_server_a_fresh_one_gets_the_rest() {
     let server = sound(Script::legacy().on(bait::NOTIFICATION, |turn| turn.exit(7)), &[LEGACY], Style::Bare).stdio();
     let report = server.run("check SERVER --json").exits(0).json();

@@ -3,6 +3,8 @@
 use super::{entry, fired, in_turns, snapshot_lines, tape::Tape};
 use crate::support::{LEGACY, MODERN, Value, json, text};
 
+const SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
+
 /// Whether the recording is to have the fault.
 #[derive(Clone, Copy)]
 pub struct Bad(bool);
@@ -33,6 +35,15 @@ fn tool(tool: Value) -> Tape {
 fn called(result: Value) -> Tape {
     let output = json!({"type": "object", "properties": {"n": {"type": "integer"}}});
     tool(json!({"name": "t", "outputSchema": output})).calling().result(result)
+}
+
+fn called_as_task(result: Value) -> Tape {
+    called(json!({"task": {"taskId": "a"}})).ask("tasks/result", json!({"taskId": "a"}), result)
+}
+
+fn by_url(url: &str) -> Value {
+    let params = json!({"mode": "url", "url": url, "message": "?", "elicitationId": "e"});
+    json!({"id": 1, "method": "elicitation/create", "params": params})
 }
 
 fn form(name: &str, kind: &str) -> Tape {
@@ -74,6 +85,11 @@ pub static CASES: &[Case] = &[
     ("error-code-legacy", |bad| Tape::modern().calling().error(bad.or(-32000, 1000), json!({}))),
     ("message-shape", |bad| Tape::legacy().calling().result(json!({"content": [{"type": "text", "text": bad.or(json!(7), json!("7"))}]}))),
     ("message-shape", |bad| Tape::legacy().server(json!({"method": bad.or("notifications/progress", "notifications/tools/list_changed")}))),
+    ("message-shape", |bad| {
+        let ended = json!({"resultType": "complete", "_meta": {bad.or("id", SUBSCRIPTION): 1}});
+        Tape::open("stdio", MODERN).ask("subscriptions/listen", json!({}), ended)
+    }),
+    ("message-shape", |bad| Tape::greeted(bad.or("2025-06-18", LEGACY), json!({})).server(by_url("https://example.com/key"))),
     ("message-no-null", |bad| tool(json!({"name": "t", "description": bad.or(None, Some(""))}))),
     ("result-type", |bad| Tape::modern().ask(bad.or("tools/list", "tools/call"), json!({}), json!({"resultType": "input_required"}))),
     ("meta-key-format", |bad| called(json!({"_meta": {bad.or("my key", "com.example/key"): 1}}))),
@@ -92,6 +108,8 @@ pub static CASES: &[Case] = &[
     ("tool-header-annotation", |bad| mirrored("p", bad.or("number", "integer"))),
     ("tool-header-no-secrets", |bad| mirrored(bad.or("api_key", "region"), "string")),
     ("tool-call-succeeds", |bad| called(json!({"isError": bad.or(true, false)}))),
+    ("tool-call-succeeds", |bad| called_as_task(json!({"isError": bad.or(true, false)}))),
+    ("tool-output-matches", |bad| called_as_task(json!({"structuredContent": {"n": bad.or(json!("1"), json!(1))}}))),
     ("tool-output-matches", |bad| called(json!({"structuredContent": {"n": bad.or(None, Some(1))}}))),
     ("tool-structured-as-text", |bad| called(json!({"structuredContent": {}, "content": bad.or(json!([]), text("{}")["content"].clone())}))),
     ("tool-embedded-resource", |bad| Tape::greeted(LEGACY, json!({bad.or("tools", "resources"): {}})).calling().result(json!({"content": [{"type": "resource"}]}))),
@@ -102,7 +120,7 @@ pub static CASES: &[Case] = &[
         first.ask("tools/list", json!({"cursor": "2"}), json!({"cacheScope": bad.or("public", "private")}))
     }),
     ("resource-uri", |bad| Tape::legacy().ask("resources/list", json!({}), json!({"resources": [{"uri": bad.or("file:///my notes", "file:///my%20notes")}]}))),
-    ("prompt-media-type", |bad| Tape::legacy().ask("prompts/get", json!({"name": "p"}), json!({"messages": [{"content": {"mimeType": bad.or("png", "image/png")}}]}))),
+    ("prompt-media-type", |bad| Tape::legacy().ask("prompts/get", json!({"name": "p"}), json!({"messages": [{"content": {"type": "image", "mimeType": bad.or("png", "image/png")}}]}))),
     ("icon-source", |bad| tool(json!({"name": "t", "icons": [{"src": bad.or("file:///t.png", "https://example.com/t.png")}]}))),
 
     ("progress-token", |bad| Tape::legacy().calling().notify("progress", progress(bad.or("other", "p"), 1))),
@@ -112,6 +130,14 @@ pub static CASES: &[Case] = &[
         let asked = Tape::modern().request("tools/call", json!({"_meta": {"io.modelcontextprotocol/logLevel": "warning"}}));
         asked.notify("message", json!({"level": bad.or("info", "error")}))
     }),
+    ("logging-requested", |bad| {
+        let asked = Tape::modern().request(bad.or("subscriptions/listen", "tools/call"), json!({"_meta": {"io.modelcontextprotocol/logLevel": "info"}}));
+        asked.notify("message", json!({"level": "info"}))
+    }),
+    ("subscription-acknowledged", |bad| {
+        let listening = Tape::modern().request("subscriptions/listen", json!({})).notify("subscriptions/acknowledged", json!({"_meta": {SUBSCRIPTION: 2}}));
+        listening.notify("tools/list_changed", json!({"_meta": {bad.or("id", SUBSCRIPTION): 2}}))
+    }),
     ("cancellation-own-requests", |bad| Tape::legacy().calling().server(json!({"id": "own", "method": "ping"})).notify("cancelled", json!({"requestId": bad.or(json!(2), json!("own"))}))),
     ("task-stays-ended", |bad| task(task(Tape::legacy(), bad.or("cancelled", "working")), "completed")),
     ("task-result-related", |bad| Tape::legacy().ask("tasks/result", json!({"taskId": "a"}), json!({"_meta": {"io.modelcontextprotocol/related-task": {"taskId": bad.or("b", "a")}}}))),
@@ -119,6 +145,11 @@ pub static CASES: &[Case] = &[
     ("server-request-id", |bad| Tape::legacy().server(json!({"id": 1, "method": "ping"})).server(json!({"id": bad.or(1, 2), "method": "ping"}))),
     ("question-capability", |bad| asking(Tape::legacy(), bad)),
     ("question-capability", |bad| Tape::modern().calling().result(json!({"inputRequests": {"q": {"method": bad.or("sampling/createMessage", "elicitation/create")}}}))),
+    ("question-capability", |bad| Tape::legacy().server(json!({"id": 1, "method": "sampling/createMessage", "params": {bad.or("tools", "messages"): []}}))),
+    ("question-capability", |bad| {
+        let hello = json!({"capabilities": {"elicitation": {bad.or("url", "form"): {}}}});
+        Tape::open("stdio", LEGACY).ask("initialize", hello, json!({"protocolVersion": LEGACY})).server(json!({"id": 1, "method": "elicitation/create"}))
+    }),
     ("question-capability-advised", |bad| asking(Tape::greeted("2025-03-26", json!({})), bad)),
     ("elicitation-form-flat", |bad| form("address", bad.or("object", "string"))),
     ("elicitation-no-secrets", |bad| form(bad.or("password", "name"), "string")),
@@ -148,6 +179,10 @@ pub static CASES: &[Case] = &[
 
     ("client-framing", |bad| Tape::legacy().text("client", bad.or("hello", r#"{"jsonrpc":"2.0","id":9,"method":"ping"}"#))),
     ("client-handshake", |bad| Tape::open("stdio", LEGACY).initialize(json!({})).request(bad.or("tools/list", "ping"), json!({}))),
+    ("client-no-early-request", |bad| {
+        let hasty = Tape::open("stdio", LEGACY).request("initialize", json!({})).request(bad.or("tools/list", "ping"), json!({}));
+        hasty.server(json!({"id": 1, "result": {"protocolVersion": LEGACY}}))
+    }),
     ("client-request-id", |bad| Tape::legacy().tools(json!([])).client(json!({"id": bad.or(2, 3), "method": "ping"}))),
     ("client-meta", |bad| bad.or(Tape::modern().client(json!({"id": 2, "method": "tools/list"})), Tape::modern().tools(json!([])))),
     ("client-accept", |bad| over_http().post(json!([["accept", bad.or("application/json", "application/json, text/event-stream")]]))),

@@ -52,7 +52,7 @@ pub fn guarded(script: Script, challenge: &'static str, change: fn(&mut Value)) 
     script.on("*", move |turn| {
         let origin = format!("http://{}", turn.got.header("host").unwrap());
         let document = match turn.got.path() {
-            "/resource.json" => json!({"resource": format!("{origin}/mcp"), "authorization_servers": [origin]}),
+            "/resource.json" | "/.well-known/oauth-protected-resource/mcp" => json!({"resource": format!("{origin}/mcp"), "authorization_servers": [origin]}),
             "/.well-known/oauth-authorization-server" => {
                 let mut metadata = json!({
                     "issuer": origin, "code_challenge_methods_supported": ["S256"],

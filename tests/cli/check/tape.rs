@@ -7,13 +7,14 @@ pub struct Tape {
     revision: &'static str,
     microseconds: u64,
     last_id: u64,
+    exchange: Option<u64>,
 }
 
 impl Tape {
     /// A connection on which nothing has been said.
     pub fn open(transport: &str, revision: &'static str) -> Self {
         let start = json!({"run": "r", "kind": "start", "version": 1, "time": "2026-08-01T00:00:00Z"});
-        let tape = Self { lines: vec![start], revision, microseconds: 0, last_id: 0 };
+        let tape = Self { lines: vec![start], revision, microseconds: 0, last_id: 0, exchange: None };
         tape.event(json!({"kind": "open", "transport": transport, "server": "taped"}))
     }
 
@@ -52,6 +53,9 @@ impl Tape {
     pub fn event(mut self, mut line: Value) -> Self {
         self.microseconds += 1000;
         (line["run"], line["us"], line["conn"]) = (json!("r"), json!(self.microseconds), json!(1));
+        if let Some(exchange) = self.exchange {
+            line["exchange"] = json!(exchange);
+        }
         self.lines.push(line);
         self
     }
@@ -116,11 +120,19 @@ impl Tape {
         self.request("tools/call", json!({"name": "t", "_meta": {"progressToken": "p"}}))
     }
 
+    /// Starts an HTTP request. All that follows belongs to it, up to the next.
+    pub fn http(mut self, method: &str, headers: Value) -> Self {
+        self.exchange = Some(self.exchange.unwrap_or_default() + 1);
+        self.event(json!({"kind": "request", "method": method, "url": "http://127.0.0.1/mcp", "headers": headers}))
+    }
+
+    pub fn status(self, status: u16, headers: Value) -> Self {
+        self.event(json!({"kind": "response", "status": status, "headers": headers}))
+    }
+
     /// A ping in a POST with these headers.
     pub fn post(self, headers: Value) -> Self {
-        let ping = json!({"jsonrpc": "2.0", "id": "posted", "method": "ping"}).to_string();
-        self.event(json!({"kind": "request", "exchange": 1, "method": "POST", "url": "http://127.0.0.1/mcp", "headers": headers}))
-            .event(json!({"kind": "frame", "exchange": 1, "from": "client", "text": ping}))
+        self.http("POST", headers).request("ping", json!({}))
     }
 
     pub fn check(&self, flags: &str) -> Outcome {
