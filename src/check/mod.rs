@@ -26,6 +26,8 @@ use crate::{
 const PATIENCE: Duration = Duration::from_secs(3);
 /// How long a server gets to exit before the next one is started beside it.
 const HANDOVER: Duration = Duration::from_millis(150);
+/// How long a trivial request on stdio may go unanswered before a ping follows it.
+const NUDGE: Duration = Duration::from_millis(400);
 
 /// A call that the user has asked for.
 pub struct Call {
@@ -139,8 +141,35 @@ impl Prober {
     /// The same for an odd request, whose failure must not read as that of its method.
     async fn ask_as(&mut self, what: &str, request: &Request) -> Result<()> {
         self.revive().await?;
-        let outcome = self.send(self.client.compose(request)).await;
-        outcome.err().map_or(Ok(()), |failure| self.note_failure(what, failure.into()))
+        self.expect_reply(what, self.client.compose(request)).await
+    }
+
+    async fn expect_reply(&mut self, what: &str, outgoing: Outgoing) -> Result<()> {
+        let mut was_nudged = false;
+        // A server whose session has crashed often exits only at the next line, which saves the rest of the wait.
+        let nudge = async {
+            tokio::time::sleep(NUDGE).await;
+            was_nudged = true;
+            let _ = self.send(self.ping()).await;
+            std::future::pending().await
+        };
+        let outcome = tokio::select! {
+            outcome = self.send(outgoing) => outcome,
+            never = nudge, if self.client.connection.kind() == TransportKind::Stdio => never,
+        };
+        match outcome.map_err(Problem::from) {
+            Ok(_) => Ok(()),
+            Err(problem) if was_nudged && problem.code == Code::ServerExited => {
+                self.note_silence(what);
+                Ok(())
+            }
+            Err(problem) => self.note_failure(what, problem),
+        }
+    }
+
+    fn note_silence(&mut self, what: &str) {
+        self.client.trace().defect(DefectKind::Unanswered, format!("{what} got no reply in time"));
+        (self.is_spent, self.has_hung) = (true, true);
     }
 
     /// Records what a failure shows of the server. One that shows nothing, such as a lost network, ends the check.
@@ -148,10 +177,7 @@ impl Prober {
         let trace = self.client.trace();
         let has_ended = self.client.connection.ended().is_some();
         match problem.code {
-            Code::Timeout | Code::Buffered => {
-                trace.defect(DefectKind::Unanswered, format!("{what} got no reply in time"));
-                (self.is_spent, self.has_hung) = (true, true);
-            }
+            Code::Timeout | Code::Buffered => self.note_silence(what),
             Code::ServerExited | Code::ConnectionLost if has_ended => {
                 trace.defect(DefectKind::ProbeKills, format!("after {what}, {problem}"));
                 // On stdio the rules see that from the exit.

@@ -7,7 +7,7 @@ use crate::{
     arguments,
     client::{Client, Manner, Request, Timeouts},
     diagnostic::{Code, Result, Status},
-    json::{Json, JsonBuf, Object},
+    json::{JsonBuf, Object},
     protocol::{
         TASKS_EXTENSION, TransportKind,
         catalogue::{ListKind, Listing},
@@ -16,7 +16,7 @@ use crate::{
     rules::bait,
     trace::transcript::conversations,
     transport::{Failure, Outgoing},
-    wire::{DefectKind, Message},
+    wire::DefectKind,
 };
 
 /// How many resources are read, and prompts got.
@@ -24,16 +24,16 @@ const SAMPLE: usize = 3;
 /// A call that is still running after this gets a ping beside it.
 const SLOW: Duration = Duration::from_millis(100);
 
-fn request(method: &str, key: &str, value: &str) -> Request {
+pub(super) fn request(method: &str, key: &str, value: &str) -> Request {
     Request::new(method, Object::new().value(key, value))
 }
 
-fn with_meta(request: Request, key: &str, value: &str) -> Request {
+pub(super) fn with_meta(request: Request, key: &str, value: &str) -> Request {
     Request { meta: Some(JsonBuf::of(&serde_json::json!({ key: value }))), ..request }
 }
 
 /// A request as the revision wants it, with one change to its JSON.
-pub(super) fn altered(client: &Client, outgoing: Outgoing, change: impl FnOnce(&mut serde_json::Value)) -> Outgoing {
+fn altered(client: &Client, outgoing: Outgoing, change: impl FnOnce(&mut serde_json::Value)) -> Outgoing {
     let mut message = outgoing.frame.message().map(|message| message.json.view().to_value()).unwrap_or_default();
     change(&mut message);
     Outgoing { frame: client.connection.outgoing(message.to_string()).frame, ..outgoing }
@@ -261,10 +261,7 @@ impl Prober {
             let outgoing = altered(&self.client, self.ping(), |message| {
                 message["id"] = format!("{prefix}{}", message["id"]).into()
             });
-            self.send(outgoing)
-                .await
-                .err()
-                .map_or(Ok(()), |failure| self.note_failure("a request with a string id", failure.into()))?;
+            self.expect_reply("a request with a string id", outgoing).await?;
         }
         Ok(())
     }
@@ -282,12 +279,10 @@ impl Prober {
             .await?;
         }
         self.ask_as("a request for an unknown method", &Request::new(bait::METHOD, Object::new())).await?;
-        for method in ["resources/read", "prompts/get"]
-            .into_iter()
-            .filter(|method| self.declares(method.split('/').next().unwrap_or_default()))
-            .collect::<Vec<_>>()
-        {
-            self.ask_as(&format!("{method} with no params"), &Request::new(method, Object::new())).await?;
+        for (capability, method) in [("resources", "resources/read"), ("prompts", "prompts/get")] {
+            if self.declares(capability) {
+                self.ask_as(&format!("{method} with no params"), &Request::new(method, Object::new())).await?;
+            }
         }
         if self.declares("logging") {
             let discover = Request::new("server/discover", Object::new());
@@ -298,14 +293,8 @@ impl Prober {
             self.ask_as("an unknown log level", &unknown).await?;
         }
         if has.batches {
-            let ping = self
-                .ping()
-                .frame
-                .message()
-                .map(|ping: &Message| ping.json.view())
-                .map(Json::text)
-                .map(|ping| format!("[{ping}]"));
-            self.provoke("a batch", |client| client.connection.outgoing(ping.unwrap_or_default())).await?;
+            let batch = format!("[{}]", String::from_utf8_lossy(&self.ping().frame.bytes));
+            self.provoke("a batch", |client| client.connection.outgoing(batch)).await?;
         }
         for (what, bytes) in
             [("JSON that is not a request", bait::NOT_A_REQUEST), ("text that is not JSON", bait::NOT_JSON)]

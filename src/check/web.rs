@@ -1,20 +1,23 @@
 //! The probes of HTTP: headers, sessions and authorization.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use http::{HeaderName, HeaderValue, Method, header};
 use tokio::time::timeout;
 
-use super::Prober;
+use super::{
+    Prober,
+    probes::{request, with_meta},
+};
 use crate::{
     auth::{Challenge, Web, discover},
     client::Request,
     diagnostic::Result,
     json::Object,
-    protocol::{Revision, headers},
+    protocol::{Revision, headers, meta},
     rules::bait,
     secret::is_secret_name,
-    trace::{Direction, EventKind},
+    trace::{Direction, Event, EventKind, Trace},
     transport::{Failure, HeaderEdits, Outgoing, Target, Transport, http::Refusal},
     wire::DefectKind,
 };
@@ -48,12 +51,8 @@ impl Prober {
         } else {
             // A server that acts on these headers still runs nothing: each names something harmless or absent.
             edits.extend([vec![(headers::METHOD, None)], set(headers::METHOD, "tools/list")]);
-            let other_version = Request {
-                meta: Some(crate::json::JsonBuf::of(
-                    &serde_json::json!({ crate::protocol::meta::VERSION: Revision::Nov2025 }),
-                )),
-                ..Request::new("server/discover", Object::new())
-            };
+            let discover = Request::new("server/discover", Object::new());
+            let other_version = with_meta(discover, meta::VERSION, Revision::NEWEST_WITH_HANDSHAKE.date());
             self.send_with(self.client.compose(&other_version), set(headers::VERSION, Revision::NEWEST.date())).await;
             self.name_header().await;
         }
@@ -74,7 +73,7 @@ impl Prober {
         else {
             return;
         };
-        let compose = |name: &str| self.client.compose(&Request::new(method, Object::new().value(key, name)));
+        let compose = |name: &str| self.client.compose(&request(method, key, name));
         self.send_with(compose(bait::NAME), vec![(headers::NAME, None)]).await;
         self.send_with(compose(bait::NAME), set(headers::NAME, &format!("{}-2", bait::NAME))).await;
         self.send_with(compose(&format!("{}-é", bait::NAME)), Vec::new()).await;
@@ -101,8 +100,8 @@ impl Prober {
         let trace = client.trace();
         // Its defects count against this connection, and its requests are not this connection's turns.
         let (web, ours) = (client.options.http.anonymous(), trace.clone());
-        let relay = move |event: &crate::trace::Event| ours.defects(event.defects().1.to_vec());
-        let web = Web::new(url, &web, &crate::trace::Trace::default().with(std::sync::Arc::new(relay)));
+        let relay = move |event: &Event| ours.defects(event.defects().1.to_vec());
+        let web = Web::new(url, &web, &Trace::default().with(Arc::new(relay)));
         match discover(&web, &Challenge::of(&refusal), &client.options.auth).await {
             Ok(found) if found.is_guess => trace.defect(
                 DefectKind::NoOauth,

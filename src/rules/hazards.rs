@@ -140,7 +140,7 @@ rules! {
     "host-concurrent-requests", Hazard, ALWAYS, ANY, "basic#statelessness";
     "A slow call does not hold up other requests.";
     "Run tools off the thread that reads requests; hosts take an unanswered ping for a dead server.";
-    |j| for (index, call) in j.talk.turns.iter().enumerate().filter(|(_, turn)| turn.method() == "tools/call" && turn.latency > SLOW_CALL) {
+    |j| for (index, call) in j.talk.turns.iter().enumerate().filter(|(_, turn)| turn.method() == "tools/call" && turn.subject() != bait::NAME && turn.latency > SLOW_CALL) {
         let is_quick = |turn: &&Turn| matches!(&*turn.method(), "ping" | "server/discover") && turn.at + SLOW_CALL / 2 < call.at + call.latency;
         for quick in j.talk.turns[index..].iter().take_while(|turn| call.is_open_at(turn.sent + 1)).filter(is_quick) {
             let is_held = quick.answered.is_none() || quick.at + quick.latency + SLOW_CALL / 8 > call.at + call.latency;

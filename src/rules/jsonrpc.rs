@@ -38,6 +38,10 @@ rules! {
     "Answer with an error what cannot be served, rather than ignore it or exit. For a server that is only slow, raise --timeout.";
     |j| {
         j.forbid(&[DefectKind::Unanswered]);
+        // A probe that has noted the silence knows best what it was about.
+        if j.talk.defects.iter().any(|(_, defect, _)| defect.kind == DefectKind::Unanswered) {
+            return;
+        }
         let Some((_, exit)) = j.talk.exit.as_ref().filter(|(at, _)| j.talk.input_ended.is_none_or(|ended| *at < ended)) else { return };
         // After unreadable input, it may be that which stopped the server.
         let was_provoked = j.talk.turns.iter().rev().take(2).any(|turn| !turn.is_request() && turn.method() != "notifications/initialized");

@@ -8,7 +8,7 @@ use super::{
     UNTIMED, entry, in_turns,
     sound::{Style, sound},
 };
-use crate::support::{ClosedPort, Demo, LEGACY, MODERN, REVISIONS, Script, Server, json, mcpcli};
+use crate::support::{ClosedPort, Demo, LEGACY, MODERN, REVISIONS, Received, Script, Server, Turn, json, mcpcli};
 
 const BOTH: [&str; 2] = [LEGACY, MODERN];
 
@@ -92,6 +92,24 @@ fn a_request_that_is_ignored_fails() {
     let server = Script::legacy().on(bait::METHOD, |_| {}).old_sse();
     let line = "check SERVER --only jsonrpc-answers,jsonrpc-unknown-method-code --timeout LIMIT";
     server.run_timed(line, "a request for an unknown method got no reply").exits(1).says("0 warned");
+}
+
+#[test]
+fn a_server_that_dies_at_the_line_after_an_unknown_method_is_not_waited_for() {
+    let crashed = |turn: &mut Turn| {
+        let has_crashed = turn.journal().all(bait::METHOD).iter().any(|got| got.connection == turn.got.connection);
+        if has_crashed { turn.exit(1) } else { turn.proceed() }
+    };
+    let server = Script::legacy().on(bait::METHOD, |_| {}).on("ping", crashed).stdio();
+    let report = server.run("check SERVER --json --only jsonrpc-answers --timeout 5m").exits(1).json();
+    let found = &entry(&report, "jsonrpc-answers")["evidence"];
+    assert_eq!(
+        (&found[0]["subject"], &found[1]),
+        (&json!("a request for an unknown method got no reply in time"), &json!(null))
+    );
+    let ignored = server.only(bait::METHOD);
+    let gave_up = |got: &Received| got.connection == ignored.connection && got.params()["requestId"] == *ignored.id();
+    assert!(!server.all("notifications/cancelled").iter().any(gave_up));
 }
 
 #[test]
