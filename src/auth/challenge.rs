@@ -1,6 +1,6 @@
 //! The `Bearer` challenge of a 401 or 403.
 
-use crate::transport::http::Refusal;
+use crate::{protocol::headers::bearer_parameter, transport::http::Refusal};
 
 #[derive(Default)]
 pub struct Challenge {
@@ -15,14 +15,8 @@ pub struct Challenge {
 
 impl Challenge {
     pub fn of(refusal: &Refusal) -> Self {
-        // HTTP allows other bytes in a quoted value, and at one the parser drops the whole challenge.
-        let text = refusal.challenge().unwrap_or_default().replace(|c: char| !c.is_ascii(), "?");
-        let challenges = http_auth::ChallengeParser::new(&text).map_while(Result::ok);
-        let bearer = challenges.into_iter().find(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer"));
-        let parameter = |name: &str| {
-            let (_, value) = bearer.as_ref()?.params.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?;
-            Some(value.to_unescaped())
-        };
+        let text = refusal.challenge().unwrap_or_default();
+        let parameter = |name| bearer_parameter(&text, name);
         Self {
             is_refusal: true,
             metadata_url: parameter("resource_metadata"),

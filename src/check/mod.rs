@@ -3,6 +3,7 @@
 pub mod baseline;
 mod probes;
 pub mod report;
+mod tasks;
 mod web;
 
 use std::{sync::Arc, time::Duration};
@@ -17,7 +18,10 @@ use crate::{
     json::Object,
     protocol::{Revision, TransportKind},
     rules::bait,
-    trace::{Collector, Event, Trace},
+    trace::{
+        Collector, Event, Trace,
+        transcript::{Turn, conversations},
+    },
     transport::{Failure, Outgoing, Target},
     wire::{DefectKind, Message},
 };
@@ -117,6 +121,11 @@ impl Prober {
         let timeout = self.client.options.timeouts.idle;
         let wait = if self.has_hung { PATIENCE / 2 } else { PATIENCE.max(timeout / 10) };
         Timeouts::both(timeout.min(wait + round_trip * 2))
+    }
+
+    /// What has been sent on the present connection.
+    fn turns(&self) -> Vec<Turn> {
+        self.events.look(|events| conversations(events)).pop().map(|talk| talk.turns).unwrap_or_default()
     }
 
     /// The method of the era that asks least of a server.

@@ -9,12 +9,11 @@ use crate::{
     diagnostic::{Code, Result, Status},
     json::{JsonBuf, Object},
     protocol::{
-        TASKS_EXTENSION, TransportKind,
+        TransportKind,
         catalogue::{ListKind, Listing},
         meta,
     },
     rules::bait,
-    trace::transcript::conversations,
     transport::{Failure, Outgoing},
     wire::DefectKind,
 };
@@ -46,9 +45,7 @@ impl Prober {
 
     /// Whether the last list or call got a reply. What is wrong with one is for the rules on replies to say.
     fn was_answered(&self) -> bool {
-        let talks = self.events.look(|events| conversations(events));
-        let mut turns = talks.last().into_iter().flat_map(|talk| &talk.turns);
-        let last = turns.rfind(|turn| turn.is_request() && turn.method() != self.lightest());
+        let last = self.turns().into_iter().rfind(|turn| turn.is_request() && turn.method() != self.lightest());
         last.is_some_and(|turn| turn.reply.is_some())
     }
 
@@ -200,20 +197,6 @@ impl Prober {
             self.ask(Request::new("ping", Object::new())).await?;
         } else {
             self.subscribe().await;
-        }
-        Ok(())
-    }
-
-    /// Servers declare the same capabilities in every revision, and each counts only in one that has it.
-    async fn tasks(&mut self) -> Result<()> {
-        let (has, identity) = (self.client.revision().has(), &self.client.identity);
-        let declares = |part| has.requested_tasks && identity.declares(&["tasks", part]);
-        let (runs, lists) = (declares("requests"), declares("list"));
-        if runs || (!has.handshake && identity.declares(&["extensions", TASKS_EXTENSION])) {
-            self.ask(request("tasks/get", "taskId", bait::NAME)).await?;
-        }
-        if lists {
-            self.ask(Request::new("tasks/list", Object::new())).await?;
         }
         Ok(())
     }

@@ -107,10 +107,14 @@ impl Prober {
                 DefectKind::NoOauth,
                 "the server answers 401 and has no OAuth metadata, so hosts cannot log in to it",
             ),
-            Ok(found) => found
-                .faults(&web, client.revision())
-                .into_iter()
-                .for_each(|fault| trace.defect(DefectKind::OauthMetadata, fault)),
+            Ok(found) => {
+                for fault in found.faults(&web, client.revision()) {
+                    trace.defect(DefectKind::OauthMetadata, fault);
+                }
+                if found.resource_scopes.iter().any(|scope| scope == "offline_access") {
+                    trace.defect(DefectKind::OfflineScope, "the resource's scopes_supported lists offline_access");
+                }
+            }
             Err(problem) => {
                 let seen: Vec<String> =
                     problem.evidence.iter().map(|seen| format!("{}: {}", seen.label, seen.text)).collect();

@@ -35,6 +35,15 @@ pub fn decode(value: &str) -> Vec<u8> {
     encoded.and_then(|encoded| BASE64_STANDARD.decode(encoded).ok()).unwrap_or_else(|| value.into())
 }
 
+/// A parameter of the `Bearer` challenge in a `WWW-Authenticate` header.
+pub fn bearer_parameter(header: &str, name: &str) -> Option<String> {
+    // HTTP allows other bytes in a quoted value, and at one the parser drops the whole challenge.
+    let text = header.replace(|c: char| !c.is_ascii(), "?");
+    let mut challenges = http_auth::ChallengeParser::new(&text).map_while(Result::ok);
+    let bearer = challenges.find(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer"))?;
+    bearer.params.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.to_unescaped())
+}
+
 /// The headers by which gateways route a stateless request.
 pub fn routing(message: &Message) -> Vec<(HeaderName, HeaderValue)> {
     let version = message.params().and_then(|params| params.at(&["_meta", super::meta::VERSION])).map(Json::plain);

@@ -1,6 +1,7 @@
 //! Authorization, which is optional. These apply once a server has refused a request for lack of it.
 
 use super::prelude::*;
+use crate::protocol::headers::bearer_parameter;
 
 rules! {
     "auth-discoverable", Should, since(Mar2025), WEB, "basic/authorization/authorization-server-discovery";
@@ -42,15 +43,44 @@ rules! {
     "The challenge of a 401 names the scopes that are needed.";
     "Add scope=\"…\" to WWW-Authenticate; clients otherwise ask for every scope that is advertised.";
     |j| if has_oauth(j) {
-        let refused = j.talk.own_turns().filter(|turn| turn.status() == Some(401) && turn.header("authorization").is_none());
-        for challenge in refused.filter_map(|turn| turn.response_header("www-authenticate")) {
-            j.expect(challenge.contains("scope="), "scope", None, || format!("the challenge is {}", preview(&*challenge, 200)));
+        for (_, challenge) in challenges(j).filter(|(turn, _)| is_anonymous_refusal(turn)) {
+            j.expect(bearer_parameter(&challenge, "scope").is_some(), "scope", None, || format!("the challenge is {}", preview(&challenge, 200)));
+        }
+    };
+
+    "auth-insufficient-scope", Should, since(Nov2025), WEB, "basic/authorization#runtime-insufficient-scope-errors";
+    "A token with too small a scope gets 403, and a challenge that names the scopes that are needed.";
+    "Answer insufficient_scope with 403 and scope=\"…\", so that the client can ask for more.";
+    |j| for (turn, challenge) in challenges(j).filter(|(_, challenge)| bearer_parameter(challenge, "error").is_some_and(|error| error == "insufficient_scope")) {
+        let holds = turn.status() == Some(403) && bearer_parameter(&challenge, "scope").is_some();
+        j.expect(holds, "scope", None, || format!("{} came with the challenge {}", outcome(turn), preview(&challenge, 200)));
+    };
+
+    "auth-offline-access", Should, STATELESS, WEB, "basic/authorization#refresh-tokens";
+    "Neither a challenge nor the resource's scopes_supported lists offline_access.";
+    "Take it out; whether to ask for a refresh token is up to the client.";
+    |j| {
+        j.forbid_where(has_oauth(j), &[DefectKind::OfflineScope]);
+        for scopes in challenges(j).filter_map(|(_, challenge)| bearer_parameter(&challenge, "scope")) {
+            j.expect(scopes.split(' ').all(|scope| scope != "offline_access"), "challenge", None, || format!("a challenge asks for {}", quoted(&scopes)));
         }
     };
 }
 
+/// Each response's challenges, which may come in several headers.
+fn challenges<'a>(j: &Judge<'a>) -> impl Iterator<Item = (&'a Turn, String)> + use<'a> {
+    j.talk.own_turns().filter_map(|turn| {
+        let values = super::http::response_list(turn, "www-authenticate");
+        (!values.is_empty()).then_some((turn, values))
+    })
+}
+
+fn is_anonymous_refusal(turn: &Turn) -> bool {
+    turn.status() == Some(401) && turn.header("authorization").is_none()
+}
+
 fn is_guarded(j: &Judge) -> bool {
-    j.talk.own_turns().any(|turn| turn.status() == Some(401) && turn.header("authorization").is_none())
+    j.talk.own_turns().any(is_anonymous_refusal)
 }
 
 fn has_oauth(j: &Judge) -> bool {

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use http::HeaderName;
 
 use super::{
-    http::{Mismatch, issued, mismatch},
+    calls::calls,
+    http::{Mismatch, issued, mismatch, param_mismatch},
     prelude::*,
 };
 use crate::protocol::headers;
@@ -84,6 +85,15 @@ rules! {
             let words = fault.as_ref().map(Mismatch::to_string).unwrap_or_default();
             j.expect(fault.is_none(), &words, turn.message.as_ref(), || format!("{} has {words}", turn.method()));
         }
+    };
+
+    "client-param-headers", Must, STATELESS, HTTP, "basic/transports/streamable-http#client-behavior";
+    "A call repeats each argument that has an x-mcp-header in its Mcp-Param-* header.";
+    "Read the annotations in the tool's inputSchema, and send the values, in Base64 where they are not plain ASCII.";
+    |j| for call in calls(j).iter().filter(|call| call.tool.is_some() && call.turn.request.is_some()) {
+        let fault = param_mismatch(call).map(|fault| format!("the call of {} has {fault}", quoted(&call.name())));
+        fault.into_iter().for_each(|fault| j.fault(fault));
+        j.pass();
     };
 }
 

@@ -23,8 +23,8 @@ rules! {
     "An invalid cursor gets error -32602.";
     "Refuse a cursor that you did not issue, rather than start again from the first page.";
     |j| {
-        let baited = j.talk.own_turns().filter(|turn| turn.param("cursor").is_some_and(|cursor| cursor.plain() == bait::NAME));
-        j.expect_error(baited, "a list with an invalid cursor", rpc::INVALID_PARAMS);
+        let lists = j.requests().filter(|turn| ListKind::of_method(&turn.method()).is_some());
+        j.expect_error(lists.filter(|turn| has_false_cursor(turn)), "a list with an invalid cursor", rpc::INVALID_PARAMS);
     };
 
     "cache-scope-consistent", Must, STATELESS, ANY, "server/utilities/caching#interaction-with-pagination";
@@ -142,4 +142,8 @@ fn missing_resource(j: &mut Judge) {
             .is_some_and(|code| code == rpc::INVALID_PARAMS || code == j.revision().has().resource_not_found);
         j.answered(turn, "reading a missing resource", is_right);
     }
+}
+
+pub(super) fn has_false_cursor(turn: &Turn) -> bool {
+    turn.param("cursor").is_some_and(|cursor| cursor.plain() == bait::NAME)
 }

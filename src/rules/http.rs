@@ -2,9 +2,12 @@
 
 use std::{borrow::Cow, fmt};
 
-use http::HeaderName;
+use http::{HeaderName, HeaderValue};
 
-use super::prelude::*;
+use super::{
+    calls::{Call, calls},
+    prelude::*,
+};
 use crate::{protocol::headers, trace::transcript::Conversation};
 
 /// Fewer characters cannot hold enough randomness to resist guessing.
@@ -94,6 +97,13 @@ rules! {
         mismatch(j.talk, turn).into_iter().for_each(|fault| refuses_mismatch(j, turn, &fault));
     };
 
+    "http-param-mismatch", Must, STATELESS, HTTP, "basic/transports/streamable-http#server-behavior-for-custom-headers";
+    "A call whose Mcp-Param-* headers are missing or differ from its arguments gets 400 and error -32020.";
+    "Compare the header of each x-mcp-header parameter with its argument before the tool runs.";
+    |j| for call in calls(j) {
+        param_mismatch(&call).into_iter().for_each(|fault| refuses_mismatch(j, call.turn, &fault));
+    };
+
     "http-header-base64", Must, STATELESS, HTTP, "basic/transports/streamable-http#value-encoding";
     "A header in the =?base64?…?= form is decoded before it is compared.";
     "Decode Mcp-Name and Mcp-Param-* values in that form.";
@@ -139,8 +149,7 @@ rules! {
     "Add Mcp-Session-Id to Access-Control-Expose-Headers; a client in a browser cannot read it otherwise.";
     |j| if !session_ids(j).is_empty() {
         for turn in j.talk.own_turns().filter(|turn| turn.is_http("POST") && turn.status() == Some(200) && turn.response_header("access-control-allow-origin").is_some()) {
-            let all = turn.response.iter().flat_map(|head| head.headers.get_all("access-control-expose-headers"));
-            let exposed = all.map(|value| String::from_utf8_lossy(value.as_bytes()).to_lowercase()).collect::<Vec<_>>().join(",");
+            let exposed = response_list(turn, "access-control-expose-headers").to_lowercase();
             j.expect(exposed.contains(headers::SESSION.as_str()) || exposed.contains('*'), "cors", None, || "CORS is on, and Mcp-Session-Id is not exposed".to_owned());
         }
     };
@@ -180,6 +189,12 @@ fn invites_any_origin(turn: &Turn) -> bool {
         head.url.scheme() == "https" && head.url.domain().is_some_and(|name| !name.ends_with("localhost"))
     });
     is_public && turn.response_header("access-control-allow-origin").is_some()
+}
+
+/// All the values of a response header that may be repeated, as one list.
+pub(super) fn response_list(turn: &Turn, name: &str) -> String {
+    let values = turn.response.iter().flat_map(|head| head.headers.get_all(name));
+    values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect::<Vec<_>>().join(", ")
 }
 
 /// The session that a response names.
@@ -226,11 +241,21 @@ pub(super) fn mismatch(talk: &Conversation, turn: &Turn) -> Option<Mismatch> {
     let message = turn.message.as_ref().filter(|_| {
         talk.transport == TransportKind::Http && turn.request.is_some() && turn.is_request() && turn.is_stateless()
     })?;
-    headers::routing(message).into_iter().find_map(|(name, wanted)| match turn.header(name.as_str()) {
-        None => Some(Mismatch::Missing(name)),
-        Some(sent) => (headers::decode(&sent) != headers::decode(&String::from_utf8_lossy(wanted.as_bytes())))
-            .then_some(Mismatch::Wrong(name)),
-    })
+    headers::routing(message).into_iter().find_map(|(name, wanted)| compare(turn, name, &wanted))
+}
+
+/// The same for the arguments that a call's tool wants mirrored. A probe never gets them wrong, as the tool might run.
+pub(super) fn param_mismatch(call: &Call) -> Option<Mismatch> {
+    let mirrors = headers::mirrors(call.tool?.get("inputSchema")?).ok()?;
+    let arguments = call.turn.param("arguments").filter(|_| call.turn.request.is_some() && call.turn.is_stateless())?;
+    headers::mirrored(&mirrors, arguments).into_iter().find_map(|(name, wanted)| compare(call.turn, name, &wanted))
+}
+
+fn compare(turn: &Turn, name: HeaderName, wanted: &HeaderValue) -> Option<Mismatch> {
+    let Some(sent) = turn.header(name.as_str()) else { return Some(Mismatch::Missing(name)) };
+    let wanted = String::from_utf8_lossy(wanted.as_bytes());
+    let is_same_number = sent.parse::<f64>().is_ok_and(|number| wanted.parse() == Ok(number));
+    (!is_same_number && headers::decode(&sent) != headers::decode(&wanted)).then_some(Mismatch::Wrong(name))
 }
 
 fn refuses_mismatch(j: &mut Judge, turn: &Turn, fault: &Mismatch) {

@@ -126,6 +126,10 @@ pub fn is_interim(turn: &Turn) -> bool {
     turn.result().and_then(|result| result.get_str("resultType")).is_some_and(|kind| kind == "input_required")
 }
 
+pub fn error_data(turn: &Turn) -> Option<Json<'_>> {
+    turn.reply.as_ref()?.error()?.data()
+}
+
 /// The session that a request names.
 pub fn session(turn: &Turn) -> Option<Cow<'_, str>> {
     turn.header(headers::SESSION.as_str())

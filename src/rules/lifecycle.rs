@@ -102,8 +102,7 @@ rules! {
     "A request in an unknown version gets error -32022 with the supported ones, on HTTP with 400.";
     "Check the version of every request, and list yours in error.data.supported.";
     |j| for turn in j.requests().filter(|turn| is_answered(turn) && turn.meta(meta::VERSION).is_some_and(|version| version.plain() == bait::VERSION)) {
-        let data = turn.reply.as_ref().and_then(|reply| reply.error()?.data());
-        let lists = data.is_some_and(|data| data.items("supported").next().is_some() && data.get("requested").is_some());
+        let lists = error_data(turn).is_some_and(|data| data.items("supported").next().is_some() && data.get("requested").is_some());
         j.answered(turn, "a request in an unknown version", turn.code() == Some(rpc::UNSUPPORTED_VERSION) && lists && turn.status().is_none_or(|status| status == 400));
     };
 
@@ -125,7 +124,7 @@ rules! {
     "Error -32021 lists the capabilities that the client lacks, and on HTTP comes with 400.";
     "Put them in error.data.requiredCapabilities.";
     |j| for turn in j.talk.own_turns().filter(|turn| turn.code() == Some(rpc::MISSING_CAPABILITY)) {
-        let lists = turn.reply.as_ref().and_then(|reply| reply.error()?.data()?.get("requiredCapabilities")).is_some();
+        let lists = error_data(turn).and_then(|data| data.get("requiredCapabilities")).is_some();
         // A stream's status was sent before the error was known.
         let is_stream = turn.response.as_ref().is_some_and(|head| head.is_event_stream());
         j.answered(turn, &turn.method(), lists && (is_stream || turn.status().is_none_or(|status| status == 400)));

@@ -43,12 +43,73 @@ rules! {
     "meta-key-format", Must, since(Jun2025), ANY, "basic#meta";
     "A key in _meta is an optional dotted prefix with a slash, then a name that starts and ends with a letter or digit.";
     "Rename the key, as in com.example/name.";
-    |j| for (turn, result) in j.results() {
-        let items = ListKind::of_method(&turn.method()).into_iter().flat_map(|kind| result.items(kind.words().member));
-        for (key, _) in items.chain([result]).flat_map(|holder| holder.entries("_meta")) {
-            j.expect(is_meta_key(&key), &key, None, || format!("the {} result has the _meta key {}", turn.method(), quoted(&key)));
+    |j| for (place, holder) in holders(j) {
+        for (key, _) in holder.entries("_meta") {
+            j.expect(is_meta_key(&key), &key, None, || format!("{place} has the _meta key {}", quoted(&key)));
         }
     };
+
+    "meta-trace-context", Must, STATELESS, ANY, "basic#meta";
+    "traceparent, tracestate and baggage in _meta are in their W3C formats.";
+    "Let an OpenTelemetry propagator write them.";
+    |j| for (place, holder) in holders(j) {
+        for (key, value) in holder.entries("_meta") {
+            let fits = match &*key {
+                "traceparent" => is_traceparent,
+                "tracestate" | "baggage" => is_list_of_pairs,
+                _ => continue,
+            };
+            j.expect(value.as_str().is_some_and(|text| fits(&text)), &key, None, || format!("{place} has the {key} {}", preview(value.text(), 80)));
+        }
+    };
+
+    "annotation-timestamp", Should, since(Jun2025), ANY, "server/resources#annotations";
+    "The lastModified of a resource or of content is in ISO 8601.";
+    "Write it as in 2026-01-31T09:30:00Z.";
+    |j| for (place, holder) in holders(j) {
+        if let Some(time) = holder.at(&["annotations", "lastModified"]).and_then(Json::as_str) {
+            j.expect(is_timestamp(&time), &place, None, || format!("{place} has the lastModified {}", quoted(&time)));
+        }
+    };
+}
+
+/// The objects that may have a `_meta` or annotations, each with the words for its message.
+fn holders<'a>(j: &Judge<'a>) -> Vec<(String, Json<'a>)> {
+    let in_results = j.results().flat_map(|(turn, result)| {
+        let items =
+            ListKind::of_method(&turn.method()).into_iter().flat_map(move |kind| result.items(kind.words().member));
+        let parts = items.chain(blocks(result)).chain(result.items("contents")).chain([result]);
+        parts.map(|holder| (format!("the {} result", turn.method()), holder))
+    });
+    let others = j.talk.heard.iter().filter_map(|heard| Some((heard.message.method().into(), heard.message.params()?)));
+    in_results.chain(others).collect()
+}
+
+/// The content of a tool's result or of a prompt.
+pub(super) fn blocks(result: Json<'_>) -> impl Iterator<Item = Json<'_>> {
+    result.items("content").chain(result.items("messages").filter_map(|message| message.get("content")))
+}
+
+/// A date alone and a time with no offset are ISO 8601 too, so this is wider than RFC 3339.
+pub(super) fn is_timestamp(text: &str) -> bool {
+    jiff::fmt::temporal::Pieces::parse(text).is_ok()
+}
+
+fn is_traceparent(text: &str) -> bool {
+    let is_hex =
+        |part: &str, digits| part.len() == digits && part.bytes().all(|c| matches!(c, b'0'..=b'9' | b'a'..=b'f'));
+    let is_id = |part: &str, digits| is_hex(part, digits) && part.bytes().any(|c| c != b'0');
+    let [version, trace, parent, flags, more @ ..] = &text.split('-').collect::<Vec<_>>()[..] else { return false };
+    // A later version may add fields.
+    let fits_version = is_hex(version, 2) && *version != "ff" && (*version != "00" || more.is_empty());
+    fits_version && is_id(trace, 32) && is_id(parent, 16) && is_hex(flags, 2)
+}
+
+/// What `tracestate` and `baggage` have in common: printable `key=value` members between commas.
+fn is_list_of_pairs(text: &str) -> bool {
+    let is_key = |key: &str| !key.is_empty() && key.bytes().all(|c| c.is_ascii_graphic());
+    let mut members = text.split(',').map(str::trim).filter(|member| !member.is_empty());
+    text.is_ascii() && members.all(|member| member.split_once('=').is_some_and(|(key, _)| is_key(key.trim_end())))
 }
 
 fn is_about_caching(misfit: &Misfit) -> bool {

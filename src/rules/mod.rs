@@ -126,7 +126,7 @@ mod prelude {
     pub(super) use super::{
         Level::*,
         Rule, bait,
-        judge::{Judge, is_answered, is_interim, outcome, session},
+        judge::{Judge, error_data, is_answered, is_interim, outcome, session},
     };
     pub(super) use crate::{
         json::{Json, Kind},

@@ -54,6 +54,44 @@ rules! {
     |j| for (name, _) in form_fields(j) {
         j.expect(!is_secret_field(&name), &name, None, || format!("a form has the field {}", quoted(&name)));
     };
+
+    "elicitation-url", Must, since(Nov2025), ANY, "client/elicitation#url-mode-elicitation-requests";
+    "The url of an elicitation is a valid URL.";
+    "Give it whole, with its scheme and host.";
+    |j| {
+        let asked = questions(j).into_iter().filter_map(|(question, _)| question.get("params"));
+        for url in asked.chain(url_errors(j).flat_map(listed_elicitations)).filter(|params| is_by_url(*params)).filter_map(|params| params.get_str("url")) {
+            j.expect(url::Url::parse(&url).is_ok(), "url", None, || format!("an elicitation has the url {}", quoted(&url)));
+        }
+    };
+
+    "elicitation-required-error", Must, Nov2025..=Nov2025, ANY, "client/elicitation#url-elicitation-required-error";
+    "Error -32042 lists the elicitations that are needed, each in URL mode and with an elicitationId.";
+    "Put them in error.data.elicitations, or use another code.";
+    |j| for turn in url_errors(j) {
+        let listed: Vec<_> = listed_elicitations(turn).collect();
+        j.answered(turn, &turn.method(), !listed.is_empty() && listed.iter().all(|params| is_by_url(*params) && params.get("elicitationId").is_some()));
+    };
+
+    "sampling-tool-results", Must, since(Nov2025), ANY, "client/sampling#message-content-constraints";
+    "In a sampling request, a message with tool uses is followed by one that holds their results and nothing else.";
+    "Answer every tool_use with a tool_result of the same id, all in the next user message.";
+    |j| for (question, _) in questions(j) {
+        let mut awaited = HashSet::new();
+        for message in question.get("params").into_iter().flat_map(|params| params.items("messages")) {
+            let Some(content) = message.get("content") else { continue };
+            let blocks: Vec<_> = if content.is(Kind::Array) { content.elements().collect() } else { vec![content] };
+            let of_type = |kind| blocks.iter().filter(move |block| block.get_str("type").is_some_and(|name| name == kind));
+            let results: HashSet<_> = of_type("tool_result").map(|block| block.get_str("toolUseId")).collect();
+            if !results.is_empty() {
+                j.expect(of_type("tool_result").count() == blocks.len(), "mixed", None, || "a message has tool results and other content".to_owned());
+            }
+            if !awaited.is_empty() {
+                j.expect(awaited.is_subset(&results), "unanswered", None, || "a tool use has no result in the next message".to_owned());
+            }
+            awaited = of_type("tool_use").map(|block| block.get_str("id")).collect();
+        }
+    };
 }
 
 /// Most keys and tokens among parameters are a map's, a partition's or a page's.
@@ -72,7 +110,7 @@ pub(super) fn is_secret_field(name: &str) -> bool {
 fn covers(capability: &str, offered: Json<'_>, params: Option<Json<'_>>) -> bool {
     let (param, offers) = (|key| params?.get(key), |part| offered.get(part).is_some());
     match capability {
-        "elicitation" if param("mode").is_some_and(|mode| mode.plain() == "url") => offers("url"),
+        "elicitation" if params.is_some_and(is_by_url) => offers("url"),
         "elicitation" => offers("form") || !offers("url"),
         "sampling" => offers("tools") || param("tools").or(param("toolChoice")).is_none(),
         _ => true,
@@ -88,7 +126,8 @@ fn undeclared_questions(j: &mut Judge) {
             !j.revision().has().elicitation_modes || covers(capability, offered, question.get("params"))
         });
         j.expect(is_declared, &method, None, || {
-            format!("the server asked for {method}, which the client had not declared")
+            let part = if declared.get(capability).is_some() { " with a mode or tools" } else { "," };
+            format!("the server asked for {method}{part} which the client had not declared")
         });
     }
 }
@@ -105,4 +144,16 @@ fn questions<'a>(j: &Judge<'a>) -> Vec<(Json<'a>, Option<Json<'a>>)> {
 fn form_fields<'a>(j: &Judge<'a>) -> Vec<(String, Json<'a>)> {
     let forms = questions(j).into_iter().filter_map(|(question, _)| question.at(&["params", "requestedSchema"]));
     forms.flat_map(|form| form.entries("properties")).map(|(name, field)| (name.into(), field)).collect()
+}
+
+fn is_by_url(params: Json<'_>) -> bool {
+    params.get_str("mode").is_some_and(|mode| mode == "url")
+}
+
+fn url_errors<'a>(j: &Judge<'a>) -> impl Iterator<Item = &'a Turn> + use<'a> {
+    j.requests().filter(|turn| turn.code() == Some(rpc::URL_ELICITATION_REQUIRED))
+}
+
+fn listed_elicitations(turn: &Turn) -> impl Iterator<Item = Json<'_>> {
+    error_data(turn).into_iter().flat_map(|data| data.items("elicitations"))
 }

@@ -118,8 +118,7 @@ rules! {
     "Images, audio and blobs are in Base64.";
     "Encode the bytes alone, with no data: prefix.";
     |j| for (turn, result) in j.results() {
-        let blocks = result.items("content").chain(result.items("messages").filter_map(|message| message.get("content")));
-        let holders = blocks.flat_map(|block| [Some(block), block.get("resource")]).flatten().chain(result.items("contents"));
+        let holders = super::messages::blocks(result).flat_map(|block| [Some(block), block.get("resource")]).flatten().chain(result.items("contents"));
         for data in holders.filter_map(|holder| holder.get("blob").or(holder.get("data").filter(|_| holder.get("mimeType").is_some()))) {
             let fault = content::decode(data).err();
             j.expect(fault.is_none(), turn.subject(), None, || format!("{} of {} is not Base64: {}", preview(data.text(), 40), quoted(&turn.subject()), fault.unwrap_or_default()));

@@ -78,4 +78,5 @@ kinds! {
     OauthMetadata "hosts refuse to log in; correct the metadata"
     Challenge "hosts that do not guess the well-known URLs cannot log in; send WWW-Authenticate with resource_metadata"
     ResourceMismatch "strict hosts refuse to log in; make `resource` the server's exact URL"
+    OfflineScope "clients ask for refresh tokens that they may not want; take offline_access out of scopes_supported"
 }

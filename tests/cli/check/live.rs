@@ -95,6 +95,19 @@ fn without_session(status: u16) -> Server {
     legacy().on("ping", answer).http()
 }
 
+/// A guarded server whose resource metadata has this path and scope.
+fn publishing(script: Script, path: &'static str, scope: &'static str) -> Server {
+    let publish = move |turn: &mut Turn| {
+        if turn.got.path() != "/resource.json" {
+            return turn.proceed();
+        }
+        let origin = format!("http://{}", turn.got.header("host").unwrap());
+        let metadata = json!({"resource": format!("{origin}{path}"), "authorization_servers": [origin], "scopes_supported": [scope]});
+        turn.respond(200, &[JSON], metadata.to_string())
+    };
+    guarded(script.on("*", publish), SCOPE, |_| {}).http()
+}
+
 fn gzip(text: String) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(text.as_bytes()).unwrap();
@@ -184,16 +197,13 @@ pub fn cases() -> Vec<Case> {
         ("logging-invalid-level", || offering(legacy(), "logging").http()),
         ("subscription-acknowledged", || acknowledging(|_| json!({"notifications": {}}))),
         ("subscription-filter", || acknowledging(|id| json!({"_meta": {"io.modelcontextprotocol/subscriptionId": id}, "notifications": {"promptsListChanged": true}}))),
-        ("task-unknown", || legacy().capabilities(json!({"tasks": {"requests": {}}})).http()),
+        ("task-unknown", || legacy().capabilities(json!({"tasks": {"requests": {}, "cancel": {}}})).http()),
+        ("task-invalid-cursor", || legacy().capabilities(json!({"tasks": {"list": {}}})).returning("tasks/list", json!({"tasks": []})).http()),
 
         ("auth-discoverable", || legacy().on("*", |turn| if turn.got.header("authorization").is_some() { turn.proceed() } else { turn.respond(401, &[], "") }).http()),
-        ("auth-exact-metadata", || {
-            let parent = |turn: &mut Turn| {
-                let origin = format!("http://{}", turn.got.header("host").unwrap());
-                if turn.got.path() == "/resource.json" { turn.respond(200, &[JSON], json!({"resource": origin, "authorization_servers": [origin]}).to_string()) } else { turn.proceed() }
-            };
-            guarded(legacy().on("*", parent), SCOPE, |_| {}).http()
-        }),
+        ("auth-exact-metadata", || publishing(legacy(), "", "notes")),
+        ("auth-offline-access", || publishing(modern(), "/mcp", "offline_access")),
+        ("auth-offline-access", || guarded(modern(), r#", scope="notes offline_access""#, |_| {}).http()),
         ("auth-metadata", || guarded(legacy(), SCOPE, |metadata| metadata["code_challenge_methods_supported"] = json!(["plain"])).http()),
         ("auth-invalid-token", || {
             let forbid = |turn: &mut Turn| if turn.got.header("authorization") == Some(bait::TOKEN) { turn.respond(403, &[], "") } else { turn.proceed() };

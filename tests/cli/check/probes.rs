@@ -75,6 +75,22 @@ fn a_call_fails_if_it_never_comes_to_a_result_or_its_task_fails() {
 }
 
 #[test]
+fn the_task_of_a_call_is_probed_once_it_has_ended() {
+    let state = json!({"taskId": "a", "status": "completed"});
+    let server = Script::legacy()
+        .capabilities(json!({"tools": {}, "tasks": {"cancel": {}, "requests": {"tools": {"call": {}}}}}))
+        .tool(json!({"name": "build", "inputSchema": {"type": "object"}, "execution": {"taskSupport": "required"}}))
+        .returning("tools/call", json!({"task": state}))
+        .returning("tasks/result", json!({"content": []}))
+        .returning("tasks/get", state.clone())
+        .returning("tasks/cancel", state)
+        .http();
+    let outcome = server.run("check SERVER --call build --only task-cancel-ended,task-result-waits");
+    outcome.exits(1).says("cancelling a task that had ended got").says("1 passed");
+    assert_eq!(real_calls(&server), ["build"]);
+}
+
+#[test]
 fn after_a_probe_kills_the_server_a_fresh_one_gets_the_rest() {
     let server = sound(Script::legacy().on(bait::NOTIFICATION, |turn| turn.exit(7)), &[LEGACY], Style::Bare).stdio();
     let report = server.run("check SERVER --json").exits(0).json();

@@ -64,6 +64,27 @@ fn task(tape: Tape, status: &str) -> Tape {
     tape.ask("tasks/get", json!({"taskId": "a"}), json!({"taskId": "a", "status": status}))
 }
 
+fn with_tasks(support: &str) -> Tape {
+    let capabilities = json!({"tasks": {"cancel": {}, "requests": {"tools": {"call": {}}}}});
+    Tape::greeted(LEGACY, capabilities).tools(json!([{"name": "t", "execution": {"taskSupport": support}}]))
+}
+
+fn traced(key: &str, value: &str) -> Tape {
+    Tape::modern().calling().result(json!({"_meta": {key: value}}))
+}
+
+fn after_tool_use(content: Value) -> Tape {
+    let messages = json!([{"content": {"type": "tool_use", "id": "a"}}, {"content": content}]);
+    Tape::legacy().server(json!({"id": 1, "method": "sampling/createMessage", "params": {"messages": messages}}))
+}
+
+/// A call whose mirrored argument is 7, with this in its header.
+fn with_param_header(value: &str) -> Tape {
+    let schema = json!({"properties": {"p": {"type": "integer", "x-mcp-header": "P"}}});
+    let posting = with_input(Tape::open("http", MODERN), schema).http("POST", json!([["mcp-param-p", value]]));
+    posting.request("tools/call", json!({"name": "t", "arguments": {"p": 7}}))
+}
+
 fn over_http() -> Tape {
     Tape::open("http", LEGACY).initialize(json!({}))
 }
@@ -93,6 +114,19 @@ pub static CASES: &[Case] = &[
     ("message-no-null", |bad| tool(json!({"name": "t", "description": bad.or(None, Some(""))}))),
     ("result-type", |bad| Tape::modern().ask(bad.or("tools/list", "tools/call"), json!({}), json!({"resultType": "input_required"}))),
     ("meta-key-format", |bad| called(json!({"_meta": {bad.or("my key", "com.example/key"): 1}}))),
+    ("meta-key-format", |bad| Tape::legacy().notify("message", json!({"_meta": {bad.or("_own", "own"): 1}}))),
+    ("meta-trace-context", |bad| traced("traceparent", &format!("00-{}-{}-01", "ab".repeat(16), bad.or("00", "0c").repeat(8)))),
+    ("meta-trace-context", |bad| traced("baggage", bad.or("tide: high", "tide=high;unit=m, port=Brest"))),
+    ("annotation-timestamp", |bad| called(json!({"content": [{"annotations": {"lastModified": bad.or("31/01/2026", "2026-01-31")}}]}))),
+    ("http-param-mismatch", |bad| {
+        let sent = with_param_header("8");
+        if bad.0 { sent.status(200, json!([])).result(text("")) } else { sent.status(400, json!([])).error(-32020, json!({})) }
+    }),
+    ("client-param-headers", |bad| with_param_header(bad.or("8", "7.0"))),
+    ("auth-insufficient-scope", |bad| {
+        let challenge = r#"Bearer error="insufficient_scope", scope="notes""#;
+        over_http().post(json!([])).status(bad.or(401, 403), json!([["www-authenticate", "Basic"], ["www-authenticate", challenge]]))
+    }),
     ("handshake-no-early-request", |bad| {
         let early = json!({"id": 1, "method": bad.or("roots/list", "ping")});
         Tape::open("stdio", LEGACY).initialize(json!({})).server(early).client(json!({"method": "notifications/initialized"}))
@@ -140,6 +174,11 @@ pub static CASES: &[Case] = &[
     }),
     ("cancellation-own-requests", |bad| Tape::legacy().calling().server(json!({"id": "own", "method": "ping"})).notify("cancelled", json!({"requestId": bad.or(json!(2), json!("own"))}))),
     ("task-stays-ended", |bad| task(task(Tape::legacy(), bad.or("cancelled", "working")), "completed")),
+    ("task-required", |bad| with_tasks("required").calling().error(bad.or(-32603, -32601), json!({}))),
+    ("task-forbidden", |bad| with_tasks("forbidden").request("tools/call", json!({"name": "t", "task": {}})).error(bad.or(-32603, -32601), json!({}))),
+    ("task-cancel-ended", |bad| task(with_tasks("optional"), "failed").request("tasks/cancel", json!({"taskId": "a"})).error(bad.or(-32603, -32602), json!({}))),
+    ("task-result-waits", |bad| task(called_as_task(text("")), bad.or("working", "completed"))),
+    ("task-timestamps", |bad| called(json!({"task": {"taskId": "a", "createdAt": bad.or("1769851800", "2026-01-31T09:30:00.1234567+00:00")}}))),
     ("task-result-related", |bad| Tape::legacy().ask("tasks/result", json!({"taskId": "a"}), json!({"_meta": {"io.modelcontextprotocol/related-task": {"taskId": bad.or("b", "a")}}}))),
     ("no-server-requests", |bad| Tape::modern().server(bad.or(json!({"id": 1, "method": "roots/list"}), json!({"method": "notifications/message"})))),
     ("server-request-id", |bad| Tape::legacy().server(json!({"id": 1, "method": "ping"})).server(json!({"id": bad.or(1, 2), "method": "ping"}))),
@@ -152,6 +191,10 @@ pub static CASES: &[Case] = &[
     }),
     ("question-capability-advised", |bad| asking(Tape::greeted("2025-03-26", json!({})), bad)),
     ("elicitation-form-flat", |bad| form("address", bad.or("object", "string"))),
+    ("elicitation-url", |bad| Tape::legacy().server(by_url(bad.or("/key", "https://example.com/key")))),
+    ("elicitation-required-error", |bad| Tape::legacy().calling().error(-32042, json!({"elicitations": bad.or(json!([]), json!([by_url("https://example.com")["params"]]))}))),
+    ("sampling-tool-results", |bad| after_tool_use(json!({"type": "tool_result", "toolUseId": bad.or("b", "a")}))),
+    ("sampling-tool-results", |bad| after_tool_use(json!([{"type": "tool_result", "toolUseId": "a"}, {"type": bad.or("text", "tool_result")}]))),
     ("elicitation-no-secrets", |bad| form(bad.or("password", "name"), "string")),
 
     ("host-tool-name", |bad| tool(json!({"name": bad.or("get.time", "get_time")}))),

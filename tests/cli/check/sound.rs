@@ -34,7 +34,7 @@ pub fn sound(script: Script, revisions: &[&str], style: Style) -> Script {
     let arguments = json!([{"name": "topic", "required": true}]);
     let capabilities = json!({
         "tools": {"listChanged": true}, "resources": {}, "prompts": {}, "logging": {}, "completions": {},
-        "tasks": {"list": {}, "requests": {}},
+        "tasks": {"list": {}, "cancel": {}, "requests": {}},
     });
     script
         .resource(json!({"uri": "note://one", "name": "one"}))
@@ -183,7 +183,7 @@ impl Sound {
             "resources/read" => params["uri"] != "note://one",
             "prompts/get" => params["name"] != "essay" || params["arguments"]["topic"].is_null(),
             "completion/complete" => params["ref"]["name"] != "essay",
-            "tasks/get" => true,
+            "tasks/get" | "tasks/result" | "tasks/cancel" => true,
             _ => {
                 lacks_meta
                     || params.get("cursor").is_some()
