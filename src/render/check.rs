@@ -100,7 +100,7 @@ pub fn json(report: &Report) -> Object {
     let verdicts = [("pass", Verdict::Pass), ("fail", Verdict::Fail), ("warn", Verdict::Warn), ("skip", Verdict::Skip)];
     Object::new()
         .value("ok", report.failures() == 0)
-        .value("server", &subject(&report.checked))
+        .value("server", subject(&report.checked))
         .object(
             "summary",
             &verdicts

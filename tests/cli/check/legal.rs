@@ -79,6 +79,10 @@ static RECORDED: &[Case] = &[
         let listing = |tape: Tape| tape.client(json!({"id": "a", "method": "tools/list"})).server(json!({"id": "a", "result": {}}));
         listing(listing(over("http", LEGACY)).initialize(json!({})))
     }),
+    ("host-concurrent-requests", || {
+        let nudged = Tape::legacy().request("tools/call", json!({"name": bait::NAME})).wait(400).request("ping", json!({}));
+        nudged.wait(900).server(json!({"id": 2, "result": {}})).result(json!({}))
+    }),
     ("client-handshake", || over("http", LEGACY).tools(json!([])).client(json!({"method": "notifications/initialized"}))),
 ];
 
