@@ -7,15 +7,15 @@ use crate::{
     arguments,
     client::{Client, Manner, Request, Timeouts},
     diagnostic::{Code, Result, Status},
-    json::{Json, JsonBuf, Object},
+    json::{JsonBuf, Object},
     protocol::{
-        TASKS_EXTENSION, TransportKind,
+        TransportKind,
         catalogue::{ListKind, Listing},
         meta,
     },
     rules::bait,
     transport::{Failure, Outgoing},
-    wire::{DefectKind, Message},
+    wire::DefectKind,
 };
 
 /// How many resources are read, and prompts got.
@@ -23,16 +23,16 @@ const SAMPLE: usize = 3;
 /// A call that is still running after this gets a ping beside it.
 const SLOW: Duration = Duration::from_millis(100);
 
-fn request(method: &str, key: &str, value: &str) -> Request {
+pub(super) fn request(method: &str, key: &str, value: &str) -> Request {
     Request::new(method, Object::new().value(key, value))
 }
 
-fn with_meta(request: Request, key: &str, value: &str) -> Request {
+pub(super) fn with_meta(request: Request, key: &str, value: &str) -> Request {
     Request { meta: Some(JsonBuf::of(&serde_json::json!({ key: value }))), ..request }
 }
 
 /// A request as the revision wants it, with one change to its JSON.
-pub(super) fn altered(client: &Client, outgoing: Outgoing, change: impl FnOnce(&mut serde_json::Value)) -> Outgoing {
+fn altered(client: &Client, outgoing: Outgoing, change: impl FnOnce(&mut serde_json::Value)) -> Outgoing {
     let mut message = outgoing.frame.message().map(|message| message.json.view().to_value()).unwrap_or_default();
     change(&mut message);
     Outgoing { frame: client.connection.outgoing(message.to_string()).frame, ..outgoing }
@@ -41,6 +41,13 @@ pub(super) fn altered(client: &Client, outgoing: Outgoing, change: impl FnOnce(&
 impl Prober {
     fn declares(&self, capability: &str) -> bool {
         self.client.identity.declares(&[capability])
+    }
+
+    /// Whether the last list or call got a reply. What is wrong with one is for the rules on replies to say.
+    fn was_answered(&self) -> bool {
+        let ping = Request::ping(self.client.revision());
+        let last = self.turns().into_iter().rfind(|turn| turn.is_request() && turn.method() != ping.method);
+        last.is_some_and(|turn| turn.reply.is_some())
     }
 
     pub(super) async fn era(&mut self, calls: &[Call]) -> Result<()> {
@@ -55,6 +62,7 @@ impl Prober {
         let [_, resources, templates, prompts] = &listings[..] else { return Ok(()) };
         self.resources(resources).await?;
         self.prompts(prompts, templates).await?;
+        self.tasks().await?;
         self.utilities().await?;
         self.versions().await?;
         self.ids().await?;
@@ -80,6 +88,7 @@ impl Prober {
         match self.client.list(kind).await {
             Ok(listing) => Ok((*listing).clone()),
             Err(problem) if problem.status() == Status::Unauthorized => Err(problem),
+            Err(problem) if problem.code == Code::BadMessage && self.was_answered() => Ok(Listing::new(kind)),
             Err(problem) => self.note_failure(words.method, problem).map(|()| Listing::new(kind)),
         }
     }
@@ -106,7 +115,7 @@ impl Prober {
         };
         match outcome {
             Err(problem) if matches!(problem.status(), Status::Timeout | Status::Unauthorized) => Err(problem),
-            Err(problem) if problem.status() == Status::Broken => {
+            Err(problem) if problem.status() == Status::Broken && !self.was_answered() => {
                 client.trace().defect(DefectKind::Unanswered, format!("the call of {} failed: {problem}", call.tool));
                 Ok(())
             }
@@ -185,14 +194,6 @@ impl Prober {
             // Some servers keep one level for all their clients, so this is the one that most start with.
             self.ask(request("logging/setLevel", "level", "info")).await?;
         }
-        if self.client.identity.declares(&["tasks", "requests"])
-            || self.client.identity.declares(&["extensions", TASKS_EXTENSION])
-        {
-            self.ask(request("tasks/get", "taskId", bait::NAME)).await?;
-        }
-        if has_handshake && self.client.identity.declares(&["tasks", "list"]) {
-            self.ask(Request::new("tasks/list", Object::new())).await?;
-        }
         if has_handshake {
             self.ask(Request::new("ping", Object::new())).await?;
         } else {
@@ -244,10 +245,7 @@ impl Prober {
             let outgoing = altered(&self.client, self.ping(), |message| {
                 message["id"] = format!("{prefix}{}", message["id"]).into()
             });
-            self.send(outgoing)
-                .await
-                .err()
-                .map_or(Ok(()), |failure| self.note_failure("a request with a string id", failure.into()))?;
+            self.expect_reply("a request with a string id", outgoing).await?;
         }
         Ok(())
     }
@@ -265,12 +263,10 @@ impl Prober {
             .await?;
         }
         self.ask_as("a request for an unknown method", &Request::new(bait::METHOD, Object::new())).await?;
-        for method in ["resources/read", "prompts/get"]
-            .into_iter()
-            .filter(|method| self.declares(method.split('/').next().unwrap_or_default()))
-            .collect::<Vec<_>>()
-        {
-            self.ask_as(&format!("{method} with no params"), &Request::new(method, Object::new())).await?;
+        for (capability, method) in [("resources", "resources/read"), ("prompts", "prompts/get")] {
+            if self.declares(capability) {
+                self.ask_as(&format!("{method} with no params"), &Request::new(method, Object::new())).await?;
+            }
         }
         if self.declares("logging") {
             let discover = Request::new("server/discover", Object::new());
@@ -281,14 +277,8 @@ impl Prober {
             self.ask_as("an unknown log level", &unknown).await?;
         }
         if has.batches {
-            let ping = self
-                .ping()
-                .frame
-                .message()
-                .map(|ping: &Message| ping.json.view())
-                .map(Json::text)
-                .map(|ping| format!("[{ping}]"));
-            self.provoke("a batch", |client| client.connection.outgoing(ping.unwrap_or_default())).await?;
+            let batch = format!("[{}]", String::from_utf8_lossy(&self.ping().frame.bytes));
+            self.provoke("a batch", |client| client.connection.outgoing(batch)).await?;
         }
         for (what, bytes) in
             [("JSON that is not a request", bait::NOT_A_REQUEST), ("text that is not JSON", bait::NOT_JSON)]

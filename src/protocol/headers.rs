@@ -1,6 +1,6 @@
 //! The HTTP headers that MCP defines, and the mirroring of a request's body into them.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, fmt};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use http::{HeaderMap, HeaderName, HeaderValue};
@@ -35,6 +35,15 @@ pub fn decode(value: &str) -> Vec<u8> {
     encoded.and_then(|encoded| BASE64_STANDARD.decode(encoded).ok()).unwrap_or_else(|| value.into())
 }
 
+/// A parameter of the `Bearer` challenge in a `WWW-Authenticate` header.
+pub fn bearer_parameter(header: &str, name: &str) -> Option<String> {
+    // HTTP allows other bytes in a quoted value, and at one the parser drops the whole challenge.
+    let text = header.replace(|c: char| !c.is_ascii(), "?");
+    let mut challenges = http_auth::ChallengeParser::new(&text).map_while(Result::ok);
+    let bearer = challenges.find(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer"))?;
+    bearer.params.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.to_unescaped())
+}
+
 /// The headers by which gateways route a stateless request.
 pub fn routing(message: &Message) -> Vec<(HeaderName, HeaderValue)> {
     let version = message.meta(super::meta::VERSION).map(Json::plain);
@@ -43,12 +52,28 @@ pub fn routing(message: &Message) -> Vec<(HeaderName, HeaderValue)> {
     values.into_iter().filter_map(|(name, value)| Some((name, encode(&value?)))).collect()
 }
 
-/// How the routing headers that came with a stateless request differ from its body, if they do.
-pub fn mismatch(message: &Message, sent: &HeaderMap) -> Option<String> {
-    routing(message).into_iter().find_map(|(name, wanted)| match header_text(sent, name.as_str()) {
-        None => Some(format!("no {name} header")),
-        Some(sent) => (decode(&sent) != decode(&String::from_utf8_lossy(wanted.as_bytes())))
-            .then(|| format!("a wrong {name} header")),
+/// A header that does not say what the body says.
+pub enum Mismatch {
+    Missing(HeaderName),
+    Wrong(HeaderName),
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing(name) => write!(f, "no {name} header"),
+            Self::Wrong(name) => write!(f, "a wrong {name} header"),
+        }
+    }
+}
+
+/// The first of the wanted headers that a request lacks, or has with another value.
+pub fn mismatch(wanted: impl IntoIterator<Item = (HeaderName, HeaderValue)>, head: &HeaderMap) -> Option<Mismatch> {
+    wanted.into_iter().find_map(|(name, wanted)| {
+        let Some(sent) = header_text(head, name.as_str()) else { return Some(Mismatch::Missing(name)) };
+        let wanted = String::from_utf8_lossy(wanted.as_bytes());
+        let is_same_number = sent.parse::<f64>().is_ok_and(|number| wanted.parse() == Ok(number));
+        (!is_same_number && decode(&sent) != decode(&wanted)).then_some(Mismatch::Wrong(name))
     })
 }
 

@@ -87,7 +87,7 @@ impl Spoken {
             found.ok_or_else(|| invalid(format!("_meta needs {key}, as {}", kind.phrase())))
         };
         let version = required(meta::VERSION, Kind::String)?;
-        if let Some(fault) = head.and_then(|head| headers::mismatch(request, head)) {
+        if let Some(fault) = head.and_then(|head| headers::mismatch(headers::routing(request), head)) {
             return Err(RpcError::text(rpc::HEADER_MISMATCH, &format!("the request has {fault}")));
         }
         let revision = version.plain().parse().ok().filter(|revision| self.revisions.contains(revision));

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::{
+    calls::calls,
     portability::{Api, SnagKind, snags, tokens, tokens_of_tool},
     prelude::*,
 };
@@ -66,7 +67,7 @@ rules! {
     "Use the plainer keyword, or say it in the description. Hosts that send parametersJsonSchema are not affected.";
     |j| schemas(j, SnagKind::GeminiSubset);
 
-    "host-output-dialect", Hazard, Jun2025..=Jul2026, ANY, "basic#schema-dialect";
+    "host-output-dialect", Hazard, since(Jun2025), ANY, "basic#schema-dialect";
     "outputSchema declares no dialect but 2020-12; some Claude clients refuse every call otherwise.";
     "Leave $schema out of outputSchema.";
     |j| for (name, tool) in j.items(ListKind::Tools).into_iter().filter(|(_, tool)| tool.get("outputSchema").is_some()) {
@@ -95,7 +96,7 @@ rules! {
     "host-big-integer", Hazard, ALWAYS, ANY, "https://www.rfc-editor.org/rfc/rfc8259#section-6";
     "No integer in a result is beyond 2^53, where JavaScript hosts round it silently.";
     "Send such ids as strings.";
-    |j| for (turn, content) in j.results_of("tools/call").filter_map(|(turn, result)| Some((turn, result.get("structuredContent")?))) {
+    |j| for (turn, content) in calls(j).iter().filter_map(|call| Some((call.turn, call.result()?.get("structuredContent")?))) {
         let big = big_integer(content);
         j.expect(big.is_none(), turn.subject(), None, || format!("the result of {} has {}", quoted(&turn.subject()), preview(big.map_or("", Json::text), 60)));
     };
@@ -130,7 +131,7 @@ rules! {
     "model-result-size", Hazard, ALWAYS, ANY, "server/tools#tool-result";
     "A result's text costs under 25,000 tokens, where Claude Code cuts it.";
     "Page the result, or return a resource link.";
-    |j| for (turn, result) in j.results_of("tools/call").filter(|(turn, _)| turn.subject() != bait::NAME) {
+    |j| for (turn, result) in calls(j).iter().filter_map(|call| Some((call.turn, call.result()?))) {
         let text: usize = result.items("content").filter_map(|block| block.get("text")).map(|text| tokens(text.text())).sum();
         let cost = text.max(result.get("structuredContent").map_or(0, |content| tokens(content.text())));
         j.expect(cost < MOST_TOKENS, turn.subject(), None, || format!("the result of {} costs about {cost} tokens", quoted(&turn.subject())));
@@ -139,7 +140,7 @@ rules! {
     "host-concurrent-requests", Hazard, ALWAYS, ANY, "basic#statelessness";
     "A slow call does not hold up other requests.";
     "Run tools off the thread that reads requests; hosts take an unanswered ping for a dead server.";
-    |j| for (index, call) in j.talk.turns.iter().enumerate().filter(|(_, turn)| turn.method() == "tools/call" && turn.latency > SLOW_CALL) {
+    |j| for (index, call) in j.talk.turns.iter().enumerate().filter(|(_, turn)| turn.method() == "tools/call" && turn.subject() != bait::NAME && turn.latency > SLOW_CALL) {
         let is_quick = |turn: &&Turn| matches!(&*turn.method(), "ping" | "server/discover") && turn.at + SLOW_CALL / 2 < call.at + call.latency;
         for quick in j.talk.turns[index..].iter().take_while(|turn| call.is_open_at(turn.sent + 1)).filter(is_quick) {
             let is_held = quick.answered.is_none() || quick.at + quick.latency + SLOW_CALL / 8 > call.at + call.latency;

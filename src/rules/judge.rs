@@ -1,23 +1,31 @@
 //! Runs the rules over conversations, and gives them the means to say what they saw.
 
-use std::collections::HashSet;
+use std::{borrow::Cow, collections::HashSet};
 
 use serde::Serialize;
 
-use super::{Level, Rule, bait};
+use super::{Rule, bait};
 use crate::{
     json::Json,
-    protocol::{Revision, catalogue::ListKind, rpc},
+    protocol::{Revision, catalogue::ListKind, headers, rpc},
     secret::mask,
     text::preview,
     trace::{
         Direction,
-        transcript::{Conversation, Turn},
+        transcript::{Conversation, Heard, Turn},
     },
-    wire::{DefectKind, Message},
+    wire::{DefectKind, Message, Role},
 };
 
 const FRAME_CHARS: usize = 400;
+
+/// Where the conversations come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    /// Our own probes. They misbehave on purpose, so the client is not judged.
+    Live,
+    Recording,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -54,13 +62,19 @@ pub struct Judged {
 pub struct Judge<'a> {
     pub talk: &'a Conversation,
     pub all: &'a [Conversation],
-    pub side: Direction,
+    pub source: Source,
+    side: Direction,
     is_exercised: bool,
     subjects: HashSet<String>,
     findings: Vec<Finding>,
 }
 
 impl Judged {
+    /// The findings that no baseline has.
+    pub fn new_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| !finding.known)
+    }
+
     /// The link for the revision in which the rule was first broken.
     pub fn spec(&self) -> String {
         let revision = self.findings.iter().find_map(|finding| finding.revision);
@@ -68,42 +82,57 @@ impl Judged {
     }
 }
 
-pub fn judge(all: &[Conversation], rules: impl Iterator<Item = &'static Rule>) -> Vec<Judged> {
-    let judge_one = |rule: &'static Rule| {
-        let on_transport = || all.iter().filter(|talk| rule.transports.contains(&talk.transport));
-        let talks: Vec<_> =
-            on_transport().filter(|talk| rule.revisions.contains(&talk.revision.unwrap_or(Revision::OLDEST))).collect();
-        let side = if rule.is_about_clients() { Direction::ToServer } else { Direction::ToClient };
-        let mut judge = talks.first().map(|talk| Judge {
-            talk,
-            all,
-            side,
-            is_exercised: false,
-            subjects: HashSet::new(),
-            findings: Vec::new(),
-        });
-        if let Some(judge) = &mut judge {
-            for talk in &talks {
-                judge.talk = talk;
-                (rule.judge)(judge);
-            }
-        }
-        let reason = match &judge {
-            Some(judge) if judge.is_exercised => None,
-            Some(_) => Some("nothing that the server offers or sent puts it to the test"),
-            None if on_transport().next().is_none() => Some("it is for another transport"),
-            None => Some("it is for other revisions"),
-        };
-        let findings = judge.map(|judge| judge.findings).unwrap_or_default();
-        let verdict = match (reason, findings.is_empty(), rule.level) {
-            (Some(_), ..) => Verdict::Skip,
-            (_, true, _) => Verdict::Pass,
-            (_, _, Level::Must) => Verdict::Fail,
-            _ => Verdict::Warn,
-        };
-        Judged { rule, verdict, findings, reason }
+pub fn judge(all: &[Conversation], source: Source, rules: impl Iterator<Item = &'static Rule>) -> Vec<Judged> {
+    let applies = |rule: &&Rule| rule.side == Direction::ToClient || source == Source::Recording;
+    rules.filter(applies).map(|rule| judge_one(all, source, rule)).collect()
+}
+
+fn judge_one(all: &[Conversation], source: Source, rule: &'static Rule) -> Judged {
+    let skipped = |reason| Judged { rule, verdict: Verdict::Skip, findings: Vec::new(), reason: Some(reason) };
+    let mut talks: Vec<_> = all.iter().filter(|talk| rule.transports.contains(&talk.transport)).collect();
+    if talks.is_empty() {
+        return skipped("it is for another transport");
+    }
+    // Where no revision was agreed, only what has always held is asked.
+    talks.retain(|talk| rule.revisions.contains(&talk.revision.unwrap_or(Revision::OLDEST)));
+    let Some(talk) = talks.first() else { return skipped("it is for other revisions") };
+    let mut judge = Judge {
+        talk,
+        all,
+        source,
+        side: rule.side,
+        is_exercised: false,
+        subjects: HashSet::new(),
+        findings: Vec::new(),
     };
-    rules.map(judge_one).collect()
+    for talk in &talks {
+        judge.talk = talk;
+        (rule.judge)(&mut judge);
+    }
+    if !judge.is_exercised {
+        return skipped("nothing that the server offers or sent puts it to the test");
+    }
+    let verdict = if judge.findings.is_empty() { Verdict::Pass } else { rule.level.when_broken(source) };
+    Judged { rule, verdict, findings: judge.findings, reason: None }
+}
+
+/// Whether it got a reply or a refusal. Silence is one rule's business, and no other's.
+pub fn is_answered(turn: &Turn) -> bool {
+    turn.reply.is_some() || turn.status() >= Some(400)
+}
+
+/// Whether the server has only asked for more, which is neither a yes nor a no.
+pub fn is_interim(turn: &Turn) -> bool {
+    turn.result().and_then(|result| result.get_str("resultType")).is_some_and(|kind| kind == "input_required")
+}
+
+pub fn error_data(turn: &Turn) -> Option<Json<'_>> {
+    turn.reply.as_ref()?.error()?.data()
+}
+
+/// The session that a request names.
+pub fn session(turn: &Turn) -> Option<Cow<'_, str>> {
+    turn.header(headers::SESSION.as_str())
 }
 
 /// What came of a turn: `400 Bad Request and error -32600 (…)`.
@@ -157,6 +186,10 @@ impl<'a> Judge<'a> {
         self.is_exercised = true;
     }
 
+    pub fn pass_if(&mut self, was_tested: bool) {
+        self.is_exercised |= was_tested;
+    }
+
     /// A fault whose words are the same from run to run.
     pub fn fault(&mut self, message: String) {
         self.expect(false, message.clone(), None, || message);
@@ -171,10 +204,10 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Each of these turns that got any answer must have got this error.
+    /// Each of these turns that got a final answer must have got this error.
     pub fn expect_error(&mut self, turns: impl Iterator<Item = &'a Turn>, what: &str, code: i64) {
         turns
-            .filter(|turn| turn.reply.is_some() || turn.status() >= Some(400))
+            .filter(|turn| is_answered(turn) && !is_interim(turn))
             .for_each(|turn| self.answered(turn, what, turn.code() == Some(code)));
     }
 
@@ -186,9 +219,14 @@ impl<'a> Judge<'a> {
         })
     }
 
+    /// Fails on defects of these kinds, which any reply could have shown.
+    pub fn forbid(&mut self, kinds: &[DefectKind]) {
+        self.forbid_where(self.has_heard(), kinds);
+    }
+
     /// Fails on defects of these kinds, and passes without them if the rule `was_tested`.
-    pub fn forbid(&mut self, was_tested: bool, kinds: &[DefectKind]) {
-        self.is_exercised |= was_tested;
+    pub fn forbid_where(&mut self, was_tested: bool, kinds: &[DefectKind]) {
+        self.pass_if(was_tested);
         let (talk, side) = (self.talk, self.side);
         let is_fair = |turn: &Turn| side == Direction::ToServer || (!turn.is_unreadable() && !talk.is_foreign(turn));
         for (_, defect, _) in talk.defects.iter().filter(|(from, defect, turn)| {
@@ -212,9 +250,22 @@ impl<'a> Judge<'a> {
         self.talk.turns.iter().any(|turn| turn.reply.is_some())
     }
 
+    /// The server's notifications or requests of a method.
+    pub fn heard(&self, method: &'a str) -> impl Iterator<Item = &'a Heard> + use<'a> {
+        self.talk.heard.iter().filter(move |heard| heard.message.method() == method)
+    }
+
+    pub fn server_requests(&self) -> impl Iterator<Item = &'a Message> + use<'a> {
+        self.talk.heard.iter().map(|heard| &heard.message).filter(|message| message.role == Role::Request)
+    }
+
+    pub fn requests(&self) -> impl Iterator<Item = &'a Turn> + use<'a> {
+        self.talk.own_turns().filter(|turn| turn.is_request())
+    }
+
     /// Each result, with the request that it answers.
     pub fn results(&self) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {
-        self.talk.own_turns().filter(|turn| turn.is_request()).filter_map(|turn| Some((turn, turn.result()?)))
+        self.requests().filter_map(|turn| Some((turn, turn.result()?)))
     }
 
     pub fn results_of(&self, method: &'a str) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {
@@ -225,10 +276,14 @@ impl<'a> Judge<'a> {
     pub fn readings(&self, kind: ListKind) -> Vec<Vec<Json<'a>>> {
         let mut readings: Vec<Vec<Json>> = Vec::new();
         for (turn, page) in self.results_of(kind.words().method) {
-            match (turn.param("cursor"), readings.last_mut()) {
-                (Some(cursor), _) if cursor.plain() == bait::NAME => {}
-                (Some(_), Some(pages)) => pages.push(page),
-                _ => readings.push(vec![page]),
+            let Some(cursor) = turn.param("cursor") else {
+                readings.push(vec![page]);
+                continue;
+            };
+            // A page that is fetched again, or by a made-up cursor, continues nothing.
+            let leads_here = |last: &Json| last.get("nextCursor").is_some_and(|next| next.plain() == cursor.plain());
+            if let Some(pages) = readings.last_mut().filter(|pages| pages.last().is_some_and(leads_here)) {
+                pages.push(page);
             }
         }
         readings

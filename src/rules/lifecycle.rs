@@ -65,15 +65,20 @@ rules! {
     "ping", Must, HANDSHAKE, ANY, "basic/utilities/ping";
     "A ping gets an empty result.";
     "Answer ping with {}.";
-    |j| for turn in j.talk.calls("ping").filter(|turn| turn.reply.is_some() && turn.status() < Some(400) && turn.frame.as_ref().is_some_and(|frame| !frame.is_batch)) {
-        j.answered(turn, "ping", turn.result().is_some_and(|result| result.is(Kind::Object) && result.members().all(|(key, _)| key == "_meta" || key == "resultType")));
+    |j| {
+        // Where pings are served, a refusal is about something else, such as a header.
+        let is_served = j.results_of("ping").next().is_some();
+        let is_plain = |turn: &&Turn| turn.status() < Some(400) && turn.frame.as_ref().is_some_and(|frame| !frame.is_batch);
+        for turn in j.talk.calls("ping").filter(is_plain).filter(|turn| turn.result().is_some() || (turn.reply.is_some() && !is_served)) {
+            j.answered(turn, "ping", turn.result().is_some_and(|result| result.is(Kind::Object) && result.members().all(|(key, _)| key == "_meta" || key == "resultType")));
+        }
     };
 
     "discover-lists-version", Must, STATELESS, ANY, "server/discover";
     "server/discover is served, and lists the version that it was served in.";
     "Implement it, and put every supported revision in supportedVersions.";
     |j| for turn in j.talk.calls("server/discover").filter(|turn| turn.result().is_some() || turn.code() == Some(rpc::METHOD_NOT_FOUND)) {
-        if turn.meta(meta::VERSION).is_some_and(|version| version.plain() != bait::VERSION) {
+        if turn.meta(meta::VERSION).is_some_and(|version| version.plain() != bait::VERSION) && super::http::mismatch(j.talk, turn).is_none() {
             let lists = |result: Json| result.items("supportedVersions").any(|version| Some(version.text()) == turn.meta(meta::VERSION).map(Json::text));
             j.answered(turn, "server/discover", turn.result().is_some_and(lists));
         }
@@ -89,16 +94,15 @@ rules! {
     "meta-required", Must, STATELESS, ANY, "basic#meta";
     "A request whose _meta lacks the client's capabilities gets error -32602, on HTTP with 400.";
     "Check the required _meta fields of every request.";
-    |j| for turn in j.talk.own_turns().filter(|turn| turn.is_request() && turn.is_stateless() && turn.meta(meta::CAPABILITIES).is_none() && turn.reply.is_some()) {
+    |j| for turn in j.requests().filter(|turn| turn.is_stateless() && turn.meta(meta::CAPABILITIES).is_none() && turn.reply.is_some()) {
         j.answered(turn, "a request without clientCapabilities", turn.code() == Some(rpc::INVALID_PARAMS) && turn.status().is_none_or(|status| status == 400));
     };
 
     "version-unsupported", Must, STATELESS, ANY, "basic/versioning#protocol-version-negotiation";
     "A request in an unknown version gets error -32022 with the supported ones, on HTTP with 400.";
     "Check the version of every request, and list yours in error.data.supported.";
-    |j| for turn in j.talk.own_turns().filter(|turn| turn.meta(meta::VERSION).is_some_and(|version| version.plain() == bait::VERSION)) {
-        let data = turn.reply.as_ref().and_then(|reply| reply.error()?.data());
-        let lists = data.is_some_and(|data| data.items("supported").next().is_some() && data.get("requested").is_some());
+    |j| for turn in j.requests().filter(|turn| is_answered(turn) && turn.meta(meta::VERSION).is_some_and(|version| version.plain() == bait::VERSION)) {
+        let lists = error_data(turn).is_some_and(|data| data.items("supported").next().is_some() && data.get("requested").is_some());
         j.answered(turn, "a request in an unknown version", turn.code() == Some(rpc::UNSUPPORTED_VERSION) && lists && turn.status().is_none_or(|status| status == 400));
     };
 
@@ -113,14 +117,14 @@ rules! {
     "An extension's identifier is a _meta key with a prefix.";
     "Name it as in com.example/feature.";
     |j| for (name, _) in j.talk.greeting().and_then(|greeting| greeting.get("capabilities")).into_iter().flat_map(|all| all.entries("extensions")) {
-        j.expect(name.contains('/') && super::jsonrpc::is_meta_key(&name), &name, None, || format!("an extension is named {}", quoted(&name)));
+        j.expect(name.contains('/') && super::messages::is_meta_key(&name), &name, None, || format!("an extension is named {}", quoted(&name)));
     };
 
     "capability-missing-error", Must, STATELESS, ANY, "basic#meta";
     "Error -32021 lists the capabilities that the client lacks, and on HTTP comes with 400.";
     "Put them in error.data.requiredCapabilities.";
     |j| for turn in j.talk.own_turns().filter(|turn| turn.code() == Some(rpc::MISSING_CAPABILITY)) {
-        let lists = turn.reply.as_ref().and_then(|reply| reply.error()?.data()?.get("requiredCapabilities")).is_some();
+        let lists = error_data(turn).and_then(|data| data.get("requiredCapabilities")).is_some();
         // A stream's status was sent before the error was known.
         let is_stream = turn.response.as_ref().is_some_and(|head| head.is_event_stream());
         j.answered(turn, &turn.method(), lists && (is_stream || turn.status().is_none_or(|status| status == 400)));
@@ -131,7 +135,7 @@ rules! {
     "Implement the method, or take the capability out.";
     |j| for (capability, method) in PROMISES.into_iter().filter(|(capability, _)| j.declares(capability) == Some(true)).collect::<Vec<_>>() {
         // Only the first of each is plain; later ones may be provocations.
-        let Some(turn) = j.talk.calls(method).next().filter(|turn| turn.reply.is_some() || turn.status() >= Some(400)) else { continue };
+        let Some(turn) = j.talk.calls(method).next().filter(|turn| is_answered(turn)) else { continue };
         let is_served = if method.ends_with("/list") { turn.result().is_some() } else { turn.code() != Some(rpc::METHOD_NOT_FOUND) };
         j.answered(turn, &format!("{} is declared, and {method}", capability.join(".")), is_served);
     };
@@ -141,7 +145,7 @@ rules! {
     "Add the capability; hosts never ask for what is not declared.";
     |j| {
         let listed = ListKind::ALL.into_iter().filter(|kind| !j.items(*kind).is_empty()).map(|kind| kind.words().capability);
-        let logs = j.talk.heard.iter().any(|heard| heard.message.method() == "notifications/message");
+        let logs = j.heard("notifications/message").next().is_some();
         for capability in listed.chain(logs.then_some("logging")).collect::<Vec<_>>() {
             let Some(is_declared) = j.declares(&[capability]) else { return };
             j.expect(is_declared, capability, None, || format!("the server has {capability} and does not declare it"));

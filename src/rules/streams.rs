@@ -3,6 +3,7 @@
 use std::{collections::HashSet, time::Duration};
 
 use super::prelude::*;
+use crate::protocol::headers;
 
 /// How long after its reply a stream may take to end.
 const LINGER: Duration = Duration::from_millis(150);
@@ -11,22 +12,22 @@ rules! {
     "sse-event-complete", Must, ALWAYS, WEB, "https://html.spec.whatwg.org/multipage/server-sent-events.html#event-stream-interpretation";
     "Each event is terminated by a blank line.";
     "End every event with two newlines; an incomplete one is discarded.";
-    |j| j.forbid(streams(j).next().is_some(), &[DefectKind::UnterminatedEvent]);
+    |j| j.forbid_where(streams(j).next().is_some(), &[DefectKind::UnterminatedEvent]);
 
     "sse-event-name", Hazard, ALWAYS, WEB, "https://modelcontextprotocol.io/specification/2024-11-05/basic/transports#http-with-sse";
     "Messages come in events named message, or with no name.";
     "Leave the event field out; hosts ignore other names.";
-    |j| j.forbid(streams(j).next().is_some(), &[DefectKind::EventName]);
+    |j| j.forbid_where(streams(j).next().is_some(), &[DefectKind::EventName]);
 
     "sse-event-id-unique", Must, HANDSHAKE, HTTP, "basic/transports#resumability-and-redelivery";
     "Event ids are unique across all the streams of a session.";
     "Include the stream's identity in each id, or send none.";
     |j| {
         let mut seen = HashSet::new();
-        for turn in streams(j).filter(|turn| turn.header("last-event-id").is_none() && turn.method() != "initialize") {
+        for turn in streams(j).filter(|turn| turn.header(headers::LAST_EVENT_ID.as_str()).is_none() && turn.method() != "initialize") {
             let ids: HashSet<_> = turn.sse_fields.iter().filter_map(|line| line.strip_prefix(b"id:")).map(<[u8]>::trim_ascii).filter(|id| !id.is_empty()).collect();
             for id in ids {
-                let is_new = seen.insert((turn.header("mcp-session-id"), id));
+                let is_new = seen.insert((session(turn), id));
                 j.expect(is_new, "event id", None, || format!("the event id \"{}\" is used in two streams", preview(id, 60)));
             }
         }
@@ -35,8 +36,8 @@ rules! {
     "sse-priming-event", Should, Nov2025..=Nov2025, HTTP, "basic/transports#sending-messages-to-the-server";
     "A request's stream opens with an event that has an id and empty data.";
     "Enable resumability (an event store, in the official SDKs), so that a client can reconnect.";
-    |j| for turn in streams(j).filter(|turn| turn.reply.is_some() && turn.method() != "initialize" && turn.header("mcp-protocol-version").is_some_and(|version| version == Nov2025.date())) {
-        let first = || turn.sse_fields.iter().skip_while(|line| line.is_empty() || line.starts_with(b":")).take_while(|line| !line.is_empty());
+    |j| for turn in streams(j).filter(|turn| turn.reply.is_some() && turn.method() != "initialize" && turn.header(headers::VERSION.as_str()).is_some_and(|version| version == Nov2025.date())) {
+        let first = || turn.sse_fields.iter().skip_while(|line| line.is_empty() || line.starts_with(b":") || line.starts_with(b"retry:")).take_while(|line| !line.is_empty());
         let is_primed = first().any(|line| line.starts_with(b"id:")) && first().any(|line| line.starts_with(b"data"));
         j.expect(is_primed, "priming", None, || format!("the stream of {} has no priming event", turn.method()));
     };
@@ -57,7 +58,7 @@ rules! {
     "Send each response on the stream of its own POST.";
     |j| if streams(j).any(|turn| turn.is_http("GET")) {
         j.pass();
-        for turn in j.talk.own_turns().filter(|turn| turn.is_request() && turn.status() == Some(202) && turn.reply.is_some()) {
+        for turn in j.requests().filter(|turn| turn.status() == Some(202) && turn.reply.is_some()) {
             j.expect(false, "response", turn.reply.as_ref(), || format!("{} got 202, and its response came on the GET stream", turn.method()));
         }
     };

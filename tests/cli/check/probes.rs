@@ -8,7 +8,7 @@ use super::{
     UNTIMED, entry, in_turns,
     sound::{Style, sound},
 };
-use crate::support::{ClosedPort, Demo, LEGACY, MODERN, REVISIONS, Script, Server, json, mcpcli};
+use crate::support::{ClosedPort, Demo, LEGACY, MODERN, REVISIONS, Received, Script, Server, Turn, json, mcpcli};
 
 const BOTH: [&str; 2] = [LEGACY, MODERN];
 
@@ -64,6 +64,33 @@ fn a_call_has_its_progress_and_its_output_judged() {
 }
 
 #[test]
+fn a_call_fails_if_it_never_comes_to_a_result_or_its_task_fails() {
+    let question = json!({"resultType": "input_required", "inputRequests": {"q": {"method": "no/such-question"}}});
+    let failed = json!({"taskId": "a", "status": "failed", "error": {"code": 1, "message": "disk full"}});
+    let task = json!({"resultType": "task", "taskId": "a", "status": "working", "pollIntervalMs": 1});
+    for (first, words) in [(question, "did not come to a result"), (task, "became a task that failed")] {
+        let server = Script::modern().returning("tools/call", first).returning("tasks/get", failed.clone()).http();
+        server.run("check SERVER --call echo --only tool-call-succeeds").exits(1).says(words);
+    }
+}
+
+#[test]
+fn the_task_of_a_call_is_probed_once_it_has_ended() {
+    let state = json!({"taskId": "a", "status": "completed"});
+    let server = Script::legacy()
+        .capabilities(json!({"tools": {}, "tasks": {"cancel": {}, "requests": {"tools": {"call": {}}}}}))
+        .tool(json!({"name": "build", "inputSchema": {"type": "object"}, "execution": {"taskSupport": "required"}}))
+        .returning("tools/call", json!({"task": state}))
+        .returning("tasks/result", json!({"content": []}))
+        .returning("tasks/get", state.clone())
+        .returning("tasks/cancel", state)
+        .http();
+    let outcome = server.run("check SERVER --call build --only task-cancel-ended,task-result-waits");
+    outcome.exits(1).says("cancelling a task that had ended got").says("1 passed");
+    assert_eq!(real_calls(&server), ["build"]);
+}
+
+#[test]
 fn after_a_probe_kills_the_server_a_fresh_one_gets_the_rest() {
     let server = sound(Script::legacy().on(bait::NOTIFICATION, |turn| turn.exit(7)), &[LEGACY], Style::Bare).stdio();
     let report = server.run("check SERVER --json").exits(0).json();
@@ -81,6 +108,24 @@ fn a_request_that_is_ignored_fails() {
     let server = Script::legacy().on(bait::METHOD, |_| {}).old_sse();
     let line = "check SERVER --only jsonrpc-answers,jsonrpc-unknown-method-code --timeout LIMIT";
     server.run_timed(line, "a request for an unknown method got no reply").exits(1).says("0 warned");
+}
+
+#[test]
+fn a_server_that_dies_at_the_line_after_an_unknown_method_is_not_waited_for() {
+    let crashed = |turn: &mut Turn| {
+        let has_crashed = turn.journal().all(bait::METHOD).iter().any(|got| got.connection == turn.got.connection);
+        if has_crashed { turn.exit(1) } else { turn.proceed() }
+    };
+    let server = Script::legacy().on(bait::METHOD, |_| {}).on("ping", crashed).stdio();
+    let report = server.run("check SERVER --json --only jsonrpc-answers --timeout 5m").exits(1).json();
+    let found = &entry(&report, "jsonrpc-answers")["evidence"];
+    assert_eq!(
+        (&found[0]["subject"], &found[1]),
+        (&json!("a request for an unknown method got no reply in time"), &json!(null))
+    );
+    let ignored = server.only(bait::METHOD);
+    let gave_up = |got: &Received| got.connection == ignored.connection && got.params()["requestId"] == *ignored.id();
+    assert!(!server.all("notifications/cancelled").iter().any(gave_up));
 }
 
 #[test]

@@ -98,3 +98,16 @@ fn rules_are_explained_and_a_slip_gets_a_suggestion() {
     let listed = mcpcli("check --explain * --json").exits(0).json();
     assert_eq!(listed["rules"].as_array().unwrap().len(), mcpcli::rules::all().count());
 }
+
+#[test]
+fn a_check_that_cannot_connect_still_writes_its_report() {
+    let sandbox = Sandbox::new();
+    sandbox.run("check ./missing --junit report.xml").fails(3, "command-not-found");
+    assert!(String::from_utf8(sandbox.read("report.xml")).unwrap().contains(r#"errors="1""#));
+    sandbox.run("check ./missing --junit no/folder.xml").fails(2, "file");
+}
+
+#[test]
+fn a_named_call_that_fails_fails_the_check() {
+    mcpcli("check demo --call 'calculate expression=1/0' --only tool-call-succeeds").exits(1).says("1 failed");
+}
