@@ -12,7 +12,7 @@ use oauth2::{
 use url::{Url, form_urlencoded};
 
 use super::{
-    Web, assertion,
+    Web, jwt,
     store::{AuthMethod, Login},
 };
 use crate::{
@@ -39,7 +39,7 @@ fn secret_of(login: &Login) -> Option<&str> {
 /// The parameters of `private_key_jwt`, where that is the client's method.
 fn proof(login: &Login) -> Result<Vec<(&'static str, String)>> {
     let Some(key_file) = &login.client.key_file else { return Ok(Vec::new()) };
-    let signed = assertion::sign(key_file, &login.client.id, &login.issuer)?;
+    let signed = jwt::sign(key_file, &login.client.id, &login.issuer)?;
     Ok(vec![("client_assertion_type", ASSERTION_TYPE.to_owned()), ("client_assertion", signed.expose().to_owned())])
 }
 

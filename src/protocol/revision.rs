@@ -30,6 +30,8 @@ pub struct Features {
     pub elicitation_modes: bool,
     /// Tasks that the client asks for. From 2026-07-28 the server decides, under an extension.
     pub requested_tasks: bool,
+    /// A server that wants OAuth must publish protected resource metadata.
+    pub resource_metadata: bool,
     pub resource_not_found: i64,
 }
 
@@ -42,19 +44,21 @@ const FIRST: Features = Features {
     elicitation: false,
     elicitation_modes: false,
     requested_tasks: false,
+    resource_metadata: false,
     resource_not_found: super::rpc::RESOURCE_NOT_FOUND,
 };
 
 const TABLE: [Features; 5] = [
     FIRST,
     Features { date: "2025-03-26", batches: true, declares_completions: true, ..FIRST },
-    Features { date: "2025-06-18", declares_completions: true, elicitation: true, ..FIRST },
+    Features { date: "2025-06-18", declares_completions: true, elicitation: true, resource_metadata: true, ..FIRST },
     Features {
         date: "2025-11-25",
         declares_completions: true,
         elicitation: true,
         elicitation_modes: true,
         requested_tasks: true,
+        resource_metadata: true,
         ..FIRST
     },
     Features {
@@ -64,6 +68,7 @@ const TABLE: [Features; 5] = [
         declares_completions: true,
         elicitation: true,
         elicitation_modes: true,
+        resource_metadata: true,
         resource_not_found: super::rpc::INVALID_PARAMS,
         ..FIRST
     },

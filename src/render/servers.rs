@@ -1,4 +1,4 @@
-//! Configured servers, with their secrets masked.
+//! Configured servers and kept connections, with their secrets masked.
 
 use std::fmt::Write;
 
@@ -7,14 +7,15 @@ use url::Url;
 
 use super::{Paint, Style, fit, inline};
 use crate::{
-    config::{Definition, Entry, Reach},
-    json::Object,
+    config::{Configured, Definition, Entry, Reach},
+    json::{Object, array},
     secret::{MASK, are_shown, is_secret_name, mask, mask_pair, mask_url},
     text::shell_line,
+    transport::kept::Greeting,
 };
 
 /// The command or URL as it is written.
-pub fn reach(definition: &Definition) -> String {
+fn reach(definition: &Definition) -> String {
     let url = |text: &str| {
         Url::parse(text)
             .ok()
@@ -74,7 +75,7 @@ pub fn in_full(definition: &Definition) -> String {
 }
 
 /// Rows of a name and what it is, under a heading.
-pub fn group(paint: Paint, heading: &str, place: &str, rows: &[(&str, String)]) -> String {
+fn group(paint: Paint, heading: &str, place: &str, rows: &[(&str, String)]) -> String {
     let column = rows.iter().map(|(name, _)| name.width()).max().unwrap_or(0).min(30);
     let mut text = format!("{}  {}", paint.bold(heading), paint.dim(place)).trim_end().to_owned() + "\n";
     for (name, what) in rows {
@@ -85,7 +86,7 @@ pub fn group(paint: Paint, heading: &str, place: &str, rows: &[(&str, String)]) 
     text
 }
 
-pub fn by_file(paint: Paint, entries: &[Entry]) -> Vec<String> {
+fn by_file(paint: Paint, entries: &[Entry]) -> Vec<String> {
     let file = |entries: &[Entry]| {
         let what = |entry: &Entry| match &entry.definition {
             Ok(definition) => {
@@ -100,7 +101,29 @@ pub fn by_file(paint: Paint, entries: &[Entry]) -> Vec<String> {
     entries.chunk_by(|one, next| one.source.path == next.source.path).map(file).collect()
 }
 
-pub fn json(entry: &Entry) -> String {
+/// `kept` has each kept connection, by its `@name`.
+pub fn list(paint: Paint, entries: &[Entry], kept: &[(String, Greeting)]) -> String {
+    let state = |greeting: &Greeting| if greeting.ended.is_some() { "(dead) " } else { "" };
+    let rows: Vec<_> =
+        kept.iter().map(|(name, greeting)| (&**name, format!("{}{}", state(greeting), greeting.server))).collect();
+    let mut groups = by_file(paint, entries);
+    groups.extend((!rows.is_empty()).then(|| group(paint, "Kept open", "", &rows)));
+    groups.push(group(paint, "Built in", "", &[("demo", "a small server to try things on".to_owned())]));
+    groups.join("\n")
+}
+
+pub fn json(configured: &Configured, kept: &[(String, Greeting)]) -> Object {
+    let connection = |(name, greeting): &(String, Greeting)| {
+        let named = Object::new().value("name", name).value("server", &greeting.server);
+        named.value("alive", greeting.ended.is_none()).to_text()
+    };
+    Object::new()
+        .text("servers", array(configured.entries.iter().map(entry_json)))
+        .text("kept", array(kept.iter().map(connection)))
+        .value("unreadable", &configured.broken)
+}
+
+fn entry_json(entry: &Entry) -> String {
     let definition = entry.definition.as_ref().ok();
     let key = if matches!(definition, Some(Definition { reach: Reach::Url { .. }, .. })) { "url" } else { "command" };
     Object::new()

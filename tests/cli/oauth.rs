@@ -166,7 +166,7 @@ fn logout_revokes_and_forgets() {
     assert!(!String::from_utf8(site.server.sandbox.read(CREDENTIALS)).unwrap().contains("_token"));
     site.run(ECHO).exits(4);
 
-    let site = site.logged_in().with(|books| _ = books.failing.insert("/revoke", (503, json!({}))));
+    let site = site.logged_in().answering("/revoke", 503, json!({}));
     snapshot!(first, second, site.run("logout SERVER").warns());
     site.run(ECHO).exits(4);
 }
@@ -243,11 +243,11 @@ fn no_credential_reaches_a_child_or_another_resource() {
     impostor.books().resource = site.books().resource.clone();
     for other in [neighbour, impostor] {
         sandbox.run(&format!("init {}", other.server.address)).exits(4);
-        assert!(other.server.all("*").iter().all(|got| got.header("authorization").is_none()));
+        assert!(other.tokens_sent().is_empty());
     }
     site.server.clear();
     site.run("init ORIGIN/sibling").exits(3);
-    assert!(site.server.all("*").iter().all(|got| got.header("authorization").is_none()));
+    assert!(site.tokens_sent().is_empty());
 }
 
 #[test]

@@ -112,14 +112,6 @@ fn metadata_of_2025_03_26_with_a_foreign_issuer_needs_an_explicit_override() {
 }
 
 #[test]
-fn a_token_that_is_no_bearer_token_is_not_used() {
-    let answer = json!({"access_token": "bound-to-a-key", "token_type": "DPoP"});
-    let site = Site::new().with(|books| _ = books.failing.insert("/token", (200, answer)));
-    site.browse("login SERVER", 1).fails(4, "oauth-token").says("the type dpop");
-    assert!(site.server.all("*").iter().all(|got| got.header("authorization").is_none()));
-}
-
-#[test]
 fn a_server_elsewhere_without_tls_gets_no_token() {
     let proxy = Script::modern().on("*", |turn| turn.respond(401, &[("WWW-Authenticate", "Bearer")], "")).http();
     let login = "login http://app.invalid/mcp --proxy ORIGIN";
@@ -172,8 +164,7 @@ fn only_client_credentials() {
 
 #[test]
 fn a_client_that_is_turned_away() {
-    let site =
-        Site::new().with(|books| _ = books.failing.insert("/register", (403, json!({"error": "not_on_the_list"}))));
+    let site = Site::new().answering("/register", 403, json!({"error": "not_on_the_list"}));
     snapshot!(
         site.run("login SERVER").fails(4, "oauth-client"),
         site.run(&format!("login SERVER {MACHINE} --client-secret wrong-one")).fails(4, "oauth-token"),

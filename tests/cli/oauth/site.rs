@@ -66,7 +66,8 @@ pub fn query(url: &str) -> Fields {
 /// Gets a page on loopback, and returns where it redirects to.
 pub fn visit(page: &str) -> Option<String> {
     let url = Url::parse(page).unwrap();
-    let mut socket = TcpStream::connect(("127.0.0.1", url.port().unwrap())).unwrap();
+    let host = if url.host_str() == Some("[::1]") { "::1" } else { "127.0.0.1" };
+    let mut socket = TcpStream::connect((host, url.port().unwrap())).unwrap();
     let request = format!("GET {} HTTP/1.1\r\nHost: {}\r\n\r\n", &url[url::Position::BeforePath..], url.authority());
     socket.write_all(request.as_bytes()).unwrap();
     let head = Vec::from_iter(BufReader::new(socket).lines().map(Result::unwrap).take_while(|line| !line.is_empty()));
@@ -117,6 +118,11 @@ impl Site {
         self
     }
 
+    /// Has a step of the authorization server give this answer.
+    pub fn answering(self, path: &'static str, status: u16, body: Value) -> Self {
+        self.with(|books| _ = books.failing.insert(path, (status, body)))
+    }
+
     /// Runs a command that must open no page.
     pub fn run(&self, line: &str) -> Outcome {
         self.browse(line, 0)
@@ -137,6 +143,11 @@ impl Site {
         wanted.map(|got| if got.verb == "GET" { query(&got.target) } else { fields(&got.body) }).collect()
     }
 
+    /// The credentials that the MCP server has been sent.
+    pub fn tokens_sent(&self) -> Vec<String> {
+        self.server.all("*").iter().filter_map(|got| got.header("authorization").map(String::from)).collect()
+    }
+
     pub fn grants(&self) -> Vec<String> {
         self.requests("/token").iter().map(|form| form["grant_type"].clone()).collect()
     }
@@ -150,7 +161,7 @@ fn guard(books: &Mutex<Books>, turn: &mut Turn) {
     let token = turn.got.header("authorization").and_then(|value| value.strip_prefix("Bearer "));
     let needed = if turn.got.step == "tools/call" { books.call_needs } else { "read" };
     let (status, more) = match token.and_then(|token| books.access.get(token)) {
-        None if turn.got.path() == "/mcp" => (401, String::new()),
+        None if turn.got.path().starts_with("/mcp") => (401, String::new()),
         Some(scopes) if !scopes.contains(needed) => (403, format!(r#", error="insufficient_scope", scope="{needed}""#)),
         _ => {
             drop(books);

@@ -1,0 +1,76 @@
+//! What the user has asked of OAuth, and their part in it.
+
+use std::{path::PathBuf, sync::Arc};
+
+use futures_util::future::BoxFuture;
+use url::Url;
+
+use super::{Challenge, Discovery, store::Login};
+use crate::secret::Secret;
+
+/// The person who logs in.
+pub trait User: Send + Sync {
+    fn is_present(&self) -> bool;
+    fn agrees(&self, question: String) -> BoxFuture<'_, bool>;
+    /// Shows the page and opens it. Ends only if the user pastes the URL that it led to.
+    fn visit(&self, page: Url) -> BoxFuture<'_, String>;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Policy {
+    /// Use what is stored, and never log in.
+    StoredOnly,
+    /// Offer to log in if someone is there to ask.
+    Offer,
+    /// Log in when the server asks.
+    Allow,
+    /// Log in anew, whatever is stored.
+    Renew,
+}
+
+#[derive(Clone)]
+pub struct AuthOptions {
+    pub policy: Policy,
+    pub user: Arc<dyn User>,
+    /// The command that logs in, for hints.
+    pub login_command: String,
+    pub client_id: Option<String>,
+    pub client_secret: Option<Secret>,
+    pub client_key: Option<PathBuf>,
+    pub metadata_url: Option<String>,
+    /// Use the client-credentials grant, which needs no browser.
+    pub is_machine: bool,
+    pub scopes: Vec<String>,
+    pub callback_port: Option<u16>,
+    /// An `issuer` to accept although it differs from the advertised one.
+    pub trusted_issuer: Option<String>,
+}
+
+impl AuthOptions {
+    pub(super) fn logs_in_unasked(&self) -> bool {
+        matches!(self.policy, Policy::Allow | Policy::Renew) || (self.is_machine && self.policy != Policy::StoredOnly)
+    }
+
+    /// A stored login is not used against what the flags ask for.
+    pub(super) fn accepts(&self, login: &Login) -> bool {
+        let is_this_client =
+            self.client_id.as_ref().is_none_or(|id| *id == login.client.id) && (login.is_machine || !self.is_machine);
+        let is_wanted = self.policy != Policy::Renew;
+        is_wanted && is_this_client && self.scopes.iter().all(|scope| login.scopes.contains(scope))
+    }
+
+    /// The user's scopes, else the challenge's, else all that the resource lists; and always those held before.
+    pub(super) fn scopes_for(
+        &self,
+        challenge: &Challenge,
+        discovery: &Discovery,
+        previous: Option<&Login>,
+    ) -> Vec<String> {
+        let choices = [&self.scopes, &challenge.scopes, &discovery.resource_scopes];
+        let first = choices.into_iter().find(|scopes| !scopes.is_empty()).into_iter().flatten();
+        let demanded = challenge.scopes.iter().filter(|_| challenge.wants_scope());
+        let all: indexmap::IndexSet<&String> =
+            previous.into_iter().flat_map(|login| &login.scopes).chain(first).chain(demanded).collect();
+        all.into_iter().cloned().collect()
+    }
+}
