@@ -7,12 +7,14 @@ use tokio::sync::Mutex;
 use url::Url;
 
 use super::{
-    AuthOptions, Challenge, Discovery, Policy, Web, discover, grant, jwt, login,
+    AuthOptions, Challenge, Discovery, Web, discover, grant, jwt,
+    login::Prepared,
+    metadata::Basis,
     store::{Login, Store},
 };
 use crate::{
     diagnostic::{Code, Problem, Result},
-    secret::Secret,
+    text::shell_line,
     trace::Trace,
     transport::http::{HttpOptions, Origin, Refusal},
 };
@@ -28,6 +30,12 @@ pub struct Attempts {
     has_refreshed: bool,
     has_logged_in: bool,
     step_ups: usize,
+}
+
+enum Successor {
+    /// Another process has obtained it.
+    Adopted(Login),
+    Renewed(Login),
 }
 
 pub struct Authorizer {
@@ -50,9 +58,7 @@ impl Authorizer {
             return Ok(None);
         }
         let web = Web::new(url, http, trace);
-        // An unreadable store matters only to a server that wants a token, and is reported then.
-        let stored = Store::read().ok().and_then(|store| store.for_server(&web.server_key()).cloned());
-        let stored = stored.filter(|login| options.accepts(login));
+        let stored = stored_login(&web).filter(|login| options.adopts(login));
         stored.iter().try_for_each(|login| origin.authorize("Bearer", &login.access_token))?;
         Ok(Some(Self { options: options.clone(), web, origin: origin.clone(), current: Mutex::new(stored) }))
     }
@@ -75,23 +81,24 @@ impl Authorizer {
         let mut current = self.current.lock().await;
         if let Some(due) = current.clone().filter(Login::is_due) {
             match Box::pin(self.renew(&due)).await {
-                Ok(Some((login, _))) => _ = self.adopt(&mut current, login),
+                Ok(Some(Successor::Adopted(login) | Successor::Renewed(login))) => _ = self.adopt(&mut current, login),
                 _ => current.iter_mut().for_each(|login| login.renew_at = None),
             }
         }
     }
 
-    /// A successor to a token, and whether we obtained it ourselves. The store stays locked
-    /// meanwhile, because a refresh token may be good for one use only.
-    async fn renew(&self, old: &Login) -> Result<Option<(Login, bool)>> {
+    /// The store stays locked meanwhile, because a refresh token may be good for one use only.
+    async fn renew(&self, old: &Login) -> Result<Option<Successor>> {
         let mut store = Store::lock().await?;
-        let Some(stored) = store.find(&old.issuer, &old.resource).cloned() else { return Ok(None) };
-        if stored.access_token != old.access_token && !stored.is_due() && self.options.accepts(&stored) {
-            return Ok(Some((stored, false)));
+        let Some(stored) = store.for_server(&self.web.server).filter(|login| self.options.accepts(login)) else {
+            return Ok(None);
+        };
+        if stored.access_token != old.access_token && !stored.is_due() {
+            return Ok(Some(Successor::Adopted(stored.clone())));
         }
-        let Some(renewed) = grant::renew(&self.web, &stored).await? else { return Ok(None) };
-        store.put(renewed.clone(), &self.web.server_key())?;
-        Ok(Some((renewed, true)))
+        let Some(renewed) = grant::renew(&self.web, stored).await? else { return Ok(None) };
+        store.put(renewed.clone())?;
+        Ok(Some(Successor::Renewed(renewed)))
     }
 
     /// Whether a refusal is one that another token could cure.
@@ -114,53 +121,60 @@ impl Authorizer {
         if wants_other_scheme && !self.options.logs_in_unasked() {
             return Err(refusal.explain());
         }
-        let challenge = Challenge::of(refusal);
+        let (challenge, stored) = (Challenge::of(refusal), stored_login(&self.web));
         let found = discover(&self.web, &challenge, &self.options).await;
-        // A login knows its own token endpoint, so neither lost metadata nor a trusted issuer stops its renewal.
-        let is_lost = |known: &Login| {
-            !found.as_ref().is_ok_and(|found| found.has_resource_metadata || found.issuer == known.issuer)
-        };
-        let may_renew = !challenge.wants_scope() && !attempts.has_refreshed;
-        if let Some(known) = current.clone().filter(|known| may_renew && is_lost(known))
-            && let Ok(Some((login, is_ours))) = self.renew(&known).await
-        {
-            attempts.has_refreshed = is_ours;
-            return self.adopt(&mut current, login);
+        let is_described = |login: &Login| found.as_ref().is_ok_and(|found| found.describes(login));
+        let is_new = |login: &Login| current.as_ref().is_none_or(|sent| sent.access_token != login.access_token);
+        if let Some(newer) = stored.filter(|login| is_new(login) && is_described(login) && self.options.adopts(login)) {
+            // It may be the one that another process is about to replace, so its refusal proves nothing.
+            attempts.has_refreshed = false;
+            return self.adopt(&mut current, newer);
         }
+
+        // A login knows its own token endpoint, so only metadata that names another issuer or resource ends it.
+        let is_conclusive = found.as_ref().is_ok_and(|found| found.basis == Basis::ResourceMetadata);
+        let renewable = current.as_ref().filter(|login| is_described(login) || !is_conclusive);
+        if let Some(old) = renewable.filter(|_| !challenge.wants_scope()) {
+            match self.replace(old, refusal, attempts).await {
+                Ok(Some(login)) => return self.adopt(&mut current, login),
+                Err(problem) if is_described(old) => return Err(problem),
+                _ => {}
+            }
+        }
+
         let discovery = found.map_err(|problem| problem.saw("request", refusal.headline()))?;
-        if discovery.is_guess && !self.options.logs_in_unasked() && current.is_none() {
+        if discovery.is_guess() && !self.options.logs_in_unasked() && current.is_none() {
             return Err(self.without_oauth(refusal, &discovery));
         }
-        let stored = Store::read()?
-            .find(&discovery.issuer, &discovery.resource)
-            .filter(|login| self.options.accepts(login))
-            .cloned();
-        let known =
-            current.clone().filter(|login| login.issuer == discovery.issuer && login.resource == discovery.resource);
-        match (&known, stored) {
-            _ if challenge.wants_scope() => {}
-            // The same resource, reached by another URL.
-            (None, Some(stored)) => {
-                Store::lock().await?.link(&stored, &self.web.server_key())?;
-                return self.adopt(&mut current, stored);
-            }
-            (Some(known), stored) => {
-                let is_superseded = stored.is_some_and(|stored| stored.access_token != known.access_token);
-                if !is_superseded && (attempts.has_refreshed || attempts.has_logged_in) {
-                    return Err(token_refused(refusal, known));
-                } else if let Some((login, is_ours)) = self.renew(known).await? {
-                    attempts.has_refreshed = is_ours;
-                    return self.adopt(&mut current, login);
-                }
-            }
-            (None, None) => {}
+        let previous = current.as_ref().filter(|login| discovery.describes(login));
+        let login = self.log_in_for(refusal, &challenge, &discovery, previous, attempts).await?;
+        self.adopt(&mut current, login)
+    }
+
+    /// A token in place of one that was refused, if it can be had without the user.
+    async fn replace(&self, old: &Login, refusal: &Refusal, attempts: &mut Attempts) -> Result<Option<Login>> {
+        if attempts.has_refreshed || attempts.has_logged_in {
+            return Err(token_refused(refusal, old));
         }
-        let scopes = self.options.scopes_for(&challenge, &discovery, known.as_ref());
-        if challenge.wants_scope() && known.is_some() {
+        let successor = self.renew(old).await?;
+        attempts.has_refreshed = matches!(successor, Some(Successor::Renewed(_)));
+        Ok(successor.map(|(Successor::Adopted(login) | Successor::Renewed(login))| login))
+    }
+
+    async fn log_in_for(
+        &self,
+        refusal: &Refusal,
+        challenge: &Challenge,
+        discovery: &Discovery,
+        previous: Option<&Login>,
+        attempts: &mut Attempts,
+    ) -> Result<Login> {
+        let options = &self.options;
+        let scopes = options.scopes_for(challenge, discovery, previous);
+        let stepping_up = previous.filter(|_| challenge.wants_scope());
+        if let Some(held) = stepping_up {
             attempts.step_ups += 1;
-            if attempts.step_ups > MOST_STEP_UPS
-                || known.as_ref().is_some_and(|known| scopes.iter().all(|scope| known.scopes.contains(scope)))
-            {
+            if attempts.step_ups > MOST_STEP_UPS || scopes.iter().all(|scope| held.scopes.contains(scope)) {
                 return Err(refusal
                     .explain()
                     .hint("that scope was asked for and is still not enough: check what the account may be granted"));
@@ -168,59 +182,35 @@ impl Authorizer {
         } else if std::mem::replace(&mut attempts.has_logged_in, true) {
             return Err(refusal.explain());
         }
-        self.ask_leave(refusal, &discovery, &scopes, known.is_some()).await?;
-        let login =
-            login::run(&self.web, &self.options, &discovery, scopes, known.filter(|_| challenge.wants_scope())).await?;
-        self.adopt(&mut current, login)
+        // This comes first, so that a login that cannot succeed is neither offered nor suggested.
+        let login = Prepared::new(&self.web, options, discovery, stepping_up).map_err(|problem| {
+            if options.logs_in_unasked() { problem } else { problem.saw("request", refusal.headline()) }
+        })?;
+        let (need, flags) = match (challenge.wants_scope(), previous) {
+            (true, _) => ("needs more permissions", format!(" --scope {}", shell_line([scopes.join(" ")]))),
+            (false, Some(_)) => ("no longer accepts the stored login", String::new()),
+            (false, None) => ("needs a login", String::new()),
+        };
+        if options.allows_login(format!("The server {need}. Log in at {}?", discovery.issuer)).await {
+            return login.run(scopes).await;
+        }
+        let seen = refusal.explain();
+        Err(Problem::new(seen.code, format!("{}: the server {need}", refusal.headline()))
+            .saw_all(seen.evidence.clone())
+            .saw("issuer", &discovery.issuer)
+            .hint(format!("run `{}{flags}`, or add --login; a token can be given with --token", options.login_command)))
     }
 
     /// Logs in to a server that has not asked yet. False if it shows no sign of OAuth.
     pub async fn log_in(&self) -> Result<bool> {
         let challenge = Challenge::default();
         let discovery = discover(&self.web, &challenge, &self.options).await?;
-        if discovery.is_guess {
+        if discovery.is_guess() {
             return Ok(false);
         }
-        let login = login::run(
-            &self.web,
-            &self.options,
-            &discovery,
-            self.options.scopes_for(&challenge, &discovery, None),
-            None,
-        )
-        .await?;
+        let scopes = self.options.scopes_for(&challenge, &discovery, None);
+        let login = Prepared::new(&self.web, &self.options, &discovery, None)?.run(scopes).await?;
         self.adopt(&mut *self.current.lock().await, login).map(|()| true)
-    }
-
-    async fn ask_leave(
-        &self,
-        refusal: &Refusal,
-        discovery: &Discovery,
-        scopes: &[String],
-        had_login: bool,
-    ) -> Result<()> {
-        let options = &self.options;
-        // A login that cannot succeed is neither offered nor suggested.
-        if !options.logs_in_unasked() && Store::read()?.find(&discovery.issuer, &discovery.resource).is_none() {
-            login::foresee(&self.web, options, discovery)
-                .map_err(|problem| problem.saw("request", refusal.headline()))?;
-        }
-        let (need, more) = match Challenge::of(refusal).wants_scope() {
-            true => ("needs more permissions", format!(" --scope {}", crate::text::shell_line([scopes.join(" ")]))),
-            false if had_login => ("no longer accepts the stored login", String::new()),
-            false => ("needs a login", String::new()),
-        };
-        let may_ask = options.policy == Policy::Offer && options.user.is_present();
-        if options.logs_in_unasked()
-            || (may_ask && options.user.agrees(format!("The server {need}. Log in at {}?", discovery.issuer)).await)
-        {
-            return Ok(());
-        }
-        let seen = refusal.explain();
-        Err(Problem::new(seen.code, format!("{}: the server {need}", refusal.headline()))
-            .saw_all(seen.evidence.clone())
-            .saw("issuer", &discovery.issuer)
-            .hint(format!("run `{}{more}`, or add --login; a token can be given with --token", options.login_command)))
     }
 
     fn without_oauth(&self, refusal: &Refusal, discovery: &Discovery) -> Problem {
@@ -229,6 +219,11 @@ impl Authorizer {
             format!("{}; if it uses the OAuth of 2025-03-26, run `{}`", problem.hint, self.options.login_command);
         if refusal.has_bearer_challenge() { problem.hint(hint) } else { problem }
     }
+}
+
+/// An unreadable store matters only to a login, which reports it.
+fn stored_login(web: &Web) -> Option<Login> {
+    Store::read().ok()?.for_server(&web.server).cloned()
 }
 
 fn token_refused(refusal: &Refusal, login: &Login) -> Problem {

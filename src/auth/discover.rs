@@ -3,7 +3,7 @@
 use http::{HeaderMap, HeaderValue, Method};
 use url::Url;
 
-use super::{AuthOptions, Challenge, Discovery, Web};
+use super::{AuthOptions, Challenge, Discovery, Web, metadata::Basis};
 use crate::{
     diagnostic::{Code, Problem, Result},
     json::{Json, JsonBuf},
@@ -116,15 +116,7 @@ pub async fn discover(web: &Web, challenge: &Challenge, options: &AuthOptions) -
     };
     let issuer = check_issuer(&metadata, &named, |issuer| issuer == named, options)?;
     let resource_scopes = protected.view().items("scopes_supported").map(|scope| scope.plain().into()).collect();
-    Ok(Discovery {
-        resource,
-        resource_scopes,
-        issuer,
-        metadata,
-        has_resource_metadata: true,
-        is_guess: false,
-        tried: search.tried,
-    })
+    Ok(Discovery { resource, resource_scopes, issuer, metadata, basis: Basis::ResourceMetadata, tried: search.tried })
 }
 
 /// Metadata that claims another's issuer could get at that issuer's codes and stored clients.
@@ -187,14 +179,13 @@ async fn of_2025_03_26(mut search: Search<'_>, options: &AuthOptions) -> Result<
         }))
     };
     let resource = format!("{origin}{}", own_path(&server));
-    let is_guess = found.is_none();
+    let basis = if found.is_some() { Basis::IssuerMetadata } else { Basis::Guess };
     Ok(Discovery {
         resource,
         resource_scopes: Vec::new(),
         issuer,
         metadata: found.unwrap_or_else(defaults),
-        has_resource_metadata: false,
-        is_guess,
+        basis,
         tried: search.tried,
     })
 }

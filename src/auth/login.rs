@@ -1,95 +1,130 @@
 //! Logging in, by browser or by client credentials, and logging out.
 
 use oauth2::{AuthUrl, ClientId, CsrfToken, PkceCodeChallenge, RedirectUrl, Scope, basic::BasicClient};
+use url::Url;
 
 use super::{
     AuthOptions, Discovery, Web,
     callback::{Callback, code_in},
     grant::{self, Grant},
     register,
-    store::{Login, OauthClient, Store},
+    store::{AuthMethod, Login, OauthClient, Store},
 };
 use crate::{
     diagnostic::{Code, Problem, Result},
     secret,
 };
 
-/// Obtains and stores a login. `stepping_up` is one that works and lacks a scope.
-pub(super) async fn run(
+/// A login that nothing known stands in the way of. Making one sends nothing.
+pub(super) struct Prepared<'a> {
+    web: &'a Web,
+    options: &'a AuthOptions,
+    discovery: &'a Discovery,
+    token_endpoint: Url,
+    way: Way,
+}
+
+enum Way {
+    Machine(OauthClient),
+    Browser { page: Url, client: Identity },
+}
+
+enum Identity {
+    Known(OauthClient),
+    RegisterAt(Url),
+}
+
+impl<'a> Prepared<'a> {
+    /// `previous` is the login that this one follows, whose grant it keeps.
+    pub fn new(
+        web: &'a Web,
+        options: &'a AuthOptions,
+        discovery: &'a Discovery,
+        previous: Option<&Login>,
+    ) -> Result<Self> {
+        web.require_tls()?;
+        let token_endpoint = discovery.required_endpoint(web, "token_endpoint")?;
+        let is_machine = options.is_machine || previous.is_some_and(|login| login.is_machine);
+        let known = known_client(web, options, discovery, is_machine)?;
+        let way = if is_machine {
+            let needs = "--client-credentials needs --client-id, with --client-secret or --client-key";
+            let confidential = known.filter(|client| client.auth_method != AuthMethod::None);
+            Way::Machine(confidential.ok_or_else(|| Problem::usage(needs))?)
+        } else {
+            let page = login_page(web, options, discovery)?;
+            let client = match known {
+                Some(client) => Identity::Known(client),
+                None => Identity::RegisterAt(register::endpoint(web, options, discovery)?),
+            };
+            Way::Browser { page, client }
+        };
+        Ok(Self { web, options, discovery, token_endpoint, way })
+    }
+
+    /// Obtains the login, and stores it.
+    pub async fn run(self, mut scopes: Vec<String>) -> Result<Login> {
+        let Self { web, options, discovery, token_endpoint, way } = self;
+        let (client, grant) = match way {
+            Way::Machine(client) => (client, Grant::ClientCredentials),
+            Way::Browser { page, client } => {
+                // Some issuers give a refresh token only for this scope. Alone, it would displace their default ones.
+                let offline = "offline_access".to_owned();
+                if !scopes.is_empty() && discovery.lists("scopes_supported", &offline) && !scopes.contains(&offline) {
+                    scopes.push(offline);
+                }
+                authorize(web, options, discovery, page, client, &scopes).await?
+            }
+        };
+        let blank = Login {
+            issuer: discovery.issuer.clone(),
+            resource: discovery.resource.clone(),
+            servers: vec![web.server.to_string()],
+            client,
+            token_endpoint: token_endpoint.into(),
+            revocation_endpoint: discovery.endpoint(web, "revocation_endpoint").ok().flatten().map(String::from),
+            is_machine: matches!(grant, Grant::ClientCredentials),
+            scopes,
+            access_token: String::new().into(),
+            refresh_token: None,
+            renew_at: None,
+        };
+        let login = grant::redeem(web, &blank, grant).await?;
+        Store::lock().await?.put(login.clone())?;
+        Ok(login)
+    }
+}
+
+/// The client of the flags, or else the one that the user gave for the last login at this issuer.
+fn known_client(
     web: &Web,
     options: &AuthOptions,
     discovery: &Discovery,
-    mut scopes: Vec<String>,
-    stepping_up: Option<Login>,
-) -> Result<Login> {
-    web.require_tls()?;
-    let token_endpoint = discovery.required_endpoint(web, "token_endpoint")?.into();
-    let revocation_endpoint = discovery.endpoint(web, "revocation_endpoint").ok().flatten().map(String::from);
-    let store = Store::read()?;
-    let given = register::given(options, discovery);
-    if let Some(old) = store
-        .for_server(&web.server_key())
-        .filter(|old| old.issuer != discovery.issuer && options.client_id.as_ref() == Some(&old.client.id))
-    {
+    is_machine: bool,
+) -> Result<Option<OauthClient>> {
+    let (store, given) = (Store::read()?, register::given(options, discovery));
+    let Some(last) = store.for_server(&web.server) else { return Ok(given) };
+    if last.issuer != discovery.issuer && options.client_id.as_ref() == Some(&last.client.id) {
         return Err(Problem::new(
             Code::OauthClient,
             "the server now names another authorization server than the one that this client belongs to",
         )
-        .saw("before", &old.issuer)
+        .saw("before", &last.issuer)
         .saw("now", &discovery.issuer)
         .hint("if the client is registered there too, run `logout` first"));
     }
-    let stored =
-        store.find(&discovery.issuer, &discovery.resource).filter(|old| old.is_machine == options.is_machine).cloned();
-    let is_machine = options.is_machine || stepping_up.as_ref().is_some_and(|old| old.is_machine);
     // A client that was registered for us is held to the scopes of its registration, and may have
     // been forgotten, which only a browser would show.
-    let known = given.or(stepping_up.or(stored).map(|old| old.client).filter(|client| !client.is_dynamic));
-    let (client, grant) = match known {
-        Some(client) if is_machine => (client, Grant::ClientCredentials),
-        None if is_machine => {
-            return Err(Problem::usage("--client-credentials needs --client-id, with --client-secret or --client-key"));
-        }
-        known => {
-            if !scopes.is_empty()
-                && discovery.lists("scopes_supported", "offline_access")
-                && scopes.iter().all(|scope| scope != "offline_access")
-            {
-                scopes.push("offline_access".to_owned());
-            }
-            authorize(web, options, discovery, known, &scopes).await?
-        }
-    };
-    let blank = Login {
-        issuer: discovery.issuer.clone(),
-        resource: discovery.resource.clone(),
-        servers: Vec::new(),
-        client,
-        token_endpoint,
-        revocation_endpoint,
-        is_machine,
-        scopes,
-        access_token: String::new().into(),
-        refresh_token: None,
-        renew_at: None,
-    };
-    let login = grant::redeem(web, &blank, grant).await?;
-    Store::lock().await?.put(login.clone(), &web.server_key())?;
-    Ok(login)
+    let is_reusable = last.issuer == discovery.issuer && last.is_machine == is_machine && !last.client.is_dynamic;
+    let only_names_it = |given: &OauthClient| given.id == last.client.id && given.auth_method == AuthMethod::None;
+    Ok(if is_reusable && given.as_ref().is_none_or(only_names_it) {
+        let callback_port = options.callback_port.or(last.client.callback_port);
+        Some(OauthClient { callback_port, ..last.client.clone() })
+    } else {
+        given
+    })
 }
 
-/// Fails as a first login by browser would, without starting one.
-pub(super) fn foresee(web: &Web, options: &AuthOptions, discovery: &Discovery) -> Result<()> {
-    web.require_tls()?;
-    discovery.required_endpoint(web, "token_endpoint")?;
-    login_page(web, options, discovery)?;
-    match register::given(options, discovery) {
-        Some(_) => Ok(()),
-        None => register::endpoint(web, options, discovery).map(drop),
-    }
-}
-
-fn login_page(web: &Web, options: &AuthOptions, discovery: &Discovery) -> Result<url::Url> {
+fn login_page(web: &Web, options: &AuthOptions, discovery: &Discovery) -> Result<Url> {
     if discovery.metadata.get("authorization_endpoint").is_none()
         && discovery.lists("grant_types_supported", "client_credentials")
     {
@@ -109,15 +144,17 @@ async fn authorize(
     web: &Web,
     options: &AuthOptions,
     discovery: &Discovery,
-    known: Option<OauthClient>,
+    endpoint: Url,
+    identity: Identity,
     scopes: &[String],
 ) -> Result<(OauthClient, Grant)> {
-    let endpoint = login_page(web, options, discovery)?;
-    let port = options.callback_port.or(known.as_ref().and_then(|client| client.callback_port));
-    let callback = Callback::listen(port).await?;
-    let client = match known {
-        Some(client) => client,
-        None => register::register(web, options, discovery, &callback.uri, scopes).await?,
+    let (callback, client) = match identity {
+        Identity::Known(client) => (Callback::listen(client.callback_port).await?, client),
+        Identity::RegisterAt(registry) => {
+            let callback = Callback::listen(options.callback_port).await?;
+            let client = register::register(web, discovery, &registry, &callback.uri, scopes).await?;
+            (callback, client)
+        }
     };
     let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
     secret::learn(verifier.secret());
@@ -137,10 +174,7 @@ async fn authorize(
 /// Forgets a server's login, and revokes its tokens. `None` if there is none; otherwise its
 /// issuer, and why the tokens may still be valid if that is so.
 pub async fn logout(web: &Web) -> Result<Option<(String, Option<String>)>> {
-    let mut store = Store::lock().await?;
-    let Some(login) = store.for_server(&web.server_key()).cloned() else { return Ok(None) };
-    store.remove(&login)?;
-    drop(store);
+    let Some(login) = Store::lock().await?.take(&web.server)? else { return Ok(None) };
     let Some(endpoint) = &login.revocation_endpoint else {
         return Ok(Some((login.issuer, Some("it has no revocation endpoint".to_owned()))));
     };

@@ -2,12 +2,22 @@
 
 use url::Url;
 
-use super::Web;
+use super::{Web, store::Login};
 use crate::{
     diagnostic::{Code, Problem, Result},
     json::JsonBuf,
     protocol::Revision,
 };
+
+/// The first document that was found.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    ResourceMetadata,
+    /// The metadata of an authorization server on the MCP server's origin, as in 2025-03-26.
+    IssuerMetadata,
+    /// None, so the endpoints are the default paths of 2025-03-26.
+    Guess,
+}
 
 pub struct Discovery {
     /// Exactly as advertised, since a URL parser would add a slash.
@@ -16,21 +26,27 @@ pub struct Discovery {
     pub issuer: String,
     /// The authorization server's metadata.
     pub metadata: JsonBuf,
-    pub has_resource_metadata: bool,
-    /// No metadata was found, so the endpoints are the default paths of 2025-03-26.
-    pub is_guess: bool,
+    pub basis: Basis,
     /// Each URL that was tried, with its outcome.
     pub tried: Vec<String>,
 }
 
 impl Discovery {
+    pub fn is_guess(&self) -> bool {
+        self.basis == Basis::Guess
+    }
+
+    pub(super) fn describes(&self, login: &Login) -> bool {
+        login.issuer == self.issuer && login.resource == self.resource
+    }
+
     pub fn lists(&self, key: &str, value: &str) -> bool {
         self.metadata.view().items(key).any(|item| item.plain() == value)
     }
 
     /// What keeps a client from logging in, beyond what discovery itself has refused.
     pub fn faults(&self, web: &Web, revision: Revision) -> Vec<String> {
-        let lacks_resource = (!self.has_resource_metadata && revision.has().resource_metadata)
+        let lacks_resource = (self.basis != Basis::ResourceMetadata && revision.has().resource_metadata)
             .then(|| "there is no protected resource metadata".to_owned());
         let has_browser_flow = self.metadata.get("grant_types_supported").is_none()
             || self.lists("grant_types_supported", "authorization_code");

@@ -51,12 +51,21 @@ impl AuthOptions {
         matches!(self.policy, Policy::Allow | Policy::Renew) || (self.is_machine && self.policy != Policy::StoredOnly)
     }
 
+    pub(super) async fn allows_login(&self, question: String) -> bool {
+        self.logs_in_unasked()
+            || (self.policy == Policy::Offer && self.user.is_present() && self.user.agrees(question).await)
+    }
+
+    /// Whether to use a login that this command did not make.
+    pub(super) fn adopts(&self, login: &Login) -> bool {
+        self.policy != Policy::Renew && self.accepts(login)
+    }
+
     /// A stored login is not used against what the flags ask for.
     pub(super) fn accepts(&self, login: &Login) -> bool {
-        let is_this_client =
-            self.client_id.as_ref().is_none_or(|id| *id == login.client.id) && (login.is_machine || !self.is_machine);
-        let is_wanted = self.policy != Policy::Renew;
-        is_wanted && is_this_client && self.scopes.iter().all(|scope| login.scopes.contains(scope))
+        self.client_id.as_ref().is_none_or(|id| *id == login.client.id)
+            && (login.is_machine || !self.is_machine)
+            && self.scopes.iter().all(|scope| login.scopes.contains(scope))
     }
 
     /// The user's scopes, else the challenge's, else all that the resource lists; and always those held before.

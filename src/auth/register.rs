@@ -63,12 +63,11 @@ pub(super) fn endpoint(web: &Web, options: &AuthOptions, discovery: &Discovery) 
 /// Dynamic client registration, RFC 7591.
 pub(super) async fn register(
     web: &Web,
-    options: &AuthOptions,
     discovery: &Discovery,
+    endpoint: &url::Url,
     redirect_uri: &url::Url,
     scopes: &[String],
 ) -> Result<OauthClient> {
-    let endpoint = endpoint(web, options, discovery)?;
     let may_be_public = discovery.metadata.get(METHODS).is_none() || discovery.lists(METHODS, "none");
     let mut request = serde_json::json!({
         "client_name": "mcpcli",
@@ -82,10 +81,10 @@ pub(super) async fn register(
         request["scope"] = scopes.join(" ").into();
     }
     let headers = HeaderMap::from_iter([(header::CONTENT_TYPE, HeaderValue::from_static(JSON))]);
-    let page = web.send(Method::POST, &endpoint, headers, Some(request.to_string().into())).await?;
+    let page = web.send(Method::POST, endpoint, headers, Some(request.to_string().into())).await?;
     let registered = page.json.as_ref().filter(|_| page.status.is_success()).map(|json| json.view());
     let Some((id, registered)) = registered.and_then(|json| Some((json.get_str("client_id")?, json))) else {
-        let problem = match discovery.is_guess {
+        let problem = match discovery.is_guess() {
             true => Problem::new(Code::OauthDiscovery, "the server has no OAuth metadata, nor the default endpoints")
                 .saw("tried", discovery.tried.join("\n")),
             false => Problem::new(Code::OauthClient, format!("{} refused to register a client", discovery.issuer)),
@@ -101,12 +100,5 @@ pub(super) async fn register(
         registered.get("token_endpoint_auth_method").and_then(|method| serde_json::from_str(method.text()).ok());
     let auth_method =
         if secret.is_some() { assigned.unwrap_or_else(|| secret_method(discovery)) } else { AuthMethod::None };
-    Ok(OauthClient {
-        id: id.into(),
-        secret,
-        key_file: None,
-        auth_method,
-        is_dynamic: true,
-        callback_port: redirect_uri.port(),
-    })
+    Ok(OauthClient { id: id.into(), secret, key_file: None, auth_method, is_dynamic: true, callback_port: None })
 }

@@ -3,11 +3,13 @@
 use std::{
     fs::{File, TryLockError},
     io::{ErrorKind, Write},
+    ops::Deref,
     path::PathBuf,
     time::{Duration, Instant},
 };
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use crate::{
     diagnostic::{Problem, Result},
@@ -41,12 +43,12 @@ pub struct OauthClient {
     pub callback_port: Option<u16>,
 }
 
-/// The credentials for one issuer and resource.
+/// The credentials for one server.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Login {
     pub issuer: String,
     pub resource: String,
-    /// The server URLs whose own metadata named this issuer and resource.
+    /// The only URLs that get the token. `resource` cannot say that: a tenant may claim its neighbour's.
     pub servers: Vec<String>,
     pub client: OauthClient,
     pub token_endpoint: String,
@@ -65,17 +67,30 @@ impl Login {
         self.renew_at.is_some_and(|at| at <= jiff::Timestamp::now().as_second())
     }
 
-    fn is(&self, issuer: &str, resource: &str) -> bool {
-        self.issuer == issuer && self.resource == resource
+    fn is_for(&self, server: &Url) -> bool {
+        self.servers.iter().any(|known| is_same_server(known, server))
     }
+}
+
+/// Servers redirect between a path with a last slash and without, so the two are one.
+fn is_same_server(known: &str, server: &Url) -> bool {
+    Url::parse(known).is_ok_and(|known| {
+        known.origin() == server.origin()
+            && known.path().trim_end_matches('/') == server.path().trim_end_matches('/')
+            && known.query() == server.query()
+    })
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Store {
     version: u64,
     logins: Vec<Login>,
-    #[serde(skip)]
-    lock: Option<File>,
+}
+
+/// The store while no other process can change it.
+pub struct Locked {
+    store: Store,
+    _lock: File,
 }
 
 fn path() -> Result<PathBuf> {
@@ -92,7 +107,7 @@ impl Store {
         let path = path()?;
         let bytes = match std::fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                return Ok(Self { version: VERSION, logins: Vec::new(), lock: None });
+                return Ok(Self { version: VERSION, logins: Vec::new() });
             }
             read => read.map_err(|error| Problem::file("read", &path, error))?,
         };
@@ -107,14 +122,13 @@ impl Store {
         }
     }
 
-    /// The store as it is now, which no other process can change until it is dropped.
-    pub async fn lock() -> Result<Self> {
+    pub async fn lock() -> Result<Locked> {
         let path = path()?.with_extension("lock");
         let file = os::lock_file(FOLDER, &path).map_err(|error| Problem::file("open", &path, error))?;
         let started = Instant::now();
         loop {
             match file.try_lock() {
-                Ok(()) => return Ok(Self { lock: Some(file), ..Self::read()? }),
+                Ok(()) => return Ok(Locked { store: Self::read()?, _lock: file }),
                 Err(TryLockError::WouldBlock) if started.elapsed() < LOCK_PATIENCE => {
                     tokio::time::sleep(Duration::from_millis(10)).await
                 }
@@ -126,43 +140,42 @@ impl Store {
         }
     }
 
-    pub fn find(&self, issuer: &str, resource: &str) -> Option<&Login> {
-        self.logins.iter().find(|login| login.is(issuer, resource))
+    pub fn for_server(&self, server: &Url) -> Option<&Login> {
+        self.logins.iter().find(|login| login.is_for(server))
     }
+}
 
-    pub fn for_server(&self, server: &str) -> Option<&Login> {
-        self.logins.iter().find(|login| login.servers.iter().any(|known| known == server))
+impl Deref for Locked {
+    type Target = Store;
+
+    fn deref(&self) -> &Store {
+        &self.store
     }
+}
 
-    pub fn put(&mut self, mut login: Login, server: &str) -> Result<()> {
-        if let Some(at) = self.logins.iter().position(|old| old.is(&login.issuer, &login.resource)) {
-            login.servers = self.logins.remove(at).servers;
+impl Locked {
+    /// Makes a login the one for its servers, in place of any other.
+    pub fn put(&mut self, login: Login) -> Result<()> {
+        let logins = &mut self.store.logins;
+        for old in logins.iter_mut() {
+            old.servers.retain(|known| !Url::parse(known).is_ok_and(|known| login.is_for(&known)));
         }
-        self.logins.push(login.clone());
-        self.link(&login, server)
-    }
-
-    /// Makes a login the one for a server, in place of any other.
-    pub fn link(&mut self, chosen: &Login, server: &str) -> Result<()> {
-        for login in &mut self.logins {
-            login.servers.retain(|known| known != server);
-            login.servers.extend(login.is(&chosen.issuer, &chosen.resource).then(|| server.to_owned()));
-        }
-        self.logins.retain(|login| !login.servers.is_empty());
+        logins.retain(|old| !old.servers.is_empty());
+        logins.push(login);
         self.write()
     }
 
-    pub fn remove(&mut self, gone: &Login) -> Result<()> {
-        self.logins.retain(|login| !login.is(&gone.issuer, &gone.resource));
-        self.write()
+    pub fn take(&mut self, server: &Url) -> Result<Option<Login>> {
+        let Some(at) = self.logins.iter().position(|login| login.is_for(server)) else { return Ok(None) };
+        let login = self.store.logins.remove(at);
+        self.write().map(|()| Some(login))
     }
 
     fn write(&self) -> Result<()> {
-        debug_assert!(self.lock.is_some());
         let path = path()?;
         let written = os::private_folder(FOLDER).and_then(|folder| {
             let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(&serde_json::to_vec_pretty(self)?)?;
+            file.write_all(&serde_json::to_vec_pretty(&self.store)?)?;
             file.as_file().sync_all()?;
             Ok(file.persist(&path)?)
         });

@@ -52,18 +52,13 @@ impl Web {
         Self { server: secret::without_secrets(server), options, trace: trace.new_connection() }
     }
 
-    /// What the store knows this server by.
-    pub(super) fn server_key(&self) -> String {
-        self.server.to_string()
-    }
-
     /// Whoever reads a bearer token can use it, so it needs TLS once it leaves this machine (RFC 6750, 5.3).
     pub(super) fn require_tls(&self) -> Result<()> {
         if self.server.scheme() == "https" || is_loopback(&self.server) || self.options.insecure {
             return Ok(());
         }
         Err(Problem::new(Code::OauthLogin, "a token would go to the server without TLS, so none was requested")
-            .saw("server", self.server_key())
+            .saw("server", self.server.as_str())
             .hint("connect by https; on a network that you trust, add --insecure"))
     }
 
@@ -72,7 +67,7 @@ impl Web {
         let refuse = |why: &str| {
             Problem::new(Code::OauthMetadata, format!("the {what} {why}"))
                 .saw("URL", preview(text, 300))
-                .saw("server", self.server_key())
+                .saw("server", self.server.as_str())
         };
         let url = Url::parse(text)
             .ok()

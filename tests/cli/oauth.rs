@@ -2,6 +2,7 @@
 
 mod refusals;
 mod site;
+mod tenants;
 
 use std::os::unix::fs::PermissionsExt;
 
