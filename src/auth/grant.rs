@@ -2,28 +2,30 @@
 
 use std::borrow::Cow;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-use http::{HeaderMap, HeaderValue, Method, header};
+use http::{HeaderValue, StatusCode, header};
 use oauth2::{
-    AuthType, AuthorizationCode, ClientId, ClientSecret, EndpointNotSet, EndpointSet, HttpRequest, HttpResponse,
-    PkceCodeVerifier, RedirectUrl, RefreshToken, RequestTokenError, Scope, TokenResponse, TokenUrl,
-    basic::{BasicClient, BasicErrorResponseType, BasicRequestTokenError, BasicTokenResponse},
+    AccessToken, AuthType, AuthorizationCode, ClientId, ClientSecret, HttpRequest, HttpResponse, PkceCodeVerifier,
+    RedirectUrl, RefreshToken, RequestTokenError, RevocationUrl, Scope, StandardRevocableToken, TokenResponse,
+    TokenUrl,
+    basic::{BasicClient, BasicRequestTokenError, BasicTokenResponse},
 };
-use url::{Url, form_urlencoded};
+use url::Url;
 
 use super::{
     Web, jwt,
     store::{AuthMethod, Login},
+    web::Page,
 };
 use crate::{
     diagnostic::{Code, Problem, Result},
     secret::{self, Secret},
-    text::preview,
+    text::{preview, quoted},
 };
 
 const ASSERTION_TYPE: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
-/// Types that cannot be sent as `Bearer`. Some providers put a word of their own on a token that can.
-const UNUSABLE_TYPES: [&str; 4] = ["dpop", "pop", "mac", "n_a"];
+/// A token of an unknown type must not be used (RFC 6749, 7.1). The last two are Slack's words for a bearer token.
+const BEARER_TYPES: [&str; 3] = ["bearer", "user", "bot"];
+const PASSING_ERRORS: [&str; 2] = ["server_error", "temporarily_unavailable"];
 
 pub(super) enum Grant {
     Code { code: Secret, verifier: PkceCodeVerifier, redirect_uri: Url },
@@ -31,9 +33,14 @@ pub(super) enum Grant {
     ClientCredentials,
 }
 
-/// The client's secret, where its method sends one.
-fn secret_of(login: &Login) -> Option<&str> {
-    login.client.secret.as_ref().filter(|_| login.client.auth_method != AuthMethod::None).map(Secret::expose)
+fn client_of(login: &Login) -> BasicClient {
+    let client = BasicClient::new(ClientId::new(login.client.id.clone()));
+    let (secret, place) = match (&login.client.secret, login.client.auth_method) {
+        (Some(secret), AuthMethod::ClientSecretBasic) => (secret, AuthType::BasicAuth),
+        (Some(secret), AuthMethod::ClientSecretPost) => (secret, AuthType::RequestBody),
+        _ => return client,
+    };
+    client.set_client_secret(ClientSecret::new(secret.expose().to_owned())).set_auth_type(place)
 }
 
 /// The parameters of `private_key_jwt`, where that is the client's method.
@@ -43,20 +50,30 @@ fn proof(login: &Login) -> Result<Vec<(&'static str, String)>> {
     Ok(vec![("client_assertion_type", ASSERTION_TYPE.to_owned()), ("client_assertion", signed.expose().to_owned())])
 }
 
-async fn call(web: &Web, request: HttpRequest) -> Result<HttpResponse> {
+/// Sends what the oauth2 crate has composed.
+async fn post(web: &Web, endpoint: &Url, request: HttpRequest) -> Result<Page> {
     let (head, body) = request.into_parts();
-    head.headers
-        .get(header::AUTHORIZATION)
-        .iter()
-        .for_each(|basic| secret::learn_pair("authorization", basic.to_str().unwrap_or_default()));
-    let page = web
-        .send(head.method, &web.vet("token_endpoint", &head.uri.to_string())?, head.headers, Some(body.into()))
-        .await?;
-    let mut response = HttpResponse::new(page.body.to_vec());
+    if let Some(Ok(basic)) = head.headers.get(header::AUTHORIZATION).map(HeaderValue::to_str) {
+        secret::learn_pair("authorization", basic);
+    }
+    web.send(head.method, endpoint, head.headers, Some(body.into())).await
+}
+
+/// The token endpoint's answer in the strict form that the crate reads. Its errors have no status, so
+/// a failure that is not a verdict on the request ends here.
+fn tidied(login: &Login, page: Page) -> Result<HttpResponse> {
+    let mut answer = page.json.as_ref().map(|json| json.view().to_value()).unwrap_or_default();
     // Some providers send their errors with 200.
-    let is_error = page.json.is_some_and(|json| json.get("error").is_some());
-    (*response.status_mut(), *response.headers_mut()) =
-        (if is_error { http::StatusCode::BAD_REQUEST } else { page.status }, page.headers);
+    let is_error = answer["error"].as_str().is_some_and(|error| !error.is_empty());
+    let is_in_trouble = page.status.is_server_error() || page.status == StatusCode::TOO_MANY_REQUESTS;
+    if is_in_trouble || !answer.is_object() || !(is_error || page.status.is_success()) {
+        return Err(no_token(login, &page.summary()));
+    }
+    if let Some(seconds) = answer["expires_in"].as_str().and_then(|text| text.parse::<u64>().ok()) {
+        answer["expires_in"] = seconds.into();
+    }
+    let mut response = HttpResponse::new(answer.to_string().into());
+    *response.status_mut() = if is_error { StatusCode::BAD_REQUEST } else { StatusCode::OK };
     Ok(response)
 }
 
@@ -65,19 +82,10 @@ async fn request(
     login: &Login,
     grant: Grant,
 ) -> Result<Result<BasicTokenResponse, BasicRequestTokenError<Problem>>> {
-    let mut client: BasicClient<EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet> =
-        BasicClient::new(ClientId::new(login.client.id.clone()))
-            .set_token_uri(TokenUrl::from_url(web.vet("token_endpoint", &login.token_endpoint)?))
-            .set_auth_type(if login.client.auth_method == AuthMethod::ClientSecretBasic {
-                AuthType::BasicAuth
-            } else {
-                AuthType::RequestBody
-            });
-    if let Some(secret) = secret_of(login) {
-        client = client.set_client_secret(ClientSecret::new(secret.to_owned()));
-    }
+    let endpoint = &web.vet("token_endpoint", &login.token_endpoint)?;
+    let client = client_of(login).set_token_uri(TokenUrl::from_url(endpoint.clone()));
     let extra = [vec![("resource", login.resource.clone())], proof(login)?].concat();
-    let http = |request| call(web, request);
+    let http = |request| async move { tidied(login, post(web, endpoint, request).await?) };
     // The three request types share their methods and no trait.
     macro_rules! send {
         ($request:expr) => {
@@ -102,39 +110,42 @@ async fn request(
 }
 
 fn with_tokens(login: &Login, response: &BasicTokenResponse) -> Result<Login> {
-    let kind = response.token_type().as_ref();
-    if UNUSABLE_TYPES.contains(&kind) {
-        return Err(Problem::new(Code::OauthToken, format!("{} gave a token of the type {kind}", login.issuer))
+    let (kind, token) = (response.token_type().as_ref(), response.access_token().secret());
+    if !BEARER_TYPES.contains(&kind) {
+        let message = format!("{} gave a token of the type {}", login.issuer, quoted(kind));
+        return Err(Problem::new(Code::OauthToken, message)
             .hint("MCP uses Bearer tokens: have the authorization server issue those to this client"));
     }
+    if token.is_empty() || HeaderValue::from_str(token).is_err() {
+        return Err(no_token(login, "its access_token is empty, or has characters that a header cannot carry"));
+    }
+    let rotated = response.refresh_token().map(RefreshToken::secret).filter(|token| !token.is_empty());
     let seconds = response.expires_in().map(|life| life.as_secs().min(u32::MAX.into()) as i64);
     Ok(Login {
-        access_token: response.access_token().secret().clone().into(),
-        refresh_token: response
-            .refresh_token()
-            .map(|token| token.secret().clone().into())
-            .or(login.refresh_token.clone()),
+        access_token: token.clone().into(),
+        refresh_token: rotated.cloned().map(Secret::from).or(login.refresh_token.clone()),
         renew_at: seconds.map(|seconds| jiff::Timestamp::now().as_second() + seconds - (seconds / 10).min(60)),
         ..login.clone()
     })
 }
 
+fn no_token(login: &Login, why: &str) -> Problem {
+    Problem::new(Code::OauthToken, format!("{} gave no token: {}", login.issuer, preview(why, 300)))
+}
+
 fn explain(login: &Login, error: BasicRequestTokenError<Problem>) -> Problem {
-    let refused = |why: String| Problem::new(Code::OauthToken, format!("{} gave no token: {why}", login.issuer));
+    const UNKNOWN_RESOURCE: &str =
+        "the authorization server does not know that resource: register it there exactly so, to the trailing slash";
     match error {
         RequestTokenError::Request(problem) => problem,
-        RequestTokenError::ServerResponse(response) if response.error().as_ref() == "invalid_target" => refused(
-            preview(response.to_string(), 300),
-        )
-        .saw("resource", &login.resource)
-        .hint(
-            "the authorization server does not know that resource: register it there exactly so, to the trailing slash",
-        ),
-        RequestTokenError::ServerResponse(response) => refused(preview(response.to_string(), 300)),
-        RequestTokenError::Parse(_, body) => {
-            refused("its answer is not a token response".to_owned()).saw("body", preview(body, 300))
+        RequestTokenError::ServerResponse(response) if response.error().as_ref() == "invalid_target" => {
+            no_token(login, &response.to_string()).saw("resource", &login.resource).hint(UNKNOWN_RESOURCE)
         }
-        RequestTokenError::Other(why) => refused(preview(why, 300)),
+        RequestTokenError::ServerResponse(response) => no_token(login, &response.to_string()),
+        RequestTokenError::Parse(_, body) => {
+            no_token(login, "its answer is not a token response").saw("body", preview(body, 300))
+        }
+        RequestTokenError::Other(why) => no_token(login, &why),
     }
 }
 
@@ -156,38 +167,48 @@ pub(super) async fn renew(web: &Web, login: &Login) -> Result<Option<Login>> {
     match request(web, login, grant).await? {
         Ok(response) => with_tokens(login, &response).map(Some),
         // A passing failure of the authorization server is no reason to make the user log in.
-        Err(RequestTokenError::ServerResponse(response))
-            if !matches!(response.error(), BasicErrorResponseType::Extension(_)) =>
-        {
+        Err(RequestTokenError::ServerResponse(refusal)) if !PASSING_ERRORS.contains(&refusal.error().as_ref()) => {
             Ok(None)
         }
         Err(error) => Err(explain(login, error).hint("the login is kept: try again, and if this goes on, run `login`")),
     }
 }
 
-/// RFC 7009. The oauth2 crate refuses an http endpoint even on loopback, so this is sent by hand.
-pub(super) async fn revoke(web: &Web, login: &Login, endpoint: &str, (hint, token): (&str, &Secret)) -> Result<()> {
-    let mut headers =
-        HeaderMap::from_iter([(header::CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"))]);
-    let mut form = form_urlencoded::Serializer::new(String::new());
-    form.extend_pairs([("token", token.expose()), ("token_type_hint", hint), ("client_id", &login.client.id)])
-        .extend_pairs(proof(login)?);
-    match secret_of(login) {
-        Some(secret) if login.client.auth_method == AuthMethod::ClientSecretBasic => {
-            let pair = [&*login.client.id, secret]
-                .map(|part| form_urlencoded::byte_serialize(part.as_bytes()).collect::<String>())
-                .join(":");
-            let basic = Secret::from(BASE64_STANDARD.encode(pair));
-            headers.extend(
-                HeaderValue::try_from(format!("Basic {}", basic.expose())).map(|value| (header::AUTHORIZATION, value)),
-            );
-        }
-        secret => _ = form.extend_pairs(secret.map(|secret| ("client_secret", secret))),
+/// Revokes a login's tokens (RFC 7009), and says which may still be valid and why.
+pub(super) async fn revoke(web: &Web, login: &Login) -> Option<String> {
+    let Some(endpoint) = &login.revocation_endpoint else {
+        return Some("the tokens: it has no revocation endpoint".to_owned());
+    };
+    let text = |token: &Secret| token.expose().to_owned();
+    let refresh = match &login.refresh_token {
+        Some(token) => Some(revoke_one(web, login, endpoint, RefreshToken::new(text(token)).into()).await),
+        None => None,
+    };
+    let access = revoke_one(web, login, endpoint, AccessToken::new(text(&login.access_token)).into()).await;
+    match (refresh, access) {
+        (Some(Err(why)), Err(_)) => Some(format!("the tokens: {why}")),
+        (Some(Err(why)), Ok(())) => Some(format!("the refresh token: {why}")),
+        (_, access) => access.err().map(|why| format!("the access token: {why}")),
     }
-    let page =
-        web.send(Method::POST, &web.vet("revocation_endpoint", endpoint)?, headers, Some(form.finish().into())).await?;
-    page.status
-        .is_success()
-        .then_some(())
-        .ok_or_else(|| Problem::new(Code::OauthToken, format!("{endpoint} answered {}", page.summary())))
+}
+
+async fn revoke_one(web: &Web, login: &Login, endpoint: &str, token: StandardRevocableToken) -> Result<()> {
+    let endpoint = &web.vet("revocation_endpoint", endpoint)?;
+    let failed = |why: String| Problem::new(Code::OauthToken, why);
+    // The crate refuses http even on loopback. It only composes the request, so it is shown https.
+    let mut shown = endpoint.clone();
+    let _ = shown.set_scheme("https");
+    let client = client_of(login).set_revocation_url(RevocationUrl::from_url(shown));
+    let request = client.revoke_token(token).map_err(|error| failed(error.to_string()))?;
+    let request =
+        proof(login)?.into_iter().fold(request, |request, (name, value)| request.add_extra_param(name, value));
+    let http = |request| async move {
+        let page = post(web, endpoint, request).await?;
+        let refused = || failed(format!("{endpoint} answered {}", page.summary()));
+        page.status.is_success().then(HttpResponse::default).ok_or_else(refused)
+    };
+    request.request_async(&http).await.map_err(|error| match error {
+        RequestTokenError::Request(problem) => problem,
+        other => failed(other.to_string()),
+    })
 }

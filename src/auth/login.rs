@@ -81,7 +81,7 @@ impl<'a> Prepared<'a> {
             servers: vec![web.server.to_string()],
             client,
             token_endpoint: token_endpoint.into(),
-            revocation_endpoint: discovery.endpoint(web, "revocation_endpoint").ok().flatten().map(String::from),
+            revocation_endpoint: discovery.metadata.view().get_str("revocation_endpoint").map(String::from),
             is_machine: matches!(grant, Grant::ClientCredentials),
             scopes,
             access_token: String::new().into(),
@@ -171,19 +171,16 @@ async fn authorize(
     Ok((client, Grant::Code { code: code_in(&query, state.secret(), discovery)?, verifier, redirect_uri }))
 }
 
-/// Forgets a server's login, and revokes its tokens. `None` if there is none; otherwise its
-/// issuer, and why the tokens may still be valid if that is so.
-pub async fn logout(web: &Web) -> Result<Option<(String, Option<String>)>> {
-    let Some(login) = Store::lock().await?.take(&web.server)? else { return Ok(None) };
-    let Some(endpoint) = &login.revocation_endpoint else {
-        return Ok(Some((login.issuer, Some("it has no revocation endpoint".to_owned()))));
-    };
-    let mut trouble = None;
-    for token in
-        login.refresh_token.iter().map(|token| ("refresh_token", token)).chain([("access_token", &login.access_token)])
-    {
-        trouble =
-            trouble.or(grant::revoke(web, &login, endpoint, token).await.err().map(|problem| problem.message.clone()));
-    }
-    Ok(Some((login.issuer, trouble)))
+pub enum Ending {
+    NoLogin,
+    Revoked,
+    /// What the authorization server did not revoke, and why.
+    OnlyForgotten(String),
+}
+
+/// Forgets a server's login, and revokes its tokens.
+pub async fn logout(web: &Web) -> Result<Ending> {
+    let Some(login) = Store::lock().await?.take(&web.server)? else { return Ok(Ending::NoLogin) };
+    let left = grant::revoke(web, &login).await;
+    Ok(left.map_or(Ending::Revoked, |left| Ending::OnlyForgotten(format!("{} did not revoke {left}", login.issuer))))
 }

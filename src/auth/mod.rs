@@ -16,7 +16,7 @@ mod web;
 pub use authorizer::{Attempts, Authorizer};
 pub use challenge::Challenge;
 pub use discover::discover;
-pub use login::logout;
+pub use login::{Ending, logout};
 pub use metadata::Discovery;
 pub use options::{AuthOptions, Policy, User};
 pub use web::Web;

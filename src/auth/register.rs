@@ -27,15 +27,11 @@ pub(super) fn given(options: &AuthOptions, discovery: &Discovery) -> Option<Oaut
         .metadata_url
         .clone()
         .filter(|_| discovery.metadata.view().flag("client_id_metadata_document_supported"));
-    let auth_method = match (&options.client_key, &options.client_secret) {
-        (Some(_), _) => AuthMethod::PrivateKeyJwt,
-        (None, Some(_)) if options.client_id.is_some() => secret_method(discovery),
-        _ => AuthMethod::None,
+    let (auth_method, secret) = match (&options.client_key, &options.client_secret) {
+        (Some(_), _) => (AuthMethod::PrivateKeyJwt, None),
+        (None, Some(secret)) if options.client_id.is_some() => (secret_method(discovery), Some(secret.clone())),
+        _ => (AuthMethod::None, None),
     };
-    let secret = options
-        .client_secret
-        .clone()
-        .filter(|_| matches!(auth_method, AuthMethod::ClientSecretBasic | AuthMethod::ClientSecretPost));
     let id = options.client_id.clone().or(document)?;
     Some(OauthClient {
         id,
@@ -68,6 +64,12 @@ pub(super) async fn register(
     redirect_uri: &url::Url,
     scopes: &[String],
 ) -> Result<OauthClient> {
+    // Servers disagree on how Basic is encoded, and on whether the body must then name the client too.
+    let for_secret = if discovery.lists(METHODS, "client_secret_post") {
+        AuthMethod::ClientSecretPost
+    } else {
+        AuthMethod::ClientSecretBasic
+    };
     let may_be_public = discovery.metadata.get(METHODS).is_none() || discovery.lists(METHODS, "none");
     let mut request = serde_json::json!({
         "client_name": "mcpcli",
@@ -75,7 +77,7 @@ pub(super) async fn register(
         "redirect_uris": [redirect_uri.as_str()],
         "grant_types": ["authorization_code", "refresh_token"],
         "response_types": ["code"],
-        "token_endpoint_auth_method": if may_be_public { AuthMethod::None } else { secret_method(discovery) },
+        "token_endpoint_auth_method": if may_be_public { AuthMethod::None } else { for_secret },
     });
     if !scopes.is_empty() {
         request["scope"] = scopes.join(" ").into();
@@ -98,7 +100,10 @@ pub(super) async fn register(
         .map(|secret| Secret::from(secret.into_owned()));
     let assigned =
         registered.get("token_endpoint_auth_method").and_then(|method| serde_json::from_str(method.text()).ok());
-    let auth_method =
-        if secret.is_some() { assigned.unwrap_or_else(|| secret_method(discovery)) } else { AuthMethod::None };
+    let auth_method = if secret.is_some() {
+        assigned.unwrap_or(if may_be_public { secret_method(discovery) } else { for_secret })
+    } else {
+        AuthMethod::None
+    };
     Ok(OauthClient { id: id.into(), secret, key_file: None, auth_method, is_dynamic: true, callback_port: None })
 }

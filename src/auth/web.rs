@@ -29,9 +29,8 @@ pub struct Web {
     pub trace: Trace,
 }
 
-pub struct Page {
+pub(super) struct Page {
     pub status: StatusCode,
-    pub headers: HeaderMap,
     pub body: Bytes,
     /// The body, if it is JSON.
     pub json: Option<JsonBuf>,
@@ -106,7 +105,7 @@ impl Web {
             let json = JsonBuf::parse(&*String::from_utf8_lossy(&body)).ok();
             secret::learn_body(&body);
             trace.emit(EventKind::Body(Direction::ToClient, body.clone()));
-            Ok(Page { status: reply.head.status, headers: reply.head.headers, body, json })
+            Ok(Page { status: reply.head.status, body, json })
         };
         let silent = |_| {
             Problem::new(Code::Timeout, format!("{} did not answer within {}", mask_url(url), duration(PATIENCE)))

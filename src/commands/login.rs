@@ -15,7 +15,7 @@ use super::{
     interruptible,
 };
 use crate::{
-    auth::{self, Policy, Web},
+    auth::{self, Ending, Policy, Web},
     diagnostic::{Problem, Result},
     json::Object,
     protocol::catalogue::ListKind,
@@ -78,13 +78,12 @@ pub struct Logout {
 impl Logout {
     pub async fn run(self, output: &OutputFlags) -> Result<()> {
         let plan = self.server.prepare(output)?;
-        let ended = interruptible(auth::logout(&Web::new(&url_of(&plan)?, &plan.options.http, &plan.trace))).await?;
-        let is_revoked = matches!(ended, Some((_, None)));
-        if let Some((issuer, Some(why))) = &ended {
-            screen::warn(&format!("the tokens are forgotten, but {issuer} did not revoke them: {why}"));
+        let ending = interruptible(auth::logout(&Web::new(&url_of(&plan)?, &plan.options.http, &plan.trace))).await?;
+        if let Ending::OnlyForgotten(trouble) = &ending {
+            screen::warn(&format!("the login is forgotten, but {trouble}"));
         }
-        let text =
-            format!("{} {}", if ended.is_some() { "logged out of" } else { "there is no login for" }, plan.target);
-        json::print_either(&text, &Object::new().value("forgotten", ended.is_some()).value("revoked", is_revoked))
+        let (is_forgotten, is_revoked) = (!matches!(ending, Ending::NoLogin), matches!(ending, Ending::Revoked));
+        let text = format!("{} {}", if is_forgotten { "logged out of" } else { "there is no login for" }, plan.target);
+        json::print_either(&text, &Object::new().value("forgotten", is_forgotten).value("revoked", is_revoked))
     }
 }

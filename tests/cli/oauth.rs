@@ -3,6 +3,7 @@
 mod refusals;
 mod site;
 mod tenants;
+mod tokens;
 
 use std::os::unix::fs::PermissionsExt;
 

@@ -40,6 +40,8 @@ pub struct Books {
     pub withheld: &'static str,
     /// The scope that `tools/call` needs.
     pub call_needs: &'static str,
+    /// Only refresh tokens can be revoked.
+    pub keeps_access_tokens: bool,
     pub public_key: Vec<u8>,
     /// The live tokens, each with its scopes.
     pub access: HashMap<String, String>,
@@ -187,6 +189,9 @@ impl Books {
                 Ok(scopes) => (200, self.issue(&form, &scopes)),
                 Err(error) => (400, json!({"error": error})),
             },
+            "/revoke" if self.keeps_access_tokens && self.access.contains_key(&form["token"]) => {
+                (400, json!({"error": "unsupported_token_type"}))
+            }
             "/revoke" => {
                 [&mut self.access, &mut self.refresh].into_iter().for_each(|live| _ = live.remove(&form["token"]));
                 (200, json!({}))
