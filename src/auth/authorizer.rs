@@ -103,7 +103,7 @@ impl Authorizer {
 
     /// Whether a refusal is one that another token could cure.
     pub fn concerns(refusal: &Refusal) -> bool {
-        refusal.status() == 401 || (refusal.status() == 403 && Challenge::of(refusal).wants_scope())
+        refusal.status() == 401 || (refusal.status() == 403 && Challenge::of(refusal).wants_scope)
     }
 
     /// Gets a token with which the refused request is worth sending again, or says why there is none.
@@ -122,7 +122,7 @@ impl Authorizer {
             return Err(refusal.explain());
         }
         let (challenge, stored) = (Challenge::of(refusal), stored_login(&self.web));
-        let found = discover(&self.web, &challenge, &self.options).await;
+        let found = discover(&self.web, &challenge, &self.options, stored.as_ref().map(|login| &*login.issuer)).await;
         let is_described = |login: &Login| found.as_ref().is_ok_and(|found| found.describes(login));
         let is_new = |login: &Login| current.as_ref().is_none_or(|sent| sent.access_token != login.access_token);
         if let Some(newer) = stored.filter(|login| is_new(login) && is_described(login) && self.options.adopts(login)) {
@@ -134,7 +134,7 @@ impl Authorizer {
         // A login knows its own token endpoint, so only metadata that names another issuer or resource ends it.
         let is_conclusive = found.as_ref().is_ok_and(|found| found.basis == Basis::ResourceMetadata);
         let renewable = current.as_ref().filter(|login| is_described(login) || !is_conclusive);
-        if let Some(old) = renewable.filter(|_| !challenge.wants_scope()) {
+        if let Some(old) = renewable.filter(|_| !challenge.wants_scope) {
             match self.replace(old, refusal, attempts).await {
                 Ok(Some(login)) => return self.adopt(&mut current, login),
                 Err(problem) if is_described(old) => return Err(problem),
@@ -171,7 +171,7 @@ impl Authorizer {
     ) -> Result<Login> {
         let options = &self.options;
         let scopes = options.scopes_for(challenge, discovery, previous);
-        let stepping_up = previous.filter(|_| challenge.wants_scope());
+        let stepping_up = previous.filter(|_| challenge.wants_scope);
         if let Some(held) = stepping_up {
             attempts.step_ups += 1;
             if attempts.step_ups > MOST_STEP_UPS || scopes.iter().all(|scope| held.scopes.contains(scope)) {
@@ -186,7 +186,7 @@ impl Authorizer {
         let login = Prepared::new(&self.web, options, discovery, stepping_up).map_err(|problem| {
             if options.logs_in_unasked() { problem } else { problem.saw("request", refusal.headline()) }
         })?;
-        let (need, flags) = match (challenge.wants_scope(), previous) {
+        let (need, flags) = match (challenge.wants_scope, previous) {
             (true, _) => ("needs more permissions", format!(" --scope {}", shell_line([scopes.join(" ")]))),
             (false, Some(_)) => ("no longer accepts the stored login", String::new()),
             (false, None) => ("needs a login", String::new()),
@@ -203,8 +203,8 @@ impl Authorizer {
 
     /// Logs in to a server that has not asked yet. False if it shows no sign of OAuth.
     pub async fn log_in(&self) -> Result<bool> {
-        let challenge = Challenge::default();
-        let discovery = discover(&self.web, &challenge, &self.options).await?;
+        let (challenge, last_issuer) = (Challenge::default(), stored_login(&self.web).map(|login| login.issuer));
+        let discovery = discover(&self.web, &challenge, &self.options, last_issuer.as_deref()).await?;
         if discovery.is_guess() {
             return Ok(false);
         }

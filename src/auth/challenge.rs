@@ -1,5 +1,7 @@
 //! The `Bearer` challenge of a 401 or 403.
 
+use http_auth::{ChallengeParser, ChallengeRef};
+
 use crate::transport::http::Refusal;
 
 #[derive(Default)]
@@ -8,7 +10,8 @@ pub struct Challenge {
     pub is_refusal: bool,
     pub metadata_url: Option<String>,
     pub scopes: Vec<String>,
-    pub error: Option<String>,
+    /// The error is `insufficient_scope`.
+    pub wants_scope: bool,
     /// AWS API Gateway has moved it to another header.
     pub is_renamed: bool,
 }
@@ -17,8 +20,7 @@ impl Challenge {
     pub fn of(refusal: &Refusal) -> Self {
         // HTTP allows other bytes in a quoted value, and at one the parser drops the whole challenge.
         let text = refusal.challenge().unwrap_or_default().replace(|c: char| !c.is_ascii(), "?");
-        let challenges = http_auth::ChallengeParser::new(&text).map_while(Result::ok);
-        let bearer = challenges.into_iter().find(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer"));
+        let bearer = bearer_in(&text);
         let parameter = |name: &str| {
             let (_, value) = bearer.as_ref()?.params.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?;
             Some(value.to_unescaped())
@@ -27,12 +29,16 @@ impl Challenge {
             is_refusal: true,
             metadata_url: parameter("resource_metadata"),
             scopes: parameter("scope").unwrap_or_default().split_whitespace().map(String::from).collect(),
-            error: parameter("error"),
+            wants_scope: parameter("error").is_some_and(|error| error == "insufficient_scope"),
             is_renamed: !text.is_empty() && refusal.head.header("www-authenticate").is_none(),
         }
     }
+}
 
-    pub fn wants_scope(&self) -> bool {
-        self.error.as_deref() == Some("insufficient_scope") && !self.scopes.is_empty()
-    }
+/// The parser gives up at a challenge with a bare token, as `Negotiate` has, so it starts again after that.
+fn bearer_in(text: &str) -> Option<ChallengeRef<'_>> {
+    const MOST_STARTS: usize = 32;
+    let starts = [text].into_iter().chain(text.match_indices(',').map(|(at, _)| text[at + 1..].trim_start()));
+    let mut challenges = starts.take(MOST_STARTS).flat_map(|rest| ChallengeParser::new(rest).map_while(Result::ok));
+    challenges.find(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer"))
 }

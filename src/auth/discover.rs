@@ -13,6 +13,8 @@ use crate::{
     wire::DefectKind,
 };
 
+const MOST_ISSUERS: usize = 4;
+
 struct Search<'a> {
     web: &'a Web,
     headers: HeaderMap,
@@ -20,8 +22,8 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The first document that has this member. Anything else is a miss, and the search goes on.
-    async fn first(&mut self, urls: Vec<Url>, member: &str) -> Option<JsonBuf> {
+    /// The first document that has this member, with its URL. Anything else is a miss, and the search goes on.
+    async fn first(&mut self, urls: Vec<Url>, member: &str) -> Option<(Url, JsonBuf)> {
         for url in indexmap::IndexSet::<Url>::from_iter(urls) {
             let page = self.web.send(Method::GET, &url, self.headers.clone(), None).await;
             let found = page
@@ -42,13 +44,54 @@ impl Search<'_> {
                 Ok(page) => page.status.to_string(),
                 Err(problem) => problem.message.clone(),
             };
-            self.tried.push(format!("{}: {outcome}", mask_url(&url)));
-            self.web.trace.note(format!("OAuth: {}", self.tried[self.tried.len() - 1]));
-            if found.is_some() {
-                return found;
+            let line = format!("{}: {outcome}", mask_url(&url));
+            self.web.trace.note(format!("OAuth: {line}"));
+            self.tried.push(line);
+            if let Some(document) = found {
+                return Some((url, document));
             }
         }
         None
+    }
+
+    /// The `issuer` and the metadata of an authorization server that the resource names.
+    async fn issuer(&mut self, named: &str, options: &AuthOptions) -> Result<(String, JsonBuf)> {
+        let urls = metadata_urls(&self.web.vet("authorization server", named)?);
+        let Some((_, metadata)) = self.first(urls, "issuer").await else {
+            return Err(self.in_vain(format!("the authorization server {} has no metadata", preview(named, 200))));
+        };
+        Ok((check_issuer(&metadata, named, |issuer| issuer == named, options)?, metadata))
+    }
+
+    /// The same, for the one to log in at. If none can be used, the first one's problem is told.
+    async fn choose_issuer(
+        &mut self,
+        protected: Json<'_>,
+        options: &AuthOptions,
+        last_issuer: Option<&str>,
+    ) -> Result<(String, JsonBuf)> {
+        let named: Vec<_> = protected.items("authorization_servers").filter_map(Json::as_str).collect();
+        let preferred = [options.trusted_issuer.as_deref(), last_issuer];
+        if let Some(chosen) = preferred.into_iter().flatten().find(|issuer| named.iter().any(|named| named == issuer)) {
+            return self.issuer(chosen, options).await;
+        }
+        // A given client belongs to one of them, and its secret must not go to another when that one is down.
+        let most = if options.client_id.is_some() { 1 } else { MOST_ISSUERS };
+        let mut first_problem = None;
+        for named in named.iter().take(most) {
+            match self.issuer(named, options).await {
+                Ok(found) => return Ok(found),
+                Err(problem) => first_problem = first_problem.or(Some(problem)),
+            }
+        }
+        Err(first_problem.unwrap_or_else(|| {
+            Problem::new(Code::OauthMetadata, "the protected resource metadata names no authorization server")
+                .hint("add authorization_servers to it")
+        }))
+    }
+
+    fn in_vain(&self, message: impl Into<String>) -> Problem {
+        Problem::new(Code::OauthDiscovery, message).saw("tried", self.tried.join("\n"))
     }
 }
 
@@ -82,7 +125,13 @@ fn own_path(url: &Url) -> &str {
     if url.path() == "/" { "" } else { url.path() }
 }
 
-pub async fn discover(web: &Web, challenge: &Challenge, options: &AuthOptions) -> Result<Discovery> {
+/// `last_issuer` is that of the server's stored login, which is kept to while the server still names it.
+pub async fn discover(
+    web: &Web,
+    challenge: &Challenge,
+    options: &AuthOptions,
+    last_issuer: Option<&str>,
+) -> Result<Discovery> {
     let server = &web.server;
     let mut search = Search { web, headers: HeaderMap::new(), tried: Vec::new() };
     let advertised = challenge.metadata_url.as_ref().map(|url| match server.join(url) {
@@ -90,8 +139,8 @@ pub async fn discover(web: &Web, challenge: &Challenge, options: &AuthOptions) -
         _ => web.vet("resource_metadata in the challenge", url),
     });
     let urls = advertised.transpose()?.into_iter().chain(resource_metadata_urls(server)).collect();
-    let Some(protected) = search.first(urls, "resource").await else {
-        return of_2025_03_26(search, options).await;
+    let Some((place, protected)) = search.first(urls, "resource").await else {
+        return of_2025_03_26(search, challenge, options).await;
     };
     if challenge.is_renamed {
         web.trace.defect(
@@ -102,19 +151,8 @@ pub async fn discover(web: &Web, challenge: &Challenge, options: &AuthOptions) -
         web.trace
             .defect(DefectKind::Challenge, "the refusal names no resource_metadata, so the well-known URLs were tried");
     }
-    let resource = check_resource(web, protected.view())?;
-    let Some(named) = protected.view().items("authorization_servers").find_map(Json::as_str) else {
-        return Err(Problem::new(Code::OauthMetadata, "the protected resource metadata names no authorization server")
-            .hint("add authorization_servers to it"));
-    };
-    let Some(metadata) = search.first(metadata_urls(&web.vet("authorization server", &named)?), "issuer").await else {
-        return Err(Problem::new(
-            Code::OauthDiscovery,
-            format!("the authorization server {} has no metadata", preview(&*named, 200)),
-        )
-        .saw("tried", search.tried.join("\n")));
-    };
-    let issuer = check_issuer(&metadata, &named, |issuer| issuer == named, options)?;
+    let resource = check_resource(web, protected.view(), Some(&place).filter(|_| challenge.metadata_url.is_none()))?;
+    let (issuer, metadata) = search.choose_issuer(protected.view(), options, last_issuer).await?;
     let resource_scopes = protected.view().items("scopes_supported").map(|scope| scope.plain().into()).collect();
     Ok(Discovery { resource, resource_scopes, issuer, metadata, basis: Basis::ResourceMetadata, tried: search.tried })
 }
@@ -132,39 +170,43 @@ fn check_issuer(metadata: &JsonBuf, named: &str, fits: impl Fn(&str) -> bool, op
 }
 
 /// A token is good at its resource, so the resource must be this server or a parent of it.
-fn check_resource(web: &Web, protected: Json<'_>) -> Result<String> {
+///
+/// RFC 9728, 3.3 wants the server's own URL, or the one from which `guessed_place` was derived. Many servers name a
+/// parent regardless. That gets a warning only, because the store keeps each URL's token to that URL.
+fn check_resource(web: &Web, protected: Json<'_>, guessed_place: Option<&Url>) -> Result<String> {
     let (server, resource) = (&web.server, protected.get_str("resource").unwrap_or_default());
     let folder = |url: &Url| format!("{}/", url.path().trim_end_matches('/'));
-    // A query may be all that tells two tenants apart.
-    let shares_query =
-        |url: &Url| without_secrets(url).query_pairs().all(|pair| server.query_pairs().any(|ours| ours == pair));
-    match Url::parse(&resource)
-        .ok()
-        .filter(|url| url.origin() == server.origin() && folder(server).starts_with(&folder(url)) && shares_query(url))
-    {
-        Some(url) if url.path() != server.path() => {
-            web.trace.defect(DefectKind::ResourceMismatch, format!("the metadata's resource is {url}, not {server}"))
-        }
-        Some(_) => {}
-        None => {
-            return Err(Problem::new(
-                Code::OauthMetadata,
-                "the protected resource metadata is for another resource, so no token was requested",
-            )
+    let covers_server = |url: &Url| {
+        url.origin() == server.origin()
+            && folder(server).starts_with(&folder(url))
+            // A query may be all that tells two tenants apart.
+            && without_secrets(url).query_pairs().all(|pair| server.query_pairs().any(|ours| ours == pair))
+            && url.fragment().is_none()
+    };
+    let Some(url) = Url::parse(&resource).ok().filter(covers_server) else {
+        let message = "the protected resource metadata is for another resource, so no token was requested";
+        return Err(Problem::new(Code::OauthMetadata, message)
             .saw("resource", preview(&*resource, 300))
             .saw("server", server.as_str())
             .hint("connect by that URL, or correct the public base URL in the server's configuration"));
-        }
+    };
+    let [own_place, ..] = resource_metadata_urls(&url);
+    if url.path() != server.path() && guessed_place != Some(&own_place) {
+        web.trace.defect(DefectKind::ResourceMismatch, format!("the metadata's resource is {url}, not {server}"));
     }
     Ok(resource.into())
 }
 
 /// Before protected resource metadata, the MCP server's origin was its own authorization server.
-async fn of_2025_03_26(mut search: Search<'_>, options: &AuthOptions) -> Result<Discovery> {
+async fn of_2025_03_26(mut search: Search<'_>, challenge: &Challenge, options: &AuthOptions) -> Result<Discovery> {
     let server = search.web.server.clone();
     let origin = server.origin().ascii_serialization();
     search.headers.insert(headers::VERSION, HeaderValue::from_static(Revision::Mar2025.date()));
-    let found = search.first(metadata_urls(&at_path(&server, "/")), "issuer").await;
+    let found = search.first(metadata_urls(&at_path(&server, "/")), "issuer").await.map(|(_, metadata)| metadata);
+    // Only later revisions name their metadata, and they have no default endpoints to send a secret to.
+    if found.is_none() && challenge.metadata_url.is_some() {
+        return Err(search.in_vain("the server does not serve the metadata that its challenge names"));
+    }
     let is_own = |issuer: &str| Url::parse(issuer).is_ok_and(|issuer| issuer.origin() == server.origin());
     let issuer = match &found {
         Some(metadata) => check_issuer(metadata, &origin, is_own, options)?,

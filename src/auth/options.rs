@@ -77,7 +77,7 @@ impl AuthOptions {
     ) -> Vec<String> {
         let choices = [&self.scopes, &challenge.scopes, &discovery.resource_scopes];
         let first = choices.into_iter().find(|scopes| !scopes.is_empty()).into_iter().flatten();
-        let demanded = challenge.scopes.iter().filter(|_| challenge.wants_scope());
+        let demanded = challenge.scopes.iter().filter(|_| challenge.wants_scope);
         let all: indexmap::IndexSet<&String> =
             previous.into_iter().flat_map(|login| &login.scopes).chain(first).chain(demanded).collect();
         all.into_iter().cloned().collect()

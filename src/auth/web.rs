@@ -1,10 +1,10 @@
 //! The HTTP requests of OAuth. Each goes to a URL that a server named, so each is vetted.
 
-use std::time::Duration;
+use std::{net::Ipv4Addr, time::Duration};
 
 use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
-use url::Url;
+use url::{Host, Url};
 
 use crate::{
     diagnostic::{Code, Problem, Result},
@@ -61,7 +61,7 @@ impl Web {
             .hint("connect by https; on a network that you trust, add --insecure"))
     }
 
-    /// A URL from metadata must be https, and must not point into this machine unless the server is on it.
+    /// A URL from metadata must be https, and must lead no nearer to the user than the server is (RFC 9728, 7.7).
     pub(super) fn vet(&self, what: &str, text: &str) -> Result<Url> {
         let refuse = |why: &str| {
             Problem::new(Code::OauthMetadata, format!("the {what} {why}"))
@@ -72,17 +72,15 @@ impl Web {
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or_else(|| refuse("is not an http(s) URL"))?;
-        let is_internal = if is_loopback(&url) {
-            !is_loopback(&self.server)
-        } else {
-            url.scheme() == "http" && !self.options.insecure
-        };
-        match is_internal {
-            true => Err(refuse(
+        let needs_leave =
+            url.scheme() == "http" || (is_private(&url) && !is_private(&self.server) && !is_loopback(&self.server));
+        let is_allowed =
+            if is_loopback(&url) { is_loopback(&self.server) } else { !needs_leave || self.options.insecure };
+        is_allowed.then_some(url).ok_or_else(|| {
+            refuse(
                 "is an internal or plain-http URL, probably because the server ignores its proxy's forwarded headers",
-            )),
-            false => Ok(url),
-        }
+            )
+        })
     }
 
     /// The user's headers and client certificate go only to the MCP server's own origin.
@@ -112,5 +110,40 @@ impl Web {
                 .hint("check that the authorization server is up")
         };
         tokio::time::timeout(PATIENCE, exchange).await.map_err(silent)?
+    }
+}
+
+/// Whether the host is written as an address of a private or link-local network.
+fn is_private(url: &Url) -> bool {
+    let is_private_v4 = |address: Ipv4Addr| address.is_private() || address.is_link_local();
+    match url.host() {
+        Some(Host::Ipv4(address)) => is_private_v4(address),
+        Some(Host::Ipv6(address)) => {
+            address.is_unique_local()
+                || address.is_unicast_link_local()
+                || address.to_ipv4_mapped().is_some_and(is_private_v4)
+        }
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Only judges the text. Nothing is sent.
+    fn allows(server: &str, named: &str, insecure: bool) -> bool {
+        let options = HttpOptions { insecure, ..HttpOptions::default() };
+        Web::new(&server.parse().unwrap(), &options, &Trace::default()).vet("endpoint", named).is_ok()
+    }
+
+    #[test]
+    fn only_a_nearby_server_may_name_a_private_address() {
+        for named in ["https://10.0.0.2/", "https://[fd00::9]/", "https://[::ffff:192.168.0.2]/"] {
+            assert!(!allows("https://mcp.invalid/", named, false), "{named}");
+            assert!(allows("https://mcp.invalid/", named, true), "{named}");
+            assert!(allows("https://10.0.0.1/", named, false) && allows("http://localhost/", named, false), "{named}");
+        }
+        assert!(!allows("https://mcp.invalid/", "https://localhost/", true));
     }
 }

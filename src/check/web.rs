@@ -103,7 +103,7 @@ impl Prober {
         let (web, ours) = (client.options.http.anonymous(), trace.clone());
         let relay = move |event: &crate::trace::Event| ours.defects(event.defects().1.to_vec());
         let web = Web::new(url, &web, &crate::trace::Trace::default().with(std::sync::Arc::new(relay)));
-        match discover(&web, &Challenge::of(&refusal), &client.options.auth).await {
+        match discover(&web, &Challenge::of(&refusal), &client.options.auth, None).await {
             Ok(found) if found.is_guess() => trace.defect(
                 DefectKind::NoOauth,
                 "the server answers 401 and has no OAuth metadata, so hosts cannot log in to it",

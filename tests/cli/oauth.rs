@@ -1,5 +1,6 @@
 //! OAuth against a local authorization server: logging in, staying logged in, and logging out.
 
+mod discovery;
 mod refusals;
 mod site;
 mod tenants;
