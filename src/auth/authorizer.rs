@@ -122,7 +122,7 @@ impl Authorizer {
             return Err(refusal.explain());
         }
         let (challenge, stored) = (Challenge::of(refusal), stored_login(&self.web));
-        let found = discover(&self.web, &challenge, &self.options, stored.as_ref().map(|login| &*login.issuer)).await;
+        let found = self.discover(&challenge, stored.as_ref()).await;
         let is_described = |login: &Login| found.as_ref().is_ok_and(|found| found.describes(login));
         let is_new = |login: &Login| current.as_ref().is_none_or(|sent| sent.access_token != login.access_token);
         if let Some(newer) = stored.filter(|login| is_new(login) && is_described(login) && self.options.adopts(login)) {
@@ -149,6 +149,12 @@ impl Authorizer {
         let previous = current.as_ref().filter(|login| discovery.describes(login));
         let login = self.log_in_for(refusal, &challenge, &discovery, previous, attempts).await?;
         self.adopt(&mut current, login)
+    }
+
+    async fn discover(&self, challenge: &Challenge, stored: Option<&Login>) -> Result<Discovery> {
+        // Another client may belong to another issuer.
+        let last_issuer = stored.filter(|login| self.options.allows_client_of(login)).map(|login| &*login.issuer);
+        discover(&self.web, challenge, &self.options, last_issuer).await
     }
 
     /// A token in place of one that was refused, if it can be had without the user.
@@ -203,8 +209,8 @@ impl Authorizer {
 
     /// Logs in to a server that has not asked yet. False if it shows no sign of OAuth.
     pub async fn log_in(&self) -> Result<bool> {
-        let (challenge, last_issuer) = (Challenge::default(), stored_login(&self.web).map(|login| login.issuer));
-        let discovery = discover(&self.web, &challenge, &self.options, last_issuer.as_deref()).await?;
+        let challenge = Challenge::default();
+        let discovery = self.discover(&challenge, stored_login(&self.web).as_ref()).await?;
         if discovery.is_guess() {
             return Ok(false);
         }

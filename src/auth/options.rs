@@ -61,9 +61,13 @@ impl AuthOptions {
         self.policy != Policy::Renew && self.accepts(login)
     }
 
+    pub(super) fn allows_client_of(&self, login: &Login) -> bool {
+        self.client_id.as_ref().is_none_or(|id| *id == login.client.id)
+    }
+
     /// A stored login is not used against what the flags ask for.
     pub(super) fn accepts(&self, login: &Login) -> bool {
-        self.client_id.as_ref().is_none_or(|id| *id == login.client.id)
+        self.allows_client_of(login)
             && (login.is_machine || !self.is_machine)
             && self.scopes.iter().all(|scope| login.scopes.contains(scope))
     }

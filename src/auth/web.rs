@@ -102,6 +102,9 @@ impl Web {
             let body = reply.bytes(LARGEST_DOCUMENT).await?;
             let json = JsonBuf::parse(&*String::from_utf8_lossy(&body)).ok();
             secret::learn_body(&body);
+            if json.is_none() {
+                learn_from_broken_json(&String::from_utf8_lossy(&body));
+            }
             trace.emit(EventKind::Body(Direction::ToClient, body.clone()));
             Ok(Page { status: reply.head.status, body, json })
         };
@@ -110,6 +113,15 @@ impl Web {
                 .hint("check that the authorization server is up")
         };
         tokio::time::timeout(PATIENCE, exchange).await.map_err(silent)?
+    }
+}
+
+/// An answer that cannot be parsed is shown and recorded, and its tokens may be good all the same.
+fn learn_from_broken_json(text: &str) {
+    const MOST_PIECES: usize = 1024;
+    let pieces: Vec<&str> = text.split('"').take(MOST_PIECES).collect();
+    for member in pieces.windows(3).filter(|member| member[1].trim() == ":") {
+        secret::learn_pair(member[0], member[2]);
     }
 }
 

@@ -70,4 +70,7 @@ fn a_login_stays_with_its_issuer_while_that_is_listed() {
     site.books().access.clear();
     site.run(ECHO).prints("hi\n");
     assert!(other.issuer.steps().is_empty());
+
+    site.run(&format!("login SERVER {MACHINE} --client-secret {SECRET}"));
+    assert_eq!(other.grants(), ["client_credentials"]);
 }

@@ -106,3 +106,18 @@ fn logout_names_the_token_that_was_not_revoked() {
     site.run("logout SERVER").warns().says("did not revoke the access token").says("unsupported_token_type");
     assert!(site.books().refresh.is_empty());
 }
+
+#[test]
+fn an_answer_that_cannot_be_parsed_shows_no_token() {
+    let deep = format!(r#"{{"access_token": "open-sesame", "more": {}{}}}"#, "[".repeat(100_000), "]".repeat(100_000));
+    each([r#"{"access_token": "open-sesame", "token_type": "Bearer",}"#.to_owned(), deep], |body| {
+        let server = Script::modern().on("*", move |turn| match turn.got.path() {
+            "/token" => turn.respond(200, &[JSON], body.clone()),
+            _ => turn.respond(401, &[("WWW-Authenticate", "Bearer")], ""),
+        });
+        let server = server.http();
+        let line = format!("login SERVER {MACHINE} --client-secret other-word -vv --record all.jsonl");
+        server.run(&line).fails(4, "oauth-token").never_says("sesame");
+        assert!(!String::from_utf8_lossy(&server.sandbox.read("all.jsonl")).contains("sesame"));
+    });
+}
