@@ -133,15 +133,23 @@ fn no_token(login: &Login, why: &str) -> Problem {
     Problem::new(Code::OauthToken, format!("{} gave no token: {}", login.issuer, preview(why, 300)))
 }
 
+/// Adds what to do about an error code of the authorization endpoint or the token endpoint.
+pub(super) fn advise_on(problem: Problem, error: &str, resource: &str) -> Problem {
+    match error {
+        "invalid_target" => problem.saw("resource", resource).hint(
+            "the authorization server does not know that resource: register it there exactly so, to the trailing slash",
+        ),
+        "invalid_scope" => problem.hint("choose the scopes with --scope"),
+        _ => problem,
+    }
+}
+
 fn explain(login: &Login, error: BasicRequestTokenError<Problem>) -> Problem {
-    const UNKNOWN_RESOURCE: &str =
-        "the authorization server does not know that resource: register it there exactly so, to the trailing slash";
     match error {
         RequestTokenError::Request(problem) => problem,
-        RequestTokenError::ServerResponse(response) if response.error().as_ref() == "invalid_target" => {
-            no_token(login, &response.to_string()).saw("resource", &login.resource).hint(UNKNOWN_RESOURCE)
+        RequestTokenError::ServerResponse(response) => {
+            advise_on(no_token(login, &response.to_string()), response.error().as_ref(), &login.resource)
         }
-        RequestTokenError::ServerResponse(response) => no_token(login, &response.to_string()),
         RequestTokenError::Parse(_, body) => {
             no_token(login, "its answer is not a token response").saw("body", preview(body, 300))
         }

@@ -5,7 +5,7 @@ use url::Url;
 
 use super::{
     AuthOptions, Discovery, Web,
-    callback::{Callback, code_in},
+    callback::{Callback, Redirect, code_in},
     grant::{self, Grant},
     register,
     store::{AuthMethod, Login, OauthClient, Store},
@@ -14,6 +14,9 @@ use crate::{
     diagnostic::{Code, Problem, Result},
     secret,
 };
+
+/// RFC 6749, 10.10 recommends 160 bits, and the crate would give 128.
+const STATE_BYTES: u32 = 24;
 
 /// A login that nothing known stands in the way of. Making one sends nothing.
 pub(super) struct Prepared<'a> {
@@ -148,13 +151,16 @@ async fn authorize(
     identity: Identity,
     scopes: &[String],
 ) -> Result<(OauthClient, Grant)> {
-    let (callback, client) = match identity {
-        Identity::Known(client) => (Callback::listen(client.callback_port).await?, client),
-        Identity::RegisterAt(registry) => {
-            let callback = Callback::listen(options.callback_port).await?;
-            let client = register::register(web, discovery, &registry, &callback.uri, scopes).await?;
-            (callback, client)
-        }
+    let registered_port = match &identity {
+        Identity::Known(client) => client.callback_port,
+        Identity::RegisterAt(_) => None,
+    };
+    let redirect = options.callback_port.map(Redirect::at_port);
+    let callback =
+        Callback::listen(redirect.unwrap_or_else(|| Redirect::at_port(registered_port.unwrap_or(0)))).await?;
+    let client = match identity {
+        Identity::Known(client) => client,
+        Identity::RegisterAt(registry) => register::register(web, discovery, &registry, &callback.uri, scopes).await?,
     };
     let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
     secret::learn(verifier.secret());
@@ -162,7 +168,7 @@ async fn authorize(
     let (page, state) = BasicClient::new(ClientId::new(client.id.clone()))
         .set_auth_uri(AuthUrl::from_url(endpoint))
         .set_redirect_uri(RedirectUrl::from_url(redirect_uri.clone()))
-        .authorize_url(CsrfToken::new_random)
+        .authorize_url(|| CsrfToken::new_random_len(STATE_BYTES))
         .add_scopes(scopes.iter().cloned().map(Scope::new))
         .add_extra_param("resource", &discovery.resource)
         .set_pkce_challenge(challenge)

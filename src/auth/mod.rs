@@ -14,6 +14,7 @@ mod store;
 mod web;
 
 pub use authorizer::{Attempts, Authorizer};
+pub use callback::Redirect;
 pub use challenge::Challenge;
 pub use discover::discover;
 pub use login::{Ending, logout};

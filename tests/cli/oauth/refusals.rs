@@ -186,6 +186,7 @@ fn a_redirect_that_is_denied_or_not_ours_is_never_redeemed() {
         vec![("code", "")],
         vec![("code", ""), ("error", "access_denied"), ("error_description", "The user said no.")],
         vec![("code", ""), ("error", "invalid_target")],
+        vec![("code", ""), ("error", "invalid_scope")],
     ];
     snapshot!(each(redirects, |redirect| {
         let site = Site::new().with(|books| books.redirect = redirect);
