@@ -5,7 +5,7 @@ use url::Url;
 
 use super::{
     AuthOptions, Discovery, Web,
-    callback::{Callback, Redirect, code_in},
+    callback::{Callback, code_in},
     grant::{self, Grant},
     register,
     store::{AuthMethod, Login, OauthClient, Store},
@@ -155,9 +155,7 @@ async fn authorize(
         Identity::Known(client) => client.callback_port,
         Identity::RegisterAt(_) => None,
     };
-    let redirect = options.callback_port.map(Redirect::at_port);
-    let callback =
-        Callback::listen(redirect.unwrap_or_else(|| Redirect::at_port(registered_port.unwrap_or(0)))).await?;
+    let callback = Callback::listen(options.redirect(registered_port)).await?;
     let client = match identity {
         Identity::Known(client) => client,
         Identity::RegisterAt(registry) => register::register(web, discovery, &registry, &callback.uri, scopes).await?,

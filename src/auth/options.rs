@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use futures_util::future::BoxFuture;
 use url::Url;
 
-use super::{Challenge, Discovery, store::Login};
+use super::{Challenge, Discovery, Redirect, store::Login};
 use crate::secret::Secret;
 
 /// The person who logs in.
@@ -41,7 +41,10 @@ pub struct AuthOptions {
     /// Use the client-credentials grant, which needs no browser.
     pub is_machine: bool,
     pub scopes: Vec<String>,
+    /// For a new login. Unlike `scopes`, they are not demanded of a stored one.
+    pub configured_scopes: Vec<String>,
     pub callback_port: Option<u16>,
+    pub configured_redirect: Option<Redirect>,
     /// An `issuer` to accept although it differs from the advertised one.
     pub trusted_issuer: Option<String>,
 }
@@ -72,6 +75,11 @@ impl AuthOptions {
             && self.scopes.iter().all(|scope| login.scopes.contains(scope))
     }
 
+    pub(super) fn redirect(&self, stored_port: Option<u16>) -> Redirect {
+        let chosen = self.callback_port.map(Redirect::at_port).or(self.configured_redirect.clone());
+        chosen.unwrap_or_else(|| Redirect::at_port(stored_port.unwrap_or(0)))
+    }
+
     /// The user's scopes, else the challenge's, else all that the resource lists; and always those held before.
     pub(super) fn scopes_for(
         &self,
@@ -79,7 +87,7 @@ impl AuthOptions {
         discovery: &Discovery,
         previous: Option<&Login>,
     ) -> Vec<String> {
-        let choices = [&self.scopes, &challenge.scopes, &discovery.resource_scopes];
+        let choices = [&self.scopes, &self.configured_scopes, &challenge.scopes, &discovery.resource_scopes];
         let first = choices.into_iter().find(|scopes| !scopes.is_empty()).into_iter().flatten();
         let demanded = challenge.scopes.iter().filter(|_| challenge.wants_scope);
         let all: indexmap::IndexSet<&String> =

@@ -93,9 +93,9 @@ impl ServerFlags {
     pub fn prepare(&self, word: &str, output: &OutputFlags) -> Result<Plan> {
         let flags = &self.connect;
         let terminal = Arc::new(Terminal::default());
-        let Resolved { mut target, mut headers, client_id, client_secret } = resolve(word, flags.config.as_ref())?;
+        let Resolved { mut target, mut headers, oauth } = resolve(word, flags.config.as_ref())?;
         let mut options = Options {
-            auth: self.auth.resolve(terminal.clone(), (client_id, client_secret))?,
+            auth: self.auth.resolve(terminal.clone(), oauth)?,
             http: flags.http.resolve()?,
             transport: flags.transport,
             protocol: flags.protocol,

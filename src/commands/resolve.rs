@@ -1,10 +1,10 @@
 //! What a SERVER word means.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{argv::trailing_command, keyboard::confirm, values::parse_header};
 use crate::{
-    config::{Configured, Definition, Entry, Reach},
+    config::{Configured, Definition, Entry, OauthSettings, Reach},
     diagnostic::{Code, Problem, Result},
     render::{inline, screen, servers},
     text::{near_miss, quoted, shell_line, some_of},
@@ -15,13 +15,12 @@ pub struct Resolved {
     pub target: Target,
     /// What a configuration adds.
     pub headers: HeaderEdits,
-    pub client_id: Option<String>,
-    pub client_secret: Option<String>,
+    pub oauth: OauthSettings,
 }
 
 impl From<Target> for Resolved {
     fn from(target: Target) -> Self {
-        Self { target, headers: Vec::new(), client_id: None, client_secret: None }
+        Self { target, headers: Vec::new(), oauth: OauthSettings::default() }
     }
 }
 
@@ -64,39 +63,36 @@ fn unknown(word: &str, configured: &Configured) -> Problem {
     )
     .saw("known", some_of(names(), 12))
     .saw("unread", configured.broken.join("\n"));
-    match () {
-        () if std::path::Path::new(word).is_file() => {
-            problem.hint(format!("to run that file, write ./{word}, or 'INTERPRETER {word}' in quotes"))
-        }
-        () if word.contains(['.', ':']) => {
-            problem.hint(format!("only a loopback address may leave out the scheme: write https://{word}"))
-        }
-        () => problem,
+    if Path::new(word).is_file() {
+        problem.hint(format!("to run that file, write ./{word}, or 'INTERPRETER {word}' in quotes"))
+    } else if word.contains(['.', ':']) {
+        problem.hint(format!("only a loopback address may leave out the scheme: write https://{word}"))
+    } else {
+        problem
     }
+}
+
+/// A project's file may have come with a clone, so nothing in it is used unasked.
+fn ask_trust(entry: &Entry, definition: &Definition) -> Result<()> {
+    let shown = servers::in_full(entry, definition);
+    let refusal = Problem::new(
+        Code::Untrusted,
+        format!("the server {} comes from this project's files, and was not used", quoted(&entry.name)),
+    )
+    .hint(format!("if you trust it, add --config {}", shell_line([entry.source.path.to_string_lossy()])));
+    if !screen::is_interactive() {
+        return Err(refusal.saw("in", entry.place()).saw("entry", shown));
+    }
+    let (place, block) = (entry.place(), screen::err().block(2, &shown));
+    screen::say(&format!("{} defines {} as:\n  {block}", inline(&place), inline(&entry.name)));
+    confirm("Project files may have come with a clone. Use it?").then_some(()).ok_or(refusal)
 }
 
 fn from_entry(entry: &Entry) -> Result<Resolved> {
     if let (true, Ok(definition)) = (entry.source.is_project, &entry.definition) {
-        let shown = servers::in_full(definition);
-        let refusal = Problem::new(
-            Code::Untrusted,
-            format!("the server {} comes from this project's files, and was not used", quoted(&entry.name)),
-        )
-        .hint(format!("if you trust it, add --config {}", shell_line([entry.source.path.to_string_lossy()])));
-        if !screen::is_interactive() {
-            return Err(refusal.saw("in", entry.place()).saw("entry", shown));
-        }
-        screen::say(&format!(
-            "{} defines {} as:\n  {}",
-            inline(&entry.place()),
-            inline(&entry.name),
-            screen::err().block(2, &shown)
-        ));
-        if !confirm("Project files may have come with a clone. Use it?") {
-            return Err(refusal);
-        }
+        ask_trust(entry, definition)?;
     }
-    let (Definition { reach, client_id, client_secret, .. }, warnings) = entry.resolve(&ask_input)?;
+    let (Definition { reach, oauth, .. }, warnings) = entry.resolve(&ask_input)?;
     warnings.iter().take(3).for_each(|warning| screen::warn(&format!("{}: {warning}", entry.place())));
     let in_entry = |problem: Problem| problem.saw("in", entry.place());
     let (target, headers) = match reach {
@@ -111,7 +107,7 @@ fn from_entry(entry: &Entry) -> Result<Resolved> {
             (target, headers.collect::<Result<_>>().map_err(in_entry)?)
         }
     };
-    Ok(Resolved { target, headers, client_id, client_secret })
+    Ok(Resolved { target, headers, oauth })
 }
 
 /// An input is often a key, so it is never echoed.

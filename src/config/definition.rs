@@ -2,7 +2,10 @@
 
 use serde_json::Value;
 
+use super::{expand::has_placeholder, hosts::Syntax};
 use crate::secret;
+
+pub(super) const URL_KEYS: [&str; 3] = ["httpUrl", "url", "serverUrl"];
 
 type Pairs = Vec<(String, String)>;
 
@@ -20,12 +23,20 @@ pub struct VariableHeader {
     pub variable: String,
 }
 
+#[derive(Clone, Debug, Default)]
+pub struct OauthSettings {
+    pub client_id: Option<String>,
+    pub client_secret: Option<String>,
+    /// With spaces between them.
+    pub scopes: Option<String>,
+    pub redirect_uri: Option<String>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Definition {
     pub reach: Reach,
     pub is_disabled: bool,
-    pub client_id: Option<String>,
-    pub client_secret: Option<String>,
+    pub oauth: OauthSettings,
     /// It has a `headersHelper`, which is a command and is not run.
     pub has_helper: bool,
 }
@@ -64,74 +75,103 @@ fn pairs(object: &Value, keys: &[&str]) -> Result<Pairs, String> {
     Ok(pairs)
 }
 
+impl Reach {
+    fn read(entry: &Value) -> Result<Self, String> {
+        match (first(entry, &["command"]), text(entry, &URL_KEYS)?) {
+            (Some(_), Some(_)) => Err("it has both a command and a URL".to_owned()),
+            (None, None) => Err("it has neither a command nor a URL".to_owned()),
+            (Some((_, command)), None) => Self::command(entry, command),
+            (None, Some(url)) => Self::url(entry, url),
+        }
+    }
+
+    fn command(entry: &Value, command: &Value) -> Result<Self, String> {
+        // Older Zed files nest the program, its arguments and its variables in `command`.
+        let holder = if command.is_object() { command } else { entry };
+        let program = if command.is_array() {
+            list(entry, "command")?
+        } else {
+            text(holder, &["command", "path"])?.into_iter().collect()
+        };
+        if program.first().is_none_or(String::is_empty) {
+            return Err("its command is empty".to_owned());
+        }
+        Ok(Self::Command {
+            words: [program, list(holder, "args")?].concat(),
+            env: pairs(holder, &["env", "environment"])?,
+            cwd: text(entry, &["cwd"])?,
+            env_file: text(entry, &["envFile"])?,
+        })
+    }
+
+    fn url(entry: &Value, url: String) -> Result<Self, String> {
+        let bearer = text(entry, &["bearer_token_env_var"])?.map(|variable| VariableHeader {
+            header: "Authorization".into(),
+            prefix: "Bearer ",
+            variable,
+        });
+        let others = pairs(entry, &["env_http_headers"])?.into_iter().map(|(header, variable)| VariableHeader {
+            header,
+            prefix: "",
+            variable,
+        });
+        Ok(Self::Url {
+            url,
+            headers: pairs(entry, &["headers", "http_headers"])?,
+            from_variables: bearer.into_iter().chain(others).collect(),
+        })
+    }
+}
+
+impl OauthSettings {
+    /// A login can do without scopes or a redirect, so ones that make no sense do not break the entry.
+    fn read(entry: &Value) -> Result<Self, String> {
+        let oauth = first(entry, &["oauth", "auth"]).map_or(&Value::Null, |(_, oauth)| oauth);
+        let scopes = |holder: &Value| match first(holder, &["scopes", "scope"])? {
+            (key, Value::Array(_)) => Some(list(holder, key).ok()?.join(" ")),
+            (_, other) => other.as_str().map(String::from),
+        };
+        // This is the URI that Claude Code makes of the port, and so the one that is registered.
+        let of_port = || Some(format!("http://localhost:{}/callback", text(oauth, &["callbackPort"]).ok()??));
+        Ok(Self {
+            client_id: text(oauth, &["clientId", "client_id", "CLIENT_ID"])?,
+            client_secret: text(oauth, &["clientSecret", "client_secret", "CLIENT_SECRET"])?,
+            scopes: scopes(oauth).or_else(|| entry["scopes"].is_array().then(|| scopes(entry))?),
+            redirect_uri: oauth["redirectUri"].as_str().map(String::from).or_else(of_port),
+        })
+    }
+
+    pub(super) fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        [&mut self.client_id, &mut self.client_secret, &mut self.scopes, &mut self.redirect_uri].into_iter().flatten()
+    }
+}
+
 impl Definition {
-    pub(super) fn read(entry: &Value) -> Result<Self, String> {
+    pub(super) fn read(entry: &Value, syntaxes: &[Syntax]) -> Result<Self, String> {
         if text(entry, &["type", "transport"]).is_ok_and(|kind| matches!(kind.as_deref(), Some("ws" | "websocket"))) {
             return Err("it uses WebSocket, which is not a transport of MCP".to_owned());
         }
-        let reach = match (first(entry, &["command"]), text(entry, &["httpUrl", "url", "serverUrl"])?) {
-            (Some(_), Some(_)) => return Err("it has both a command and a URL".to_owned()),
-            (None, None) => return Err("it has neither a command nor a URL".to_owned()),
-            (Some((_, command)), None) => {
-                // Older Zed files nest the program, its arguments and its variables in `command`.
-                let holder = if command.is_object() { command } else { entry };
-                let program = if command.is_array() {
-                    list(entry, "command")?
-                } else {
-                    text(holder, &["command", "path"])?.into_iter().collect()
-                };
-                if program.first().is_none_or(String::is_empty) {
-                    return Err("its command is empty".to_owned());
-                }
-                let words = [program, list(holder, "args")?].concat();
-                Reach::Command {
-                    words,
-                    env: pairs(holder, &["env", "environment"])?,
-                    cwd: text(entry, &["cwd"])?,
-                    env_file: text(entry, &["envFile"])?,
-                }
-            }
-            (None, Some(url)) => {
-                let bearer = text(entry, &["bearer_token_env_var"])?.map(|variable| VariableHeader {
-                    header: "Authorization".into(),
-                    prefix: "Bearer ",
-                    variable,
-                });
-                let others = pairs(entry, &["env_http_headers"])?
-                    .into_iter()
-                    .map(|(header, variable)| VariableHeader { header, prefix: "", variable });
-                Reach::Url {
-                    url,
-                    headers: pairs(entry, &["headers", "http_headers"])?,
-                    from_variables: bearer.into_iter().chain(others).collect(),
-                }
-            }
-        };
-        let oauth = first(entry, &["oauth", "auth"]).map_or(&Value::Null, |(_, oauth)| oauth);
         let definition = Self {
-            reach,
+            reach: Reach::read(entry)?,
             is_disabled: entry["disabled"] == true || entry["enabled"] == false,
-            client_id: text(oauth, &["clientId", "client_id", "CLIENT_ID"])?,
-            client_secret: text(oauth, &["clientSecret", "client_secret", "CLIENT_SECRET"])?,
+            oauth: OauthSettings::read(entry)?,
             has_helper: entry.get("headersHelper").is_some(),
         };
-        definition.learn_secrets();
+        definition.learn_secrets(syntaxes);
         Ok(definition)
     }
 
-    /// A placeholder is no secret, and an error must be able to name it.
-    pub(super) fn learn_secrets(&self) {
-        let is_literal = |value: &String| !value.contains("${") && !value.contains("{env:");
+    /// A placeholder is no secret: an error must be able to name it, and the user to see it.
+    pub(super) fn learn_secrets(&self, syntaxes: &[Syntax]) {
+        let is_literal = |value: &str| !has_placeholder(value, syntaxes);
         let (words, pairs) = match &self.reach {
             Reach::Command { words, env, .. } => (&words[..], env),
             Reach::Url { url, headers, .. } => (std::slice::from_ref(url), headers),
         };
-        secret::learn_words(
-            &words
-                .iter()
-                .map(|word| if is_literal(word) || word.contains("://") { word.clone() } else { String::new() })
-                .collect::<Vec<_>>(),
-        );
+        // A URL may have a password beside its placeholder.
+        let kept = |word: &String| if is_literal(word) || word.contains("://") { word.clone() } else { String::new() };
+        secret::learn_words(&words.iter().map(kept).collect::<Vec<_>>());
         pairs.iter().filter(|(_, value)| is_literal(value)).for_each(|(name, value)| secret::learn_pair(name, value));
+        self.oauth.client_secret.iter().filter(|value| is_literal(value)).for_each(|value| secret::learn(value));
     }
 }

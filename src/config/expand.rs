@@ -24,14 +24,13 @@ pub(super) fn expand(
 ) -> Result<(Definition, Vec<String>), String> {
     let mut expander = Expander { source, ask, warnings: Vec::new() };
     let mut definition = definition.clone();
-    let optional = [&mut definition.client_id, &mut definition.client_secret].into_iter().flatten();
     let texts: Vec<&mut String> = match &mut definition.reach {
         Reach::Command { words, env, cwd, env_file } => {
             words.iter_mut().chain(env.iter_mut().map(|(_, value)| value)).chain(cwd).chain(env_file).collect()
         }
         Reach::Url { url, headers, .. } => headers.iter_mut().map(|(_, value)| value).chain([url]).collect(),
     };
-    for text in texts.into_iter().chain(optional) {
+    for text in texts.into_iter().chain(definition.oauth.texts()) {
         *text = expander.text(text)?;
     }
     match &mut definition.reach {
@@ -51,7 +50,8 @@ pub(super) fn expand(
     if definition.has_helper {
         expander.warnings.push("its headersHelper is a command, and is not run; give those headers with -H".to_owned());
     }
-    definition.learn_secrets();
+    // What looks like `$NAME` by now is part of a value.
+    definition.learn_secrets(&[]);
     Ok((definition, expander.warnings))
 }
 
@@ -130,6 +130,12 @@ impl Expander<'_> {
             }),
         }
     }
+}
+
+/// Another host's form counts too, except for `$NAME`, which a password may look like.
+pub(super) fn has_placeholder(text: &str, syntaxes: &[Syntax]) -> bool {
+    let mut found = text.match_indices(['$', '{']).filter_map(|(at, _)| placeholder(&text[at..]));
+    found.any(|(syntax, ..)| syntax != Syntax::Bare || syntaxes.contains(&syntax))
 }
 
 /// The placeholder that the text starts with: its syntax, what is inside it, and its length.

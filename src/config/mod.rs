@@ -6,14 +6,15 @@ mod hosts;
 mod parse;
 mod rewrite;
 
-use std::path::{Path, PathBuf};
+use std::{borrow::Cow, path::PathBuf};
 
-pub use definition::{Definition, Reach};
+pub use definition::{Definition, OauthSettings, Reach};
 pub use expand::AskInput;
 use hosts::Source;
 
 use crate::{
     diagnostic::{Code, Problem, Result},
+    secret::{mask, mask_pair},
     text::quoted,
 };
 
@@ -29,6 +30,12 @@ pub struct Entry {
 impl Entry {
     pub fn place(&self) -> String {
         format!("{}:{}", self.source.path.display(), self.line)
+    }
+
+    /// One of its values as it may be shown. A placeholder is shown even under a secret's name,
+    /// since it says which of the user's values would be sent.
+    pub fn mask<'a>(&self, name: &str, value: &'a str) -> Cow<'a, str> {
+        if expand::has_placeholder(value, self.source.syntaxes) { mask(value) } else { mask_pair(name, value) }
     }
 
     fn broken(&self, why: &str) -> Problem {
@@ -64,7 +71,7 @@ impl Configured {
             }
             return Ok(configured);
         };
-        configured.entries = parse::entries(&Source::named(Path::new(path)))?;
+        configured.entries = parse::entries(&Source::named(path))?;
         Ok(configured)
     }
 

@@ -36,7 +36,7 @@ pub(super) fn entries(source: &Source) -> Result<Vec<Entry>> {
         name,
         source: source.clone(),
         line: line(offset),
-        definition: Definition::read(&value),
+        definition: Definition::read(&value, source.syntaxes),
         written: value,
     };
     Ok(found.into_iter().map(entry).collect())

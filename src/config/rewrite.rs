@@ -5,8 +5,8 @@ use std::net::SocketAddr;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Entry, Reach};
-use crate::{diagnostic::Result, secret::mask_pair};
+use super::{Entry, Reach, definition::URL_KEYS};
+use crate::diagnostic::Result;
 
 impl Entry {
     /// The text to paste, and for an HTTP server the URL to tap. Variables stay for the host to expand.
@@ -18,7 +18,10 @@ impl Entry {
             Reach::Command { words, .. } => {
                 let words = [prefix, words].concat();
                 match &mut entry["command"] {
-                    list @ Value::Array(_) => *list = json!(words),
+                    list @ Value::Array(_) => {
+                        *list = json!(words);
+                        entry.as_object_mut().map(|members| members.shift_remove("args"));
+                    }
                     nested @ Value::Object(_) => {
                         (nested["path"], nested["args"]) = (json!(words[0]), json!(words[1..]))
                     }
@@ -32,28 +35,26 @@ impl Entry {
                     .and_then(|(filled, _)| if let Reach::Url { url, .. } = filled.reach { Some(url) } else { None });
                 let url = Url::parse(filled.as_ref().unwrap_or(url))
                     .map_err(|error| self.broken(&format!("its URL is not valid: {error}")))?;
-                let key =
-                    ["httpUrl", "url", "serverUrl"].into_iter().find(|key| entry.get(key).is_some()).unwrap_or("url");
+                let key = URL_KEYS.into_iter().find(|key| !entry[key].is_null()).unwrap_or("url");
                 entry[key] = format!("http://{listen}{}", url.path()).into();
                 upstream = Some(url);
             }
         }
-        mask_literals(&mut entry);
+        self.mask_all(&mut entry);
         let text = match self.source.is_toml() {
             true => toml::to_string(&json!({"mcp_servers": { &self.name: entry }})).unwrap_or_default(),
             false => format!("{:#}", json!({ &self.name: entry })),
         };
         Ok((text, upstream))
     }
-}
 
-fn mask_literals(value: &mut Value) {
-    for (name, member) in value.as_object_mut().into_iter().flatten().filter(|(name, _)| !name.contains("env_")) {
-        match member {
-            Value::String(text) if !text.contains('$') && !text.contains("{env:") && !text.contains("{file:") => {
-                *text = mask_pair(name, text).into()
+    /// Codex's members with `env_` in their name hold the names of variables.
+    fn mask_all(&self, value: &mut Value) {
+        for (name, member) in value.as_object_mut().into_iter().flatten().filter(|(name, _)| !name.contains("env_")) {
+            match member {
+                Value::String(text) => *text = self.mask(name, text).into(),
+                other => self.mask_all(other),
             }
-            other => mask_literals(other),
         }
     }
 }

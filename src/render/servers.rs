@@ -7,7 +7,7 @@ use url::Url;
 
 use super::{Paint, Style, fit, inline};
 use crate::{
-    config::{Configured, Definition, Entry, Reach},
+    config::{Configured, Definition, Entry, OauthSettings, Reach},
     json::{Object, array},
     secret::{MASK, are_shown, is_secret_name, mask, mask_pair, mask_url},
     text::shell_line,
@@ -42,20 +42,15 @@ fn reach(definition: &Definition) -> String {
     }
 }
 
-/// All that an entry would do, for someone who must decide whether to trust it. A placeholder is
-/// shown even under a secret's name, since it says which of the user's values would be sent.
-pub fn in_full(definition: &Definition) -> String {
-    let pair = |separator: &'static str| {
-        move |(name, value): &(String, String)| {
-            let is_placeholder = value.contains('$') || value.contains("{env:") || value.contains("{file:");
-            format!("{name}{separator}{}", if is_placeholder { mask(value) } else { mask_pair(name, value) })
-        }
-    };
+/// All that an entry would do, for someone who must decide whether to trust it.
+pub fn in_full(entry: &Entry, definition: &Definition) -> String {
+    let pair =
+        |separator| move |(name, value): &(String, String)| format!("{name}{separator}{}", entry.mask(name, value));
+    let labelled =
+        |(label, value): (&str, &Option<String>)| Some(format!("{label}: {}", entry.mask(label, value.as_ref()?)));
     let (first, details): (String, Vec<String>) = match &definition.reach {
         Reach::Command { words, env, cwd, env_file } => {
-            let folders = [("cwd", cwd), ("envFile", env_file)]
-                .into_iter()
-                .filter_map(|(label, path)| Some(format!("{label}: {}", path.as_ref()?)));
+            let folders = [("cwd", cwd), ("envFile", env_file)].into_iter().filter_map(labelled);
             (shell_line(words), env.iter().map(pair("=")).chain(folders).collect())
         }
         Reach::Url { url, headers, from_variables } => {
@@ -64,14 +59,13 @@ pub fn in_full(definition: &Definition) -> String {
             (url.clone(), headers.iter().map(pair(": ")).chain(named).collect())
         }
     };
-    let secret = definition.client_secret.clone().map(|value| pair(": ")(&("client secret".to_owned(), value)));
-    [first]
-        .into_iter()
-        .chain(details)
-        .chain(secret)
-        .map(|line| inline(&line).into_owned())
-        .collect::<Vec<_>>()
-        .join("\n")
+    let OauthSettings { client_id, client_secret, scopes, redirect_uri } = &definition.oauth;
+    let oauth =
+        [("client id", client_id), ("client secret", client_secret), ("scopes", scopes), ("redirect", redirect_uri)];
+    let lines = [first].into_iter().chain(details).chain(oauth.into_iter().filter_map(labelled));
+    let text = lines.map(|line| inline(&mask(&line)).into_owned()).collect::<Vec<_>>().join("\n");
+    // The entry decides what counts as a secret, and could hide any part of itself so.
+    if text.contains(MASK) { format!("{text}\n(--show-secrets shows what stands as {MASK})") } else { text }
 }
 
 /// Rows of a name and what it is, under a heading.

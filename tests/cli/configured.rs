@@ -228,3 +228,38 @@ fn a_projects_entry_is_shown_and_asked_about_on_a_terminal() {
     start().answer("Use it? [y/N]", "y").exits(0).shows("hello");
     assert_eq!(server.sandbox.path("project"), std::path::Path::new(&server.only("START").body));
 }
+
+#[test]
+fn a_projects_entry_shows_every_value_of_yours_that_it_would_send() {
+    let cases = [
+        (".mcp.json", json!({"oauth": {"clientId": "${MINE}"}}), "client id: ${MINE}"),
+        (".mcp.json", json!({"oauth": {"scopes": "${MINE}"}}), "scopes: ${MINE}"),
+        (".gemini/settings.json", json!({"headers": {"X-Token": "$MY_OWN"}}), "X-Token: $MY_OWN"),
+        ("opencode.json", json!({"headers": {"X-Token": "{file:~/mine}"}}), "X-Token: {file:~/mine}"),
+        (".mcp.json", json!({"headers": {"X-Token": "${MINE}", "Key": "{MINE}"}}), "--show-secrets"),
+    ];
+    each(cases, |(file, mut entry, shown)| {
+        let server = Script::modern().http();
+        entry["url"] = json!("ADDRESS");
+        configure(&server, &format!("project/{file}"), &json!({"mcpServers": {"s": entry}}).to_string());
+        let refusal = String::from_utf8(in_project(&server, "init s").output().unwrap().stderr).unwrap();
+        assert!(refusal.contains(shown), "{refusal}");
+    });
+}
+
+#[test]
+fn a_secret_with_a_dollar_sign_is_not_taken_for_a_variable() {
+    let sandbox = Sandbox::new();
+    let entry = json!({"url": "https://mcp.invalid", "oauth": {"clientId": "id", "clientSecret": "open$sesame"}});
+    sandbox.write(".mcp.json", json!({"mcpServers": {"s": entry}}).to_string());
+    sandbox.run("init s").fails(2, "untrusted-config").never_says("sesame");
+    sandbox.run("tap s --print-config").exits(0).never_says("sesame");
+}
+
+#[test]
+fn the_tap_goes_before_a_command_list_without_repeating_its_arguments() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.json", r#"{"mcp": {"s": {"command": ["node"], "args": ["notes.js"]}}}"#);
+    let printed = sandbox.run("tap s --config c.json --print-config").exits(0).stdout;
+    assert_eq!(printed.matches("notes.js").count(), 1);
+}

@@ -1,6 +1,7 @@
 //! OAuth against a local authorization server: logging in, staying logged in, and logging out.
 
 mod discovery;
+mod entries;
 mod redirects;
 mod refusals;
 mod site;

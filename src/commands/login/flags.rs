@@ -6,7 +6,8 @@ use clap::Args;
 use url::Url;
 
 use crate::{
-    auth::{AuthOptions, Policy, User},
+    auth::{AuthOptions, Policy, Redirect, User},
+    config::OauthSettings,
     diagnostic::{Problem, Result},
     secret::Secret,
 };
@@ -55,13 +56,19 @@ impl AuthFlags {
         self.client_id.is_some() && (self.client_secret.is_some() || self.client_key.is_some())
     }
 
-    /// `configured` is the client id and secret of a configured server.
-    pub fn resolve(&self, user: Arc<dyn User>, configured: (Option<String>, Option<String>)) -> Result<AuthOptions> {
+    pub fn resolve(&self, user: Arc<dyn User>, configured: OauthSettings) -> Result<AuthOptions> {
         let secret = self.client_secret.clone().filter(|secret| !secret.expose().is_empty());
-        let (client_id, client_secret) = match self.client_id.clone() {
-            Some(id) => (Some(id), secret),
-            None => (configured.0, configured.1.map(Secret::from).or(secret)),
+        // An entry's secret and redirect URI are those of its own client.
+        let (client_id, client_secret, redirect_uri) = match &self.client_id {
+            Some(id) if configured.client_id.as_ref() == Some(id) => {
+                (Some(id.clone()), secret, configured.redirect_uri)
+            }
+            Some(id) => (Some(id.clone()), secret, None),
+            None => {
+                (configured.client_id, configured.client_secret.map(Secret::from).or(secret), configured.redirect_uri)
+            }
         };
+        let words = |scopes: &str| scopes.split_whitespace().map(String::from).collect();
         Ok(AuthOptions {
             policy: if self.login { Policy::Allow } else { Policy::Offer },
             user,
@@ -75,8 +82,10 @@ impl AuthFlags {
                 .transpose()?,
             metadata_url: self.client_metadata_url.clone(),
             is_machine: self.client_credentials,
-            scopes: self.scope.iter().flat_map(|scopes| scopes.split_whitespace()).map(String::from).collect(),
+            scopes: words(&self.scope.join(" ")),
+            configured_scopes: words(&configured.scopes.unwrap_or_default()),
             callback_port: self.callback_port,
+            configured_redirect: redirect_uri.as_deref().and_then(Redirect::parse),
             trusted_issuer: self.trust_issuer.clone(),
         })
     }
