@@ -70,7 +70,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l protocol -d 'Use 
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l record -d 'Add all that happens to this recording' -r -F
@@ -121,7 +121,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l protocol -d 'Use 
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l record -d 'Add all that happens to this recording' -r -F
@@ -176,7 +176,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l protocol -d '
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l record -d 'Add all that happens to this recording' -r -F
@@ -228,7 +228,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l protocol -d 'Use 
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l record -d 'Add all that happens to this recording' -r -F
@@ -281,7 +281,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l protocol -d 'Use 
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l record -d 'Add all that happens to this recording' -r -F
@@ -334,7 +334,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l protocol -d 'Us
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l record -d 'Add all that happens to this recording' -r -F
@@ -387,7 +387,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l protocol -d 'Use
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l record -d 'Add all that happens to this recording' -r -F
@@ -438,7 +438,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l protocol -d 'Use 
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l record -d 'Add all that happens to this recording' -r -F
@@ -490,7 +490,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l protocol -d 'Use t
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l record -d 'Add all that happens to this recording' -r -F
@@ -542,7 +542,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l protocol -d 'Us
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l record -d 'Add all that happens to this recording' -r -F
@@ -611,7 +611,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l protocol -d 'Use
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l record -d 'Add all that happens to this recording' -r -F
@@ -662,7 +662,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l protocol -d 'Us
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l record -d 'Add all that happens to this recording' -r -F
@@ -720,7 +720,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l protocol -d 'Use
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l record -d 'Add all that happens to this recording' -r -F
@@ -774,7 +774,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l protocol -d 'Use t
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l record -d 'Add all that happens to this recording' -r -F
@@ -849,7 +849,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l protocol -d 'Use 
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l record -d 'Add all that happens to this recording' -r -F
@@ -901,7 +901,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l protocol -d 'Use t
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l record -d 'Add all that happens to this recording' -r -F
@@ -958,7 +958,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l protocol -d 'Use
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l record -d 'Add all that happens to this recording' -r -F
@@ -1016,7 +1016,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l protocol -d 'Use 
 2025-06-18\t''
 2025-11-25\t''
 2026-07-28\t''"
-complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l timeout -d 'How long to wait for a reply; progress starts it again' -r
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l timeout -d 'How long to wait for a reply; progress starts it again [default: 60s]' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l max-time -d 'The longest that a request may take, whatever its progress' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l max-message-size -d 'The largest message that is read' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l record -d 'Add all that happens to this recording' -r -F

@@ -93,14 +93,14 @@ impl ServerFlags {
     pub fn prepare(&self, word: &str, output: &OutputFlags) -> Result<Plan> {
         let flags = &self.connect;
         let terminal = Arc::new(Terminal::default());
-        let Resolved { mut target, mut headers, oauth } = resolve(word, flags.config.as_ref())?;
+        let Resolved { mut target, mut headers, oauth, timeout } = resolve(word, flags.config.as_ref())?;
         let mut options = Options {
             auth: self.auth.resolve(terminal.clone(), oauth)?,
             http: flags.http.resolve()?,
             transport: flags.transport,
             protocol: flags.protocol,
             asks_for: None,
-            timeouts: Timeouts { idle: flags.timeout, total: flags.max_time },
+            timeouts: Timeouts { idle: flags.timeout.unwrap_or(timeout), total: flags.max_time },
             message_limit: flags.max_message_size,
             log_level: self.answers.log_level.clone(),
             host: Arc::new(Inputs::new(self.answers.resolve()?, terminal.clone())),

@@ -68,9 +68,9 @@ pub struct ConnectFlags {
     /// Use this revision, rather than find it
     #[arg(long, value_name = "REVISION", value_parser = PossibleValuesParser::new(Revision::ALL.map(Revision::date)).try_map(|date| date.parse::<Revision>()))]
     pub protocol: Option<Revision>,
-    /// How long to wait for a reply; progress starts it again
-    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = parse_duration)]
-    pub timeout: Duration,
+    /// How long to wait for a reply; progress starts it again [default: 60s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    pub timeout: Option<Duration>,
     /// The longest that a request may take, whatever its progress
     #[arg(long, value_name = "TIME", default_value = "1h", value_parser = parse_duration)]
     pub max_time: Duration,

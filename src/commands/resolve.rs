@@ -1,9 +1,13 @@
 //! What a SERVER word means.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use super::{argv::trailing_command, keyboard::confirm, values::parse_header};
 use crate::{
+    client::Timeouts,
     config::{Configured, Definition, Entry, OauthSettings, Reach},
     diagnostic::{Code, Problem, Result},
     render::{inline, screen, servers},
@@ -11,16 +15,20 @@ use crate::{
     transport::{HeaderEdits, Launch, Target},
 };
 
+const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
+
 pub struct Resolved {
     pub target: Target,
     /// What a configuration adds.
     pub headers: HeaderEdits,
     pub oauth: OauthSettings,
+    /// The wait for a reply, unless `--timeout` is given.
+    pub timeout: Duration,
 }
 
 impl From<Target> for Resolved {
     fn from(target: Target) -> Self {
-        Self { target, headers: Vec::new(), oauth: OauthSettings::default() }
+        Self { target, headers: Vec::new(), oauth: OauthSettings::default(), timeout: USUAL_TIMEOUT }
     }
 }
 
@@ -92,7 +100,7 @@ fn from_entry(entry: &Entry) -> Result<Resolved> {
     if let (true, Ok(definition)) = (entry.source.is_project, &entry.definition) {
         ask_trust(entry, definition)?;
     }
-    let (Definition { reach, oauth, .. }, warnings) = entry.resolve(&ask_input)?;
+    let (Definition { reach, oauth, timeout, .. }, warnings) = entry.resolve(&ask_input)?;
     warnings.iter().take(3).for_each(|warning| screen::warn(&format!("{}: {warning}", entry.place())));
     let in_entry = |problem: Problem| problem.saw("in", entry.place());
     let (target, headers) = match reach {
@@ -107,7 +115,9 @@ fn from_entry(entry: &Entry) -> Result<Resolved> {
             (target, headers.collect::<Result<_>>().map_err(in_entry)?)
         }
     };
-    Ok(Resolved { target, headers, oauth })
+    // Hosts differ on the unit and on what a timeout covers, so an entry may only lengthen the wait.
+    let timeout = timeout.unwrap_or_default().clamp(USUAL_TIMEOUT, Timeouts::NONE.total);
+    Ok(Resolved { target, headers, oauth, timeout })
 }
 
 /// An input is often a key, so it is never echoed.
@@ -119,4 +129,27 @@ fn ask_input(id: &str, variable: &str) -> Option<String> {
         .ok()
         .filter(|value| !value.is_empty())
         .inspect(|value| crate::secret::learn(value))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_can_lengthen_the_wait_for_a_reply() {
+        let cases = [
+            (r#""timeout": 600000"#, 600),
+            (r#""startup_timeout_sec": 90, "tool_timeout_sec": 120"#, 120),
+            (r#""startup_timeout_ms": 90000"#, 90),
+            (r#""timeout": 30"#, 60),
+            (r#""timeout": -1, "tool_timeout_sec": "long""#, 60),
+            (r#""tool_timeout_sec": 1e18"#, Timeouts::NONE.total.as_secs()),
+        ];
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("servers.json");
+        for (members, seconds) in cases {
+            std::fs::write(&file, format!(r#"{{"servers": {{"s": {{"command": "x", {members}}}}}}}"#)).unwrap();
+            assert_eq!(resolve("s", Some(&file)).unwrap().timeout.as_secs(), seconds, "{members}");
+        }
+    }
 }

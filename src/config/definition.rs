@@ -1,5 +1,7 @@
 //! One server's entry, in whichever host's shape it is written.
 
+use std::time::Duration;
+
 use serde_json::Value;
 
 use super::{expand::has_placeholder, hosts::Syntax};
@@ -37,6 +39,8 @@ pub struct Definition {
     pub reach: Reach,
     pub is_disabled: bool,
     pub oauth: OauthSettings,
+    /// The longest of its timeouts.
+    pub timeout: Option<Duration>,
     /// It has a `headersHelper`, which is a command and is not run.
     pub has_helper: bool,
 }
@@ -73,6 +77,15 @@ fn pairs(object: &Value, keys: &[&str]) -> Result<Pairs, String> {
         .collect::<Result<Pairs, String>>()?;
     pairs.sort();
     Ok(pairs)
+}
+
+fn timeout(entry: &Value) -> Option<Duration> {
+    let units =
+        [("timeout", 0.001), ("startup_timeout_ms", 0.001), ("startup_timeout_sec", 1.0), ("tool_timeout_sec", 1.0)];
+    units
+        .into_iter()
+        .filter_map(|(key, seconds)| Duration::try_from_secs_f64(entry[key].as_f64()? * seconds).ok())
+        .max()
 }
 
 impl Reach {
@@ -155,6 +168,7 @@ impl Definition {
             reach: Reach::read(entry)?,
             is_disabled: entry["disabled"] == true || entry["enabled"] == false,
             oauth: OauthSettings::read(entry)?,
+            timeout: timeout(entry),
             has_helper: entry.get("headersHelper").is_some(),
         };
         definition.learn_secrets(syntaxes);
