@@ -1,6 +1,6 @@
 //! The `Bearer` challenge of a 401 or 403.
 
-use crate::{protocol::headers::bearer_parameter, transport::http::Refusal};
+use crate::{transport::http::Refusal, wire::bearer_parameter};
 
 #[derive(Default)]
 pub struct Challenge {
@@ -8,7 +8,8 @@ pub struct Challenge {
     pub is_refusal: bool,
     pub metadata_url: Option<String>,
     pub scopes: Vec<String>,
-    pub error: Option<String>,
+    /// The error is `insufficient_scope`.
+    pub wants_scope: bool,
     /// AWS API Gateway has moved it to another header.
     pub is_renamed: bool,
 }
@@ -21,12 +22,8 @@ impl Challenge {
             is_refusal: true,
             metadata_url: parameter("resource_metadata"),
             scopes: parameter("scope").unwrap_or_default().split_whitespace().map(String::from).collect(),
-            error: parameter("error"),
+            wants_scope: parameter("error").is_some_and(|error| error == "insufficient_scope"),
             is_renamed: !text.is_empty() && refusal.head.header("www-authenticate").is_none(),
         }
-    }
-
-    pub fn wants_scope(&self) -> bool {
-        self.error.as_deref() == Some("insufficient_scope") && !self.scopes.is_empty()
     }
 }

@@ -102,8 +102,8 @@ impl Prober {
         let (web, ours) = (client.options.http.anonymous(), trace.clone());
         let relay = move |event: &Event| ours.defects(event.defects().1.to_vec());
         let web = Web::new(url, &web, &Trace::default().with(Arc::new(relay)));
-        match discover(&web, &Challenge::of(&refusal), &client.options.auth).await {
-            Ok(found) if found.is_guess => trace.defect(
+        match discover(&web, &Challenge::of(&refusal), &client.options.auth, None).await {
+            Ok(found) if found.is_guess() => trace.defect(
                 DefectKind::NoOauth,
                 "the server answers 401 and has no OAuth metadata, so hosts cannot log in to it",
             ),

@@ -1,7 +1,7 @@
 //! Authorization, which is optional. These apply once a server has refused a request for lack of it.
 
 use super::prelude::*;
-use crate::protocol::headers::bearer_parameter;
+use crate::wire::bearer_parameter;
 
 rules! {
     "auth-discoverable", Should, since(Mar2025), WEB, "basic/authorization/authorization-server-discovery";

@@ -1,5 +1,6 @@
 //! Bytes on the wire and a lenient reading of them: lines, events, frames and HTTP heads.
 
+mod challenge;
 mod defect;
 mod frame;
 mod head;
@@ -8,6 +9,7 @@ mod message;
 mod sse;
 mod stdio;
 
+pub use challenge::bearer_parameter;
 pub use defect::{Defect, DefectKind};
 pub use frame::{Frame, Medium};
 pub use head::{EVENT_STREAM, JSON, RequestHead, ResponseHead, header_text};
