@@ -4,7 +4,7 @@
 
 use crate::{
     json::{Json, Kind},
-    schema::{Type, subschemas, walk},
+    schema::{References, Type, subschemas, walk},
     text::quoted,
 };
 
@@ -107,7 +107,7 @@ fn unportable(pattern: &str) -> Option<&'static str> {
 
 pub fn snags(root: Json<'_>) -> Vec<Snag> {
     use SnagKind::*;
-    let mut snags = Vec::new();
+    let (references, mut snags) = (References::of(root), Vec::new());
     walk(root, "", &mut |pointer, schema| {
         let needs_an_object = subschemas(schema).filter(|child| matches!(&*child.keyword, "properties" | "items"));
         for child in needs_an_object.filter(|child| child.schema.is(Kind::Boolean)) {
@@ -137,7 +137,7 @@ pub fn snags(root: Json<'_>) -> Vec<Snag> {
                 "pattern" if let Some(construct) = unportable(&value.plain()) => {
                     add(Pattern, &keyword, format!("has a pattern with {construct}"))
                 }
-                "$ref" if crate::schema::resolve(root, &value.plain()).is_none() && !value.plain().starts_with('#') => {
+                "$ref" if !value.plain().starts_with('#') && references.follow(schema).is_none() => {
                     add(ExternalRef, &keyword, format!("refers to the external {}", quoted(&value.plain())));
                 }
                 "type" if value.is(Kind::Array) => add(GeminiSubset, &keyword, "has a list as its type".to_owned()),

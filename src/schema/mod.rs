@@ -1,19 +1,29 @@
 //! JSON Schema: reading what a schema wants, and validating against one with bounded work.
 
+mod compiler;
+mod cost;
+mod dialect;
+mod flaw;
 mod instance;
+mod link;
+mod references;
 mod repair;
 mod validate;
 mod wants;
 
 use std::borrow::Cow;
 
-use percent_encoding::percent_decode_str;
-
-pub use repair::{Flaw, FlawKind};
+pub use cost::has_too_long_pointers;
+pub use dialect::is_valid_in_an_older_dialect;
+pub use flaw::{Flaw, FlawKind};
+pub use references::{REFERENCES, References, Target};
 pub use validate::{Checker, Violation};
 pub use wants::{Property, Type, Wants};
 
-use crate::json::{Json, Kind};
+use crate::{
+    json::{Json, Kind},
+    text::preview,
+};
 
 /// Keywords whose value maps names to schemas.
 const NAMED: [&str; 6] =
@@ -39,6 +49,25 @@ const UNNAMED: [&str; 16] = [
     "else",
 ];
 
+/// Tells a value from all others in its document, even from those with the same text.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Address(usize);
+
+impl Address {
+    pub fn of(value: Json<'_>) -> Self {
+        Self(value.text().as_ptr().addr())
+    }
+}
+
+fn is_schema(value: Json<'_>) -> bool {
+    matches!(value.kind(), Kind::Object | Kind::Boolean)
+}
+
+/// Whether a keyword's value is made of schemas.
+pub fn holds_schemas(keyword: &str) -> bool {
+    NAMED.contains(&keyword) || UNNAMED.contains(&keyword)
+}
+
 /// A schema directly inside another.
 pub struct Subschema<'a> {
     pub keyword: Cow<'a, str>,
@@ -50,23 +79,35 @@ pub struct Subschema<'a> {
 impl Subschema<'_> {
     /// The JSON Pointer to this schema, given the one to its parent.
     pub fn pointer(&self, parent: &str) -> String {
-        let name = self.name.as_deref().map(|name| format!("/{}", escape(name))).unwrap_or_default();
-        format!("{parent}/{}{name}", self.keyword)
+        let mut pointer = parent.to_owned();
+        self.append_to(&mut pointer);
+        pointer
+    }
+
+    fn append_to(&self, pointer: &mut String) {
+        pointer.extend(["/", &self.keyword]);
+        match &self.name {
+            Some(name) if name.contains(['~', '/']) => {
+                pointer.extend(["/", &name.replace('~', "~0").replace('/', "~1")])
+            }
+            Some(name) => pointer.extend(["/", name]),
+            None => {}
+        }
     }
 }
 
 /// The schemas directly inside one. Data, such as `default` and `enum`, is not entered.
 pub fn subschemas(schema: Json<'_>) -> impl Iterator<Item = Subschema<'_>> {
-    let children = schema.members().flat_map(|(keyword, value)| {
-        let (is_named, is_unnamed) = (NAMED.contains(&&*keyword), UNNAMED.contains(&&*keyword));
+    let children = schema.members().filter(|(keyword, _)| holds_schemas(keyword)).flat_map(|(keyword, value)| {
+        let is_named = NAMED.contains(&&*keyword);
         let named = is_named.then(|| value.members().map(|(name, schema)| (Some(name), schema)));
         let listed =
-            is_unnamed.then(|| value.elements().enumerate().map(|(at, one)| (Some(at.to_string().into()), one)));
+            (!is_named).then(|| value.elements().enumerate().map(|(at, one)| (Some(at.to_string().into()), one)));
         let all =
-            named.into_iter().flatten().chain(listed.into_iter().flatten()).chain(is_unnamed.then_some((None, value)));
+            named.into_iter().flatten().chain(listed.into_iter().flatten()).chain((!is_named).then_some((None, value)));
         all.map(move |(name, schema)| Subschema { keyword: keyword.clone(), name, schema })
     });
-    children.filter(|child| matches!(child.schema.kind(), Kind::Object | Kind::Boolean))
+    children.filter(|child| is_schema(child.schema))
 }
 
 /// Visits a schema and all that lie inside it, each with its JSON Pointer. References are not followed.
@@ -76,7 +117,7 @@ pub fn walk<'a>(schema: Json<'a>, pointer: &str, visit: &mut impl FnMut(&str, Js
         visit(pointer, schema);
         let length = pointer.len();
         for child in subschemas(schema) {
-            pointer.push_str(&child.pointer(""));
+            child.append_to(pointer);
             descend(child.schema, pointer, visit);
             pointer.truncate(length);
         }
@@ -84,16 +125,18 @@ pub fn walk<'a>(schema: Json<'a>, pointer: &str, visit: &mut impl FnMut(&str, Js
     descend(schema, &mut pointer.to_owned(), visit);
 }
 
-/// Whoever keeps each subschema's pointer must ask first: a long name over many of them would fill the memory.
-pub fn has_too_long_pointers(schema: Json<'_>) -> bool {
-    const MOST_BYTES: usize = 32 << 20;
-    let mut bytes = 0usize;
-    walk(schema, "", &mut |pointer, _| bytes = bytes.saturating_add(pointer.len()));
-    bytes > MOST_BYTES
+/// The schemas of an array's first elements, one each, and the schema of the rest, in the spelling of any dialect.
+pub fn elements_of(schema: Json<'_>) -> (impl Iterator<Item = Json<'_>>, Option<Json<'_>>) {
+    let rest = schema.get("items").and_then(|items| match items.kind() {
+        Kind::Array => schema.get("additionalItems"),
+        _ => Some(items),
+    });
+    (schema.items("prefixItems").chain(schema.items("items")), rest)
 }
 
-fn escape(name: &str) -> String {
-    name.replace('~', "~0").replace('/', "~1")
+/// The path to a member, as an argument is typed.
+pub fn member_path(parent: &str, name: &str) -> String {
+    format!("{parent}{}{}", if parent.is_empty() { "" } else { "." }, preview(name, 60))
 }
 
 fn steps(pointer: &str) -> impl Iterator<Item = String> {
@@ -103,7 +146,7 @@ fn steps(pointer: &str) -> impl Iterator<Item = String> {
 /// The JSON Pointer in a reference such as `#/$defs/Item`.
 fn local_pointer(reference: &str) -> Option<Cow<'_, str>> {
     let fragment = reference.strip_prefix('#').filter(|fragment| fragment.is_empty() || fragment.starts_with('/'))?;
-    percent_decode_str(fragment).decode_utf8().ok()
+    percent_encoding::percent_decode_str(fragment).decode_utf8().ok()
 }
 
 /// Follows a reference within the document. Nothing is ever fetched.
@@ -121,10 +164,4 @@ pub fn resolve<'a>(root: Json<'a>, reference: &str) -> Option<Json<'a>> {
         }
     });
     found
-}
-
-/// Whether a schema that names no dialect is valid as draft-07 or draft-04.
-pub fn is_valid_in_an_older_dialect(schema: Json<'_>) -> bool {
-    let tree = schema.to_value();
-    jsonschema::draft7::meta::is_valid(&tree) || jsonschema::draft4::meta::is_valid(&tree)
 }

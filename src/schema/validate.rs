@@ -1,11 +1,15 @@
 //! Validation in the schema's own dialect, with bounded work and no network.
 
-use jsonschema::{PatternOptions, ValidationError, Validator, error::ValidationErrorKind as Why};
+use jsonschema::{ValidationError, Validator, error::ValidationErrorKind as Why};
 
 use super::{
-    Flaw, FlawKind, has_too_long_pointers,
-    instance::{InPlace, metered},
-    repair::{MOST_PER_VALUE, Repair},
+    Flaw, FlawKind, References,
+    compiler::Compiler,
+    cost::{Cost, is_too_large},
+    instance::{Allowance, InPlace, Node},
+    link::{Fidelity, link},
+    member_path,
+    repair::repair,
     steps,
 };
 use crate::{
@@ -13,12 +17,13 @@ use crate::{
     text::{preview, some_of},
 };
 
-const MOST_REPAIRS: usize = 20;
 const MOST_VIOLATIONS: usize = 100;
 /// Steps of work allowed for a verdict: this many, and more for each byte of the value.
 const WORK_FOR_VERDICT: (u64, u64) = (20_000_000, 200);
 /// Listing the errors allocates at each step, so it gets far fewer.
-const WORK_FOR_LIST: u64 = 300_000;
+const WORK_FOR_LIST: (u64, u64) = (300_000, 32);
+/// The validator recurses for each link of a chain at each level of the value.
+const MOST_RECURSION: usize = 1024;
 
 /// One way in which a value breaks a schema.
 #[derive(Debug, PartialEq, Eq)]
@@ -37,7 +42,7 @@ impl std::fmt::Display for Violation {
 /// As much of a schema as can be checked.
 pub struct Checker {
     validator: Option<Validator<InPlace>>,
-    cost: u64,
+    cost: Cost,
     /// Why the rest cannot be.
     pub flaws: Vec<Flaw>,
 }
@@ -45,94 +50,80 @@ pub struct Checker {
 impl Checker {
     /// `asserts_formats` overrides the dialect, which from 2019-09 takes `format` as a note.
     pub fn new(schema: Json<'_>, asserts_formats: bool) -> Self {
-        if has_too_long_pointers(schema) {
-            return Self {
-                validator: None,
-                cost: 1,
-                flaws: vec![Flaw::new(FlawKind::TooCostly, "is too large to check")],
-            };
+        let references = References::of(schema);
+        if is_too_large(&references) {
+            let flaws = vec![Flaw::new(FlawKind::TooCostly, "is too large to check")];
+            return Self { validator: None, cost: Cost::LIMIT, flaws };
         }
-        let mut repair = Repair::read(schema);
-        repair.honour_nullable();
-        let cost = repair.cost().unwrap_or_else(|| {
-            let detail = format!(
-                "has references that loop or multiply past the limit of {MOST_PER_VALUE} subschemas for one value"
-            );
-            repair.flaws.push(Flaw::new(FlawKind::TooCostly, detail));
-            repair.remove_references();
-            MOST_PER_VALUE
+        let compiler = Compiler::default();
+        let (mut flaws, repaired) = repair(&references, &compiler);
+        let (references, mut fidelity) = match &repaired {
+            Some(rest) => (References::of(rest.view()), Fidelity::Lenient),
+            None => (references, Fidelity::Exact),
+        };
+        let cost = Cost::of(&references).unwrap_or_else(|| {
+            let most = Cost::LIMIT.subschemas;
+            let detail =
+                format!("has references that loop or multiply past the limit of {most} subschemas for one value");
+            flaws.push(Flaw::new(FlawKind::TooCostly, detail));
+            fidelity = Fidelity::WithoutReferences;
+            Cost::LIMIT
         });
-        let mut options = jsonschema::options_for::<InPlace>()
-            .offline()
-            .with_draft(repair.dialect)
-            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(100_000));
-        if asserts_formats {
-            options = options.should_validate_formats(true);
+        let built = compiler.build(&link(&references, fidelity), asserts_formats);
+        // A repair that gave up has said why already.
+        if let Err(error) = &built
+            && flaws.iter().all(|flaw| flaw.kind != FlawKind::Invalid)
+        {
+            flaws
+                .push(Flaw::new(FlawKind::Dialect, format!("cannot be compiled: {}", preview(error.to_string(), 160))));
         }
-        let mut validator = None;
-        for attempt in 0..MOST_REPAIRS {
-            repair.keep_lenient();
-            let error = match options.build(&repair.tree) {
-                Ok(built) => {
-                    validator = Some(built);
-                    break;
-                }
-                Err(error) => error,
-            };
-            let known = repair.flaws.len();
-            if attempt == 0 {
-                repair.remove_unusable();
-            }
-            if repair.flaws.len() == known {
-                let at = error.instance_path().to_string();
-                let detail = format!(
-                    "is not a valid schema at {}: {}",
-                    preview(format!("#{at}"), 120),
-                    preview(error.to_string(), 160)
-                );
-                repair.flaws.push(Flaw::new(FlawKind::Invalid, detail));
-                if !repair.remove(&at) {
-                    break;
-                }
-            }
-        }
-        Self { validator, cost, flaws: repair.flaws }
+        Self { validator: built.ok(), cost, flaws }
     }
 
     /// The violations, or the reason why there is no verdict.
     pub fn check(&self, value: Json<'_>) -> Result<Vec<Violation>, Flaw> {
         let Some(validator) = &self.validator else { return Ok(Vec::new()) };
         let size = value.text().len() as u64;
-        let reads = (WORK_FOR_VERDICT.0 + WORK_FOR_VERDICT.1 * size) / self.cost;
+        let [for_verdict, for_list] = [WORK_FOR_VERDICT, WORK_FOR_LIST].map(|(base, per_byte)| base + per_byte * size);
+        let allow = |work: u64, scanning| Allowance {
+            reads: work / self.cost.subschemas,
+            scanning,
+            depth: MOST_RECURSION / self.cost.chain,
+        };
         let too_costly = || Flaw::new(FlawKind::TooCostly, "takes more work for this value than the limit allows");
-        if metered(reads, || validator.is_valid(value)).ok_or_else(too_costly)? {
+        let wrapped = Node::wrapping(value);
+        if allow(for_verdict, for_verdict).spend_on(|| validator.is_valid(wrapped)).ok_or_else(too_costly)? {
             return Ok(Vec::new());
         }
-        let explain_all = |errors: &mut dyn Iterator<Item = ValidationError>| {
-            let mut violations = Vec::new();
-            errors.take(MOST_VIOLATIONS).for_each(|error| explain(&error, value, &mut violations));
-            violations
+        let all = || {
+            allow(WORK_FOR_LIST.0, for_list)
+                .spend_on(|| Vec::from_iter(validator.iter_errors(wrapped).take(MOST_VIOLATIONS)))
         };
-        let all = || metered(WORK_FOR_LIST / self.cost, || explain_all(&mut validator.iter_errors(value)));
-        let first = || {
-            metered((WORK_FOR_LIST + size) / self.cost, || {
-                explain_all(&mut validator.validate(value).err().into_iter())
-            })
+        let first =
+            || allow(WORK_FOR_LIST.0 + size, for_list).spend_on(|| Vec::from_iter(validator.validate(wrapped).err()));
+        let Some(errors) = all().or_else(first) else {
+            return Ok(vec![Violation { path: String::new(), message: "does not match the schema".to_owned() }]);
         };
-        let unnamed = || vec![Violation { path: String::new(), message: "does not match the schema".to_owned() }];
-        Ok(all().or_else(first).unwrap_or_else(unnamed))
+        if errors.iter().any(|error| matches!(error.kind(), Why::BacktrackLimitExceeded { .. })) {
+            return Err(too_costly());
+        }
+        let mut violations = Vec::new();
+        errors.iter().for_each(|error| explain(error, value, &mut violations));
+        violations.truncate(MOST_VIOLATIONS);
+        Ok(violations)
     }
 }
 
 fn explain(error: &ValidationError<'_>, root: Json<'_>, violations: &mut Vec<Violation>) {
     let mut path = String::new();
     let mut value = Some(root);
-    for step in steps(error.instance_path().as_str()) {
+    // The first step leads out of the wrapper.
+    for step in steps(error.instance_path().as_str()).skip(1) {
         if value.is_some_and(|value| value.is(Kind::Array)) {
             path += &format!("[{step}]");
             value = value.and_then(|array| array.elements().nth(step.parse().ok()?));
         } else {
-            path = child(&path, &step);
+            path = member_path(&path, &step);
             value = value.and_then(|object| object.member(&step));
         }
     }
@@ -140,20 +131,18 @@ fn explain(error: &ValidationError<'_>, root: Json<'_>, violations: &mut Vec<Vio
     let mut add = |path: String, message: String| violations.push(Violation { path, message });
     match error.kind() {
         Why::Required { property } => {
-            add(child(&path, property.as_str().unwrap_or_default()), "is required".to_owned())
+            add(member_path(&path, property.as_str().unwrap_or_default()), "is required".to_owned())
         }
         Why::AdditionalProperties { unexpected } | Why::UnevaluatedProperties { unexpected } => {
             unexpected
                 .iter()
                 .take(MOST_VIOLATIONS)
-                .for_each(|name| add(child(&path, name), "is not allowed".to_owned()));
+                .for_each(|name| add(member_path(&path, name), "is not allowed".to_owned()));
         }
         Why::Enum { options } => {
             let choices = options.as_array().into_iter().flatten().map(<_>::to_string);
             add(path, format!("{shown} is not one of {}", some_of(choices, 12)));
         }
-        // The pattern proved too costly, which is no fault of the value.
-        Why::BacktrackLimitExceeded { .. } => {}
         Why::AnyOf { context } | Why::OneOfNotValid { context } => {
             // Where only one arm is of the value's type, its complaints are the useful ones.
             let is_other_type = |arm: &ValidationError| {
@@ -168,10 +157,6 @@ fn explain(error: &ValidationError<'_>, root: Json<'_>, violations: &mut Vec<Vio
         }
         _ => add(path, preview(error.masked_with(shown).to_string(), 300)),
     }
-}
-
-fn child(path: &str, name: &str) -> String {
-    format!("{path}{}{}", if path.is_empty() { "" } else { "." }, preview(name, 60))
 }
 
 #[cfg(test)]
@@ -229,6 +214,7 @@ mod tests {
     #[test]
     fn nullable_allows_null() {
         assert_eq!(check(r#"{"type":"string","enum":["a"],"nullable":true}"#, "null"), (vec![], vec![]));
+        assert_eq!(check(r#"{"type":["string","integer"],"nullable":true}"#, "null"), (vec![], vec![]));
     }
 
     #[test]
@@ -251,5 +237,84 @@ mod tests {
         let arm = r##"{"type":"array","items":{"$ref":"#"}}"##;
         let deep = "[".repeat(40) + "1" + &"]".repeat(40);
         assert_eq!(check(&format!(r#"{{"anyOf":[{arm},{arm}]}}"#), &deep).1.len(), 1);
+    }
+
+    #[test]
+    fn a_dynamic_reference_goes_to_the_outermost_anchor() {
+        let list =
+            r##""list":{"$id":"urn:list","items":{"$dynamicRef":"#item"},"$defs":{"any":{"$dynamicAnchor":"item"}}}"##;
+        let item = r#""item":{"$dynamicAnchor":"item","type":"integer"}"#;
+        let violation = r#"[0]: "x" is not of type "integer""#.to_owned();
+        assert_eq!(
+            check(&format!(r#"{{"$ref":"urn:list","$defs":{{{list},{item}}}}}"#), r#"["x"]"#),
+            (vec![], vec![violation])
+        );
+
+        let numbers = format!(r#""numbers":{{"$id":"urn:numbers","$ref":"urn:list","$defs":{{{item}}}}}"#);
+        let open = format!(r#"{{"$ref":"urn:numbers","$defs":{{{list},{numbers}}}}}"#);
+        assert_eq!(check(&open, r#"["x"]"#), (vec![FlawKind::TooCostly], vec![]));
+
+        let recursive = r##"{"$schema":"https://json-schema.org/draft/2019-09/schema","$recursiveAnchor":true,"maxItems":1,
+            "$ref":"urn:tree","$defs":{"tree":{"$id":"urn:tree","$recursiveAnchor":true,"items":{"$recursiveRef":"#"}}}}"##;
+        assert_eq!(check(recursive, "[[1,2]]").1, ["[0]: [1,2] has more than 1 item"]);
+    }
+
+    #[test]
+    fn a_repair_keeps_the_targets_of_references() {
+        let schema = r##"{"properties":{"p":{"pattern":"("},"u":{"oneOf":[{"type":"integer"}]},"a":{"$ref":"#/properties/u/oneOf/0"}}}"##;
+        let violation = r#"a: "x" is not of type "integer""#.to_owned();
+        assert_eq!(check(schema, r#"{"a":"x"}"#), (vec![FlawKind::Pattern], vec![violation]));
+    }
+
+    #[test]
+    fn a_target_under_an_unknown_keyword_is_repaired_too() {
+        let schema = r##"{"$ref":"#/components/a","components":{"a":{"pattern":"(","minimum":"1","type":"integer"}}}"##;
+        let violation = r#""x" is not of type "integer""#.to_owned();
+        assert_eq!(check(schema, r#""x""#), (vec![FlawKind::Pattern, FlawKind::Invalid], vec![violation]));
+    }
+
+    #[test]
+    fn a_keyword_goes_with_the_one_that_it_depends_on() {
+        let schema = r#"{"prefixItems":{},"items":false}"#;
+        assert_eq!(check(schema, "[1]"), (vec![FlawKind::Invalid], vec![]));
+    }
+
+    #[test]
+    fn a_part_may_have_a_dialect_of_its_own() {
+        let old = r##"{"$id":"urn:old","$schema":"http://json-schema.org/draft-07/schema#","allOf":[{"$ref":"#/definitions/t"}],
+            "definitions":{"t":{"items":[{"type":"string"}]}}}"##;
+        let violation = r#"t[0]: 1 is not of type "string""#.to_owned();
+        assert_eq!(check(&format!(r#"{{"properties":{{"t":{old}}}}}"#), r#"{"t":[1]}"#), (vec![], vec![violation]));
+    }
+
+    #[test]
+    fn a_schema_in_an_unknown_dialect_is_not_called_invalid() {
+        let schema = r#"{"$schema":"http://json-schema.org/draft-03/schema#","properties":{"a":{"required":true,"type":"string"}}}"#;
+        assert_eq!(
+            check(schema, r#"{"a":1}"#),
+            (vec![FlawKind::Dialect], vec![r#"a: 1 is not of type "string""#.to_owned()])
+        );
+    }
+
+    #[test]
+    fn a_meta_schema_is_known_without_a_fetch() {
+        let schema = r#"{"properties":{"p":{"pattern":"("},"s":{"$ref":"http://json-schema.org/draft-07/schema#"}}}"#;
+        let (flaws, violations) = check(schema, r#"{"s":{"minimum":"1"}}"#);
+        assert_eq!((flaws, violations.len()), (vec![FlawKind::Pattern], 1));
+    }
+
+    #[test]
+    fn rereading_a_large_value_counts_as_work() {
+        let arms = [r#"{"uniqueItems":true}"#; 200];
+        let checker = Checker::new(json(&format!(r#"{{"allOf":[{}]}}"#, arms.join(","))).view(), false);
+        assert!(checker.check(json(&format!(r#"[1,"{}"]"#, "x".repeat(100_000))).view()).is_err());
+    }
+
+    #[test]
+    fn the_list_of_violations_has_an_end() {
+        let row = Vec::from_iter((0..20).map(|n| format!(r#""k{n}":1"#))).join(",");
+        let rows = format!("[{}]", vec![format!("{{{row}}}"); 20].join(","));
+        let schema = r#"{"items":{"properties":{"id":{}},"additionalProperties":false}}"#;
+        assert_eq!(check(schema, &rows).1.len(), MOST_VIOLATIONS);
     }
 }

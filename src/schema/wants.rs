@@ -1,10 +1,10 @@
 //! What a schema wants at one place, seen through references, unions and nullable forms.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 use indexmap::IndexMap;
 
-use super::resolve;
+use super::{Address, References, compiler::Compiler, elements_of};
 use crate::json::{Json, Kind};
 
 /// How many schemas are gathered for one place. References can multiply them without end.
@@ -63,10 +63,16 @@ struct Branch<'a> {
     is_certain: bool,
 }
 
+/// What all places of one schema share.
+struct Document<'a> {
+    references: References<'a>,
+    compiler: Compiler,
+}
+
 /// All the schemas that may apply at one place. With none, anything goes.
 #[derive(Clone, Default)]
 pub struct Wants<'a> {
-    root: Option<Json<'a>>,
+    document: Option<Arc<Document<'a>>>,
     branches: Vec<Branch<'a>>,
 }
 
@@ -78,7 +84,9 @@ pub struct Property<'a> {
 
 impl<'a> Wants<'a> {
     pub fn of(root: Option<Json<'a>>) -> Self {
-        Self { root, branches: Vec::new() }.gather(root.map(|schema| Branch { schema, is_certain: true }))
+        let document =
+            root.map(|root| Arc::new(Document { references: References::of(root), compiler: Compiler::default() }));
+        Self { document, branches: Vec::new() }.gather(root.map(|schema| Branch { schema, is_certain: true }))
     }
 
     fn gather(&self, schemas: impl IntoIterator<Item = Branch<'a>>) -> Self {
@@ -88,20 +96,24 @@ impl<'a> Wants<'a> {
             next += 1;
             for (keyword, value) in schema.members() {
                 let (target, is_certain) = match &*keyword {
-                    "$ref" => (self.root.and_then(|root| resolve(root, &value.as_str()?)), is_certain),
+                    "$ref" | "$dynamicRef" | "$recursiveRef" => (self.follow(schema, &keyword), is_certain),
                     "allOf" => (None, is_certain),
                     "anyOf" | "oneOf" => (None, false),
                     "then" | "else" => (Some(value), false),
                     _ => continue,
                 };
                 for schema in value.elements().chain(target).take(MOST_BRANCHES - branches.len()) {
-                    if !branches.iter().any(|known| std::ptr::eq(known.schema.text(), schema.text())) {
+                    if !branches.iter().any(|known| Address::of(known.schema) == Address::of(schema)) {
                         branches.push(Branch { schema, is_certain });
                     }
                 }
             }
         }
-        Self { root: self.root, branches }
+        Self { document: self.document.clone(), branches }
+    }
+
+    fn follow(&self, schema: Json<'a>, keyword: &str) -> Option<Json<'a>> {
+        self.document.as_ref()?.references.target(schema, keyword)?.schema()
     }
 
     fn each(&self, pick: impl Fn(Json<'a>) -> Option<Json<'a>>) -> Self {
@@ -110,6 +122,11 @@ impl<'a> Wants<'a> {
 
     pub fn schemas(&self) -> impl Iterator<Item = Json<'a>> {
         self.branches.iter().map(|branch| branch.schema)
+    }
+
+    /// The schemas that apply to every value, not only to one arm of a union.
+    pub fn certain(&self) -> impl Iterator<Item = Json<'a>> {
+        self.branches.iter().filter(|branch| branch.is_certain).map(|branch| branch.schema)
     }
 
     /// The first value given for a keyword.
@@ -144,7 +161,7 @@ impl<'a> Wants<'a> {
         let lists = |schema: Json| schema.get("enum").or(schema.member("const")).is_some();
         let is_open =
             |branch: &Branch| !lists(branch.schema) && Type::declared(branch.schema).any(|one| one != Type::Null);
-        self.branches.iter().any(|branch| branch.is_certain && lists(branch.schema))
+        self.certain().any(lists)
             || (self.schemas().any(lists) && !self.branches.iter().any(|branch| !branch.is_certain && is_open(branch)))
     }
 
@@ -165,18 +182,20 @@ impl<'a> Wants<'a> {
         if self.declares(name) {
             return self.each(|schema| schema.at(&["properties", name]));
         }
-        let matches = |pattern: &str| jsonschema::is_valid(&serde_json::json!({ "pattern": pattern }), &name.into());
-        let usable = |pattern: &str| super::repair::compiles(pattern) && matches(pattern);
+        let matches = |pattern: &str| {
+            let validator = self.document.as_ref().and_then(|document| document.compiler.pattern(pattern));
+            validator.is_some_and(|validator| validator.is_valid(&name.into()))
+        };
         self.each(|schema| {
-            let by_pattern = schema.entries("patternProperties").find(|(pattern, _)| usable(pattern));
+            let by_pattern = schema.entries("patternProperties").find(|(pattern, _)| matches(pattern));
             by_pattern.map(|(_, schema)| schema).or(schema.get("additionalProperties"))
         })
     }
 
     pub fn element(&self, index: usize) -> Self {
         self.each(|schema| {
-            let positional = schema.items("prefixItems").chain(schema.items("items")).nth(index);
-            positional.or(schema.get("items").filter(|items| !items.is(Kind::Array))).or(schema.get("additionalItems"))
+            let (mut first, rest) = elements_of(schema);
+            first.nth(index).or(rest)
         })
     }
 
@@ -188,12 +207,8 @@ impl<'a> Wants<'a> {
                 found.entry(name).or_default().0.push(Branch { schema, ..*branch });
             }
         }
-        for branch in self.branches.iter().filter(|branch| branch.is_certain) {
-            branch
-                .schema
-                .items("required")
-                .filter_map(Json::as_str)
-                .for_each(|name| found.entry(name).or_default().1 = true);
+        for name in self.certain().flat_map(|schema| schema.items("required")).filter_map(Json::as_str) {
+            found.entry(name).or_default().1 = true;
         }
         let property = |(name, (schemas, is_required)): (_, (Vec<_>, _))| Property {
             name,
@@ -263,5 +278,15 @@ mod tests {
             Wants::of(Some(schema.view())).signature().join(" "),
             "mode=<fast|safe> [n=<integer>] [tags=<string[]>] [x=<any>] [size=<string|number>]"
         );
+    }
+
+    #[test]
+    fn a_signature_follows_ids_and_anchors() {
+        let schema = json(
+            r##"{"$id":"http://h/a/root","$defs":{"n":{"$id":"n","$ref":"#/$defs/x","$defs":{"x":{"type":"integer"}}},
+                "x":{"type":"string"},"b":{"$dynamicAnchor":"flag","type":"boolean"}},
+            "properties":{"n":{"$ref":"/a/n"},"b":{"$dynamicRef":"#flag"},"s":{"$ref":"root#/$defs/x"}}}"##,
+        );
+        assert_eq!(Wants::of(Some(schema.view())).signature().join(" "), "[n=<integer>] [b=<boolean>] [s=<string>]");
     }
 }

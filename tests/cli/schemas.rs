@@ -100,3 +100,59 @@ fn a_long_name_over_many_subschemas_is_not_checked() {
     let server = Script::legacy().tool(json!({"name": "t", "inputSchema": schema})).stdio();
     server.run("call SERVER t").exits(0).says("too large");
 }
+
+/// Forty definitions, each of which applies the next one twice, by the reference that `to` makes for it.
+fn doubling(own: impl Fn(u32) -> Value, to: impl Fn(u32) -> Value) -> Value {
+    let level = |n: u32| {
+        let mut schema = own(n);
+        schema["anyOf"] = if n < 40 { json!([to(n + 1), to(n + 1)]) } else { json!([false]) };
+        (format!("d{n}"), schema)
+    };
+    (0..=40).map(level).collect()
+}
+
+#[test]
+fn references_that_multiply_by_dynamic_anchors_are_cut_short() {
+    let anchor = |n: u32| json!({"$dynamicAnchor": format!("n{n}")});
+    let mut levels = doubling(anchor, |n| json!({"$dynamicRef": format!("urn:decoy#n{n}")}));
+    levels["decoy"] = json!({"$id": "urn:decoy", "allOf": Vec::from_iter((0..=40).map(anchor))});
+    let schema = json!({"$id": "urn:root", "type": "object", "properties": {"a": {"$ref": "#n0"}}, "$defs": levels});
+    taking(schema).run("call SERVER odd a=x").exits(0).says("multiply");
+}
+
+#[test]
+fn references_that_multiply_under_an_unknown_keyword_are_cut_short() {
+    let mut levels = doubling(|_| json!({}), |n| json!({"$ref": format!("#/x/d{n}")}));
+    levels["top"] = json!({"properties": {"b": {"$ref": "#/x/d0"}}});
+    let schema = json!({"type": "object", "properties": {"a": {"$ref": "#/x/top"}}, "x": levels});
+    taking(schema).run("call SERVER odd a.b=x").exits(0).says("multiply");
+}
+
+#[test]
+fn many_ways_through_ids_are_compiled_once() {
+    let resource = |n: u32, side: &str| {
+        let next = |side: &str| if n < 40 { json!({"$ref": format!("urn:{side}{}", n + 1)}) } else { json!({}) };
+        let properties = json!({"l": next("l"), "r": next("r"), "n": {"type": "integer"}});
+        (format!("{side}{n}"), json!({"$id": format!("urn:{side}{n}"), "properties": properties}))
+    };
+    let resources: Value = (0..=40).flat_map(|n| [resource(n, "l"), resource(n, "r")]).collect();
+    let server = taking(json!({"type": "object", "$ref": "urn:l0", "$defs": resources}));
+    server.run("call SERVER odd l.r.n=1").prints("{\"l\":{\"r\":{\"n\":1}}}\n");
+    server.run("call SERVER odd l.r.n=x").fails(2, "invalid-arguments");
+}
+
+#[test]
+fn a_long_chain_on_a_deep_value_is_left_to_the_server() {
+    let link = |n: u32| (format!("d{n}"), json!({"minItems": 0, "$ref": format!("#/$defs/d{}", n + 1)}));
+    let mut chain: Value = (0..60).map(link).collect();
+    chain["d60"] = json!({"type": "array", "items": {"$ref": "#/$defs/d0"}});
+    let server = taking(json!({"type": "object", "properties": {"a": {"$ref": "#/$defs/d0"}}, "$defs": chain}));
+    let deep = "[".repeat(100) + "1" + &"]".repeat(100);
+    server.run(&format!("call SERVER odd a:={deep}")).exits(0).says("more work");
+}
+
+#[test]
+fn a_pattern_that_backtracks_too_much_is_left_to_the_server() {
+    let server = with_properties(json!({"a": {"type": "string", "pattern": r"^(a|aa|\1a)*(?!x)b$"}}));
+    server.run(&format!("call SERVER odd a={}", "a".repeat(300))).exits(0).says("more work");
+}
