@@ -102,12 +102,12 @@ impl Diff {
         } else {
             &[Severity::Breaking]
         };
-        let failures: usize = failing.iter().map(|severity| view::tally(&items, *severity)).sum();
+        let failures: usize = failing.iter().map(|severity| diff::tally(&items, *severity)).sum();
         let printed = match screen::settings().is_json {
             true => json::print_report(
                 &Object::new()
                     .value("ok", failures == 0)
-                    .value("breaking", view::tally(&items, Severity::Breaking))
+                    .value("breaking", diff::tally(&items, Severity::Breaking))
                     .value("items", &items),
             ),
             false => screen::report(&view::human(screen::out(), &items)),

@@ -1,92 +1,117 @@
 //! A schema with its references and combinators multiplied out, and what each alternative then allows.
 
+use std::{borrow::Cow, cell::OnceCell, sync::LazyLock};
+
 use indexmap::{IndexMap, IndexSet};
 
+use super::limit::LIMITS;
 use crate::{
-    json::{Json, Kind},
-    schema::{Type, resolve},
+    json::{Json, JsonBuf},
+    schema::{Address, REFERENCES, References, Type, elements_of},
 };
 
 const MOST_ARMS: usize = 64;
 const DEEPEST: usize = 40;
 
-/// A keyword that limits a size, with its exclusive twin if it has one.
-pub struct Limit {
-    pub keyword: &'static str,
-    exclusive: Option<&'static str>,
-    /// 1 for a lower limit and -1 for an upper one, so that a greater product is always tighter.
-    sign: f64,
-    pub of: Type,
+static NULL: LazyLock<JsonBuf> = LazyLock::new(|| JsonBuf::of(&()));
+
+/// Values by their canonical text.
+type Choices<'a> = IndexMap<String, Json<'a>>;
+
+/// The alternative that an arm takes at one `oneOf`.
+#[derive(Clone, Copy)]
+pub struct Pick<'a> {
+    pub among: Json<'a>,
+    pub taken: Json<'a>,
 }
 
-pub const LIMITS: [Limit; 8] = [
-    Limit { keyword: "minimum", exclusive: Some("exclusiveMinimum"), sign: 1.0, of: Type::Number },
-    Limit { keyword: "maximum", exclusive: Some("exclusiveMaximum"), sign: -1.0, of: Type::Number },
-    Limit { keyword: "minLength", exclusive: None, sign: 1.0, of: Type::String },
-    Limit { keyword: "maxLength", exclusive: None, sign: -1.0, of: Type::String },
-    Limit { keyword: "minItems", exclusive: None, sign: 1.0, of: Type::Array },
-    Limit { keyword: "maxItems", exclusive: None, sign: -1.0, of: Type::Array },
-    Limit { keyword: "minProperties", exclusive: None, sign: 1.0, of: Type::Object },
-    Limit { keyword: "maxProperties", exclusive: None, sign: -1.0, of: Type::Object },
-];
-
-/// The value of a limit, times its sign. A greater one is tighter.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub struct Bound {
-    signed: f64,
-    is_exclusive: bool,
-}
-
-impl Limit {
-    pub fn show(&self, bound: Option<Bound>) -> String {
-        let Some(Bound { signed, is_exclusive }) = bound else { return "none".to_owned() };
-        // Adding zero turns -0 into 0.
-        format!("{}{}", signed * self.sign + 0.0, if is_exclusive { " (exclusive)" } else { "" })
-    }
-}
-
-/// One way to satisfy a schema: all of these at once.
+/// One way to satisfy a schema.
 #[derive(Clone, Default)]
-pub struct Arm<'a>(Vec<Json<'a>>);
+pub struct Arm<'a> {
+    /// All of these apply.
+    pub schemas: Vec<Json<'a>>,
+    pub picks: Vec<Pick<'a>>,
+    // Each arm is asked for these once for every arm of the other side.
+    choices: OnceCell<Option<Choices<'a>>>,
+    properties: OnceCell<IndexMap<Cow<'a, str>, Vec<Json<'a>>>>,
+    tags: OnceCell<Vec<(String, String)>>,
+}
 
 /// The ways to satisfy all of these schemas. `None` where a reference leads nowhere, or a limit is reached.
-pub fn arms<'a>(root: Json<'a>, schemas: &[Json<'a>], depth: usize, budget: &mut usize) -> Option<Vec<Arm<'a>>> {
+pub fn arms<'a>(
+    document: &References<'a>,
+    schemas: &[Json<'a>],
+    depth: usize,
+    budget: &mut usize,
+) -> Option<Vec<Arm<'a>>> {
     let mut all = vec![Arm::default()];
     for &schema in schemas {
         *budget = budget.checked_sub(1).filter(|_| depth < DEEPEST)?;
         let mut parts: Vec<Json> = schema.items("allOf").collect();
-        if let Some(reference) = schema.get_str("$ref") {
-            parts.push(resolve(root, &reference)?);
+        for target in REFERENCES.into_iter().filter_map(|keyword| document.target(schema, keyword)) {
+            parts.push(target.schema()?);
         }
-        all = product(&all, &[Arm(vec![schema])])?;
-        all = product(&all, &arms(root, &parts, depth + 1, budget)?)?;
-        for union in ["anyOf", "oneOf"].into_iter().filter_map(|keyword| schema.get(keyword)) {
-            let alternatives: Option<Vec<_>> =
-                union.elements().map(|one| arms(root, &[one], depth + 1, budget)).collect();
-            all = product(&all, &alternatives?.concat())?;
+        all.iter_mut().for_each(|arm| arm.schemas.push(schema));
+        all = product(all, &arms(document, &parts, depth + 1, budget)?)?;
+        for keyword in ["anyOf", "oneOf"] {
+            let Some(among) = schema.get(keyword) else { continue };
+            let mut alternatives = Vec::new();
+            for taken in among.elements() {
+                for mut arm in arms(document, &[taken], depth + 1, budget)? {
+                    arm.picks.extend((keyword == "oneOf").then_some(Pick { among, taken }));
+                    alternatives.push(arm);
+                }
+            }
+            all = product(all, &alternatives)?;
         }
     }
     Some(all)
 }
 
-fn product<'a>(left: &[Arm<'a>], right: &[Arm<'a>]) -> Option<Vec<Arm<'a>>> {
-    let pairs = left.iter().flat_map(|one| right.iter().map(|two| Arm([&one.0[..], &two.0].concat())));
-    (left.len() * right.len() <= MOST_ARMS).then(|| pairs.collect())
+fn product<'a>(left: Vec<Arm<'a>>, right: &[Arm<'a>]) -> Option<Vec<Arm<'a>>> {
+    let is_few = left.len() * right.len() <= MOST_ARMS;
+    // The last repeat is the arm itself, so a long `allOf` is not copied at each step.
+    let pairs = left.into_iter().flat_map(|one| std::iter::repeat_n(one, right.len()).zip(right));
+    let joined = pairs.map(|(mut one, two)| {
+        one.schemas.extend(&two.schemas);
+        one.picks.extend(&two.picks);
+        one
+    });
+    is_few.then(|| joined.collect())
+}
+
+/// The only values that these schemas allow, if `enum` or `const` lists them.
+fn choices<'a>(schemas: &[Json<'a>]) -> Option<Choices<'a>> {
+    let keyed = |value: Json<'a>| (value.canonical(), value);
+    let lists = schemas.iter().filter_map(|schema| {
+        let null = schema.flag("nullable").then(|| NULL.view());
+        Some(schema.get("enum")?.elements().chain(null).map(keyed).collect())
+    });
+    let singles = schemas.iter().filter_map(|schema| Some(Choices::from([keyed(schema.member("const")?)])));
+    let mut choices = lists.chain(singles).reduce(|mut common, list| {
+        common.retain(|text, _| list.contains_key(text));
+        common
+    })?;
+    for limit in &LIMITS {
+        if let Some(bound) = limit.stated(schemas, limit.of) {
+            choices.retain(|_, value| limit.admits(bound, *value));
+        }
+    }
+    Some(choices)
 }
 
 impl<'a> Arm<'a> {
-    pub fn all(&self, keyword: &'a str) -> impl Iterator<Item = Json<'a>> {
-        self.0.iter().filter_map(move |schema| schema.member(keyword))
+    pub fn all(&self, keyword: &'static str) -> impl Iterator<Item = Json<'a>> {
+        self.schemas.iter().filter_map(move |schema| schema.member(keyword))
     }
 
-    /// The only values allowed, by their canonical text, if `enum` or `const` lists them.
-    pub fn choices(&self) -> Option<IndexMap<String, Json<'a>>> {
-        let keyed = |value: Json<'a>| (value.canonical(), value);
-        let lists = self.all("enum").map(|list| list.elements().map(keyed).collect());
-        lists.chain(self.all("const").map(|one| IndexMap::from([keyed(one)]))).reduce(|mut common, list| {
-            common.retain(|text, _| list.contains_key(text));
-            common
-        })
+    pub fn choices(&self) -> Option<&Choices<'a>> {
+        self.choices.get_or_init(|| choices(&self.schemas)).as_ref()
+    }
+
+    /// The listed values of one type, if it lists its values.
+    pub fn choices_of(&self, kind: Type) -> Option<impl Iterator<Item = (&String, &Json<'a>)>> {
+        Some(self.choices()?.iter().filter(move |(_, value)| Type::of(**value) == kind))
     }
 
     pub fn allows(&self, wanted: Type) -> bool {
@@ -95,79 +120,77 @@ impl<'a> Arm<'a> {
                 || Type::declared(*schema).any(|one| one.includes(wanted))
                 || (wanted == Type::Null && schema.flag("nullable"))
         };
-        let by_value = self.all("enum").all(|list| list.elements().any(|one| Type::of(one) == wanted))
-            && self.all("const").all(|one| Type::of(one) == wanted);
-        by_value && self.0.iter().all(|schema| schema.as_bool() != Some(false) && by_type(schema))
+        self.choices_of(wanted).is_none_or(|mut values| values.next().is_some())
+            && self.schemas.iter().all(|schema| schema.as_bool() != Some(false) && by_type(schema))
     }
 
-    /// The tightest bound that it states for values of this type.
-    pub fn bound(&self, limit: &Limit, kind: Type) -> Option<Bound> {
-        let exclusive = || limit.exclusive.into_iter().flat_map(|keyword| self.all(keyword));
-        let is_draft4_exclusive = exclusive().any(|flag| flag.as_bool() == Some(true));
-        let plain = self.all(limit.keyword).map(|value| (value, is_draft4_exclusive));
-        let bounds = plain.chain(exclusive().map(|value| (value, true))).filter_map(|(value, is_exclusive)| {
-            let signed = value.as_f64()? * limit.sign;
-            Some(match (kind, is_exclusive) {
-                (Type::Integer, true) => Bound { signed: signed.floor() + 1.0, is_exclusive: false },
-                (Type::Integer, false) => Bound { signed: signed.ceil(), is_exclusive },
-                _ => Bound { signed, is_exclusive },
-            })
-        });
-        let is_vacuous = |bound: &Bound| limit.of != Type::Number && limit.sign > 0.0 && bound.signed <= 0.0;
-        bounds.filter(|bound| !is_vacuous(bound)).reduce(|one, two| if two > one { two } else { one })
+    /// The schemas of each declared property.
+    pub fn properties(&self) -> &IndexMap<Cow<'a, str>, Vec<Json<'a>>> {
+        self.properties.get_or_init(|| {
+            let mut properties: IndexMap<_, Vec<_>> = IndexMap::new();
+            for (name, schema) in self.all("properties").flat_map(Json::members) {
+                properties.entry(name).or_default().push(schema);
+            }
+            properties
+        })
     }
 
-    /// The bound that its choices of this type keep to.
-    pub fn implied_bound(&self, limit: &Limit, kind: Type) -> Option<Bound> {
-        let size = |value: Json| match value.as_str() {
-            Some(text) => text.chars().count() as f64,
-            None => value.as_f64().unwrap_or_else(|| (value.elements().count() + value.members().count()) as f64),
-        };
-        let sizes = self.choices()?.into_values().filter(|value| Type::of(*value) == kind).map(size);
-        Some(Bound { signed: sizes.map(|size| size * limit.sign).reduce(f64::min)?, is_exclusive: false })
-    }
-
-    pub fn names(&self) -> IndexSet<String> {
-        self.all("properties").flat_map(Json::members).map(|(name, _)| name.into()).collect()
-    }
-
-    pub fn required(&self) -> IndexSet<String> {
-        self.all("required").flat_map(Json::elements).map(|name| name.plain().into()).collect()
+    pub fn required(&self) -> IndexSet<Cow<'a, str>> {
+        self.all("required").flat_map(Json::elements).map(Json::plain).collect()
     }
 
     pub fn is_closed(&self) -> bool {
-        self.all("additionalProperties").any(|others| others.as_bool() == Some(false))
-    }
-
-    /// The schemas of a property.
-    pub fn declared(&self, name: &str) -> Vec<Json<'a>> {
-        self.all("properties").filter_map(|properties| properties.member(name)).collect()
+        let mut others = self.all("additionalProperties").chain(self.all("unevaluatedProperties"));
+        others.any(|others| others.as_bool() == Some(false))
     }
 
     /// The properties that have only one value, by which the arms of a union are told apart.
-    pub fn tags(&self) -> Vec<(String, String)> {
-        let tag = |name: String| {
-            let (value, _) = Arm(self.declared(&name)).choices().filter(|values| values.len() == 1)?.pop()?;
-            Some((name, value))
+    pub fn tags(&self) -> &[(String, String)] {
+        let tag = |(name, schemas): (&Cow<str>, &Vec<Json>)| {
+            let (value, _) = choices(schemas).filter(|values| values.len() == 1)?.pop()?;
+            Some((name.to_string(), value))
         };
-        self.names().into_iter().filter_map(tag).collect()
+        self.tags.get_or_init(|| self.properties().iter().filter_map(tag).collect())
     }
 
-    pub fn refuses_tag(&self, (name, value): &(String, String)) -> bool {
-        Arm(self.declared(name)).choices().is_some_and(|values| !values.contains_key(value))
+    pub fn refuses_tags_of(&self, other: &Self) -> bool {
+        other.tags().iter().any(|(name, value)| {
+            let values = self.properties().get(&**name).and_then(|schemas| choices(schemas));
+            values.is_some_and(|values| !values.contains_key(value))
+        })
+    }
+
+    /// Whether one value of this type may fit both. It errs towards yes.
+    pub fn may_overlap(&self, other: &Self, kind: Type) -> bool {
+        let excludes = |one: &Self, two: &Self| {
+            let is_sealed = one.is_closed() && one.all("patternProperties").next().is_none();
+            one.refuses_tags_of(two)
+                || (is_sealed && two.required().iter().any(|name| !one.properties().contains_key(name)))
+        };
+        match self.choices_of(kind).zip(other.choices()) {
+            _ if !self.allows(kind) || !other.allows(kind) => false,
+            Some((mut own, others)) => own.any(|(text, _)| others.contains_key(text)),
+            None => kind != Type::Object || !(excludes(self, other) || excludes(other, self)),
+        }
+    }
+
+    /// The alternatives that the two take at a `oneOf` where they part, so that a value which fits both is refused.
+    pub fn rivalry(&self, other: &Self) -> Option<[Json<'a>; 2]> {
+        let mut pairs = self.picks.iter().flat_map(|one| other.picks.iter().map(move |two| [one, two]));
+        let parting = pairs.find(|[one, two]| {
+            Address::of(one.among) == Address::of(two.among) && Address::of(one.taken) != Address::of(two.taken)
+        });
+        Some(parting?.map(|pick| pick.taken))
     }
 
     /// How many elements have a schema of their own.
     pub fn positions(&self) -> usize {
-        self.all("prefixItems").chain(self.all("items")).map(|list| list.elements().count()).max().unwrap_or(0)
+        self.schemas.iter().map(|schema| elements_of(*schema).0.count()).max().unwrap_or(0)
     }
 
-    /// The schemas of an element.
-    pub fn element(&self, index: usize) -> Vec<Json<'a>> {
-        let of = |schema: &Json<'a>| {
-            let own = schema.items("prefixItems").chain(schema.items("items")).nth(index);
-            own.or(schema.get("items").filter(|items| !items.is(Kind::Array)))
-        };
-        self.0.iter().filter_map(of).collect()
+    /// The schemas of each element in turn, without end.
+    pub fn elements(&self) -> impl Iterator<Item = Vec<Json<'a>>> {
+        let mut lists: Vec<_> = self.schemas.iter().map(|schema| elements_of(*schema)).collect();
+        std::iter::repeat_with(move || lists.iter_mut().filter_map(|(first, rest)| first.next().or(*rest)).collect())
     }
 }

@@ -2,14 +2,16 @@
 
 mod arm;
 mod inclusion;
+mod likeness;
+mod limit;
 mod schemas;
 
-use std::collections::HashMap;
-
+use indexmap::IndexMap;
 use serde::Serialize;
 
+use self::inclusion::Role;
 use crate::{
-    json::{Json, JsonBuf},
+    json::{Json, JsonBuf, Kind},
     protocol::catalogue::{ListKind, Listing, prompt_schema},
 };
 
@@ -42,81 +44,96 @@ impl Change {
 
     /// The change in a member that is only read by people and models, if there is one.
     fn of_wording(path: &str, key: &str, sides: [Option<Json<'_>>; 2]) -> Option<Self> {
-        let text = |value: Json| {
-            let mut members: Vec<String> =
-                value.members().map(|(name, member)| format!("{name}: {}", member.canonical())).collect();
-            members.sort();
-            if members.is_empty() && value.text() != "{}" {
-                value.as_str().map_or_else(|| value.canonical(), String::from)
-            } else {
-                members.join("\n")
+        let text = |value: Json| match value.kind() {
+            Kind::Object => {
+                let mut lines =
+                    Vec::from_iter(value.members().map(|(name, one)| format!("{name}: {}", one.canonical())));
+                lines.sort();
+                lines.join("\n")
             }
+            Kind::String => value.plain().into(),
+            _ => value.canonical(),
         };
-        let texts = sides.map(|side| side.map(text).unwrap_or_default());
+        let mut texts = sides.map(|side| side.map(text).unwrap_or_default());
+        // As text, `"1"` and `1` look alike.
+        if let ([Some(old), Some(new)], true) = (sides, texts[0] == texts[1]) {
+            texts = [old, new].map(Json::canonical);
+        }
         (texts[0] != texts[1])
             .then(|| Self { texts: Some(texts), ..Self::new(Severity::Wording, path, format!("{key} changed")) })
     }
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Added,
+    Removed,
+    Changed,
 }
 
 #[derive(Serialize)]
 pub struct Item {
     pub kind: &'static str,
     pub name: String,
-    pub status: &'static str,
+    pub status: Status,
     pub changes: Vec<Change>,
+}
+
+/// How many changes are of this severity.
+pub fn tally(items: &[Item], severity: Severity) -> usize {
+    items.iter().flat_map(|item| &item.changes).filter(|change| change.severity == severity).count()
 }
 
 /// The items that differ, for each list that both sides have.
 pub fn compare(old: &[Listing], new: &[Listing]) -> Vec<Item> {
     let mut items = Vec::new();
     for (old, new) in old.iter().filter_map(|old| Some((old, new.iter().find(|new| new.kind == old.kind)?))) {
-        let item =
-            |name: &str, status, changes| Item { kind: old.kind.words().noun, name: name.to_owned(), status, changes };
-        let [before, now]: [HashMap<_, _>; 2] = [old, new].map(|listing| listing.named().collect());
-        for (name, was) in old.named() {
-            match now.get(&name) {
-                None => items.push(item(&name, "removed", vec![Change::new(Severity::Breaking, "", "removed")])),
-                Some(is) if was.text() == is.text() => {}
-                Some(is) => items.extend(
-                    Some(changes(old.kind, [was, *is]))
-                        .filter(|changes| !changes.is_empty())
-                        .map(|changes| item(&name, "changed", changes)),
-                ),
+        // Of two items with one name, a call reaches the first.
+        let [before, now] = [old, new].map(|listing| {
+            let mut first = IndexMap::new();
+            listing.named().for_each(|(name, item)| _ = first.entry(name).or_insert(item));
+            first
+        });
+        for name in before.keys().chain(now.keys().filter(|name| !before.contains_key(*name))) {
+            let (status, changes) = match (before.get(name), now.get(name)) {
+                (Some(was), Some(is)) if was.text() == is.text() => continue,
+                (Some(was), Some(is)) => (Status::Changed, changes(old.kind, [*was, *is])),
+                (_, None) => (Status::Removed, vec![Change::new(Severity::Breaking, "", "removed")]),
+                (None, _) => (Status::Added, vec![Change::new(Severity::Compatible, "", "added")]),
+            };
+            if !changes.is_empty() {
+                items.push(Item { kind: old.kind.words().noun, name: name.to_string(), status, changes });
             }
         }
-        items.extend(
-            new.names()
-                .filter(|name| !before.contains_key(name))
-                .map(|name| item(&name, "added", vec![Change::new(Severity::Compatible, "", "added")])),
-        );
     }
     items
 }
 
 fn changes(kind: ListKind, sides: [Json<'_>; 2]) -> Vec<Change> {
     let member = |key: &str| sides.map(|side| side.get(key));
-    let mut changes = Vec::new();
-    if kind == ListKind::Prompts {
-        changes
-            .extend(schemas::of_input(sides.map(prompt_schema).each_ref().map(|schema| Some(JsonBuf::view(schema)))));
-    }
-    match member("inputSchema") {
-        [Some(_), None] => changes.push(Change::new(
-            Severity::Breaking,
-            "",
-            "its inputSchema is gone, and hosts refuse a tool without one",
-        )),
-        both => changes.extend(schemas::of_input(both)),
-    }
-    match member("outputSchema") {
-        [Some(_), None] => changes.push(Change::new(Severity::Breaking, "output", "its schema was removed")),
-        [None, Some(_)] => changes.push(Change::new(Severity::Compatible, "output", "a schema was added")),
-        both => changes.extend(schemas::of_output(both)),
-    }
-    let [was_task, is_task] =
-        sides.map(|side| side.at(&["execution", "taskSupport"]).is_some_and(|support| support.plain() == "required"));
-    changes
-        .extend((is_task && !was_task).then(|| Change::new(Severity::Breaking, "", "it must now be called as a task")));
+    let breaking = |path, what| vec![Change::new(Severity::Breaking, path, what)];
+    let mut changes = match member("inputSchema") {
+        _ if kind == ListKind::Prompts => {
+            schemas::compare(sides.map(prompt_schema).each_ref().map(JsonBuf::view), Role::Input)
+        }
+        [Some(old), Some(new)] => schemas::compare([old, new], Role::Input),
+        [Some(_), None] => breaking("", "its inputSchema is gone, and hosts refuse a tool without one"),
+        [None, Some(new)] => schemas::compare([JsonBuf::of(&true).view(), new], Role::Input),
+        [None, None] => Vec::new(),
+    };
+    changes.extend(match member("outputSchema") {
+        [Some(old), Some(new)] => schemas::compare([old, new], Role::Output),
+        [Some(_), None] => breaking("output", "its schema was removed"),
+        [None, Some(_)] => vec![Change::new(Severity::Compatible, "output", "a schema was added")],
+        [None, None] => Vec::new(),
+    });
+    let tasks = sides.map(|side| side.at(&["execution", "taskSupport"]).map(Json::plain));
+    changes.extend(match tasks.each_ref().map(|support| support.as_deref().unwrap_or("forbidden")) {
+        [was, "required"] if was != "required" => breaking("", "it must now be called as a task"),
+        ["optional" | "required", "forbidden"] => breaking("", "it can no longer be called as a task"),
+        _ => Vec::new(),
+    });
     if let [Some(was), Some(is)] = member("mimeType").map(|side| side.map(Json::plain)) {
         changes.extend(
             (was != is).then(|| Change::new(Severity::Unknown, "", format!("mimeType went from {was} to {is}"))),

@@ -5,11 +5,7 @@ use std::{fmt::Write, time::Duration};
 use similar::{ChangeTag, TextDiff};
 
 use super::{Paint, Style, inline};
-use crate::diff::{Item, Severity};
-
-pub fn tally(items: &[Item], severity: Severity) -> usize {
-    items.iter().flat_map(|item| &item.changes).filter(|change| change.severity == severity).count()
-}
+use crate::diff::{Item, Severity, tally};
 
 fn label(paint: Paint, severity: Severity) -> String {
     match severity {

@@ -212,10 +212,7 @@ fn references_that_multiply_or_loop_end_in_a_verdict() {
     };
     let outcome = compare(&schema("string"), &schema("integer"), "").exits(1).says("l.l: it may no longer be string");
     let looped = |name: &str| {
-        tool(
-            "inputSchema",
-            json!({"$defs": {name: {"$ref": format!("#/$defs/{name}")}}, "$ref": format!("#/$defs/{name}")}),
-        )
+        tool("inputSchema", json!({"$defs": {"a": {"$ref": "#/$defs/a", "required": [name]}}, "$ref": "#/$defs/a"}))
     };
     compare(&looped("a"), &looped("b"), "").exits(0).says("too intricate");
     assert!(outcome.stdout.lines().count() < 500);
@@ -264,4 +261,40 @@ fn a_list_that_cannot_be_read_is_not_taken_for_a_removal() {
     endless.run("diff demo SERVER").exits(3).never_says("BREAKING");
     let broken = Script::legacy().on("tools/list", |turn| turn.error(-32603, "Database is down")).http();
     broken.run("diff demo SERVER").exits(1).says("Database is down").never_says("BREAKING");
+}
+
+#[test]
+fn an_arm_that_overlaps_another_narrows_a_one_of() {
+    let taking = |types: &[&str]| {
+        let arms = Vec::from_iter(types.iter().map(|name| json!({"type": name})));
+        tool("inputSchema", json!({"type": "object", "properties": {"n": {"oneOf": arms}}}))
+    };
+    compare(&taking(&["string", "integer"]), &taking(&["string", "integer", "number"]), "")
+        .exits(1)
+        .says("BREAKING  n: a value that fits two arms of a oneOf is now refused");
+}
+
+#[test]
+fn arguments_were_always_an_object() {
+    let old = json!({"properties": {"a": {}}});
+    let new = changed(&old, [("/type", Some(json!("object")))]);
+    compare(&tool("inputSchema", old), &tool("inputSchema", new), "--strict").prints("no changes\n");
+}
+
+#[test]
+fn a_first_input_schema_may_ask_for_more() {
+    let new = tool("inputSchema", json!({"type": "object", "properties": {"a": {}}, "required": ["a"]}));
+    compare(&json!({"tools": [{"name": "order"}]}), &new, "").exits(1).says("a: it is new, and required");
+}
+
+#[test]
+fn a_tool_that_stops_taking_tasks_breaks_callers() {
+    let old = tool("execution", json!({"taskSupport": "required"}));
+    compare(&old, &tool("execution", json!({})), "").exits(1).says("no longer be called as a task");
+}
+
+#[test]
+fn a_name_that_is_listed_twice_is_no_change() {
+    let twice = json!({"tools": [{"name": "order", "outputSchema": {}}, {"name": "order"}]});
+    compare(&twice, &twice, "--strict").prints("no changes\n");
 }
