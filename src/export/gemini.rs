@@ -1,12 +1,12 @@
 //! Copies a schema into Gemini's subset, which has no references and wants a type everywhere.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::{Map, Value, json};
 
-use super::{Changes, schema::text_of};
+use super::Changes;
 use crate::{
-    json::{Json, Kind},
-    schema::{resolve, subschemas},
+    json::{Json, Kind, to_text},
+    schema::{Address, References, subschemas},
     text::preview,
 };
 
@@ -36,28 +36,52 @@ const DEEPEST: usize = 32;
 
 type Converted = Map<String, Value>;
 
-struct Copier<'a> {
-    root: Json<'a>,
+struct Copier<'a, 'c> {
+    references: References<'a>,
     /// The targets that are being copied, so that recursion is seen.
-    inlined: Vec<Json<'a>>,
+    inlined: Vec<Address>,
     budget: usize,
-    changes: &'a mut Changes,
+    changes: &'c mut Changes,
 }
 
-pub fn subset(schema: &Value, changes: &mut Changes) -> Value {
-    let Some(source) = text_of(schema) else {
-        changes.note("", "is nested too deep: the function has no parameters");
-        return json!({"type": "object", "properties": {}});
-    };
-    let root = source.view();
-    Copier { root, inlined: vec![root], budget: MOST_INLINED, changes }.convert(&[root], "", 0)
+pub fn subset(root: Json<'_>, changes: &mut Changes) -> Value {
+    let (references, inlined) = (References::of(root), vec![Address::of(root)]);
+    Copier { references, inlined, budget: MOST_INLINED, changes }.convert(&[root], "", 0)
 }
 
-impl<'a> Copier<'a> {
+impl<'a> Copier<'a, '_> {
     /// One schema that allows what any of these does.
     fn convert(&mut self, choices: &[Json<'a>], pointer: &str, depth: usize) -> Value {
         let mut converted = Map::new();
         self.add_choices(&mut converted, choices, pointer, depth);
+        self.complete(&mut converted, pointer);
+        converted.into()
+    }
+
+    /// Each arm must stand alone, so it gets what the schema around it says of its type.
+    fn complete_arms(&mut self, converted: &mut Converted, pointer: &str) {
+        let Some(Value::Array(mut arms)) = converted.get_mut("anyOf").map(Value::take) else { return };
+        let shared = converted.get("type").cloned();
+        for (at, arm) in arms.iter_mut().filter_map(Value::as_object_mut).enumerate() {
+            if let Some(kind) = &shared {
+                arm.entry("type").or_insert(kind.clone());
+            }
+            let own = match arm.get("type").and_then(Value::as_str).filter(|_| shared.is_none()) {
+                Some("array") => &["items"][..],
+                Some("object") => &["properties", "required"],
+                _ => &[],
+            };
+            if own.iter().all(|keyword| !arm.contains_key(*keyword)) {
+                arm.extend(own.iter().filter_map(|keyword| converted.shift_remove_entry(*keyword)));
+            }
+            self.complete(arm, &format!("{pointer}/anyOf/{at}"));
+        }
+        converted.insert("anyOf".to_owned(), arms.into());
+    }
+
+    /// Adds what Gemini cannot do without.
+    fn complete(&mut self, converted: &mut Converted, pointer: &str) {
+        self.complete_arms(converted, pointer);
         if !converted.contains_key("type") && !converted.contains_key("anyOf") {
             let implied = [("properties", "object"), ("items", "array"), ("enum", "string")];
             let kind = implied.into_iter().find(|(keyword, _)| converted.contains_key(*keyword)).map(|(_, kind)| kind);
@@ -67,10 +91,11 @@ impl<'a> Copier<'a> {
             converted.insert("type".to_owned(), kind.unwrap_or("string").into());
         }
         if converted.get("type").is_some_and(|kind| kind == "array") && !converted.contains_key("items") {
-            converted.insert("items".to_owned(), self.convert(&[], &format!("{pointer}/items"), depth + 1));
+            converted.insert("items".to_owned(), self.convert(&[], &format!("{pointer}/items"), 0));
         }
         if let Some(Value::Array(names)) = converted.shift_remove("required") {
             let is_declared = |name: &Value| converted.get("properties")?.get(name.as_str()?).map(drop);
+            let names = IndexSet::<Value>::from_iter(names);
             let (declared, others): (Vec<Value>, _) = names.into_iter().partition(|name| is_declared(name).is_some());
             for name in others {
                 let name = preview(name.to_string(), 60);
@@ -78,7 +103,6 @@ impl<'a> Copier<'a> {
             }
             converted.insert("required".to_owned(), declared.into());
         }
-        converted.into()
     }
 
     fn add_choices(&mut self, converted: &mut Converted, choices: &[Json<'a>], pointer: &str, depth: usize) {
@@ -86,12 +110,16 @@ impl<'a> Copier<'a> {
             [] => {}
             [only] => self.add(converted, *only, pointer, depth + 1),
             _ => {
-                let arms = choices.iter().enumerate();
-                let arms = arms.map(|(at, arm)| self.convert(&[*arm], &format!("{pointer}/anyOf/{at}"), depth + 1));
-                let distinct: IndexMap<String, Value> = arms.map(|arm| (arm.to_string(), arm)).collect();
-                match Vec::from_iter(distinct.into_values()).as_mut_slice() {
-                    [Value::Object(only)] => converted.append(only),
-                    arms => _ = converted.insert("anyOf".to_owned(), json!(arms)),
+                let mut distinct = IndexMap::new();
+                for (at, choice) in choices.iter().enumerate() {
+                    let mut arm = Map::new();
+                    self.add(&mut arm, *choice, &format!("{pointer}/anyOf/{at}"), depth + 2);
+                    distinct.insert(to_text(&arm), arm);
+                }
+                let mut arms = Vec::from_iter(distinct.into_values());
+                match arms.as_mut_slice() {
+                    [only] => converted.append(only),
+                    _ => _ = converted.insert("anyOf".to_owned(), arms.into()),
                 }
             }
         }
@@ -99,8 +127,8 @@ impl<'a> Copier<'a> {
 
     /// What a schema takes from others comes first, so that its own description wins.
     fn add(&mut self, converted: &mut Converted, schema: Json<'a>, pointer: &str, depth: usize) {
-        if let Some(reference) = schema.get_str("$ref") {
-            self.inline(converted, &reference, pointer, depth);
+        if let Some(target) = self.references.follow(schema) {
+            self.inline(converted, target, pointer, depth);
         }
         if schema.get("allOf").is_some() {
             self.changes.note(pointer, "has allOf: its parts are merged");
@@ -128,7 +156,8 @@ impl<'a> Copier<'a> {
                         .into_iter()
                         .for_each(|known| known.extend(value.elements().map(Json::to_value)));
                 }
-                "$ref" | "allOf" | "anyOf" | "oneOf" | "items" | "prefixItems" | "$defs" | "definitions" => {}
+                "$schema" | "$ref" | "allOf" | "anyOf" | "oneOf" | "items" | "prefixItems" | "$defs"
+                | "definitions" => {}
                 known if COPIED.contains(&known) => _ = converted.insert(known.to_owned(), value.to_value()),
                 other => self.changes.note(pointer, format!("has {}: dropped", preview(other, 60))),
             }
@@ -156,16 +185,13 @@ impl<'a> Copier<'a> {
         }
     }
 
-    fn inline(&mut self, converted: &mut Converted, reference: &str, pointer: &str, depth: usize) {
-        let target = resolve(self.root, reference);
-        let is_new = |target: &Json| self.inlined.iter().all(|known| !std::ptr::eq(known.text(), target.text()));
-        let Some(target) = target.filter(|target| is_new(target) && self.budget > 0 && depth < DEEPEST) else {
-            let kind = target.and_then(|target| target.get_str("type")).unwrap_or("object".into());
-            converted.entry("type").or_insert(kind.into());
+    fn inline(&mut self, converted: &mut Converted, target: Json<'a>, pointer: &str, depth: usize) {
+        if self.inlined.contains(&Address::of(target)) || self.budget == 0 || depth >= DEEPEST {
+            converted.entry("type").or_insert(target.get_str("type").unwrap_or("object".into()).into());
             return self.changes.note(pointer, "has a $ref that recurses or is one too many: only its type is kept");
-        };
+        }
         self.budget -= 1;
-        self.inlined.push(target);
+        self.inlined.push(Address::of(target));
         self.changes.note(pointer, "has a $ref: its target is copied in");
         self.add(converted, target, pointer, depth + 1);
         self.inlined.pop();

@@ -1,15 +1,25 @@
 //! Tools as a model API's function definitions, with an account of all that had to change.
 
+mod draft;
 mod gemini;
 mod names;
+mod root;
 mod schema;
+mod snags;
 
 use std::collections::HashSet;
 
 use indexmap::{IndexMap, map::Entry};
 use serde_json::{Value, json};
 
-use crate::{json::Json, protocol::catalogue::Listing, rules::portability::Api, text::preview};
+use self::draft::Draft;
+use crate::{
+    json::{Json, Kind},
+    protocol::catalogue::Listing,
+    rules::portability::Api,
+    schema::has_too_long_pointers,
+    text::preview,
+};
 
 /// The members of a tool that tell a host something, and that a function definition has no place for.
 const WITHOUT_A_PLACE: [&str; 2] = ["outputSchema", "annotations"];
@@ -54,36 +64,68 @@ fn function(tool: &str, name: String, item: Json<'_>, api: Api) -> Function {
     if let Some(description) = item.get_str("description").or_else(|| item.get_str("title")) {
         function["description"] = description.into();
     }
-    let mut schema = schema::portable(item.get("inputSchema"), api, &mut changes);
+    let schema = parameters(item.get("inputSchema"), api, &mut changes);
+    match api {
+        Api::Anthropic => function["input_schema"] = schema,
+        // Gemini refuses an object with no properties, and wants the member left out.
+        Api::Gemini if schema["properties"] == json!({}) => {}
+        Api::Openai | Api::Gemini => function["parameters"] = schema,
+    }
     let definition = match api {
-        Api::Openai => {
-            function["parameters"] = schema;
-            json!({"type": "function", "function": function})
-        }
-        Api::Anthropic => {
-            names::rename_parameters(&mut schema, &mut changes);
-            function["input_schema"] = schema;
-            function
-        }
-        Api::Gemini => {
-            let schema = gemini::subset(&schema, &mut changes);
-            // Gemini refuses an object with no properties, and wants the member left out.
-            if schema["properties"] != json!({}) {
-                function["parameters"] = schema;
-            }
-            function
-        }
+        Api::Openai => Value::from_iter([("type", "function".into()), ("function", function)]),
+        Api::Anthropic | Api::Gemini => function,
     };
     let left_out = WITHOUT_A_PLACE.into_iter().filter(|member| item.get(member).is_some()).collect();
     Function { tool: tool.to_owned(), name, definition, changes: changes.0, left_out }
 }
 
+fn parameters(schema: Option<Json<'_>>, api: Api, changes: &mut Changes) -> Value {
+    let Some(source) = schema.filter(|schema| schema.is(Kind::Object)) else {
+        changes.note("", "is missing or no object: the function has no parameters");
+        return json!({"type": "object", "properties": {}});
+    };
+    let adapted = (!has_too_long_pointers(source)).then(|| {
+        let mut noted = Changes::default();
+        Some((adapt(source, api, &mut noted)?, noted))
+    });
+    let Some((schema, noted)) = adapted.flatten() else {
+        changes.note("", "is too large to adapt, and may be refused as it stands");
+        return source.to_value();
+    };
+    changes.0.extend(noted.0);
+    schema
+}
+
+/// `None` if a change nests the schema too deeply to be read again.
+fn adapt(source: Json<'_>, api: Api, changes: &mut Changes) -> Option<Value> {
+    let mut draft = Draft::of(source);
+    let has_references = source.text().contains(r#""$ref""#);
+    if has_references {
+        schema::anchor_references(&mut draft, api, changes)?;
+    }
+    schema::modernise(&mut draft, changes)?;
+    root::flatten(&mut draft, changes)?;
+    snags::mend(&mut draft, api, changes)?;
+    if has_references {
+        schema::drop_dangling(&mut draft, changes)?;
+    }
+    let mut schema = if api == Api::Gemini { gemini::subset(draft.text()?.view(), changes) } else { draft.into_tree() };
+    root::finish(&mut schema);
+    if api != Api::Gemini && !jsonschema::draft202012::meta::is_valid(&schema) {
+        changes.note("", "is not valid JSON Schema 2020-12, and may be refused as it stands; `check` says why");
+    }
+    if api == Api::Anthropic {
+        names::rename_parameters(&mut schema, changes);
+    }
+    Some(schema)
+}
+
 /// The value of a request's `tools` member.
 pub fn tools_member(functions: &[Function], api: Api) -> Value {
-    let definitions: Vec<&Value> = functions.iter().map(|function| &function.definition).collect();
-    if api == Api::Gemini && !definitions.is_empty() {
-        json!([{ "functionDeclarations": definitions }])
+    let definitions: Value = functions.iter().map(|function| function.definition.clone()).collect();
+    if api == Api::Gemini && !functions.is_empty() {
+        vec![Value::from_iter([("functionDeclarations", definitions)])].into()
     } else {
-        json!(definitions)
+        definitions
     }
 }

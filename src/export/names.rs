@@ -1,6 +1,6 @@
 //! Names that an API accepts, for functions and their parameters, with no two alike.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -34,6 +34,7 @@ pub fn of_function(tool: &str, api: Api, taken: &mut HashSet<String>) -> String 
 pub fn rename_parameters(root: &mut Value, changes: &mut Changes) {
     let properties = root["properties"].as_object_mut().map(std::mem::take).unwrap_or_default();
     let mut taken: HashSet<String> = properties.keys().filter(|name| accepts_property_name(name)).cloned().collect();
+    let mut renamed = HashMap::new();
     for (name, schema) in properties {
         if accepts_property_name(&name) {
             root["properties"][name] = schema;
@@ -41,9 +42,13 @@ pub fn rename_parameters(root: &mut Value, changes: &mut Changes) {
         }
         let allows = |_, c: char| accepts_property_name(c.encode_utf8(&mut [0; 4]));
         let new = fresh(&name, LONGEST_PROPERTY_NAME, allows, &mut taken);
-        let required = root.get_mut("required").and_then(Value::as_array_mut).into_iter().flatten();
-        required.filter(|required| **required == name).for_each(|required| *required = new.clone().into());
         changes.note("", format!("has the property {}: renamed to {new}; map it back before a call", quoted(&name)));
-        root["properties"][new] = schema;
+        root["properties"][&new] = schema;
+        renamed.insert(name, new);
+    }
+    for required in root.get_mut("required").and_then(Value::as_array_mut).into_iter().flatten() {
+        if let Some(new) = required.as_str().and_then(|name| renamed.get(name)) {
+            *required = new.as_str().into();
+        }
     }
 }

@@ -142,26 +142,3 @@ pub fn member_path(parent: &str, name: &str) -> String {
 fn steps(pointer: &str) -> impl Iterator<Item = String> {
     pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~"))
 }
-
-/// The JSON Pointer in a reference such as `#/$defs/Item`.
-fn local_pointer(reference: &str) -> Option<Cow<'_, str>> {
-    let fragment = reference.strip_prefix('#').filter(|fragment| fragment.is_empty() || fragment.starts_with('/'))?;
-    percent_encoding::percent_decode_str(fragment).decode_utf8().ok()
-}
-
-/// Follows a reference within the document. Nothing is ever fetched.
-pub fn resolve<'a>(root: Json<'a>, reference: &str) -> Option<Json<'a>> {
-    if let Some(pointer) = local_pointer(reference) {
-        return steps(&pointer)
-            .try_fold(root, |value, step| value.member(&step).or_else(|| value.elements().nth(step.parse().ok()?)));
-    }
-    let mut found = None;
-    walk(root, "", &mut |_, schema| {
-        let is_anchor =
-            reference.strip_prefix('#').is_some_and(|name| schema.get_str("$anchor").as_deref() == Some(name));
-        if is_anchor || schema.get_str("$id").as_deref() == Some(reference) {
-            found.get_or_insert(schema);
-        }
-    });
-    found
-}

@@ -96,3 +96,71 @@ fn a_long_name_over_many_schemas_is_exported_as_it_stands() {
     let server = Script::legacy().on("tools/list", move |turn| turn.result(tools.clone())).stdio();
     server.run("list SERVER --format openai").exits(0).says("too large to adapt");
 }
+
+/// What one API gets as the parameters of a tool with this schema.
+fn parameters(api: &str, schema: Value) -> Value {
+    let outcome = offering(json!([{"name": "t", "inputSchema": schema}])).run(&format!("list SERVER --format {api}"));
+    let function = functions(&outcome.exits(0)).remove(0);
+    let function = function.get("function").unwrap_or(&function);
+    function.get("input_schema").unwrap_or(&function["parameters"]).clone()
+}
+
+#[test]
+fn a_schema_that_is_too_large_gains_nothing() {
+    let schema = json!({"type": "object", "$defs": {"n".repeat(20_000): {"allOf": vec![json!({}); 2000]}}});
+    for api in ["anthropic", "gemini"] {
+        assert!(parameters(api, schema.clone()) == schema, "{api}");
+    }
+}
+
+#[test]
+fn all_parts_of_a_root_still_apply() {
+    let part = |form: Value| json!({"properties": {"n": form}});
+    let (typed, bounded) = (json!({"type": "integer"}), json!({"minimum": 1}));
+    let flat = parameters("openai", json!({"allOf": [part(typed.clone()), part(bounded.clone())]}));
+    assert_eq!(flat["properties"]["n"], json!({"allOf": [typed, bounded]}));
+
+    let arm = |name: &str| json!({"required": ["n", name]});
+    let model = json!({"properties": {"n": typed}, "additionalProperties": false, "anyOf": [arm("a"), arm("b")]});
+    let flat = parameters("openai", json!({"$ref": "#/$defs/M", "$defs": {"M": model}}));
+    assert_eq!((&flat["additionalProperties"], &flat["required"]), (&json!(false), &json!(["n"])));
+}
+
+#[test]
+fn old_keywords_are_respelled_and_references_to_them_kept() {
+    let properties = json!({
+        "a": {"$id": "#first", "type": "integer"},
+        "b": {"$id": "#/properties/b", "items": [{}], "additionalItems": {"type": "null"}},
+        "c": {"$ref": "#first"},
+        "d": {"$ref": "#/properties/b/additionalItems"},
+    });
+    let modern =
+        parameters("anthropic", json!({"type": "object", "properties": properties, "dependencies": {"a": ["b"]}}));
+    let properties = json!({
+        "a": {"$anchor": "first", "type": "integer"},
+        "b": {"prefixItems": [{}], "items": {"type": "null"}},
+        "c": {"$ref": "#first"},
+        "d": {"$ref": "#/$defs/moved1"},
+    });
+    let (needs, moved) = (json!({"a": ["b"]}), json!({"moved1": {"type": "null"}}));
+    assert_eq!(modern, json!({"type": "object", "properties": properties, "dependentRequired": needs, "$defs": moved}));
+}
+
+#[test]
+fn gemini_is_not_told_that_a_number_is_a_string() {
+    let integer = json!({"type": "integer"});
+    let properties = json!({
+        "listed": {"enum": [1, 2]},
+        "ranges": {"type": "integer", "anyOf": [{"maximum": 1}, {"minimum": 5}]},
+        "either": {"type": ["array", "integer"], "items": integer},
+    });
+    let ranges = json!([{"maximum": 1, "type": "integer"}, {"minimum": 5, "type": "integer"}]);
+    assert_eq!(
+        parameters("gemini", json!({"type": "object", "properties": properties}))["properties"],
+        json!({
+            "listed": {"type": "integer", "description": "(enum: [1,2])"},
+            "ranges": {"type": "integer", "anyOf": ranges},
+            "either": {"anyOf": [{"type": "array", "items": integer}, integer]},
+        })
+    );
+}
