@@ -1,37 +1,38 @@
 //! A command-line client and protocol debugger for the Model Context Protocol.
 //!
 //! The modules are in layers, and each imports only from its own layer and those below it.
-//! `docs/architecture.md` has the table.
+//! `docs/architecture.md` has the table. Only the modules that the binary or a test uses are public, so that the
+//! compiler finds dead code in the rest.
 
-pub mod agent;
+mod agent;
 pub mod arguments;
-pub mod auth;
-pub mod bench;
-pub mod browser;
-pub mod check;
-pub mod client;
+mod auth;
+mod bench;
+mod browser;
+mod check;
+mod client;
 pub mod commands;
-pub mod config;
-pub mod demo;
+mod config;
+mod demo;
 pub mod diagnostic;
-pub mod diff;
-pub mod doctor;
-pub mod export;
-pub mod files;
+mod diff;
+mod doctor;
+mod export;
+mod files;
 pub mod json;
-pub mod kept;
-pub mod listen;
-pub mod os;
+mod kept;
+mod listen;
+mod os;
 pub mod protocol;
 pub mod render;
-pub mod repl;
+mod repl;
 pub mod replay;
 pub mod rules;
-pub mod schema;
-pub mod secret;
-pub mod tap;
-pub mod text;
+mod schema;
+mod secret;
+mod tap;
+mod text;
 pub mod timeline;
 pub mod trace;
-pub mod transport;
+mod transport;
 pub mod wire;

@@ -7,7 +7,7 @@ mod word;
 use std::borrow::Cow;
 
 use tree::{Node, Step};
-pub use vet::{Vetted, vet};
+pub use vet::vet;
 pub use word::Word;
 
 use crate::{

@@ -10,7 +10,7 @@ pub mod shape;
 mod shapes;
 pub mod template;
 
-pub use revision::{Features, Revision, TransportKind};
+pub use revision::{Revision, TransportKind};
 
 use crate::wire::Message;
 

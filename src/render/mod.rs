@@ -17,4 +17,4 @@ pub mod screen;
 pub mod servers;
 pub mod timeline;
 
-pub use paint::{Paint, Style, fit, indent, inline, visible, wrap};
+pub use paint::{Paint, Style, fit, inline, visible};

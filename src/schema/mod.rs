@@ -17,7 +17,7 @@ pub use cost::has_too_long_pointers;
 pub use dialect::is_valid_in_an_older_dialect;
 pub use flaw::{Flaw, FlawKind};
 pub use references::{REFERENCES, References, Target};
-pub use validate::{Checker, Violation};
+pub use validate::Checker;
 pub use wants::{Property, Type, Wants};
 
 use crate::{

@@ -2,6 +2,7 @@
 
 mod body;
 mod explain;
+mod listening;
 mod network;
 mod old_sse;
 mod origin;

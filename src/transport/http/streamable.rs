@@ -1,4 +1,4 @@
-//! Streamable HTTP: one POST for each message, with sessions, resumption and the GET stream.
+//! Streamable HTTP: one POST for each message, with sessions and resumption.
 
 use std::{
     sync::{
@@ -11,13 +11,13 @@ use std::{
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use parking_lot::Mutex;
 use tokio::{
-    sync::{SetOnce, oneshot},
+    sync::SetOnce,
     time::{sleep, timeout},
 };
-use tokio_util::task::AbortOnDropHandle;
+
 use url::Url;
 
-use super::{Events, Origin, Payload, Reply};
+use super::{Events, Origin, Payload, Reply, listening::Listening};
 use crate::{
     diagnostic::{Code, Problem, Result},
     protocol::{Revision, TransportKind, headers},
@@ -30,13 +30,9 @@ use crate::{
 
 pub const ACCEPT_BOTH: &str = "application/json, text/event-stream";
 
-/// The wait before a stream is opened again, where the server names none, and its bounds.
-const RETRY: Duration = Duration::from_millis(250);
-const SHORTEST_RETRY: Duration = Duration::from_millis(20);
-const LONGEST_BACK_OFF: Duration = Duration::from_secs(30);
-const MOST_REOPENINGS: u32 = 4;
-/// Some servers hold back the head of the GET stream until its first event.
-const GET_HEAD_PATIENCE: Duration = Duration::from_millis(300);
+/// The wait before a stream is opened again, where the server names none, and the least.
+pub(super) const RETRY: Duration = Duration::from_millis(250);
+pub(super) const SHORTEST_RETRY: Duration = Duration::from_millis(20);
 /// A stream is read on for this long after its reply, so that its connection can be used again.
 const DRAIN: Duration = Duration::from_millis(200);
 const DELETE_PATIENCE: Duration = Duration::from_secs(1);
@@ -44,32 +40,23 @@ const DELETE_PATIENCE: Duration = Duration::from_secs(1);
 pub struct Streamable {
     origin: Arc<Origin>,
     state: Mutex<State>,
-    listener: Mutex<Option<AbortOnDropHandle<()>>>,
+    pub(super) listening: Mutex<Listening>,
     /// Why the connection cannot go on, if the client has found that it cannot.
     pub ended: SetOnce<Problem>,
-    trace: Trace,
+    pub(super) trace: Trace,
 }
 
 struct State {
     url: Url,
     session: Option<HeaderValue>,
     revision: Option<Revision>,
-    has_streamed: bool,
-    /// What has kept a GET stream that was once open from being opened again.
-    interruption: Option<Failure>,
 }
 
 impl Streamable {
     pub fn new(origin: Arc<Origin>, url: &Url, trace: &Trace) -> Self {
         trace.emit(EventKind::Opened { transport: TransportKind::Http, server: mask_url(url) });
-        let state = Mutex::new(State {
-            url: url.clone(),
-            session: None,
-            revision: None,
-            has_streamed: false,
-            interruption: None,
-        });
-        Self { origin, state, listener: Mutex::new(None), ended: SetOnce::new(), trace: trace.clone() }
+        let state = Mutex::new(State { url: url.clone(), session: None, revision: None });
+        Self { origin, state, listening: Mutex::default(), ended: SetOnce::new(), trace: trace.clone() }
     }
 
     pub fn url(&self) -> Url {
@@ -214,7 +201,7 @@ impl Streamable {
         }
     }
 
-    async fn open_stream(&self, previous: Option<&SseReader>, trace: &Trace) -> Result<Events, Failure> {
+    pub(super) async fn open_stream(&self, previous: Option<&SseReader>, trace: &Trace) -> Result<Events, Failure> {
         let last_id = previous.map(|reader| reader.last_id.clone()).unwrap_or_default();
         let resume = previous.and_then(resume_header).map(|id| (headers::LAST_EVENT_ID, id));
         let reply = self.fetch(Method::GET, true, resume.into_iter().collect(), None, trace).await?;
@@ -227,90 +214,13 @@ impl Streamable {
         Ok(events)
     }
 
-    /// Whether the GET stream is open, or is being opened again.
-    pub fn is_listening(&self) -> bool {
-        self.listener.lock().as_ref().is_some_and(|task| !task.is_finished())
-    }
-
-    pub fn has_listened(&self) -> bool {
-        self.listener.lock().is_some()
-    }
-
-    pub fn has_streamed(&self) -> bool {
-        self.state.lock().has_streamed
-    }
-
-    pub fn take_interruption(&self) -> Option<Failure> {
-        self.state.lock().interruption.take()
-    }
-
-    /// Opens the optional GET stream, and keeps it open for as long as the session lasts.
-    pub async fn listen(self: &Arc<Self>) {
-        let (tried, has_tried) = oneshot::channel::<()>();
-        let this = self.clone();
-        self.take_interruption();
-        let task = tokio::spawn(async move {
-            let trace = this.trace.new_exchange();
-            let opened = this.open_stream(None, &trace).await;
-            drop(tried);
-            match opened {
-                Ok(events) => {
-                    this.state.lock().has_streamed = true;
-                    let interruption = this.keep_listening(events).await;
-                    this.state.lock().interruption = interruption;
-                }
-                Err(failure) if this.has_streamed() => this.state.lock().interruption = Some(failure),
-                Err(Failure::Refused(refusal))
-                    if matches!(refusal.status(), 200..300 | 400 | 404 | 500 | 501)
-                        && !refusal.mentions(&["session"]) =>
-                {
-                    trace.defect(
-                        DefectKind::GetRefused,
-                        format!("the optional {}, not 405 or an event stream", refusal.headline()),
-                    );
-                }
-                Err(_) => {}
-            }
-        });
-        *self.listener.lock() = Some(AbortOnDropHandle::new(task));
-        let _ = timeout(GET_HEAD_PATIENCE, has_tried).await;
-    }
-
-    async fn keep_listening(&self, mut events: Events) -> Option<Failure> {
-        let mut back_off = RETRY;
-        loop {
-            let opened = tokio::time::Instant::now();
-            if events.deliver_all().await.is_err_and(|problem| problem.code == Code::Limit) {
-                return None;
-            }
-            back_off = if opened.elapsed() > back_off { RETRY } else { (back_off * 2).min(LONGEST_BACK_OFF) };
-            events = match self.reopen(&events.reader, back_off).await {
-                Ok(reopened) => reopened,
-                Err(failure) => return Some(failure),
-            };
-        }
-    }
-
-    /// A refusal is final. A network error is not, unless it lasts.
-    async fn reopen(&self, previous: &SseReader, back_off: Duration) -> Result<Events, Failure> {
-        let (wait, mut failures) = (previous.retry.unwrap_or(back_off).max(SHORTEST_RETRY), 0);
-        loop {
-            sleep(wait.max(wait.saturating_mul(1 << failures).min(LONGEST_BACK_OFF))).await;
-            failures += 1;
-            match self.open_stream(Some(previous), &self.trace.new_exchange()).await {
-                Err(Failure::Problem(_)) if failures < MOST_REOPENINGS => {}
-                opened => return opened,
-            }
-        }
-    }
-
     pub fn forget_session(&self) {
-        self.listener.lock().take();
+        self.stop_listening();
         self.state.lock().session = None;
     }
 
     pub async fn close(&self) {
-        self.listener.lock().take();
+        self.stop_listening();
         if self.session().is_some() {
             let _ = timeout(DELETE_PATIENCE, self.ask(Method::DELETE, true)).await;
         }
