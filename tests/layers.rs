@@ -71,7 +71,7 @@ fn no_module_imports_from_a_higher_layer() {
 #[test]
 fn only_os_knows_the_operating_system() {
     for (_, file, source) in sources().filter(|(module, ..)| module != "os") {
-        for mark in ["nix::", "os::windows", "(unix)", "(windows)", "target_os"] {
+        for mark in ["nix::", "os::windows", "(unix", "(windows", "target_os"] {
             assert!(!source.contains(mark), "{} has {mark}", file.display());
         }
     }

@@ -89,8 +89,7 @@ pub async fn keep(
             }
         }
         // The guests' sockets close last, so that `close` returns only when the server is gone.
-        #[cfg_attr(windows, expect(clippy::drop_non_drop, reason = "there is no socket to close"))]
-        drop(listener);
+        listener.close();
         client.close().await;
         os::end_strays();
         drop(claim);

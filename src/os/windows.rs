@@ -220,4 +220,8 @@ impl LocalListener {
     pub async fn accept(&self) -> io::Result<(Empty, Sink)> {
         match self.0 {}
     }
+
+    pub fn close(self) {
+        match self.0 {}
+    }
 }

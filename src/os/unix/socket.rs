@@ -28,4 +28,8 @@ impl LocalListener {
     pub async fn accept(&self) -> io::Result<Halves> {
         if_ours(self.0.accept().await?.0)
     }
+
+    pub fn close(self) {
+        drop(self.0);
+    }
 }
