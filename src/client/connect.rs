@@ -10,18 +10,19 @@ use url::Url;
 
 use super::{
     Client, Connection, Options,
-    greet::{Greeting, Missed},
+    greet::Greeting,
     lists,
+    missed::{Missed, most_telling},
 };
 use crate::{
     auth::{Attempts, Authorizer},
-    diagnostic::{Code, Problem, Result, Status},
+    diagnostic::{Code, Problem, Result},
     json::JsonBuf,
     protocol::{TransportKind, negotiate::Identity},
     trace::{Collector, Direction, EventKind, Trace},
     transport::{
         Failure, Launch, Stdio, Target, Transport,
-        http::{OldSse, Origin, Refusal, Streamable},
+        http::{OldSse, Origin, Streamable},
         kept,
     },
     wire::DefectKind,
@@ -115,11 +116,11 @@ impl Opening<'_> {
     }
 
     async fn over_stdio(&self, launch: &Launch) -> Result<Greeted> {
-        let first = self.start(launch, self.probes()).await;
+        let first = self.start(launch, None).await;
         match first {
             Err(killed) if killed.code == Code::ServerExited && self.options.protocol.is_none() && self.probes() => {
                 self.trace.note("the server did not survive server/discover; starting it again for initialize");
-                let greeted = self.start(launch, false).await?;
+                let greeted = self.start(launch, Some(&killed)).await?;
                 greeted.0.trace.defect(DefectKind::ProbeKills, format!("after server/discover, {killed}"));
                 Ok(greeted)
             }
@@ -127,7 +128,8 @@ impl Opening<'_> {
         }
     }
 
-    async fn start(&self, launch: &Launch, probes: bool) -> Result<Greeted> {
+    /// `killed` is how the probe ended an earlier start.
+    async fn start(&self, launch: &Launch, killed: Option<&Problem>) -> Result<Greeted> {
         let late = Arc::new(Mutex::new(None::<Arc<Collector>>));
         let watcher = late.clone();
         let trace = self.trace.with(Arc::new(move |event: &_| {
@@ -136,11 +138,13 @@ impl Opening<'_> {
         let spawn = async |trace: &Trace| Stdio::spawn(launch, self.options.message_limit, trace).map(Transport::Stdio);
         let connection = Connection::open(&trace, self.options.host.clone(), spawn).await?;
         let problem = match (Greeting { connection: &connection, options: self.options, stops_at_challenge: false })
-            .run(probes)
+            .run(killed.is_none() && self.probes())
             .await
         {
             Ok(identity) => return Ok((connection, identity)),
-            Err(missed) => missed.explain(),
+            Err(Missed { probe, failure }) => {
+                Missed { probe: killed.cloned().map(Failure::from).or(probe), failure }.explain()
+            }
         };
         let has_read = !problem.evidence.iter().any(|seen| seen.label == "stdin");
         let after_close = late.lock().insert(Arc::default()).clone();
@@ -245,60 +249,5 @@ impl Opening<'_> {
         let greeting = Greeting { connection: &connection, options: self.options, stops_at_challenge: false };
         let identity = greeting.run(self.options.protocol.is_some() && self.probes()).await?;
         Ok((connection, identity))
-    }
-}
-
-/// Chooses between the failure of the POSTs and that of the GET which looked for HTTP+SSE.
-fn most_telling(posts: Missed, get: Failure, is_likely: bool) -> Missed {
-    let seen = match &get {
-        Failure::Refused(refusal) if matches!(refusal.status(), 401 | 403) && is_likely => return get.into(),
-        Failure::Problem(problem)
-            if problem.code == Code::SseEndpoint || (problem.code == Code::Buffered && is_likely) =>
-        {
-            return get.into();
-        }
-        Failure::Refused(refusal) if refusal.head.status.is_success() && refusal.is_html() => {
-            format!("a web page: {}", refusal.body_preview())
-        }
-        Failure::Refused(refusal) => format!("{}, not an HTTP+SSE stream", refusal.head.status),
-        _ => Problem::from(get).message.clone(),
-    };
-    posts.explain().saw("GET", seen).into()
-}
-
-impl Missed {
-    fn probe_challenge(&self) -> Option<&Refusal> {
-        self.probe.as_ref()?.refusal().filter(|refusal| refusal.has_bearer_challenge())
-    }
-
-    fn is_challenged(&self) -> bool {
-        self.probe_challenge().is_some() || self.failure.refusal().is_some_and(Refusal::has_bearer_challenge)
-    }
-
-    fn explain(self) -> Problem {
-        let probe_is_challenge = self.probe_challenge().is_some();
-        let probed = self.probe.as_ref().map(Failure::summary).unwrap_or_default();
-        let (problem, other) = match (self.probe.map(Problem::from), Problem::from(self.failure)) {
-            (Some(probe), handshake) if probe_is_challenge => (probe, Some(("initialize", handshake))),
-            // A server that refuses the handshake for its version has only the probe's failure to be cured of.
-            (Some(probe), handshake) if handshake.code == Code::UnsupportedVersion && handshake.rpc.is_some() => {
-                (probe, Some(("initialize", handshake)))
-            }
-            (probe, handshake) => (handshake, probe.map(|probe| ("probe", probe))),
-        };
-        // Before a revision is agreed, a JSON-RPC error means that we could not connect.
-        let problem = match problem.status() {
-            Status::Refused => Problem::new(Code::HandshakeRefused, &problem.message).saw_all(problem.evidence.clone()),
-            _ => problem,
-        };
-        let is_news = |other: &Problem| {
-            problem.code == Code::HandshakeRefused
-                || (other.code != problem.code && other.rpc.is_none() && problem.code != Code::UnsupportedVersion)
-        };
-        match other.filter(|(_, other)| is_news(other)) {
-            Some(("probe", _)) => problem.saw("probe", probed),
-            Some((label, other)) => problem.saw(label, &other.message),
-            None => problem,
-        }
     }
 }

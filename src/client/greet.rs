@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::time::{sleep, timeout};
 
-use super::{Connection, Exchange, Manner, Options, Request};
+use super::{Connection, Exchange, Manner, Options, Request, missed::Missed};
 use crate::{
     diagnostic::{Code, Problem, Result},
     json::Object,
@@ -26,18 +26,6 @@ const LAG: Duration = Duration::from_secs(1);
 const MOST_ANNOUNCEMENTS: usize = 4;
 
 type Outcome = Result<Message, Failure>;
-
-/// Why no revision was agreed: what the probe got, and what ended the attempt.
-pub(super) struct Missed {
-    pub probe: Option<Failure>,
-    pub failure: Failure,
-}
-
-impl<F: Into<Failure>> From<F> for Missed {
-    fn from(failure: F) -> Self {
-        Self { probe: None, failure: failure.into() }
-    }
-}
 
 pub(super) struct Greeting<'a> {
     pub connection: &'a Arc<Connection>,

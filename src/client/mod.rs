@@ -8,6 +8,7 @@ mod exchange;
 mod greet;
 mod inputs;
 mod lists;
+mod missed;
 mod questions;
 mod request;
 mod router;

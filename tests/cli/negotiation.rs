@@ -85,6 +85,28 @@ fn a_probe_that_kills_the_server() {
 }
 
 #[test]
+fn a_crash_in_discovery_is_the_cause_when_there_is_no_handshake() {
+    let refusals: [fn(&mut Turn); 2] = [|turn| turn.error(-32601, "Method not found"), |turn| turn.proceed()];
+    for refusal in refusals {
+        let script = Script::modern().on("initialize", refusal);
+        let crashing = script.clone().on("server/discover", |turn| {
+            turn.stderr("KeyError: 'capabilities'\n");
+            turn.exit(1);
+        });
+        crashing.stdio().run(ECHO).fails(3, "server-exited").says("KeyError").says("initialize failed");
+        let dropping = script.on("server/discover", |turn| turn.hang_up(""));
+        dropping.http().run(ECHO).fails(3, "connection-lost").says("initialize");
+    }
+}
+
+#[test]
+fn a_refused_handshake_after_a_deadly_probe_shows_both() {
+    let script = Script::legacy().on("server/discover", |turn| turn.exit(1));
+    let server = script.on("initialize", |turn| turn.error(-32603, "API_KEY is not set")).stdio();
+    server.run(ECHO).fails(3, "handshake-refused").says("API_KEY is not set").says("status 1");
+}
+
+#[test]
 fn a_version_listed_in_plain_text_is_tried() {
     let script = Script::speaking(&["2025-03-26"]).on("initialize", |turn| {
         match turn.got.params()["protocolVersion"] == "2025-03-26" {

@@ -1,0 +1,83 @@
+//! Which of the failures of an opening to report.
+
+use crate::{
+    diagnostic::{Code, Problem, Status},
+    protocol::rpc,
+    transport::{Failure, http::Refusal},
+    wire::RpcError,
+};
+
+/// Why no revision was agreed: what the probe got, and what ended the attempt.
+pub(super) struct Missed {
+    pub probe: Option<Failure>,
+    pub failure: Failure,
+}
+
+impl<F: Into<Failure>> From<F> for Missed {
+    fn from(failure: F) -> Self {
+        Self { probe: None, failure: failure.into() }
+    }
+}
+
+/// Chooses between the failure of the POSTs and that of the GET which looked for HTTP+SSE.
+pub(super) fn most_telling(posts: Missed, get: Failure, is_likely: bool) -> Missed {
+    let seen = match &get {
+        Failure::Refused(refusal) if matches!(refusal.status(), 401 | 403) && is_likely => return get.into(),
+        Failure::Problem(problem)
+            if problem.code == Code::SseEndpoint || (problem.code == Code::Buffered && is_likely) =>
+        {
+            return get.into();
+        }
+        Failure::Refused(refusal) if refusal.head.status.is_success() && refusal.is_html() => {
+            format!("a web page: {}", refusal.body_preview())
+        }
+        Failure::Refused(refusal) => format!("{}, not an HTTP+SSE stream", refusal.head.status),
+        _ => Problem::from(get).message.clone(),
+    };
+    posts.explain().saw("GET", seen).into()
+}
+
+impl Missed {
+    pub fn probe_challenge(&self) -> Option<&Refusal> {
+        self.probe.as_ref()?.refusal().filter(|refusal| refusal.has_bearer_challenge())
+    }
+
+    pub fn is_challenged(&self) -> bool {
+        self.probe_challenge().is_some() || self.failure.refusal().is_some_and(Refusal::has_bearer_challenge)
+    }
+
+    pub fn explain(self) -> Problem {
+        let probe_is_challenge = self.probe_challenge().is_some();
+        let probed = self.probe.as_ref().map(Failure::summary).unwrap_or_default();
+        let is_death = |probe: &Problem| matches!(probe.code, Code::ServerExited | Code::ConnectionLost);
+        let has_no_handshake = |handshake: &Problem| {
+            handshake.rpc.as_ref().is_some_and(|error| RpcError(error.view()).code() == Some(rpc::METHOD_NOT_FOUND))
+        };
+        let (problem, other) = match (self.probe.map(Problem::from), Problem::from(self.failure)) {
+            (Some(probe), handshake) if probe_is_challenge => (probe, Some(("initialize", handshake))),
+            // A server that refuses the handshake for its version has only the probe's failure to be cured of.
+            (Some(probe), handshake) if handshake.code == Code::UnsupportedVersion && handshake.rpc.is_some() => {
+                (probe, Some(("initialize", handshake)))
+            }
+            (Some(probe), handshake) if is_death(&probe) && has_no_handshake(&handshake) => {
+                (probe, Some(("initialize", handshake)))
+            }
+            (probe, handshake) => (handshake, probe.map(|probe| ("probe", probe))),
+        };
+        // Before a revision is agreed, a JSON-RPC error means that we could not connect.
+        let problem = match problem.status() {
+            Status::Refused => Problem::new(Code::HandshakeRefused, &problem.message).saw_all(problem.evidence.clone()),
+            _ => problem,
+        };
+        let is_news = |other: &Problem| {
+            problem.code == Code::HandshakeRefused
+                || (is_death(&problem) && other.rpc.is_some() && !is_death(other))
+                || (other.code != problem.code && other.rpc.is_none() && problem.code != Code::UnsupportedVersion)
+        };
+        match other.filter(|(_, other)| is_news(other)) {
+            Some(("probe", _)) => problem.saw("probe", probed),
+            Some((label, other)) => problem.saw(label, &other.message),
+            None => problem,
+        }
+    }
+}
