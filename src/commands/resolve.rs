@@ -70,7 +70,7 @@ fn unknown(word: &str, configured: &Configured) -> Problem {
         format!("{} is not a URL, a command or a known name{}", quoted(word), suggestion.unwrap_or_default()),
     )
     .saw("known", some_of(names(), 12))
-    .saw("unread", configured.broken.join("\n"));
+    .saw("files", configured.broken.join("\n"));
     if Path::new(word).is_file() {
         problem.hint(format!("to run that file, write ./{word}, or 'INTERPRETER {word}' in quotes"))
     } else if word.contains(['.', ':']) {

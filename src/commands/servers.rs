@@ -28,9 +28,6 @@ impl Servers {
             return print_names(&configured);
         }
         configured.broken.iter().for_each(|broken| screen::warn(broken));
-        if let Some(path) = self.config.as_ref().filter(|_| configured.entries.is_empty()) {
-            screen::warn(&format!("{} defines no servers; most hosts put them under \"mcpServers\"", path.display()));
-        }
         let mut open = Vec::new();
         for name in kept::names() {
             open.extend(kept::join(&name).await.map(|(greeting, ..)| (format!("@{name}"), greeting)));

@@ -54,7 +54,7 @@ impl Entry {
 #[derive(Default)]
 pub struct Configured {
     pub entries: Vec<Entry>,
-    /// The files that could not be read, each with the line and the reason.
+    /// The files that could not be read, and a named one that has no servers, each with the reason.
     pub broken: Vec<String>,
 }
 
@@ -72,6 +72,11 @@ impl Configured {
             return Ok(configured);
         };
         configured.entries = parse::entries(&Source::named(path))?;
+        if configured.entries.is_empty() {
+            configured
+                .broken
+                .push(format!("{} defines no servers; most hosts put them under \"mcpServers\"", path.display()));
+        }
         Ok(configured)
     }
 

@@ -167,6 +167,7 @@ fn a_broken_file_or_entry_is_named_with_its_line_and_hides_nothing_else() {
         server.run("init a --config .claude.json").fails(2, "config"),
         server.run("servers --config deep.json").fails(2, "config"),
         server.run("servers --config none.json").warns(),
+        server.run("init a --config none.json").fails(2, "unknown-server"),
     );
 }
 
