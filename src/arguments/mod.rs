@@ -1,11 +1,13 @@
 //! Turns the words of a command line into a JSON object, typed by a schema.
 
+mod split;
 mod tree;
 mod vet;
 mod word;
 
 use std::borrow::Cow;
 
+pub use split::split;
 use tree::{Node, Step};
 pub use vet::vet;
 pub use word::Word;

@@ -98,23 +98,32 @@ impl Prober {
         let client = &self.client;
         let tool = client.find(ListKind::Tools, &call.tool).await.map_err(|problem| match problem.code {
             Code::UnknownName => problem.hint("`list` shows the names"),
+            Code::BadMessage => {
+                problem.hint("--call needs the list of tools; leave it out to see what is wrong with that")
+            }
             _ => problem,
         })?;
         let schema = tool.get("inputSchema");
         let arguments = arguments::build(&call.words, schema)?;
         schema.and_then(|schema| arguments::vet(&call.tool, schema, arguments.view()).refusal).map_or(Ok(()), Err)?;
-        let mut calling = std::pin::pin!(client.call(&call.tool, Some(tool.view()), arguments.view()));
+        let mut calling = Box::pin(client.call(&call.tool, Some(tool.view()), arguments.view()));
         let outcome = match tokio::time::timeout(SLOW, &mut calling).await {
             Ok(outcome) => outcome,
             Err(_) => {
-                tokio::join!(calling, async {
+                tokio::join!(&mut calling, async {
                     client.connection.start(self.ping(), Manner::Polite, client.options.timeouts).outcome().await
                 })
                 .0
             }
         };
+        drop(calling);
         match outcome {
-            Err(problem) if matches!(problem.status(), Status::Timeout | Status::Unauthorized) => Err(problem),
+            Err(problem) if problem.status() == Status::Unauthorized => Err(problem),
+            // The rule on calls fails it. A server that is still busy with it would seem to ignore the next probe.
+            Err(problem) if problem.status() == Status::Timeout => {
+                self.is_spent = true;
+                Ok(())
+            }
             Err(problem) if problem.status() == Status::Broken && !self.was_answered() => {
                 client.trace().defect(DefectKind::Unanswered, format!("the call of {} failed: {problem}", call.tool));
                 Ok(())

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::{OutputFlags, connect::ServerFlags, input::parse_words, interruptible, output::Destination};
 use crate::{
+    arguments::split,
     check::{
         self, Call,
         baseline::Baseline,
@@ -99,8 +100,7 @@ impl Check {
             return self.trace.as_deref().map_or(Ok(Vec::new()), super::recording::load);
         };
         let call = |line: &String| {
-            let words =
-                shell_words::split(line).map_err(|_| Problem::usage("--call has a quote that is not closed"))?;
+            let words = split(line).whole().map_err(|problem| problem.saw("--call", line))?;
             let (tool, words) = words.split_first().ok_or_else(|| Problem::usage("--call needs a tool's name"))?;
             Ok(Call { tool: tool.clone(), words: parse_words(words)? })
         };

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     client::{Client, Inputs, Options, Timeouts},
-    diagnostic::{Problem, Result},
+    diagnostic::{Code, Problem, Result},
     json::JsonBuf,
     protocol::TransportKind,
     render::{live::Live, screen},
@@ -178,7 +178,7 @@ impl Plan {
     /// Connects, does the work, and closes. The work prints its result before the server is waited for.
     pub async fn with_client<T>(self, work: impl AsyncFnOnce(&Session) -> Result<T>) -> Result<T> {
         let session = Session::open(self, false).await?;
-        let outcome = interruptible(work(&session)).await;
+        let outcome = interruptible(work(&session)).await.map_err(|problem| session.locate_stderr(problem));
         session.close().await;
         outcome
     }
@@ -218,6 +218,20 @@ impl Session {
             is_repl,
             last_result: RefCell::default(),
         })
+    }
+
+    /// Where a failure calls for the server's stderr, says if that is out of this command's reach.
+    pub fn locate_stderr(&self, problem: Problem) -> Problem {
+        let is_hidden = matches!(self.plan.target, Target::Kept(_)) && self.client.transport == TransportKind::Stdio;
+        let place = "the server's stderr goes to the keeper, and `open --record FILE` saves it";
+        match problem.code {
+            Code::RpcInternal if is_hidden => problem.hint(place),
+            Code::ToolError if is_hidden => {
+                let hint = format!("{}; {place}", problem.hint);
+                problem.hint(hint)
+            }
+            _ => problem,
+        }
     }
 
     pub fn remember(&self, result: &JsonBuf) {

@@ -5,11 +5,10 @@ use clap::CommandFactory;
 use super::{
     editor::TAB_PATIENCE,
     line::{Line, is_command},
-    split::split,
     state::Catalogue,
 };
 use crate::{
-    arguments,
+    arguments::{self, split},
     client::{Client, Request, Timeouts},
     json::{Json, JsonBuf, Object},
     protocol::{

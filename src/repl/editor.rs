@@ -18,8 +18,9 @@ use rustyline::{
 };
 use tokio::sync::mpsc;
 
-use super::{complete, history, split::split, state::State};
+use super::{complete, history, state::State};
 use crate::{
+    arguments::split,
     client::Request,
     commands::{ask_user::Terminal, connect::Session, input::take_stdin, keyboard::prompt_for_editor},
     diagnostic::{Problem, Result},

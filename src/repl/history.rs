@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::split::split;
-use crate::{os, secret, transport::Target};
+use crate::{arguments::split, os, secret, transport::Target};
 
 /// The name is a digest, since a command or URL makes a poor file name.
 pub fn file_for(target: &Target) -> Option<PathBuf> {

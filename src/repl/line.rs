@@ -4,8 +4,9 @@ use std::{path::PathBuf, time::Instant};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use super::{split::split, state::State};
+use super::state::State;
 use crate::{
+    arguments::split,
     client::Interest,
     commands::{
         actions::{Action, Call, Describe, Init, List, Prompt, Raw, Read},
@@ -87,16 +88,11 @@ enum Command {
 
 /// Whether a word is one of the REPL's own commands, which win over tools of the same name.
 pub fn is_command(word: &str) -> bool {
-    word == "help" || Command::has_subcommand(word)
+    word == "help" || Line::command().find_subcommand(word).is_some()
 }
 
 pub async fn run(line: &str, session: &Session, state: &State) -> Result<Step> {
-    let split = split(line);
-    if split.is_open {
-        return Err(Problem::usage("a quote or bracket is not closed")
-            .hint("close it, or put a backslash before a quote that is text"));
-    }
-    let mut words: Vec<String> = split.words.into_iter().map(|word| word.text).collect();
+    let mut words = split(line).whole()?;
     match words.first() {
         None => return Ok(Step::Blank),
         Some(first) if !is_command(first) => words.insert(0, "call".to_owned()),

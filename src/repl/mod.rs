@@ -5,7 +5,6 @@ mod editor;
 mod history;
 mod line;
 mod script;
-mod split;
 mod state;
 
 use std::{io::IsTerminal, sync::Arc, time::Duration};
@@ -51,6 +50,8 @@ struct Loop {
     /// `--json` was given for the whole run, and not for one line.
     is_json: bool,
     first_failure: Option<Problem>,
+    /// Why the last `reconnect` left no connection.
+    failed_reconnect: Option<Problem>,
 }
 
 impl Repl {
@@ -66,7 +67,9 @@ impl Repl {
         let outcome = match input {
             Ok(input) => {
                 let (keeps_going, is_json) = (self.keep_going, output.json);
-                Loop { input, state, keeps_going, is_json, first_failure: None }.run(&mut session).await
+                Loop { input, state, keeps_going, is_json, first_failure: None, failed_reconnect: None }
+                    .run(&mut session)
+                    .await
             }
             Err(problem) => Err(problem),
         };
@@ -100,6 +103,7 @@ impl Loop {
             }
             let printed = screen::results_printed();
             let outcome = self.reconnect(session).await;
+            self.failed_reconnect = outcome.clone().err();
             self.conclude(outcome, printed)?;
         }
     }
@@ -115,12 +119,17 @@ impl Loop {
                 return Ok(Step::Quit);
             };
             let printed = screen::results_printed();
+            self.state.start_line();
             let started = session.client.connection.clock().now();
             let outcome = match until_stopped(line::run(&line, session, &self.state)).await {
                 Ok(outcome) => outcome,
                 Err(Stop::Interrupt) if self.is_interactive() => {
                     screen::clear_status();
-                    screen::note("cancelled; a tool that was already called may have run");
+                    screen::note(if self.state.has_called() {
+                        "cancelled; the tool may have run"
+                    } else {
+                        "cancelled"
+                    });
                     Ok(Step::Done)
                 }
                 Err(_) => return Err(interrupted()),
@@ -138,11 +147,21 @@ impl Loop {
                 _ => {}
             }
             knows_of_end = session.client.connection.ended().is_some();
-            let outcome = outcome
-                .map(drop)
-                .map_err(|problem| if knows_of_end { problem.hint("`reconnect` starts it again") } else { problem });
-            self.conclude(outcome, printed)?;
+            self.conclude(outcome.map(drop).map_err(|problem| self.explain(session, problem)), printed)?;
         }
+    }
+
+    fn explain(&self, session: &Session, problem: Problem) -> Problem {
+        let Some(ended) = session.client.connection.ended() else { return session.locate_stderr(problem) };
+        match &self.failed_reconnect {
+            // That end is the old server's, which we closed ourselves.
+            Some(why) if problem.code == ended.code => {
+                Problem::new(why.code, format!("nothing was sent, since the last reconnect failed: {}", why.message))
+                    .saw_all(why.evidence.clone())
+            }
+            _ => problem,
+        }
+        .hint("`reconnect` starts it again")
     }
 
     /// Waits for a line, and meanwhile keeps the catalogue fresh and answers Tab.

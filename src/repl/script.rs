@@ -4,8 +4,8 @@ use std::io::{BufRead, BufReader};
 
 use tokio::sync::mpsc;
 
-use super::split::split;
 use crate::{
+    arguments::split,
     commands::input::take_stdin,
     diagnostic::{Problem, Result},
     files,

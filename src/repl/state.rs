@@ -1,6 +1,12 @@
 //! What the REPL remembers between lines.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
@@ -83,6 +89,8 @@ pub struct State {
     pub log_level: Mutex<Option<String>>,
     /// The frames of the user's last request, and whether more of them may come.
     last: Mutex<(Vec<(Direction, Frame)>, bool)>,
+    /// Whether the present line has sent a call.
+    has_called: AtomicBool,
 }
 
 impl Default for State {
@@ -94,6 +102,7 @@ impl Default for State {
             subscribed: watch::Sender::new(Ok(())),
             log_level: Mutex::default(),
             last: Mutex::default(),
+            has_called: AtomicBool::new(false),
         }
     }
 }
@@ -108,6 +117,14 @@ impl State {
         let new = Catalogue(client.list_all().await?);
         let old = std::mem::replace(&mut *self.catalogue.lock(), new.clone());
         Ok(if old.is_loaded() { new.changes_since(&old) } else { String::new() })
+    }
+
+    pub fn start_line(&self) {
+        self.has_called.store(false, Ordering::Relaxed);
+    }
+
+    pub fn has_called(&self) -> bool {
+        self.has_called.load(Ordering::Relaxed)
     }
 
     pub fn start_noting(&self) {
@@ -132,6 +149,9 @@ impl Sink for State {
             // The reply comes last, and matters more than a flood before it.
             frames.truncate(MOST_FRAMES_NOTED - 1);
             frames.push((*direction, frame.clone()));
+        }
+        if event.messages(Direction::ToServer).iter().any(|message| message.method() == "tools/call") {
+            self.has_called.store(true, Ordering::Relaxed);
         }
         for message in event.messages(Direction::ToClient).iter().filter(|message| is_news(message)) {
             match &*message.method() {

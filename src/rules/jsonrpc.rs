@@ -1,6 +1,7 @@
 //! JSON-RPC 2.0: envelopes, ids, batches and error codes.
 
 use super::prelude::*;
+use crate::trace::transcript::{Conversation, Heard};
 
 rules! {
     "jsonrpc-envelope", Must, ALWAYS, ANY, "basic#messages";
@@ -11,12 +12,7 @@ rules! {
     "jsonrpc-response-id", Must, ALWAYS, ANY, "basic#responses";
     "A response has exactly the id of its request, in the same type.";
     "Copy the id as it came, without converting it.";
-    |j| for turn in j.requests() {
-        let Some((sent, reply)) = turn.message.as_ref().and_then(Message::id).zip(turn.reply.as_ref()) else { continue };
-        let is_excused = reply.id().is_none() && reply.error().is_some() && turn.frame.as_ref().is_some_and(|frame| frame.is_batch);
-        let defect = reply.id_defect(sent).filter(|_| !is_excused && turn.status().is_none_or(|status| status < 400));
-        j.expect(defect.is_none(), sent.kind().phrase(), Some(reply), || defect.map(|defect| defect.evidence).unwrap_or_default());
-    };
+    response_ids;
 
     "jsonrpc-one-response", Must, ALWAYS, ANY, JSON_RPC;
     "Every response answers an open request, and none is answered twice.";
@@ -114,12 +110,38 @@ fn is_owed_a_reply(j: &Judge, turn: &Turn) -> bool {
     turn.is_request() && turn.method() != "subscriptions/listen" && !cancelled.any(|other| other == id)
 }
 
+fn response_ids(j: &mut Judge) {
+    for turn in j.requests() {
+        let Some((sent, reply)) = turn.message.as_ref().and_then(Message::id).zip(turn.reply.as_ref()) else {
+            continue;
+        };
+        let is_excused =
+            reply.id().is_none() && reply.error().is_some() && turn.frame.as_ref().is_some_and(|frame| frame.is_batch);
+        let defect = reply.id_defect(sent).filter(|_| !is_excused && turn.status().is_none_or(|status| status < 400));
+        j.expect(defect.is_none(), sent.kind().phrase(), Some(reply), || {
+            defect.map(|defect| defect.evidence).unwrap_or_default()
+        });
+    }
+    for (turn, reply) in j.talk.heard.iter().filter_map(|heard| Some((left_unanswered(j.talk, heard)?, &heard.message)))
+    {
+        j.expect(false, "none", Some(reply), || format!("the result of {} has no id", turn.method()));
+    }
+}
+
+/// The request that a result with no id was for: it was open then, and got no other reply.
+fn left_unanswered<'a>(talk: &'a Conversation, heard: &Heard) -> Option<&'a Turn> {
+    let turn = &talk.turns[heard.turn?];
+    let is_anonymous = heard.message.result().is_some() && heard.message.id().is_none();
+    (is_anonymous && turn.is_request() && turn.reply.is_none()).then_some(turn)
+}
+
 fn unmatched<'a>(j: &Judge<'a>) -> impl Iterator<Item = &'a Message> + use<'a> {
     let talk = j.talk;
     let is_excused = move |turn: &Turn| turn.status() >= Some(400) || talk.is_foreign(turn);
     let stray = talk.heard.iter().filter(move |heard| {
         heard.message.role == Role::Response
             && talk.revision.is_some()
+            && left_unanswered(talk, heard).is_none()
             && !heard.turn.is_some_and(|turn| is_excused(&talk.turns[turn]))
     });
     stray.map(|heard| &heard.message)

@@ -85,7 +85,7 @@ rules! {
 
     "tool-call-succeeds", Requested, ALWAYS, ANY, "server/tools#error-handling";
     "A call of a listed tool gives a result without isError.";
-    "Correct the tool, or the arguments of --call.";
+    "Correct the tool, or the arguments of --call; -v shows a stdio server's stderr. For a tool that is only slow, raise --timeout.";
     call_succeeds;
 
     "tool-output-matches", Must, since(Jun2025), ANY, "server/tools#output-schema";
@@ -138,8 +138,8 @@ fn call_succeeds(j: &mut Judge) {
         let what = format!("the call of {}", quoted(&call.name()));
         let fault = match call.end {
             // A host may leave a call where it likes, but whoever names one wants its end.
-            End::Open if j.source == Source::Recording || call.turn.reply.is_none() || is_retried(index) => continue,
-            End::Open => "did not come to a result",
+            End::Open if j.source == Source::Recording || is_retried(index) => continue,
+            End::Open if call.turn.reply.is_some() => "did not come to a result",
             _ if call.last.method() == "tools/call" => {
                 j.answered(call.turn, &what, call.success().is_some());
                 continue;

@@ -66,7 +66,9 @@ impl Arguments {
         let Some(schema) = schema.filter(|_| !self.no_validate) else { return Ok(built) };
         if session.is_repl && screen::is_interactive() {
             let _pause = session.client.connection.clock().pause();
-            words.extend(ask_missing(schema.to_buf(), built).await.ok_or_else(interrupted)?);
+            words.extend(
+                ask_missing(schema.to_buf(), built).await.ok_or_else(|| interrupted().hint("nothing was sent"))?,
+            );
             built = arguments::build(&words, Some(schema))?;
         }
         let vetted = arguments::vet(name, schema, built.view());

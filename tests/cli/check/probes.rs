@@ -44,6 +44,45 @@ fn a_call_that_kills_the_server_fails_and_is_not_repeated() {
 }
 
 #[test]
+fn a_call_that_gets_no_reply_fails_its_own_rule() {
+    let line = "check SERVER --call echo --only tool-call-succeeds";
+    let crashing = Script::legacy().once("tools/call", |turn| turn.exit(1)).stdio();
+    crashing.run(line).exits(1).says("the call of \"echo\" got no reply");
+    let mute = Script::legacy().on("tools/call", |turn| {
+        if turn.got.params()["name"] != "echo" {
+            turn.proceed();
+        }
+    });
+    let mute = mute.stdio();
+    mute.run_timed(&format!("{line} --timeout LIMIT"), "got no reply").exits(1);
+    assert_eq!(real_calls(&mute), ["echo"]);
+}
+
+#[test]
+fn a_result_with_no_id_is_held_against_its_request() {
+    let script = Script::legacy().on("tools/call", |turn| match turn.got.params()["name"] == "echo" {
+        true => turn.send(json!({"jsonrpc": "2.0", "result": {"content": []}})),
+        false => turn.proceed(),
+    });
+    let line = "check SERVER --call echo --timeout LIMIT --only jsonrpc-response-id,jsonrpc-notification-silent";
+    script.stdio().run_timed(line, "the result of tools/call has no id").exits(1).says("1 passed, 1 failed");
+}
+
+#[test]
+fn a_call_takes_json_as_the_repl_does() {
+    let server = Script::legacy().http();
+    server.run(r#"check SERVER --call 'echo {"text": "a b"}' --only tool-call-succeeds"#).exits(0);
+    assert_eq!(server.all("tools/call")[0].params()["arguments"], json!({"text": "a b"}));
+}
+
+#[test]
+fn a_call_is_not_sent_without_a_readable_list() {
+    let server = Script::legacy().returning("tools/list", json!([])).http();
+    server.run("check SERVER --call echo").fails(3, "bad-message").says("leave it out");
+    assert_eq!(real_calls(&server), [""; 0]);
+}
+
+#[test]
 fn a_call_with_a_slip_is_not_sent() {
     let server = Script::legacy().http();
     server.run("check SERVER --call 'ecoh text=hi'").exits(2).says("no tool \"ecoh\"").never_says("--no-validate");

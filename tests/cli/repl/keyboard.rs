@@ -155,10 +155,22 @@ fn ctrl_c_cancels_the_call_and_keeps_the_connection() {
     let mut terminal = repl(&server);
     terminal.press("half a line").at("scripted> half a line").finish(CTRL_C).answer(PROMPT, "echo text=never");
     let call = server.wait_for("tools/call");
-    terminal.press(CTRL_C).shows("cancelled").answer(PROMPT, "echo text=again");
+    terminal.press(CTRL_C).shows("cancelled; the tool may have run").answer(PROMPT, "echo text=again");
     quit(terminal.shows("\nagain\n"));
     assert_eq!(server.only("notifications/cancelled").params()["requestId"], *call.id());
     assert_eq!(server.count("START"), 1);
+}
+
+#[test]
+fn ctrl_c_before_a_call_is_sent_raises_no_doubt() {
+    let tool =
+        json!({"name": "put", "inputSchema": {"type": "object", "properties": {"note": {}}, "required": ["note"]}});
+    let server = Script::legacy().tool(tool).stdio();
+    let mut terminal = repl(&server);
+    terminal.answer(PROMPT, "echo text=first").shows("\nfirst\n");
+    quit(terminal.answer(PROMPT, "put").at("  note>").finish(CTRL_C).shows("cancelled"));
+    assert!(!terminal.text().contains("may have run"), "{}", terminal.text());
+    assert_eq!(server.count("tools/call"), 1);
 }
 
 #[test]

@@ -117,6 +117,26 @@ fn the_log_level_and_the_last_result_outlast_a_reconnect() {
 }
 
 #[test]
+fn after_a_failed_reconnect_a_line_gives_that_failure() {
+    let script = Script::legacy().on("START", |turn| {
+        if turn.got.connection > 1 {
+            turn.stderr("SyntaxError: invalid syntax\n");
+            turn.exit(1);
+        }
+    });
+    let outcome = run(&script.stdio(), "--keep-going", "reconnect\necho text=a\n").exits(3);
+    assert_eq!(outcome.stderr.matches("SyntaxError").count(), 2);
+    outcome.says("nothing was sent, since the last reconnect failed").never_says("status 0");
+}
+
+#[test]
+fn exit_quits() {
+    let server = Script::legacy().stdio();
+    run(&server, "", "exit\necho text=a\n").exits(0);
+    assert_eq!(server.count("tools/call"), 0);
+}
+
+#[test]
 fn watch_shows_updates_between_commands() {
     let script = Script::legacy()
         .capabilities(json!({"tools": {}, "resources": {"subscribe": true}}))

@@ -1,6 +1,9 @@
 //! Splits a line as a shell does, except that JSON needs no quotes around it.
 
-use crate::json::Nesting;
+use crate::{
+    diagnostic::{Problem, Result},
+    json::Nesting,
+};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Token {
@@ -13,6 +16,17 @@ pub struct Split {
     pub words: Vec<Token>,
     /// A quote or bracket is not closed, so the line goes on.
     pub is_open: bool,
+}
+
+impl Split {
+    /// The words of a line that has no more to come.
+    pub fn whole(self) -> Result<Vec<String>> {
+        if self.is_open {
+            return Err(Problem::usage("a quote or bracket is not closed")
+                .hint("close it, or put a backslash before a quote that is text"));
+        }
+        Ok(self.words.into_iter().map(|word| word.text).collect())
+    }
 }
 
 /// Whether the text starts as a JSON container does, and not as `[WIP]` or `{name}`.
