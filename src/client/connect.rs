@@ -155,7 +155,7 @@ impl Opening<'_> {
         if has_read
             && after_close.look(|events| events.iter().any(|event| !event.messages(Direction::ToClient).is_empty()))
         {
-            let message = "the server's reply came only when its input ended, so it probably does not flush stdout";
+            let message = "the server's reply came only when its input ended, so it does not flush stdout, or reads all its input first";
             return Err(Problem::new(Code::Unflushed, message).saw("at first", &problem.message));
         }
         Err(if has_read {

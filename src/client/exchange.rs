@@ -17,7 +17,7 @@ use crate::{
     json::{Json, Object},
     protocol::TransportKind,
     text::duration,
-    transport::{Failure, Outgoing},
+    transport::{Failure, Outgoing, Transport},
     wire::{Message, ResponseHead, Role},
 };
 
@@ -133,6 +133,12 @@ impl Exchange {
         let mute_stream =
             self.response().filter(|head| head.is_event_stream() && !self.slot.has_heard.load(Ordering::Relaxed));
         let silent = format!("no reply to {method} came within {}", duration(idle.min(total)));
+        // A chunked body may be waiting for a slow tool.
+        let is_unended = |head: &ResponseHead| {
+            self.connection.kind() == TransportKind::Http
+                && !head.is_event_stream()
+                && head.header("transfer-encoding").is_none()
+        };
         let problem = match mute_stream {
             _ if total != idle && self.connection.clock().now() - self.started >= total => {
                 Problem::new(Code::Timeout, format!("{method} did not finish within the --max-time of {}", duration(total))).hint("allow more with --max-time")
@@ -140,6 +146,8 @@ impl Exchange {
             Some(head) => Problem::new(Code::Buffered, format!("{silent}: its event stream opened and stayed empty, so a proxy probably buffers it, or the server is slow"))
                 .saw("server", head.header("server").unwrap_or_default()),
             None if self.response().is_none() && let Some(proxy) = self.connection.router.last_stream().and_then(|head| Some(head.header("via").or(head.header("server").filter(|name| is_proxy(name)))?.into_owned())) => Problem::new(Code::Buffered, format!("{silent}, not even the head of its stream, so a proxy probably buffers it, or the server is slow")).saw("proxy", proxy),
+            None if let Some(misplaced) = self.misplaced_reply() => misplaced,
+            None if let Some(head) = self.response().filter(is_unended) => Problem::new(Code::Timeout, format!("{silent}: the response began with {}, and its body did not end", head.status)).hint("the server probably gives no Content-Length or too large a one: give the body's size in bytes, or send it in chunks"),
             None if unmatched.is_empty() => Problem::new(Code::Timeout, silent),
             None => Problem::new(Code::Timeout, silent).hint("the server probably answered under the wrong id: a reply must carry its request's id"),
         };
@@ -148,6 +156,11 @@ impl Exchange {
             .saw("sent", sent.unwrap_or_default())
             .saw("unmatched", unmatched)
             .saw_all(self.connection.transport.evidence())
+    }
+
+    fn misplaced_reply(&self) -> Option<Problem> {
+        let Transport::Stdio(stdio) = &self.connection.transport else { return None };
+        stdio.tail().misplaced_reply(self.slot.id.as_ref()?.view().text())
     }
 }
 

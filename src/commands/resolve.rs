@@ -12,7 +12,7 @@ use crate::{
     diagnostic::{Code, Problem, Result},
     render::{inline, screen, servers},
     text::{near_miss, quoted, shell_line, some_of},
-    transport::{HeaderEdits, Launch, Target},
+    transport::{HeaderEdits, Launch, Target, kept},
 };
 
 const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
@@ -64,7 +64,9 @@ fn is_no_program(launch: &Launch) -> bool {
 
 fn unknown(word: &str, configured: &Configured) -> Problem {
     let names = || configured.entries.iter().map(|entry| entry.name.as_str());
-    let suggestion = near_miss(word, names().chain(["demo"])).map(|meant| format!("; did you mean {}?", quoted(meant)));
+    let open = kept::names().iter().any(|name| name == word).then(|| format!("@{word}"));
+    let meant = open.as_deref().or_else(|| near_miss(word, names().chain(["demo"])));
+    let suggestion = meant.map(|meant| format!("; did you mean {}?", quoted(meant)));
     let problem = Problem::new(
         Code::UnknownServer,
         format!("{} is not a URL, a command or a known name{}", quoted(word), suggestion.unwrap_or_default()),

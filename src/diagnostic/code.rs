@@ -211,8 +211,8 @@ codes! {
         "The server waits for `Content-Length` headers, as a language server does."
         "make it read and write one JSON message per line, with no headers"
     Unflushed "unflushed-stdout" Broken
-        "The server's replies stay in its output buffer."
-        "flush stdout after each message; for Python, -e PYTHONUNBUFFERED=1 works meanwhile"
+        "The server's replies come only when its input ends."
+        "answer each line as it comes, and flush stdout after each message; for Python, -e PYTHONUNBUFFERED=1 works meanwhile"
     NotStdio "not-stdio" Broken
         "The command starts an HTTP server and does not speak on stdio."
         "start it by itself and give its URL as SERVER, or select its stdio mode"

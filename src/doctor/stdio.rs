@@ -15,8 +15,8 @@ use crate::{
     os,
     protocol::Revision,
     text::{preview, some_of},
-    trace::{Collector, Direction, Event, EventKind},
-    transport::{Launch, Target, Transport, read_frames, read_stderr},
+    trace::{Collector, Direction, Event, EventKind, Sink},
+    transport::{Launch, Tail, Target, Transport, read_frames, read_stderr},
     wire::Message,
 };
 
@@ -25,6 +25,7 @@ pub(super) const STAGES: &[&str] = &["command", "start", "framing", "handshake",
 /// How long a server may be silent before the experiments start. The real attempt goes on meanwhile.
 const SUSPICIOUS_SILENCE: Duration = Duration::from_millis(2500);
 const REPLY_PATIENCE: Duration = Duration::from_millis(1500);
+const FIRST_ID: &str = "1";
 
 impl Exam<'_> {
     pub(super) async fn over_stdio(&mut self, launch: &Launch) -> Result<()> {
@@ -62,7 +63,7 @@ impl Exam<'_> {
             }
         }
         self.options.timeouts.idle = self.options.timeouts.idle.min(client.connect_time * 3 + REPLY_PATIENCE);
-        self.environment(launch).await;
+        self.environment(launch, &program).await;
         Ok(())
     }
 
@@ -110,6 +111,11 @@ impl Exam<'_> {
             if !is_silent() {
                 continue;
             }
+            let tail = Tail::default();
+            self.events.look(|events| events.iter().for_each(|event| tail.event(event)));
+            if let Some(problem) = tail.misplaced_reply(FIRST_ID) {
+                return (problem.saw_all(tail.evidence()), None);
+            }
             if let Some(found) = self.find_http_server().await.filter(|_| is_silent()) {
                 return found;
             }
@@ -155,7 +161,7 @@ impl Exam<'_> {
         Some(match self.feed(launch, format!("{hello}\n")).await? {
             (false, true) => Some(Problem::new(
                 Code::Unflushed,
-                "the server's reply comes only when it exits, so it does not flush stdout",
+                "the server's reply comes only when its input ends, so it does not flush stdout, or reads all its input first",
             )),
             (false, false) if is_framed(framed) => Some(Problem::new(
                 Code::ContentLength,
@@ -210,7 +216,7 @@ impl Exam<'_> {
     }
 
     /// Starts the server as a desktop host would: few variables, and not in the current directory.
-    async fn environment(&mut self, launch: &Launch) {
+    async fn environment(&mut self, launch: &Launch, program: &Path) {
         let here = launch.cwd.clone().unwrap_or_else(|| ".".into());
         let absolute = |word: &String| {
             let is_file = word.contains(['/', '.']) && here.join(word).exists();
@@ -221,11 +227,14 @@ impl Exam<'_> {
         };
         let in_place = Launch { is_bare: true, ..launch.clone() };
         let root = std::env::current_dir().ok().and_then(|dir| dir.ancestors().last().map(Path::to_owned));
-        let in_host = Launch {
-            words: launch.words.iter().map(absolute).collect(),
-            cwd: launch.cwd.clone().or(root),
-            ..in_place.clone()
-        };
+        let mut words: Vec<String> = launch.words.iter().map(absolute).collect();
+        // A virtual environment or a version manager is on this shell's PATH only.
+        if let Some(first) = words.first_mut().filter(|first| !first.contains(['/', '\\']))
+            && !os::SYSTEM_PROGRAMS.iter().any(|folder| program.starts_with(folder))
+        {
+            *first = program.to_string_lossy().into();
+        }
+        let in_host = Launch { words, cwd: launch.cwd.clone().or(root), ..in_place.clone() };
         let verdict = match in_host.words != launch.words {
             true => format!("a host starts it elsewhere, so give it absolute paths: {}", in_host.shown()),
             false => "it also starts with a host's few variables, in another directory".to_owned(),

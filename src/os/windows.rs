@@ -42,6 +42,9 @@ pub const HOST_VARIABLES: &[&str] = &[
     "USERPROFILE",
 ];
 
+/// The folders that are on the PATH of a host that no shell has started.
+pub const SYSTEM_PROGRAMS: &[&str] = &[r"C:\Windows", r"C:\Program Files"];
+
 /// `cmd /c start` would read a URL's ampersands as its own syntax.
 pub const OPENER: &[&str] = &["rundll32", "url.dll,FileProtocolHandler"];
 

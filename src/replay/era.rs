@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use http::HeaderMap;
 
 use crate::{
-    json::{Json, Kind, Object},
-    protocol::{LOG_LEVELS, Revision, headers, meta, rpc, severity},
+    json::{Json, JsonBuf, Kind, Object},
+    protocol::{LOG_LEVELS, Revision, headers, meta, rpc, severity, shape},
     text::quoted,
     trace::transcript::Conversation,
     wire::{Message, RpcError, header_text},
@@ -20,6 +20,19 @@ pub enum Era {
 
 /// A request's era, or the text of the error that it has earned.
 pub type Standing = Result<Era, String>;
+
+/// A result from the handshake's era, with the members that the stateless one requires of it.
+pub fn made_stateless(method: &str, reply: &str) -> Option<String> {
+    let reply = JsonBuf::parse(reply).ok()?;
+    let result = reply.get("result")?;
+    let required = shape::in_result(Revision::NEWEST, method, JsonBuf::parse("{}").ok()?.view(), shape::SOME);
+    let is_lacking = |key| result.get(key).is_none() && required.iter().any(|misfit| misfit.field == Some(key));
+    let completed = [("resultType", "\"complete\""), ("ttlMs", "0"), ("cacheScope", "\"private\"")]
+        .into_iter()
+        .filter(|(key, _)| is_lacking(*key))
+        .fold(Object::from(result), |object, (key, json)| object.text(key, json));
+    Some(Object::from(reply.view()).object("result", &completed).to_text())
+}
 
 /// What the recorded server was seen to speak.
 #[derive(Default)]

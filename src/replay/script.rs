@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use http::{HeaderMap, StatusCode};
 use parking_lot::Mutex;
 
-use super::era::{Era, Spoken, Standing};
+use super::era::{Era, Spoken, Standing, made_stateless};
 use crate::{
     json::{Json, Kind, Object},
     protocol::{TransportKind, asks_for_log, meta, negotiate::is_stateless_error, rpc},
@@ -219,7 +219,10 @@ impl Script {
         };
         Play {
             before: scene.before.iter().filter_map(|message| Some((message.role, retold(message)?))).collect(),
-            reply: scene.reply.as_ref().and_then(retold),
+            reply: scene.reply.as_ref().and_then(retold).map(|reply| match (&scene.standing, &standing) {
+                (Ok(Era::Handshake), Ok(Era::Stateless)) => made_stateless(&request.method(), &reply).unwrap_or(reply),
+                _ => reply,
+            }),
             after: scene.after.iter().filter_map(retold).collect(),
             status: scene.status.unwrap_or(due),
         }

@@ -93,6 +93,9 @@ impl Launch {
                         () if name.contains(' ') => {
                             problem.hint("after --, give the command as separate words, without quotes around it")
                         }
+                        () if ["cd", "source", ".", "export", "set"].contains(&name) => problem.hint(
+                            "no shell runs the command: use --cwd DIR and -e KEY=VALUE, or give sh -c with the line in quotes",
+                        ),
                         () if is_here && file.is_file() => {
                             problem.hint(format!("it is in the working directory: write ./{name}"))
                         }

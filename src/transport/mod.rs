@@ -11,7 +11,7 @@ use std::sync::{Arc, atomic::AtomicBool};
 use ::http::{HeaderMap, HeaderName, HeaderValue};
 pub use launch::{Launch, OWN_VARIABLES};
 pub use stdio::{
-    Stdio,
+    Stdio, Tail,
     pipes::{StderrLines, read_frames, read_stderr, write_lines},
 };
 pub use target::{Target, is_loopback};

@@ -285,3 +285,19 @@ fn a_server_that_outlives_its_input() {
     });
     snapshot!(script.stdio().run("doctor SERVER").exits(0).says("keeps running"));
 }
+
+#[test]
+fn replies_on_stderr_are_found_before_the_timeout() {
+    let slip = |turn: &mut Turn| turn.stderr(&format!("{}\n", turn.answer()));
+    let server = Script::modern().on("server/discover", slip).on("initialize", slip).stdio();
+    server.run("doctor SERVER").exits(3).says("reply is on stderr").never_says("--timeout");
+}
+
+#[test]
+fn a_program_that_only_this_shell_finds_is_given_its_path() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("venv")).unwrap();
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_mcpcli"), sandbox.path("venv/serve")).unwrap();
+    let outcome = sandbox.command("doctor 'serve demo'").env("PATH", sandbox.path("venv")).run().exits(0);
+    outcome.says("give it absolute paths").says("/venv/serve demo");
+}

@@ -161,3 +161,11 @@ fn a_connection_that_drops_during_a_call() {
 fn a_list_whose_connection_drops_is_asked_for_again() {
     Script::legacy().once("tools/list", |turn| turn.hang_up("")).http().run(ECHO).prints("hi\n");
 }
+
+#[test]
+fn a_body_with_no_end_is_not_taken_for_slowness() {
+    let script = Script::legacy().on("tools/call", |turn| {
+        turn.write_raw(&format!("HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n\r\n{}", turn.answer()));
+    });
+    script.http().run_timed("call SERVER echo --timeout LIMIT", "its body did not end").fails(5, "timeout");
+}

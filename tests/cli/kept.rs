@@ -322,3 +322,14 @@ fn a_cancellation_under_the_keepers_id_reaches_no_command() {
     });
     Kept::open(script.stdio(), "").run("call @it echo -v").exits(0).never_says("notifications/cancelled");
 }
+
+#[test]
+fn a_name_without_its_sign_is_corrected() {
+    Kept::open(Script::legacy().stdio(), "").run("init it").fails(2, "unknown-server").says("did you mean \"@it\"?");
+}
+
+#[test]
+fn a_failure_says_where_the_stderr_of_a_kept_server_is() {
+    let kept = Kept::open(Script::legacy().on("tools/call", |turn| turn.error(-32603, "Internal error")).stdio(), "");
+    kept.run("call @it echo").fails(1, "rpc-internal-error").says("`open --record FILE`").never_says("-v shows");
+}

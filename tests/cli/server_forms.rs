@@ -92,3 +92,8 @@ fn mistakes_in_usage() {
     ];
     snapshot!(lines.map(|line| mcpcli(line).exits(2)));
 }
+
+#[test]
+fn a_line_for_a_shell_is_told_that_none_runs_it() {
+    mcpcli("init 'source venv/bin/activate && python server.py'").says("no shell runs the command");
+}

@@ -103,3 +103,30 @@ fn a_broken_log_message_about_an_error_does_not_fail_the_call() {
     });
     assert_eq!(script.stdio().run(ECHO).warns().stdout, "hi\n");
 }
+
+#[test]
+fn a_reply_in_the_wrong_form_or_place_is_not_taken_for_slowness() {
+    type Slip = fn(&mut Turn);
+    let slips: [(Slip, &str); 4] = [
+        (|turn| turn.write(turn.answer().to_string().replace('"', "'") + "\n"), "not as JSON"),
+        (
+            |turn| turn.write(format!("{{\n  jsonrpc: '2.0',\n  id: {},\n  result: {{}}\n}}\n", turn.got.id())),
+            "not as JSON",
+        ),
+        (|turn| turn.write(format!("{}\n", json!(turn.answer().to_string()))), "encode each message once"),
+        (|turn| turn.stderr(&format!("{}\n", turn.answer())), "is on stderr"),
+    ];
+    each(slips, |(slip, words)| {
+        let server = Script::legacy().on("tools/call", slip).stdio();
+        server.run_timed("call SERVER echo --timeout LIMIT", words).fails(3, "bad-message").says("may have run");
+    });
+}
+
+#[test]
+fn a_logged_reply_to_another_request_does_not_explain_a_silence() {
+    let script = Script::legacy().on("tools/call", |_| {}).on("tools/list", |turn| {
+        turn.stderr(&format!("sending {}\n", turn.answer()));
+        turn.proceed();
+    });
+    script.stdio().run_timed("call SERVER echo --timeout LIMIT", "no reply to tools/call").fails(5, "timeout");
+}

@@ -13,6 +13,9 @@ pub use self::{files::*, process::*, signals::*, socket::*, terminal::*};
 /// The variables that hosts built on the official SDKs pass to a server.
 pub const HOST_VARIABLES: &[&str] = &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"];
 
+/// The folders that are on the PATH of a host that no shell has started.
+pub const SYSTEM_PROGRAMS: &[&str] = &["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
+
 pub const OPENER: &[&str] = if cfg!(target_os = "macos") { &["open"] } else { &["xdg-open"] };
 
 pub fn split_command(line: &str) -> Result<Vec<String>, shell_words::ParseError> {

@@ -20,10 +20,8 @@ use tokio::{
 };
 use tokio_util::task::AbortOnDropHandle;
 
-use self::{
-    pipes::{read_frames, read_stderr, write_lines},
-    tail::Tail,
-};
+use self::pipes::{read_frames, read_stderr, write_lines};
+pub use self::tail::Tail;
 use super::{Launch, too_large};
 use crate::{
     diagnostic::{Code, Evidence, Problem, Result},
@@ -115,6 +113,10 @@ impl Stdio {
     /// Whether the server has yet to read something that was sent, where the system can tell.
     pub fn has_unread_input(&self) -> bool {
         self.gauge.lock().as_ref().is_some_and(PipeGauge::has_unread)
+    }
+
+    pub fn tail(&self) -> &Tail {
+        &self.state.tail
     }
 
     pub fn evidence(&self) -> Vec<Evidence> {

@@ -7,15 +7,22 @@ use parking_lot::Mutex;
 use super::pipes::LONGEST_STDERR_LINE;
 use crate::{
     diagnostic::{Code, Evidence, Problem},
+    text::count,
     trace::{Direction, Event, EventKind, Exit, Sink},
 };
 
 /// The last lines of stderr, and of whatever else stdout carried besides messages.
 #[derive(Default)]
-pub struct Tail(Mutex<[VecDeque<Vec<u8>>; 2]>);
+pub struct Tail(Mutex<[Lines; 2]>);
+
+#[derive(Default)]
+struct Lines {
+    kept: VecDeque<Vec<u8>>,
+    dropped: usize,
+}
 
 impl Tail {
-    const LINES: usize = 15;
+    const LINES: usize = 20;
     const SHOWN_CHARS: usize = 300;
 
     pub fn evidence(&self) -> Vec<Evidence> {
@@ -24,13 +31,40 @@ impl Tail {
             " ".repeat(indent) + &crate::text::preview(line, Self::SHOWN_CHARS)
         };
         let streams = self.0.lock();
-        let texts = streams.iter().map(|lines| lines.iter().map(shown).collect::<Vec<_>>().join("\n"));
+        let texts = streams.iter().map(|lines| {
+            let cut = (lines.dropped > 0).then(|| format!("… {}", count(lines.dropped, "earlier line")));
+            cut.into_iter().chain(lines.kept.iter().map(shown)).collect::<Vec<_>>().join("\n")
+        });
         ["stdout", "stderr"]
             .into_iter()
             .zip(texts)
             .filter(|(_, text)| !text.is_empty())
             .map(|(label, text)| Evidence { label: label.into(), text })
             .collect()
+    }
+
+    /// Why a reply that was written for this id was not taken as one. Only a silence shows that it was no log line.
+    pub fn misplaced_reply(&self, id: &str) -> Option<Problem> {
+        let bare = |text: &[u8]| text.iter().filter(|byte| !b"\"'\\ \r\n".contains(byte)).copied().collect::<Vec<u8>>();
+        let marks = ["result", "error"].map(|key| bare(format!("id:{id},{key}:").as_bytes()));
+        let [stdout, stderr] = self.0.lock().each_ref().map(|lines| {
+            let text: Vec<u8> = lines.kept.iter().flatten().copied().collect();
+            marks.iter().any(|mark| memchr::memmem::find(&bare(&text), mark).is_some()).then_some(text)
+        });
+        let (fault, hint) = match (stdout, stderr) {
+            (Some(text), _) if memchr::memmem::find(&text, br#"\"id\""#).is_some() => {
+                ("is a JSON string with the message inside", "encode each message once, not twice")
+            }
+            (Some(_), _) => (
+                "is printed as a language shows its objects, not as JSON",
+                "write it with json.dumps or JSON.stringify",
+            ),
+            (None, Some(_)) => {
+                ("is on stderr, and not on stdout", "write messages to stdout, flush it, and keep stderr for logs")
+            }
+            (None, None) => return None,
+        };
+        Some(Problem::new(Code::BadMessage, format!("the server's reply {fault}")).hint(hint))
     }
 
     pub fn explain(&self, exit: &Exit) -> Problem {
@@ -68,8 +102,8 @@ impl Sink for Tail {
             // An old server's complaints about the probe would read as if they were about the call.
             EventKind::Frame(Direction::ToServer, frame) if frame.messages[0].method() == "tools/call" => {
                 let stderr = &mut self.0.lock()[1];
-                if stderr.iter().any(|line| memchr::memmem::find(line, b"server/discover").is_some()) {
-                    stderr.clear();
+                if stderr.kept.iter().any(|line| memchr::memmem::find(line, b"server/discover").is_some()) {
+                    *stderr = Lines::default();
                 }
                 return;
             }
@@ -77,9 +111,10 @@ impl Sink for Tail {
             _ => return,
         };
         let lines = &mut self.0.lock()[stream];
-        if lines.len() == Tail::LINES {
-            lines.pop_front();
+        if lines.kept.len() == Tail::LINES {
+            lines.kept.pop_front();
+            lines.dropped += 1;
         }
-        lines.push_back(line[..line.len().min(LONGEST_STDERR_LINE)].to_vec());
+        lines.kept.push_back(line[..line.len().min(LONGEST_STDERR_LINE)].to_vec());
     }
 }

@@ -216,6 +216,20 @@ fn each_era_gets_its_own_replies() {
 }
 
 #[test]
+fn a_result_of_the_old_era_is_completed_for_a_stateless_host() {
+    let server = Script::speaking(&[LEGACY, MODERN]).stdio();
+    server.run(&format!("call SERVER echo text=hi --protocol {LEGACY} --record rec")).exits(0);
+    server.run("init SERVER --record rec").exits(0);
+    let call = json!({"name": "echo", "arguments": {"text": "hi"}, "_meta": sound_meta()});
+    let input =
+        request(json!(1), "tools/list", json!({"_meta": sound_meta()})) + &request(json!(2), "tools/call", call);
+    let said = lines_of(&server.command("replay rec").stdin(input).run().stdout);
+    let added = |reply: &Value| json!(["resultType", "ttlMs", "cacheScope"].map(|key| &reply["result"][key]));
+    assert_eq!(added(&said[0]), json!(["complete", 0, "private"]));
+    assert_eq!(added(&said[1]), json!(["complete", null, null]));
+}
+
+#[test]
 fn a_log_is_played_if_it_is_asked_for_or_was_a_fault() {
     let logging = Script::modern().capabilities(json!({"tools": {}, "logging": {}})).on("tools/call", |turn| {
         turn.notify("notifications/message", json!({"level": "info", "data": "working"}));

@@ -210,9 +210,14 @@ impl Turn {
         self.response().phase = Phase::Ended;
     }
 
-    /// Writes these bytes to the socket as they are, and closes it.
+    /// Writes these bytes to the socket as they are.
+    pub fn write_raw(&mut self, words: &str) {
+        put(&self.response().wire, words.as_bytes());
+    }
+
+    /// The same, and closes it.
     pub fn hang_up(&mut self, last_words: &str) {
-        put(&self.response().wire, last_words.as_bytes());
+        self.write_raw(last_words);
         self.response().phase = Phase::Dropped;
     }
 
