@@ -1,6 +1,6 @@
 //! The commands of the REPL.
 
-use std::{path::PathBuf, time::Instant};
+use std::{path::PathBuf, sync::LazyLock, time::Instant};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
@@ -88,7 +88,9 @@ enum Command {
 
 /// Whether a word is one of the REPL's own commands, which win over tools of the same name.
 pub fn is_command(word: &str) -> bool {
-    word == "help" || Line::command().find_subcommand(word).is_some()
+    // Tab asks for each tool, and clap's own test of a name leaves out the aliases.
+    static LINE: LazyLock<clap::Command> = LazyLock::new(Line::command);
+    word == "help" || LINE.find_subcommand(word).is_some()
 }
 
 pub async fn run(line: &str, session: &Session, state: &State) -> Result<Step> {
