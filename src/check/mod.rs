@@ -53,8 +53,7 @@ pub async fn probe(target: &Target, options: Options, trace: &Trace, calls: &[Ca
             "the server sent more than the {} that one check can judge",
             crate::text::size(Collector::MOST_BYTES)
         );
-        return Err(crate::diagnostic::Problem::new(crate::diagnostic::Code::Limit, message)
-            .hint("-v shows what it keeps sending"));
+        return Err(Problem::new(Code::Limit, message).hint("-v shows what it keeps sending"));
     }
     outcome.map(|()| events.take())
 }

@@ -106,17 +106,7 @@ impl Prober {
         let schema = tool.get("inputSchema");
         let arguments = arguments::build(&call.words, schema)?;
         schema.and_then(|schema| arguments::vet(&call.tool, schema, arguments.view()).refusal).map_or(Ok(()), Err)?;
-        let mut calling = Box::pin(client.call(&call.tool, Some(tool.view()), arguments.view()));
-        let outcome = match tokio::time::timeout(SLOW, &mut calling).await {
-            Ok(outcome) => outcome,
-            Err(_) => {
-                tokio::join!(&mut calling, async {
-                    client.connection.start(self.ping(), Manner::Polite, client.options.timeouts).outcome().await
-                })
-                .0
-            }
-        };
-        drop(calling);
+        let outcome = self.with_ping_if_slow(client.call(&call.tool, Some(tool.view()), arguments.view())).await;
         match outcome {
             Err(problem) if problem.status() == Status::Unauthorized => Err(problem),
             // The rule on calls fails it. A server that is still busy with it would seem to ignore the next probe.
@@ -130,6 +120,17 @@ impl Prober {
             }
             _ => Ok(()),
         }
+    }
+
+    async fn with_ping_if_slow<T>(&self, work: impl Future<Output = T>) -> T {
+        let mut work = std::pin::pin!(work);
+        if let Ok(outcome) = tokio::time::timeout(SLOW, &mut work).await {
+            return outcome;
+        }
+        let client = &self.client;
+        let ping =
+            async { client.connection.start(self.ping(), Manner::Polite, client.options.timeouts).outcome().await };
+        tokio::join!(work, ping).0
     }
 
     /// A request that does real work, so that slowness is no fault.
@@ -213,11 +214,7 @@ impl Prober {
 
     async fn subscribe(&self) {
         let client = &self.client;
-        let Some(list) =
-            ["tools", "prompts", "resources"].into_iter().find(|list| client.identity.declares(&[list, "listChanged"]))
-        else {
-            return;
-        };
+        let Some(list) = client.changing_lists().next() else { return };
         let filter = Object::new().value(&format!("{list}ListChanged"), true);
         let listen = Request {
             timeouts: Some(Timeouts::NONE),

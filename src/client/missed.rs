@@ -49,17 +49,8 @@ impl Missed {
     pub fn explain(self) -> Problem {
         let probe_is_challenge = self.probe_challenge().is_some();
         let probed = self.probe.as_ref().map(Failure::summary).unwrap_or_default();
-        let is_death = |probe: &Problem| matches!(probe.code, Code::ServerExited | Code::ConnectionLost);
-        let has_no_handshake = |handshake: &Problem| {
-            handshake.rpc.as_ref().is_some_and(|error| RpcError(error.view()).code() == Some(rpc::METHOD_NOT_FOUND))
-        };
         let (problem, other) = match (self.probe.map(Problem::from), Problem::from(self.failure)) {
-            (Some(probe), handshake) if probe_is_challenge => (probe, Some(("initialize", handshake))),
-            // A server that refuses the handshake for its version has only the probe's failure to be cured of.
-            (Some(probe), handshake) if handshake.code == Code::UnsupportedVersion && handshake.rpc.is_some() => {
-                (probe, Some(("initialize", handshake)))
-            }
-            (Some(probe), handshake) if is_death(&probe) && has_no_handshake(&handshake) => {
+            (Some(probe), handshake) if probe_is_challenge || lacks_handshake(&probe, &handshake) => {
                 (probe, Some(("initialize", handshake)))
             }
             (probe, handshake) => (handshake, probe.map(|probe| ("probe", probe))),
@@ -80,4 +71,15 @@ impl Missed {
             None => problem,
         }
     }
+}
+
+fn is_death(problem: &Problem) -> bool {
+    matches!(problem.code, Code::ServerExited | Code::ConnectionLost)
+}
+
+/// A server that has no handshake for us has only the probe's failure to be cured of.
+fn lacks_handshake(probe: &Problem, handshake: &Problem) -> bool {
+    let Some(error) = &handshake.rpc else { return false };
+    handshake.code == Code::UnsupportedVersion
+        || (is_death(probe) && RpcError(error.view()).code() == Some(rpc::METHOD_NOT_FOUND))
 }

@@ -80,7 +80,7 @@ impl Client {
     }
 
     /// The lists whose changes the server says that it announces.
-    fn changing_lists(&self) -> impl Iterator<Item = &'static str> {
+    pub fn changing_lists(&self) -> impl Iterator<Item = &'static str> {
         ["tools", "prompts", "resources"].into_iter().filter(|list| self.identity.declares(&[list, "listChanged"]))
     }
 

@@ -50,7 +50,8 @@ pub fn calls<'a>(j: &Judge<'a>) -> Vec<Call<'a>> {
         let versions = listed.get(&Some(turn.subject()))?;
         let (at, tool) = versions.iter().rfind(|(at, _)| *at < turn.sent).or(versions.first())?;
         let between = turn.sent.min(*at)..turn.sent.max(*at);
-        (!changes.iter().any(|change| between.contains(change))).then_some(*tool)
+        let next_change = changes.get(changes.partition_point(|change| *change < between.start));
+        next_change.is_none_or(|change| !between.contains(change)).then_some(*tool)
     };
     let task_ends: HashMap<_, _> =
         j.requests().filter_map(|turn| Some((turn.param("taskId")?.plain(), (turn, end_of_task(turn)?)))).collect();

@@ -49,7 +49,8 @@ impl Tail {
         let marks = ["result", "error"].map(|key| bare(format!("id:{id},{key}:").as_bytes()));
         let [stdout, stderr] = self.0.lock().each_ref().map(|lines| {
             let text: Vec<u8> = lines.kept.iter().flatten().copied().collect();
-            marks.iter().any(|mark| memchr::memmem::find(&bare(&text), mark).is_some()).then_some(text)
+            let stripped = bare(&text);
+            marks.iter().any(|mark| memchr::memmem::find(&stripped, mark).is_some()).then_some(text)
         });
         let (fault, hint) = match (stdout, stderr) {
             (Some(text), _) if memchr::memmem::find(&text, br#"\"id\""#).is_some() => {

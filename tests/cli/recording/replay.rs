@@ -107,13 +107,19 @@ fn what_was_not_recorded_names_the_nearest() {
     snapshot!(with_fixture().command("replay rec").stdin(input).run().exits(0));
 }
 
+/// A replay of the server that has been sent calls with these ids, and has put a question for each.
+fn replay_with_two_questions(server: &Server, ids: [&str; 2]) -> Running {
+    server.run("call SERVER echo --answer name=Ada --record rec").exits(0);
+    let mut replay = server.command("replay rec").spawn();
+    replay.send(ids.map(|id| request(json!(id), "tools/call", json!({"name": "echo"}))).concat());
+    replay.wait_for(r#""id":2"#);
+    replay
+}
+
 #[test]
 fn an_answer_goes_to_its_own_question() {
     let server = asking(LEGACY).stdio();
-    server.run("call SERVER echo --answer name=Ada --record rec").exits(0);
-    let mut replay = server.command("replay rec").spawn();
-    replay.send(["abandoned", "wanted"].map(|id| request(json!(id), "tools/call", json!({"name": "echo"}))).concat());
-    replay.wait_for(r#""id":2"#);
+    let mut replay = replay_with_two_questions(&server, ["abandoned", "wanted"]);
     replay.send(json!({"jsonrpc": "2.0", "id": 2, "result": {"action": "decline"}}).to_string() + "\n");
     replay.wait_for("wanted");
     replay.wait().exits(0).never_says("abandoned");
@@ -251,10 +257,7 @@ fn a_log_is_played_if_it_is_asked_for_or_was_a_fault() {
 #[test]
 fn a_cancelled_call_is_not_answered() {
     let server = asking(LEGACY).stdio();
-    server.run("call SERVER echo --answer name=Ada --record rec").exits(0);
-    let mut replay = server.command("replay rec").spawn();
-    replay.send(["dropped", "wanted"].map(|id| request(json!(id), "tools/call", json!({"name": "echo"}))).concat());
-    replay.wait_for(r#""id":2"#);
+    let mut replay = replay_with_two_questions(&server, ["dropped", "wanted"]);
     let cancel = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": "dropped"}});
     let answer = |id| json!({"jsonrpc": "2.0", "id": id, "result": {"action": "decline"}});
     replay.send(format!("{cancel}\n{}\n{}\n", answer(1), answer(2)));

@@ -33,7 +33,7 @@ pub use self::{
     http::{ClosedPort, HTML, JSON, SSE, TEXT},
     journal::Received,
     proxy::Proxy,
-    run::{Outcome, Sandbox, mcpcli},
+    run::{Outcome, Running, Sandbox, mcpcli},
     script::{LEGACY, MODERN, REVISIONS, Script, text},
     server::{Demo, Server},
     snapshot::{Transcript, assert_snapshot},
