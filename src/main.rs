@@ -1,5 +1,5 @@
 //! The `mcpcli` binary.
 
 fn main() -> std::process::ExitCode {
-    mcpcli::commands::main().into()
+    mcpcli::cli::main().into()
 }

@@ -1,19 +1,12 @@
-//! Imports follow the table of layers in `docs/architecture.md`.
+//! The folders of `src` are its layers, and each imports only from those before it.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
 };
 
-fn layers() -> BTreeMap<&'static str, u8> {
-    let row = |line: &'static str| {
-        let mut cells = line.split('|').skip(1).map(str::trim);
-        let layer = cells.next()?.parse().ok()?;
-        Some(cells.next()?.split(' ').map(move |module| (module.trim_matches('`'), layer)))
-    };
-    include_str!("../docs/architecture.md").lines().filter_map(row).flatten().collect()
-}
+const LAYERS: [&str; 9] = ["support", "schema", "protocol", "client", "hosts", "verify", "debug", "demo", "cli"];
 
 fn files_under(path: PathBuf) -> Vec<PathBuf> {
     match fs::read_dir(&path) {
@@ -41,14 +34,18 @@ fn imports(source: &str) -> BTreeSet<&str> {
     names.filter(|name| !name.is_empty()).collect()
 }
 
-/// Each source file of the library, with its top module.
-fn sources() -> impl Iterator<Item = (String, PathBuf, String)> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    files_under(root.clone()).into_iter().filter_map(move |file| {
-        let module = file.strip_prefix(&root).unwrap().iter().next()?.to_str()?.trim_end_matches(".rs").to_owned();
-        let is_library = file.extension()? == "rs" && module != "lib" && module != "main";
-        is_library.then(|| (module, file.clone(), fs::read_to_string(file).unwrap()))
-    })
+fn src(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(path)
+}
+
+/// Each file under a folder of `src`, with its text.
+fn sources(folder: &str) -> Vec<(PathBuf, String)> {
+    let mut sources = Vec::new();
+    for file in files_under(src(folder)) {
+        let text = fs::read_to_string(&file).unwrap();
+        sources.push((file, text));
+    }
+    sources
 }
 
 #[test]
@@ -57,20 +54,49 @@ fn grouped_and_inline_imports_are_found() {
 }
 
 #[test]
-fn no_module_imports_from_a_higher_layer() {
-    let layers = layers();
-    let modules: BTreeSet<String> = sources().map(|(module, ..)| module).collect();
-    assert!(modules.iter().eq(layers.keys()), "the table must list exactly {modules:?}");
-    for (module, file, source) in sources() {
+fn src_holds_only_the_layers() {
+    let mut entries = BTreeSet::new();
+    for entry in fs::read_dir(src("")).unwrap() {
+        entries.insert(entry.unwrap().file_name().into_string().unwrap());
+    }
+    let expected = LAYERS.into_iter().chain(["lib.rs", "main.rs"]).map(String::from).collect();
+    assert_eq!(entries, expected);
+}
+
+#[test]
+fn no_layer_imports_from_a_later_one() {
+    for (position, layer) in LAYERS.iter().enumerate() {
+        for (file, source) in sources(layer) {
+            for imported in imports(&source) {
+                assert!(LAYERS[..=position].contains(&imported), "{} imports {imported}", file.display());
+            }
+        }
+    }
+}
+
+/// So that the two ends of a test share no protocol code.
+#[test]
+fn the_demo_server_does_not_use_our_protocol_code() {
+    for (file, source) in sources("demo") {
         for imported in imports(&source) {
-            assert!(layers[imported] <= layers[&*module], "{} imports {imported}", file.display());
+            assert!(["support", "demo"].contains(&imported), "{} imports {imported}", file.display());
         }
     }
 }
 
 #[test]
+fn the_repl_does_not_import_the_commands() {
+    for (file, source) in sources("cli/repl") {
+        assert!(!source.contains("commands::"), "{} imports a command", file.display());
+    }
+}
+
+#[test]
 fn only_os_knows_the_operating_system() {
-    for (_, file, source) in sources().filter(|(module, ..)| module != "os") {
+    for (file, source) in sources("") {
+        if file.starts_with(src("support/os")) {
+            continue;
+        }
         for mark in ["nix::", "os::windows", "(unix", "(windows", "target_os"] {
             assert!(!source.contains(mark), "{} has {mark}", file.display());
         }

@@ -1,14 +1,15 @@
 //! Damages good input at random, and feeds it to each parser and to all that reads the parser's output.
 
 use mcpcli::{
-    arguments::{self, Word},
-    json::JsonBuf,
-    render::{Paint, html::Page, timeline as view},
-    replay::Script,
-    rules,
-    timeline::Timeline,
-    trace::{recording::Decoder, transcript::conversations},
-    wire::{Frame, Medium, SseReader, StdioReader},
+    cli::render::{Paint, html::Page, timeline as view},
+    debug::{recording::Decoder, replay::Script, timeline::Timeline},
+    protocol::{
+        transcript::conversations,
+        wire::{Frame, Medium, SseReader, StdioReader},
+    },
+    schema::arguments::{self, Word},
+    support::json::JsonBuf,
+    verify::rules,
 };
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 

@@ -2,9 +2,11 @@
 
 use super::{Client, Request};
 use crate::{
-    diagnostic::{Code, Result},
-    json::{Json, JsonBuf, Object},
     protocol::{catalogue::ListKind, content::output_defects, headers},
+    support::{
+        json::{Json, JsonBuf, Object},
+        problem::{Code, Result},
+    },
 };
 
 impl Client {

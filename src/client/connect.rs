@@ -15,17 +15,24 @@ use super::{
     missed::{Missed, most_telling},
 };
 use crate::{
-    auth::{Attempts, Authorizer},
-    diagnostic::{Code, Problem, Result},
-    json::JsonBuf,
-    protocol::{TransportKind, negotiate::Identity},
-    trace::{Collector, Direction, EventKind, Trace},
-    transport::{
-        Failure, Launch, Stdio, Target, Transport,
-        http::{OldSse, Origin, Streamable},
-        kept,
+    client::{
+        oauth::{Attempts, Authorizer},
+        trace::{Collector, Trace},
+        transport::{
+            Failure, Launch, Stdio, Target, Transport, daemon,
+            http::{OldSse, Origin, Streamable},
+        },
     },
-    wire::DefectKind,
+    protocol::{
+        TransportKind,
+        event::{Direction, EventKind},
+        negotiate::Identity,
+        wire::DefectKind,
+    },
+    support::{
+        json::JsonBuf,
+        problem::{Code, Problem, Result},
+    },
 };
 
 /// The wait for an `endpoint` event where nothing else suggests an HTTP+SSE server.
@@ -87,7 +94,7 @@ impl Opening<'_> {
 
     /// Joins a kept connection, whose keeper has done the greeting.
     async fn join(&self, name: &str) -> Result<(Greeted, TransportKind)> {
-        let (greeting, reader, writer) = kept::join(name).await?;
+        let (greeting, reader, writer) = daemon::join(name).await?;
         let read = |raw: &serde_json::value::RawValue| JsonBuf::parse(raw.get()).ok();
         if let Some(why) = greeting.ended.and_then(|ended| Problem::from_json(read(&ended)?.view())) {
             return Err(Problem::new(Code::KeptConnection, format!("@{name} is dead: {why}"))
@@ -133,7 +140,7 @@ impl Opening<'_> {
         let late = Arc::new(Mutex::new(None::<Arc<Collector>>));
         let watcher = late.clone();
         let trace = self.trace.with(Arc::new(move |event: &_| {
-            watcher.lock().iter().for_each(|late| crate::trace::Sink::event(&**late, event))
+            watcher.lock().iter().for_each(|late| crate::client::trace::Sink::event(&**late, event))
         }));
         let spawn = async |trace: &Trace| Stdio::spawn(launch, self.options.message_limit, trace).map(Transport::Stdio);
         let connection = Connection::open(&trace, self.options.host.clone(), spawn).await?;

@@ -20,13 +20,19 @@ use tokio_util::task::TaskTracker;
 
 use super::{Clock, Host, Manner, Timeouts, router::Router};
 use crate::{
-    diagnostic::Problem,
-    json::{Json, JsonBuf},
-    protocol::{Revision, TransportKind, meta, shape},
-    text::{preview, quoted},
-    trace::Trace,
-    transport::{Outgoing, Transport},
-    wire::{DefectKind, Frame, Message, Role},
+    client::{
+        trace::Trace,
+        transport::{Outgoing, Transport},
+    },
+    protocol::{
+        Revision, TransportKind, meta, shape,
+        wire::{DefectKind, Frame, Message, Role},
+    },
+    support::{
+        json::{Json, JsonBuf},
+        problem::Problem,
+        text::{preview, quoted},
+    },
 };
 
 /// How long closing waits for cancellations that are still on their way.

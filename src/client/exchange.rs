@@ -13,12 +13,16 @@ use tokio::{sync::SetOnce, task::AbortHandle, time::timeout};
 
 use super::{Connection, Request, Timeouts, connection::FAREWELL, router::Slot};
 use crate::{
-    diagnostic::{Code, Problem},
-    json::{Json, Object},
-    protocol::TransportKind,
-    text::duration,
-    transport::{Failure, Outgoing, Transport},
-    wire::{Message, ResponseHead, Role},
+    client::transport::{Failure, Outgoing, Transport},
+    protocol::{
+        TransportKind,
+        wire::{Message, ResponseHead, Role},
+    },
+    support::{
+        json::{Json, Object},
+        problem::{Code, Problem},
+        text::duration,
+    },
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,15 +6,17 @@ use tokio::time::{sleep, timeout};
 
 use super::{Connection, Exchange, Manner, Options, Request, missed::Missed};
 use crate::{
-    diagnostic::{Code, Problem, Result},
-    json::Object,
+    client::transport::{Failure, Transport},
     protocol::{
         Revision,
         negotiate::{self, Identity},
         rpc, shape,
+        wire::{DefectKind, Message, RpcError},
     },
-    transport::{Failure, Transport},
-    wire::{DefectKind, Message, RpcError},
+    support::{
+        json::Object,
+        problem::{Code, Problem, Result},
+    },
 };
 
 /// How long a probe that has reached the server may go unanswered before `initialize` joins it.
@@ -66,7 +68,9 @@ impl Greeting<'_> {
         let probe = failure_of("server/discover", probe);
         let is_hopeless = match &probe {
             Failure::Refused(refusal) => {
-                refusal.challenge().is_some() && crate::auth::Authorizer::concerns(refusal) && self.stops_at_challenge
+                refusal.challenge().is_some()
+                    && crate::client::oauth::Authorizer::concerns(refusal)
+                    && self.stops_at_challenge
             }
             Failure::OldTransport => true,
             Failure::Problem(problem) => {
@@ -277,7 +281,7 @@ fn failure_of(method: &str, outcome: Outcome) -> Failure {
     outcome.map_or_else(std::convert::identity, |reply| match reply.error() {
         Some(error) => rpc::problem(method, error).into(),
         None => Problem::new(Code::BadMessage, format!("{method} was answered with something other than its result"))
-            .saw("reply", crate::text::preview(reply.json.view().text(), 200))
+            .saw("reply", crate::support::text::preview(reply.json.view().text(), 200))
             .into(),
     })
 }

@@ -8,12 +8,15 @@ use url::Url;
 
 use super::{Answer, Host, Question};
 use crate::{
-    arguments::{self, Word},
-    json::{Json, JsonBuf, Object, array},
-    protocol::{Revision, rpc},
-    schema::{Checker, Wants},
-    text::{near_miss, preview, quoted, some_of},
-    wire::RpcError,
+    protocol::{Revision, rpc, wire::RpcError},
+    schema::{
+        Checker, Wants,
+        arguments::{self, Word},
+    },
+    support::{
+        json::{Json, JsonBuf, Object, array},
+        text::{near_miss, preview, quoted, some_of},
+    },
 };
 
 /// The code that the specification gives for a sampling request that the user turned down.

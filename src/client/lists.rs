@@ -10,16 +10,19 @@ use parking_lot::Mutex;
 
 use super::{Client, Request};
 use crate::{
-    diagnostic::{Code, Problem, Result, Status},
-    json::{Json, JsonBuf, Kind, Object},
+    client::trace::Sink,
     protocol::{
         TransportKind,
         catalogue::{ListKind, Listing},
+        event::{Direction, Event},
         headers, rpc,
+        wire::DefectKind,
     },
-    text::{near_miss, preview, quoted, size, some_of},
-    trace::{Direction, Event, Sink},
-    wire::DefectKind,
+    support::{
+        json::{Json, JsonBuf, Kind, Object},
+        problem::{Code, Problem, Result, Status},
+        text::{near_miss, preview, quoted, size, some_of},
+    },
 };
 
 const MOST_PAGES: usize = 10_000;

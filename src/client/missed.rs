@@ -1,10 +1,9 @@
 //! Which of the failures of an opening to report.
 
 use crate::{
-    diagnostic::{Code, Problem, Status},
-    protocol::rpc,
-    transport::{Failure, http::Refusal},
-    wire::RpcError,
+    client::transport::{Failure, http::Refusal},
+    protocol::{rpc, wire::RpcError},
+    support::problem::{Code, Problem, Status},
 };
 
 /// Why no revision was agreed: what the probe got, and what ended the attempt.

@@ -1,19 +1,25 @@
 //! The MCP client: connect, request, paginate, cancel, and answer the server's questions.
 
+pub mod browser;
 mod call;
 mod clock;
 mod connect;
 mod connection;
+pub mod daemon;
 mod exchange;
 mod greet;
 mod inputs;
+pub mod listen;
 mod lists;
 mod missed;
+pub mod oauth;
 mod questions;
 mod request;
 mod router;
 mod session;
 mod tasks;
+pub mod trace;
+pub mod transport;
 mod watch;
 
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
@@ -27,11 +33,13 @@ pub use request::Request;
 pub use watch::Interest;
 
 use crate::{
-    auth::{AuthOptions, Authorizer},
-    json::{JsonBuf, Object},
+    client::{
+        oauth::{AuthOptions, Authorizer},
+        trace::Trace,
+        transport::{Target, http::HttpOptions},
+    },
     protocol::{Revision, TransportKind, negotiate::Identity},
-    trace::Trace,
-    transport::{Target, http::HttpOptions},
+    support::json::{JsonBuf, Object},
 };
 
 /// The text of a result, or of a JSON-RPC error object.
@@ -101,7 +109,11 @@ impl Client {
 
     /// The URL that a Streamable HTTP server answers at, after any redirect.
     pub fn endpoint(&self) -> Option<url::Url> {
-        if let crate::transport::Transport::Http(http) = &self.connection.transport { Some(http.url()) } else { None }
+        if let crate::client::transport::Transport::Http(http) = &self.connection.transport {
+            Some(http.url())
+        } else {
+            None
+        }
     }
 
     pub async fn close(&self) {

@@ -4,10 +4,14 @@ use std::{sync::Arc, time::Duration};
 
 use super::{Answer, Connection, Manner, Question, Timeouts};
 use crate::{
-    json::{Json, JsonBuf, Object},
-    protocol::{meta, rpc},
-    text::quoted,
-    wire::{DefectKind, Message, RpcError},
+    protocol::{
+        meta, rpc,
+        wire::{DefectKind, Message, RpcError},
+    },
+    support::{
+        json::{Json, JsonBuf, Object},
+        text::quoted,
+    },
 };
 
 /// Requests from the server beyond this many unanswered ones are dropped.

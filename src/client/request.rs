@@ -7,13 +7,19 @@ use tokio::time::{Instant, sleep_until};
 
 use super::{Client, Connection, Exchange, Host, Manner, Question, Timeouts, greet::error_in, session::own_error};
 use crate::{
-    auth::{Attempts, Authorizer},
-    diagnostic::{Code, Problem, Result},
-    json::{Json, JsonBuf, Kind, Object},
-    protocol::{Revision, TASKS_EXTENSION, TransportKind, headers, meta, rpc, shape},
-    text::{preview, quoted},
-    transport::{Failure, Outgoing, Target, kept},
-    wire::{Message, RpcError},
+    client::{
+        oauth::{Attempts, Authorizer},
+        transport::{Failure, Outgoing, Target, daemon},
+    },
+    protocol::{
+        Revision, TASKS_EXTENSION, TransportKind, headers, meta, rpc, shape,
+        wire::{Message, RpcError},
+    },
+    support::{
+        json::{Json, JsonBuf, Kind, Object},
+        problem::{Code, Problem, Result},
+        text::{preview, quoted},
+    },
 };
 
 /// How often a server may answer one request with `input_required`.
@@ -230,7 +236,7 @@ impl Client {
                     let relayed = reply
                         .error()
                         .and_then(RpcError::data)
-                        .and_then(|data| data.get(kept::PROBLEM))
+                        .and_then(|data| data.get(daemon::PROBLEM))
                         .filter(|_| matches!(self.target, Target::Kept(_)));
                     return relayed.and_then(Problem::from_json).map_or(Ok(reply), Err);
                 }

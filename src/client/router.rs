@@ -14,13 +14,17 @@ use tokio::sync::SetOnce;
 
 use super::{Clock, Connection, Manner};
 use crate::{
-    diagnostic::{Code, Problem},
-    json::{Json, JsonBuf},
-    protocol::{meta, rpc},
-    text::preview,
-    trace::{Direction, Event, EventKind, Sink},
-    transport::Failure,
-    wire::{Defect, DefectKind, Frame, Message, ResponseHead, Role},
+    client::{trace::Sink, transport::Failure},
+    protocol::{
+        event::{Direction, Event, EventKind},
+        meta, rpc,
+        wire::{Defect, DefectKind, Frame, Message, ResponseHead, Role},
+    },
+    support::{
+        json::{Json, JsonBuf},
+        problem::{Code, Problem},
+        text::preview,
+    },
 };
 
 const UNMATCHED_KEPT: usize = 3;

@@ -4,11 +4,15 @@ use http::StatusCode;
 
 use super::{Client, Manner, Request, greet::Greeting};
 use crate::{
-    diagnostic::{Code, Problem, Result},
-    json::{Json, Object},
-    protocol::headers,
-    transport::{Failure, Transport, http::Refusal},
-    wire::{DefectKind, Message},
+    client::transport::{Failure, Transport, http::Refusal},
+    protocol::{
+        headers,
+        wire::{DefectKind, Message},
+    },
+    support::{
+        json::{Json, Object},
+        problem::{Code, Problem, Result},
+    },
 };
 
 impl Client {

@@ -4,11 +4,12 @@ use std::{collections::HashSet, time::Duration};
 
 use super::{Client, Request, Timeouts};
 use crate::{
-    diagnostic::{Code, Problem, Result},
-    json::{Json, JsonBuf, Object},
-    protocol::rpc,
-    text::{duration, preview},
-    wire::RpcError,
+    protocol::{rpc, wire::RpcError},
+    support::{
+        json::{Json, JsonBuf, Object},
+        problem::{Code, Problem, Result},
+        text::{duration, preview},
+    },
 };
 
 const POLL_INTERVAL_MS: i64 = 500;

@@ -6,11 +6,13 @@ use tokio::time::timeout;
 
 use super::{Client, Request, Timeouts};
 use crate::{
-    diagnostic::{Code, Problem, Result},
-    json::Object,
-    text::quoted,
-    transport::{Target, Transport, kept},
-    wire::DefectKind,
+    client::transport::{Target, Transport, daemon},
+    protocol::wire::DefectKind,
+    support::{
+        json::Object,
+        problem::{Code, Problem, Result},
+        text::quoted,
+    },
 };
 
 #[derive(Clone, Default)]
@@ -55,7 +57,7 @@ impl Client {
             Transport::Http(http) if http.is_listening() => Ok(()),
             Transport::Http(http) if http.has_streamed() => Err(stream_lost()),
             Transport::Http(_) => Err(nothing_to_watch("offers no GET stream")),
-            _ if matches!(self.target, Target::Kept(_)) => self.ask_keeper(kept::OPEN_NEWS).await,
+            _ if matches!(self.target, Target::Kept(_)) => self.ask_keeper(daemon::OPEN_NEWS).await,
             _ => Ok(()),
         }
     }
@@ -69,7 +71,7 @@ impl Client {
                 }
                 Err(stream_lost())
             }
-            _ if matches!(self.target, Target::Kept(_)) => self.ask_keeper(kept::END_OF_NEWS).await,
+            _ if matches!(self.target, Target::Kept(_)) => self.ask_keeper(daemon::END_OF_NEWS).await,
             transport => Err(transport.ended().await.clone()),
         }
     }

@@ -6,10 +6,12 @@ use base64::{
 };
 
 use crate::{
-    json::Json,
+    protocol::wire::{Defect, DefectKind},
     schema::{Checker, FlawKind},
-    text::{preview, some_of},
-    wire::{Defect, DefectKind},
+    support::{
+        json::Json,
+        text::{preview, some_of},
+    },
 };
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -39,7 +41,7 @@ pub fn output_defects(tool: Json<'_>, result: Json<'_>) -> Vec<Defect> {
     let checker = Checker::new(schema, false);
     let verdict = checker.check(content);
     let flaws = checker.flaws.iter().chain(verdict.as_ref().err()).filter(|flaw| flaw.kind != FlawKind::Pattern);
-    let mut defects: Vec<Defect> = flaws.map(|flaw| flaw.defect(&name)).collect();
+    let mut defects: Vec<Defect> = flaws.map(|flaw| Defect::of_schema(&name, flaw)).collect();
     if let Some(violations) = verdict.ok().filter(|violations| !violations.is_empty()) {
         let listed = some_of(violations.iter().map(<_>::to_string), 5);
         defects.push(Defect::new(DefectKind::OutputMismatch, format!("structuredContent breaks {name}: {listed}")));

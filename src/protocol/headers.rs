@@ -6,10 +6,12 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use http::{HeaderMap, HeaderName, HeaderValue};
 
 use crate::{
-    json::{Json, Kind},
+    protocol::wire::{Message, header_text},
     schema::subschemas,
-    text::{preview, quoted},
-    wire::{Message, header_text},
+    support::{
+        json::{Json, Kind},
+        text::{preview, quoted},
+    },
 };
 
 pub const SESSION: HeaderName = HeaderName::from_static("mcp-session-id");
@@ -146,7 +148,7 @@ pub fn mirrored(mirrors: &[Mirror], arguments: Json<'_>) -> Vec<(HeaderName, Hea
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::json::tests::json;
+    use crate::support::json::tests::json;
 
     #[test]
     fn unsafe_values_travel_in_base64() {

@@ -2,6 +2,7 @@
 
 pub mod catalogue;
 pub mod content;
+pub mod event;
 pub mod headers;
 pub mod negotiate;
 mod revision;
@@ -9,10 +10,12 @@ pub mod rpc;
 pub mod shape;
 mod shapes;
 pub mod template;
+pub mod transcript;
+pub mod wire;
 
 pub use revision::{Revision, TransportKind};
 
-use crate::wire::Message;
+use crate::protocol::wire::Message;
 
 /// The reserved keys of `_meta`.
 pub mod meta {
@@ -22,7 +25,7 @@ pub mod meta {
     pub const LOG_LEVEL: &str = "io.modelcontextprotocol/logLevel";
     pub const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
     pub const RELATED_TASK: &str = "io.modelcontextprotocol/related-task";
-    pub use crate::wire::SUBSCRIPTION;
+    pub use crate::protocol::wire::SUBSCRIPTION;
     pub const PROGRESS_TOKEN: &str = "progressToken";
 }
 

@@ -4,10 +4,12 @@ use serde::Serialize;
 
 use super::{Revision, meta, rpc};
 use crate::{
-    diagnostic::{Code, Problem, Result},
-    json::{Json, JsonBuf},
-    text::{quoted, some_of},
-    wire::{Defect, DefectKind, RpcError},
+    protocol::wire::{Defect, DefectKind, RpcError},
+    support::{
+        json::{Json, JsonBuf},
+        problem::{Code, Problem, Result},
+        text::{quoted, some_of},
+    },
 };
 
 /// What a server says of itself.
@@ -38,7 +40,7 @@ impl Identity {
 
     pub fn name(&self) -> String {
         let name = self.server_info.as_ref().and_then(|info| info.view().get_str("name"));
-        name.map_or_else(|| "the server".to_owned(), |name| crate::text::preview(&*name, 60))
+        name.map_or_else(|| "the server".to_owned(), |name| crate::support::text::preview(&*name, 60))
     }
 
     /// Whether a capability is declared, and not as `false`.
@@ -115,7 +117,7 @@ pub fn settle(result: Json<'_>, asked: Revision, pinned: Option<Revision>) -> Re
 #[cfg(test)]
 mod tests {
     use super::{Revision::*, *};
-    use crate::json::tests::json;
+    use crate::support::json::tests::json;
 
     #[test]
     fn versions_are_found_in_plain_words() {

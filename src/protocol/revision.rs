@@ -125,8 +125,8 @@ pub enum TransportKind {
 }
 
 impl TransportKind {
-    pub fn medium(self) -> crate::wire::Medium {
-        if self == Self::Stdio { crate::wire::Medium::Stdio } else { crate::wire::Medium::Http }
+    pub fn medium(self) -> crate::protocol::wire::Medium {
+        if self == Self::Stdio { crate::protocol::wire::Medium::Stdio } else { crate::protocol::wire::Medium::Http }
     }
 }
 

@@ -1,9 +1,11 @@
 //! JSON-RPC error codes and what they mean.
 
 use crate::{
-    diagnostic::{Code, Problem},
-    text::preview,
-    wire::RpcError,
+    protocol::wire::RpcError,
+    support::{
+        problem::{Code, Problem},
+        text::preview,
+    },
 };
 
 pub const PARSE_ERROR: i64 = -32700;

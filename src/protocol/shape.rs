@@ -4,9 +4,11 @@ use std::fmt::Write;
 
 use super::{Revision, shapes};
 use crate::{
-    json::{Json, Kind},
-    text::{preview, some_of},
-    wire::{Defect, DefectKind},
+    protocol::wire::{Defect, DefectKind},
+    support::{
+        json::{Json, Kind},
+        text::{preview, some_of},
+    },
 };
 
 /// Enough defects for a warning, however many of their like a message has.
@@ -106,8 +108,10 @@ impl<'a> Walk<'a> {
         }
         let item =
             self.path.iter().find_map(|step| if let Step::Index(_, item) = step { item.get_str("name") } else { None });
-        let fault =
-            format!("{fault}{}", item.map(|name| format!(" (in {})", crate::text::quoted(&name))).unwrap_or_default());
+        let fault = format!(
+            "{fault}{}",
+            item.map(|name| format!(" (in {})", crate::support::text::quoted(&name))).unwrap_or_default()
+        );
         let evidence = match path.trim_start_matches('.') {
             "" => format!("{} {fault}", self.subject),
             path => format!("in {}, {path} {fault}", self.subject),
@@ -206,7 +210,7 @@ impl<'a> Walk<'a> {
 #[cfg(test)]
 mod tests {
     use super::{Revision::*, *};
-    use crate::json::tests::json;
+    use crate::support::json::tests::json;
 
     fn faults(revision: Revision, method: &str, result: &str) -> Vec<String> {
         of_result(revision, method, json(result).view(), SOME).into_iter().map(|defect| defect.evidence).collect()

@@ -9,7 +9,7 @@ use super::{
         Shape::{self, *},
     },
 };
-use crate::json::Json;
+use crate::support::json::Json;
 
 const fn may(name: &'static str, shape: &'static Shape) -> Field {
     Field { name, shape, required: false, since: Revision::OLDEST, until: Revision::NEWEST }

@@ -10,9 +10,9 @@ use iri_string::{
 use serde_json::json;
 
 use super::catalogue::strings_schema;
-use crate::{
-    diagnostic::{Code, Problem, Result},
+use crate::support::{
     json::{Json, JsonBuf, Kind},
+    problem::{Code, Problem, Result},
 };
 
 pub struct Template<'a>(&'a UriTemplateStr);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Address, References, subschemas, walk};
-use crate::json::Json;
+use crate::support::json::Json;
 
 const MOST_SUBSCHEMAS: usize = 100_000;
 const MOST_POINTER_BYTES: usize = 32 << 20;

@@ -3,7 +3,7 @@
 use jsonschema::{Draft, ValidationError};
 use serde_json::Value;
 
-use crate::json::Json;
+use crate::support::json::Json;
 
 /// What MCP means by a schema that names none.
 pub(super) const DEFAULT: Draft = Draft::Draft202012;

@@ -13,7 +13,7 @@ use jsonschema_value::LazyInstance;
 use serde_json::{Map, Number, Value};
 
 use super::Address;
-use crate::json::{Elements, Json, JsonBuf, Kind, Members};
+use crate::support::json::{Elements, Json, JsonBuf, Kind, Members};
 
 /// How many bytes of a string are read in one step, and how many steps it takes to build one byte into a tree.
 const BYTES_PER_STEP: usize = 8;

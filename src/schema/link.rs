@@ -8,7 +8,7 @@ use jsonschema::Draft;
 use serde_json::{Map, Value, json};
 
 use super::{Address, NAMED, REFERENCES, References, Target, UNNAMED, dialect};
-use crate::json::{Json, Kind};
+use crate::support::json::{Json, Kind};
 
 /// Keywords that only name or hold the targets of references.
 const LINKED_AWAY: [&str; 8] =

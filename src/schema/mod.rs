@@ -1,5 +1,6 @@
 //! JSON Schema: reading what a schema wants, and validating against one with bounded work.
 
+pub mod arguments;
 mod compiler;
 mod cost;
 mod dialect;
@@ -20,7 +21,7 @@ pub use references::{REFERENCES, References, Target};
 pub use validate::Checker;
 pub use wants::{Property, Type, Wants};
 
-use crate::{
+use crate::support::{
     json::{Json, Kind},
     text::preview,
 };

@@ -8,7 +8,7 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::{Address, dialect, is_schema, steps, subschemas};
-use crate::json::Json;
+use crate::support::json::Json;
 
 pub const REFERENCES: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
 

@@ -5,7 +5,7 @@ use std::mem::replace;
 use serde_json::{Value, json};
 
 use super::{Flaw, FlawKind, NAMED, REFERENCES, References, Target, UNNAMED, compiler::Compiler, dialect, steps, walk};
-use crate::{
+use crate::support::{
     json::{Json, JsonBuf},
     text::{preview, quoted},
 };

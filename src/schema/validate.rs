@@ -12,7 +12,7 @@ use super::{
     repair::repair,
     steps,
 };
-use crate::{
+use crate::support::{
     json::{Json, Kind},
     text::{preview, some_of},
 };
@@ -162,7 +162,7 @@ fn explain(error: &ValidationError<'_>, root: Json<'_>, violations: &mut Vec<Vio
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::json::tests::json;
+    use crate::support::json::tests::json;
 
     fn check(schema: &str, value: &str) -> (Vec<FlawKind>, Vec<String>) {
         let checker = Checker::new(json(schema).view(), false);

@@ -5,7 +5,7 @@ use std::{borrow::Cow, sync::Arc};
 use indexmap::IndexMap;
 
 use super::{Address, References, compiler::Compiler, elements_of};
-use crate::json::{Json, Kind};
+use crate::support::json::{Json, Kind};
 
 /// How many schemas are gathered for one place. References can multiply them without end.
 const MOST_BRANCHES: usize = 512;
@@ -263,7 +263,7 @@ impl Property<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::json::tests::json;
+    use crate::support::json::tests::json;
 
     #[test]
     fn a_signature_sees_through_references_and_unions() {

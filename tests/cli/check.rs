@@ -11,7 +11,7 @@ mod tape;
 
 use std::collections::BTreeSet;
 
-use mcpcli::rules::{self, Level};
+use mcpcli::verify::rules::{self, Level};
 
 use crate::support::{Outcome, Value, assert_snapshot, each};
 

@@ -1,6 +1,6 @@
 //! The manual says what the program does.
 
-use mcpcli::{diagnostic::Code, wire::DefectKind};
+use mcpcli::{protocol::wire::DefectKind, support::problem::Code};
 
 use crate::support::Sandbox;
 

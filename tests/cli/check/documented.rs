@@ -1,8 +1,8 @@
 //! The tables of `docs/rules.md`, which are made from the registry.
 
 use mcpcli::{
-    render::check::{level, scope},
-    rules::{GROUPS, Rule},
+    cli::render::check::{level, scope},
+    verify::rules::{GROUPS, Rule},
 };
 
 fn escaped(text: &str) -> String {
@@ -34,7 +34,7 @@ fn markdown() -> String {
 /// `INSTA_UPDATE=always` rewrites the tables, as it does the snapshots.
 #[test]
 fn the_documented_rules_are_current() {
-    const MARK: &str = "<!-- The rest is generated from src/rules. -->\n";
+    const MARK: &str = "<!-- The rest is generated from src/verify/rules. -->\n";
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
     let page = || std::fs::read_to_string(path).unwrap();
     let current = format!("{}{MARK}{}", page().split_once(MARK).unwrap().0, markdown());

@@ -1,13 +1,12 @@
 //! What looks like a fault and is not, or is one that another rule reports.
 
-use mcpcli::rules::bait;
-
 use super::{
     UNTIMED, entry, in_turns,
     sound::{Style, guarded, sound},
     tape::Tape,
 };
 use crate::support::{LEGACY, MODERN, Script, Server, TEXT, Turn, Value, json, text};
+use mcpcli::verify::rules::bait;
 
 const NONE: Value = Value::Array(Vec::new());
 const VERSION: &str = "io.modelcontextprotocol/protocolVersion";

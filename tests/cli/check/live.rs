@@ -7,13 +7,12 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
-use mcpcli::rules::bait;
-
 use super::{
     UNTIMED, fired, in_turns, snapshot_lines,
     sound::{Style, guarded, plain, sound},
 };
 use crate::support::{JSON, LEGACY, MODERN, Script, Server, TEXT, Turn, Value, json};
+use mcpcli::verify::rules::bait;
 
 const SCOPE: &str = r#", scope="notes""#;
 const BATCHING: &str = "2025-03-26";

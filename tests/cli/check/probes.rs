@@ -2,13 +2,12 @@
 
 use std::{thread, time::Duration};
 
-use mcpcli::rules::bait;
-
 use super::{
     UNTIMED, entry, in_turns,
     sound::{Style, sound},
 };
 use crate::support::{ClosedPort, Demo, LEGACY, MODERN, REVISIONS, Received, Script, Server, Turn, json, mcpcli};
+use mcpcli::verify::rules::bait;
 
 const BOTH: [&str; 2] = [LEGACY, MODERN];
 

@@ -96,7 +96,7 @@ fn an_unusable_baseline_is_left_alone() {
 fn rules_are_explained_and_a_slip_gets_a_suggestion() {
     snapshot!(mcpcli("check --explain http-origin").exits(0), mcpcli("check demo --skip http-orign").exits(2));
     let listed = mcpcli("check --explain * --json").exits(0).json();
-    assert_eq!(listed["rules"].as_array().unwrap().len(), mcpcli::rules::all().count());
+    assert_eq!(listed["rules"].as_array().unwrap().len(), mcpcli::verify::rules::all().count());
 }
 
 #[test]

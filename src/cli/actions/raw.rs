@@ -1,0 +1,80 @@
+//! `raw`: any method, or exact bytes.
+
+use clap::Args;
+
+use super::Action;
+use crate::{
+    cli::{
+        render::{json, screen},
+        session::Session,
+    },
+    client::{Manner, Request},
+    protocol::{catalogue::strings_schema, headers, rpc, wire::Message},
+    schema::arguments::{self, Word},
+    support::{json::Json, problem::Result},
+};
+
+/// Params that are strings in every method, whatever they look like.
+const STRINGS: [&str; 5] = ["name", "uri", "cursor", "taskId", "protocolVersion"];
+
+#[derive(Args, Clone)]
+pub struct Raw {
+    /// The method; one that starts with notifications/ is sent with no id
+    #[arg(required_unless_present = "frame")]
+    method: Option<String>,
+    /// Its params: name=value, name:=JSON, name@FILE, or a whole JSON object
+    #[arg(value_name = "ARG")]
+    words: Vec<String>,
+    /// Send exactly this text once connected, and print the whole reply
+    #[arg(long, value_name = "TEXT", conflicts_with = "method")]
+    frame: Option<String>,
+}
+
+impl Action for Raw {
+    fn words(&self) -> &[String] {
+        &self.words
+    }
+
+    async fn run(&self, session: &Session, words: Vec<Word>) -> Result<()> {
+        let client = &session.client;
+        let method = self.method.as_deref().unwrap_or("the frame");
+        let schema = strings_schema(STRINGS.into_iter().map(|name| (name.into(), None, false)));
+        let request = Request::with_params(method, Some(arguments::build(&words, Some(schema.view()))?.view()));
+        let reply = match &self.frame {
+            Some(text) => send_exactly(session, text).await?,
+            None if method.starts_with("notifications/") => client.start(&request).outcome().await?,
+            None => Some(client.reply(&request, |_| {}).await?),
+        };
+        let Some(reply) = reply else { return Ok(()) };
+        let shown = if self.frame.is_some() { Some(reply.json.view()) } else { reply.result() };
+        shown.map(|shown| print(session, shown)).transpose()?;
+        reply.error().map_or(Ok(()), |error| Err(rpc::problem(method, error)))
+    }
+}
+
+async fn send_exactly(session: &Session, text: &str) -> Result<Option<Message>> {
+    let client = &session.client;
+    let mut outgoing = client.connection.outgoing(text.to_owned());
+    if outgoing.is_stateless {
+        let routing = outgoing.frame.message().map(headers::routing).unwrap_or_default();
+        let version = routing
+            .iter()
+            .all(|(name, _)| name != headers::VERSION)
+            .then(|| (headers::VERSION, headers::encode(client.revision().date())));
+        outgoing.headers = routing.into_iter().chain(version).collect();
+    }
+    match client.connection.start(outgoing, Manner::Probe, client.options.timeouts).outcome().await {
+        Err(failure) => match failure.refusal().and_then(|refusal| refusal.message.clone()) {
+            Some(reply) => print(session, reply.json.view()).and(Err(failure.into())),
+            None => Err(failure.into()),
+        },
+        Ok(reply) => Ok(reply),
+    }
+}
+
+fn print(session: &Session, value: Json<'_>) -> Result<()> {
+    session.remember(&value.to_buf());
+    screen::result(|out, paint| {
+        if screen::settings().is_json { json::write(out, paint, value) } else { json::write_pretty(out, paint, value) }
+    })
+}

@@ -1,0 +1,141 @@
+//! `bench`.
+
+use std::{cell::RefCell, time::Duration};
+
+use clap::Args;
+
+use crate::{
+    cli::{
+        actions::Arguments,
+        flags::{OutputFlags, values::parse_duration},
+        input::parse_words,
+        render::{bench as view, json, screen},
+        session::{Server, Session},
+    },
+    protocol::catalogue::ListKind,
+    support::{
+        json::JsonBuf,
+        problem::{Code, Problem, Result},
+    },
+    verify::bench::{self, Load, Tally},
+};
+
+const DEFAULT_CALLS: u64 = 100;
+/// At a fixed rate, calls must be able to overlap, or a slow one would hold back the next.
+const CONCURRENCY_AT_A_RATE: u16 = 256;
+
+#[derive(Args)]
+pub struct Bench {
+    #[command(flatten)]
+    server: Server,
+    /// The tool's name. It really runs, each time
+    tool: String,
+    #[command(flatten)]
+    arguments: Arguments,
+    /// How many calls to make [default: 100]
+    #[arg(short = 'n', long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), conflicts_with = "duration")]
+    calls: Option<u64>,
+    /// Keep calling for this long
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    duration: Option<Duration>,
+    /// How many calls at once [default: 1, or 256 with --rate]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=10_000))]
+    concurrency: Option<u16>,
+    /// Send this many calls a second, each timed from when it was due
+    #[arg(long, value_name = "N", value_parser = parse_rate)]
+    rate: Option<f64>,
+    /// Fail if the 99th percentile is slower than this
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    max_p99: Option<Duration>,
+    /// Fail if more than this share of calls fails: 1% or 0.01
+    #[arg(long, value_name = "SHARE", value_parser = parse_share)]
+    max_error_rate: Option<f64>,
+}
+
+fn parse_rate(text: &str) -> Result<f64, &'static str> {
+    text.trim_end_matches("/s")
+        .parse()
+        .ok()
+        .filter(|rate| (1e-6..1e9).contains(rate))
+        .ok_or("give a number of calls a second, above zero")
+}
+
+fn parse_share(text: &str) -> Result<f64, &'static str> {
+    let share = text
+        .strip_suffix('%')
+        .map_or_else(|| text.parse(), |percent| percent.parse().map(|percent: f64| percent / 100.0));
+    share.ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("give a share from 0 to 1, or a percentage such as 1%")
+}
+
+impl Bench {
+    pub async fn run(self, output: &OutputFlags) -> Result<()> {
+        let words = parse_words(&self.arguments.words)?;
+        let load = Load {
+            calls: self.calls.or(self.duration.is_none().then_some(DEFAULT_CALLS)),
+            duration: self.duration,
+            concurrency: self.concurrency.unwrap_or(if self.rate.is_some() { CONCURRENCY_AT_A_RATE } else { 1 }).into(),
+            rate: self.rate,
+        };
+        let tally = RefCell::new(Tally::default());
+        let measure = async |session: &Session| {
+            let client = &session.client;
+            let tool = self.arguments.find(session, ListKind::Tools, &self.tool).await?;
+            let tool = tool.as_ref().map(JsonBuf::view);
+            let arguments =
+                self.arguments.build(session, &self.tool, tool.and_then(|tool| tool.get("inputSchema")), words).await?;
+            let request = client.call_request(&self.tool, tool, arguments.view());
+            client.listen().await;
+            session.plan.live.hide_progress();
+            tally.replace(Tally::default());
+            tokio::select! { () = bench::run(client, &request, load, &tally) => {}, () = show_progress(load, &tally), if screen::err().is_terminal => {} }
+            let ended = client.connection.ended().cloned();
+            print(&tally.borrow()).and(ended.map_or(Ok(()), Err))
+        };
+        let outcome = self.server.prepare(output)?.with_client(measure).await;
+        let tally = tally.into_inner();
+        if outcome.as_ref().is_err_and(|problem| problem.code == Code::Interrupted) && tally.calls() > 0 {
+            print(&tally)?;
+        }
+        outcome.and_then(|()| self.judge(&tally))
+    }
+
+    fn judge(&self, tally: &Tally) -> Result<()> {
+        let (share, p99) = (tally.failed() as f64 / tally.calls().max(1) as f64, tally.percentile(99.0));
+        let message = match (self.max_error_rate, self.max_p99) {
+            (Some(most), _) if share > most => format!(
+                "{:.2}% of the calls failed, more than the --max-error-rate of {:.2}%",
+                share * 100.0,
+                most * 100.0
+            ),
+            (None, _) if share == 1.0 => "every call failed".to_owned(),
+            (_, Some(most)) if p99 > most => {
+                format!("p99 is {}, more than the --max-p99 of {}", view::latency(p99), view::latency(most))
+            }
+            _ => return Ok(()),
+        };
+        Err(Problem::new(Code::Findings, message).hint("the report has the figures"))
+    }
+}
+
+fn print(tally: &Tally) -> Result<()> {
+    if screen::settings().is_json {
+        json::print_report(&view::json(tally))
+    } else {
+        screen::report(&view::human(screen::out(), tally))
+    }
+}
+
+async fn show_progress(load: Load, tally: &RefCell<Tally>) {
+    loop {
+        tokio::time::sleep(Duration::from_millis(200)).await;
+        let tally = tally.borrow();
+        let done = load
+            .calls
+            .map(|calls| tally.calls() as f64 / calls as f64)
+            .or(load.duration.map(|duration| tally.elapsed.div_duration_f64(duration)));
+        screen::status(
+            &format!("{} calls, {:.0} a second, {} failed", tally.calls(), tally.per_second(), tally.failed()),
+            done,
+        );
+    }
+}

@@ -1,0 +1,35 @@
+//! `demo`.
+
+use std::net::SocketAddr;
+
+use clap::Args;
+
+use crate::{
+    cli::{render::screen, signals},
+    client::listen::{Listener, parse_address},
+    demo,
+    support::problem::{Code, Problem, Result},
+};
+
+#[derive(Args)]
+pub struct Demo {
+    /// Serve Streamable HTTP at /mcp on this address, rather than stdio
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
+    listen: Option<SocketAddr>,
+}
+
+impl Demo {
+    pub async fn run(self) -> Result<()> {
+        let Some(address) = self.listen else {
+            if screen::is_interactive() {
+                screen::note("this is the server, waiting for JSON-RPC on stdin; `mcpcli repl demo` talks to it");
+            }
+            return demo::serve_stdio()
+                .await
+                .map_err(|error| Problem::new(Code::ConnectionLost, format!("the demo server stopped: {error}")));
+        };
+        let listener = Listener::bind(address).await?;
+        screen::say(&format!("listening on http://{}/mcp", listener.address));
+        signals::serve(listener.serve(demo::router())).await
+    }
+}

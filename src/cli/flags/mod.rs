@@ -1,0 +1,218 @@
+//! The flags that commands share, and what they resolve to.
+
+pub mod oauth;
+pub mod unused;
+pub mod values;
+
+use std::{path::PathBuf, time::Duration};
+
+use clap::{
+    ArgAction, Args, ColorChoice, ValueHint,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+
+pub use self::oauth::AuthFlags;
+use super::{
+    flags::values::{parse_duration, parse_header, parse_pair, parse_size, parse_variable, refuse_placeholder},
+    input::read_text,
+};
+use crate::{
+    cli::render::{frames::Detail, screen},
+    client::{
+        Answers,
+        transport::{
+            HeaderEdits,
+            http::{HttpOptions, tls},
+        },
+    },
+    protocol::{LOG_LEVELS, Revision, TransportKind},
+    support::{
+        problem::{Problem, Result},
+        secret::{self, Secret},
+    },
+};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Output")]
+pub struct OutputFlags {
+    /// Print JSON; an error is then the last line of stderr
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Show every frame; -vv adds HTTP heads and raw SSE lines
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    pub verbose: u8,
+    /// Show no warnings, progress or log messages
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+    /// Do not mask credentials
+    #[arg(long, global = true)]
+    pub show_secrets: bool,
+}
+
+impl OutputFlags {
+    pub fn apply(&self) {
+        let color = (self.color != ColorChoice::Auto).then_some(self.color == ColorChoice::Always);
+        crate::support::os::enable_color();
+        screen::set_up(screen::Settings { color, is_quiet: self.quiet, is_json: self.json });
+        if self.show_secrets {
+            secret::show();
+        }
+    }
+
+    pub fn detail(&self) -> Option<Detail> {
+        [None, Some(Detail::Frames), Some(Detail::Wire)][usize::from(self.verbose.min(2))]
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Connection")]
+pub struct ConnectFlags {
+    /// Take SERVER's name from this configuration file
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Use this transport, rather than find it
+    #[arg(long, value_parser = PossibleValuesParser::new(["stdio", "http", "sse"]).try_map(|name| serde_json::from_value::<TransportKind>(name.into())))]
+    pub transport: Option<TransportKind>,
+    /// Use this revision, rather than find it
+    #[arg(long, value_name = "REVISION", value_parser = PossibleValuesParser::new(Revision::ALL.map(Revision::date)).try_map(|date| date.parse::<Revision>()))]
+    pub protocol: Option<Revision>,
+    /// How long to wait for a reply; progress starts it again [default: 60s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    pub timeout: Option<Duration>,
+    /// The longest that a request may take, whatever its progress
+    #[arg(long, value_name = "TIME", default_value = "1h", value_parser = parse_duration)]
+    pub max_time: Duration,
+    /// The largest message that is read
+    #[arg(long, value_name = "SIZE", default_value = "256MiB", value_parser = parse_size)]
+    pub max_message_size: usize,
+    /// Add all that happens to this recording
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Set a variable for a stdio server
+    #[arg(short, long, value_name = "KEY=VALUE", value_parser = parse_variable)]
+    pub env: Vec<(String, String)>,
+    /// Start a stdio server in this directory
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub cwd: Option<PathBuf>,
+    #[command(flatten)]
+    pub http: HttpFlags,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "HTTP")]
+pub struct HttpFlags {
+    /// Send a header ('Name: value'), or the lines of a file (@FILE)
+    #[arg(short = 'H', long, value_name = "HEADER")]
+    pub header: Vec<String>,
+    /// Send a bearer token
+    #[arg(long, env = "MCPCLI_TOKEN", hide_env_values = true)]
+    pub token: Option<Secret>,
+    /// Also trust the certificates in this PEM file
+    #[arg(long, value_name = "FILE")]
+    pub cacert: Option<PathBuf>,
+    /// Present this client certificate (PEM)
+    #[arg(long, value_name = "FILE")]
+    pub cert: Option<PathBuf>,
+    /// The key of --cert, if that file lacks it
+    #[arg(long, value_name = "FILE", requires = "cert")]
+    pub key: Option<PathBuf>,
+    /// Go through this HTTP or SOCKS proxy; '' for none
+    #[arg(long, value_name = "URL")]
+    pub proxy: Option<String>,
+    /// Do not verify the server's certificate
+    #[arg(long)]
+    pub insecure: bool,
+}
+
+impl HttpFlags {
+    /// Whether the token is from the command line, and not left in the environment.
+    pub fn is_token_typed(&self) -> bool {
+        self.token
+            .as_ref()
+            .is_some_and(|token| std::env::var_os("MCPCLI_TOKEN").is_none_or(|left| left != token.expose()))
+    }
+
+    pub fn resolve(&self) -> Result<HttpOptions> {
+        let mut headers = HeaderEdits::new();
+        for given in &self.header {
+            let Some(path) = given.strip_prefix('@') else {
+                headers.push(parse_header(given, "-H")?);
+                continue;
+            };
+            let text = read_text(path)?;
+            for (index, line) in text
+                .lines()
+                .enumerate()
+                .filter(|(_, line)| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
+            {
+                headers.push(parse_header(line, &format!("line {} of {path}", index + 1))?);
+            }
+        }
+        let token = self.token.as_ref().map(|token| token.expose().trim()).filter(|token| !token.is_empty());
+        token.map(|token| refuse_placeholder("the token", token)).transpose()?;
+        if token.is_some()
+            && self.is_token_typed()
+            && headers.iter().any(|(name, _)| name == http::header::AUTHORIZATION)
+        {
+            return Err(
+                Problem::usage("both --token and -H set the Authorization header").hint("give only one of them")
+            );
+        }
+        let pem = |path: &PathBuf| read_text(&path.to_string_lossy());
+        let extra_roots = self
+            .cacert
+            .as_ref()
+            .map(|path| tls::certificates(&pem(path)?).map_err(|why| Problem::file("use", path, why)));
+        let identity = self.cert.as_ref().map(|path| {
+            let both = [pem(path)?, self.key.as_ref().map(pem).transpose()?.unwrap_or_default()].join("\n");
+            tls::Identity::from_pem(&both).map_err(|why| {
+                Problem::file("use", path, why)
+                    .hint("give a PEM certificate, and its unencrypted key in the same file or with --key")
+            })
+        });
+        Ok(HttpOptions {
+            headers,
+            token: token.map(|token| token.strip_prefix("Bearer ").unwrap_or(token).to_owned().into()),
+            extra_roots: extra_roots.transpose()?.unwrap_or_default(),
+            identity: identity.transpose()?,
+            proxy: self.proxy.clone(),
+            insecure: self.insecure,
+            ..HttpOptions::default()
+        })
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = super::flags::unused::ANSWERS)]
+pub struct AnswerFlags {
+    /// Answer a field of a form; defaults fill the others
+    #[arg(long, value_name = "KEY=VALUE", value_parser = parse_pair)]
+    answer: Vec<(String, String)>,
+    /// Accept forms with their default values
+    #[arg(long)]
+    accept_defaults: bool,
+    /// Reply with this when the server asks for a model's words
+    #[arg(long, value_name = "TEXT")]
+    sampling_reply: Option<String>,
+    /// Share this folder as a root
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    root: Vec<PathBuf>,
+    /// Ask for the server's log messages from this level up
+    #[arg(long, value_name = "LEVEL", value_parser = LOG_LEVELS)]
+    pub log_level: Option<String>,
+}
+
+impl AnswerFlags {
+    pub fn resolve(&self) -> Result<Answers> {
+        let root = |path: &PathBuf| path.canonicalize().map_err(|error| Problem::file("share", path, error));
+        Ok(Answers {
+            fields: self.answer.clone(),
+            accepts_defaults: self.accept_defaults,
+            sampling_reply: self.sampling_reply.clone(),
+            roots: self.root.iter().map(root).collect::<Result<_>>()?,
+        })
+    }
+}

@@ -1,0 +1,245 @@
+//! The command line: its definition, dispatch and exit codes.
+
+pub mod actions;
+mod argv;
+mod commands;
+mod destination;
+mod flags;
+mod help;
+pub mod input;
+mod prompt;
+mod recording;
+pub mod render;
+mod repl;
+mod session;
+mod signals;
+
+use clap::{
+    Args, CommandFactory, FromArgMatches, Parser, Subcommand,
+    error::{ContextKind, ErrorKind},
+};
+use futures_util::future::LocalBoxFuture;
+
+use self::{
+    actions::{Action, Call, Describe, Init, List, Prompt, Raw, Read},
+    commands::{ask, bench, check, completions, demo, diff, doctor, login, open, replay, servers, show, tap, watch},
+    flags::OutputFlags,
+    session::Server,
+};
+use crate::{
+    cli::render::{problem, screen},
+    support::{
+        os,
+        problem::{Code, Problem, Result, Status},
+        secret,
+    },
+};
+
+/// A command-line client and protocol debugger for the Model Context Protocol
+#[derive(Parser)]
+#[command(
+    name = "mcpcli",
+    bin_name = "mcpcli",
+    version,
+    arg_required_else_help = true,
+    disable_help_subcommand = false,
+    max_term_width = 110
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    output: OutputFlags,
+    #[arg(skip)]
+    warnings: Vec<String>,
+}
+
+// An action that the REPL has too, with the server to run it on.
+#[derive(Args)]
+struct On<A: Args> {
+    #[command(flatten)]
+    server: Server,
+    #[command(flatten)]
+    action: A,
+}
+
+// Only the chosen command's flags are built, which keeps start-up short.
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Command {
+    /// Connect, and show the server's identity, revision and capabilities
+    #[command(after_help = help::INIT)]
+    Init(On<Init>),
+    /// List tools, resources, templates and prompts
+    #[command(after_help = help::LIST)]
+    List(On<List>),
+    /// Show one tool or prompt in full, with a command to copy
+    #[command(after_help = help::DESCRIBE)]
+    Describe(On<Describe>),
+    /// Validate the arguments, call a tool, and show its result
+    #[command(after_help = help::CALL)]
+    Call(On<Call>),
+    /// Read a resource; arguments fill a URI template
+    #[command(after_help = help::READ)]
+    Read(On<Read>),
+    /// Get a prompt
+    #[command(after_help = help::PROMPT)]
+    Prompt(On<Prompt>),
+    /// Follow list changes, resource updates and logs
+    #[command(after_help = help::WATCH)]
+    Watch(watch::Watch),
+    /// Work with a server on one connection, by hand or by script
+    #[command(after_help = help::REPL)]
+    Repl(crate::cli::repl::Repl),
+    /// Send any method, or exact bytes
+    #[command(after_help = help::RAW)]
+    Raw(On<Raw>),
+    /// Find why a connection fails, and print the command that works
+    #[command(after_help = help::DOCTOR)]
+    Doctor(doctor::Doctor),
+    /// List the servers that your hosts have configured
+    #[command(after_help = help::SERVERS)]
+    Servers(servers::Servers),
+    /// Print a completion script for a shell
+    #[command(after_help = help::COMPLETIONS)]
+    Completions(completions::Completions),
+    /// Log in to a server with OAuth
+    #[command(after_help = help::LOGIN)]
+    Login(login::Login),
+    /// Revoke and forget a login
+    #[command(after_help = help::LOGOUT)]
+    Logout(login::Logout),
+    /// Test conformance to the specification, and portability to hosts
+    #[command(after_help = help::CHECK)]
+    Check(check::Check),
+    /// Sit between a real host and its server, and record
+    #[command(after_help = help::TAP)]
+    Tap(tap::Tap),
+    /// Read a recording as a timeline
+    #[command(after_help = help::SHOW)]
+    Show(show::Show),
+    /// Serve a recording as a mock server
+    #[command(after_help = help::REPLAY)]
+    Replay(replay::Replay),
+    /// Find the changes between two catalogues that break callers
+    #[command(after_help = help::DIFF)]
+    Diff(diff::Diff),
+    /// See which tools a model picks for a question
+    #[command(after_help = help::ASK)]
+    Ask(ask::Ask),
+    /// Measure the latency and throughput of a call
+    #[command(after_help = help::BENCH)]
+    Bench(bench::Bench),
+    /// Keep a connection running, for later commands to use as @NAME
+    #[command(after_help = help::OPEN)]
+    Open(open::Open),
+    /// End a kept connection
+    #[command(after_help = help::CLOSE)]
+    Close(open::Close),
+    /// Run the built-in server
+    #[command(after_help = help::DEMO)]
+    Demo(demo::Demo),
+}
+
+impl Command {
+    /// Boxed, so that a command's stack frame and code are not those of all the commands together.
+    fn run(self, output: &OutputFlags) -> LocalBoxFuture<'_, Result<()>> {
+        match self {
+            Self::Init(on) => Box::pin(on.run(output)),
+            Self::List(on) => Box::pin(on.run(output)),
+            Self::Describe(on) => Box::pin(on.run(output)),
+            Self::Call(on) => Box::pin(on.run(output)),
+            Self::Read(on) => Box::pin(on.run(output)),
+            Self::Prompt(on) => Box::pin(on.run(output)),
+            Self::Raw(on) => Box::pin(on.run(output)),
+            Self::Doctor(command) => Box::pin(command.run(output)),
+            Self::Watch(command) => Box::pin(command.run(output)),
+            Self::Repl(command) => Box::pin(command.run(output)),
+            Self::Servers(command) => Box::pin(command.run()),
+            Self::Completions(command) => Box::pin(async { command.run(Cli::command()) }),
+            Self::Login(command) => Box::pin(command.run(output)),
+            Self::Logout(command) => Box::pin(command.run(output)),
+            Self::Check(command) => Box::pin(command.run(output)),
+            Self::Tap(command) => Box::pin(command.run(output)),
+            Self::Show(command) => Box::pin(command.run(output)),
+            Self::Replay(command) => Box::pin(command.run(output)),
+            Self::Diff(command) => Box::pin(command.run(output)),
+            Self::Ask(command) => Box::pin(command.run(output)),
+            Self::Bench(command) => Box::pin(command.run(output)),
+            Self::Open(command) => Box::pin(command.run(output)),
+            Self::Close(command) => Box::pin(command.run()),
+            Self::Demo(demo) => Box::pin(demo.run()),
+        }
+    }
+}
+
+impl<A: Args + Action> On<A> {
+    async fn run(self, output: &OutputFlags) -> Result<()> {
+        let words = input::parse_words(self.action.words())
+            .map_err(|problem| argv::advice(&typed_words(), None).into_iter().fold(problem, Problem::hint))?;
+        self.server.prepare(output)?.with_client(async |session| self.action.run(session, words).await).await
+    }
+}
+
+fn parse() -> Result<Cli, clap::Error> {
+    let words = argv::arrange(std::env::args_os().collect(), Cli::command)?;
+    let is_overview = words.get(1).is_none_or(|word| word.to_string_lossy().starts_with('-') || word == "help");
+    let mut command = if is_overview { help::with_overview(Cli::command()) } else { Cli::command() };
+    let mut matches = command.try_get_matches_from_mut(words)?;
+    let warnings = flags::unused::warnings(&command, &matches);
+    Ok(Cli { warnings, ..Cli::from_arg_matches_mut(&mut matches)? })
+}
+
+fn typed_words() -> Vec<String> {
+    std::env::args_os().map(|word| word.to_string_lossy().into()).collect()
+}
+
+/// Help goes to stdout. A mistake goes to stderr, masked, and last in JSON if that was asked for.
+fn report_usage(error: &clap::Error) -> Status {
+    if !error.use_stderr() {
+        let _ = error.print();
+        return Status::Success;
+    }
+    let words = typed_words();
+    secret::learn_words(&words);
+    let text = error.render().to_string();
+    let flag =
+        error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument).map(<_>::to_string);
+    let advice = argv::advice(&words, flag.as_deref()).map(|advice| format!("\n\n  tip: {advice}\n\n"));
+    let text = advice.map_or_else(|| text.clone(), |advice| text.replacen("\n\n", &advice, 1));
+    screen::say(crate::cli::render::visible(text.trim_end()).as_ref());
+    if words.iter().take_while(|word| *word != "--").any(|word| word == "--json") {
+        screen::say(&problem::json(&argv::usage_problem(error)));
+    }
+    Status::Usage
+}
+
+fn run(cli: Cli) -> Result<()> {
+    cli.output.apply();
+    cli.warnings.iter().for_each(|warning| screen::warn(warning));
+    // One thread starts faster than several, and a client mostly waits.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(|error| {
+        Problem::new(Code::CannotStart, format!("cannot start: {error}")).hint("check the limit on open files")
+    })?;
+    let outcome = runtime.block_on(cli.command.run(&cli.output));
+    // A thread that still waits for stdin must not hold up the exit.
+    runtime.shutdown_background();
+    os::restore_terminal();
+    os::end_strays();
+    outcome
+}
+
+/// Runs the command line, and gives the exit code.
+pub fn main() -> u8 {
+    let status = match parse().map(run) {
+        Err(error) => report_usage(&error),
+        Ok(Err(problem)) if !screen::has_reader_left() => {
+            problem::print(&problem);
+            problem.status()
+        }
+        Ok(_) => Status::Success,
+    };
+    screen::clear_status();
+    status as u8
+}

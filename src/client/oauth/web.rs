@@ -1,0 +1,168 @@
+//! The HTTP requests of OAuth. Each goes to a URL that a server named, so each is vetted.
+
+use std::{net::Ipv4Addr, time::Duration};
+
+use bytes::Bytes;
+use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use url::{Host, Url};
+
+use crate::{
+    client::{
+        trace::Trace,
+        transport::{
+            http::{HttpOptions, Origin, Payload},
+            is_loopback,
+        },
+    },
+    protocol::{
+        event::{Direction, EventKind},
+        wire::{JSON, RequestHead},
+    },
+    support::{
+        json::JsonBuf,
+        problem::{Code, Problem, Result},
+        secret::{self, mask_url},
+        text::{duration, preview},
+    },
+};
+
+const LARGEST_DOCUMENT: usize = 1 << 20;
+const PATIENCE: Duration = Duration::from_secs(20);
+
+pub struct Web {
+    /// The MCP server, without anything secret in its URL.
+    pub server: Url,
+    options: HttpOptions,
+    pub trace: Trace,
+}
+
+pub(super) struct Page {
+    pub status: StatusCode,
+    pub body: Bytes,
+    /// The body, if it is JSON.
+    pub json: Option<JsonBuf>,
+}
+
+impl Page {
+    pub fn summary(&self) -> String {
+        format!("{} {}", self.status, preview(&self.body, 200))
+    }
+}
+
+impl Web {
+    pub fn new(server: &Url, options: &HttpOptions, trace: &Trace) -> Self {
+        let mut options = HttpOptions { token: None, ..options.clone() };
+        options
+            .headers
+            .retain(|(name, _)| ![header::AUTHORIZATION, header::ACCEPT, header::CONTENT_TYPE].contains(name));
+        Self { server: secret::without_secrets(server), options, trace: trace.new_connection() }
+    }
+
+    /// Whoever reads a bearer token can use it, so it needs TLS once it leaves this machine (RFC 6750, 5.3).
+    pub(super) fn require_tls(&self) -> Result<()> {
+        if self.server.scheme() == "https" || is_loopback(&self.server) || self.options.insecure {
+            return Ok(());
+        }
+        Err(Problem::new(Code::OauthLogin, "a token would go to the server without TLS, so none was requested")
+            .saw("server", self.server.as_str())
+            .hint("connect by https; on a network that you trust, add --insecure"))
+    }
+
+    /// A URL from metadata must be https, and must lead no nearer to the user than the server is (RFC 9728, 7.7).
+    pub(super) fn vet(&self, what: &str, text: &str) -> Result<Url> {
+        let refuse = |why: &str| {
+            Problem::new(Code::OauthMetadata, format!("the {what} {why}"))
+                .saw("URL", preview(text, 300))
+                .saw("server", self.server.as_str())
+        };
+        let url = Url::parse(text)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or_else(|| refuse("is not an http(s) URL"))?;
+        let needs_leave =
+            url.scheme() == "http" || (is_private(&url) && !is_private(&self.server) && !is_loopback(&self.server));
+        let is_allowed =
+            if is_loopback(&url) { is_loopback(&self.server) } else { !needs_leave || self.options.insecure };
+        is_allowed.then_some(url).ok_or_else(|| {
+            refuse(
+                "is an internal or plain-http URL, probably because the server ignores its proxy's forwarded headers",
+            )
+        })
+    }
+
+    /// The user's headers and client certificate go only to the MCP server's own origin.
+    pub(super) async fn send(
+        &self,
+        method: Method,
+        url: &Url,
+        mut headers: HeaderMap,
+        body: Option<Bytes>,
+    ) -> Result<Page> {
+        let options =
+            if url.origin() == self.server.origin() { self.options.clone() } else { self.options.anonymous() };
+        let origin = Origin::new(url, &options, LARGEST_DOCUMENT)?;
+        headers.insert(header::ACCEPT, HeaderValue::from_static(JSON));
+        let (request, trace) = (RequestHead { method, url: url.clone(), headers }, self.trace.new_exchange());
+        let exchange = async {
+            let mut reply =
+                origin.fetch(request, &Vec::new(), &body.map_or(Payload::None, Payload::Other), &trace).await?;
+            let body = reply.bytes(LARGEST_DOCUMENT).await?;
+            let json = JsonBuf::parse(&*String::from_utf8_lossy(&body)).ok();
+            secret::learn_body(&body);
+            if json.is_none() {
+                learn_from_broken_json(&String::from_utf8_lossy(&body));
+            }
+            trace.emit(EventKind::Body(Direction::ToClient, body.clone()));
+            Ok(Page { status: reply.head.status, body, json })
+        };
+        let silent = |_| {
+            Problem::new(Code::Timeout, format!("{} did not answer within {}", mask_url(url), duration(PATIENCE)))
+                .hint("check that the authorization server is up")
+        };
+        tokio::time::timeout(PATIENCE, exchange).await.map_err(silent)?
+    }
+}
+
+/// An answer that cannot be parsed is shown and recorded, and its tokens may be good all the same.
+fn learn_from_broken_json(text: &str) {
+    const MOST_PIECES: usize = 1024;
+    let pieces: Vec<&str> = text.split('"').take(MOST_PIECES).collect();
+    for member in pieces.windows(3).filter(|member| member[1].trim() == ":") {
+        secret::learn_pair(member[0], member[2]);
+    }
+}
+
+/// Whether the host is written as an address of a private or link-local network.
+fn is_private(url: &Url) -> bool {
+    let is_private_v4 = |address: Ipv4Addr| address.is_private() || address.is_link_local();
+    match url.host() {
+        Some(Host::Ipv4(address)) => is_private_v4(address),
+        Some(Host::Ipv6(address)) => {
+            address.is_unique_local()
+                || address.is_unicast_link_local()
+                || address.to_ipv4_mapped().is_some_and(is_private_v4)
+        }
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Only judges the text. Nothing is sent.
+    fn allows(server: &str, named: &str, insecure: bool) -> bool {
+        let options = HttpOptions { insecure, ..HttpOptions::default() };
+        Web::new(&server.parse().unwrap(), &options, &Trace::default()).vet("endpoint", named).is_ok()
+    }
+
+    #[test]
+    fn only_a_nearby_server_may_name_a_private_address() {
+        for named in ["https://10.0.0.2/", "https://[fd00::9]/", "https://[::ffff:192.168.0.2]/"] {
+            assert!(!allows("https://mcp.invalid/", named, false), "{named}");
+            assert!(allows("https://mcp.invalid/", named, true), "{named}");
+            assert!(allows("https://10.0.0.1/", named, false) && allows("http://localhost/", named, false), "{named}");
+        }
+        assert!(!allows("https://mcp.invalid/", "https://localhost/", true));
+    }
+}

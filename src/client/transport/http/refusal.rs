@@ -1,0 +1,137 @@
+//! An HTTP response that carries no reply, and what can be read from it.
+
+use std::borrow::Cow;
+
+use bytes::Bytes;
+use http::{HeaderName, StatusCode};
+
+use super::Proxy;
+use crate::{
+    protocol::{
+        headers, rpc,
+        wire::{Message, RequestHead, ResponseHead, RpcError},
+    },
+    support::{
+        secret::{mask_pair, mask_url},
+        text::preview,
+    },
+};
+
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    pub request: RequestHead,
+    pub head: ResponseHead,
+    pub body: Bytes,
+    /// The body, if it is JSON-RPC.
+    pub message: Option<Message>,
+    /// The headers that the user set with `-H`.
+    pub overridden: Vec<HeaderName>,
+    pub proxy: Option<Proxy>,
+}
+
+impl Refusal {
+    pub fn status(&self) -> u16 {
+        self.head.status.as_u16()
+    }
+
+    pub fn error(&self) -> Option<RpcError<'_>> {
+        self.message.as_ref()?.error()
+    }
+
+    /// The start of the body, in lower case.
+    pub fn words(&self) -> String {
+        String::from_utf8_lossy(&self.body[..self.body.len().min(8192)]).to_lowercase()
+    }
+
+    pub fn mentions(&self, phrases: &[&str]) -> bool {
+        let words = self.words();
+        phrases.iter().any(|phrase| words.contains(phrase))
+    }
+
+    pub fn is_html(&self) -> bool {
+        self.head.media_type().contains("html") || self.body.trim_ascii_start().starts_with(b"<")
+    }
+
+    /// The authorization challenge, also under the name that AWS API Gateway gives it.
+    pub fn challenge(&self) -> Option<String> {
+        let names = ["www-authenticate", "x-amzn-remapped-www-authenticate"];
+        let values = names.iter().flat_map(|name| self.head.headers.get_all(*name));
+        let values: Vec<Cow<str>> = values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
+        (!values.is_empty()).then(|| values.join(", "))
+    }
+
+    pub fn has_bearer_challenge(&self) -> bool {
+        self.head.status == StatusCode::UNAUTHORIZED
+            && self.challenge().is_some_and(|text| text.to_lowercase().contains("bearer"))
+    }
+
+    pub fn had_session(&self) -> bool {
+        self.request.headers.contains_key(headers::SESSION)
+    }
+
+    pub fn says_session_is_missing(&self) -> bool {
+        self.mentions(&["session"])
+            && self.mentions(&["missing", "required"])
+            && !self.mentions(&["invalid", "valid session", "expired", "unknown"])
+    }
+
+    /// Whether the server may be saying that it does not know the session that was sent.
+    pub fn may_be_lost_session(&self) -> bool {
+        // Any other code comes from the method itself, which has therefore run.
+        let is_from_transport = self
+            .error()
+            .and_then(RpcError::code)
+            .is_none_or(|code| matches!(code, -32001 | -32000 | rpc::INVALID_REQUEST) || self.mentions(&["session"]));
+        let says_so = match self.status() {
+            404 => true,
+            400 | 410 | 503 => self.mentions(&["session"]) && !self.says_session_is_missing(),
+            _ => false,
+        };
+        self.had_session() && is_from_transport && says_so
+    }
+
+    /// `POST /mcp answered 404 Not Found`.
+    pub fn headline(&self) -> String {
+        format!("{} {} answered {}", self.request.method, preview(self.request.url.path(), 200), self.head.status)
+    }
+
+    pub fn url(&self) -> String {
+        mask_url(&self.request.url)
+    }
+
+    /// The response headers that say who answered and why.
+    pub fn telling_headers(&self) -> String {
+        const TELLING: [&str; 10] = [
+            "server",
+            "via",
+            "x-powered-by",
+            "content-type",
+            "allow",
+            "www-authenticate",
+            "x-amzn-remapped-www-authenticate",
+            "retry-after",
+            "location",
+            "cf-mitigated",
+        ];
+        let shown =
+            |name: &&str| Some(format!("{name}: {}", preview(&*mask_pair(name, &self.head.header(name)?), 300)));
+        TELLING.iter().filter_map(shown).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The body as a person would read it: an error's message, or a page without its tags.
+    pub fn body_preview(&self) -> String {
+        match self.error() {
+            Some(error) => format!("JSON-RPC error {}", rpc::summary(error)),
+            None if self.is_html() => {
+                let page = crate::support::secret::mask_bytes(&self.body);
+                let page = String::from_utf8_lossy(&page);
+                let is_code = |tag: &str| tag.starts_with("script") || tag.starts_with("style");
+                let texts = page.split('<').filter_map(|piece| piece.split_once('>')).filter(|(tag, _)| !is_code(tag));
+                let mut texts: Vec<&str> = texts.map(|(_, text)| text.trim()).filter(|text| !text.is_empty()).collect();
+                texts.dedup();
+                preview(texts.join(" · "), 160)
+            }
+            None => preview(&self.body, 300),
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Transports send bytes and report events. They know nothing of requests and replies.
+
+pub mod daemon;
+pub mod http;
+mod launch;
+mod stdio;
+mod target;
+
+use std::sync::{Arc, atomic::AtomicBool};
+
+use ::http::{HeaderMap, HeaderName, HeaderValue};
+pub use launch::{Launch, OWN_VARIABLES};
+pub use stdio::{
+    Stdio, Tail,
+    pipes::{StderrLines, read_frames, read_stderr, write_lines},
+};
+pub use target::{Target, is_loopback};
+
+use self::http::{OldSse, Refusal, Streamable};
+use crate::{
+    client::trace::Trace,
+    protocol::{Revision, TransportKind, wire::Frame},
+    support::{
+        problem::{Code, Evidence, Problem},
+        text::size,
+    },
+};
+
+pub const DEFAULT_MESSAGE_LIMIT: usize = 256 << 20;
+
+/// Headers to set, or with `None` to leave out.
+pub type HeaderEdits = Vec<(HeaderName, Option<HeaderValue>)>;
+
+/// A frame to send.
+#[derive(Clone)]
+pub struct Outgoing {
+    pub frame: Frame,
+    /// The headers that the revision wants. The user's own override them.
+    pub headers: HeaderMap,
+    /// Changes that override even the user's, for probes.
+    pub edits: HeaderEdits,
+    /// It belongs to no session, and its stream cannot be resumed.
+    pub is_stateless: bool,
+}
+
+/// Why a message got no reply.
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// An HTTP response that carries no reply.
+    Refused(Box<Refusal>),
+    /// A POST opened a stream of the HTTP+SSE transport.
+    OldTransport,
+    Problem(Problem),
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Self::Problem(problem)
+    }
+}
+
+impl From<Failure> for Problem {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Refused(refusal) => refusal.explain(),
+            Failure::OldTransport => Problem::new(
+                Code::MethodNotAllowed,
+                "the server speaks the older HTTP+SSE transport: its stream began with an `endpoint` event",
+            )
+            .hint("leave --transport out, or use --transport sse"),
+            Failure::Problem(problem) => problem,
+        }
+    }
+}
+
+impl Failure {
+    pub fn refusal(&self) -> Option<&Refusal> {
+        if let Self::Refused(refusal) = self { Some(refusal) } else { None }
+    }
+
+    /// What came back, with no word on why.
+    pub fn summary(&self) -> String {
+        self.refusal().map_or_else(
+            || Problem::from(self.clone()).message.clone(),
+            |refusal| format!("{}: {}", refusal.headline(), refusal.body_preview()),
+        )
+    }
+
+    pub fn code(&self) -> Option<Code> {
+        if let Self::Problem(problem) = self { Some(problem.code) } else { None }
+    }
+}
+
+pub fn too_large(limit: usize) -> Problem {
+    Problem::new(Code::Limit, format!("a message is larger than the limit of {}", size(limit)))
+        .hint("if it is meant to be that large, raise --max-message-size")
+}
+
+pub enum Transport {
+    Stdio(Stdio),
+    Http(Arc<Streamable>),
+    Sse(OldSse),
+}
+
+impl Transport {
+    pub fn kind(&self) -> TransportKind {
+        match self {
+            Self::Stdio(_) => TransportKind::Stdio,
+            Self::Http(_) => TransportKind::Http,
+            Self::Sse(_) => TransportKind::Sse,
+        }
+    }
+
+    /// Sends a frame. On Streamable HTTP it also reads the response, until that ends or `is_answered`.
+    pub async fn send(&self, outgoing: &Outgoing, trace: &Trace, is_answered: &AtomicBool) -> Result<(), Failure> {
+        match self {
+            Self::Stdio(stdio) => stdio.send(&outgoing.frame, trace).await,
+            Self::Http(http) => return http.post(outgoing, trace, is_answered).await,
+            Self::Sse(sse) => sse.post(outgoing, trace).await?,
+        }
+        Ok(())
+    }
+
+    /// Why nothing more can arrive, once that is so.
+    pub async fn ended(&self) -> &Problem {
+        match self {
+            Self::Stdio(stdio) => stdio.ended().wait().await,
+            Self::Http(http) => http.ended.wait().await,
+            Self::Sse(sse) => sse.ended().wait().await,
+        }
+    }
+
+    /// The revision that a handshake settled on, for the version header.
+    pub fn set_revision(&self, revision: Revision) {
+        match self {
+            Self::Stdio(_) => {}
+            Self::Http(http) => http.set_revision(revision),
+            Self::Sse(sse) => _ = sse.revision.set(revision),
+        }
+    }
+
+    /// What may explain a silence.
+    pub fn evidence(&self) -> Vec<Evidence> {
+        if let Self::Stdio(stdio) = self { stdio.evidence() } else { Vec::new() }
+    }
+
+    pub async fn close(&self) {
+        match self {
+            Self::Stdio(stdio) => _ = stdio.close().await,
+            Self::Http(http) => http.close().await,
+            Self::Sse(sse) => sse.close(),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Tools as a model API's function definitions, with an account of all that had to change.
+
+mod draft;
+mod gemini;
+mod names;
+mod root;
+mod schema;
+mod snags;
+
+use std::collections::HashSet;
+
+use indexmap::{IndexMap, map::Entry};
+use serde_json::{Value, json};
+
+use self::draft::Draft;
+use crate::{
+    hosts::portability::Api,
+    protocol::catalogue::Listing,
+    schema::has_too_long_pointers,
+    support::{
+        json::{Json, Kind},
+        text::preview,
+    },
+};
+
+/// The members of a tool that tell a host something, and that a function definition has no place for.
+const WITHOUT_A_PLACE: [&str; 2] = ["outputSchema", "annotations"];
+
+pub struct Function {
+    /// The tool's own name, and the one that the API gets.
+    pub tool: String,
+    pub name: String,
+    pub definition: Value,
+    pub changes: Vec<String>,
+    pub left_out: Vec<&'static str>,
+}
+
+#[derive(Default)]
+struct Changes(Vec<String>);
+
+impl Changes {
+    fn note(&mut self, pointer: &str, change: impl std::fmt::Display) {
+        self.0.push(format!("inputSchema{} {change}", preview(pointer, 120)));
+    }
+}
+
+pub fn functions(tools: &Listing, api: Api) -> Vec<Function> {
+    // Names that are fine as they are come first, so that a mapped one never takes their place.
+    let mut taken: HashSet<String> = tools.names().filter(|name| api.accepts_name(name)).map(String::from).collect();
+    let mut functions: IndexMap<String, Function> = IndexMap::new();
+    for (tool, item) in tools.named() {
+        match functions.entry(tool.to_string()) {
+            Entry::Occupied(first) => first.into_mut().changes.push("a second tool of this name is left out".into()),
+            Entry::Vacant(place) => {
+                _ = place.insert(function(&tool, names::of_function(&tool, api, &mut taken), item, api))
+            }
+        }
+    }
+    functions.into_values().collect()
+}
+
+fn function(tool: &str, name: String, item: Json<'_>, api: Api) -> Function {
+    let renamed = (name != tool).then(|| format!("renamed to {name}, as {} requires", api.name()));
+    let mut changes = Changes(renamed.into_iter().collect());
+    let mut function = json!({ "name": name });
+    if let Some(description) = item.get_str("description").or_else(|| item.get_str("title")) {
+        function["description"] = description.into();
+    }
+    let schema = parameters(item.get("inputSchema"), api, &mut changes);
+    match api {
+        Api::Anthropic => function["input_schema"] = schema,
+        // Gemini refuses an object with no properties, and wants the member left out.
+        Api::Gemini if schema["properties"] == json!({}) => {}
+        Api::Openai | Api::Gemini => function["parameters"] = schema,
+    }
+    let definition = match api {
+        Api::Openai => Value::from_iter([("type", "function".into()), ("function", function)]),
+        Api::Anthropic | Api::Gemini => function,
+    };
+    let left_out = WITHOUT_A_PLACE.into_iter().filter(|member| item.get(member).is_some()).collect();
+    Function { tool: tool.to_owned(), name, definition, changes: changes.0, left_out }
+}
+
+fn parameters(schema: Option<Json<'_>>, api: Api, changes: &mut Changes) -> Value {
+    let Some(source) = schema.filter(|schema| schema.is(Kind::Object)) else {
+        changes.note("", "is missing or no object: the function has no parameters");
+        return json!({"type": "object", "properties": {}});
+    };
+    let adapted = (!has_too_long_pointers(source)).then(|| {
+        let mut noted = Changes::default();
+        Some((adapt(source, api, &mut noted)?, noted))
+    });
+    let Some((schema, noted)) = adapted.flatten() else {
+        changes.note("", "is too large to adapt, and may be refused as it stands");
+        return source.to_value();
+    };
+    changes.0.extend(noted.0);
+    schema
+}
+
+/// `None` if a change nests the schema too deeply to be read again.
+fn adapt(source: Json<'_>, api: Api, changes: &mut Changes) -> Option<Value> {
+    let mut draft = Draft::of(source);
+    let has_references = source.text().contains(r#""$ref""#);
+    if has_references {
+        schema::anchor_references(&mut draft, api, changes)?;
+    }
+    schema::modernise(&mut draft, changes)?;
+    root::flatten(&mut draft, changes)?;
+    snags::mend(&mut draft, api, changes)?;
+    if has_references {
+        schema::drop_dangling(&mut draft, changes)?;
+    }
+    let mut schema = if api == Api::Gemini { gemini::subset(draft.text()?.view(), changes) } else { draft.into_tree() };
+    root::finish(&mut schema);
+    if api != Api::Gemini && !jsonschema::draft202012::meta::is_valid(&schema) {
+        changes.note("", "is not valid JSON Schema 2020-12, and may be refused as it stands; `check` says why");
+    }
+    if api == Api::Anthropic {
+        names::rename_parameters(&mut schema, changes);
+    }
+    Some(schema)
+}
+
+/// The value of a request's `tools` member.
+pub fn tools_member(functions: &[Function], api: Api) -> Value {
+    let definitions: Value = functions.iter().map(|function| function.definition.clone()).collect();
+    if api == Api::Gemini && !functions.is_empty() {
+        vec![Value::from_iter([("functionDeclarations", definitions)])].into()
+    } else {
+        definitions
+    }
+}

@@ -1,0 +1,5 @@
+//! What hosts and model APIs do: their configuration files, their limits, and the forms in which they take tools.
+
+pub mod config;
+pub mod export;
+pub mod portability;

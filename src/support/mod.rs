@@ -1,0 +1,8 @@
+//! What every layer needs: indexed JSON, problems with their evidence, masking, text, files and the operating system.
+
+pub(crate) mod files;
+pub mod json;
+pub(crate) mod os;
+pub mod problem;
+pub(crate) mod secret;
+pub(crate) mod text;

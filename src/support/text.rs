@@ -1,0 +1,125 @@
+//! Small pieces of wording that every layer needs: previews, sizes and suggestions.
+
+use std::time::Duration;
+
+use crate::support::secret;
+
+/// A one-line excerpt for a message. Secrets go first, so that the cut cannot leave half of one.
+pub fn preview(bytes: impl AsRef<[u8]>, max_chars: usize) -> String {
+    const LONGEST_SECRET: usize = 16 * 1024;
+    let bytes = bytes.as_ref();
+    let head = secret::mask_bytes(&bytes[..bytes.len().min(max_chars * 4 + LONGEST_SECRET)]);
+    if head.len() <= max_chars && head.iter().all(u8::is_ascii_graphic) {
+        return String::from_utf8_lossy(&head).into_owned();
+    }
+    let text = String::from_utf8_lossy(&head).split_whitespace().collect::<Vec<_>>().join(" ");
+    match text.char_indices().nth(max_chars) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text,
+    }
+}
+
+/// A name or short value in double quotes.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", preview(text, 100))
+}
+
+pub fn size(bytes: usize) -> String {
+    bytesize::ByteSize(bytes as u64).to_string()
+}
+
+/// A measured time, to the precision that a person reads.
+pub fn duration(time: Duration) -> String {
+    match time.as_secs_f64() {
+        seconds if seconds < 0.1 => format!("{:.1} ms", seconds * 1e3),
+        seconds if seconds < 1.0 => format!("{:.0} ms", seconds * 1e3),
+        seconds => format!("{seconds:.1} s"),
+    }
+}
+
+/// A measured time for a JSON report.
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1e3
+}
+
+/// "1 tool", "2 tools".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first few items, and how many more there are.
+pub fn some_of(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(most).map(|item| preview(item.as_ref(), 80)).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// The candidate that `typed` is most likely a slip for.
+pub fn near_miss<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+    const LONGEST_COMPARED: usize = 256;
+    let fold = |name: &str| name.to_lowercase().replace(['_', '-', '.', ' '], "");
+    let typed = fold(typed);
+    let allowed = match typed.chars().count() {
+        0..=3 => 0,
+        4..=8 => 1,
+        9..=LONGEST_COMPARED => 2,
+        _ => return None,
+    };
+    let distance = |candidate: T| {
+        let folded = fold(candidate.as_ref());
+        let comparable = folded.len().abs_diff(typed.len()) <= allowed * 4;
+        comparable.then(|| (strsim::osa_distance(&typed, &folded), candidate))
+    };
+    let (distance, nearest) = candidates.into_iter().filter_map(distance).min_by_key(|(distance, _)| *distance)?;
+    (distance <= allowed).then_some(nearest)
+}
+
+/// A command line that a POSIX shell reads back as these words.
+pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "_-./:=@,+%".contains(c);
+    let quote = |word: &str| match !word.is_empty() && word.chars().all(is_plain) {
+        true => word.to_owned(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    };
+    words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+/// An error with its causes, each said once.
+pub fn error_chain(error: &(dyn std::error::Error + 'static)) -> String {
+    let mut parts: Vec<String> =
+        std::iter::successors(Some(error), |error| error.source()).map(<_>::to_string).collect();
+    parts.dedup();
+    parts.join(": ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn near_misses_are_slips_and_not_other_words() {
+        let names = ["dry_run", "timezone", "id", "path"];
+        assert_eq!(near_miss("dryrun", names), Some("dry_run"));
+        assert_eq!(near_miss("timezon", names), Some("timezone"));
+        assert_eq!(near_miss("paht", names), Some("path"));
+        assert_eq!(near_miss("ID", names), Some("id"));
+        assert_eq!(near_miss("ip", names), None);
+        assert_eq!(near_miss("timeout", names), None);
+    }
+
+    #[test]
+    fn a_preview_never_ends_in_half_a_secret() {
+        secret::learn("preview-unit-secret");
+        assert_eq!(preview("key:\n preview-unit-secret and more", 12), "key: *** and…");
+    }
+
+    #[test]
+    fn a_shell_line_splits_back_into_its_words() {
+        let words = ["a=b", "it's", "$(x)", "", "~", "a b", "*", "!x"];
+        assert_eq!(shell_words::split(&shell_line(words)).unwrap(), words);
+        assert_eq!(shell_line(["a=b", "$(x)"]), "a=b '$(x)'");
+    }
+}
