@@ -9,10 +9,13 @@ use std::{
 use clap::Args;
 
 use crate::{
-    cli::render::{
-        Paint,
-        content::{self, Binary, Piece},
-        json, screen,
+    cli::{
+        output::Output,
+        render::{
+            Paint,
+            content::{self, Binary, Piece},
+            json,
+        },
     },
     support::{
         files,
@@ -43,47 +46,49 @@ impl Destination {
     }
 
     /// Saves a result that has been shown already. A name that ends in `.json` gets all of it.
-    pub fn save(path: &Path, result: Json<'_>) -> Result<()> {
+    pub fn save(output: &Output, path: &Path, result: Json<'_>) -> Result<()> {
         let is_json = path.extension().is_some_and(|extension| extension == "json");
-        if is_json { save_text(path, result, true) } else { save_pieces(path, result, false) }
+        if is_json { save_text(output, path, result, true) } else { save_pieces(output, path, result, false) }
     }
 
-    pub fn deliver(&self, result: Json<'_>) -> Result<()> {
+    pub fn deliver(&self, output: &Output, result: Json<'_>) -> Result<()> {
         let mut pieces = content::pieces(result);
-        let is_json = screen::settings().is_json;
+        let is_json = output.is_json();
         let has_binary = binaries(&pieces).next().is_some();
         // An error must not replace the file that a result was meant for.
         match self.output.as_deref().filter(|_| !result.flag("isError")) {
             Some(path) if path != "-" => {
-                if let Err(unsaved) = save_pieces(path, result, is_json) {
+                if let Err(unsaved) = save_pieces(output, path, result, is_json) {
                     // The tool has run, and this is the only copy of what it gave.
 
-                    screen::result(|out, paint| json::write(out, paint, result))?;
+                    output.result(|out, paint| json::write(out, paint, result))?;
                     return Err(unsaved.saw("result", "it is on stdout instead, as JSON"));
                 }
                 if !has_binary {
                     return Ok(());
                 }
             }
-            Some(_) if has_binary && !screen::out().is_terminal => {
+            Some(_) if has_binary && !output.stdout_paint().is_terminal => {
                 return binaries(&pieces).try_for_each(|binary| {
-                    decode(binary).and_then(|bytes| screen::result(|out, _| out.write_all(&bytes)))
+                    decode(binary).and_then(|bytes| output.result(|out, _| out.write_all(&bytes)))
                 });
             }
-            _ if has_binary && !is_json && screen::out().is_terminal => screen::note("-o PATH saves binary content"),
+            _ if has_binary && !is_json && output.stdout_paint().is_terminal => {
+                output.note("-o PATH saves binary content")
+            }
             _ => {}
         }
         if is_json {
-            return screen::result(|out, paint| json::write(out, paint, result));
+            return output.result(|out, paint| json::write(out, paint, result));
         }
         match content::unshown(result, &pieces) {
-            Some(structured) if screen::out().is_terminal => {
+            Some(structured) if output.stdout_paint().is_terminal => {
                 pieces.extend([Piece::Heading("structured".to_owned()), Piece::Data(structured)])
             }
-            Some(_) => screen::note("the result also has structuredContent, which --json prints"),
+            Some(_) => output.note("the result also has structuredContent, which --json prints"),
             None => {}
         }
-        screen::result(|out, paint| content::write(out, paint, &pieces))
+        output.result(|out, paint| content::write(out, paint, &pieces))
     }
 }
 
@@ -92,19 +97,19 @@ fn binaries<'a, 'b>(pieces: &'a [Piece<'b>]) -> impl Iterator<Item = &'a Binary<
 }
 
 /// Saves each binary piece, or if there is none the result as it would be printed.
-fn save_pieces(path: &Path, result: Json<'_>, is_json: bool) -> Result<()> {
+fn save_pieces(output: &Output, path: &Path, result: Json<'_>, is_json: bool) -> Result<()> {
     let pieces = content::pieces(result);
     if binaries(&pieces).next().is_none() {
-        return save_text(path, result, is_json);
+        return save_text(output, path, result, is_json);
     }
     binaries(&pieces).enumerate().try_for_each(|(position, binary)| {
         let bytes = decode(binary)?;
-        save(path, position, extension(&binary.media_type), |file| file.write_all(&bytes))
+        save(output, path, position, extension(&binary.media_type), |file| file.write_all(&bytes))
     })
 }
 
-fn save_text(path: &Path, result: Json<'_>, is_json: bool) -> Result<()> {
-    save(path, 0, if is_json { "json" } else { "txt" }, |file| match &content::pieces(result)[..] {
+fn save_text(output: &Output, path: &Path, result: Json<'_>, is_json: bool) -> Result<()> {
+    save(output, path, 0, if is_json { "json" } else { "txt" }, |file| match &content::pieces(result)[..] {
         _ if is_json => json::write(file, Paint::PLAIN, result),
         [Piece::Text(text)] => file.write_all(text.plain().as_bytes()),
         pieces => content::write(file, Paint::PLAIN, pieces),
@@ -131,6 +136,7 @@ fn decode(binary: &Binary<'_>) -> Result<Vec<u8>> {
 
 /// The first piece goes to the path that was named. Every other name is ours, so it never replaces a file.
 fn save(
+    output: &Output,
     path: &Path,
     position: usize,
     extension: &str,
@@ -146,6 +152,6 @@ fn save(
     let free = (position + 1..).map(numbered).find(|candidate| candidate.symlink_metadata().is_err());
     let path = free.filter(|_| !is_named).unwrap_or_else(|| path.to_owned());
     let written = files::replace_with(&path, write)?;
-    screen::note(&format!("saved {} to {}", size(written as usize), path.display()));
+    output.note(&format!("saved {} to {}", size(written as usize), path.display()));
     Ok(())
 }

@@ -7,6 +7,7 @@ mod destination;
 mod flags;
 mod help;
 pub mod input;
+mod output;
 mod prompt;
 mod recording;
 pub mod render;
@@ -24,10 +25,11 @@ use self::{
     actions::{Action, Call, Describe, Init, List, Prompt, Raw, Read},
     commands::{ask, bench, check, completions, demo, diff, doctor, login, open, replay, servers, show, tap, watch},
     flags::OutputFlags,
+    output::{Output, Settings},
     session::Server,
 };
 use crate::{
-    cli::render::{problem, screen},
+    cli::render::problem,
     support::{
         os,
         problem::{Code, Problem, Result, Status},
@@ -143,7 +145,7 @@ enum Command {
 
 impl Command {
     /// Boxed, so that a command's stack frame and code are not those of all the commands together.
-    fn run(self, output: &OutputFlags) -> LocalBoxFuture<'_, Result<()>> {
+    fn run(self, output: &Output) -> LocalBoxFuture<'_, Result<()>> {
         match self {
             Self::Init(on) => Box::pin(on.run(output)),
             Self::List(on) => Box::pin(on.run(output)),
@@ -155,8 +157,8 @@ impl Command {
             Self::Doctor(command) => Box::pin(command.run(output)),
             Self::Watch(command) => Box::pin(command.run(output)),
             Self::Repl(command) => Box::pin(command.run(output)),
-            Self::Servers(command) => Box::pin(command.run()),
-            Self::Completions(command) => Box::pin(async { command.run(Cli::command()) }),
+            Self::Servers(command) => Box::pin(command.run(output)),
+            Self::Completions(command) => Box::pin(async { command.run(Cli::command(), output) }),
             Self::Login(command) => Box::pin(command.run(output)),
             Self::Logout(command) => Box::pin(command.run(output)),
             Self::Check(command) => Box::pin(command.run(output)),
@@ -167,14 +169,14 @@ impl Command {
             Self::Ask(command) => Box::pin(command.run(output)),
             Self::Bench(command) => Box::pin(command.run(output)),
             Self::Open(command) => Box::pin(command.run(output)),
-            Self::Close(command) => Box::pin(command.run()),
-            Self::Demo(demo) => Box::pin(demo.run()),
+            Self::Close(command) => Box::pin(command.run(output)),
+            Self::Demo(demo) => Box::pin(demo.run(output)),
         }
     }
 }
 
 impl<A: Args + Action> On<A> {
-    async fn run(self, output: &OutputFlags) -> Result<()> {
+    async fn run(self, output: &Output) -> Result<()> {
         let words = input::parse_words(self.action.words())
             .map_err(|problem| argv::advice(&typed_words(), None).into_iter().fold(problem, Problem::hint))?;
         self.server.prepare(output)?.with_client(async |session| self.action.run(session, words).await).await
@@ -200,6 +202,7 @@ fn report_usage(error: &clap::Error) -> Status {
         let _ = error.print();
         return Status::Success;
     }
+    let output = Output::new(Settings::default());
     let words = typed_words();
     secret::learn_words(&words);
     let text = error.render().to_string();
@@ -207,22 +210,26 @@ fn report_usage(error: &clap::Error) -> Status {
         error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument).map(<_>::to_string);
     let advice = argv::advice(&words, flag.as_deref()).map(|advice| format!("\n\n  tip: {advice}\n\n"));
     let text = advice.map_or_else(|| text.clone(), |advice| text.replacen("\n\n", &advice, 1));
-    screen::say(crate::cli::render::visible(text.trim_end()).as_ref());
+    output.say(crate::cli::render::visible(text.trim_end()).as_ref());
     if words.iter().take_while(|word| *word != "--").any(|word| word == "--json") {
-        screen::say(&problem::json(&argv::usage_problem(error)));
+        output.say(&problem::json(&argv::usage_problem(error)));
     }
     Status::Usage
 }
 
-fn run(cli: Cli) -> Result<()> {
-    cli.output.apply();
-    cli.warnings.iter().for_each(|warning| screen::warn(warning));
+fn run(cli: Cli, output: &Output) -> Result<()> {
+    if cli.output.show_secrets {
+        secret::show();
+    }
+    for warning in &cli.warnings {
+        output.warn(warning);
+    }
     // One thread starts faster than several, and a client mostly waits.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(|error| {
         Problem::new(Code::CannotStart, format!("cannot start: {error}")).hint("check the limit on open files")
     })?;
-    let outcome = runtime.block_on(cli.command.run(&cli.output));
+    let outcome = runtime.block_on(cli.command.run(output));
     // A thread that still waits for stdin must not hold up the exit.
     runtime.shutdown_background();
     os::restore_terminal();
@@ -232,14 +239,18 @@ fn run(cli: Cli) -> Result<()> {
 
 /// Runs the command line, and gives the exit code.
 pub fn main() -> u8 {
-    let status = match parse().map(run) {
-        Err(error) => report_usage(&error),
-        Ok(Err(problem)) if !screen::has_reader_left() => {
-            problem::print(&problem);
+    let cli = match parse() {
+        Ok(cli) => cli,
+        Err(error) => return report_usage(&error) as u8,
+    };
+    let output = cli.output.output();
+    let status = match run(cli, &output) {
+        Err(problem) if !output.has_reader_left() => {
+            output.problem(&problem);
             problem.status()
         }
-        Ok(_) => Status::Success,
+        _ => Status::Success,
     };
-    screen::clear_status();
+    output.clear_status();
     status as u8
 }

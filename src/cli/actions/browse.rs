@@ -8,7 +8,7 @@ use clap::{
 use super::Action;
 use crate::{
     cli::{
-        render::{catalogue as view, export::report_changes, json, screen},
+        render::{catalogue as view, export::report_changes},
         session::Session,
     },
     hosts::{
@@ -29,9 +29,10 @@ pub struct Init {}
 
 impl Action for Init {
     async fn run(&self, session: &Session, _: Vec<Word>) -> Result<()> {
+        let output = &session.plan.output;
         let client = &session.client;
-        if !screen::settings().is_json {
-            return screen::report(&view::identity(screen::out(), client));
+        if !output.is_json() {
+            return output.report(&view::identity(output.stdout_paint(), client));
         }
         let identity = &client.identity;
         let object = Object::new()
@@ -42,7 +43,7 @@ impl Action for Init {
             .value("instructions", &identity.instructions)
             .maybe("supportedVersions", Some(&identity.supported_versions).filter(|versions| !versions.is_empty()))
             .value("connectMs", crate::support::text::milliseconds(client.connect_time));
-        json::print_text(object.to_text())
+        output.json_result(object.to_text())
     }
 }
 
@@ -65,19 +66,21 @@ fn estimate(subject: &str, tokens: usize) -> String {
 
 impl List {
     async fn export(&self, session: &Session, api: Api) -> Result<()> {
+        let output = &session.plan.output;
         if self.kind.is_some_and(|kind| kind != ListKind::Tools) {
             return Err(Problem::usage("--format is only for tools"));
         }
         let functions = export::functions(&*session.client.list(ListKind::Tools).await?, api);
-        report_changes(&functions);
+        report_changes(output, &functions);
         let text = export::tools_member(&functions, api);
-        self.tokens.then(|| screen::note(&estimate("The tools cost", portability::tokens(&text.to_string()))));
-        json::print_text(if screen::settings().is_json { text.to_string() } else { format!("{text:#}") })
+        self.tokens.then(|| output.note(&estimate("The tools cost", portability::tokens(&text.to_string()))));
+        output.json_result(if output.is_json() { text.to_string() } else { format!("{text:#}") })
     }
 }
 
 impl Action for List {
     async fn run(&self, session: &Session, _: Vec<Word>) -> Result<()> {
+        let output = &session.plan.output;
         let client = &session.client;
         if let Some(api) = self.format {
             return self.export(session, api).await;
@@ -93,9 +96,9 @@ impl Action for List {
                 .flat_map(|listing| listing.named())
                 .map(|(name, tool)| (name, tokens_of_tool(tool)))
         };
-        if screen::settings().is_json {
+        if output.is_json() {
             let estimates = self.tokens.then(|| costs().collect::<indexmap::IndexMap<_, _>>());
-            return json::print_text(
+            return output.json_result(
                 catalogue::to_json(listings.iter().map(|listing| &**listing))
                     .maybe("estimatedTokens", estimates)
                     .to_text(),
@@ -111,10 +114,11 @@ impl Action for List {
                 String::new()
             }
         };
-        let mut sections: Vec<String> =
-            shown.map(|listing| view::listing(screen::out(), listing, |item| cost(listing.kind, item))).collect();
+        let mut sections: Vec<String> = shown
+            .map(|listing| view::listing(output.stdout_paint(), listing, |item| cost(listing.kind, item)))
+            .collect();
         sections.extend(self.tokens.then(|| estimate("The tools cost", costs().map(|(_, cost)| cost).sum())));
-        screen::result(|out, _| out.write_all(sections.join("\n").as_bytes()))
+        output.result(|out, _| out.write_all(sections.join("\n").as_bytes()))
     }
 }
 
@@ -153,10 +157,11 @@ impl Describe {
 
 impl Action for Describe {
     async fn run(&self, session: &Session, _: Vec<Word>) -> Result<()> {
+        let output = &session.plan.output;
         let (kind, item) = self.find(session).await?;
         let cost = (self.tokens && kind == ListKind::Tools).then(|| tokens_of_tool(item.view()));
-        if screen::settings().is_json {
-            return json::print_text(Object::from(item.view()).maybe("estimatedTokens", cost).to_text());
+        if output.is_json() {
+            return output.json_result(Object::from(item.view()).maybe("estimatedTokens", cost).to_text());
         }
         let verb = if kind == ListKind::Tools { "call" } else { "prompt" };
         let example = |rest| {
@@ -166,7 +171,7 @@ impl Action for Describe {
                 session.plan.command_line(verb, [rest, session.plan.flags.words(&session.plan.target)].concat())
             }
         };
-        screen::result(|out, paint| {
+        output.result(|out, paint| {
             write!(
                 out,
                 "{}{}",

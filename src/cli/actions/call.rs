@@ -3,7 +3,7 @@
 use super::Action;
 use crate::{
     cli::{
-        destination::Destination, prompt::keyboard::ask_fields, render::screen, session::Session, signals::interrupted,
+        destination::Destination, output::Output, prompt::keyboard::ask_fields, session::Session, signals::interrupted,
     },
     client::Request,
     protocol::{
@@ -41,7 +41,7 @@ impl Arguments {
         match session.client.find(kind, name).await {
             Ok(item) => Ok(Some(item)),
             Err(problem) if self.no_validate && problem.code == Code::BadMessage => {
-                screen::warn(&format!("{problem}; the arguments are sent without their schema"));
+                session.plan.output.warn(&format!("{problem}; the arguments are sent without their schema"));
                 Ok(None)
             }
             Err(problem)
@@ -68,12 +68,15 @@ impl Arguments {
         schema: Option<Json<'_>>,
         mut words: Vec<Word>,
     ) -> Result<JsonBuf> {
+        let output = &session.plan.output;
         let mut built = arguments::build(&words, schema)?;
         let Some(schema) = schema.filter(|_| !self.no_validate) else { return Ok(built) };
-        if session.is_repl && screen::is_interactive() {
+        if session.is_repl && output.is_interactive() {
             let _pause = session.client.connection.clock().pause();
             words.extend(
-                ask_missing(schema.to_buf(), built).await.ok_or_else(|| interrupted().hint("nothing was sent"))?,
+                ask_missing(output.clone(), schema.to_buf(), built)
+                    .await
+                    .ok_or_else(|| interrupted().hint("nothing was sent"))?,
             );
             built = arguments::build(&words, Some(schema))?;
         }
@@ -95,7 +98,7 @@ impl Arguments {
             return Err(Problem::new(Code::BadArguments, message));
         }
         if !vetted.undeclared.is_empty() {
-            screen::warn(&format!(
+            output.warn(&format!(
                 "{name} does not declare {}; it is sent anyway",
                 some_of(vetted.undeclared.iter().map(|key| quoted(key)), 8)
             ));
@@ -115,14 +118,14 @@ async fn of_the_other_kind(session: &Session, kind: ListKind, name: &str, missin
     }
 }
 
-async fn ask_missing(schema: JsonBuf, given: JsonBuf) -> Option<Vec<Word>> {
+async fn ask_missing(output: Output, schema: JsonBuf, given: JsonBuf) -> Option<Vec<Word>> {
     let ask = move || {
         let wants = Wants::of(Some(schema.view()));
         let mut missing = wants.properties();
         // A slip in a name is better answered with its correction than with a question.
         let has_slip = given.view().members().any(|(name, _)| !wants.declares(&name));
         missing.retain(|property| property.is_required && given.view().member(&property.name).is_none() && !has_slip);
-        if missing.is_empty() { Some(Vec::new()) } else { ask_fields(schema.view(), &missing, &[], false) }
+        if missing.is_empty() { Some(Vec::new()) } else { ask_fields(&output, schema.view(), &missing, &[], false) }
     };
     tokio::task::spawn_blocking(ask).await.ok()?
 }

@@ -4,10 +4,7 @@ use clap::Args;
 
 use super::Action;
 use crate::{
-    cli::{
-        render::{json, screen},
-        session::Session,
-    },
+    cli::{render::json, session::Session},
     client::{Manner, Request},
     protocol::{catalogue::strings_schema, headers, rpc, wire::Message},
     schema::arguments::{self, Word},
@@ -73,8 +70,11 @@ async fn send_exactly(session: &Session, text: &str) -> Result<Option<Message>> 
 }
 
 fn print(session: &Session, value: Json<'_>) -> Result<()> {
+    let output = &session.plan.output;
     session.remember(&value.to_buf());
-    screen::result(|out, paint| {
-        if screen::settings().is_json { json::write(out, paint, value) } else { json::write_pretty(out, paint, value) }
-    })
+    output.result(
+        |out, paint| {
+            if output.is_json() { json::write(out, paint, value) } else { json::write_pretty(out, paint, value) }
+        },
+    )
 }

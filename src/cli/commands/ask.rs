@@ -4,9 +4,10 @@ use clap::Args;
 
 use crate::{
     cli::{
-        flags::{OutputFlags, values::parse_size},
+        flags::values::parse_size,
+        output::Output,
         prompt::keyboard::confirm,
-        render::{Paint, Style, content, export::report_changes, inline, json, screen, visible},
+        render::{Paint, Style, content, export::report_changes, inline, visible},
         session::{Server, Session},
     },
     client::transport::Target,
@@ -46,9 +47,9 @@ pub struct Ask {
     dry_run: bool,
 }
 
-fn show(text: String) {
-    if !screen::settings().is_quiet {
-        screen::say(&text);
+fn show(output: &Output, text: String) {
+    if !output.is_quiet() {
+        output.say(&text);
     }
 }
 
@@ -56,35 +57,51 @@ fn call_line(paint: Paint, choice: &Choice) -> String {
     format!("{} {}", paint.styled(Style::Name, &choice.tool), inline(&choice.arguments))
 }
 
-impl Overseer for Ask {
+/// Shows the dialogue as it goes, and asks before a tool runs.
+struct Console<'a> {
+    output: Output,
+    allow: &'a [String],
+    max_result_size: usize,
+}
+
+impl Overseer for Console<'_> {
     fn converted(&self, functions: &[Function]) {
-        report_changes(functions);
+        report_changes(&self.output, functions);
     }
 
     fn said(&self, words: &str) {
-        (!words.trim().is_empty())
-            .then(|| show(format!("{} {}", screen::err().dim("model:"), screen::err().block(7, words.trim()))));
+        (!words.trim().is_empty()).then(|| {
+            show(
+                &self.output,
+                format!(
+                    "{} {}",
+                    self.output.stderr_paint().dim("model:"),
+                    self.output.stderr_paint().block(7, words.trim())
+                ),
+            )
+        });
     }
 
     fn finished(&self, reason: &str) {
         match reason {
-            "length" => screen::warn("the model's message was cut short by its endpoint's limit on tokens"),
-            "content_filter" => screen::warn("the model's message was cut short by its endpoint's content filter"),
+            "length" => self.output.warn("the model's message was cut short by its endpoint's limit on tokens"),
+            "content_filter" => self.output.warn("the model's message was cut short by its endpoint's content filter"),
             _ => {}
         }
     }
 
     fn chose(&self, choice: &Choice) {
-        show(format!("→ {}", call_line(screen::err(), choice)));
+        show(&self.output, format!("→ {}", call_line(self.output.stderr_paint(), choice)));
     }
 
     async fn allows(&self, choice: &Choice) -> bool {
-        if self.allow.contains(&choice.tool) || !screen::is_interactive() {
+        if self.allow.contains(&choice.tool) || !self.output.is_interactive() {
             return self.allow.contains(&choice.tool);
         }
         // Consent needs the whole call in view, even under --quiet.
-        screen::settings().is_quiet.then(|| screen::say(&call_line(screen::err(), choice)));
-        tokio::task::spawn_blocking(|| confirm("  Run it?")).await.unwrap_or(false)
+        self.output.is_quiet().then(|| self.output.say(&call_line(self.output.stderr_paint(), choice)));
+        let output = self.output.clone();
+        tokio::task::spawn_blocking(move || confirm(&output, "  Run it?")).await.unwrap_or(false)
     }
 
     fn tell(&self, result: Json<'_>) -> String {
@@ -96,16 +113,16 @@ impl Overseer for Ask {
     }
 
     fn ended(&self, step: &Step) {
-        screen::clear_status();
+        self.output.clear_status();
         let style = if matches!(step.fate, Fate::Ran | Fate::NotRun) { Style::Dim } else { Style::Bad };
-        show(format!("← {}", screen::err().styled(style, &preview(&step.feedback, 300))));
-        if step.fate == Fate::Refused && !screen::is_interactive() {
-            screen::warn(&format!(
+        show(&self.output, format!("← {}", self.output.stderr_paint().styled(style, &preview(&step.feedback, 300))));
+        if step.fate == Fate::Refused && !self.output.is_interactive() {
+            self.output.warn(&format!(
                 "the model's call was refused; --allow {} lets it run",
                 inline(&shell_line([&step.choice.tool]))
             ));
         } else if step.is_cut {
-            screen::warn(&format!(
+            self.output.warn(&format!(
                 "the result was cut to {} for the model; --max-result-size changes that",
                 size(self.max_result_size)
             ));
@@ -114,7 +131,7 @@ impl Overseer for Ask {
 }
 
 impl Ask {
-    pub async fn run(self, output: &OutputFlags) -> Result<()> {
+    pub async fn run(self, output: &Output) -> Result<()> {
         let Some(Target::Url(url)) = Target::parse(&self.model_url)? else {
             return Err(Problem::usage("--model-url is not a URL").hint("give one such as https://host/v1"));
         };
@@ -139,14 +156,15 @@ impl Ask {
             }
             let limits =
                 Limits { turns: self.max_steps.into(), result_bytes: self.max_result_size, is_dry_run: self.dry_run };
-            let outcome = dialogue.run(&session.client, &endpoint, &self.question, limits, &self).await;
-            outcome.and(self.print(&dialogue))
+            let console = Console { output: output.clone(), allow: &self.allow, max_result_size: self.max_result_size };
+            let outcome = dialogue.run(&session.client, &endpoint, &self.question, limits, &console).await;
+            outcome.and(self.print(output, &dialogue))
         };
         plan.with_client(converse).await
     }
 
-    fn print(&self, dialogue: &Dialogue) -> Result<()> {
-        if screen::settings().is_json {
+    fn print(&self, output: &Output, dialogue: &Dialogue) -> Result<()> {
+        if output.is_json() {
             let step = |step: &Step| {
                 let object = Object::new().value("step", step.turn).value("tool", &step.choice.tool);
                 let object = match JsonBuf::parse(step.choice.arguments.as_str()) {
@@ -161,12 +179,12 @@ impl Ask {
                 .value("finishReason", &dialogue.finish_reason)
                 .text("calls", array(dialogue.steps.iter().map(step)));
             let tools = Some(&*dialogue.tools).filter(|tools| !tools.is_empty()).unwrap_or("[]");
-            return json::print_report(&exchange.text("messages", array(&dialogue.messages)).text("tools", tools));
+            return output.json_report(&exchange.text("messages", array(&dialogue.messages)).text("tools", tools));
         }
         if dialogue.answer.as_ref().is_some_and(|answer| answer.trim().is_empty()) {
-            screen::warn("the model's answer is empty");
+            output.warn("the model's answer is empty");
         }
-        screen::result(|out, paint| match &dialogue.answer {
+        output.result(|out, paint| match &dialogue.answer {
             Some(answer) => writeln!(
                 out,
                 "{}",

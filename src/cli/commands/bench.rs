@@ -7,9 +7,10 @@ use clap::Args;
 use crate::{
     cli::{
         actions::Arguments,
-        flags::{OutputFlags, values::parse_duration},
+        flags::values::parse_duration,
         input::parse_words,
-        render::{bench as view, json, screen},
+        output::Output,
+        render::bench as view,
         session::{Server, Session},
     },
     protocol::catalogue::ListKind,
@@ -68,7 +69,7 @@ fn parse_share(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Bench {
-    pub async fn run(self, output: &OutputFlags) -> Result<()> {
+    pub async fn run(self, output: &Output) -> Result<()> {
         let words = parse_words(&self.arguments.words)?;
         let load = Load {
             calls: self.calls.or(self.duration.is_none().then_some(DEFAULT_CALLS)),
@@ -87,14 +88,14 @@ impl Bench {
             client.listen().await;
             session.plan.live.hide_progress();
             tally.replace(Tally::default());
-            tokio::select! { () = bench::run(client, &request, load, &tally) => {}, () = show_progress(load, &tally), if screen::err().is_terminal => {} }
+            tokio::select! { () = bench::run(client, &request, load, &tally) => {}, () = show_progress(output, load, &tally), if output.stderr_paint().is_terminal => {} }
             let ended = client.connection.ended().cloned();
-            print(&tally.borrow()).and(ended.map_or(Ok(()), Err))
+            print(output, &tally.borrow()).and(ended.map_or(Ok(()), Err))
         };
         let outcome = self.server.prepare(output)?.with_client(measure).await;
         let tally = tally.into_inner();
         if outcome.as_ref().is_err_and(|problem| problem.code == Code::Interrupted) && tally.calls() > 0 {
-            print(&tally)?;
+            print(output, &tally)?;
         }
         outcome.and_then(|()| self.judge(&tally))
     }
@@ -117,15 +118,15 @@ impl Bench {
     }
 }
 
-fn print(tally: &Tally) -> Result<()> {
-    if screen::settings().is_json {
-        json::print_report(&view::json(tally))
+fn print(output: &Output, tally: &Tally) -> Result<()> {
+    if output.is_json() {
+        output.json_report(&view::json(tally))
     } else {
-        screen::report(&view::human(screen::out(), tally))
+        output.report(&view::human(output.stdout_paint(), tally))
     }
 }
 
-async fn show_progress(load: Load, tally: &RefCell<Tally>) {
+async fn show_progress(output: &Output, load: Load, tally: &RefCell<Tally>) {
     loop {
         tokio::time::sleep(Duration::from_millis(200)).await;
         let tally = tally.borrow();
@@ -133,7 +134,7 @@ async fn show_progress(load: Load, tally: &RefCell<Tally>) {
             .calls
             .map(|calls| tally.calls() as f64 / calls as f64)
             .or(load.duration.map(|duration| tally.elapsed.div_duration_f64(duration)));
-        screen::status(
+        output.status(
             &format!("{} calls, {:.0} a second, {} failed", tally.calls(), tally.per_second(), tally.failed()),
             done,
         );

@@ -6,11 +6,7 @@ use clap::Args;
 
 use crate::{
     cli::{
-        destination::Destination,
-        flags::OutputFlags,
-        input::parse_words,
-        render::{check as view, json, screen},
-        session::ServerFlags,
+        destination::Destination, input::parse_words, output::Output, render::check as view, session::ServerFlags,
         signals::interruptible,
     },
     protocol::{event::Event, transcript::conversations},
@@ -70,9 +66,9 @@ pub struct Check {
 }
 
 impl Check {
-    pub async fn run(self, output: &OutputFlags) -> Result<()> {
+    pub async fn run(self, output: &Output) -> Result<()> {
         if let Some(pattern) = &self.explain {
-            return explain(&rules::select(std::slice::from_ref(pattern))?);
+            return explain(output, &rules::select(std::slice::from_ref(pattern))?);
         }
         let (only, skipped) = (rules::select(&self.only)?, rules::select(&self.skip)?);
         let mut baseline = self.baseline.as_ref().map(|path| Baseline::read(path, self.update_baseline)).transpose()?;
@@ -92,10 +88,10 @@ impl Check {
         let fixed = baseline.map(|baseline| baseline.apply(&mut judged)).unwrap_or_default();
         let report = Report { checked: Checked::of(&talks), source, judged, fixed, is_strict: self.strict };
         let written = self.junit.as_ref().map_or(Ok(()), |path| files::replace(path, view::junit(&report).as_bytes()));
-        let printed = if screen::settings().is_json {
-            json::print_report(&view::json(&report))
+        let printed = if output.is_json() {
+            output.json_report(&view::json(&report))
         } else {
-            screen::report(&view::human(&report, screen::out(), self.all))
+            output.report(&view::human(&report, output.stdout_paint(), self.all))
         };
         match report.failures() {
             0 => written.and(printed),
@@ -105,9 +101,9 @@ impl Check {
         }
     }
 
-    async fn events(&self, output: &OutputFlags) -> Result<Vec<Event>> {
+    async fn events(&self, output: &Output) -> Result<Vec<Event>> {
         let Some(word) = &self.word else {
-            return self.trace.as_deref().map_or(Ok(Vec::new()), crate::cli::recording::load);
+            return self.trace.as_deref().map_or(Ok(Vec::new()), |path| crate::cli::recording::load(output, path));
         };
         let call = |line: &String| {
             let words = split(line).whole().map_err(|problem| problem.saw("--call", line))?;
@@ -121,14 +117,15 @@ impl Check {
         }
         plan.live.mute_warnings();
         plan.live.set_log_level(None);
-        screen::status("checking the server", None);
+        output.status("checking the server", None);
         interruptible(check::probe(&plan.target, plan.options.clone(), &plan.trace, &calls)).await
     }
 }
 
-fn explain(rules: &[&Rule]) -> Result<()> {
-    if screen::settings().is_json {
-        return json::print_report(&view::explanations(rules));
+fn explain(output: &Output, rules: &[&Rule]) -> Result<()> {
+    if output.is_json() {
+        return output.json_report(&view::explanations(rules));
     }
-    screen::report(&rules.iter().map(|rule| view::explanation(screen::out(), rule)).collect::<Vec<_>>().join("\n"))
+    output
+        .report(&rules.iter().map(|rule| view::explanation(output.stdout_paint(), rule)).collect::<Vec<_>>().join("\n"))
 }

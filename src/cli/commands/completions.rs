@@ -3,7 +3,7 @@
 use clap::{Args, Command};
 use clap_complete::Shell;
 
-use crate::{cli::render::screen, support::problem::Result};
+use crate::{cli::output::Output, support::problem::Result};
 
 #[derive(Args)]
 pub struct Completions {
@@ -49,7 +49,7 @@ const POWERSHELL: &str = r#"    $isAtServer = $commandElements.Count -eq 2 + [in
 "#;
 
 impl Completions {
-    pub fn run(self, mut command: Command) -> Result<()> {
+    pub fn run(self, mut command: Command, output: &Output) -> Result<()> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "mcpcli", &mut script);
         let script = String::from_utf8_lossy(&script);
@@ -66,7 +66,7 @@ impl Completions {
             Shell::PowerShell => before("    $completions.Where{", POWERSHELL, &mend_for_powershell(&script)),
             _ => script.into_owned(),
         };
-        screen::result(|out, _| out.write_all(script.as_bytes()))
+        output.result(|out, _| out.write_all(script.as_bytes()))
     }
 }
 

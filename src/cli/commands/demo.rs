@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use clap::Args;
 
 use crate::{
-    cli::{render::screen, signals},
+    cli::{output::Output, signals},
     client::listen::{Listener, parse_address},
     demo,
     support::problem::{Code, Problem, Result},
@@ -19,17 +19,17 @@ pub struct Demo {
 }
 
 impl Demo {
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(self, output: &Output) -> Result<()> {
         let Some(address) = self.listen else {
-            if screen::is_interactive() {
-                screen::note("this is the server, waiting for JSON-RPC on stdin; `mcpcli repl demo` talks to it");
+            if output.is_interactive() {
+                output.note("this is the server, waiting for JSON-RPC on stdin; `mcpcli repl demo` talks to it");
             }
             return demo::serve_stdio()
                 .await
                 .map_err(|error| Problem::new(Code::ConnectionLost, format!("the demo server stopped: {error}")));
         };
         let listener = Listener::bind(address).await?;
-        screen::say(&format!("listening on http://{}/mcp", listener.address));
+        output.say(&format!("listening on http://{}/mcp", listener.address));
         signals::serve(listener.serve(demo::router())).await
     }
 }

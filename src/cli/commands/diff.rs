@@ -6,9 +6,9 @@ use clap::Args;
 
 use crate::{
     cli::{
-        flags::OutputFlags,
         input::read_text,
-        render::{diff as view, json, screen},
+        output::Output,
+        render::diff as view,
         session::{Plan, ServerFlags},
     },
     client::transport::Target,
@@ -76,7 +76,7 @@ fn read_saved(word: &str) -> Result<Vec<Listing>> {
 }
 
 impl Diff {
-    pub async fn run(self, output: &OutputFlags) -> Result<()> {
+    pub async fn run(self, output: &Output) -> Result<()> {
         let side = |word: &str| {
             if is_saved(word) {
                 read_saved(word).map(Side::Saved)
@@ -105,14 +105,14 @@ impl Diff {
             &[Severity::Breaking]
         };
         let failures: usize = failing.iter().map(|severity| diff::tally(&items, *severity)).sum();
-        let printed = match screen::settings().is_json {
-            true => json::print_report(
+        let printed = match output.is_json() {
+            true => output.json_report(
                 &Object::new()
                     .value("ok", failures == 0)
                     .value("breaking", diff::tally(&items, Severity::Breaking))
                     .value("items", &items),
             ),
-            false => screen::report(&view::human(screen::out(), &items)),
+            false => output.report(&view::human(output.stdout_paint(), &items)),
         };
         if failures == 0 {
             printed

@@ -4,8 +4,9 @@ use clap::Args;
 
 use crate::{
     cli::{
-        flags::{HttpFlags, OutputFlags},
-        render::{doctor as view, json, screen},
+        flags::HttpFlags,
+        output::Output,
+        render::doctor as view,
         session::{Plan, Server},
         signals::interruptible,
     },
@@ -20,10 +21,10 @@ pub struct Doctor {
 }
 
 impl Doctor {
-    pub async fn run(self, output: &OutputFlags) -> Result<()> {
+    pub async fn run(self, output: &Output) -> Result<()> {
         let plan = self.server.prepare(output)?;
         plan.live.mute_warnings();
-        screen::status("examining the server", None);
+        output.status("examining the server", None);
         let mut report =
             interruptible(async { Ok(doctor::examine(&plan.target, plan.options.clone(), &plan.trace).await) }).await?;
         if let Some(curl) = &mut report.curl {
@@ -32,7 +33,7 @@ impl Doctor {
             curl.extend(http.words());
         }
         let fix = report.cure.as_ref().map(|cure| shell_line(fix_words(&plan, cure)));
-        if screen::settings().is_json {
+        if output.is_json() {
             let object = Object::new()
                 .value("ok", report.diagnosis.is_none())
                 .value("stages", &report.stages)
@@ -41,9 +42,9 @@ impl Doctor {
                 .value("fix", fix)
                 .value("curl", report.curl.as_ref().map(shell_line))
                 .value("warnings", view::warnings(&report));
-            json::print_report(&object)?;
+            output.json_report(&object)?;
         } else {
-            screen::report(&view::human(screen::out(), &report, fix.as_deref()))?;
+            output.report(&view::human(output.stdout_paint(), &report, fix.as_deref()))?;
         }
         report.diagnosis.map_or(Ok(()), |problem| Err(problem.reported()))
     }

@@ -7,8 +7,7 @@ use url::Url;
 
 use crate::{
     cli::{
-        flags::OutputFlags,
-        render::{json, screen},
+        output::Output,
         session::{Plan, Server},
         signals::interruptible,
     },
@@ -39,7 +38,7 @@ pub struct Login {
 }
 
 impl Login {
-    pub async fn run(self, output: &OutputFlags) -> Result<()> {
+    pub async fn run(self, output: &Output) -> Result<()> {
         let mut plan = self.server.prepare(output)?;
         url_of(&plan)?;
         if plan.options.http.has_authorization() {
@@ -59,7 +58,7 @@ impl Login {
                 None => false,
             };
             let server = format!("{} at {}", client.identity.name(), client.target);
-            json::print_either(
+            output.outcome(
                 &if is_logged_in { format!("logged in to {server}") } else { format!("{server} needs no login") },
                 &Object::new().value("loggedIn", is_logged_in).value("server", client.target.to_string()),
             )
@@ -76,14 +75,14 @@ pub struct Logout {
 }
 
 impl Logout {
-    pub async fn run(self, output: &OutputFlags) -> Result<()> {
+    pub async fn run(self, output: &Output) -> Result<()> {
         let plan = self.server.prepare(output)?;
         let ending = interruptible(oauth::logout(&Web::new(&url_of(&plan)?, &plan.options.http, &plan.trace))).await?;
         if let Ending::OnlyForgotten(trouble) = &ending {
-            screen::warn(&format!("the login is forgotten, but {trouble}"));
+            output.warn(&format!("the login is forgotten, but {trouble}"));
         }
         let (is_forgotten, is_revoked) = (!matches!(ending, Ending::NoLogin), matches!(ending, Ending::Revoked));
         let text = format!("{} {}", if is_forgotten { "logged out of" } else { "there is no login for" }, plan.target);
-        json::print_either(&text, &Object::new().value("forgotten", is_forgotten).value("revoked", is_revoked))
+        output.outcome(&text, &Object::new().value("forgotten", is_forgotten).value("revoked", is_revoked))
     }
 }

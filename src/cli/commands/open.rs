@@ -11,8 +11,8 @@ use tokio::io::AsyncReadExt;
 
 use crate::{
     cli::{
-        flags::{OutputFlags, values::parse_duration},
-        render::{json, screen},
+        flags::values::parse_duration,
+        output::Output,
         session::Server,
         signals::{interruptible, next_stop},
     },
@@ -43,12 +43,12 @@ pub struct Open {
 }
 
 impl Open {
-    pub async fn run(self, output: &OutputFlags) -> Result<()> {
-        if std::env::var_os(IS_KEEPER).is_some() { self.keep(output).await } else { start_keeper().await }
+    pub async fn run(self, output: &Output) -> Result<()> {
+        if std::env::var_os(IS_KEEPER).is_some() { self.keep(output).await } else { start_keeper(output).await }
     }
 
     /// Connects with the user's terminal at hand, for errors and questions, and only then lets go of it.
-    async fn keep(self, output: &OutputFlags) -> Result<()> {
+    async fn keep(self, output: &Output) -> Result<()> {
         let name = self.name.trim_start_matches('@');
         let mut plan = self.server.prepare(output)?;
         if let Target::Kept(_) = plan.target {
@@ -76,7 +76,7 @@ impl Open {
             .value("pid", std::process::id())
             .value("protocolVersion", client.revision())
             .value("transport", client.transport);
-        json::print_either(&text, &object)?;
+        output.outcome(&text, &object)?;
         plan.terminal.is_busy.store(true, Ordering::Relaxed);
         plan.live.show_only_frames();
         os::detach().map_err(|error| Problem::new(Code::CannotStart, format!("cannot leave the terminal: {error}")))?;
@@ -86,7 +86,7 @@ impl Open {
 }
 
 /// Runs this same command line as the keeper. It has opened the connection if it prints anything.
-async fn start_keeper() -> Result<()> {
+async fn start_keeper(output: &Output) -> Result<()> {
     let failed = |error: std::io::Error| Problem::new(Code::CannotStart, format!("cannot start the keeper: {error}"));
     let mut command = tokio::process::Command::new(std::env::current_exe().map_err(failed)?);
     let mut keeper =
@@ -98,7 +98,7 @@ async fn start_keeper() -> Result<()> {
     if said.is_empty() {
         os::exit_as(keeper.wait().await.map_err(failed)?);
     }
-    screen::result(|out, _| out.write_all(&said))
+    output.result(|out, _| out.write_all(&said))
 }
 
 #[derive(Args)]
@@ -109,9 +109,9 @@ pub struct Close {
 }
 
 impl Close {
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(self, output: &Output) -> Result<()> {
         let name = self.name.trim_start_matches('@');
         interruptible(daemon::close(name)).await?;
-        json::print_either(&format!("@{name} is closed"), &Object::new().value("closed", format!("@{name}")))
+        output.outcome(&format!("@{name} is closed"), &Object::new().value("closed", format!("@{name}")))
     }
 }

@@ -5,12 +5,7 @@ use std::{net::SocketAddr, path::PathBuf, sync::Arc};
 use clap::Args;
 
 use crate::{
-    cli::{
-        flags::OutputFlags,
-        recording,
-        render::{live::Live, screen},
-        signals,
-    },
+    cli::{output::Output, recording, render::live::Live, signals},
     client::{
         listen::{Listener, parse_address},
         trace::Trace,
@@ -30,24 +25,25 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub async fn run(self, output: &OutputFlags) -> Result<()> {
-        let script = Script::of(&conversations(&recording::load(&self.file)?));
+    pub async fn run(self, output: &Output) -> Result<()> {
+        let script = Script::of(&conversations(&recording::load(output, &self.file)?));
         if script.is_empty() {
             return Err(
                 Problem::file("replay", &self.file, "it has no request with a reply").hint("`show` tells what it has")
             );
         }
-        let live = Live::new(output.detail());
+        let live = Live::new(output.clone());
         live.show_only_frames();
         let trace = Trace::default().with(Arc::new(live));
+        let printer = output.clone();
         let Some(address) = self.listen else {
-            return signals::serve(replay::serve_stdio(script, trace, |line| {
-                _ = screen::result(|out, _| writeln!(out, "{line}"))
+            return signals::serve(replay::serve_stdio(script, trace, move |line| {
+                _ = printer.result(|out, _| writeln!(out, "{line}"))
             }))
             .await;
         };
         let listener = Listener::bind(address).await?;
-        screen::say(&format!("listening on http://{}/mcp", listener.address));
+        output.say(&format!("listening on http://{}/mcp", listener.address));
         signals::serve(listener.serve(replay::router(script, trace))).await
     }
 }

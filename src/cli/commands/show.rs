@@ -6,12 +6,12 @@ use clap::Args;
 
 use crate::{
     cli::{
-        flags::OutputFlags,
+        output::Output,
         recording::Reader,
         render::{
             frames::{Detail, FrameView},
             html::Page,
-            json, screen, timeline as view,
+            json, timeline as view,
         },
         signals::until_stopped,
     },
@@ -52,14 +52,14 @@ pub struct Show {
 
 struct Showing {
     flags: Show,
-    verbose: u8,
+    output: Output,
     timeline: Timeline,
     page: Page,
     unprinted: String,
 }
 
 impl Show {
-    pub async fn run(self, output: &OutputFlags) -> Result<()> {
+    pub async fn run(self, output: &Output) -> Result<()> {
         if self
             .html
             .as_ref()
@@ -71,7 +71,7 @@ impl Show {
         let mut reader = Reader::open(&self.file)?;
         let mut showing = Showing {
             flags: self,
-            verbose: output.verbose,
+            output: output.clone(),
             timeline: Timeline::default(),
             page: Page::default(),
             unprinted: String::new(),
@@ -87,7 +87,7 @@ impl Show {
                 break;
             }
         }
-        if let Some(event) = reader.finish()? {
+        if let Some(event) = reader.finish(output)? {
             entries.extend(showing.timeline.add(&event));
         }
         entries.extend(showing.timeline.finish());
@@ -125,23 +125,23 @@ impl Showing {
         match () {
             () if self.flags.errors && !is_trouble => {}
             () if self.flags.html.is_some() => self.page.add(entry),
-            () if screen::settings().is_json => self.line(&json::safe(&view::json(entry, self.verbose > 0))),
-            () => self.line(&view::human(screen::out(), entry, self.verbose > 0)),
+            () if self.output.is_json() => self.line(&json::safe(&view::json(entry, self.output.verbosity() > 0))),
+            () => self.line(&view::human(self.output.stdout_paint(), entry, self.output.verbosity() > 0)),
         }
         if self.unprinted.len() > BATCH_BYTES { self.flush() } else { Ok(()) }
     }
 
     /// Under `-vv`, HTTP heads stand between the entries as they do in a live run.
     fn show_head(&mut self, event: &Event) {
-        let is_wanted = self.verbose > 1 && self.is_for_people() && self.flags.wants(None);
+        let is_wanted = self.output.verbosity() > 1 && self.is_for_people() && self.flags.wants(None);
         if is_wanted && matches!(event.kind, EventKind::Request(_) | EventKind::Response(_) | EventKind::Body(..)) {
-            let shown = FrameView::new(screen::out()).show(event, Detail::Wire);
+            let shown = FrameView::new(self.output.stdout_paint()).show(event, Detail::Wire);
             shown.iter().for_each(|text| self.line(&format!("  {}", text.replace('\n', "\n  "))));
         }
     }
 
     fn is_for_people(&self) -> bool {
-        !self.flags.errors && self.flags.html.is_none() && !screen::settings().is_json
+        !self.flags.errors && self.flags.html.is_none() && !self.output.is_json()
     }
 
     fn line(&mut self, text: &str) {
@@ -149,14 +149,14 @@ impl Showing {
     }
 
     fn flush(&mut self) -> Result<()> {
-        if self.unprinted.is_empty() { Ok(()) } else { screen::report(&std::mem::take(&mut self.unprinted)) }
+        if self.unprinted.is_empty() { Ok(()) } else { self.output.report(&std::mem::take(&mut self.unprinted)) }
     }
 
     /// A call is shown when it ends. One that is overtaken is mentioned first, so that a cause stands above its effect.
     fn mention_waiting(&mut self, before: Duration) {
         for waiting in self.timeline.newly_waiting(before) {
             if self.is_for_people() && self.flags.wants(Some(&waiting.request)) {
-                self.line(&view::waiting(screen::out(), &waiting));
+                self.line(&view::waiting(self.output.stdout_paint(), &waiting));
             }
         }
     }
@@ -173,12 +173,12 @@ impl Showing {
         if let Some(path) = &self.flags.html {
             let name = self.flags.file.file_name().unwrap_or_default().to_string_lossy();
             return files::replace(path, self.page.finish(&name, tallies).as_bytes())
-                .inspect(|()| screen::note(&format!("wrote {}", path.display())));
+                .inspect(|()| self.output.note(&format!("wrote {}", path.display())));
         }
-        self.line(&if screen::settings().is_json {
+        self.line(&if self.output.is_json() {
             json::safe(&view::summary_json(tallies)).into()
         } else {
-            view::summary(screen::out(), tallies)
+            view::summary(self.output.stdout_paint(), tallies)
         });
         self.flush()
     }

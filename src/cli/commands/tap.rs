@@ -8,12 +8,7 @@ use std::{
 use clap::Args;
 
 use crate::{
-    cli::{
-        flags::OutputFlags,
-        render::{json, screen},
-        session::Server,
-        signals,
-    },
+    cli::{output::Output, render::json, session::Server, signals},
     client::{
         listen::{Listener, parse_address},
         transport::{Target, http::Origin},
@@ -44,17 +39,17 @@ pub struct Tap {
 }
 
 impl Tap {
-    pub async fn run(mut self, output: &OutputFlags) -> Result<()> {
+    pub async fn run(mut self, output: &Output) -> Result<()> {
         if self.print_config {
-            return self.print_entry();
+            return self.print_entry(output);
         }
         // The host must get its server even when the recording cannot be made.
         let record = self.server.flags.connect.record.take();
         let mut plan = self.server.prepare(output)?;
-        match record.as_deref().map(crate::cli::recording::Recorder::open) {
+        match record.as_deref().map(|path| crate::cli::recording::Recorder::open(output, path)) {
             Some(Ok(recorder)) => plan.trace = plan.trace.with(std::sync::Arc::new(recorder)),
-            Some(Err(problem)) => screen::warn(&format!("{problem}; the traffic passes unrecorded")),
-            None if output.verbose == 0 => screen::warn("nothing is recorded or shown; add --record FILE or -v"),
+            Some(Err(problem)) => output.warn(&format!("{problem}; the traffic passes unrecorded")),
+            None if output.verbosity() == 0 => output.warn("nothing is recorded or shown; add --record FILE or -v"),
             None => {}
         }
         plan.live.show_only_frames();
@@ -68,13 +63,13 @@ impl Tap {
             Target::Url(url) => {
                 let origin = Origin::new(url, &plan.options.http, plan.options.message_limit)?;
                 let listener = Listener::bind(self.listen.unwrap_or(DEFAULT_ADDRESS)).await?;
-                screen::say(&format!("listening on http://{}{}", listener.address, url.path()));
+                output.say(&format!("listening on http://{}{}", listener.address, url.path()));
                 signals::serve(listener.serve(tap::router(origin, url.clone(), plan.trace.clone()))).await
             }
         }
     }
 
-    fn print_entry(&self) -> Result<()> {
+    fn print_entry(&self, output: &Output) -> Result<()> {
         let (name, flags) = (&self.server.word, &self.server.flags.connect);
         let configured = Configured::load(flags.config.as_ref())?;
         let entry = configured.find(name)?.ok_or_else(|| {
@@ -90,12 +85,12 @@ impl Tap {
         let (text, upstream) = entry.through_tap(&prefix, listen)?;
         if let Some(url) = upstream {
             let words = [&prefix[..4], &["--listen".into(), listen.to_string(), mask_url(&url)]].concat();
-            screen::note(&format!("keep this running while the host uses the entry: {}", shell_line(words)));
+            output.note(&format!("keep this running while the host uses the entry: {}", shell_line(words)));
         }
-        screen::note(&format!("put this in place of the entry at {}", entry.place()));
+        output.note(&format!("put this in place of the entry at {}", entry.place()));
         if secret::mask(&text).contains(MASK) {
-            screen::warn("secrets stand as ***: keep the entry's own, or print them with --show-secrets");
+            output.warn("secrets stand as ***: keep the entry's own, or print them with --show-secrets");
         }
-        screen::report(&json::safe(&text))
+        output.report(&json::safe(&text))
     }
 }

@@ -9,10 +9,12 @@ use clap::Args;
 use tokio::sync::SetOnce;
 
 use crate::{
-    cli::render::live::is_news,
     cli::{
-        flags::OutputFlags,
-        render::{json, live::notification, screen},
+        output::Output,
+        render::{
+            json,
+            live::{is_news, notification},
+        },
         session::{Plan, Server, Session},
         signals::interruptible,
     },
@@ -38,21 +40,22 @@ pub struct Watch {
     uris: Vec<String>,
 }
 
-fn print(message: &Message) -> Result<()> {
-    if screen::settings().is_json {
-        return screen::result(|out, _| writeln!(out, "{}", json::safe(&message.json.view().one_line())));
+fn print(output: &Output, message: &Message) -> Result<()> {
+    if output.is_json() {
+        return output.result(|out, _| writeln!(out, "{}", json::safe(&message.json.view().one_line())));
     }
     let time = jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string();
-    screen::report(&format!("{} {}", screen::out().dim(&time), notification(screen::out(), message)))
+    output.report(&format!("{} {}", output.stdout_paint().dim(&time), notification(output.stdout_paint(), message)))
 }
 
 impl Watch {
-    pub async fn run(self, output: &OutputFlags) -> Result<()> {
+    pub async fn run(self, output: &Output) -> Result<()> {
         let mut plan = self.server.prepare(output)?;
         plan.live.set_log_level(None);
         let unwritable = Arc::new(SetOnce::new());
         let (failed, least) =
             (unwritable.clone(), plan.options.log_level.as_deref().and_then(crate::protocol::severity));
+        let printer = output.clone();
         plan.trace = plan.trace.with(Arc::new(move |event: &Event| {
             let is_loud = |message: &Message| {
                 message.param("level").is_none_or(|level| crate::protocol::severity(&level.plain()) >= least)
@@ -60,7 +63,7 @@ impl Watch {
             for message in
                 event.messages(Direction::ToClient).iter().filter(|message| is_news(message) && is_loud(message))
             {
-                let _ = print(message).map_err(|problem| failed.set(problem));
+                let _ = print(&printer, message).map_err(|problem| failed.set(problem));
             }
         }));
         let ended = follow(plan, Interest { uris: self.uris }, &unwritable).await;
@@ -71,11 +74,12 @@ impl Watch {
 
 /// Connects again for as long as the trouble may pass. A first attempt that fails is final.
 async fn follow(plan: Plan, interest: Interest, unwritable: &SetOnce<Problem>) -> Problem {
+    let output = &plan.output;
     let (mut pause, mut has_watched) = (BACK_OFF.0, false);
     loop {
         let started = Instant::now();
         let ready = || {
-            screen::note(if std::mem::replace(&mut has_watched, true) {
+            output.note(if std::mem::replace(&mut has_watched, true) {
                 "watching again; changes in between were missed"
             } else {
                 "watching; Ctrl-C stops"
@@ -95,7 +99,7 @@ async fn follow(plan: Plan, interest: Interest, unwritable: &SetOnce<Problem>) -
             Err(problem) => return problem,
         };
         pause = if started.elapsed() > BACK_OFF.1 { BACK_OFF.0 } else { (pause * 2).min(BACK_OFF.1) };
-        screen::warn(&format!("{why}; trying again in {}", duration(pause)));
+        output.warn(&format!("{why}; trying again in {}", duration(pause)));
         if let Err(stopped) = interruptible(async {
             tokio::time::sleep(pause).await;
             Ok(())

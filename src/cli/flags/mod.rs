@@ -17,7 +17,7 @@ use super::{
     input::read_text,
 };
 use crate::{
-    cli::render::{frames::Detail, screen},
+    cli::output::{Output, Settings},
     client::{
         Answers,
         transport::{
@@ -28,7 +28,7 @@ use crate::{
     protocol::{LOG_LEVELS, Revision, TransportKind},
     support::{
         problem::{Problem, Result},
-        secret::{self, Secret},
+        secret::Secret,
     },
 };
 
@@ -53,17 +53,13 @@ pub struct OutputFlags {
 }
 
 impl OutputFlags {
-    pub fn apply(&self) {
-        let color = (self.color != ColorChoice::Auto).then_some(self.color == ColorChoice::Always);
-        crate::support::os::enable_color();
-        screen::set_up(screen::Settings { color, is_quiet: self.quiet, is_json: self.json });
-        if self.show_secrets {
-            secret::show();
-        }
-    }
-
-    pub fn detail(&self) -> Option<Detail> {
-        [None, Some(Detail::Frames), Some(Detail::Wire)][usize::from(self.verbose.min(2))]
+    pub fn output(&self) -> Output {
+        let color = match self.color {
+            ColorChoice::Auto => None,
+            ColorChoice::Always => Some(true),
+            ColorChoice::Never => Some(false),
+        };
+        Output::new(Settings { color, is_quiet: self.quiet, is_json: self.json, verbosity: self.verbose })
     }
 }
 

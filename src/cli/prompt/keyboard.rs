@@ -5,7 +5,10 @@ use std::time::Duration;
 use rustyline::{Behavior, Config, DefaultEditor, error::ReadlineError};
 
 use crate::{
-    cli::render::{Style, catalogue::field, inline, screen},
+    cli::{
+        output::Output,
+        render::{Style, catalogue::field, inline},
+    },
     schema::{
         Checker, Property, Type,
         arguments::{self, Word},
@@ -24,14 +27,14 @@ pub fn prompt_for_editor(prompt: &str) -> &str {
 }
 
 /// One line from the keyboard. `None` is Ctrl-D, or Ctrl-C, which also stops the command.
-pub fn read_line(prompt: &str, initial: &str) -> Option<String> {
-    screen::clear_status();
+pub fn read_line(output: &Output, prompt: &str, initial: &str) -> Option<String> {
+    output.clear_status();
     os::save_terminal();
     let mut editor = DefaultEditor::with_config(Config::builder().behavior(Behavior::PreferTerm).build()).ok()?;
     let line = loop {
         match editor.readline_with_initial(prompt_for_editor(&mask(&inline(prompt))), (&inline(initial), "")) {
             Err(ReadlineError::Io(error)) if error.kind() == std::io::ErrorKind::InvalidData => {
-                screen::warn("that is not UTF-8")
+                output.warn("that is not UTF-8")
             }
             line => break line,
         }
@@ -46,18 +49,24 @@ pub fn read_line(prompt: &str, initial: &str) -> Option<String> {
 }
 
 /// Only a yes is a yes.
-pub fn confirm(question: &str) -> bool {
-    read_line(&format!("{question} [y/N] "), "")
+pub fn confirm(output: &Output, question: &str) -> bool {
+    read_line(output, &format!("{question} [y/N] "), "")
         .is_some_and(|answer| matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
 }
 
 /// Asks for each field until its value is valid. An empty line leaves an optional one out.
-pub fn ask_fields(schema: Json<'_>, fields: &[Property], earlier: &[Word], asserts_formats: bool) -> Option<Vec<Word>> {
+pub fn ask_fields(
+    output: &Output,
+    schema: Json<'_>,
+    fields: &[Property],
+    earlier: &[Word],
+    asserts_formats: bool,
+) -> Option<Vec<Word>> {
     let checker = Checker::new(schema, asserts_formats);
     let mut words = Vec::new();
     for property in fields {
         let name = property.name.to_string();
-        screen::say(field(screen::err(), &name, property, 2).trim_end());
+        output.say(field(output.stderr_paint(), &name, property, 2).trim_end());
         let titled = [&property.wants, &property.wants.element(0)].map(|wants| {
             let titled = wants
                 .schemas()
@@ -67,14 +76,14 @@ pub fn ask_fields(schema: Json<'_>, fields: &[Property], earlier: &[Word], asser
         titled
             .iter()
             .filter(|choices| !choices.is_empty())
-            .for_each(|choices| screen::say(&format!("      {}", screen::err().block(6, choices))));
+            .for_each(|choices| output.say(&format!("      {}", output.stderr_paint().block(6, choices))));
         let before = earlier
             .iter()
             .filter_map(|word| if let Word::Text(key, text) = word { (*key == name).then_some(&**text) } else { None });
         let default = property.wants.keyword("default").map(|default| default.plain().into_owned());
         let mut typed = Some(before.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty()).unwrap_or_default();
         loop {
-            typed = read_line(&format!("  {name}> "), &typed)?;
+            typed = read_line(output, &format!("  {name}> "), &typed)?;
             let Some(text) = Some(typed.clone()).filter(|text| !text.is_empty()).or(default.clone()) else {
                 if property.is_required {
                     continue;
@@ -99,7 +108,7 @@ pub fn ask_fields(schema: Json<'_>, fields: &[Property], earlier: &[Word], asser
                 words.extend(answer);
                 break;
             }
-            screen::say(&format!("      {}", screen::err().styled(Style::Bad, &faults)));
+            output.say(&format!("      {}", output.stderr_paint().styled(Style::Bad, &faults)));
             typed.clear();
         }
     }

@@ -8,7 +8,7 @@ use url::Url;
 use crate::{
     cli::{
         prompt::{Terminal, keyboard::confirm},
-        render::{inline, screen},
+        render::inline,
     },
     client::{browser, oauth::User},
     support::os,
@@ -16,24 +16,25 @@ use crate::{
 
 impl User for Terminal {
     fn is_present(&self) -> bool {
-        screen::is_interactive() && !self.is_busy.load(Ordering::Relaxed)
+        self.output.is_interactive() && !self.is_busy.load(Ordering::Relaxed)
     }
 
     fn agrees(&self, question: String) -> BoxFuture<'_, bool> {
         self.has_spoken.store(true, Ordering::Relaxed);
-        tokio::task::spawn_blocking(move || confirm(&question)).map(|agreed| agreed.unwrap_or(false)).boxed()
+        let output = self.output.clone();
+        tokio::task::spawn_blocking(move || confirm(&output, &question)).map(|agreed| agreed.unwrap_or(false)).boxed()
     }
 
     fn visit(&self, page: Url) -> BoxFuture<'_, String> {
         self.has_spoken.store(true, Ordering::Relaxed);
-        screen::clear_status();
-        screen::say(&format!("To log in, open this page:\n\n{}\n", inline(page.as_str())));
+        self.output.clear_status();
+        self.output.say(&format!("To log in, open this page:\n\n{}\n", inline(page.as_str())));
         if !browser::open(&page) {
-            screen::note("no browser could be started; set BROWSER to choose one");
+            self.output.note("no browser could be started; set BROWSER to choose one");
         }
         let mut takes_paste = self.is_present() || self.owns_stdin.load(Ordering::Relaxed);
         if self.is_present() {
-            screen::say("If the browser is on another machine, paste here the URL that it ends on.");
+            self.output.say("If the browser is on another machine, paste here the URL that it ends on.");
         }
         // A read is started only when a line is there, since it could not be called off.
         let paste = async move {

@@ -14,14 +14,19 @@ use url::Url;
 
 use super::prompt::keyboard::{ask_fields, confirm, read_line};
 use crate::{
-    cli::render::{Style, content, inline, screen},
+    cli::{
+        output::Output,
+        render::{Style, content, inline},
+    },
     client::{Asker, Verdict, form_violations},
     schema::{Wants, arguments},
     support::json::Json,
 };
 
-#[derive(Default)]
 pub struct Terminal {
+    pub output: Output,
+    /// The status of a task that was last printed as a line.
+    last_status: Mutex<String>,
     server: Mutex<String>,
     /// Held for the length of a question, so that two never share the keyboard.
     turn: Mutex<()>,
@@ -36,6 +41,19 @@ pub struct Terminal {
 }
 
 impl Terminal {
+    pub fn new(output: Output) -> Self {
+        Self {
+            output,
+            last_status: Mutex::default(),
+            server: Mutex::default(),
+            turn: Mutex::default(),
+            is_stale: AtomicBool::new(false),
+            is_busy: AtomicBool::new(false),
+            has_spoken: AtomicBool::new(false),
+            owns_stdin: AtomicBool::new(false),
+        }
+    }
+
     pub fn set_server(&self, name: String) {
         *self.server.lock() = name;
     }
@@ -52,12 +70,16 @@ impl Terminal {
     }
 
     fn ask<T>(&self, verb: &str, message: &str, ask: impl FnOnce() -> T) -> Option<T> {
-        (screen::is_interactive() && !self.is_busy.load(Ordering::Relaxed)).then(|| {
+        (self.output.is_interactive() && !self.is_busy.load(Ordering::Relaxed)).then(|| {
             let _turn = self.turn.lock();
             self.is_stale.store(false, Ordering::Relaxed);
-            screen::clear_status();
+            self.output.clear_status();
             let who = format!("{} {verb}:", self.server.lock());
-            screen::say(&format!("{} {}", screen::err().styled(Style::Warn, &who), screen::err().block(2, message)));
+            self.output.say(&format!(
+                "{} {}",
+                self.output.stderr_paint().styled(Style::Warn, &who),
+                self.output.stderr_paint().block(2, message)
+            ));
             ask()
         })
     }
@@ -68,20 +90,25 @@ impl Asker for Terminal {
         self.ask("asks", message, || {
             let fields = Wants::of(Some(schema)).properties();
             if !fields.is_empty() {
-                screen::say(&screen::err().dim("  (Enter takes the default; Ctrl-D declines)"));
+                self.output.say(&self.output.stderr_paint().dim("  (Enter takes the default; Ctrl-D declines)"));
             }
             let mut words = Vec::new();
             loop {
-                let Some(answered) = ask_fields(schema, &fields, &words, true) else { return Verdict::Decline };
+                let Some(answered) = ask_fields(&self.output, schema, &fields, &words, true) else {
+                    return Verdict::Decline;
+                };
                 words = answered;
                 let Ok(content) = arguments::build(&words, Some(schema)) else { return Verdict::Cancel };
-                screen::say(&format!("  {}", crate::cli::render::json::pretty(screen::err(), content.view(), 2, true)));
+                self.output.say(&format!(
+                    "  {}",
+                    crate::cli::render::json::pretty(self.output.stderr_paint(), content.view(), 2, true)
+                ));
                 let faults = form_violations(schema, content.view());
                 if !faults.is_empty() {
-                    screen::warn(&faults);
+                    self.output.warn(&faults);
                 }
                 loop {
-                    let choice = read_line("  Send? [y]es, [e]dit, [n]o, [c]ancel: ", "");
+                    let choice = read_line(&self.output, "  Send? [y]es, [e]dit, [n]o, [c]ancel: ", "");
                     match choice.map(|choice| choice.trim().to_lowercase()).as_deref() {
                         Some("y" | "yes") => return Verdict::Accept(content.view().text().to_owned()),
                         Some("n" | "no") | None => return Verdict::Decline,
@@ -96,16 +123,17 @@ impl Asker for Terminal {
 
     fn visit(&self, message: &str, url: &Url) -> Option<Verdict<()>> {
         self.ask("asks you to visit a page", message, || {
-            let (paint, host) = (screen::err(), url.host_str().unwrap_or_default());
-            screen::say(&format!("  {}\n  on the site {}", inline(url.as_str()), paint.styled(Style::Name, host)));
+            let (paint, host) = (self.output.stderr_paint(), url.host_str().unwrap_or_default());
+            self.output.say(&format!("  {}\n  on the site {}", inline(url.as_str()), paint.styled(Style::Name, host)));
             if host.contains("xn--") {
-                screen::warn("that name is Punycode, and may imitate another");
+                self.output.warn("that name is Punycode, and may imitate another");
             }
-            if !confirm("  Open it?") {
+            if !confirm(&self.output, "  Open it?") {
                 return Verdict::Decline;
             }
             crate::client::browser::open(url);
-            read_line("  Press Enter when you are done there. ", "").map_or(Verdict::Cancel, |_| Verdict::Accept(()))
+            read_line(&self.output, "  Press Enter when you are done there. ", "")
+                .map_or(Verdict::Cancel, |_| Verdict::Accept(()))
         })
     }
 
@@ -117,7 +145,7 @@ impl Asker for Terminal {
             .into_bytes();
         let _ = content::write(&mut shown, crate::cli::render::Paint::PLAIN, &content::pieces(request));
         self.ask("asks for a model's reply to", &String::from_utf8_lossy(&shown), || {
-            read_line("  reply (empty declines)> ", "")
+            read_line(&self.output, "  reply (empty declines)> ", "")
                 .filter(|reply| !reply.is_empty())
                 .map_or(Verdict::Decline, Verdict::Accept)
         })
@@ -125,10 +153,12 @@ impl Asker for Terminal {
 
     fn roots(&self) -> Option<Vec<PathBuf>> {
         self.ask("asks", "which folders it should work in", || {
-            let typed = std::iter::from_fn(|| read_line("  folder (empty ends)> ", "").filter(|line| !line.is_empty()));
+            let typed = std::iter::from_fn(|| {
+                read_line(&self.output, "  folder (empty ends)> ", "").filter(|line| !line.is_empty())
+            });
             let found = |typed: String| {
                 std::fs::canonicalize(&typed)
-                    .inspect_err(|error| screen::warn(&format!("cannot share {typed}: {error}")))
+                    .inspect_err(|error| self.output.warn(&format!("cannot share {typed}: {error}")))
                     .ok()
             };
             typed.filter_map(found).collect()
@@ -137,21 +167,20 @@ impl Asker for Terminal {
 
     fn withdrawn(&self) {
         if self.turn.is_locked() && !self.is_stale.swap(true, Ordering::Relaxed) {
-            screen::say("\r\nthe question no longer applies; press Ctrl-D\r");
+            self.output.say("\r\nthe question no longer applies; press Ctrl-D\r");
         }
     }
 
     fn warn(&self, text: &str) {
-        screen::warn(text);
+        self.output.warn(text);
     }
 
     fn status(&self, text: &str) {
-        static LAST: Mutex<String> = Mutex::new(String::new());
-        if !screen::status(text, None)
-            && std::mem::replace(&mut *LAST.lock(), text.to_owned()) != text
-            && !screen::settings().is_quiet
+        if !self.output.status(text, None)
+            && std::mem::replace(&mut *self.last_status.lock(), text.to_owned()) != text
+            && !self.output.is_quiet()
         {
-            screen::say(&format!("{} {}", screen::err().dim("progress:"), inline(text)));
+            self.output.say(&format!("{} {}", self.output.stderr_paint().dim("progress:"), inline(text)));
         }
     }
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    cli::{input::take_stdin, render::screen},
+    cli::{input::take_stdin, output::Output},
     debug::recording::{BadLine, Decoder, LINE_START, VERSION},
     protocol::{
         event::Event,
@@ -92,14 +92,14 @@ impl Reader {
     }
 
     /// The event of a last line that has no newline. Says which lines could not be read.
-    pub fn finish(&mut self) -> Result<Option<Event>> {
+    pub fn finish(&mut self, output: &Output) -> Result<Option<Event>> {
         let rest = self.lines.take_rest();
         let last = self.decode(&rest)?;
         if self.decoder.started.is_none() {
             return Err(self.not_a_recording());
         }
         if let Some(first) = self.damaged.first() {
-            screen::warn(&format!(
+            output.warn(&format!(
                 "{} of {} cannot be read, from line {first} on, as when a run is killed while it writes",
                 count(self.damaged.len(), "line"),
                 self.path.display()
@@ -109,9 +109,9 @@ impl Reader {
     }
 }
 
-pub fn load(path: &Path) -> Result<Vec<Event>> {
+pub fn load(output: &Output, path: &Path) -> Result<Vec<Event>> {
     let mut reader = Reader::open(path)?;
     let mut events = std::iter::from_fn(|| reader.next_event().transpose()).collect::<Result<Vec<_>>>()?;
-    events.extend(reader.finish()?);
+    events.extend(reader.finish(output)?);
     Ok(events)
 }

@@ -9,7 +9,7 @@ use std::{
 use parking_lot::Mutex;
 
 use crate::{
-    cli::render::screen,
+    cli::output::Output,
     client::trace::Sink,
     debug::recording::{LINE_START, event_line, start_line},
     protocol::event::Event,
@@ -20,6 +20,7 @@ use crate::{
 };
 
 pub struct Recorder {
+    output: Output,
     run: String,
     path: PathBuf,
     /// `None` once a write has failed.
@@ -28,7 +29,7 @@ pub struct Recorder {
 
 impl Recorder {
     /// Each event is one appending write, so runs can share the file and a kill loses at most a line.
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(output: &Output, path: &Path) -> Result<Self> {
         let failed = |error| Problem::file("record to", path, error);
         let mut file = os::private_file().create(true).append(true).open(path).map_err(failed)?;
         let existing = file.metadata().map_err(failed)?;
@@ -50,14 +51,14 @@ impl Recorder {
         let run = format!("{:x}-{:x}", std::process::id(), now.as_microsecond() % (1 << 24));
         let ends_whole = !has_content || last_byte(path) == Some(b'\n');
         let opened = file.write_all(&[if ends_whole { &b""[..] } else { b"\n" }, &start_line(&run, now)].concat());
-        let recorder = Self { run, path: path.to_owned(), file: Mutex::new(Some(file)) };
+        let recorder = Self { output: output.clone(), run, path: path.to_owned(), file: Mutex::new(Some(file)) };
         opened.err().inspect(|error| recorder.give_up(error));
         Ok(recorder)
     }
 
     fn give_up(&self, error: &std::io::Error) {
         if self.file.lock().take().is_some() {
-            screen::warn(&format!("the recording to {} has stopped: {error}", self.path.display()));
+            self.output.warn(&format!("the recording to {} has stopped: {error}", self.path.display()));
         }
     }
 }

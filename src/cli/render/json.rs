@@ -5,11 +5,9 @@ use std::{
     io::{self, Write},
 };
 
-use super::{Paint, Style, paint::is_unsafe, screen};
+use super::{Paint, Style, paint::is_unsafe};
 use crate::support::{
-    json::{Json, JsonBuf, Kind, Object},
-    problem::Result,
-    secret::mask,
+    json::{Json, Kind},
     text::size,
 };
 
@@ -37,24 +35,6 @@ pub fn write(out: &mut dyn Write, paint: Paint, value: Json<'_>) -> io::Result<(
 pub fn write_pretty(out: &mut dyn Write, paint: Paint, value: Json<'_>) -> io::Result<()> {
     Printer { out, paint, lines_left: usize::MAX, longest_string: usize::MAX }.value(value, 0, 0, false)?;
     writeln!(out)
-}
-
-/// Prints a result that is JSON text of our own assembly.
-pub fn print_text(text: String) -> Result<()> {
-    screen::result(|out, paint| match (paint.is_terminal || paint.has_color).then(|| JsonBuf::parse(text.as_str())) {
-        Some(Ok(value)) => write_pretty(out, paint, value.view()),
-        _ => writeln!(out, "{text}"),
-    })
-}
-
-/// Prints a report of ours, which is masked.
-pub fn print_report(report: &Object) -> Result<()> {
-    print_text(safe(&mask(&report.to_text())).into_owned())
-}
-
-/// Prints a short outcome, as a sentence or as JSON.
-pub fn print_either(text: &str, object: &Object) -> Result<()> {
-    if screen::settings().is_json { print_report(object) } else { screen::report(&super::inline(text)) }
 }
 
 /// A value laid out from a column on. Unless `is_whole`, long strings and long values are cut.

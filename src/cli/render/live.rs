@@ -10,9 +10,10 @@ use parking_lot::Mutex;
 use super::{
     Paint, Style,
     frames::{Detail, FrameView},
-    inline, screen,
+    inline,
 };
 use crate::{
+    cli::output::Output,
     client::trace::Sink,
     protocol::{
         event::{Direction, Event, EventKind},
@@ -28,6 +29,7 @@ const PROGRESS_PACE: (Duration, Duration) = (Duration::from_millis(30), Duration
 pub struct Live(Mutex<State>);
 
 struct State {
+    output: Output,
     frames: FrameView,
     detail: Option<Detail>,
     /// The least severe level that is shown, as a position in `LOG_LEVELS`.
@@ -40,11 +42,12 @@ struct State {
 }
 
 impl Live {
-    pub fn new(detail: Option<Detail>) -> Self {
-        let frames = FrameView::new(screen::err());
+    pub fn new(output: Output) -> Self {
+        let frames = FrameView::new(output.stderr_paint());
         Self(Mutex::new(State {
             frames,
-            detail,
+            detail: output.detail(),
+            output,
             log_level: severity("warning"),
             warned: HashSet::new(),
             last_progress: None,
@@ -85,8 +88,9 @@ impl Live {
 impl Sink for Live {
     fn event(&self, event: &Event) {
         let mut state = self.0.lock();
+        let output = state.output.clone();
         if let Some(text) = state.detail.and_then(|detail| state.frames.show(event, detail)) {
-            screen::say(&text);
+            output.say(&text);
         }
         if state.shows_only_frames {
             return;
@@ -99,9 +103,9 @@ impl Sink for Live {
             defects
                 .iter()
                 .filter(|defect| state.warned.insert(defect.kind))
-                .for_each(|defect| screen::warn(&warning(defect)));
+                .for_each(|defect| output.warn(&warning(defect)));
         }
-        if screen::settings().is_quiet {
+        if output.is_quiet() {
             return;
         }
         for message in event.messages(Direction::ToClient) {
@@ -110,7 +114,7 @@ impl Sink for Live {
                 "notifications/message" => {
                     let level = message.param("level").and_then(|level| severity(&level.plain()));
                     if state.log_level.is_some_and(|least| level.is_none_or(|level| level >= least)) {
-                        screen::say(&notification(screen::err(), message));
+                        output.say(&notification(output.stderr_paint(), message));
                     }
                 }
                 _ => {}
@@ -123,7 +127,7 @@ impl State {
     fn progress(&mut self, message: &Message) {
         let number = |key| message.param(key).and_then(Json::as_f64);
         let (done, total) = (number("progress").unwrap_or(0.0), number("total").filter(|total| *total > 0.0));
-        let pace = if screen::err().is_terminal { PROGRESS_PACE.0 } else { PROGRESS_PACE.1 };
+        let pace = if self.output.stderr_paint().is_terminal { PROGRESS_PACE.0 } else { PROGRESS_PACE.1 };
         if self.last_progress.is_some_and(|last| last.elapsed() < pace) && total != Some(done) {
             return;
         }
@@ -131,8 +135,8 @@ impl State {
         let words =
             message.param("message").map(|words| format!(" {}", preview(&*words.plain(), 200))).unwrap_or_default();
         let text = total.map_or_else(|| format!("{done}{words}"), |total| format!("{done}/{total}{words}"));
-        if !screen::status(&text, total.map(|total| done / total)) {
-            screen::say(&format!("{} {}", screen::err().dim("progress:"), inline(&text)));
+        if !self.output.status(&text, total.map(|total| done / total)) {
+            self.output.say(&format!("{} {}", self.output.stderr_paint().dim("progress:"), inline(&text)));
         }
     }
 }

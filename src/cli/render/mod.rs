@@ -13,7 +13,6 @@ pub mod json;
 pub mod live;
 mod paint;
 pub mod problem;
-pub mod screen;
 pub mod servers;
 pub mod timeline;
 

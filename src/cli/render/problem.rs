@@ -1,6 +1,6 @@
 //! Errors: what happened, what was seen, and what to do.
 
-use super::{Paint, Style, inline, screen};
+use super::{Paint, Style, inline};
 use crate::support::{
     json::{Object, to_text},
     problem::{Evidence, Problem},
@@ -30,14 +30,4 @@ pub fn human(paint: Paint, problem: &Problem) -> String {
 
 pub fn json(problem: &Problem) -> String {
     super::json::safe(&Object::new().text("error", to_text(problem)).to_text()).into_owned()
-}
-
-/// Prints a failure to stderr, in the form that was asked for.
-pub fn print(problem: &Problem) {
-    screen::clear_status();
-    if screen::settings().is_json {
-        screen::say(&json(problem));
-    } else if !problem.is_reported {
-        screen::say(&human(screen::err(), problem));
-    }
 }

@@ -23,7 +23,7 @@ use crate::{
     cli::{
         input::take_stdin,
         prompt::{Terminal, keyboard::prompt_for_editor},
-        render::{Style, fit, inline, screen},
+        render::{Style, fit, inline},
         session::Session,
     },
     client::Request,
@@ -76,16 +76,18 @@ impl Keyboard {
             });
         });
 
+        let output = session.plan.output.clone();
         let file = history::file_for(&session.plan.target);
         let (prompts, wanted) = blocking::channel::<String>();
         std::thread::spawn(move || {
             file.iter().for_each(|file| _ = editor.load_history(file));
             for name in wanted {
-                let (plain, painted) = (format!("{name}> "), format!("{}> ", screen::err().styled(Style::Name, &name)));
+                let (plain, painted) =
+                    (format!("{name}> "), format!("{}> ", output.stderr_paint().styled(Style::Name, &name)));
                 let line = match editor.readline(&(prompt_for_editor(&plain), &*painted)) {
                     Err(ReadlineError::Interrupted) => Some(String::new()),
                     Err(ReadlineError::Io(error)) if error.kind() == ErrorKind::InvalidData => {
-                        screen::warn("the line was dropped, because the terminal sent text that is not UTF-8");
+                        output.warn("the line was dropped, because the terminal sent text that is not UTF-8");
                         Some(String::new())
                     }
                     line => line.ok(),
@@ -107,12 +109,12 @@ impl Keyboard {
         struct Shown(Arc<Terminal>);
         impl Drop for Shown {
             fn drop(&mut self) {
-                screen::print_through(None);
+                self.0.output.print_through(None);
                 self.0.is_busy.store(false, Ordering::Relaxed);
             }
         }
         let above = self.above.clone();
-        screen::print_through(Some(Box::new(move |text| _ = above.try_send(text))));
+        session.plan.output.print_through(Some(Box::new(move |text| _ = above.try_send(text))));
         session.plan.terminal.is_busy.store(true, Ordering::Relaxed);
         let _ = self.prompts.send(for_editor(&session.client.identity.name(), 20));
         Shown(session.plan.terminal.clone())
@@ -123,7 +125,7 @@ impl Keyboard {
     }
 }
 
-/// The editor writes to the terminal itself, so `screen` cannot mask a server's text for it.
+/// The editor writes to the terminal itself, so `Output` cannot mask a server's text for it.
 fn for_editor(text: &str, columns: usize) -> String {
     fit(&inline(&mask(text)), columns).into()
 }
@@ -173,7 +175,7 @@ impl Hinter for Assistant {
 
 impl Highlighter for Assistant {
     fn highlight_hint<'h>(&self, hint: &'h str) -> Cow<'h, str> {
-        screen::err().dim(hint).into()
+        self.state.output.stderr_paint().dim(hint).into()
     }
 }
 

@@ -10,7 +10,8 @@ use crate::{
         actions::{Action, Call, Describe, Init, List, Prompt, Raw, Read},
         destination::Destination,
         input::parse_words,
-        render::{frames::Detail, json, screen, visible},
+        output::Output,
+        render::{frames::Detail, visible},
         session::Session,
     },
     client::Interest,
@@ -96,13 +97,14 @@ pub fn is_command(word: &str) -> bool {
 }
 
 pub async fn run(line: &str, session: &Session, state: &State) -> Result<Step> {
+    let output = &session.plan.output;
     let mut words = split(line).whole()?;
     match words.first() {
         None => return Ok(Step::Blank),
         Some(first) if !is_command(first) => words.insert(0, "call".to_owned()),
         Some(first) => {
             if session.client.cached(ListKind::Tools).is_some_and(|tools| tools.find(first).is_some()) {
-                screen::warn(&format!(
+                output.warn(&format!(
                     "this is the REPL's own `{first}`; the server's tool of that name is `call {first}`"
                 ));
             }
@@ -119,19 +121,19 @@ pub async fn run(line: &str, session: &Session, state: &State) -> Result<Step> {
         Line::command().try_get_matches_from(words).and_then(|mut matches| Line::from_arg_matches_mut(&mut matches));
     match parsed {
         Ok(line) => {
-            screen::set_json(screen::settings().is_json || line.json);
+            output.set_json(output.is_json() || line.json);
             line.command.run(session, state).await
         }
-        Err(help) if !help.use_stderr() => tell("help", help.render().to_string()),
+        Err(help) if !help.use_stderr() => tell(output, "help", help.render().to_string()),
         Err(error) => Err(crate::cli::argv::usage_problem(&error).hint("`help` lists the commands")),
     }
 }
 
 /// A small answer of the REPL's own.
-fn tell(key: &str, text: String) -> Result<Step> {
-    match screen::settings().is_json {
-        true => json::print_report(&Object::new().value(key, text)),
-        false => screen::report(&visible(&text)),
+fn tell(output: &Output, key: &str, text: String) -> Result<Step> {
+    match output.is_json() {
+        true => output.json_report(&Object::new().value(key, text)),
+        false => output.report(&visible(&text)),
     }
     .map(|()| Step::Done)
 }
@@ -143,6 +145,7 @@ async fn act(action: impl Action, session: &Session, state: &State) -> Result<St
 
 impl Command {
     async fn run(self, session: &Session, state: &State) -> Result<Step> {
+        let output = &session.plan.output;
         match self {
             Self::Call(action) => return act(action, session, state).await,
             Self::Read(action) => return act(action, session, state).await,
@@ -155,7 +158,7 @@ impl Command {
                 let started = Instant::now();
                 state.start_noting();
                 session.client.ping().await?;
-                return tell("ping", format!("answered in {}", duration(started.elapsed())));
+                return tell(output, "ping", format!("answered in {}", duration(started.elapsed())));
             }
             Self::Watch { uris } => watch(uris, state).await?,
             Self::Log { level } => {
@@ -164,13 +167,13 @@ impl Command {
                 *state.log_level.lock() = Some(level);
             }
             Self::Frames { switch } => session.plan.live.set_detail((switch == "on").then_some(Detail::Frames)),
-            Self::Last => return last(state),
+            Self::Last => return last(output, state),
             Self::Save { file } => {
                 let result = session.last_result.borrow().clone();
                 let result = result.ok_or_else(|| {
                     Problem::usage("there is no result to save yet").hint("first run call, read, prompt or raw")
                 })?;
-                Destination::save(&file, result.view())?;
+                Destination::save(output, &file, result.view())?;
             }
             Self::Reconnect => return Ok(Step::Reconnect),
             Self::Quit => return Ok(Step::Quit),
@@ -189,21 +192,21 @@ async fn watch(uris: Vec<String>, state: &State) -> Result<()> {
     outcome.inspect_err(|_| _ = state.interest.send_replace(before))
 }
 
-fn last(state: &State) -> Result<Step> {
+fn last(output: &Output, state: &State) -> Result<Step> {
     let frames = state.last_exchange();
     if frames.is_empty() {
         return Err(Problem::usage("nothing has been sent yet").hint("first run a command that goes to the server"));
     }
-    if screen::settings().is_json {
+    if output.is_json() {
         let entries = frames.iter().flat_map(|(direction, frame)| {
             frame.messages.iter().map(|message| {
                 Object::new().value("from", direction.sender()).json("message", message.json.view()).to_text()
             })
         });
-        return json::print_report(&Object::new().text("last", array(entries))).map(|()| Step::Done);
+        return output.json_report(&Object::new().text("last", array(entries))).map(|()| Step::Done);
     }
     let lines = frames
         .iter()
         .map(|(direction, frame)| format!("{} {}\n", direction.arrow(), String::from_utf8_lossy(&frame.bytes)));
-    tell("last", lines.collect())
+    tell(output, "last", lines.collect())
 }

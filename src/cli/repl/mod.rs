@@ -17,8 +17,8 @@ use state::State;
 
 use crate::{
     cli::{
-        flags::OutputFlags,
-        render::{Style, inline, problem, screen},
+        output::Output,
+        render::{Style, inline, problem},
         session::{Server, Session},
         signals::{interrupted, until_stopped},
     },
@@ -46,6 +46,7 @@ enum Input {
 }
 
 struct Loop {
+    output: Output,
     input: Input,
     state: Arc<State>,
     keeps_going: bool,
@@ -57,9 +58,9 @@ struct Loop {
 }
 
 impl Repl {
-    pub async fn run(self, output: &OutputFlags) -> Result<()> {
+    pub async fn run(self, output: &Output) -> Result<()> {
         let mut plan = self.server.prepare(output)?;
-        let state = Arc::new(State::default());
+        let state = Arc::new(State::new(output.clone()));
         plan.trace = plan.trace.with(state.clone());
         let mut session = Session::open(plan, true).await?;
         let input = match std::io::stdin().is_terminal() {
@@ -68,10 +69,18 @@ impl Repl {
         };
         let outcome = match input {
             Ok(input) => {
-                let (keeps_going, is_json) = (self.keep_going, output.json);
-                Loop { input, state, keeps_going, is_json, first_failure: None, failed_reconnect: None }
-                    .run(&mut session)
-                    .await
+                let (keeps_going, is_json) = (self.keep_going, output.is_json());
+                Loop {
+                    output: output.clone(),
+                    input,
+                    state,
+                    keeps_going,
+                    is_json,
+                    first_failure: None,
+                    failed_reconnect: None,
+                }
+                .run(&mut session)
+                .await
             }
             Err(problem) => Err(problem),
         };
@@ -88,11 +97,11 @@ impl Loop {
     async fn run(mut self, session: &mut Session) -> Result<()> {
         if self.is_interactive() {
             self.refresh(session).await;
-            let paint = screen::err();
+            let paint = self.output.stderr_paint();
             let client = &session.client;
             let about = format!("({}, {}): {}", client.revision(), client.transport, self.state.catalogue().summary());
-            screen::say(&format!("{} {}", paint.styled(Style::Name, &client.identity.name()), inline(&about)));
-            screen::say(&paint.dim("Type a tool's name, or help. Tab completes, Ctrl-D quits."));
+            self.output.say(&format!("{} {}", paint.styled(Style::Name, &client.identity.name()), inline(&about)));
+            self.output.say(&paint.dim("Type a tool's name, or help. Tab completes, Ctrl-D quits."));
         }
         loop {
             let (state, follows_lists) = (self.state.clone(), self.is_interactive());
@@ -103,7 +112,7 @@ impl Loop {
             if step == Step::Quit {
                 return self.first_failure.map_or(Ok(()), |problem| Err(problem.reported()));
             }
-            let printed = screen::results_printed();
+            let printed = self.output.results_printed();
             let outcome = self.reconnect(session).await;
             self.failed_reconnect = outcome.clone().err();
             self.conclude(outcome, printed)?;
@@ -114,20 +123,20 @@ impl Loop {
     async fn serve(&mut self, session: &Session) -> Result<Step> {
         let mut knows_of_end = session.client.connection.ended().is_some();
         loop {
-            screen::set_json(self.is_json);
+            self.output.set_json(self.is_json);
             let Some(line) =
                 until_stopped(self.next_line(session, &mut knows_of_end)).await.map_err(|_| interrupted())??
             else {
                 return Ok(Step::Quit);
             };
-            let printed = screen::results_printed();
+            let printed = self.output.results_printed();
             self.state.start_line();
             let started = session.client.connection.clock().now();
             let outcome = match until_stopped(line::run(&line, session, &self.state)).await {
                 Ok(outcome) => outcome,
                 Err(Stop::Interrupt) if self.is_interactive() => {
-                    screen::clear_status();
-                    screen::note(if self.state.has_called() {
+                    self.output.clear_status();
+                    self.output.note(if self.state.has_called() {
                         "cancelled; the tool may have run"
                     } else {
                         "cancelled"
@@ -136,7 +145,7 @@ impl Loop {
                 }
                 Err(_) => return Err(interrupted()),
             };
-            screen::clear_status();
+            self.output.clear_status();
             self.state.stop_noting();
             session.plan.terminal.wait_for_keyboard().await;
             match outcome {
@@ -144,7 +153,7 @@ impl Loop {
                 Ok(Step::Blank) => continue,
                 Ok(Step::Timed) if self.is_interactive() => {
                     let taken = session.client.connection.clock().now() - started;
-                    screen::say(&screen::err().dim(&format!("({})", duration(taken))));
+                    self.output.say(&self.output.stderr_paint().dim(&format!("({})", duration(taken))));
                 }
                 _ => {}
             }
@@ -181,11 +190,11 @@ impl Loop {
                 },
                 () = self.state.list_changed.notified() => {
                     let changes = self.state.refresh(&session.client).await.unwrap_or_else(|problem| problem.message.clone());
-                    (!changes.is_empty()).then(|| screen::note(&changes));
+                    (!changes.is_empty()).then(|| self.output.note(&changes));
                 }
                 ended = session.client.connection.transport.ended(), if !*knows_of_end => {
                     *knows_of_end = true;
-                    problem::print(&ended.clone().hint("`reconnect` starts it again"));
+                    self.output.problem(&ended.clone().hint("`reconnect` starts it again"));
                 }
             }
         }
@@ -194,16 +203,16 @@ impl Loop {
     /// Reports how a line went. In a JSON script, each line gives exactly one line of stdout.
     fn conclude(&mut self, outcome: Result<()>, printed_before: usize) -> Result<()> {
         let Input::Script(script) = &self.input else {
-            outcome.err().iter().for_each(problem::print);
+            outcome.err().iter().for_each(|problem| self.output.problem(problem));
             return Ok(());
         };
         let outcome = outcome.map_err(|problem| problem.saw("line", script.line.to_string()));
-        if screen::settings().is_json && screen::results_printed() == printed_before {
-            screen::report(&outcome.as_ref().map_or_else(problem::json, |()| "{}".to_owned()))?;
+        if self.output.is_json() && self.output.results_printed() == printed_before {
+            self.output.report(&outcome.as_ref().map_or_else(problem::json, |()| "{}".to_owned()))?;
         }
         match outcome {
-            Err(problem) if self.keeps_going && !screen::has_reader_left() => {
-                problem::print(&problem);
+            Err(problem) if self.keeps_going && !self.output.has_reader_left() => {
+                self.output.problem(&problem);
                 self.first_failure.get_or_insert(problem);
                 Ok(())
             }
@@ -213,7 +222,7 @@ impl Loop {
 
     async fn refresh(&self, session: &Session) -> String {
         let refreshed = crate::cli::signals::interruptible(self.state.refresh(&session.client)).await;
-        refreshed.inspect_err(problem::print).unwrap_or_default()
+        refreshed.inspect_err(|problem| self.output.problem(problem)).unwrap_or_default()
     }
 
     async fn reconnect(&mut self, session: &mut Session) -> Result<()> {
@@ -235,7 +244,7 @@ impl Loop {
         } else {
             changes
         };
-        screen::note(&format!("reconnected in {}; {news}", duration(session.client.connect_time)));
+        self.output.note(&format!("reconnected in {}; {news}", duration(session.client.connect_time)));
         Ok(())
     }
 }

@@ -12,9 +12,9 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 
 use crate::{
-    cli::render::{
-        live::{is_news, notification},
-        screen,
+    cli::{
+        output::Output,
+        render::live::{is_news, notification},
     },
     client::{Client, Interest, trace::Sink},
     protocol::{
@@ -86,6 +86,7 @@ impl Catalogue {
 }
 
 pub struct State {
+    pub output: Output,
     catalogue: Mutex<Catalogue>,
     pub list_changed: Notify,
     /// What `watch` has asked for, and how the last attempt to subscribe went.
@@ -99,9 +100,10 @@ pub struct State {
     has_called: AtomicBool,
 }
 
-impl Default for State {
-    fn default() -> Self {
+impl State {
+    pub fn new(output: Output) -> Self {
         Self {
+            output,
             catalogue: Mutex::default(),
             list_changed: Notify::new(),
             interest: watch::Sender::new(None),
@@ -111,9 +113,7 @@ impl Default for State {
             has_called: AtomicBool::new(false),
         }
     }
-}
 
-impl State {
     pub fn catalogue(&self) -> Catalogue {
         self.catalogue.lock().clone()
     }
@@ -165,8 +165,8 @@ impl Sink for State {
                 method if method.ends_with("/list_changed") && self.catalogue.lock().is_loaded() => {
                     self.list_changed.notify_one()
                 }
-                _ if screen::settings().is_quiet => {}
-                _ => screen::say(&notification(screen::err(), message)),
+                _ if self.output.is_quiet() => {}
+                _ => self.output.say(&notification(self.output.stderr_paint(), message)),
             }
         }
     }

@@ -10,14 +10,14 @@ use clap::Args;
 use super::{
     argv::trailing_command,
     destination::Destination,
-    flags::{AnswerFlags, AuthFlags, ConnectFlags, OutputFlags},
+    flags::{AnswerFlags, AuthFlags, ConnectFlags},
     prompt::Terminal,
     recording::Recorder,
     session::resolve::{Resolved, resolve},
     signals::{interruptible, until_stopped},
 };
 use crate::{
-    cli::render::{live::Live, screen},
+    cli::{output::Output, render::live::Live},
     client::{Client, Inputs, Options, Timeouts, trace::Trace, transport::Target},
     protocol::TransportKind,
     support::{
@@ -64,6 +64,7 @@ pub struct Plan {
     pub target: Target,
     pub options: Options,
     pub trace: Trace,
+    pub output: Output,
     pub live: Arc<Live>,
     pub terminal: Arc<Terminal>,
 }
@@ -78,7 +79,7 @@ pub struct Session {
 }
 
 impl Server {
-    pub fn prepare(&self, output: &OutputFlags) -> Result<Plan> {
+    pub fn prepare(&self, output: &Output) -> Result<Plan> {
         self.flags.prepare(&self.word, output)
     }
 }
@@ -92,10 +93,10 @@ impl ServerFlags {
             || self.auth.has_credentials()
     }
 
-    pub fn prepare(&self, word: &str, output: &OutputFlags) -> Result<Plan> {
+    pub fn prepare(&self, word: &str, output: &Output) -> Result<Plan> {
         let flags = &self.connect;
-        let terminal = Arc::new(Terminal::default());
-        let Resolved { mut target, mut headers, oauth, timeout } = resolve(word, flags.config.as_ref())?;
+        let terminal = Arc::new(Terminal::new(output.clone()));
+        let Resolved { mut target, mut headers, oauth, timeout } = resolve(output, word, flags.config.as_ref())?;
         let mut options = Options {
             auth: self.auth.resolve(terminal.clone(), oauth)?,
             http: flags.http.resolve()?,
@@ -121,7 +122,7 @@ impl ServerFlags {
                 launch.cwd = flags.cwd.clone().or(launch.cwd.take());
             }
             _ if !flags.env.is_empty() || flags.cwd.is_some() => {
-                screen::warn("-e and --cwd apply only where a command is started")
+                output.warn("-e and --cwd apply only where a command is started")
             }
             _ => {}
         }
@@ -145,17 +146,26 @@ impl ServerFlags {
             .hint("leave --transport out"));
         }
         if is_command && !flags.http.header.is_empty() {
-            screen::warn("-H does nothing for a stdio server; -e KEY=VALUE gives it a variable");
+            output.warn("-H does nothing for a stdio server; -e KEY=VALUE gives it a variable");
         }
-        let live = Arc::new(Live::new(output.detail()));
+        let live = Arc::new(Live::new(output.clone()));
         if let Some(level) = &options.log_level {
             live.set_log_level(Some(level));
         }
-        let recorder = flags.record.as_deref().map(Recorder::open).transpose()?;
+        let recorder = flags.record.as_deref().map(|path| Recorder::open(output, path)).transpose()?;
         let trace = recorder
             .into_iter()
             .fold(Trace::default().with(live.clone()), |trace, recorder| trace.with(Arc::new(recorder)));
-        let mut plan = Plan { word: word.to_owned(), flags: flags.clone(), target, options, trace, live, terminal };
+        let mut plan = Plan {
+            word: word.to_owned(),
+            flags: flags.clone(),
+            target,
+            options,
+            trace,
+            live,
+            terminal,
+            output: output.clone(),
+        };
         plan.options.auth.login_command = crate::support::text::shell_line(plan.unmasked_line("login", Vec::new()));
         Ok(plan)
     }
@@ -168,12 +178,12 @@ impl Plan {
             Ok(client) => client,
             Err(_) => {
                 if !self.terminal.has_spoken.load(std::sync::atomic::Ordering::Relaxed) {
-                    screen::status("waiting for the server", None);
+                    self.output.status("waiting for the server", None);
                 }
                 connecting.await
             }
         };
-        screen::clear_status();
+        self.output.clear_status();
         client.inspect(|client| self.terminal.set_server(client.identity.name()))
     }
 
@@ -242,12 +252,12 @@ impl Session {
 
     pub fn deliver(&self, destination: &Destination, result: &JsonBuf) -> Result<()> {
         self.remember(result);
-        destination.deliver(result.view())
+        destination.deliver(&self.plan.output, result.view())
     }
 
     /// A second Ctrl-C does not wait for the server.
     pub async fn close(&self) {
-        screen::clear_status();
+        self.plan.output.clear_status();
 
         let _ = until_stopped(self.client.close()).await;
     }

@@ -9,8 +9,9 @@ use crate::{
     cli::{
         argv::trailing_command,
         flags::values::parse_header,
+        output::Output,
         prompt::keyboard::confirm,
-        render::{inline, screen, servers},
+        render::{inline, servers},
     },
     client::{
         Timeouts,
@@ -40,7 +41,7 @@ impl From<Target> for Resolved {
     }
 }
 
-pub fn resolve(word: &str, config: Option<&PathBuf>) -> Result<Resolved> {
+pub fn resolve(output: &Output, word: &str, config: Option<&PathBuf>) -> Result<Resolved> {
     if let Some(words) = trailing_command(word) {
         return Ok(Target::Command(Launch::new(words)).into());
     }
@@ -57,11 +58,11 @@ pub fn resolve(word: &str, config: Option<&PathBuf>) -> Result<Resolved> {
         // Hosts allow spaces in a name, which makes it look like a command.
         let may_be_name = named.is_none() && matches!(&target, Target::Command(launch) if is_no_program(launch));
         let configured = if may_be_name { Configured::load(None)? } else { Configured::default() };
-        return configured.find(word)?.map_or_else(|| Ok(target.into()), from_entry);
+        return configured.find(word)?.map_or_else(|| Ok(target.into()), |entry| from_entry(output, entry));
     }
     let configured = named.map_or_else(|| Configured::load(None), Ok)?;
     match configured.find(word)? {
-        Some(entry) => from_entry(entry),
+        Some(entry) => from_entry(output, entry),
         None => Err(unknown(word, &configured)),
     }
 }
@@ -91,27 +92,28 @@ fn unknown(word: &str, configured: &Configured) -> Problem {
 }
 
 /// A project's file may have come with a clone, so nothing in it is used unasked.
-fn ask_trust(entry: &Entry, definition: &Definition) -> Result<()> {
+fn ask_trust(output: &Output, entry: &Entry, definition: &Definition) -> Result<()> {
     let shown = servers::in_full(entry, definition);
     let refusal = Problem::new(
         Code::Untrusted,
         format!("the server {} comes from this project's files, and was not used", quoted(&entry.name)),
     )
     .hint(format!("if you trust it, add --config {}", shell_line([entry.source.path.to_string_lossy()])));
-    if !screen::is_interactive() {
+    if !output.is_interactive() {
         return Err(refusal.saw("in", entry.place()).saw("entry", shown));
     }
-    let (place, block) = (entry.place(), screen::err().block(2, &shown));
-    screen::say(&format!("{} defines {} as:\n  {block}", inline(&place), inline(&entry.name)));
-    confirm("Project files may have come with a clone. Use it?").then_some(()).ok_or(refusal)
+    let (place, block) = (entry.place(), output.stderr_paint().block(2, &shown));
+    output.say(&format!("{} defines {} as:\n  {block}", inline(&place), inline(&entry.name)));
+    confirm(output, "Project files may have come with a clone. Use it?").then_some(()).ok_or(refusal)
 }
 
-fn from_entry(entry: &Entry) -> Result<Resolved> {
+fn from_entry(output: &Output, entry: &Entry) -> Result<Resolved> {
     if let (true, Ok(definition)) = (entry.source.is_project, &entry.definition) {
-        ask_trust(entry, definition)?;
+        ask_trust(output, entry, definition)?;
     }
-    let (Definition { reach, oauth, timeout, .. }, warnings) = entry.resolve(&ask_input)?;
-    warnings.iter().take(3).for_each(|warning| screen::warn(&format!("{}: {warning}", entry.place())));
+    let (Definition { reach, oauth, timeout, .. }, warnings) =
+        entry.resolve(&|id, variable| ask_input(output, id, variable))?;
+    warnings.iter().take(3).for_each(|warning| output.warn(&format!("{}: {warning}", entry.place())));
     let in_entry = |problem: Problem| problem.saw("in", entry.place());
     let (target, headers) = match reach {
         Reach::Command { words, env, cwd, .. } => {
@@ -131,9 +133,9 @@ fn from_entry(entry: &Entry) -> Result<Resolved> {
 }
 
 /// An input is often a key, so it is never echoed.
-fn ask_input(id: &str, variable: &str) -> Option<String> {
-    screen::is_interactive().then_some(())?;
-    screen::say(&format!("The entry needs the input {} (or set {variable}). It is not shown as you type:", inline(id)));
+fn ask_input(output: &Output, id: &str, variable: &str) -> Option<String> {
+    output.is_interactive().then_some(())?;
+    output.say(&format!("The entry needs the input {} (or set {variable}). It is not shown as you type:", inline(id)));
     console::Term::stderr()
         .read_secure_line()
         .ok()
@@ -155,11 +157,12 @@ mod tests {
             (r#""timeout": -1, "tool_timeout_sec": "long""#, 60),
             (r#""tool_timeout_sec": 1e18"#, Timeouts::NONE.total.as_secs()),
         ];
+        let output = Output::new(Default::default());
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("servers.json");
         for (members, seconds) in cases {
             std::fs::write(&file, format!(r#"{{"servers": {{"s": {{"command": "x", {members}}}}}}}"#)).unwrap();
-            assert_eq!(resolve("s", Some(&file)).unwrap().timeout.as_secs(), seconds, "{members}");
+            assert_eq!(resolve(&output, "s", Some(&file)).unwrap().timeout.as_secs(), seconds, "{members}");
         }
     }
 }

@@ -112,14 +112,19 @@ impl Stage {
 }
 
 /// `write` puts one line on stdout.
-pub async fn serve_stdio(script: Script, trace: Trace, write: fn(String)) -> Result<()> {
+pub async fn serve_stdio(
+    script: Script,
+    trace: Trace,
+    write: impl Fn(String) + Clone + Send + Sync + 'static,
+) -> Result<()> {
     let stage = Stage::new(script, trace.clone());
     let waiting: Mutex<HashMap<String, AbortHandle>> = Mutex::default();
     let on_frame = move |event: &Event| {
         let EventKind::Frame(_, frame) = &event.kind else { return };
         for (request, play) in stage.hear(frame, None) {
-            let stage = stage.clone();
-            let mut performance = Box::pin(async move { stage.perform(play, write).await.into_iter().for_each(write) });
+            let (stage, write) = (stage.clone(), write.clone());
+            let mut performance =
+                Box::pin(async move { stage.perform(play, &write).await.into_iter().for_each(write) });
             // Played at once where nothing is asked, so that replies keep their order and outrun the end of input.
             if futures_util::FutureExt::now_or_never(&mut performance).is_none() {
                 let (task, mut waiting) = (tokio::spawn(performance).abort_handle(), waiting.lock());
