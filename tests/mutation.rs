@@ -116,7 +116,7 @@ proptest! {
         let schema = JsonBuf::parse(&*String::from_utf8_lossy(&schema)).unwrap_or_else(|_| JsonBuf::of(&true));
         if let Ok(built) = arguments::build(&words, Some(schema.view())) {
             prop_assert!(built.view().text().starts_with('{'), "not an object");
-            arguments::vet("tool", schema.view(), built.view());
+            arguments::validate("tool", schema.view(), built.view());
         }
     }
 

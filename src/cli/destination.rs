@@ -62,7 +62,7 @@ impl Destination {
                     // The tool has run, and this is the only copy of what it gave.
 
                     output.result(|out, paint| json::write(out, paint, result))?;
-                    return Err(unsaved.saw("result", "it is on stdout instead, as JSON"));
+                    return Err(unsaved.with_evidence("result", "it is on stdout instead, as JSON"));
                 }
                 if !has_binary {
                     return Ok(());

@@ -21,7 +21,7 @@ impl Timeouts {
 }
 
 /// Questions beyond this many in a counted second are not for a person. A flood of them must not stop the clock.
-const MOST_PAUSES_A_SECOND: usize = 32;
+const MAX_PAUSES_A_SECOND: usize = 32;
 
 pub struct Clock(Mutex<State>);
 
@@ -57,7 +57,7 @@ impl Clock {
         let now = self.now();
         let mut state = self.0.lock();
         state.recent = (now.as_secs(), if state.recent.0 == now.as_secs() { state.recent.1 + 1 } else { 1 });
-        if state.recent.1 > MOST_PAUSES_A_SECOND {
+        if state.recent.1 > MAX_PAUSES_A_SECOND {
             return None;
         }
         (state.counted, state.pauses) = (now, state.pauses + 1);

@@ -12,15 +12,15 @@ use super::{
     Client, Connection, Options,
     greet::Greeting,
     lists,
-    missed::{Missed, most_telling},
+    missed::{ConnectError, most_telling},
 };
 use crate::{
     client::{
         oauth::{Attempts, Authorizer},
         trace::{Collector, Trace},
         transport::{
-            Failure, Launch, Stdio, Target, Transport, daemon,
-            http::{OldSse, Origin, Streamable},
+            Launch, Stdio, Target, Transport, TransportError, daemon,
+            http::{LegacySse, Origin, Streamable},
         },
     },
     protocol::{
@@ -36,7 +36,7 @@ use crate::{
 };
 
 /// The wait for an `endpoint` event where nothing else suggests an HTTP+SSE server.
-const UNLIKELY_SSE_PATIENCE: Duration = Duration::from_millis(1500);
+const UNLIKELY_SSE_TIMEOUT: Duration = Duration::from_millis(1500);
 
 type Greeted = (Arc<Connection>, Identity);
 
@@ -98,7 +98,7 @@ impl Opening<'_> {
         let read = |raw: &serde_json::value::RawValue| JsonBuf::parse(raw.get()).ok();
         if let Some(why) = greeting.ended.and_then(|ended| Problem::from_json(read(&ended)?.view())) {
             return Err(Problem::new(Code::KeptConnection, format!("@{name} is dead: {why}"))
-                .saw_all(why.evidence.clone())
+                .with_all_evidence(why.evidence.clone())
                 .hint(format!("its state is lost; `mcpcli open SERVER --as {name}` starts it anew")));
         }
         let identity = read(&greeting.identity)
@@ -149,8 +149,8 @@ impl Opening<'_> {
             .await
         {
             Ok(identity) => return Ok((connection, identity)),
-            Err(Missed { probe, failure }) => {
-                Missed { probe: killed.cloned().map(Failure::from).or(probe), failure }.explain()
+            Err(ConnectError { probe, failure }) => {
+                ConnectError { probe: killed.cloned().map(TransportError::from).or(probe), failure }.explain()
             }
         };
         let has_read = !problem.evidence.iter().any(|seen| seen.label == "stdin");
@@ -163,7 +163,7 @@ impl Opening<'_> {
             && after_close.look(|events| events.iter().any(|event| !event.messages(Direction::ToClient).is_empty()))
         {
             let message = "the server's reply came only when its input ended, so it does not flush stdout, or reads all its input first";
-            return Err(Problem::new(Code::Unflushed, message).saw("at first", &problem.message));
+            return Err(Problem::new(Code::Unflushed, message).with_evidence("at first", &problem.message));
         }
         Err(if has_read {
             problem
@@ -177,7 +177,7 @@ impl Opening<'_> {
     /// Connects, and does so again each time that a refusal leads to a better token.
     async fn authorized(&self, origin: &Arc<Origin>, url: &Url, authorizer: Option<&Authorizer>) -> Result<Greeted> {
         let Some(authorizer) = authorizer else {
-            return self.over_http(origin, url, false).await.map_err(Missed::explain);
+            return self.over_http(origin, url, false).await.map_err(ConnectError::explain);
         };
         let mut attempts = Attempts::default();
         authorizer.keep_fresh().await;
@@ -194,14 +194,19 @@ impl Opening<'_> {
         }
     }
 
-    async fn over_http(&self, origin: &Arc<Origin>, url: &Url, stops_at_challenge: bool) -> Result<Greeted, Missed> {
+    async fn over_http(
+        &self,
+        origin: &Arc<Origin>,
+        url: &Url,
+        stops_at_challenge: bool,
+    ) -> Result<Greeted, ConnectError> {
         let pinned = self.options.transport;
         if pinned == Some(TransportKind::Sse) {
             let connection = self.open_sse(origin, url, self.options.timeouts.idle).await?;
             return self.greet_sse(connection).await;
         }
         let open = async |trace: &Trace| {
-            Ok::<_, Failure>(Transport::Http(Arc::new(Streamable::new(origin.clone(), url, trace))))
+            Ok::<_, TransportError>(Transport::Http(Arc::new(Streamable::new(origin.clone(), url, trace))))
         };
         let connection = Connection::open(&self.trace, self.options.host.clone(), open).await?;
         let missed = match (Greeting { connection: &connection, options: self.options, stops_at_challenge })
@@ -213,8 +218,8 @@ impl Opening<'_> {
         };
         connection.close().await;
         let is_likely = match &missed.failure {
-            Failure::OldTransport => true,
-            Failure::Refused(refusal)
+            TransportError::OldTransport => true,
+            TransportError::Http(refusal)
                 if matches!(refusal.status(), 200..300 | 400 | 404 | 405 | 415 | 422 | 500 | 501) =>
             {
                 matches!(refusal.status(), 404 | 405) && refusal.message.is_none()
@@ -226,13 +231,13 @@ impl Opening<'_> {
         }
         let idle = self.options.timeouts.idle;
         match self
-            .open_sse(origin, url, if is_likely && pinned.is_none() { idle } else { idle.min(UNLIKELY_SSE_PATIENCE) })
+            .open_sse(origin, url, if is_likely && pinned.is_none() { idle } else { idle.min(UNLIKELY_SSE_TIMEOUT) })
             .await
         {
             Ok(connection) if pinned.is_some() => {
                 connection.close().await;
                 let seen = Problem::from(missed.failure);
-                Err(Problem::from(Failure::OldTransport).saw_all(seen.evidence.clone()).into())
+                Err(Problem::from(TransportError::OldTransport).with_all_evidence(seen.evidence.clone()).into())
             }
             Ok(connection) => {
                 let greeted = self.greet_sse(connection).await?;
@@ -246,13 +251,19 @@ impl Opening<'_> {
         }
     }
 
-    async fn open_sse(&self, origin: &Arc<Origin>, url: &Url, patience: Duration) -> Result<Arc<Connection>, Failure> {
-        let open = async |trace: &Trace| OldSse::open(origin.clone(), url, patience, trace).await.map(Transport::Sse);
+    async fn open_sse(
+        &self,
+        origin: &Arc<Origin>,
+        url: &Url,
+        patience: Duration,
+    ) -> Result<Arc<Connection>, TransportError> {
+        let open =
+            async |trace: &Trace| LegacySse::open(origin.clone(), url, patience, trace).await.map(Transport::Sse);
         Connection::open(&self.trace, self.options.host.clone(), open).await
     }
 
     /// No revision without a handshake defines this transport, so it is probed only on request.
-    async fn greet_sse(&self, connection: Arc<Connection>) -> Result<Greeted, Missed> {
+    async fn greet_sse(&self, connection: Arc<Connection>) -> Result<Greeted, ConnectError> {
         let greeting = Greeting { connection: &connection, options: self.options, stops_at_challenge: false };
         let identity = greeting.run(self.options.protocol.is_some() && self.probes()).await?;
         Ok((connection, identity))

@@ -18,7 +18,7 @@ use tokio::{
 };
 use tokio_util::task::TaskTracker;
 
-use super::{Clock, Host, Manner, Timeouts, router::Router};
+use super::{Clock, RequestHandler, SendMode, Timeouts, router::Router};
 use crate::{
     client::{
         trace::Trace,
@@ -41,7 +41,7 @@ pub(super) const FAREWELL: Duration = Duration::from_secs(1);
 pub struct Connection {
     pub transport: Transport,
     pub trace: Trace,
-    pub(super) host: Arc<dyn Host>,
+    pub(super) host: Arc<dyn RequestHandler>,
     /// The filter in the last acknowledgement of a subscription.
     acknowledged: watch::Sender<Option<JsonBuf>>,
     pub(super) router: Arc<Router>,
@@ -57,7 +57,7 @@ impl Connection {
     /// `open` makes the transport, on a trace that this connection reads.
     pub async fn open<E>(
         trace: &Trace,
-        host: Arc<dyn Host>,
+        host: Arc<dyn RequestHandler>,
         open: impl AsyncFnOnce(&Trace) -> Result<Transport, E>,
     ) -> Result<Arc<Self>, E> {
         let router = Arc::new(Router::default());
@@ -120,7 +120,7 @@ impl Connection {
 
     /// Sends a last word on behalf of something that was dropped. Closing waits for it.
     pub(super) fn send_farewell(self: &Arc<Self>, outgoing: Outgoing) {
-        let mut exchange = self.start(outgoing, Manner::Probe, Timeouts::both(FAREWELL));
+        let mut exchange = self.start(outgoing, SendMode::Probe, Timeouts::both(FAREWELL));
         self.farewells.spawn(async move { _ = exchange.outcome().await });
     }
 

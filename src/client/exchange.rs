@@ -13,7 +13,7 @@ use tokio::{sync::SetOnce, task::AbortHandle, time::timeout};
 
 use super::{Connection, Request, Timeouts, connection::FAREWELL, router::Slot};
 use crate::{
-    client::transport::{Failure, Outgoing, Transport},
+    client::transport::{Outgoing, Transport, TransportError},
     protocol::{
         TransportKind,
         wire::{Message, ResponseHead, Role},
@@ -26,15 +26,15 @@ use crate::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Manner {
+pub enum SendMode {
     /// A proper request. If it is given up, it is cancelled.
-    Polite,
+    Normal,
     /// One that the server may not understand. A reply with no id is taken as its reply.
     Probe,
 }
 
 impl Connection {
-    pub fn start(self: &Arc<Self>, outgoing: Outgoing, manner: Manner, timeouts: Timeouts) -> Exchange {
+    pub fn start(self: &Arc<Self>, outgoing: Outgoing, manner: SendMode, timeouts: Timeouts) -> Exchange {
         let trace = self.trace.new_exchange();
         let message = outgoing.frame.message();
         let expects_reply = message.is_none_or(|message| message.role == Role::Request);
@@ -64,7 +64,7 @@ impl Connection {
                     return;
                 }
                 Ok(()) => Err(Problem::new(Code::BadMessage, "the response holds no reply to the request")
-                    .saw("unmatched", this.router.unmatched())
+                    .with_evidence("unmatched", this.router.unmatched())
                     .into()),
             };
             let _ = sending.outcome.set(outcome);
@@ -107,27 +107,27 @@ impl Exchange {
     }
 
     /// The reply, or `None` for a message that needs none. It may be awaited again after a `select!`.
-    pub async fn outcome(&mut self) -> Result<Option<Message>, Failure> {
+    pub async fn outcome(&mut self) -> Result<Option<Message>, TransportError> {
         let Timeouts { idle, total } = self.timeouts;
         let deadline = || self.slot.last_progress.lock().saturating_add(idle).min(self.started.saturating_add(total));
         tokio::select! {
             biased;
             outcome = self.slot.outcome.wait() => outcome.clone(),
             problem = self.connection.transport.ended() => {
-                Err(problem.clone().saw("unmatched", self.connection.router.unmatched()).into())
+                Err(problem.clone().with_evidence("unmatched", self.connection.router.unmatched()).into())
             }
             () = self.connection.clock().reach(deadline) => Err(self.explain_silence().into()),
         }
     }
 
     /// Waits until the transport has done its part, whether or not a reply is to follow.
-    pub async fn delivered(&mut self) -> Result<(), Failure> {
+    pub async fn delivered(&mut self) -> Result<(), TransportError> {
         let slot = self.slot.clone();
         tokio::select! { biased; outcome = self.outcome() => outcome.map(drop), _ = slot.is_delivered.wait() => Ok(()) }
     }
 
     /// The reply to a request.
-    pub async fn reply(&mut self) -> Result<Message, Failure> {
+    pub async fn reply(&mut self) -> Result<Message, TransportError> {
         self.outcome().await?.ok_or_else(|| Problem::usage("the message is not a request, so it has no reply").into())
     }
 
@@ -148,8 +148,8 @@ impl Exchange {
                 Problem::new(Code::Timeout, format!("{method} did not finish within the --max-time of {}", duration(total))).hint("allow more with --max-time")
             }
             Some(head) => Problem::new(Code::Buffered, format!("{silent}: its event stream opened and stayed empty, so a proxy probably buffers it, or the server is slow"))
-                .saw("server", head.header("server").unwrap_or_default()),
-            None if self.response().is_none() && let Some(proxy) = self.connection.router.last_stream().and_then(|head| Some(head.header("via").or(head.header("server").filter(|name| is_proxy(name)))?.into_owned())) => Problem::new(Code::Buffered, format!("{silent}, not even the head of its stream, so a proxy probably buffers it, or the server is slow")).saw("proxy", proxy),
+                .with_evidence("server", head.header("server").unwrap_or_default()),
+            None if self.response().is_none() && let Some(proxy) = self.connection.router.last_stream().and_then(|head| Some(head.header("via").or(head.header("server").filter(|name| is_proxy(name)))?.into_owned())) => Problem::new(Code::Buffered, format!("{silent}, not even the head of its stream, so a proxy probably buffers it, or the server is slow")).with_evidence("proxy", proxy),
             None if let Some(misplaced) = self.misplaced_reply() => misplaced,
             None if let Some(head) = self.response().filter(is_unended) => Problem::new(Code::Timeout, format!("{silent}: the response began with {}, and its body did not end", head.status)).hint("the server probably gives no Content-Length or too large a one: give the body's size in bytes, or send it in chunks"),
             None if unmatched.is_empty() => Problem::new(Code::Timeout, silent),
@@ -157,9 +157,9 @@ impl Exchange {
         };
         let sent = self.slot.id.as_ref().filter(|_| !unmatched.is_empty()).map(|id| format!("id {}", id.view().text()));
         problem
-            .saw("sent", sent.unwrap_or_default())
-            .saw("unmatched", unmatched)
-            .saw_all(self.connection.transport.evidence())
+            .with_evidence("sent", sent.unwrap_or_default())
+            .with_evidence("unmatched", unmatched)
+            .with_all_evidence(self.connection.transport.evidence())
     }
 
     fn misplaced_reply(&self) -> Option<Problem> {
@@ -186,7 +186,7 @@ impl Drop for Exchange {
         self.sender.abort();
         let closing_cancels = connection.kind() == TransportKind::Http
             && connection.revision.get().is_some_and(|revision| revision.has().cancels_by_closing);
-        let may_cancel = self.slot.manner == Manner::Polite && self.method != "initialize" && !closing_cancels;
+        let may_cancel = self.slot.manner == SendMode::Normal && self.method != "initialize" && !closing_cancels;
         if let Some(id) = self.slot.id.as_ref().filter(|_| is_in_flight && may_cancel) {
             connection
                 .send_farewell(connection.outgoing(Message::cancellation(id.view(), "the client stopped waiting")));

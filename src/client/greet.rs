@@ -4,9 +4,9 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::time::{sleep, timeout};
 
-use super::{Connection, Exchange, Manner, Options, Request, missed::Missed};
+use super::{Connection, Exchange, Options, Request, SendMode, missed::ConnectError};
 use crate::{
-    client::transport::{Failure, Transport},
+    client::transport::{Transport, TransportError},
     protocol::{
         Revision,
         negotiate::{self, Identity},
@@ -20,14 +20,14 @@ use crate::{
 };
 
 /// How long a probe that has reached the server may go unanswered before `initialize` joins it.
-const STDIO_PATIENCE: Duration = Duration::from_millis(400);
-const HTTP_PATIENCE: Duration = Duration::from_millis(1500);
+const STDIO_TIMEOUT: Duration = Duration::from_millis(400);
+const HTTP_TIMEOUT: Duration = Duration::from_millis(1500);
 /// How long the second of the two answers may lag behind the first.
 const LAG: Duration = Duration::from_secs(1);
 
-const MOST_ANNOUNCEMENTS: usize = 4;
+const MAX_ANNOUNCEMENTS: usize = 4;
 
-type Outcome = Result<Message, Failure>;
+type Outcome = Result<Message, TransportError>;
 
 pub(super) struct Greeting<'a> {
     pub connection: &'a Arc<Connection>,
@@ -37,7 +37,7 @@ pub(super) struct Greeting<'a> {
 }
 
 impl Greeting<'_> {
-    pub async fn run(&self, probes: bool) -> Result<Identity, Missed> {
+    pub async fn run(&self, probes: bool) -> Result<Identity, ConnectError> {
         let pinned = self.options.protocol;
         let first = pinned.filter(|pin| pin.has().handshake).unwrap_or(Revision::NEWEST_WITH_HANDSHAKE);
         if !probes {
@@ -67,13 +67,13 @@ impl Greeting<'_> {
             && offered_by_probe(&probe).is_none();
         let probe = failure_of("server/discover", probe);
         let is_hopeless = match &probe {
-            Failure::Refused(refusal) => {
+            TransportError::Http(refusal) => {
                 refusal.challenge().is_some()
                     && crate::client::oauth::Authorizer::concerns(refusal)
                     && self.stops_at_challenge
             }
-            Failure::OldTransport => true,
-            Failure::Problem(problem) => {
+            TransportError::OldTransport => true,
+            TransportError::Problem(problem) => {
                 handshake.is_none()
                     && problem.rpc.is_none()
                     && !matches!(problem.code, Code::ConnectionLost | Code::BadMessage)
@@ -90,7 +90,10 @@ impl Greeting<'_> {
                 ),
             );
             return Err(if may_be_older {
-                problem.saw("probe", probe.summary()).hint("leave --protocol out, to find its revision").into()
+                problem
+                    .with_evidence("probe", probe.summary())
+                    .hint("leave --protocol out, to find its revision")
+                    .into()
             } else {
                 probe.into()
             });
@@ -99,19 +102,19 @@ impl Greeting<'_> {
             return Err(probe.into());
         }
         self.connection.trace.note("server/discover got no 2026-07-28 answer; falling back to initialize");
-        self.shake_hands(asked, handshake).await.map_err(|failure| Missed { probe: Some(probe), failure })
+        self.shake_hands(asked, handshake).await.map_err(|failure| ConnectError { probe: Some(probe), failure })
     }
 
-    fn start(&self, request: &Request, revision: Revision, manner: Manner) -> Exchange {
+    fn start(&self, request: &Request, revision: Revision, manner: SendMode) -> Exchange {
         self.connection.start(request.compose(self.connection, revision, None), manner, self.options.timeouts)
     }
 
     fn discover(&self) -> Exchange {
-        self.start(&Request::new("server/discover", Object::new()), Revision::NEWEST, Manner::Probe)
+        self.start(&Request::new("server/discover", Object::new()), Revision::NEWEST, SendMode::Probe)
     }
 
     fn initialize(&self, revision: Revision) -> Exchange {
-        self.start(&Request::initialize(revision, self.options.host.as_ref()), revision, Manner::Polite)
+        self.start(&Request::initialize(revision, self.options.host.as_ref()), revision, SendMode::Normal)
     }
 
     /// The probe's outcome, and that of `initialize` if the probe was slow enough for one to be sent.
@@ -153,11 +156,11 @@ impl Greeting<'_> {
 
     /// A server that is still starting has not read the probe, and that time does not count.
     async fn lose_patience(&self) {
-        let Transport::Stdio(stdio) = &self.connection.transport else { return sleep(HTTP_PATIENCE).await };
+        let Transport::Stdio(stdio) = &self.connection.transport else { return sleep(HTTP_TIMEOUT).await };
         loop {
             sleep(Duration::from_millis(25)).await;
             if !stdio.has_unread_input() {
-                return sleep(STDIO_PATIENCE).await;
+                return sleep(STDIO_TIMEOUT).await;
             }
         }
     }
@@ -171,13 +174,13 @@ impl Greeting<'_> {
     }
 
     /// The handshake. `sent` is the outcome of an `initialize` that the race has already made.
-    pub async fn shake_hands(&self, mut asked: Revision, sent: Option<Outcome>) -> Result<Identity, Failure> {
+    pub async fn shake_hands(&self, mut asked: Revision, sent: Option<Outcome>) -> Result<Identity, TransportError> {
         let mut outcome = match sent {
             Some(outcome) => outcome,
             None => {
                 let mut request = Request::initialize(asked, self.options.host.as_ref());
                 request.params = request.params.maybe("protocolVersion", self.options.asks_for);
-                self.start(&request, asked, Manner::Polite).reply().await
+                self.start(&request, asked, SendMode::Normal).reply().await
             }
         };
         // A server that choked on the probe may have closed the connection that this went on.
@@ -216,38 +219,38 @@ impl Greeting<'_> {
     }
 
     /// Sends `notifications/initialized`. Behind a load balancer, it may take a few tries to reach the session's replica.
-    async fn announce(&self) -> Result<(), Failure> {
+    async fn announce(&self) -> Result<(), TransportError> {
         let notice =
             self.connection.outgoing(Message::envelope().value("method", "notifications/initialized").to_text());
         let mut lost = None;
-        for _ in 0..MOST_ANNOUNCEMENTS {
-            let (kind, evidence) = match self
-                .connection
-                .start(notice.clone(), Manner::Polite, self.options.timeouts)
-                .outcome()
-                .await
-            {
-                Err(Failure::Refused(refusal)) if refusal.may_be_lost_session() && refusal.mentions(&["session"]) => {
-                    lost = Some(refusal.headline());
-                    continue;
-                }
-                // The next request shows whether these matter.
-                Err(Failure::Refused(refusal))
-                    if refusal.mentions(&["session"]) || matches!(refusal.status(), 401 | 403 | 429) =>
-                {
-                    break;
-                }
-                Err(Failure::Refused(refusal)) => (
-                    DefectKind::NotificationStatus,
-                    format!("a notification was answered with {}", refusal.head.status),
-                ),
-                Err(failure) => return Err(failure),
-                Ok(_) if let Some(lost) = &lost => (
-                    DefectKind::SessionSplit,
-                    format!("{lost} in a new session, and then succeeded, so probably replicas do not share sessions"),
-                ),
-                Ok(_) => break,
-            };
+        for _ in 0..MAX_ANNOUNCEMENTS {
+            let (kind, evidence) =
+                match self.connection.start(notice.clone(), SendMode::Normal, self.options.timeouts).outcome().await {
+                    Err(TransportError::Http(refusal))
+                        if refusal.may_be_lost_session() && refusal.mentions(&["session"]) =>
+                    {
+                        lost = Some(refusal.headline());
+                        continue;
+                    }
+                    // The next request shows whether these matter.
+                    Err(TransportError::Http(refusal))
+                        if refusal.mentions(&["session"]) || matches!(refusal.status(), 401 | 403 | 429) =>
+                    {
+                        break;
+                    }
+                    Err(TransportError::Http(refusal)) => (
+                        DefectKind::NotificationStatus,
+                        format!("a notification was answered with {}", refusal.head.status),
+                    ),
+                    Err(failure) => return Err(failure),
+                    Ok(_) if let Some(lost) = &lost => (
+                        DefectKind::SessionSplit,
+                        format!(
+                            "{lost} in a new session, and then succeeded, so probably replicas do not share sessions"
+                        ),
+                    ),
+                    Ok(_) => break,
+                };
             self.connection.trace.defect(kind, evidence);
             break;
         }
@@ -277,11 +280,11 @@ fn offered_by_probe(outcome: &Outcome) -> Option<Vec<String>> {
     Some(Identity::read(Revision::NEWEST, result).supported_versions).filter(|versions| !versions.is_empty())
 }
 
-fn failure_of(method: &str, outcome: Outcome) -> Failure {
+fn failure_of(method: &str, outcome: Outcome) -> TransportError {
     outcome.map_or_else(std::convert::identity, |reply| match reply.error() {
         Some(error) => rpc::problem(method, error).into(),
         None => Problem::new(Code::BadMessage, format!("{method} was answered with something other than its result"))
-            .saw("reply", crate::support::text::preview(reply.json.view().text(), 200))
+            .with_evidence("reply", crate::support::text::preview(reply.json.view().text(), 200))
             .into(),
     })
 }

@@ -6,11 +6,11 @@ use futures_util::{FutureExt, future::BoxFuture};
 use parking_lot::Mutex;
 use url::Url;
 
-use super::{Answer, Host, Question};
+use super::{Answer, RequestHandler, ServerRequest};
 use crate::{
     protocol::{Revision, rpc, wire::RpcError},
     schema::{
-        Checker, Wants,
+        Checker, Constraints,
         arguments::{self, Word},
     },
     support::{
@@ -38,7 +38,7 @@ pub enum Verdict<T> {
 }
 
 /// The person at the terminal. A question is `None` when there is nobody to ask; each may block.
-pub trait Asker: Send + Sync {
+pub trait Prompter: Send + Sync {
     /// Gives the text of an object that fits the schema.
     fn form(&self, message: &str, schema: Json<'_>) -> Option<Verdict<String>>;
     fn visit(&self, message: &str, url: &Url) -> Option<Verdict<()>>;
@@ -53,12 +53,12 @@ pub trait Asker: Send + Sync {
 #[derive(Clone)]
 pub struct Inputs {
     answers: Arc<Answers>,
-    asker: Arc<dyn Asker>,
+    asker: Arc<dyn Prompter>,
     /// A server asks again until the page has been visited.
     last_page: Arc<Mutex<Option<Url>>>,
 }
 
-impl Host for Inputs {
+impl RequestHandler for Inputs {
     fn capabilities(&self, revision: Revision) -> Object {
         let mut capabilities = Object::new().text("sampling", "{}");
         if revision.has().elicitation {
@@ -69,7 +69,7 @@ impl Host for Inputs {
         if self.answers.roots.is_empty() { capabilities } else { capabilities.text("roots", "{}") }
     }
 
-    fn answer(&self, question: Question) -> BoxFuture<'_, Answer> {
+    fn answer(&self, question: ServerRequest) -> BoxFuture<'_, Answer> {
         let this = self.clone();
         let answered = tokio::task::spawn_blocking(move || {
             let params = question.params.unwrap_or_else(|| JsonBuf::of(&()));
@@ -95,7 +95,7 @@ impl Host for Inputs {
 }
 
 impl Inputs {
-    pub fn new(answers: Answers, asker: Arc<dyn Asker>) -> Self {
+    pub fn new(answers: Answers, asker: Arc<dyn Prompter>) -> Self {
         Self { answers: Arc::new(answers), asker, last_page: Arc::default() }
     }
 
@@ -141,7 +141,7 @@ impl Inputs {
     }
 
     fn fill(&self, message: &str, schema: Json<'_>) -> Result<Verdict<Option<String>>, String> {
-        let wants = Wants::of(Some(schema));
+        let wants = Constraints::of(Some(schema));
         let given = self.answers.fields.iter().filter(|(key, _)| wants.declares(key));
         let given: Vec<Word> = given.map(|(key, value)| Word::Text(key.clone(), value.clone())).collect();
         if given.is_empty() && !self.answers.accepts_defaults {

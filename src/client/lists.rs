@@ -25,7 +25,7 @@ use crate::{
     },
 };
 
-const MOST_PAGES: usize = 10_000;
+const MAX_PAGES: usize = 10_000;
 
 #[derive(Default)]
 pub(super) struct Cache(Mutex<HashMap<ListKind, Cached>>);
@@ -133,7 +133,9 @@ impl Client {
                 && is_declared
             {
                 let message = format!("the {} result has no {} array", words.method, words.member);
-                return Err(Problem::new(Code::BadMessage, message).saw("result", preview(page.view().text(), 200)));
+                return Err(
+                    Problem::new(Code::BadMessage, message).with_evidence("result", preview(page.view().text(), 200))
+                );
             }
             listing.items.extend(page.view().items(words.member).map(Json::to_buf));
             if !self.revision().has().handshake {
@@ -148,7 +150,7 @@ impl Client {
                 self.end_loop(&mut listing, next);
                 break;
             }
-            if cursors.len() == MOST_PAGES || bytes > self.options.message_limit {
+            if cursors.len() == MAX_PAGES || bytes > self.options.message_limit {
                 let message = format!(
                     "{} has not ended after {} pages and {}, which is the limit",
                     words.method,
@@ -156,7 +158,7 @@ impl Client {
                     size(bytes)
                 );
                 return Err(Problem::new(Code::Limit, message)
-                    .saw("cursor", preview(next.text(), 80))
+                    .with_evidence("cursor", preview(next.text(), 80))
                     .hint("make the server leave nextCursor out on the last page"));
             }
             cursor = Some(next.to_buf());
@@ -233,7 +235,7 @@ impl Client {
         Err(match near_miss(name, listing.names()) {
             Some(meant) => Problem::new(Code::UnknownName, format!("{missing}; did you mean {}?", quoted(&meant))),
             None if listing.items.is_empty() => Problem::new(Code::UnknownName, format!("{missing}, nor any other")),
-            None => Problem::new(Code::UnknownName, missing).saw("it has", some_of(listing.names(), 12)),
+            None => Problem::new(Code::UnknownName, missing).with_evidence("it has", some_of(listing.names(), 12)),
         })
     }
 }

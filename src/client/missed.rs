@@ -1,53 +1,53 @@
 //! Which of the failures of an opening to report.
 
 use crate::{
-    client::transport::{Failure, http::Refusal},
+    client::transport::{TransportError, http::HttpError},
     protocol::{rpc, wire::RpcError},
     support::problem::{Code, Problem, Status},
 };
 
 /// Why no revision was agreed: what the probe got, and what ended the attempt.
-pub(super) struct Missed {
-    pub probe: Option<Failure>,
-    pub failure: Failure,
+pub(super) struct ConnectError {
+    pub probe: Option<TransportError>,
+    pub failure: TransportError,
 }
 
-impl<F: Into<Failure>> From<F> for Missed {
+impl<F: Into<TransportError>> From<F> for ConnectError {
     fn from(failure: F) -> Self {
         Self { probe: None, failure: failure.into() }
     }
 }
 
 /// Chooses between the failure of the POSTs and that of the GET which looked for HTTP+SSE.
-pub(super) fn most_telling(posts: Missed, get: Failure, is_likely: bool) -> Missed {
+pub(super) fn most_telling(posts: ConnectError, get: TransportError, is_likely: bool) -> ConnectError {
     let seen = match &get {
-        Failure::Refused(refusal) if matches!(refusal.status(), 401 | 403) && is_likely => return get.into(),
-        Failure::Problem(problem)
+        TransportError::Http(refusal) if matches!(refusal.status(), 401 | 403) && is_likely => return get.into(),
+        TransportError::Problem(problem)
             if problem.code == Code::SseEndpoint || (problem.code == Code::Buffered && is_likely) =>
         {
             return get.into();
         }
-        Failure::Refused(refusal) if refusal.head.status.is_success() && refusal.is_html() => {
+        TransportError::Http(refusal) if refusal.head.status.is_success() && refusal.is_html() => {
             format!("a web page: {}", refusal.body_preview())
         }
-        Failure::Refused(refusal) => format!("{}, not an HTTP+SSE stream", refusal.head.status),
+        TransportError::Http(refusal) => format!("{}, not an HTTP+SSE stream", refusal.head.status),
         _ => Problem::from(get).message.clone(),
     };
-    posts.explain().saw("GET", seen).into()
+    posts.explain().with_evidence("GET", seen).into()
 }
 
-impl Missed {
-    pub fn probe_challenge(&self) -> Option<&Refusal> {
+impl ConnectError {
+    pub fn probe_challenge(&self) -> Option<&HttpError> {
         self.probe.as_ref()?.refusal().filter(|refusal| refusal.has_bearer_challenge())
     }
 
     pub fn is_challenged(&self) -> bool {
-        self.probe_challenge().is_some() || self.failure.refusal().is_some_and(Refusal::has_bearer_challenge)
+        self.probe_challenge().is_some() || self.failure.refusal().is_some_and(HttpError::has_bearer_challenge)
     }
 
     pub fn explain(self) -> Problem {
         let probe_is_challenge = self.probe_challenge().is_some();
-        let probed = self.probe.as_ref().map(Failure::summary).unwrap_or_default();
+        let probed = self.probe.as_ref().map(TransportError::summary).unwrap_or_default();
         let (problem, other) = match (self.probe.map(Problem::from), Problem::from(self.failure)) {
             (Some(probe), handshake) if probe_is_challenge || lacks_handshake(&probe, &handshake) => {
                 (probe, Some(("initialize", handshake)))
@@ -56,17 +56,19 @@ impl Missed {
         };
         // Before a revision is agreed, a JSON-RPC error means that we could not connect.
         let problem = match problem.status() {
-            Status::Refused => Problem::new(Code::HandshakeRefused, &problem.message).saw_all(problem.evidence.clone()),
+            Status::Refused => {
+                Problem::new(Code::HandshakeRefused, &problem.message).with_all_evidence(problem.evidence.clone())
+            }
             _ => problem,
         };
-        let is_news = |other: &Problem| {
+        let is_announcement = |other: &Problem| {
             problem.code == Code::HandshakeRefused
                 || (is_death(&problem) && other.rpc.is_some() && !is_death(other))
                 || (other.code != problem.code && other.rpc.is_none() && problem.code != Code::UnsupportedVersion)
         };
-        match other.filter(|(_, other)| is_news(other)) {
-            Some(("probe", _)) => problem.saw("probe", probed),
-            Some((label, other)) => problem.saw(label, &other.message),
+        match other.filter(|(_, other)| is_announcement(other)) {
+            Some(("probe", _)) => problem.with_evidence("probe", probed),
+            Some((label, other)) => problem.with_evidence(label, &other.message),
             None => problem,
         }
     }

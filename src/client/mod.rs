@@ -26,9 +26,9 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 pub use clock::{Clock, Timeouts};
 pub use connection::Connection;
-pub use exchange::{Exchange, Manner};
+pub use exchange::{Exchange, SendMode};
 use futures_util::future::BoxFuture;
-pub use inputs::{Answers, Asker, Inputs, Verdict, form_violations};
+pub use inputs::{Answers, Inputs, Prompter, Verdict, form_violations};
 pub use request::Request;
 pub use watch::Interest;
 
@@ -46,7 +46,7 @@ use crate::{
 pub type Answer = Result<String, String>;
 
 /// What a server asks of us: a request of its own, or an entry of `inputRequests`.
-pub struct Question {
+pub struct ServerRequest {
     pub method: String,
     pub params: Option<JsonBuf>,
     /// The exchange whose response carried it, where the transport has such a thing.
@@ -54,11 +54,11 @@ pub struct Question {
 }
 
 /// The side of the client that faces the user.
-pub trait Host: Send + Sync {
+pub trait RequestHandler: Send + Sync {
     /// The client capabilities to declare.
     fn capabilities(&self, revision: Revision) -> Object;
 
-    fn answer(&self, question: Question) -> BoxFuture<'_, Answer>;
+    fn answer(&self, question: ServerRequest) -> BoxFuture<'_, Answer>;
 
     /// The server has taken back a question, and the future of its answer is dropped.
     fn withdrawn(&self) {}
@@ -77,7 +77,7 @@ pub struct Options {
     pub timeouts: Timeouts,
     pub message_limit: usize,
     pub log_level: Option<String>,
-    pub host: Arc<dyn Host>,
+    pub host: Arc<dyn RequestHandler>,
 }
 
 /// A connection on which a revision has been agreed.

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Answer, Connection, Manner, Question, Timeouts};
+use super::{Answer, Connection, SendMode, ServerRequest, Timeouts};
 use crate::{
     protocol::{
         meta, rpc,
@@ -15,12 +15,12 @@ use crate::{
 };
 
 /// Requests from the server beyond this many unanswered ones are dropped.
-const MOST_OPEN: usize = 4096;
-const DELIVERY_PATIENCE: Duration = Duration::from_secs(60);
+const MAX_OPEN: usize = 4096;
+const DELIVERY_TIMEOUT: Duration = Duration::from_secs(60);
 
 impl Connection {
     /// Has the host answer a question. The clock stands still meanwhile.
-    pub(super) async fn ask(&self, question: Question) -> Answer {
+    pub(super) async fn ask(&self, question: ServerRequest) -> Answer {
         let _pause = self.clock().pause();
         self.host.answer(question).await
     }
@@ -34,7 +34,7 @@ impl Connection {
             return self.trace.defect(DefectKind::ServerRequest, evidence);
         }
         let mut open = self.questions.lock();
-        if open.len() == MOST_OPEN {
+        if open.len() == MAX_OPEN {
             return;
         }
         let (this, asked) = (self.clone(), asked.clone());
@@ -42,7 +42,7 @@ impl Connection {
         let task = tokio::spawn(async move {
             let answer = this.answer(&asked, exchange).await.map(|result| tied_to_task(result, &asked));
             let reply = this.outgoing(Message::reply(asked.id(), answer));
-            let _ = this.start(reply, Manner::Polite, Timeouts::both(DELIVERY_PATIENCE)).outcome().await;
+            let _ = this.start(reply, SendMode::Normal, Timeouts::both(DELIVERY_TIMEOUT)).outcome().await;
             this.questions.lock().remove(&tokio::task::id());
         });
         open.insert(task.id(), (id, task.abort_handle()));
@@ -59,7 +59,7 @@ impl Connection {
                 self.trace.defect(DefectKind::ServerRequest, evidence);
                 Err(RpcError::text(rpc::INVALID_PARAMS, "Unsupported elicitation mode"))
             }
-            method => self.ask(Question { method, params: asked.params().map(Json::to_buf), exchange }).await,
+            method => self.ask(ServerRequest { method, params: asked.params().map(Json::to_buf), exchange }).await,
         }
     }
 

@@ -5,11 +5,14 @@ use std::{borrow::Cow, time::Duration};
 use http::{HeaderName, HeaderValue};
 use tokio::time::{Instant, sleep_until};
 
-use super::{Client, Connection, Exchange, Host, Manner, Question, Timeouts, greet::error_in, session::own_error};
+use super::{
+    Client, Connection, Exchange, RequestHandler, SendMode, ServerRequest, Timeouts, greet::error_in,
+    session::own_error,
+};
 use crate::{
     client::{
         oauth::{Attempts, Authorizer},
-        transport::{Failure, Outgoing, Target, daemon},
+        transport::{Outgoing, Target, TransportError, daemon},
     },
     protocol::{
         Revision, TASKS_EXTENSION, TransportKind, headers, meta, rpc, shape,
@@ -23,7 +26,7 @@ use crate::{
 };
 
 /// How often a server may answer one request with `input_required`.
-const MOST_ROUNDS: u32 = 32;
+const MAX_ROUNDS: u32 = 32;
 /// How the pause grows while a server waits for the user to visit a page, and its bound.
 const VISIT_PAUSE: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(5));
 
@@ -53,7 +56,7 @@ impl Request {
         Self { meta, ..Self::new(method, params.map(Object::from).unwrap_or_default().without("_meta")) }
     }
 
-    pub fn initialize(revision: Revision, host: &dyn Host) -> Self {
+    pub fn initialize(revision: Revision, host: &dyn RequestHandler) -> Self {
         let params =
             Object::new().value("protocolVersion", revision).object("capabilities", &host.capabilities(revision));
         Self::new("initialize", params.object("clientInfo", &client_info()))
@@ -114,7 +117,7 @@ impl Client {
     }
 
     fn send(&self, outgoing: Outgoing, request: &Request) -> Exchange {
-        self.connection.start(outgoing, Manner::Polite, request.timeouts.unwrap_or(self.options.timeouts))
+        self.connection.start(outgoing, SendMode::Normal, request.timeouts.unwrap_or(self.options.timeouts))
     }
 
     /// The final result of a request, after any rounds of questions and any task that it became.
@@ -124,7 +127,7 @@ impl Client {
 
     /// The same, from the result of the first round. The server has begun, so no failure here may start it anew.
     pub(super) async fn finish(&self, request: &Request, mut result: JsonBuf) -> Result<JsonBuf> {
-        for round in 0..MOST_ROUNDS {
+        for round in 0..MAX_ROUNDS {
             match self.type_of(result.view()).as_deref() {
                 Some("task") => return self.follow_task(result.view()).await,
                 Some("input_required") => {}
@@ -141,14 +144,14 @@ impl Client {
                     if agrees_to_visit(&answers) { (VISIT_PAUSE.0 * round).min(VISIT_PAUSE.1) } else { Duration::ZERO };
                 params = params.object("inputResponses", &answers);
             }
-            if round + 1 < MOST_ROUNDS {
+            if round + 1 < MAX_ROUNDS {
                 if !pause.is_zero() {
                     sleep_until(asked_at + pause).await;
                 }
                 result = self.result(&Request { params, ..request.clone() }).await?;
             }
         }
-        Err(Problem::new(Code::Limit, format!("the server still wants input after the limit of {MOST_ROUNDS} rounds"))
+        Err(Problem::new(Code::Limit, format!("the server still wants input after the limit of {MAX_ROUNDS} rounds"))
             .hint("it probably does not accept the answers; -v shows each round"))
     }
 
@@ -164,8 +167,11 @@ impl Client {
         let mut answers = Object::new();
         for (key, question) in questions {
             let method = question.get_str("method").unwrap_or_default().into_owned();
-            let asked =
-                Question { method: method.clone(), params: question.get("params").map(Json::to_buf), exchange: None };
+            let asked = ServerRequest {
+                method: method.clone(),
+                params: question.get("params").map(Json::to_buf),
+                exchange: None,
+            };
             // No roots is as near to a refusal as can be said here.
             let none = |refusal| if method == "roots/list" { Ok(r#"{"roots":[]}"#.to_owned()) } else { Err(refusal) };
             let answer = self.connection.ask(asked).await.or_else(none).map_err(|_| {
@@ -187,7 +193,7 @@ impl Client {
         }
         let result = reply.result().filter(|result| result.is(Kind::Object)).ok_or_else(|| {
             Problem::new(Code::BadMessage, format!("the reply to {} has no result object", request.method))
-                .saw("reply", preview(reply.json.view().text(), 200))
+                .with_evidence("reply", preview(reply.json.view().text(), 200))
         })?;
         let is_defined = |kind: &str| match kind {
             "input_required" => request.is_interactive(),
@@ -240,22 +246,21 @@ impl Client {
                         .filter(|_| matches!(self.target, Target::Kept(_)));
                     return relayed.and_then(Problem::from_json).map_or(Ok(reply), Err);
                 }
-                Err(Failure::Refused(refusal))
+                Err(TransportError::Http(refusal))
                     if let Some(authorizer) = self.authorizer.as_ref().filter(|_| Authorizer::concerns(&refusal)) =>
                 {
                     Box::pin(authorizer.recover(&refusal, &mut attempts)).await?;
                     // Another token may be shown other things.
                     self.lists.forget();
                 }
-                Err(Failure::Refused(refusal)) if self.has_lost_session(&refusal).await => {
+                Err(TransportError::Http(refusal)) if self.has_lost_session(&refusal).await => {
                     if !std::mem::take(&mut may_renew) {
                         let message = format!(
                             "{}: a new session was lost at once too, probably to replicas that do not share sessions",
                             refusal.headline()
                         );
-                        return Err(
-                            Problem::new(Code::SessionLost, message).saw_all(refusal.explain().evidence.clone())
-                        );
+                        return Err(Problem::new(Code::SessionLost, message)
+                            .with_all_evidence(refusal.explain().evidence.clone()));
                     }
                     Box::pin(self.renew_session(&refusal)).await?;
                     if request.params.has("cursor") {
@@ -263,7 +268,7 @@ impl Client {
                     }
                 }
                 // Our session is alive, so the error is about another.
-                Err(Failure::Refused(refusal))
+                Err(TransportError::Http(refusal))
                     if refusal.may_be_lost_session()
                         && let Some(reply) = own_error(&refusal).cloned() =>
                 {
@@ -322,7 +327,8 @@ fn with_doubt(request: &Request, problem: Problem) -> Problem {
             | HttpStatus
     );
     match is_unknown && request.method == "tools/call" {
-        true => problem.saw("call", "it was sent and not answered, so the tool may have run; it was not sent again"),
+        true => problem
+            .with_evidence("call", "it was sent and not answered, so the tool may have run; it was not sent again"),
         false => problem,
     }
 }

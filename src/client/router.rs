@@ -12,9 +12,9 @@ use std::{
 use parking_lot::Mutex;
 use tokio::sync::SetOnce;
 
-use super::{Clock, Connection, Manner};
+use super::{Clock, Connection, SendMode};
 use crate::{
-    client::{trace::Sink, transport::Failure},
+    client::{trace::Sink, transport::TransportError},
     protocol::{
         event::{Direction, Event, EventKind},
         meta, rpc,
@@ -34,10 +34,10 @@ const ABANDONED_KEPT: usize = 4096;
 pub struct Slot {
     pub id: Option<JsonBuf>,
     pub exchange: u64,
-    pub manner: Manner,
+    pub manner: SendMode,
     pub is_subscription: bool,
     /// The reply, or `None` once a message that needs none has been delivered.
-    pub outcome: SetOnce<Result<Option<Message>, Failure>>,
+    pub outcome: SetOnce<Result<Option<Message>, TransportError>>,
     pub is_answered: AtomicBool,
     pub is_delivered: SetOnce<()>,
     pub last_progress: Mutex<Duration>,
@@ -129,7 +129,10 @@ impl Router {
             // On stdio there is no stream to close, so this may be all that ends a subscription.
             if let Some(slot) = message.cancelled_id().and_then(|id| self.subscription(id)) {
                 let problem = Problem::new(Code::ConnectionLost, "the server cancelled the subscription")
-                    .saw("reason", message.param("reason").map(|why| preview(&*why.plain(), 200)).unwrap_or_default());
+                    .with_evidence(
+                        "reason",
+                        message.param("reason").map(|why| preview(&*why.plain(), 200)).unwrap_or_default(),
+                    );
                 let _ = slot.outcome.set(Err(problem.into()));
             }
             connection.receive(message, exchange);
@@ -158,7 +161,7 @@ impl Table {
         });
         let anonymous = || {
             let expectant =
-                self.waiting().filter(|slot| slot.manner != Manner::Polite).min_by_key(|slot| slot.exchange);
+                self.waiting().filter(|slot| slot.manner != SendMode::Normal).min_by_key(|slot| slot.exchange);
             expectant
                 .or(self.only_request().filter(|_| is_unreadable && !self.is_doubtful))
                 .filter(|_| reply.id().is_none())
@@ -191,7 +194,7 @@ impl Table {
         let sent = slot
             .id
             .as_ref()
-            .filter(|_| slot.manner == Manner::Polite && (reply.id().is_some() || reply.error().is_none()))?;
+            .filter(|_| slot.manner == SendMode::Normal && (reply.id().is_some() || reply.error().is_none()))?;
         reply.id_defect(sent.view())
     }
 

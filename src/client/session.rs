@@ -2,9 +2,9 @@
 
 use http::StatusCode;
 
-use super::{Client, Manner, Request, greet::Greeting};
+use super::{Client, Request, SendMode, greet::Greeting};
 use crate::{
-    client::transport::{Failure, Transport, http::Refusal},
+    client::transport::{Transport, TransportError, http::HttpError},
     protocol::{
         headers,
         wire::{DefectKind, Message},
@@ -17,7 +17,7 @@ use crate::{
 
 impl Client {
     /// A bare 404 says so. Anything less clear could come from a tool that has run, so a ping must confirm it.
-    pub(super) async fn has_lost_session(&self, refusal: &Refusal) -> bool {
+    pub(super) async fn has_lost_session(&self, refusal: &HttpError) -> bool {
         if !refusal.may_be_lost_session() {
             return false;
         }
@@ -27,14 +27,14 @@ impl Client {
         let mut ping = self.compose(&Request::ping(self.revision()));
         ping.edits.push((headers::SESSION, refusal.request.headers.get(headers::SESSION).cloned()));
         is_clear || {
-            let outcome = self.connection.start(ping, Manner::Probe, self.options.timeouts).reply().await;
+            let outcome = self.connection.start(ping, SendMode::Probe, self.options.timeouts).reply().await;
             outcome.is_err_and(|failure| {
                 failure.refusal().is_some_and(|again| again.status() == refusal.status() && again.may_be_lost_session())
             })
         }
     }
 
-    pub(super) async fn renew_session(&self, refusal: &Refusal) -> Result<()> {
+    pub(super) async fn renew_session(&self, refusal: &HttpError) -> Result<()> {
         let _alone = self.renewing.lock().await;
         let Transport::Http(http) = &self.connection.transport else { return Ok(()) };
         if http.session().as_ref() != refusal.request.headers.get(headers::SESSION) {
@@ -79,7 +79,7 @@ impl Client {
     pub async fn listen(&self) {
         let Transport::Http(http) = &self.connection.transport else { return };
         match http.take_interruption() {
-            Some(Failure::Refused(refusal)) if self.has_lost_session(&refusal).await => {
+            Some(TransportError::Http(refusal)) if self.has_lost_session(&refusal).await => {
                 if let Err(problem) = Box::pin(self.renew_session(&refusal)).await {
                     self.trace().note(format!("no new session could be started: {problem}"));
                     http.listen().await;
@@ -92,6 +92,6 @@ impl Client {
 }
 
 /// Our ids are numbers. An error that carries one may be the tool's, about a session of its own.
-pub(super) fn own_error(refusal: &Refusal) -> Option<&Message> {
+pub(super) fn own_error(refusal: &HttpError) -> Option<&Message> {
     refusal.message.as_ref().filter(|reply| reply.error().is_some() && reply.id().is_some_and(Json::is_integer))
 }

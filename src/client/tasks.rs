@@ -13,7 +13,7 @@ use crate::{
 };
 
 const POLL_INTERVAL_MS: i64 = 500;
-const SHORTEST_POLL_MS: i64 = 20;
+const MIN_POLL_MS: i64 = 20;
 
 /// A task of ours. Dropping it before its end cancels it.
 struct Task<'a> {
@@ -60,8 +60,7 @@ impl Task<'_> {
         self.client.options.host.task_status(&format!("task {}{}", preview(&*status, 40), detail.unwrap_or_default()));
         if matches!(&*status, "working" | "input_required") {
             let asked = state.get("pollIntervalMs").or(state.get("pollInterval")).and_then(Json::as_i64);
-            tokio::time::sleep(Duration::from_millis(asked.unwrap_or(POLL_INTERVAL_MS).max(SHORTEST_POLL_MS) as u64))
-                .await;
+            tokio::time::sleep(Duration::from_millis(asked.unwrap_or(POLL_INTERVAL_MS).max(MIN_POLL_MS) as u64)).await;
         }
         self.client.result(&self.request("tasks/get")).await
     }
@@ -119,7 +118,7 @@ impl Task<'_> {
 fn ended(state: Json<'_>) -> Problem {
     let text = |key| preview(&*state.get_str(key).unwrap_or_default(), 300);
     Problem::new(Code::TaskEnded, format!("the task ended as \"{}\", with no result", text("status")))
-        .saw("message", text("statusMessage"))
+        .with_evidence("message", text("statusMessage"))
 }
 
 impl Drop for Task<'_> {

@@ -95,11 +95,11 @@ impl Trace {
 pub struct Collector(Mutex<(Vec<Event>, usize)>);
 
 impl Collector {
-    pub const MOST_BYTES: usize = 1 << 30;
+    pub const MAX_BYTES: usize = 1 << 30;
 
     /// Whether it has had to drop events.
     pub fn is_full(&self) -> bool {
-        self.0.lock().1 > Self::MOST_BYTES
+        self.0.lock().1 > Self::MAX_BYTES
     }
 
     pub fn take(&self) -> Vec<Event> {
@@ -115,6 +115,6 @@ impl Sink for Collector {
     fn event(&self, event: &Event) {
         let (events, size) = &mut *self.0.lock();
         *size += 1024 + event.bytes().map_or(0, |bytes| bytes.len());
-        events.extend((*size <= Self::MOST_BYTES).then(|| event.clone()));
+        events.extend((*size <= Self::MAX_BYTES).then(|| event.clone()));
     }
 }

@@ -42,28 +42,28 @@ impl Client {
             let listen = Request::new("subscriptions/listen", Object::new().object("notifications", &filter));
             return self.subscribe(&Request { timeouts: Some(Timeouts::NONE), ..listen }, interest, on_ready).await;
         }
-        self.open_news().await?;
+        self.open_notifications().await?;
         for uri in &interest.uris {
             self.result(&Request::new("resources/subscribe", Object::new().value("uri", uri))).await?;
         }
         on_ready();
-        self.end_of_news().await
+        self.end_of_notifications().await
     }
 
     /// Makes sure that notifications which belong to no request can reach us.
-    pub async fn open_news(&self) -> Result<()> {
+    pub async fn open_notifications(&self) -> Result<()> {
         self.listen().await;
         match &self.connection.transport {
             Transport::Http(http) if http.is_listening() => Ok(()),
             Transport::Http(http) if http.has_streamed() => Err(stream_lost()),
             Transport::Http(_) => Err(nothing_to_watch("offers no GET stream")),
-            _ if matches!(self.target, Target::Kept(_)) => self.ask_keeper(daemon::OPEN_NEWS).await,
+            _ if matches!(self.target, Target::Kept(_)) => self.ask_keeper(daemon::OPEN_NOTIFICATIONS).await,
             _ => Ok(()),
         }
     }
 
     /// Fails when they no longer can.
-    pub async fn end_of_news(&self) -> Result<()> {
+    pub async fn end_of_notifications(&self) -> Result<()> {
         match &self.connection.transport {
             Transport::Http(http) => {
                 while http.is_listening() {
@@ -71,7 +71,7 @@ impl Client {
                 }
                 Err(stream_lost())
             }
-            _ if matches!(self.target, Target::Kept(_)) => self.ask_keeper(daemon::END_OF_NEWS).await,
+            _ if matches!(self.target, Target::Kept(_)) => self.ask_keeper(daemon::END_OF_NOTIFICATIONS).await,
             transport => Err(transport.ended().await.clone()),
         }
     }

@@ -22,8 +22,8 @@ use crate::{
 };
 
 /// Past these, the oldest requests are reported as unanswered and further methods share a row.
-const MOST_OPEN: usize = 20_000;
-const MOST_METHODS: usize = 200;
+const MAX_OPEN: usize = 20_000;
+const MAX_METHODS: usize = 200;
 
 #[derive(Clone)]
 pub struct Call {
@@ -128,7 +128,7 @@ impl Timeline {
                 remark(format!("the server {exit}"), *exit != crate::support::os::Exit::Status(0));
                 self.close(|call| call.connection == event.connection);
             }
-            EventKind::Request(head) if self.bare_requests.len() < MOST_OPEN => {
+            EventKind::Request(head) if self.bare_requests.len() < MAX_OPEN => {
                 self.bare_requests.extend(
                     event.exchange.map(|exchange| (exchange, format!("{} {}", head.method, mask_url(&head.url)))),
                 );
@@ -168,7 +168,7 @@ impl Timeline {
             Role::Request => {
                 let key = key(direction);
                 self.end(&key);
-                if self.open.len() == MOST_OPEN {
+                if self.open.len() == MAX_OPEN {
                     self.close(|_| true);
                 }
                 let exchange = event.exchange.filter(|_| direction == Direction::ToServer);
@@ -268,11 +268,8 @@ impl Timeline {
 
     pub fn tally(&mut self, call: &Call) {
         let method = call.request.method();
-        let name = if self.tallies.len() < MOST_METHODS || self.tallies.contains_key(&*method) {
-            &*method
-        } else {
-            "(others)"
-        };
+        let name =
+            if self.tallies.len() < MAX_METHODS || self.tallies.contains_key(&*method) { &*method } else { "(others)" };
         let new = || Tally {
             calls: 0,
             errors: 0,

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::{batch, refusal, server::Demo};
 
-const LARGEST_BODY: usize = 4 << 20;
+const MAX_BODY: usize = 4 << 20;
 
 type Service = StreamableHttpService<Demo, LocalSessionManager>;
 
@@ -34,7 +34,7 @@ async fn serve(State(service): State<Service>, request: Request) -> Response {
         return service.handle(request).await.into_response();
     }
     let (head, body) = request.into_parts();
-    let Ok(body) = to_bytes(body, LARGEST_BODY).await else { return StatusCode::PAYLOAD_TOO_LARGE.into_response() };
+    let Ok(body) = to_bytes(body, MAX_BODY).await else { return StatusCode::PAYLOAD_TOO_LARGE.into_response() };
     if let Some(reply) = serde_json::from_slice(&body).ok().as_ref().and_then(refusal::of_log_level) {
         return bad_request(json!(reply));
     }

@@ -46,7 +46,7 @@ impl Api {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SnagKind {
+pub enum HazardKind {
     PropertyName,
     RootCombinator,
     ArrayWithoutItems,
@@ -58,7 +58,7 @@ pub enum SnagKind {
     GeminiSubset,
 }
 
-impl SnagKind {
+impl HazardKind {
     pub fn refused_by(self, api: Api) -> bool {
         match self {
             Self::PropertyName => api == Api::Anthropic,
@@ -71,8 +71,8 @@ impl SnagKind {
 }
 
 /// One thing in an input schema that someone refuses.
-pub struct Snag {
-    pub kind: SnagKind,
+pub struct Hazard {
+    pub kind: HazardKind,
     /// The subschema, and the keyword or property name within it.
     pub pointer: String,
     pub keyword: String,
@@ -83,10 +83,10 @@ pub struct Snag {
 const NOT_IN_GEMINI: [&str; 6] =
     ["const", "exclusiveMinimum", "exclusiveMaximum", "propertyNames", "patternProperties", "multipleOf"];
 
-pub const LONGEST_PROPERTY_NAME: usize = 64;
+pub const MAX_PROPERTY_NAME: usize = 64;
 
 pub fn accepts_property_name(name: &str) -> bool {
-    (1..=LONGEST_PROPERTY_NAME).contains(&name.len())
+    (1..=MAX_PROPERTY_NAME).contains(&name.len())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
 }
 
@@ -111,17 +111,22 @@ fn unportable(pattern: &str) -> Option<&'static str> {
     lookaround.or(has(&[r"\p{", r"\P{"]).then_some(r"a \p{…} class"))
 }
 
-pub fn snags(root: Json<'_>) -> Vec<Snag> {
-    use SnagKind::*;
-    let (references, mut snags) = (References::of(root), Vec::new());
+pub fn hazards(root: Json<'_>) -> Vec<Hazard> {
+    use HazardKind::*;
+    let (references, mut hazards) = (References::of(root), Vec::new());
     walk(root, "", &mut |pointer, schema| {
         let needs_an_object = subschemas(schema).filter(|child| matches!(&*child.keyword, "properties" | "items"));
         for child in needs_an_object.filter(|child| child.schema.is(Kind::Boolean)) {
             let detail = format!("is the boolean schema {}", child.schema.text());
-            snags.push(Snag { kind: BooleanSchema, pointer: child.pointer(pointer), keyword: String::new(), detail });
+            hazards.push(Hazard {
+                kind: BooleanSchema,
+                pointer: child.pointer(pointer),
+                keyword: String::new(),
+                detail,
+            });
         }
         let mut add = |kind, keyword: &str, detail: String| {
-            snags.push(Snag { kind, pointer: pointer.to_owned(), keyword: keyword.to_owned(), detail })
+            hazards.push(Hazard { kind, pointer: pointer.to_owned(), keyword: keyword.to_owned(), detail })
         };
         let is = |wanted| Type::declared(schema).any(|declared| declared == wanted);
         if is(Type::Array) && schema.get("items").is_none() {
@@ -158,7 +163,7 @@ pub fn snags(root: Json<'_>) -> Vec<Snag> {
             }
         }
     });
-    snags
+    hazards
 }
 
 /// Roughly how many tokens a text costs a model: one for four bytes.

@@ -7,7 +7,7 @@ use base64::{
 
 use crate::{
     protocol::wire::{Defect, DefectKind},
-    schema::{Checker, FlawKind},
+    schema::{Checker, SchemaDefectKind},
     support::{
         json::Json,
         text::{preview, some_of},
@@ -40,7 +40,8 @@ pub fn output_defects(tool: Json<'_>, result: Json<'_>) -> Vec<Defect> {
     };
     let checker = Checker::new(schema, false);
     let verdict = checker.check(content);
-    let flaws = checker.flaws.iter().chain(verdict.as_ref().err()).filter(|flaw| flaw.kind != FlawKind::Pattern);
+    let flaws =
+        checker.flaws.iter().chain(verdict.as_ref().err()).filter(|flaw| flaw.kind != SchemaDefectKind::Pattern);
     let mut defects: Vec<Defect> = flaws.map(|flaw| Defect::of_schema(&name, flaw)).collect();
     if let Some(violations) = verdict.ok().filter(|violations| !violations.is_empty()) {
         let listed = some_of(violations.iter().map(<_>::to_string), 5);

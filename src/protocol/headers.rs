@@ -128,9 +128,9 @@ impl Mirror {
 
 /// The path of a mirrored integer that JavaScript could not hold exactly, which a header may not carry.
 pub fn unsafe_integer(schema: Json<'_>, arguments: Json<'_>) -> Option<String> {
-    const LARGEST: f64 = ((1u64 << 53) - 1) as f64;
+    const MAX_SIZE: f64 = ((1u64 << 53) - 1) as f64;
     let is_unsafe = |mirror: &Mirror| {
-        mirror.value_in(arguments).and_then(Json::as_f64).is_some_and(|number| number.abs() > LARGEST)
+        mirror.value_in(arguments).and_then(Json::as_f64).is_some_and(|number| number.abs() > MAX_SIZE)
     };
     Some(mirrors(schema).ok()?.into_iter().find(is_unsafe)?.path.join("."))
 }

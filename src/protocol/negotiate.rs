@@ -83,11 +83,11 @@ pub fn choose(offered: &[String], pinned: Option<Revision>) -> Result<Revision> 
                 Code::UnsupportedVersion,
                 format!("the server does not speak {pin}, which --protocol asks for"),
             )
-            .saw("server", theirs)
+            .with_evidence("server", theirs)
             .hint(format!("leave --protocol out, or use --protocol {newest}")),
             _ => Problem::new(Code::UnsupportedVersion, "the server speaks no revision that mcpcli does")
-                .saw("server", theirs)
-                .saw("mcpcli", Revision::all_dates()),
+                .with_evidence("server", theirs)
+                .with_evidence("mcpcli", Revision::all_dates()),
         }
     })
 }

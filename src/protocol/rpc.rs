@@ -47,7 +47,7 @@ pub fn summary(error: RpcError<'_>) -> String {
 /// The server's refusal of a request, as a problem.
 pub fn problem(method: &str, error: RpcError<'_>) -> Problem {
     Problem::new(lookup(error.code()).1, format!("{method} failed with {}", summary(error)))
-        .saw("data", error.data().map(|data| preview(&*data.plain(), 2000)).unwrap_or_default())
+        .with_evidence("data", error.data().map(|data| preview(&*data.plain(), 2000)).unwrap_or_default())
         .with_rpc(error.0.to_buf())
 }
 

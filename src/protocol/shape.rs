@@ -49,19 +49,19 @@ pub(super) struct Field {
 }
 
 /// One place where a message leaves its shape.
-pub struct Misfit {
+pub struct ShapeViolation {
     pub defect: Defect,
     /// The field of the result or params that is missing, or that holds the fault.
     pub field: Option<&'static str>,
 }
 
 /// The first `most` misfits in the result of a request.
-pub fn in_result(revision: Revision, method: &str, result: Json<'_>, most: usize) -> Vec<Misfit> {
+pub fn in_result(revision: Revision, method: &str, result: Json<'_>, most: usize) -> Vec<ShapeViolation> {
     Walk::run(revision, format!("the {method} result"), shapes::result(revision, method, result), result, most)
 }
 
 /// The misfits in the params of a server's notification or request.
-pub fn in_params(revision: Revision, method: &str, params: Json<'_>) -> Vec<Misfit> {
+pub fn in_params(revision: Revision, method: &str, params: Json<'_>) -> Vec<ShapeViolation> {
     Walk::run(revision, format!("the params of {method}"), shapes::params(method), params, SOME)
 }
 
@@ -84,12 +84,12 @@ struct Walk<'a> {
     path: Vec<Step<'a>>,
     /// The outermost field on the path.
     field: Option<&'static str>,
-    misfits: Vec<Misfit>,
+    misfits: Vec<ShapeViolation>,
     most: usize,
 }
 
 impl<'a> Walk<'a> {
-    fn run(revision: Revision, subject: String, shape: &Shape, value: Json<'a>, most: usize) -> Vec<Misfit> {
+    fn run(revision: Revision, subject: String, shape: &Shape, value: Json<'a>, most: usize) -> Vec<ShapeViolation> {
         let mut walk = Self { revision, subject, path: Vec::new(), field: None, misfits: Vec::new(), most };
         walk.check(shape, value);
         walk.misfits
@@ -116,7 +116,7 @@ impl<'a> Walk<'a> {
             "" => format!("{} {fault}", self.subject),
             path => format!("in {}, {path} {fault}", self.subject),
         };
-        self.misfits.push(Misfit { defect: Defect::new(kind, evidence), field: self.field });
+        self.misfits.push(ShapeViolation { defect: Defect::new(kind, evidence), field: self.field });
     }
 
     fn within(&mut self, step: Step<'a>, shape: &Shape, value: Json<'a>) {

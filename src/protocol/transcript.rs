@@ -96,7 +96,7 @@ impl Turn {
 }
 
 /// A message from the server that is no turn's reply.
-pub struct Heard {
+pub struct ServerMessage {
     pub position: usize,
     pub message: Message,
     /// The turn whose response carried it or whose token it names, or else the newest open one.
@@ -109,7 +109,7 @@ pub struct Conversation {
     pub transport: TransportKind,
     pub revision: Option<Revision>,
     pub turns: Vec<Turn>,
-    pub heard: Vec<Heard>,
+    pub heard: Vec<ServerMessage>,
     /// The server's frames that were JSON arrays.
     pub batches: Vec<Frame>,
     /// Each with the direction of the traffic that has it, and its turn.
@@ -147,7 +147,7 @@ impl Conversation {
 struct Builder {
     transport: Option<TransportKind>,
     turns: Vec<Turn>,
-    heard: Vec<Heard>,
+    heard: Vec<ServerMessage>,
     batches: Vec<Frame>,
     defects: Vec<(Direction, Defect, Option<usize>)>,
     by_exchange: HashMap<u64, usize>,
@@ -262,7 +262,12 @@ impl Builder {
             })
         };
         let turn = tied.or(carrier.filter(|_| message.role == Role::Response)).or_else(newest);
-        self.heard.push(Heard { position: self.position, message: message.clone(), turn, is_tied: tied.is_some() });
+        self.heard.push(ServerMessage {
+            position: self.position,
+            message: message.clone(),
+            turn,
+            is_tied: tied.is_some(),
+        });
     }
 
     fn revision(&self) -> Option<Revision> {

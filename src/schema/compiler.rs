@@ -3,7 +3,7 @@
 use jsonschema::{PatternCache, PatternOptions, ValidationError, Validator, json};
 use serde_json::{Value, json};
 
-const MOST_BACKTRACKS: usize = 100_000;
+const MAX_BACKTRACKS: usize = 100_000;
 
 #[derive(Default)]
 pub(super) struct Compiler {
@@ -19,7 +19,7 @@ impl Compiler {
         let options = jsonschema::options_for::<F>()
             .offline()
             .with_pattern_cache(self.patterns.clone())
-            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(MOST_BACKTRACKS));
+            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(MAX_BACKTRACKS));
         if asserts_formats { options.should_validate_formats(true) } else { options }.build(schema)
     }
 

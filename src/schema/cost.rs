@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::{Address, References, subschemas, walk};
 use crate::support::json::Json;
 
-const MOST_SUBSCHEMAS: usize = 100_000;
-const MOST_POINTER_BYTES: usize = 32 << 20;
+const MAX_SUBSCHEMAS: usize = 100_000;
+const MAX_POINTER_BYTES: usize = 32 << 20;
 
 const APPLIED_IN_PLACE: [&str; 9] =
     ["allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies"];
@@ -64,10 +64,10 @@ fn pointer_bytes(schema: Json<'_>, pointer: &str) -> usize {
 pub fn has_too_long_pointers(schema: Json<'_>) -> bool {
     // A subschema takes three bytes or more, and an escape at most doubles a name.
     let size = schema.text().len();
-    size.saturating_mul(size) > MOST_POINTER_BYTES && pointer_bytes(schema, "") > MOST_POINTER_BYTES
+    size.saturating_mul(size) > MAX_POINTER_BYTES && pointer_bytes(schema, "") > MAX_POINTER_BYTES
 }
 
 pub(super) fn is_too_large(references: &References<'_>) -> bool {
     let bytes = references.tops().map(|(pointer, schema)| pointer_bytes(schema, pointer));
-    references.schemas().len() > MOST_SUBSCHEMAS || bytes.fold(0, usize::saturating_add) > MOST_POINTER_BYTES
+    references.schemas().len() > MAX_SUBSCHEMAS || bytes.fold(0, usize::saturating_add) > MAX_POINTER_BYTES
 }

@@ -1,7 +1,7 @@
 //! Why a part of a schema cannot be checked.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FlawKind {
+pub enum SchemaDefectKind {
     /// It breaks the meta-schema of its dialect.
     Invalid,
     DanglingRef,
@@ -12,14 +12,14 @@ pub enum FlawKind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Flaw {
-    pub kind: FlawKind,
+pub struct SchemaDefect {
+    pub kind: SchemaDefectKind,
     /// A clause that follows the schema's name.
     pub detail: String,
 }
 
-impl Flaw {
-    pub(super) fn new(kind: FlawKind, detail: impl Into<String>) -> Self {
+impl SchemaDefect {
+    pub(super) fn new(kind: SchemaDefectKind, detail: impl Into<String>) -> Self {
         Self { kind, detail: detail.into() }
     }
 }

@@ -18,7 +18,7 @@ use crate::support::json::{Elements, Json, JsonBuf, Kind, Members};
 /// How many bytes of a string are read in one step, and how many steps it takes to build one byte into a tree.
 const BYTES_PER_STEP: usize = 8;
 const STEPS_PER_BUILT_BYTE: usize = 4;
-const LONGEST_QUOTED: usize = 256;
+const MAX_QUOTED: usize = 256;
 
 thread_local! {
     /// `None` once it has run out.
@@ -173,7 +173,7 @@ impl<'a> json::Node<'a, InPlace> for Node<'a> {
             let mut paths = Map::new().into();
             add_paths(self.json, &mut paths);
             Value::Array(vec![paths])
-        } else if self.json.text().len() > LONGEST_QUOTED {
+        } else if self.json.text().len() > MAX_QUOTED {
             "…".into()
         } else {
             self.json.to_value()

@@ -16,10 +16,10 @@ use std::borrow::Cow;
 
 pub use cost::has_too_long_pointers;
 pub use dialect::is_valid_in_an_older_dialect;
-pub use flaw::{Flaw, FlawKind};
+pub use flaw::{SchemaDefect, SchemaDefectKind};
 pub use references::{REFERENCES, References, Target};
 pub use validate::Checker;
-pub use wants::{Property, Type, Wants};
+pub use wants::{Constraints, Property, Type};
 
 use crate::support::{
     json::{Json, Kind},

@@ -13,7 +13,7 @@ use crate::support::json::Json;
 pub const REFERENCES: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
 
 /// Each `$id` copies the URI above it, so a long one would fill the memory.
-const LONGEST_URI: usize = 2048;
+const MAX_URI: usize = 2048;
 /// The index of the document's own resource.
 const ROOT: usize = 0;
 /// The name under which a `$recursiveAnchor` is kept among the dynamic anchors.
@@ -183,7 +183,7 @@ impl<'a> Index<'a> {
     }
 
     fn join(&self, scope: Scope, relative: &str) -> Option<Url> {
-        self.resources[scope.resource].uri.join(relative).ok().filter(|uri| uri.as_str().len() <= LONGEST_URI)
+        self.resources[scope.resource].uri.join(relative).ok().filter(|uri| uri.as_str().len() <= MAX_URI)
     }
 
     fn resolve(&mut self, reference: &str, scope: Scope) -> Target<'a> {

@@ -4,14 +4,17 @@ use std::mem::replace;
 
 use serde_json::{Value, json};
 
-use super::{Flaw, FlawKind, NAMED, REFERENCES, References, Target, UNNAMED, compiler::Compiler, dialect, steps, walk};
+use super::{
+    NAMED, REFERENCES, References, SchemaDefect, SchemaDefectKind, Target, UNNAMED, compiler::Compiler, dialect, steps,
+    walk,
+};
 use crate::support::{
     json::{Json, JsonBuf},
     text::{preview, quoted},
 };
 
 /// Each takes one pass over the schema.
-const MOST_INVALID: usize = 20;
+const MAX_INVALID: usize = 20;
 
 /// Without the first keyword, the second would refuse more than it should.
 const DEPENDENTS: [(&str, &str); 3] =
@@ -20,12 +23,12 @@ const DEPENDENTS: [(&str, &str); 3] =
 struct Repair<'r, 'a> {
     references: &'r References<'a>,
     tree: Value,
-    flaws: Vec<Flaw>,
+    flaws: Vec<SchemaDefect>,
     cuts: usize,
 }
 
 /// The flaws of a document, and what is left of it if something was taken out.
-pub(super) fn repair(references: &References<'_>, compiler: &Compiler) -> (Vec<Flaw>, Option<JsonBuf>) {
+pub(super) fn repair(references: &References<'_>, compiler: &Compiler) -> (Vec<SchemaDefect>, Option<JsonBuf>) {
     let mut repair = Repair { references, tree: references.root().to_value(), flaws: Vec::new(), cuts: 0 };
     // The parts that are each held to one meta-schema.
     let mut parts = Vec::new();
@@ -54,7 +57,7 @@ fn shown(pointer: &str) -> String {
 }
 
 impl Repair<'_, '_> {
-    fn cut_keyword(&mut self, pointer: &str, keyword: &str, flaw: Flaw) {
+    fn cut_keyword(&mut self, pointer: &str, keyword: &str, flaw: SchemaDefect) {
         self.flaws.push(flaw);
         self.cuts += 1;
         if let Some(schema) = self.tree.pointer_mut(pointer) {
@@ -65,14 +68,16 @@ impl Repair<'_, '_> {
     fn cut_references(&mut self, pointer: &str, schema: Json<'_>) {
         for keyword in REFERENCES {
             let (kind, why) = match self.references.target(schema, keyword) {
-                Some(Target::Dangling) => (FlawKind::DanglingRef, "that points to nothing"),
-                Some(Target::External) => (FlawKind::ExternalRef, "to an external document, which is never fetched"),
-                Some(Target::Ambiguous) => (FlawKind::TooCostly, "whose target depends on how it is reached"),
+                Some(Target::Dangling) => (SchemaDefectKind::DanglingRef, "that points to nothing"),
+                Some(Target::External) => {
+                    (SchemaDefectKind::ExternalRef, "to an external document, which is never fetched")
+                }
+                Some(Target::Ambiguous) => (SchemaDefectKind::TooCostly, "whose target depends on how it is reached"),
                 Some(Target::Schema(_) | Target::MetaSchema(_)) | None => continue,
             };
             let reference = quoted(&schema.get_str(keyword).unwrap_or_default());
             let detail = format!("has a {keyword} at {} {why}: {reference}", shown(pointer));
-            self.cut_keyword(pointer, keyword, Flaw::new(kind, detail));
+            self.cut_keyword(pointer, keyword, SchemaDefect::new(kind, detail));
         }
     }
 
@@ -82,7 +87,7 @@ impl Repair<'_, '_> {
             if compiler.pattern(&pattern).is_none() {
                 let detail =
                     format!("has a pattern at {} that cannot be compiled: {}", shown(pointer), quoted(&pattern));
-                self.cut_keyword(pointer, keyword, Flaw::new(FlawKind::Pattern, detail));
+                self.cut_keyword(pointer, keyword, SchemaDefect::new(SchemaDefectKind::Pattern, detail));
             }
         }
     }
@@ -92,16 +97,19 @@ impl Repair<'_, '_> {
         let unknown = schema.get_str("$schema").filter(|uri| dialect::named(uri).is_none());
         if let Some(uri) = &unknown {
             let detail = format!("names the unsupported dialect {}, and is read as 2020-12", quoted(uri));
-            self.flaws.push(Flaw::new(FlawKind::Dialect, detail));
+            self.flaws.push(SchemaDefect::new(SchemaDefectKind::Dialect, detail));
         }
         let mut part = replace(self.tree.pointer_mut(pointer)?, json!({}));
-        for _ in 0..MOST_INVALID {
+        for _ in 0..MAX_INVALID {
             let Err(error) = dialect::validate(self.references.dialect(schema), &part) else { break };
             let at = error.instance_path().to_string();
             // What is wrong in 2020-12 may be right in a dialect that is not known.
             if unknown.is_none() {
                 let (at, why) = (shown(&format!("{pointer}{at}")), preview(error.to_string(), 160));
-                self.flaws.push(Flaw::new(FlawKind::Invalid, format!("is not a valid schema at {at}: {why}")));
+                self.flaws.push(SchemaDefect::new(
+                    SchemaDefectKind::Invalid,
+                    format!("is not a valid schema at {at}: {why}"),
+                ));
             }
             self.cuts += 1;
             cut(&mut part, &Vec::from_iter(steps(&at)));

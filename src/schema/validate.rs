@@ -3,7 +3,7 @@
 use jsonschema::{ValidationError, Validator, error::ValidationErrorKind as Why};
 
 use super::{
-    Flaw, FlawKind, References,
+    References, SchemaDefect, SchemaDefectKind,
     compiler::Compiler,
     cost::{Cost, is_too_large},
     instance::{Allowance, InPlace, Node},
@@ -17,13 +17,13 @@ use crate::support::{
     text::{preview, some_of},
 };
 
-const MOST_VIOLATIONS: usize = 100;
+const MAX_VIOLATIONS: usize = 100;
 /// Steps of work allowed for a verdict: this many, and more for each byte of the value.
 const WORK_FOR_VERDICT: (u64, u64) = (20_000_000, 200);
 /// Listing the errors allocates at each step, so it gets far fewer.
 const WORK_FOR_LIST: (u64, u64) = (300_000, 32);
 /// The validator recurses for each link of a chain at each level of the value.
-const MOST_RECURSION: usize = 1024;
+const MAX_RECURSION: usize = 1024;
 
 /// One way in which a value breaks a schema.
 #[derive(Debug, PartialEq, Eq)]
@@ -44,7 +44,7 @@ pub struct Checker {
     validator: Option<Validator<InPlace>>,
     cost: Cost,
     /// Why the rest cannot be.
-    pub flaws: Vec<Flaw>,
+    pub flaws: Vec<SchemaDefect>,
 }
 
 impl Checker {
@@ -52,7 +52,7 @@ impl Checker {
     pub fn new(schema: Json<'_>, asserts_formats: bool) -> Self {
         let references = References::of(schema);
         if is_too_large(&references) {
-            let flaws = vec![Flaw::new(FlawKind::TooCostly, "is too large to check")];
+            let flaws = vec![SchemaDefect::new(SchemaDefectKind::TooCostly, "is too large to check")];
             return Self { validator: None, cost: Cost::LIMIT, flaws };
         }
         let compiler = Compiler::default();
@@ -65,39 +65,42 @@ impl Checker {
             let most = Cost::LIMIT.subschemas;
             let detail =
                 format!("has references that loop or multiply past the limit of {most} subschemas for one value");
-            flaws.push(Flaw::new(FlawKind::TooCostly, detail));
+            flaws.push(SchemaDefect::new(SchemaDefectKind::TooCostly, detail));
             fidelity = Fidelity::WithoutReferences;
             Cost::LIMIT
         });
         let built = compiler.build(&link(&references, fidelity), asserts_formats);
         // A repair that gave up has said why already.
         if let Err(error) = &built
-            && flaws.iter().all(|flaw| flaw.kind != FlawKind::Invalid)
+            && flaws.iter().all(|flaw| flaw.kind != SchemaDefectKind::Invalid)
         {
-            flaws
-                .push(Flaw::new(FlawKind::Dialect, format!("cannot be compiled: {}", preview(error.to_string(), 160))));
+            flaws.push(SchemaDefect::new(
+                SchemaDefectKind::Dialect,
+                format!("cannot be compiled: {}", preview(error.to_string(), 160)),
+            ));
         }
         Self { validator: built.ok(), cost, flaws }
     }
 
     /// The violations, or the reason why there is no verdict.
-    pub fn check(&self, value: Json<'_>) -> Result<Vec<Violation>, Flaw> {
+    pub fn check(&self, value: Json<'_>) -> Result<Vec<Violation>, SchemaDefect> {
         let Some(validator) = &self.validator else { return Ok(Vec::new()) };
         let size = value.text().len() as u64;
         let [for_verdict, for_list] = [WORK_FOR_VERDICT, WORK_FOR_LIST].map(|(base, per_byte)| base + per_byte * size);
         let allow = |work: u64, scanning| Allowance {
             reads: work / self.cost.subschemas,
             scanning,
-            depth: MOST_RECURSION / self.cost.chain,
+            depth: MAX_RECURSION / self.cost.chain,
         };
-        let too_costly = || Flaw::new(FlawKind::TooCostly, "takes more work for this value than the limit allows");
+        let too_costly =
+            || SchemaDefect::new(SchemaDefectKind::TooCostly, "takes more work for this value than the limit allows");
         let wrapped = Node::wrapping(value);
         if allow(for_verdict, for_verdict).spend_on(|| validator.is_valid(wrapped)).ok_or_else(too_costly)? {
             return Ok(Vec::new());
         }
         let all = || {
             allow(WORK_FOR_LIST.0, for_list)
-                .spend_on(|| Vec::from_iter(validator.iter_errors(wrapped).take(MOST_VIOLATIONS)))
+                .spend_on(|| Vec::from_iter(validator.iter_errors(wrapped).take(MAX_VIOLATIONS)))
         };
         let first =
             || allow(WORK_FOR_LIST.0 + size, for_list).spend_on(|| Vec::from_iter(validator.validate(wrapped).err()));
@@ -109,7 +112,7 @@ impl Checker {
         }
         let mut violations = Vec::new();
         errors.iter().for_each(|error| explain(error, value, &mut violations));
-        violations.truncate(MOST_VIOLATIONS);
+        violations.truncate(MAX_VIOLATIONS);
         Ok(violations)
     }
 }
@@ -136,7 +139,7 @@ fn explain(error: &ValidationError<'_>, root: Json<'_>, violations: &mut Vec<Vio
         Why::AdditionalProperties { unexpected } | Why::UnevaluatedProperties { unexpected } => {
             unexpected
                 .iter()
-                .take(MOST_VIOLATIONS)
+                .take(MAX_VIOLATIONS)
                 .for_each(|name| add(member_path(&path, name), "is not allowed".to_owned()));
         }
         Why::Enum { options } => {
@@ -150,7 +153,7 @@ fn explain(error: &ValidationError<'_>, root: Json<'_>, violations: &mut Vec<Vio
             };
             let fitting: Vec<_> = context.iter().filter(|arm| !arm.iter().any(is_other_type)).collect();
             if let [arm] = fitting[..] {
-                return arm.iter().take(MOST_VIOLATIONS).for_each(|inner| explain(inner, root, violations));
+                return arm.iter().take(MAX_VIOLATIONS).for_each(|inner| explain(inner, root, violations));
             }
             let reasons = context.iter().filter_map(|arm| Some(arm.first()?.masked_with("it").to_string()));
             add(path, format!("{shown} fits none of the allowed forms ({})", some_of(reasons, 4)));
@@ -164,7 +167,7 @@ mod tests {
     use super::*;
     use crate::support::json::tests::json;
 
-    fn check(schema: &str, value: &str) -> (Vec<FlawKind>, Vec<String>) {
+    fn check(schema: &str, value: &str) -> (Vec<SchemaDefectKind>, Vec<String>) {
         let checker = Checker::new(json(schema).view(), false);
         let violations = checker.check(json(value).view()).unwrap();
         (checker.flaws.iter().map(|flaw| flaw.kind).collect(), violations.iter().map(<_>::to_string).collect())
@@ -183,18 +186,18 @@ mod tests {
         let tuple = r#""properties":{"t":{"items":[{"type":"string"}]}}"#;
         let draft7 = format!(r#"{{"$schema":"http://json-schema.org/draft-07/schema#",{tuple}}}"#);
         assert_eq!(check(&draft7, r#"{"t":[1]}"#), (vec![], vec![r#"t[0]: 1 is not of type "string""#.to_owned()]));
-        assert_eq!(check(&format!("{{{tuple}}}"), r#"{"t":[1]}"#), (vec![FlawKind::Invalid], vec![]));
+        assert_eq!(check(&format!("{{{tuple}}}"), r#"{"t":[1]}"#), (vec![SchemaDefectKind::Invalid], vec![]));
     }
 
     #[test]
     fn a_flawed_part_does_not_stop_the_rest_from_being_checked() {
         for (part, flaw) in [
-            (r##"{"$ref":"#/$defs/Gone"}"##, FlawKind::DanglingRef),
-            (r#"{"$ref":"file:///etc/hostname"}"#, FlawKind::ExternalRef),
-            (r#"{"oneOf":[{"pattern":"("},{"type":"string"}]}"#, FlawKind::Pattern),
-            (r#"{"type":"text"}"#, FlawKind::Invalid),
-            ("null", FlawKind::Invalid),
-            (r##"{"$ref":"#/properties/a"}"##, FlawKind::TooCostly),
+            (r##"{"$ref":"#/$defs/Gone"}"##, SchemaDefectKind::DanglingRef),
+            (r#"{"$ref":"file:///etc/hostname"}"#, SchemaDefectKind::ExternalRef),
+            (r#"{"oneOf":[{"pattern":"("},{"type":"string"}]}"#, SchemaDefectKind::Pattern),
+            (r#"{"type":"text"}"#, SchemaDefectKind::Invalid),
+            ("null", SchemaDefectKind::Invalid),
+            (r##"{"$ref":"#/properties/a"}"##, SchemaDefectKind::TooCostly),
         ] {
             let schema =
                 format!(r#"{{"additionalProperties":false,"properties":{{"a":{part},"n":{{"type":"integer"}}}}}}"#);
@@ -208,7 +211,7 @@ mod tests {
         let schema = r##"{"$id":"http://h/a/root","$defs":{"n":{"$id":"n","$ref":"#num","$defs":{"x":{"$anchor":"num","type":"integer"}}}},
             "properties":{"n":{"$ref":"n"},"gone":{"$ref":"#/$defs/Gone"}}}"##;
         let violation = r#"n: "x" is not of type "integer""#.to_owned();
-        assert_eq!(check(schema, r#"{"n":"x"}"#), (vec![FlawKind::DanglingRef], vec![violation]));
+        assert_eq!(check(schema, r#"{"n":"x"}"#), (vec![SchemaDefectKind::DanglingRef], vec![violation]));
     }
 
     #[test]
@@ -223,7 +226,7 @@ mod tests {
             .map(|n| format!(r##""d{n}":{{"anyOf":[{{"$ref":"#/$defs/d{0}"}},{{"$ref":"#/$defs/d{0}"}}]}}"##, n + 1))
             .collect();
         let wide = format!(r##"{{"$ref":"#/$defs/d0","$defs":{{{},"d40":false}}}}"##, levels.join(","));
-        assert_eq!(check(&wide, "1").0, [FlawKind::TooCostly]);
+        assert_eq!(check(&wide, "1").0, [SchemaDefectKind::TooCostly]);
 
         let levels: Vec<String> = (0..40)
             .map(|n| {
@@ -232,7 +235,7 @@ mod tests {
             .collect();
         let last = r#""d40":{"$id":"http://h/d40","not":{}}"#;
         let relative = format!(r##"{{"$ref":"#/$defs/d0","$defs":{{{},{last}}}}}"##, levels.join(","));
-        assert_eq!(check(&relative, "1").0, [FlawKind::TooCostly]);
+        assert_eq!(check(&relative, "1").0, [SchemaDefectKind::TooCostly]);
 
         let arm = r##"{"type":"array","items":{"$ref":"#"}}"##;
         let deep = "[".repeat(40) + "1" + &"]".repeat(40);
@@ -252,7 +255,7 @@ mod tests {
 
         let numbers = format!(r#""numbers":{{"$id":"urn:numbers","$ref":"urn:list","$defs":{{{item}}}}}"#);
         let open = format!(r#"{{"$ref":"urn:numbers","$defs":{{{list},{numbers}}}}}"#);
-        assert_eq!(check(&open, r#"["x"]"#), (vec![FlawKind::TooCostly], vec![]));
+        assert_eq!(check(&open, r#"["x"]"#), (vec![SchemaDefectKind::TooCostly], vec![]));
 
         let recursive = r##"{"$schema":"https://json-schema.org/draft/2019-09/schema","$recursiveAnchor":true,"maxItems":1,
             "$ref":"urn:tree","$defs":{"tree":{"$id":"urn:tree","$recursiveAnchor":true,"items":{"$recursiveRef":"#"}}}}"##;
@@ -263,20 +266,23 @@ mod tests {
     fn a_repair_keeps_the_targets_of_references() {
         let schema = r##"{"properties":{"p":{"pattern":"("},"u":{"oneOf":[{"type":"integer"}]},"a":{"$ref":"#/properties/u/oneOf/0"}}}"##;
         let violation = r#"a: "x" is not of type "integer""#.to_owned();
-        assert_eq!(check(schema, r#"{"a":"x"}"#), (vec![FlawKind::Pattern], vec![violation]));
+        assert_eq!(check(schema, r#"{"a":"x"}"#), (vec![SchemaDefectKind::Pattern], vec![violation]));
     }
 
     #[test]
     fn a_target_under_an_unknown_keyword_is_repaired_too() {
         let schema = r##"{"$ref":"#/components/a","components":{"a":{"pattern":"(","minimum":"1","type":"integer"}}}"##;
         let violation = r#""x" is not of type "integer""#.to_owned();
-        assert_eq!(check(schema, r#""x""#), (vec![FlawKind::Pattern, FlawKind::Invalid], vec![violation]));
+        assert_eq!(
+            check(schema, r#""x""#),
+            (vec![SchemaDefectKind::Pattern, SchemaDefectKind::Invalid], vec![violation])
+        );
     }
 
     #[test]
     fn a_keyword_goes_with_the_one_that_it_depends_on() {
         let schema = r#"{"prefixItems":{},"items":false}"#;
-        assert_eq!(check(schema, "[1]"), (vec![FlawKind::Invalid], vec![]));
+        assert_eq!(check(schema, "[1]"), (vec![SchemaDefectKind::Invalid], vec![]));
     }
 
     #[test]
@@ -292,7 +298,7 @@ mod tests {
         let schema = r#"{"$schema":"http://json-schema.org/draft-03/schema#","properties":{"a":{"required":true,"type":"string"}}}"#;
         assert_eq!(
             check(schema, r#"{"a":1}"#),
-            (vec![FlawKind::Dialect], vec![r#"a: 1 is not of type "string""#.to_owned()])
+            (vec![SchemaDefectKind::Dialect], vec![r#"a: 1 is not of type "string""#.to_owned()])
         );
     }
 
@@ -300,7 +306,7 @@ mod tests {
     fn a_meta_schema_is_known_without_a_fetch() {
         let schema = r#"{"properties":{"p":{"pattern":"("},"s":{"$ref":"http://json-schema.org/draft-07/schema#"}}}"#;
         let (flaws, violations) = check(schema, r#"{"s":{"minimum":"1"}}"#);
-        assert_eq!((flaws, violations.len()), (vec![FlawKind::Pattern], 1));
+        assert_eq!((flaws, violations.len()), (vec![SchemaDefectKind::Pattern], 1));
     }
 
     #[test]
@@ -315,6 +321,6 @@ mod tests {
         let row = Vec::from_iter((0..20).map(|n| format!(r#""k{n}":1"#))).join(",");
         let rows = format!("[{}]", vec![format!("{{{row}}}"); 20].join(","));
         let schema = r#"{"items":{"properties":{"id":{}},"additionalProperties":false}}"#;
-        assert_eq!(check(schema, &rows).1.len(), MOST_VIOLATIONS);
+        assert_eq!(check(schema, &rows).1.len(), MAX_VIOLATIONS);
     }
 }

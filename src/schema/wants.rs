@@ -8,7 +8,7 @@ use super::{Address, References, compiler::Compiler, elements_of};
 use crate::support::json::{Json, Kind};
 
 /// How many schemas are gathered for one place. References can multiply them without end.
-const MOST_BRANCHES: usize = 512;
+const MAX_BRANCHES: usize = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -71,7 +71,7 @@ struct Document<'a> {
 
 /// All the schemas that may apply at one place. With none, anything goes.
 #[derive(Clone, Default)]
-pub struct Wants<'a> {
+pub struct Constraints<'a> {
     document: Option<Arc<Document<'a>>>,
     branches: Vec<Branch<'a>>,
 }
@@ -79,10 +79,10 @@ pub struct Wants<'a> {
 pub struct Property<'a> {
     pub name: Cow<'a, str>,
     pub is_required: bool,
-    pub wants: Wants<'a>,
+    pub wants: Constraints<'a>,
 }
 
-impl<'a> Wants<'a> {
+impl<'a> Constraints<'a> {
     pub fn of(root: Option<Json<'a>>) -> Self {
         let document =
             root.map(|root| Arc::new(Document { references: References::of(root), compiler: Compiler::default() }));
@@ -90,7 +90,7 @@ impl<'a> Wants<'a> {
     }
 
     fn gather(&self, schemas: impl IntoIterator<Item = Branch<'a>>) -> Self {
-        let mut branches: Vec<Branch> = schemas.into_iter().take(MOST_BRANCHES).collect();
+        let mut branches: Vec<Branch> = schemas.into_iter().take(MAX_BRANCHES).collect();
         let mut next = 0;
         while let Some(&Branch { schema, is_certain }) = branches.get(next) {
             next += 1;
@@ -102,7 +102,7 @@ impl<'a> Wants<'a> {
                     "then" | "else" => (Some(value), false),
                     _ => continue,
                 };
-                for schema in value.elements().chain(target).take(MOST_BRANCHES - branches.len()) {
+                for schema in value.elements().chain(target).take(MAX_BRANCHES - branches.len()) {
                     if !branches.iter().any(|known| Address::of(known.schema) == Address::of(schema)) {
                         branches.push(Branch { schema, is_certain });
                     }
@@ -275,7 +275,7 @@ mod tests {
                 "size":{"anyOf":[{"const":"auto"},{"type":"number"}]}}}"##,
         );
         assert_eq!(
-            Wants::of(Some(schema.view())).signature().join(" "),
+            Constraints::of(Some(schema.view())).signature().join(" "),
             "mode=<fast|safe> [n=<integer>] [tags=<string[]>] [x=<any>] [size=<string|number>]"
         );
     }
@@ -287,6 +287,9 @@ mod tests {
                 "x":{"type":"string"},"b":{"$dynamicAnchor":"flag","type":"boolean"}},
             "properties":{"n":{"$ref":"/a/n"},"b":{"$dynamicRef":"#flag"},"s":{"$ref":"root#/$defs/x"}}}"##,
         );
-        assert_eq!(Wants::of(Some(schema.view())).signature().join(" "), "[n=<integer>] [b=<boolean>] [s=<string>]");
+        assert_eq!(
+            Constraints::of(Some(schema.view())).signature().join(" "),
+            "[n=<integer>] [b=<boolean>] [s=<string>]"
+        );
     }
 }

@@ -11,7 +11,7 @@ use crate::support::{
     text::size,
 };
 
-const LARGEST_FILE: usize = 1 << 30;
+const MAX_FILE: usize = 1 << 30;
 
 /// A stream as UTF-8 without a byte order mark, whichever Unicode encoding its mark names.
 pub fn decoded(source: impl Read) -> impl Read {
@@ -25,11 +25,11 @@ pub fn read_text(path: &Path) -> Result<String> {
 pub fn read_all(source: impl Read, name: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     decoded(source)
-        .take(LARGEST_FILE as u64 + 1)
+        .take(MAX_FILE as u64 + 1)
         .read_to_end(&mut bytes)
         .map_err(|error| Problem::file("read", name, error))?;
-    if bytes.len() > LARGEST_FILE {
-        return Err(Problem::file("read", name, format!("it is larger than the limit of {}", size(LARGEST_FILE)))
+    if bytes.len() > MAX_FILE {
+        return Err(Problem::file("read", name, format!("it is larger than the limit of {}", size(MAX_FILE)))
             .hint("use a smaller file"));
     }
     let not_text = |bytes: &[u8], offset: usize| {

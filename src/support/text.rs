@@ -6,9 +6,9 @@ use crate::support::secret;
 
 /// A one-line excerpt for a message. Secrets go first, so that the cut cannot leave half of one.
 pub fn preview(bytes: impl AsRef<[u8]>, max_chars: usize) -> String {
-    const LONGEST_SECRET: usize = 16 * 1024;
+    const MAX_SECRET: usize = 16 * 1024;
     let bytes = bytes.as_ref();
-    let head = secret::mask_bytes(&bytes[..bytes.len().min(max_chars * 4 + LONGEST_SECRET)]);
+    let head = secret::mask_bytes(&bytes[..bytes.len().min(max_chars * 4 + MAX_SECRET)]);
     if head.len() <= max_chars && head.iter().all(u8::is_ascii_graphic) {
         return String::from_utf8_lossy(&head).into_owned();
     }
@@ -59,13 +59,13 @@ pub fn some_of(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) ->
 
 /// The candidate that `typed` is most likely a slip for.
 pub fn near_miss<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
-    const LONGEST_COMPARED: usize = 256;
+    const MAX_COMPARED: usize = 256;
     let fold = |name: &str| name.to_lowercase().replace(['_', '-', '.', ' '], "");
     let typed = fold(typed);
     let allowed = match typed.chars().count() {
         0..=3 => 0,
         4..=8 => 1,
-        9..=LONGEST_COMPARED => 2,
+        9..=MAX_COMPARED => 2,
         _ => return None,
     };
     let distance = |candidate: T| {

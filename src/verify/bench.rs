@@ -11,7 +11,7 @@ use hdrhistogram::Histogram;
 use tokio::time::{Instant, sleep_until};
 
 use crate::{
-    client::{Client, Request, transport::Failure},
+    client::{Client, Request, transport::TransportError},
     protocol::{rpc, wire::Message},
     support::problem::Problem,
 };
@@ -62,7 +62,7 @@ impl Tally {
         Duration::from_micros(self.latencies.value_at_percentile(percent))
     }
 
-    fn add(&mut self, due: Instant, outcome: Result<Message, Failure>) {
+    fn add(&mut self, due: Instant, outcome: Result<Message, TransportError>) {
         let now = Instant::now();
         self.elapsed = now - self.started;
         let _ = self.latencies.record((now - due).as_micros() as u64);
@@ -72,7 +72,7 @@ impl Tally {
     }
 }
 
-fn error_of(outcome: Result<Message, Failure>) -> Option<(&'static str, String)> {
+fn error_of(outcome: Result<Message, TransportError>) -> Option<(&'static str, String)> {
     let named = |problem: Problem| Some((problem.code.id(), problem.message.clone()));
     let reply = match outcome {
         Ok(reply) => reply,

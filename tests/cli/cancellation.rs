@@ -10,7 +10,7 @@ use crate::support::*;
 fn silent_servers() -> Vec<(Server, bool)> {
     let silent = |revision| Script::speaking(&[revision]).on("tools/call", |_| {});
     let both = |revision| [(silent(revision).stdio(), false), (silent(revision).http(), revision == MODERN)];
-    REVISIONS.into_iter().flat_map(both).chain([(silent("2024-11-05").old_sse(), false)]).collect()
+    REVISIONS.into_iter().flat_map(both).chain([(silent("2024-11-05").legacy_sse(), false)]).collect()
 }
 
 #[track_caller]

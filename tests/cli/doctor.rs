@@ -39,7 +39,7 @@ fn tolerated_defects_are_warnings() {
     let noisy = Script::legacy().on("START", |turn| turn.write("ready\n")).stdio();
     snapshot!(
         noisy.run("doctor SERVER").exits(0).says("warning:"),
-        Script::legacy().old_sse().run("doctor SERVER").exits(0).says("warning:")
+        Script::legacy().legacy_sse().run("doctor SERVER").exits(0).says("warning:")
     );
 }
 
@@ -51,7 +51,7 @@ fn a_sibling_path() {
         let server = Script::modern().at(served).http();
         cure(&server, &format!("doctor ORIGIN{given}")).says(&format!("fix: mcpcli init {}\n", server.address));
     }
-    cure(&Script::legacy().old_sse(), "doctor ORIGIN/mcp").says("/sse\n");
+    cure(&Script::legacy().legacy_sse(), "doctor ORIGIN/mcp").says("/sse\n");
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn the_other_ip_family() {
 
 #[test]
 fn the_other_transport() {
-    snapshot!(cure(&Script::legacy().old_sse(), "doctor SERVER --transport http"));
+    snapshot!(cure(&Script::legacy().legacy_sse(), "doctor SERVER --transport http"));
     cure(&Script::legacy().http(), "doctor SERVER --transport sse");
 }
 

@@ -66,7 +66,7 @@ fn commands_share_one_server_and_one_greeting() {
     let counting = |script: Script| {
         script.on("tools/call", |turn| turn.result(text(&turn.journal().count("tools/call").to_string())))
     };
-    let old = counting(Script::speaking(&["2024-11-05"])).old_sse();
+    let old = counting(Script::speaking(&["2024-11-05"])).legacy_sse();
     each(everywhere(counting).into_iter().chain([old]), |server| {
         let direct = server.run("init SERVER --json").json();
         server.clear();

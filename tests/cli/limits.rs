@@ -12,7 +12,7 @@ const SMALL: &str = "call SERVER echo --max-message-size 64KiB";
 fn a_message_that_is_too_large_on_every_transport() {
     let script = Script::legacy().returning("tools/call", text(&"x".repeat(100_000)));
     let [stdio, ..] =
-        [script.clone().stdio(), script.clone().http(), script.clone().streaming().http(), script.old_sse()].map(
+        [script.clone().stdio(), script.clone().http(), script.clone().streaming().http(), script.legacy_sse()].map(
             |server| {
                 assert_eq!(server.run("call SERVER echo --max-message-size 128KiB").exits(0).stdout.len(), 100_001);
                 server.run(SMALL).fails(3, "limit")

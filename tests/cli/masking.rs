@@ -99,7 +99,7 @@ fn a_secret_in_a_url_from_the_server_is_never_shown_or_recorded() {
     });
     let announce =
         Script::legacy().on("GET", |turn| turn.write(format!("event: endpoint\ndata: /m?token={SECRET}\n\n")));
-    each([redirect.http(), announce.old_sse()], |server| {
+    each([redirect.http(), announce.legacy_sse()], |server| {
         server.run("init SERVER -vv --record tape").exits(3).never_says(SECRET);
         assert!(!String::from_utf8_lossy(&server.sandbox.read("tape")).contains(SECRET));
     });

@@ -16,7 +16,7 @@ fn every_revision_is_found_on_every_transport() {
 
 #[test]
 fn the_old_transport_is_found_whatever_its_path() {
-    let server = Script::speaking(&["2024-11-05"]).at("/mcp").old_sse();
+    let server = Script::speaking(&["2024-11-05"]).at("/mcp").legacy_sse();
     snapshot!(server.run("call SERVER echo text=hi").warns());
     assert_eq!(server.run("init SERVER --json").json()["transport"], "sse");
     server.run("call SERVER echo text=hi --transport sse").prints("hi\n");
@@ -166,13 +166,13 @@ fn an_old_stream_that_answers_post() {
         true => turn.write("event: endpoint\ndata: /messages\n\n"),
         false => turn.proceed(),
     });
-    snapshot!(script.old_sse().run(ECHO).warns());
+    snapshot!(script.legacy_sse().run(ECHO).warns());
 }
 
 #[test]
 fn the_wrong_transport_is_pinned() {
     snapshot!(
-        Script::legacy().old_sse().run("init SERVER --transport http").fails(3, "http-method-not-allowed"),
+        Script::legacy().legacy_sse().run("init SERVER --transport http").fails(3, "http-method-not-allowed"),
         Script::legacy().http().run("init SERVER --transport sse").fails(3, "http-method-not-allowed"),
     );
 }

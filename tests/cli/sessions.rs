@@ -175,7 +175,7 @@ fn a_cursor_is_not_carried_into_a_new_session() {
 
 #[test]
 fn the_version_goes_with_posts_on_the_old_transport_too() {
-    let server = Script::legacy().old_sse();
+    let server = Script::legacy().legacy_sse();
     server.run(ECHO).exits(0);
     assert_eq!(server.only("tools/call").header("mcp-protocol-version"), Some(LEGACY));
 }

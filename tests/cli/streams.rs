@@ -28,7 +28,7 @@ fn a_ping_is_answered_while_the_stream_is_open_on_every_transport() {
         let (pong, unknown) = (turn.ask("ping", json!({})), turn.ask("acme/unknown", json!({})));
         turn.result(text(&format!("{} {}", pong["result"], unknown["error"]["code"])));
     });
-    for server in [script.clone().stdio(), script.clone().http(), script.old_sse()] {
+    for server in [script.clone().stdio(), script.clone().http(), script.legacy_sse()] {
         assert_eq!(server.run(ECHO).exits(0).stdout, "{} -32601\n");
     }
 }
@@ -117,13 +117,13 @@ fn an_old_endpoint_that_lost_its_prefix() {
         "/team/messages" => turn.respond(202, &[], ""),
         _ => turn.proceed(),
     });
-    snapshot!(script.old_sse().run(ECHO).fails(3, "sse-endpoint").says("/team/messages"));
+    snapshot!(script.legacy_sse().run(ECHO).fails(3, "sse-endpoint").says("/team/messages"));
 }
 
 #[test]
 fn an_old_endpoint_that_is_only_a_query_is_resolved_against_the_stream() {
     let script = Script::legacy().on("GET", |turn| turn.write("event: endpoint\ndata: ?id=7\n\n"));
-    let server = script.old_sse();
+    let server = script.legacy_sse();
     server.run("init SERVER --transport sse").fails(3, "sse-endpoint");
     assert_eq!(server.only("initialize").target, "/sse?id=7");
 }
@@ -132,15 +132,15 @@ fn an_old_endpoint_that_is_only_a_query_is_resolved_against_the_stream() {
 fn an_old_endpoint_on_another_origin_gets_nothing() {
     let other = Script::legacy().http();
     let event = format!("event: endpoint\ndata: {}\n\n", other.address);
-    let server = Script::legacy().on("GET", move |turn| turn.write(&event)).old_sse();
+    let server = Script::legacy().on("GET", move |turn| turn.write(&event)).legacy_sse();
     snapshot!(server.run("init SERVER --token token-of-the-test").fails(3, "sse-endpoint"));
     assert_eq!(other.steps(), [""; 0]);
 }
 
 #[test]
 fn an_old_stream_that_never_names_its_endpoint() {
-    let ended = Script::legacy().on("GET", Turn::end_stream).old_sse();
-    let silent = Script::legacy().on("GET", Turn::open_stream).old_sse();
+    let ended = Script::legacy().on("GET", Turn::end_stream).legacy_sse();
+    let silent = Script::legacy().on("GET", Turn::open_stream).legacy_sse();
     snapshot!(
         ended.run("init SERVER --transport sse").exits(3),
         silent.run_timed("init SERVER --timeout LIMIT", "sent no `endpoint` event").fails(5, "stream-buffered"),

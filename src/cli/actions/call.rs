@@ -13,7 +13,7 @@ use crate::{
         wire::Defect,
     },
     schema::{
-        FlawKind, Wants,
+        Constraints, SchemaDefectKind,
         arguments::{self, Word},
     },
     support::{
@@ -80,10 +80,11 @@ impl Arguments {
             );
             built = arguments::build(&words, Some(schema))?;
         }
-        let vetted = arguments::vet(name, schema, built.view());
+        let vetted = arguments::validate(name, schema, built.view());
         let subject = format!("the inputSchema of {}", preview(name, 100));
-        let concerns_us =
-            |flaw: &&crate::schema::Flaw| flaw.kind != FlawKind::Pattern || built.view().members().next().is_some();
+        let concerns_us = |flaw: &&crate::schema::SchemaDefect| {
+            flaw.kind != SchemaDefectKind::Pattern || built.view().members().next().is_some()
+        };
         session
             .client
             .trace()
@@ -120,7 +121,7 @@ async fn of_the_other_kind(session: &Session, kind: ListKind, name: &str, missin
 
 async fn ask_missing(output: Output, schema: JsonBuf, given: JsonBuf) -> Option<Vec<Word>> {
     let ask = move || {
-        let wants = Wants::of(Some(schema.view()));
+        let wants = Constraints::of(Some(schema.view()));
         let mut missing = wants.properties();
         // A slip in a name is better answered with its correction than with a question.
         let has_slip = given.view().members().any(|(name, _)| !wants.declares(&name));
@@ -155,7 +156,7 @@ impl Action for Call {
         session.deliver(&self.destination, &result)?;
         if result.view().flag("isError") {
             return Err(Problem::new(Code::ToolError, format!("{} reported an error", preview(&self.tool, 100)))
-                .saw_all(session.client.connection.transport.evidence())
+                .with_all_evidence(session.client.connection.transport.evidence())
                 .hint("its result is on stdout"));
         }
         tool.iter().for_each(|tool| session.client.check_output(*tool, result.view()));

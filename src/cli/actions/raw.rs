@@ -5,7 +5,7 @@ use clap::Args;
 use super::Action;
 use crate::{
     cli::{render::json, session::Session},
-    client::{Manner, Request},
+    client::{Request, SendMode},
     protocol::{catalogue::strings_schema, headers, rpc, wire::Message},
     schema::arguments::{self, Word},
     support::{json::Json, problem::Result},
@@ -60,7 +60,7 @@ async fn send_exactly(session: &Session, text: &str) -> Result<Option<Message>> 
             .then(|| (headers::VERSION, headers::encode(client.revision().date())));
         outgoing.headers = routing.into_iter().chain(version).collect();
     }
-    match client.connection.start(outgoing, Manner::Probe, client.options.timeouts).outcome().await {
+    match client.connection.start(outgoing, SendMode::Probe, client.options.timeouts).outcome().await {
         Err(failure) => match failure.refusal().and_then(|refusal| refusal.message.clone()) {
             Some(reply) => print(session, reply.json.view()).and(Err(failure.into())),
             None => Err(failure.into()),

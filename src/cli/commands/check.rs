@@ -106,7 +106,7 @@ impl Check {
             return self.trace.as_deref().map_or(Ok(Vec::new()), |path| crate::cli::recording::load(output, path));
         };
         let call = |line: &String| {
-            let words = split(line).whole().map_err(|problem| problem.saw("--call", line))?;
+            let words = split(line).whole().map_err(|problem| problem.with_evidence("--call", line))?;
             let (tool, words) = words.split_first().ok_or_else(|| Problem::usage("--call needs a tool's name"))?;
             Ok(Call { tool: tool.clone(), words: parse_words(words)? })
         };

@@ -10,7 +10,7 @@ use crate::{
         session::{Plan, Server},
         signals::interruptible,
     },
-    debug::doctor::{self, Change, Cure},
+    debug::doctor::{self, Change, Fix},
     support::{json::Object, problem::Result, text::shell_line},
 };
 
@@ -51,7 +51,7 @@ impl Doctor {
 }
 
 /// The user's own command line with the cure applied. Secrets stand masked.
-fn fix_words(plan: &Plan, cure: &Cure) -> Vec<String> {
+fn fix_words(plan: &Plan, cure: &Fix) -> Vec<String> {
     let mut flags = plan.flags.clone();
     for change in cure.changes.iter().cloned() {
         let http = &mut flags.http;

@@ -13,7 +13,7 @@ use crate::{
         output::Output,
         render::{
             json,
-            live::{is_news, notification},
+            live::{is_announcement, notification},
         },
         session::{Plan, Server, Session},
         signals::interruptible,
@@ -60,8 +60,10 @@ impl Watch {
             let is_loud = |message: &Message| {
                 message.param("level").is_none_or(|level| crate::protocol::severity(&level.plain()) >= least)
             };
-            for message in
-                event.messages(Direction::ToClient).iter().filter(|message| is_news(message) && is_loud(message))
+            for message in event
+                .messages(Direction::ToClient)
+                .iter()
+                .filter(|message| is_announcement(message) && is_loud(message))
             {
                 let _ = print(&printer, message).map_err(|problem| failed.set(problem));
             }

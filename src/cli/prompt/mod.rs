@@ -18,8 +18,8 @@ use crate::{
         output::Output,
         render::{Style, content, inline},
     },
-    client::{Asker, Verdict, form_violations},
-    schema::{Wants, arguments},
+    client::{Prompter, Verdict, form_violations},
+    schema::{Constraints, arguments},
     support::json::Json,
 };
 
@@ -85,10 +85,10 @@ impl Terminal {
     }
 }
 
-impl Asker for Terminal {
+impl Prompter for Terminal {
     fn form(&self, message: &str, schema: Json<'_>) -> Option<Verdict<String>> {
         self.ask("asks", message, || {
-            let fields = Wants::of(Some(schema)).properties();
+            let fields = Constraints::of(Some(schema)).properties();
             if !fields.is_empty() {
                 self.output.say(&self.output.stderr_paint().dim("  (Enter takes the default; Ctrl-D declines)"));
             }

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// A line holds one message, which JSON's escapes can make several times as long.
-const LONGEST_LINE: usize = u32::MAX as usize;
+const MAX_LINE: usize = u32::MAX as usize;
 
 pub struct Reader {
     path: PathBuf,
@@ -39,7 +39,7 @@ impl Reader {
             true => Box::new(files::decoded(take_stdin()?)),
             false => Box::new(files::decoded(File::open(path).map_err(|error| Problem::file("read", path, error))?)),
         };
-        let lines = LineSplitter::new(LineEnds::Lf, LONGEST_LINE);
+        let lines = LineSplitter::new(LineEnds::Lf, MAX_LINE);
         Ok(Self {
             path: path.to_owned(),
             source,

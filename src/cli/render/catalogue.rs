@@ -8,7 +8,7 @@ use super::{Paint, Style, fit, inline, problem::labelled};
 use crate::{
     client::Client,
     protocol::catalogue::{ListKind, Listing, prompt_schema},
-    schema::{Property, Type, Wants},
+    schema::{Constraints, Property, Type},
     support::{
         json::{Json, Kind},
         text::{duration, preview, shell_line, some_of},
@@ -16,8 +16,8 @@ use crate::{
 };
 
 /// How deep `describe` goes into nested parameters, and how many rows it gives them.
-const DEEPEST: usize = 4;
-const MOST_ROWS: usize = 2000;
+const MAX_DEPTH: usize = 4;
+const MAX_ROWS: usize = 2000;
 
 pub fn identity(paint: Paint, client: &Client) -> String {
     let identity = &client.identity;
@@ -50,8 +50,8 @@ pub fn identity(paint: Paint, client: &Client) -> String {
 /// The words of an item's signature after its name.
 pub fn parameters(kind: ListKind, item: Json<'_>) -> Vec<String> {
     match kind {
-        ListKind::Tools => Wants::of(item.get("inputSchema")).signature(),
-        ListKind::Prompts => Wants::of(Some(prompt_schema(item).view())).signature(),
+        ListKind::Tools => Constraints::of(item.get("inputSchema")).signature(),
+        ListKind::Prompts => Constraints::of(Some(prompt_schema(item).view())).signature(),
         _ => item.get_str("mimeType").map(|media_type| format!("({media_type})")).into_iter().collect(),
     }
 }
@@ -114,8 +114,9 @@ pub fn description(
         let _ = writeln!(text, "  {}", paint.dim(&format!("The server says: {hints}.")));
     }
     let of_prompt = prompt_schema(item);
-    let input = Wants::of(if kind == ListKind::Prompts { Some(of_prompt.view()) } else { item.get("inputSchema") });
-    let output = item.get("outputSchema").map(|schema| ("output", Wants::of(Some(schema))));
+    let input =
+        Constraints::of(if kind == ListKind::Prompts { Some(of_prompt.view()) } else { item.get("inputSchema") });
+    let output = item.get("outputSchema").map(|schema| ("output", Constraints::of(Some(schema))));
     for (heading, wants) in [("parameters", input.clone())].into_iter().chain(output) {
         let mut rows = Vec::new();
         add_rows(paint, &wants, "", 0, &mut rows);
@@ -149,14 +150,14 @@ fn hints(item: Json<'_>) -> String {
     said.chain(task).collect::<Vec<_>>().join(", ")
 }
 
-fn add_rows(paint: Paint, wants: &Wants, prefix: &str, depth: usize, rows: &mut Vec<String>) {
+fn add_rows(paint: Paint, wants: &Constraints, prefix: &str, depth: usize, rows: &mut Vec<String>) {
     for property in wants.properties() {
-        if rows.len() >= MOST_ROWS {
+        if rows.len() >= MAX_ROWS {
             return;
         }
         let path = format!("{prefix}{}", property.name);
         rows.push(field(paint, &path, &property, 2));
-        if depth < DEEPEST {
+        if depth < MAX_DEPTH {
             add_rows(paint, &property.wants, &format!("{path}."), depth + 1, rows);
             add_rows(paint, &property.wants.element(0), &format!("{path}[0]."), depth + 1, rows);
         }
@@ -213,21 +214,20 @@ pub fn field(paint: Paint, name: &str, property: &Property, margin: usize) -> St
 }
 
 /// Arguments for the required parameters of an object, and for those inside them.
-fn examples(object: &Wants, prefix: &str, depth: usize) -> Vec<String> {
-    const MOST_NESTED: usize = 8;
+fn examples(object: &Constraints, prefix: &str, depth: usize) -> Vec<String> {
+    const MAX_NESTED: usize = 8;
     let required = object.properties().into_iter().filter(|property| property.is_required);
-    let words = required.take(if depth == 0 { usize::MAX } else { MOST_NESTED }).flat_map(
-        |Property { name, wants, .. }| {
+    let words =
+        required.take(if depth == 0 { usize::MAX } else { MAX_NESTED }).flat_map(|Property { name, wants, .. }| {
             let is_opened = depth < 2 && wants.keyword("default").or(wants.keyword("examples")).is_none();
             let inner = if is_opened { examples(&wants, &format!("{prefix}{name}."), depth + 1) } else { Vec::new() };
             if inner.is_empty() { vec![format!("{prefix}{}", example(&name, &wants))] } else { inner }
-        },
-    );
+        });
     words.collect()
 }
 
 /// An argument that fits the parameter, for a command to copy.
-fn example(name: &str, wants: &Wants) -> String {
+fn example(name: &str, wants: &Constraints) -> String {
     let known = wants.keyword("examples").and_then(|examples| examples.elements().next()).or(wants.keyword("default"));
     match (known.or(wants.choices().first().copied()), wants.types().into_iter().find(|one| *one != Type::Null)) {
         (Some(value), _) if matches!(value.kind(), Kind::Array | Kind::Object) => {

@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-const MOST_SHOWN: usize = 5;
+const MAX_SHOWN: usize = 5;
 
 /// What was checked: `demo (2026-07-28, 2025-11-25; stdio)`.
 fn subject(Checked { name, revisions, transports }: &Checked) -> String {
@@ -46,7 +46,7 @@ pub fn human(report: &Report, paint: Paint, shows_all: bool) -> String {
         for judged in
             report.judged.iter().filter(|judged| judged.verdict == verdict && judged.new_findings().next().is_some())
         {
-            let most = if shows_all { usize::MAX } else { MOST_SHOWN };
+            let most = if shows_all { usize::MAX } else { MAX_SHOWN };
             let mut found: Vec<String> =
                 judged.new_findings().take(most).map(|finding| describe(report.source, finding)).collect();
             found.extend(

@@ -20,7 +20,7 @@ use crate::{
 /// The column at which frames start, under the text of their heading.
 const COLUMN: usize = 11;
 /// Requests that are never answered must not pile up.
-const MOST_OPEN: usize = 100_000;
+const MAX_OPEN: usize = 100_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
@@ -133,7 +133,7 @@ impl FrameView {
         let paint = self.paint;
         let id = paint.dim(&id_label(message));
         let key = |direction| (event.connection, direction, message.loose_id().unwrap_or_default());
-        if message.role == Role::Request && self.sent_at.len() < MOST_OPEN {
+        if message.role == Role::Request && self.sent_at.len() < MAX_OPEN {
             self.sent_at.insert(key(direction), event.at);
         }
         if message.role != Role::Response {

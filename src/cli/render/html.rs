@@ -17,8 +17,8 @@ use crate::{
 };
 
 /// A browser opens a page of this size with ease.
-const MOST_ROWS: usize = 10_000;
-const MOST_BYTES: usize = 32 << 20;
+const MAX_ROWS: usize = 10_000;
+const MAX_BYTES: usize = 32 << 20;
 
 const HEAD: &str = r#"<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -65,7 +65,7 @@ fn text(raw: &str) -> String {
 
 impl Page {
     pub fn add(&mut self, entry: &Entry) {
-        if self.rows.len() == MOST_ROWS || self.bytes > MOST_BYTES {
+        if self.rows.len() == MAX_ROWS || self.bytes > MAX_BYTES {
             self.left_out += 1;
             return;
         }

@@ -126,7 +126,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::support::json::tests::{any_value, json, seeded};
+    use crate::support::json::{
+        JsonBuf,
+        tests::{any_value, json, seeded},
+    };
 
     proptest! {
         #![proptest_config(seeded())]

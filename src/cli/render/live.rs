@@ -168,7 +168,7 @@ pub fn notification(paint: Paint, message: &Message) -> String {
 }
 
 /// Whether a notification is news, and not the plumbing of a request.
-pub fn is_news(message: &Message) -> bool {
+pub fn is_announcement(message: &Message) -> bool {
     let plumbing = ["progress", "cancelled", "subscriptions/acknowledged", "tasks", "tasks/status"];
     message.role == Role::Notification
         && !message.method().strip_prefix("notifications/").is_some_and(|name| plumbing.contains(&name))

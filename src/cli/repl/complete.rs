@@ -3,7 +3,7 @@
 use clap::CommandFactory;
 
 use super::{
-    editor::TAB_PATIENCE,
+    editor::TAB_TIMEOUT,
     line::{Line, is_command},
     state::Catalogue,
 };
@@ -18,7 +18,7 @@ use crate::{
         },
     },
     schema::{
-        Type, Wants,
+        Constraints, Type,
         arguments::{self, split},
     },
     support::{
@@ -67,7 +67,7 @@ pub fn missing(catalogue: &Catalogue, line: &str) -> Option<String> {
     let words: Vec<String> = split.words.into_iter().map(|word| word.text).collect();
     let subject = subject(catalogue, &words)
         .filter(|subject| !split.is_open && !subject.arguments.iter().any(|word| word.starts_with(['{', '@'])))?;
-    let properties = Wants::of(Some(subject.schema.view())).properties();
+    let properties = Constraints::of(Some(subject.schema.view())).properties();
     let lacking: Vec<String> = properties
         .iter()
         .filter(|one| one.is_required && !is_given(&one.name, subject.arguments))
@@ -130,7 +130,7 @@ fn candidate(prefix: &str, text: &str, suffix: &str) -> Option<(String, String)>
 }
 
 fn arguments(subject: &Subject, typed: &str, ask: &dyn Fn(Request) -> Vec<String>) -> Vec<(String, String)> {
-    let root = Wants::of(Some(subject.schema.view()));
+    let root = Constraints::of(Some(subject.schema.view()));
     let Some((key, partial)) = typed.split_once('=') else {
         let nested = typed
             .rsplit_once('.')
@@ -170,7 +170,7 @@ fn arguments(subject: &Subject, typed: &str, ask: &dyn Fn(Request) -> Vec<String
             params.object("context", &Object::new().object("arguments", &given))
         };
         values.extend(ask(Request {
-            timeouts: Some(Timeouts::both(TAB_PATIENCE)),
+            timeouts: Some(Timeouts::both(TAB_TIMEOUT)),
             ..Request::new("completion/complete", params)
         }));
     }

@@ -36,7 +36,7 @@ use crate::{
 };
 
 /// How long Tab waits for the server's suggestions.
-pub const TAB_PATIENCE: Duration = Duration::from_millis(1500);
+pub const TAB_TIMEOUT: Duration = Duration::from_millis(1500);
 
 pub enum Typed {
     /// `None` is Ctrl-D.
@@ -144,7 +144,7 @@ impl Completer for Assistant {
         let ask = |request| {
             let (answer, answered) = blocking::channel();
             let _ = self.typed.send(Typed::Tab(request, answer));
-            answered.recv_timeout(TAB_PATIENCE).unwrap_or_default()
+            answered.recv_timeout(TAB_TIMEOUT).unwrap_or_default()
         };
         let (start, candidates) = complete::candidates(&self.state.catalogue(), &line[..cursor], &ask);
         Ok((start, candidates.into_iter().map(|(display, replacement)| Pair { display, replacement }).collect()))

@@ -168,7 +168,7 @@ impl Loop {
             // That end is the old server's, which we closed ourselves.
             Some(why) if problem.code == ended.code => {
                 Problem::new(why.code, format!("nothing was sent, since the last reconnect failed: {}", why.message))
-                    .saw_all(why.evidence.clone())
+                    .with_all_evidence(why.evidence.clone())
             }
             _ => problem,
         }
@@ -206,7 +206,7 @@ impl Loop {
             outcome.err().iter().for_each(|problem| self.output.problem(problem));
             return Ok(());
         };
-        let outcome = outcome.map_err(|problem| problem.saw("line", script.line.to_string()));
+        let outcome = outcome.map_err(|problem| problem.with_evidence("line", script.line.to_string()));
         if self.output.is_json() && self.output.results_printed() == printed_before {
             self.output.report(&outcome.as_ref().map_or_else(problem::json, |()| "{}".to_owned()))?;
         }

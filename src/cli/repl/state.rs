@@ -14,7 +14,7 @@ use tokio::sync::{Notify, watch};
 use crate::{
     cli::{
         output::Output,
-        render::live::{is_news, notification},
+        render::live::{is_announcement, notification},
     },
     client::{Client, Interest, trace::Sink},
     protocol::{
@@ -29,7 +29,7 @@ use crate::{
     },
 };
 
-const MOST_FRAMES_NOTED: usize = 200;
+const MAX_FRAMES_NOTED: usize = 200;
 
 #[derive(Clone, Default)]
 pub struct Catalogue(pub Vec<Arc<Listing>>);
@@ -153,13 +153,13 @@ impl Sink for State {
                 frames.clear();
             }
             // The reply comes last, and matters more than a flood before it.
-            frames.truncate(MOST_FRAMES_NOTED - 1);
+            frames.truncate(MAX_FRAMES_NOTED - 1);
             frames.push((*direction, frame.clone()));
         }
         if event.messages(Direction::ToServer).iter().any(|message| message.method() == "tools/call") {
             self.has_called.store(true, Ordering::Relaxed);
         }
-        for message in event.messages(Direction::ToClient).iter().filter(|message| is_news(message)) {
+        for message in event.messages(Direction::ToClient).iter().filter(|message| is_announcement(message)) {
             match &*message.method() {
                 "notifications/message" => {}
                 method if method.ends_with("/list_changed") && self.catalogue.lock().is_loaded() => {

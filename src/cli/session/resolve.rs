@@ -80,8 +80,8 @@ fn unknown(word: &str, configured: &Configured) -> Problem {
         Code::UnknownServer,
         format!("{} is not a URL, a command or a known name{}", quoted(word), suggestion.unwrap_or_default()),
     )
-    .saw("known", some_of(names(), 12))
-    .saw("files", configured.broken.join("\n"));
+    .with_evidence("known", some_of(names(), 12))
+    .with_evidence("files", configured.broken.join("\n"));
     if Path::new(word).is_file() {
         problem.hint(format!("to run that file, write ./{word}, or 'INTERPRETER {word}' in quotes"))
     } else if word.contains(['.', ':']) {
@@ -100,7 +100,7 @@ fn ask_trust(output: &Output, entry: &Entry, definition: &Definition) -> Result<
     )
     .hint(format!("if you trust it, add --config {}", shell_line([entry.source.path.to_string_lossy()])));
     if !output.is_interactive() {
-        return Err(refusal.saw("in", entry.place()).saw("entry", shown));
+        return Err(refusal.with_evidence("in", entry.place()).with_evidence("entry", shown));
     }
     let (place, block) = (entry.place(), output.stderr_paint().block(2, &shown));
     output.say(&format!("{} defines {} as:\n  {block}", inline(&place), inline(&entry.name)));
@@ -114,7 +114,7 @@ fn from_entry(output: &Output, entry: &Entry) -> Result<Resolved> {
     let (Definition { reach, oauth, timeout, .. }, warnings) =
         entry.resolve(&|id, variable| ask_input(output, id, variable))?;
     warnings.iter().take(3).for_each(|warning| output.warn(&format!("{}: {warning}", entry.place())));
-    let in_entry = |problem: Problem| problem.saw("in", entry.place());
+    let in_entry = |problem: Problem| problem.with_evidence("in", entry.place());
     let (target, headers) = match reach {
         Reach::Command { words, env, cwd, .. } => {
             (Target::Command(Launch { env, cwd: cwd.map(PathBuf::from), ..Launch::new(words) }), Vec::new())

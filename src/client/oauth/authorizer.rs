@@ -15,7 +15,7 @@ use super::{
 use crate::{
     client::{
         trace::Trace,
-        transport::http::{HttpOptions, Origin, Refusal},
+        transport::http::{HttpError, HttpOptions, Origin},
     },
     support::{
         problem::{Code, Problem, Result},
@@ -24,8 +24,8 @@ use crate::{
 };
 
 /// How often one request may be sent again with a token that another process has just obtained.
-const MOST_ADOPTIONS: usize = 32;
-const MOST_STEP_UPS: usize = 2;
+const MAX_ADOPTIONS: usize = 32;
+const MAX_STEP_UPS: usize = 2;
 
 /// What has been tried for one request, so that no refusal leads round in a circle.
 #[derive(Default)]
@@ -106,16 +106,16 @@ impl Authorizer {
     }
 
     /// Whether a refusal is one that another token could cure.
-    pub fn concerns(refusal: &Refusal) -> bool {
+    pub fn concerns(refusal: &HttpError) -> bool {
         refusal.status() == 401 || (refusal.status() == 403 && Challenge::of(refusal).wants_scope)
     }
 
     /// Gets a token with which the refused request is worth sending again, or says why there is none.
-    pub async fn recover(&self, refusal: &Refusal, attempts: &mut Attempts) -> Result<()> {
+    pub async fn recover(&self, refusal: &HttpError, attempts: &mut Attempts) -> Result<()> {
         let mut current = self.current.lock().await;
         let sent = refusal.request.header(AUTHORIZATION.as_str()).unwrap_or_default();
         attempts.adoptions += 1;
-        if attempts.adoptions > MOST_ADOPTIONS {
+        if attempts.adoptions > MAX_ADOPTIONS {
             return Err(refusal.explain());
         } else if current.as_ref().is_some_and(|login| !sent.ends_with(login.access_token.expose())) {
             return Ok(());
@@ -146,7 +146,7 @@ impl Authorizer {
             }
         }
 
-        let discovery = found.map_err(|problem| problem.saw("request", refusal.headline()))?;
+        let discovery = found.map_err(|problem| problem.with_evidence("request", refusal.headline()))?;
         if discovery.is_guess() && !self.options.logs_in_unasked() && current.is_none() {
             return Err(self.without_oauth(refusal, &discovery));
         }
@@ -162,7 +162,7 @@ impl Authorizer {
     }
 
     /// A token in place of one that was refused, if it can be had without the user.
-    async fn replace(&self, old: &Login, refusal: &Refusal, attempts: &mut Attempts) -> Result<Option<Login>> {
+    async fn replace(&self, old: &Login, refusal: &HttpError, attempts: &mut Attempts) -> Result<Option<Login>> {
         if attempts.has_refreshed || attempts.has_logged_in {
             return Err(token_refused(refusal, old));
         }
@@ -173,7 +173,7 @@ impl Authorizer {
 
     async fn log_in_for(
         &self,
-        refusal: &Refusal,
+        refusal: &HttpError,
         challenge: &Challenge,
         discovery: &Discovery,
         previous: Option<&Login>,
@@ -184,7 +184,7 @@ impl Authorizer {
         let stepping_up = previous.filter(|_| challenge.wants_scope);
         if let Some(held) = stepping_up {
             attempts.step_ups += 1;
-            if attempts.step_ups > MOST_STEP_UPS || scopes.iter().all(|scope| held.scopes.contains(scope)) {
+            if attempts.step_ups > MAX_STEP_UPS || scopes.iter().all(|scope| held.scopes.contains(scope)) {
                 return Err(refusal
                     .explain()
                     .hint("that scope was asked for and is still not enough: check what the account may be granted"));
@@ -194,7 +194,7 @@ impl Authorizer {
         }
         // This comes first, so that a login that cannot succeed is neither offered nor suggested.
         let login = Prepared::new(&self.web, options, discovery, stepping_up).map_err(|problem| {
-            if options.logs_in_unasked() { problem } else { problem.saw("request", refusal.headline()) }
+            if options.logs_in_unasked() { problem } else { problem.with_evidence("request", refusal.headline()) }
         })?;
         let (need, flags) = match (challenge.wants_scope, previous) {
             (true, _) => ("needs more permissions", format!(" --scope {}", shell_line([scopes.join(" ")]))),
@@ -206,8 +206,8 @@ impl Authorizer {
         }
         let seen = refusal.explain();
         Err(Problem::new(seen.code, format!("{}: the server {need}", refusal.headline()))
-            .saw_all(seen.evidence.clone())
-            .saw("issuer", &discovery.issuer)
+            .with_all_evidence(seen.evidence.clone())
+            .with_evidence("issuer", &discovery.issuer)
             .hint(format!("run `{}{flags}`, or add --login; a token can be given with --token", options.login_command)))
     }
 
@@ -223,8 +223,8 @@ impl Authorizer {
         self.adopt(&mut *self.current.lock().await, login).map(|()| true)
     }
 
-    fn without_oauth(&self, refusal: &Refusal, discovery: &Discovery) -> Problem {
-        let problem = refusal.explain().saw("no OAuth", discovery.tried.join("\n"));
+    fn without_oauth(&self, refusal: &HttpError, discovery: &Discovery) -> Problem {
+        let problem = refusal.explain().with_evidence("no OAuth", discovery.tried.join("\n"));
         let hint =
             format!("{}; if it uses the OAuth of 2025-03-26, run `{}`", problem.hint, self.options.login_command);
         if refusal.has_bearer_challenge() { problem.hint(hint) } else { problem }
@@ -236,10 +236,10 @@ fn stored_login(web: &Web) -> Option<Login> {
     Store::read().ok()?.for_server(&web.server).cloned()
 }
 
-fn token_refused(refusal: &Refusal, login: &Login) -> Problem {
+fn token_refused(refusal: &HttpError, login: &Login) -> Problem {
     Problem::new(Code::OauthToken, format!("{}: the server refuses a token that was just issued for it", refusal.headline()))
-        .saw_all(refusal.explain().evidence.clone())
-        .saw("resource", &login.resource)
-        .saw("token aud", jwt::audience_of(&login.access_token).unwrap_or_default())
+        .with_all_evidence(refusal.explain().evidence.clone())
+        .with_evidence("resource", &login.resource)
+        .with_evidence("token aud", jwt::audience_of(&login.access_token).unwrap_or_default())
         .hint("probably the token's audience is not the one that the server expects: have the authorization server honour `resource` (Auth0 reads `audience` unless told to)")
 }

@@ -21,7 +21,7 @@ use crate::{
     },
 };
 
-const PATIENCE: Duration = Duration::from_secs(600);
+const TIMEOUT: Duration = Duration::from_secs(600);
 
 /// It shows nothing from the request, which may have come from anywhere.
 const PAGE: &str = "<!doctype html><meta charset=utf-8><title>mcpcli</title>\
@@ -97,12 +97,12 @@ impl Callback {
         let router = Router::new().fallback(get(receive));
         let serving = try_join_all(self.listeners.into_iter().map(|listener| listener.serve(router.clone())));
         let too_late =
-            || Problem::new(Code::OauthLogin, format!("the login was not finished within {}", duration(PATIENCE)));
+            || Problem::new(Code::OauthLogin, format!("the login was not finished within {}", duration(TIMEOUT)));
         tokio::select! {
             Some(query) = queries.recv() => Ok(query),
             pasted = user.visit(page) => query_in(&pasted, &self.uri),
             Err(problem) = serving => Err(problem),
-            () = tokio::time::sleep(PATIENCE) => Err(too_late()),
+            () = tokio::time::sleep(TIMEOUT) => Err(too_late()),
         }
     }
 }
@@ -119,8 +119,8 @@ fn query_in(pasted: &str, uri: &Url) -> Result<String> {
         return Ok(query.to_owned());
     }
     Err(refuse("the pasted URL is not at this login's redirect URI")
-        .saw("pasted", preview(place, 200))
-        .saw("expected", uri.as_str()))
+        .with_evidence("pasted", preview(place, 200))
+        .with_evidence("expected", uri.as_str()))
 }
 
 /// The authorization code, once `state` and `iss` (RFC 9207) have shown whose answer this is.
@@ -142,15 +142,15 @@ pub(super) fn code_in(query: &str, state: &str, discovery: &Discovery) -> Result
         (field("iss")?, discovery.metadata.view().flag("authorization_response_iss_parameter_supported"));
     if iss.as_ref().map_or(promises_iss, |iss| *iss != discovery.issuer) {
         return Err(refuse("the redirect's iss is not the issuer that the login was started with")
-            .saw("issuer", &discovery.issuer)
-            .saw("iss", preview(iss.as_deref().unwrap_or("(missing, though the metadata promises it)"), 300))
+            .with_evidence("issuer", &discovery.issuer)
+            .with_evidence("iss", preview(iss.as_deref().unwrap_or("(missing, though the metadata promises it)"), 300))
             .hint(
                 "another server may be answering in its place; if not, make its iss identical to its metadata's issuer",
             ));
     }
     let Some(error) = field("error")? else { return code.ok_or_else(|| refuse("the redirect has no code")) };
-    let problem =
-        refuse(&preview(&error, 100)).saw("reason", preview(field("error_description")?.unwrap_or_default(), 500));
+    let problem = refuse(&preview(&error, 100))
+        .with_evidence("reason", preview(field("error_description")?.unwrap_or_default(), 500));
     Err(advise_on(problem, &error, &discovery.resource))
 }
 

@@ -1,6 +1,6 @@
 //! The `Bearer` challenge of a 401 or 403.
 
-use crate::{client::transport::http::Refusal, protocol::wire::bearer_parameter};
+use crate::{client::transport::http::HttpError, protocol::wire::bearer_parameter};
 
 #[derive(Default)]
 pub struct Challenge {
@@ -15,7 +15,7 @@ pub struct Challenge {
 }
 
 impl Challenge {
-    pub fn of(refusal: &Refusal) -> Self {
+    pub fn of(refusal: &HttpError) -> Self {
         let text = refusal.challenge().unwrap_or_default();
         let parameter = |name| bearer_parameter(&text, name);
         Self {

@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-const MOST_ISSUERS: usize = 4;
+const MAX_ISSUERS: usize = 4;
 
 struct Search<'a> {
     web: &'a Web,
@@ -57,7 +57,7 @@ impl Search<'_> {
 
     /// The `issuer` and the metadata of an authorization server that the resource names.
     async fn issuer(&mut self, named: &str, options: &AuthOptions) -> Result<(String, JsonBuf)> {
-        let urls = metadata_urls(&self.web.vet("authorization server", named)?);
+        let urls = metadata_urls(&self.web.validate("authorization server", named)?);
         let Some((_, metadata)) = self.first(urls, "issuer").await else {
             return Err(self.in_vain(format!("the authorization server {} has no metadata", preview(named, 200))));
         };
@@ -77,7 +77,7 @@ impl Search<'_> {
             return self.issuer(chosen, options).await;
         }
         // A given client belongs to one of them, and its secret must not go to another when that one is down.
-        let most = if options.client_id.is_some() { 1 } else { MOST_ISSUERS };
+        let most = if options.client_id.is_some() { 1 } else { MAX_ISSUERS };
         let mut first_problem = None;
         for named in named.iter().take(most) {
             match self.issuer(named, options).await {
@@ -92,7 +92,7 @@ impl Search<'_> {
     }
 
     fn in_vain(&self, message: impl Into<String>) -> Problem {
-        Problem::new(Code::OauthDiscovery, message).saw("tried", self.tried.join("\n"))
+        Problem::new(Code::OauthDiscovery, message).with_evidence("tried", self.tried.join("\n"))
     }
 }
 
@@ -137,7 +137,7 @@ pub async fn discover(
     let mut search = Search { web, headers: HeaderMap::new(), tried: Vec::new() };
     let advertised = challenge.metadata_url.as_ref().map(|url| match server.join(url) {
         Ok(own) if own.origin() == server.origin() => Ok(own),
-        _ => web.vet("resource_metadata in the challenge", url),
+        _ => web.validate("resource_metadata in the challenge", url),
     });
     let urls = advertised.transpose()?.into_iter().chain(resource_metadata_urls(server)).collect();
     let Some((place, protected)) = search.first(urls, "resource").await else {
@@ -165,8 +165,8 @@ fn check_issuer(metadata: &JsonBuf, named: &str, fits: impl Fn(&str) -> bool, op
         return Ok(issuer);
     }
     Err(Problem::new(Code::OauthMetadata, "the authorization server's issuer is not the one that the MCP server names (RFC 8414, 3.3)")
-        .saw("named", preview(named, 300))
-        .saw("issuer", preview(&issuer, 300))
+        .with_evidence("named", preview(named, 300))
+        .with_evidence("issuer", preview(&issuer, 300))
         .hint("make the two identical, to the trailing slash; if you know them to be one server, accept the issuer with --trust-issuer ISSUER"))
 }
 
@@ -187,8 +187,8 @@ fn check_resource(web: &Web, protected: Json<'_>, guessed_place: Option<&Url>) -
     let Some(url) = Url::parse(&resource).ok().filter(covers_server) else {
         let message = "the protected resource metadata is for another resource, so no token was requested";
         return Err(Problem::new(Code::OauthMetadata, message)
-            .saw("resource", preview(&*resource, 300))
-            .saw("server", server.as_str())
+            .with_evidence("resource", preview(&*resource, 300))
+            .with_evidence("server", server.as_str())
             .hint("connect by that URL, or correct the public base URL in the server's configuration"));
     };
     let [own_place, ..] = resource_metadata_urls(&url);

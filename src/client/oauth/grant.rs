@@ -82,7 +82,7 @@ async fn request(
     login: &Login,
     grant: Grant,
 ) -> Result<Result<BasicTokenResponse, BasicRequestTokenError<Problem>>> {
-    let endpoint = &web.vet("token_endpoint", &login.token_endpoint)?;
+    let endpoint = &web.validate("token_endpoint", &login.token_endpoint)?;
     let client = client_of(login).set_token_uri(TokenUrl::from_url(endpoint.clone()));
     let extra = [vec![("resource", login.resource.clone())], proof(login)?].concat();
     let http = |request| async move { tidied(login, post(web, endpoint, request).await?) };
@@ -136,7 +136,7 @@ fn no_token(login: &Login, why: &str) -> Problem {
 /// Adds what to do about an error code of the authorization endpoint or the token endpoint.
 pub(super) fn advise_on(problem: Problem, error: &str, resource: &str) -> Problem {
     match error {
-        "invalid_target" => problem.saw("resource", resource).hint(
+        "invalid_target" => problem.with_evidence("resource", resource).hint(
             "the authorization server does not know that resource: register it there exactly so, to the trailing slash",
         ),
         "invalid_scope" => problem.hint("choose the scopes with --scope"),
@@ -151,7 +151,7 @@ fn explain(login: &Login, error: BasicRequestTokenError<Problem>) -> Problem {
             advise_on(no_token(login, &response.to_string()), response.error().as_ref(), &login.resource)
         }
         RequestTokenError::Parse(_, body) => {
-            no_token(login, "its answer is not a token response").saw("body", preview(body, 300))
+            no_token(login, "its answer is not a token response").with_evidence("body", preview(body, 300))
         }
         RequestTokenError::Other(why) => no_token(login, &why),
     }
@@ -201,7 +201,7 @@ pub(super) async fn revoke(web: &Web, login: &Login) -> Option<String> {
 }
 
 async fn revoke_one(web: &Web, login: &Login, endpoint: &str, token: StandardRevocableToken) -> Result<()> {
-    let endpoint = &web.vet("revocation_endpoint", endpoint)?;
+    let endpoint = &web.validate("revocation_endpoint", endpoint)?;
     let failed = |why: String| Problem::new(Code::OauthToken, why);
     // The crate refuses http even on loopback. It only composes the request, so it is shown https.
     let mut shown = endpoint.clone();

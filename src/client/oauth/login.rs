@@ -111,8 +111,8 @@ fn known_client(
             Code::OauthClient,
             "the server now names another authorization server than the one that this client belongs to",
         )
-        .saw("before", &last.issuer)
-        .saw("now", &discovery.issuer)
+        .with_evidence("before", &last.issuer)
+        .with_evidence("now", &discovery.issuer)
         .hint("if the client is registered there too, run `logout` first"));
     }
     // A client that was registered for us is held to the scopes of its registration, and may have

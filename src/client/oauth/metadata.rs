@@ -69,7 +69,7 @@ impl Discovery {
     }
 
     pub(super) fn endpoint(&self, web: &Web, key: &str) -> Result<Option<Url>> {
-        self.metadata.view().get_str(key).map(|url| web.vet(key, &url)).transpose()
+        self.metadata.view().get_str(key).map(|url| web.validate(key, &url)).transpose()
     }
 
     pub(super) fn required_endpoint(&self, web: &Web, key: &str) -> Result<Url> {

@@ -90,10 +90,10 @@ pub(super) async fn register(
     let Some((id, registered)) = registered.and_then(|json| Some((json.get_str("client_id")?, json))) else {
         let problem = match discovery.is_guess() {
             true => Problem::new(Code::OauthDiscovery, "the server has no OAuth metadata, nor the default endpoints")
-                .saw("tried", discovery.tried.join("\n")),
+                .with_evidence("tried", discovery.tried.join("\n")),
             false => Problem::new(Code::OauthClient, format!("{} refused to register a client", discovery.issuer)),
         };
-        return Err(problem.saw("register", format!("{endpoint}: {}", page.summary())));
+        return Err(problem.with_evidence("register", format!("{endpoint}: {}", page.summary())));
     };
     web.trace.note(format!("OAuth: registered as the client {id}"));
     let secret = registered

@@ -20,7 +20,7 @@ use crate::support::{
 const VERSION: u64 = 1;
 const FOLDER: &str = "oauth";
 const FILE: &str = "credentials.json";
-const LOCK_PATIENCE: Duration = Duration::from_secs(120);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -129,7 +129,7 @@ impl Store {
         loop {
             match file.try_lock() {
                 Ok(()) => return Ok(Locked { store: Self::read()?, _lock: file }),
-                Err(TryLockError::WouldBlock) if started.elapsed() < LOCK_PATIENCE => {
+                Err(TryLockError::WouldBlock) if started.elapsed() < LOCK_TIMEOUT => {
                     tokio::time::sleep(Duration::from_millis(10)).await
                 }
                 Err(error) => {

@@ -26,8 +26,8 @@ use crate::{
     },
 };
 
-const LARGEST_DOCUMENT: usize = 1 << 20;
-const PATIENCE: Duration = Duration::from_secs(20);
+const MAX_DOCUMENT: usize = 1 << 20;
+const TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct Web {
     /// The MCP server, without anything secret in its URL.
@@ -64,16 +64,16 @@ impl Web {
             return Ok(());
         }
         Err(Problem::new(Code::OauthLogin, "a token would go to the server without TLS, so none was requested")
-            .saw("server", self.server.as_str())
+            .with_evidence("server", self.server.as_str())
             .hint("connect by https; on a network that you trust, add --insecure"))
     }
 
     /// A URL from metadata must be https, and must lead no nearer to the user than the server is (RFC 9728, 7.7).
-    pub(super) fn vet(&self, what: &str, text: &str) -> Result<Url> {
+    pub(super) fn validate(&self, what: &str, text: &str) -> Result<Url> {
         let refuse = |why: &str| {
             Problem::new(Code::OauthMetadata, format!("the {what} {why}"))
-                .saw("URL", preview(text, 300))
-                .saw("server", self.server.as_str())
+                .with_evidence("URL", preview(text, 300))
+                .with_evidence("server", self.server.as_str())
         };
         let url = Url::parse(text)
             .ok()
@@ -100,13 +100,13 @@ impl Web {
     ) -> Result<Page> {
         let options =
             if url.origin() == self.server.origin() { self.options.clone() } else { self.options.anonymous() };
-        let origin = Origin::new(url, &options, LARGEST_DOCUMENT)?;
+        let origin = Origin::new(url, &options, MAX_DOCUMENT)?;
         headers.insert(header::ACCEPT, HeaderValue::from_static(JSON));
         let (request, trace) = (RequestHead { method, url: url.clone(), headers }, self.trace.new_exchange());
         let exchange = async {
             let mut reply =
                 origin.fetch(request, &Vec::new(), &body.map_or(Payload::None, Payload::Other), &trace).await?;
-            let body = reply.bytes(LARGEST_DOCUMENT).await?;
+            let body = reply.bytes(MAX_DOCUMENT).await?;
             let json = JsonBuf::parse(&*String::from_utf8_lossy(&body)).ok();
             secret::learn_body(&body);
             if json.is_none() {
@@ -116,17 +116,17 @@ impl Web {
             Ok(Page { status: reply.head.status, body, json })
         };
         let silent = |_| {
-            Problem::new(Code::Timeout, format!("{} did not answer within {}", mask_url(url), duration(PATIENCE)))
+            Problem::new(Code::Timeout, format!("{} did not answer within {}", mask_url(url), duration(TIMEOUT)))
                 .hint("check that the authorization server is up")
         };
-        tokio::time::timeout(PATIENCE, exchange).await.map_err(silent)?
+        tokio::time::timeout(TIMEOUT, exchange).await.map_err(silent)?
     }
 }
 
 /// An answer that cannot be parsed is shown and recorded, and its tokens may be good all the same.
 fn learn_from_broken_json(text: &str) {
-    const MOST_PIECES: usize = 1024;
-    let pieces: Vec<&str> = text.split('"').take(MOST_PIECES).collect();
+    const MAX_PIECES: usize = 1024;
+    let pieces: Vec<&str> = text.split('"').take(MAX_PIECES).collect();
     for member in pieces.windows(3).filter(|member| member[1].trim() == ":") {
         secret::learn_pair(member[0], member[2]);
     }
@@ -153,7 +153,7 @@ mod tests {
     /// Only judges the text. Nothing is sent.
     fn allows(server: &str, named: &str, insecure: bool) -> bool {
         let options = HttpOptions { insecure, ..HttpOptions::default() };
-        Web::new(&server.parse().unwrap(), &options, &Trace::default()).vet("endpoint", named).is_ok()
+        Web::new(&server.parse().unwrap(), &options, &Trace::default()).validate("endpoint", named).is_ok()
     }
 
     #[test]

@@ -19,9 +19,9 @@ use crate::{
 pub const FOLDER: &str = "kept";
 /// The notification that ends a kept connection.
 pub const CLOSE: &str = "mcpcli/close";
-/// The requests for what `Client::open_news` and `Client::end_of_news` give in the keeper.
-pub const OPEN_NEWS: &str = "mcpcli/open-news";
-pub const END_OF_NEWS: &str = "mcpcli/end-of-news";
+/// The requests for what `Client::open_notifications` and `Client::end_of_notifications` give in the keeper.
+pub const OPEN_NOTIFICATIONS: &str = "mcpcli/open-news";
+pub const END_OF_NOTIFICATIONS: &str = "mcpcli/end-of-news";
 /// The member of an error's data that carries a failure of the keeper's own.
 pub const PROBLEM: &str = "mcpcli/problem";
 
@@ -63,7 +63,7 @@ pub fn names() -> Vec<String> {
 pub async fn join(
     name: &str,
 ) -> Result<(Greeting, impl AsyncRead + Unpin + Send + use<>, impl AsyncWrite + Unpin + Send + use<>)> {
-    const PATIENCE: std::time::Duration = std::time::Duration::from_secs(10);
+    const TIMEOUT: std::time::Duration = std::time::Duration::from_secs(10);
     let path = socket_path(name)?;
     let absent = |why: &str| Problem::new(Code::KeptConnection, format!("the connection @{name} {why}"));
     let (reader, writer) = os::connect_local(&path).await.map_err(|error| match error.kind() {
@@ -72,7 +72,7 @@ pub async fn join(
         _ => absent(&format!("cannot be reached: {error}")),
     })?;
     let (mut reader, mut line) = (BufReader::new(reader), String::new());
-    let _ = tokio::time::timeout(PATIENCE, reader.read_line(&mut line)).await;
+    let _ = tokio::time::timeout(TIMEOUT, reader.read_line(&mut line)).await;
     serde_json::from_str(&line)
         .map(|greeting| (greeting, reader, writer))
         .map_err(|_| absent("does not answer, or was opened by another version of mcpcli"))

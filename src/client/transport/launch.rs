@@ -10,7 +10,7 @@ use std::{
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
 use crate::support::{
-    os::{self, Family},
+    os::{self, ProcessTree},
     problem::{Code, Problem, Result},
     secret,
     text::{preview, quoted, shell_line},
@@ -83,12 +83,12 @@ impl Launch {
             match (program.components().count() > 1, file.exists()) {
                 (true, true) => Problem::new(Code::CannotStart, format!("{} is not an executable file", quoted(name))),
                 (true, false) => Problem::new(Code::CommandNotFound, format!("there is no file {}", quoted(name)))
-                    .saw("tried", file.components().collect::<PathBuf>().display().to_string())
+                    .with_evidence("tried", file.components().collect::<PathBuf>().display().to_string())
                     .hint("correct the path; a relative one starts at --cwd if that is given"),
                 (false, is_here) => {
                     let problem =
                         Problem::new(Code::CommandNotFound, format!("the command {} is not on PATH", quoted(name)))
-                            .saw("PATH", self.search_path().unwrap_or_default().to_string_lossy());
+                            .with_evidence("PATH", self.search_path().unwrap_or_default().to_string_lossy());
                     match () {
                         () if name.contains(' ') => {
                             problem.hint("after --, give the command as separate words, without quotes around it")
@@ -106,7 +106,7 @@ impl Launch {
         })
     }
 
-    pub fn spawn(&self) -> Result<(Family, (ChildStdin, ChildStdout, ChildStderr))> {
+    pub fn spawn(&self) -> Result<(ProcessTree, (ChildStdin, ChildStdout, ChildStderr))> {
         let program = self.resolve()?;
         let mut command = Command::new(&program);
         if self.is_bare {
@@ -122,7 +122,7 @@ impl Launch {
         }
         command.args(&self.words[1..]).envs(self.env.iter().map(|(name, value)| (name, value)));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut family = Family::spawn(command).map_err(|error| {
+        let mut family = ProcessTree::spawn(command).map_err(|error| {
             let problem = Problem::new(Code::CannotStart, format!("cannot start {}: {error}", program.display()));
             // The file was found, so what is missing is the interpreter that it names.
             let script = std::fs::read(&program).ok().filter(|_| error.kind() == ErrorKind::NotFound);
@@ -131,7 +131,7 @@ impl Launch {
                     problem.hint("its #! line ends in CRLF: save it with LF line ends")
                 }
                 Some(line) if line.starts_with(b"#!") => {
-                    problem.saw("line 1", preview(line, 200)).hint("install that interpreter")
+                    problem.with_evidence("line 1", preview(line, 200)).hint("install that interpreter")
                 }
                 _ => problem,
             }

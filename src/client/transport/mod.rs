@@ -16,7 +16,7 @@ pub use stdio::{
 };
 pub use target::{Target, is_loopback};
 
-use self::http::{OldSse, Refusal, Streamable};
+use self::http::{HttpError, LegacySse, Streamable};
 use crate::{
     client::trace::Trace,
     protocol::{Revision, TransportKind, wire::Frame},
@@ -45,37 +45,37 @@ pub struct Outgoing {
 
 /// Why a message got no reply.
 #[derive(Clone, Debug)]
-pub enum Failure {
+pub enum TransportError {
     /// An HTTP response that carries no reply.
-    Refused(Box<Refusal>),
+    Http(Box<HttpError>),
     /// A POST opened a stream of the HTTP+SSE transport.
     OldTransport,
     Problem(Problem),
 }
 
-impl From<Problem> for Failure {
+impl From<Problem> for TransportError {
     fn from(problem: Problem) -> Self {
         Self::Problem(problem)
     }
 }
 
-impl From<Failure> for Problem {
-    fn from(failure: Failure) -> Self {
+impl From<TransportError> for Problem {
+    fn from(failure: TransportError) -> Self {
         match failure {
-            Failure::Refused(refusal) => refusal.explain(),
-            Failure::OldTransport => Problem::new(
+            TransportError::Http(refusal) => refusal.explain(),
+            TransportError::OldTransport => Problem::new(
                 Code::MethodNotAllowed,
                 "the server speaks the older HTTP+SSE transport: its stream began with an `endpoint` event",
             )
             .hint("leave --transport out, or use --transport sse"),
-            Failure::Problem(problem) => problem,
+            TransportError::Problem(problem) => problem,
         }
     }
 }
 
-impl Failure {
-    pub fn refusal(&self) -> Option<&Refusal> {
-        if let Self::Refused(refusal) = self { Some(refusal) } else { None }
+impl TransportError {
+    pub fn refusal(&self) -> Option<&HttpError> {
+        if let Self::Http(refusal) = self { Some(refusal) } else { None }
     }
 
     /// What came back, with no word on why.
@@ -99,7 +99,7 @@ pub fn too_large(limit: usize) -> Problem {
 pub enum Transport {
     Stdio(Stdio),
     Http(Arc<Streamable>),
-    Sse(OldSse),
+    Sse(LegacySse),
 }
 
 impl Transport {
@@ -112,7 +112,12 @@ impl Transport {
     }
 
     /// Sends a frame. On Streamable HTTP it also reads the response, until that ends or `is_answered`.
-    pub async fn send(&self, outgoing: &Outgoing, trace: &Trace, is_answered: &AtomicBool) -> Result<(), Failure> {
+    pub async fn send(
+        &self,
+        outgoing: &Outgoing,
+        trace: &Trace,
+        is_answered: &AtomicBool,
+    ) -> Result<(), TransportError> {
         match self {
             Self::Stdio(stdio) => stdio.send(&outgoing.frame, trace).await,
             Self::Http(http) => return http.post(outgoing, trace, is_answered).await,

@@ -22,7 +22,7 @@ use crate::{
     },
 };
 
-const LARGEST_RESPONSE: usize = 16 << 20;
+const MAX_RESPONSE: usize = 16 << 20;
 
 pub struct Endpoint {
     origin: Origin,
@@ -49,7 +49,7 @@ impl Endpoint {
             base.path().trim_end_matches('/').trim_end_matches("/chat/completions")
         ));
         let has_key = key.is_some();
-        let origin = Origin::new(&url, &HttpOptions { token: key, ..network.anonymous() }, LARGEST_RESPONSE)?;
+        let origin = Origin::new(&url, &HttpOptions { token: key, ..network.anonymous() }, MAX_RESPONSE)?;
         Ok(Self { origin, url, model: model.to_owned(), has_key, patience, trace: trace.new_connection() })
     }
 
@@ -70,7 +70,7 @@ impl Endpoint {
         let exchange = async {
             let head = RequestHead { method: Method::POST, url: self.url.clone(), headers };
             let mut reply = self.origin.fetch(head, &Vec::new(), &Payload::Other(body.into()), &trace).await?;
-            Ok::<_, Problem>((reply.bytes(LARGEST_RESPONSE).await?, reply.head))
+            Ok::<_, Problem>((reply.bytes(MAX_RESPONSE).await?, reply.head))
         };
         let silent = |_| {
             Problem::new(Code::Timeout, format!("the model did not answer within {}", duration(self.patience)))
@@ -78,7 +78,7 @@ impl Endpoint {
         };
         let unreachable = |problem: Problem| {
             Problem::new(Code::Model, format!("the model's endpoint failed: {problem}"))
-                .saw_all(problem.evidence.clone())
+                .with_all_evidence(problem.evidence.clone())
         };
         let (body, head) = tokio::time::timeout(self.patience, exchange).await.map_err(silent)?.map_err(unreachable)?;
         trace.emit(EventKind::Body(Direction::ToClient, body.clone()));
@@ -104,7 +104,7 @@ impl Endpoint {
         let problem = match head.status.as_u16() {
             401 | 403 => because(Code::ModelKey, if self.has_key { "it refused the key" } else { "it wants a key" }),
             429 => because(Code::Model, "a rate limit or quota was reached")
-                .saw("retry after", head.header("retry-after").unwrap_or_default())
+                .with_evidence("retry after", head.header("retry-after").unwrap_or_default())
                 .hint("wait and ask again, or check the account's quota"),
             400 | 422 | 500 if mentions(&["context", "too long", "maximum length"]) => {
                 because(Code::Model, "the request is too large for the model")
@@ -119,6 +119,6 @@ impl Endpoint {
             200..300 => because(Code::Model, "that is not a chat completion"),
             _ => because(Code::Model, "it refused the request"),
         };
-        problem.saw("request", format!("POST {}", mask_url(&self.url))).saw("said", said)
+        problem.with_evidence("request", format!("POST {}", mask_url(&self.url))).with_evidence("said", said)
     }
 }

@@ -208,8 +208,8 @@ async fn try_choice(
     };
     // The model knows the tool by the name that it was offered.
     let offered = functions.iter().find(|function| function.tool == choice.tool).map_or(&choice.tool, |one| &one.name);
-    let vet = |schema| arguments::vet(offered, schema, arguments.view()).refusal;
-    if let Some(refusal) = tool.get("inputSchema").and_then(vet) {
+    let validate = |schema| arguments::validate(offered, schema, arguments.view()).refusal;
+    if let Some(refusal) = tool.get("inputSchema").and_then(validate) {
         let faults =
             refusal.evidence.iter().filter(|seen| seen.label == "wrong").map(|seen| format!("\n{}", seen.text));
         return Ok((Fate::InvalidArguments, format!("Error: {refusal}{}", faults.collect::<String>())));

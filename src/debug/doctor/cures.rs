@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, PartialEq)]
 pub enum Change {
@@ -49,14 +49,14 @@ impl fmt::Display for Change {
 }
 
 #[derive(Clone)]
-pub struct Cure {
+pub struct Fix {
     pub target: Target,
     pub changes: Vec<Change>,
     /// What answered when it was tried.
     pub found: String,
 }
 
-impl Cure {
+impl Fix {
     pub(super) fn new(target: Target, changes: Vec<Change>) -> Self {
         Self { target, changes, found: String::new() }
     }
@@ -86,11 +86,11 @@ impl Cure {
 
 impl Exam<'_> {
     /// Connects with a change, and lists the tools to be sure that it holds.
-    pub(super) async fn attempt(&self, cure: &Cure) -> Result<Cure, Problem> {
+    pub(super) async fn attempt(&self, cure: &Fix) -> Result<Fix, Problem> {
         let (target, mut options) = cure.apply(self.options.clone());
         options.auth.policy = crate::client::oauth::Policy::StoredOnly;
         if let Target::Url(_) = target {
-            options.timeouts = Timeouts::both(PATIENCE.min(options.timeouts.idle));
+            options.timeouts = Timeouts::both(TIMEOUT.min(options.timeouts.idle));
         }
         self.outer
             .note(cure.changes.iter().fold(format!("trying {target}"), |note, change| format!("{note}, {change}")));
@@ -101,7 +101,7 @@ impl Exam<'_> {
         let caveat =
             if is_unverified { ", with a certificate that is not trusted (--cacert FILE is the safe way)" } else { "" };
         let found = format!("{} over {}{caveat}", agreement(&client), client.connection.kind());
-        listed.map(|_| Cure {
+        listed.map(|_| Fix {
             found,
             target: client.endpoint().map_or_else(|| cure.target.clone(), |url| moved(&cure.target, &url)),
             ..cure.clone()
@@ -109,20 +109,20 @@ impl Exam<'_> {
     }
 
     /// Tries the candidates together, and keeps the first that works. Failing that, one that asks for credentials.
-    pub(super) async fn try_cures(&mut self, candidates: Vec<Cure>) -> bool {
+    pub(super) async fn try_cures(&mut self, candidates: Vec<Fix>) -> bool {
         let outcomes = join_all(candidates.iter().map(|cure| self.attempt(cure))).await;
-        let is_elsewhere = |cure: &Cure| cure.target != *self.target;
+        let is_elsewhere = |cure: &Fix| cure.target != *self.target;
         let guarded = candidates.iter().zip(&outcomes).find_map(|(cure, outcome)| {
             let wants_credentials =
                 outcome.as_ref().is_err_and(|problem| problem.code == Code::Unauthorized) && is_elsewhere(cure);
-            wants_credentials.then(|| Cure { found: "it answers, and asks for credentials".to_owned(), ..cure.clone() })
+            wants_credentials.then(|| Fix { found: "it answers, and asks for credentials".to_owned(), ..cure.clone() })
         });
         self.report.cure = outcomes.into_iter().find_map(Result::ok).or(guarded);
         self.report.cure.is_some()
     }
 
     /// Other transports and revisions on the same target.
-    pub(super) fn other_protocols(&self) -> Vec<Cure> {
+    pub(super) fn other_protocols(&self) -> Vec<Fix> {
         let unpinned = vec![Change::Transport(None), Change::Protocol(None)];
         let is_pinned = self.options.transport.is_some() || self.options.protocol.is_some();
         let revisions = [Revision::NEWEST_WITH_HANDSHAKE, Revision::Mar2025, Revision::OLDEST]
@@ -130,15 +130,15 @@ impl Exam<'_> {
         let old_transport =
             matches!(self.target, Target::Url(_)).then(|| vec![Change::Transport(Some(TransportKind::Sse))]);
         let changes = is_pinned.then_some(unpinned).into_iter().chain(revisions).chain(old_transport);
-        changes.map(|changes| Cure::new(self.target.clone(), changes)).collect()
+        changes.map(|changes| Fix::new(self.target.clone(), changes)).collect()
     }
 
-    pub(super) fn http_cures(&self, url: &Url, problem: &Problem) -> Vec<Cure> {
-        let here = |change: Change| Cure::new(self.target.clone(), vec![change]);
+    pub(super) fn http_cures(&self, url: &Url, problem: &Problem) -> Vec<Fix> {
+        let here = |change: Change| Fix::new(self.target.clone(), vec![change]);
         let without = |name: &HeaderName| here(Change::Header(name.clone(), None));
         let own_headers =
             self.options.http.headers.iter().map(|(name, _)| name).filter(|name| !is_secret_name(name.as_str()));
-        let mut cures: Vec<Cure> = own_headers.map(without).collect();
+        let mut cures: Vec<Fix> = own_headers.map(without).collect();
         if problem.evidence.iter().any(|seen| seen.label == "proxy") {
             cures.push(here(Change::NoProxy));
         }
@@ -161,7 +161,7 @@ impl Exam<'_> {
             _ => cures.extend(
                 self.other_protocols()
                     .into_iter()
-                    .chain(siblings(url).into_iter().map(|url| Cure::new(Target::Url(url), Vec::new()))),
+                    .chain(siblings(url).into_iter().map(|url| Fix::new(Target::Url(url), Vec::new()))),
             ),
         }
         cures
@@ -194,17 +194,17 @@ pub(super) fn siblings(url: &Url) -> Vec<Url> {
 }
 
 /// Another origin on the same port, and its sibling paths. Nothing secret goes there, not even in the URL.
-fn elsewhere(url: Option<Url>) -> Vec<Cure> {
+fn elsewhere(url: Option<Url>) -> Vec<Fix> {
     let Some(url) = url.as_ref().map(crate::support::secret::without_secrets) else { return Vec::new() };
     [url.clone()]
         .into_iter()
         .chain(siblings(&url))
-        .map(|url| Cure::new(Target::Url(url), vec![Change::NoCredentials]))
+        .map(|url| Fix::new(Target::Url(url), vec![Change::NoCredentials]))
         .collect()
 }
 
 /// A port that speaks TLS often has a certificate of its own making, so that is tried too, with no credentials.
-fn with_other_scheme(url: &Url) -> Vec<Cure> {
+fn with_other_scheme(url: &Url) -> Vec<Fix> {
     let verified = elsewhere(other_scheme(url));
     let unverified = verified.iter().filter(|_| url.scheme() == "http").cloned().map(|mut cure| {
         cure.changes.push(Change::Insecure);

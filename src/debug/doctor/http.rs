@@ -13,9 +13,9 @@ use url::Url;
 use super::{Change, Exam, Verdict, agreement, curl::failing_request};
 use crate::{
     client::{
-        Client, Interest, Manner, Request, Timeouts,
+        Client, Interest, Request, SendMode, Timeouts,
         transport::{
-            Failure, Transport,
+            Transport, TransportError,
             http::{Origin, Payload},
         },
     },
@@ -29,7 +29,7 @@ use crate::{
         problem::{Code, Problem, Result, Status},
         text::{duration, some_of},
     },
-    verify::rules::bait,
+    verify::rules::probe_value,
 };
 
 pub(super) const STAGES: &[&str] = &[
@@ -48,23 +48,23 @@ pub(super) const STAGES: &[&str] = &[
 /// With two replicas behind a random balancer, all of this many requests reach one of them once in 4,096 runs.
 const REPEATS: usize = 12;
 /// No stage asks for real work, so none needs the whole of `--timeout`.
-const LONGEST_WAIT: Duration = Duration::from_secs(15);
+const MAX_WAIT: Duration = Duration::from_secs(15);
 const UNBUFFER: &str = "send `X-Accel-Buffering: no`, and turn off buffering and compression for this path";
-const DIAL_PATIENCE: Duration = Duration::from_secs(5);
+const DIAL_TIMEOUT: Duration = Duration::from_secs(5);
 /// How much longer than connecting took a stream may need to show its first sign of life.
-const STREAM_PATIENCE: Duration = Duration::from_millis(500);
+const STREAM_TIMEOUT: Duration = Duration::from_millis(500);
 
 impl Exam<'_> {
     pub(super) async fn over_http(&mut self, url: &Url) -> Result<()> {
         self.options.http.fresh_connections = true;
-        self.options.timeouts.idle = self.options.timeouts.idle.min(LONGEST_WAIT);
+        self.options.timeouts.idle = self.options.timeouts.idle.min(MAX_WAIT);
         let Err(problem) = self.walk_http(url).await else { return Ok(()) };
         self.report.curl = self.events.look(|events| failing_request(events, &problem));
         self.try_cures(self.http_cures(url, &problem)).await;
         match self.report.cure.as_ref().map(|cure| &cure.changes[..]) {
             Some([Change::Header(_, Some(_))]) => {
                 Err(Problem::new(problem.code, "the server takes the Accept header only with text/event-stream first")
-                    .saw_all(problem.evidence.clone())
+                    .with_all_evidence(problem.evidence.clone())
                     .hint("have the server parse Accept, rather than compare it as a string"))
             }
             _ => Err(problem),
@@ -121,7 +121,7 @@ impl Exam<'_> {
             lookup_host(format!("{host}:{port}")).await.into_iter().flatten().take(8).collect();
         let attempts = addresses
             .iter()
-            .map(|address| timeout(DIAL_PATIENCE.min(self.options.timeouts.idle), TcpStream::connect(*address)));
+            .map(|address| timeout(DIAL_TIMEOUT.min(self.options.timeouts.idle), TcpStream::connect(*address)));
         let attempts = join_all(attempts.collect::<Vec<_>>());
         if !addresses.is_empty() {
             self.end(
@@ -140,7 +140,7 @@ impl Exam<'_> {
                 Problem::new(Code::Timeout, format!("{host}:{port} does not accept connections"))
                     .hint("check the host and port; a firewall probably drops the packets")
             };
-            let problem = timeout(DIAL_PATIENCE, self.ask_options(url, origin))
+            let problem = timeout(DIAL_TIMEOUT, self.ask_options(url, origin))
                 .await
                 .ok()
                 .and_then(Result::err)
@@ -212,15 +212,15 @@ impl Exam<'_> {
     }
 
     /// How many harmless requests, each on a fresh connection, are refused, and one of the refusals.
-    async fn repeat(&self, client: &Client, keeps_cookies: bool) -> Option<(usize, Failure)> {
+    async fn repeat(&self, client: &Client, keeps_cookies: bool) -> Option<(usize, TransportError)> {
         let mut failures = Vec::new();
         for _ in 0..REPEATS {
             let mut outgoing = client.compose(&Request::ping(client.revision()));
             outgoing.edits.extend((!keeps_cookies).then_some((header::COOKIE, None)));
-            match client.connection.start(outgoing, Manner::Polite, self.options.timeouts).reply().await {
+            match client.connection.start(outgoing, SendMode::Normal, self.options.timeouts).reply().await {
                 // A server that ignores pings, or limits their rate, shows nothing about its replicas.
                 Err(failure) if failure.code().is_some_and(|code| code.status() == Status::Timeout) => break,
-                Err(Failure::Refused(refusal))
+                Err(TransportError::Http(refusal))
                     if refusal.status() == 429 || refusal.explain().status() == Status::Refused =>
                 {
                     break;
@@ -247,13 +247,13 @@ impl Exam<'_> {
                 ),
                 false => Problem::new(seen.code, format!("{ratio} failed: {seen}")).hint(&seen.hint),
             };
-            return Err(self.fail("session", problem.saw_all(seen.evidence.clone())));
+            return Err(self.fail("session", problem.with_all_evidence(seen.evidence.clone())));
         }
         // A browser's request, for the rule on CORS.
         let mut from_page = client.compose(&Request::ping(client.revision()));
-        from_page.edits.push((header::ORIGIN, Some(header::HeaderValue::from_static(bait::LOCAL_ORIGIN))));
+        from_page.edits.push((header::ORIGIN, Some(header::HeaderValue::from_static(probe_value::LOCAL_ORIGIN))));
         if client.revision().has().handshake {
-            let _ = client.connection.start(from_page, Manner::Polite, Timeouts::both(STREAM_PATIENCE)).reply().await;
+            let _ = client.connection.start(from_page, SendMode::Normal, Timeouts::both(STREAM_TIMEOUT)).reply().await;
         }
         let has_header = |name: header::HeaderName| {
             self.events.look(|events| {
@@ -302,7 +302,7 @@ impl Exam<'_> {
                 sleep(Duration::from_millis(2)).await;
             }
         };
-        let patience = STREAM_PATIENCE + client.connect_time * 2;
+        let patience = STREAM_TIMEOUT + client.connect_time * 2;
         let interest = Interest::default();
         let outcome = tokio::select! {
             _ = client.watch(&interest, || {}), if !has_handshake => None,

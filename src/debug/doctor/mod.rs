@@ -13,7 +13,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use cures::{Change, Cure};
+pub use cures::{Change, Fix};
 use serde::{Serialize, Serializer};
 
 use crate::{
@@ -67,7 +67,7 @@ pub struct Report {
     /// The one failure that blocks the rest.
     pub diagnosis: Option<Problem>,
     /// A change that was tried and worked.
-    pub cure: Option<Cure>,
+    pub cure: Option<Fix>,
     /// The failing HTTP request as the words of a curl command, without secrets.
     pub curl: Option<Vec<String>>,
     /// The first defect of each kind that was tolerated on the way.

@@ -8,7 +8,7 @@ use tokio::{
 };
 use url::Url;
 
-use super::{Change, Cure, Exam, Verdict, agreement, cures::siblings};
+use super::{Change, Exam, Fix, Verdict, agreement, cures::siblings};
 use crate::{
     client::{
         Client, Request,
@@ -31,7 +31,7 @@ pub(super) const STAGES: &[&str] = &["command", "start", "framing", "handshake",
 
 /// How long a server may be silent before the experiments start. The real attempt goes on meanwhile.
 const SUSPICIOUS_SILENCE: Duration = Duration::from_millis(2500);
-const REPLY_PATIENCE: Duration = Duration::from_millis(1500);
+const REPLY_TIMEOUT: Duration = Duration::from_millis(1500);
 const FIRST_ID: &str = "1";
 
 impl Exam<'_> {
@@ -69,12 +69,12 @@ impl Exam<'_> {
                 self.end("exit", Verdict::Warn, "it keeps running after its input ends, so hosts may leave it behind")
             }
         }
-        self.options.timeouts.idle = self.options.timeouts.idle.min(client.connect_time * 3 + REPLY_PATIENCE);
+        self.options.timeouts.idle = self.options.timeouts.idle.min(client.connect_time * 3 + REPLY_TIMEOUT);
         self.environment(launch, &program).await;
         Ok(())
     }
 
-    async fn fail_to_start(&mut self, launch: &Launch, problem: Problem, cure: Option<Cure>) -> Problem {
+    async fn fail_to_start(&mut self, launch: &Launch, problem: Problem, cure: Option<Fix>) -> Problem {
         let stage = match problem.code {
             Code::CannotStart | Code::NotStdio => "start",
             Code::ServerExited if !self.events.look(|events| events.iter().any(has_reply)) => "start",
@@ -88,7 +88,7 @@ impl Exam<'_> {
             self.end_in("framing", Verdict::Ok, "messages come back", Duration::ZERO);
         }
         let problem = self.fail(stage, problem);
-        let with_variable = |name| vec![Cure::new(Target::Command(launch.clone()), vec![Change::Variable(name, "1")])];
+        let with_variable = |name| vec![Fix::new(Target::Command(launch.clone()), vec![Change::Variable(name, "1")])];
         self.report.cure = cure;
         self.options.timeouts.idle = self.options.timeouts.idle.min(SUSPICIOUS_SILENCE);
         let candidates = match problem.code {
@@ -109,19 +109,19 @@ impl Exam<'_> {
     }
 
     /// Ends only if it finds why the server says nothing.
-    async fn explain_silence(&self, launch: &Launch) -> (Problem, Option<Cure>) {
+    async fn explain_silence(&self, launch: &Launch) -> (Problem, Option<Fix>) {
         let is_silent = || !self.events.look(|events| events.iter().any(has_reply));
         let mut pause = SUSPICIOUS_SILENCE.min(self.options.timeouts.idle / 3);
         let mut has_tried_framing = false;
         loop {
-            sleep(std::mem::replace(&mut pause, REPLY_PATIENCE)).await;
+            sleep(std::mem::replace(&mut pause, REPLY_TIMEOUT)).await;
             if !is_silent() {
                 continue;
             }
             let tail = Tail::default();
             self.events.look(|events| events.iter().for_each(|event| tail.event(event)));
             if let Some(problem) = tail.misplaced_reply(FIRST_ID) {
-                return (problem.saw_all(tail.evidence()), None);
+                return (problem.with_all_evidence(tail.evidence()), None);
             }
             if let Some(found) = self.find_http_server().await.filter(|_| is_silent()) {
                 return found;
@@ -136,12 +136,12 @@ impl Exam<'_> {
     }
 
     /// Only ports that the server's own processes listen on are dialled.
-    async fn find_http_server(&self) -> Option<(Problem, Option<Cure>)> {
+    async fn find_http_server(&self) -> Option<(Problem, Option<Fix>)> {
         for address in os::listening_descendants().into_iter().take(4) {
             let root = Url::parse(&format!("http://{address}/")).ok()?;
             for url in siblings(&root).into_iter().chain([root]) {
                 if let Ok(cure) = self
-                    .attempt(&Cure::new(Target::Url(url), vec![Change::NoCredentials, Change::Transport(None)]))
+                    .attempt(&Fix::new(Target::Url(url), vec![Change::NoCredentials, Change::Transport(None)]))
                     .await
                 {
                     return Some((
@@ -202,7 +202,7 @@ impl Exam<'_> {
             };
             timeout(self.options.timeouts.idle, has_read).await.ok()?;
             let wait = || {
-                timeout(REPLY_PATIENCE, async {
+                timeout(REPLY_TIMEOUT, async {
                     while !has_result() {
                         sleep(Duration::from_millis(10)).await
                     }
@@ -268,8 +268,8 @@ impl Exam<'_> {
         self.report.hazards.push(format!("in a bare environment {problem}{}", said.unwrap_or_default()));
     }
 
-    async fn start(&self, launch: Launch) -> Result<Cure> {
-        self.attempt(&Cure::new(Target::Command(launch), Vec::new())).await
+    async fn start(&self, launch: Launch) -> Result<Fix> {
+        self.attempt(&Fix::new(Target::Command(launch), Vec::new())).await
     }
 
     /// Halves our variables for as long as one half is enough.

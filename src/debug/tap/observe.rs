@@ -25,7 +25,7 @@ use crate::{
     support::secret::{self, mask_url},
 };
 
-const MOST_SESSIONS: usize = 4096;
+const MAX_SESSIONS: usize = 4096;
 /// How long a GET stays unrecorded while its first event may yet show it to be HTTP+SSE.
 const FIRST_EVENT: Duration = Duration::from_secs(1);
 
@@ -51,7 +51,7 @@ impl Connections {
 
     fn remember(&self, key: String, trace: &Trace) {
         let mut known = self.known.lock();
-        if known.len() == MOST_SESSIONS {
+        if known.len() == MAX_SESSIONS {
             known.shift_remove_index(0);
         }
         known.insert(key, trace.clone());

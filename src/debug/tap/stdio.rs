@@ -31,7 +31,7 @@ use crate::{
 };
 
 /// How far the recording may fall behind the traffic before it is given up.
-const LONGEST_BACKLOG: usize = 1 << 30;
+const MAX_BACKLOG: usize = 1 << 30;
 /// How long a server's children may keep its pipes open and silent after it has exited.
 const DRAIN: Duration = Duration::from_millis(300);
 
@@ -66,7 +66,7 @@ impl Copier {
                 Err(error) if error.kind() == std::io::ErrorKind::Interrupted => continue,
                 read => &buffer[..read.unwrap_or(0)],
             };
-            if self.backlog.fetch_add(chunk.len(), Ordering::Relaxed) < LONGEST_BACKLOG {
+            if self.backlog.fetch_add(chunk.len(), Ordering::Relaxed) < MAX_BACKLOG {
                 let _ = self.queue.send(Copy::Chunk(pipe, self.trace.elapsed(), Bytes::copy_from_slice(chunk)));
             }
             self.activity.iter().for_each(|count| _ = count.fetch_add(is_output, Ordering::Relaxed));
@@ -131,7 +131,7 @@ fn read_copies(copies: &mpsc::Receiver<Copy>, backlog: &AtomicUsize, limit: usiz
         // Past the bound, chunks have been left out, and the count stays there.
         if backlog
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |behind| {
-                (behind < LONGEST_BACKLOG).then(|| behind - chunk.len())
+                (behind < MAX_BACKLOG).then(|| behind - chunk.len())
             })
             .is_err()
         {

@@ -40,7 +40,7 @@ impl Entry {
 
     fn broken(&self, why: &str) -> Problem {
         Problem::new(Code::Config, format!("the server {} cannot be used: {why}", quoted(&self.name)))
-            .saw("in", self.place())
+            .with_evidence("in", self.place())
     }
 
     /// The definition with its variables filled in, and warnings about what was left as it is.
@@ -101,7 +101,7 @@ impl Configured {
             Code::Config,
             format!("the server {} is defined differently in more than one file", quoted(name)),
         )
-        .saw("in", places.join("\n"))
+        .with_evidence("in", places.join("\n"))
         .hint("pick one with --config FILE"))
     }
 }

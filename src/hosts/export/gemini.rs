@@ -33,8 +33,8 @@ const COPIED: [&str; 17] = [
     "maximum",
 ];
 /// How many references are copied into one schema, and how deep.
-const MOST_INLINED: usize = 500;
-const DEEPEST: usize = 32;
+const MAX_INLINED: usize = 500;
+const MAX_DEPTH: usize = 32;
 
 type Converted = Map<String, Value>;
 
@@ -48,7 +48,7 @@ struct Copier<'a, 'c> {
 
 pub fn subset(root: Json<'_>, changes: &mut Changes) -> Value {
     let (references, inlined) = (References::of(root), vec![Address::of(root)]);
-    Copier { references, inlined, budget: MOST_INLINED, changes }.convert(&[root], "", 0)
+    Copier { references, inlined, budget: MAX_INLINED, changes }.convert(&[root], "", 0)
 }
 
 impl<'a> Copier<'a, '_> {
@@ -188,7 +188,7 @@ impl<'a> Copier<'a, '_> {
     }
 
     fn inline(&mut self, converted: &mut Converted, target: Json<'a>, pointer: &str, depth: usize) {
-        if self.inlined.contains(&Address::of(target)) || self.budget == 0 || depth >= DEEPEST {
+        if self.inlined.contains(&Address::of(target)) || self.budget == 0 || depth >= MAX_DEPTH {
             converted.entry("type").or_insert(target.get_str("type").unwrap_or("object".into()).into());
             return self.changes.note(pointer, "has a $ref that recurses or is one too many: only its type is kept");
         }

@@ -2,10 +2,10 @@
 
 mod draft;
 mod gemini;
+mod hazards;
 mod names;
 mod root;
 mod schema;
-mod snags;
 
 use std::collections::HashSet;
 
@@ -107,7 +107,7 @@ fn adapt(source: Json<'_>, api: Api, changes: &mut Changes) -> Option<Value> {
     }
     schema::modernise(&mut draft, changes)?;
     root::flatten(&mut draft, changes)?;
-    snags::mend(&mut draft, api, changes)?;
+    hazards::mend(&mut draft, api, changes)?;
     if has_references {
         schema::drop_dangling(&mut draft, changes)?;
     }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Changes;
 use crate::{
-    hosts::portability::{Api, LONGEST_PROPERTY_NAME, accepts_property_name},
+    hosts::portability::{Api, MAX_PROPERTY_NAME, accepts_property_name},
     support::text::quoted,
 };
 
@@ -41,7 +41,7 @@ pub fn rename_parameters(root: &mut Value, changes: &mut Changes) {
             continue;
         }
         let allows = |_, c: char| accepts_property_name(c.encode_utf8(&mut [0; 4]));
-        let new = fresh(&name, LONGEST_PROPERTY_NAME, allows, &mut taken);
+        let new = fresh(&name, MAX_PROPERTY_NAME, allows, &mut taken);
         changes.note("", format!("has the property {}: renamed to {new}; map it back before a call", quoted(&name)));
         root["properties"][&new] = schema;
         renamed.insert(name, new);

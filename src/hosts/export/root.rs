@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Changes, draft::Draft};
 use crate::{
-    schema::{Address, References, Wants},
+    schema::{Address, Constraints, References},
     support::json::Json,
 };
 
@@ -21,7 +21,7 @@ pub fn flatten(draft: &mut Draft, changes: &mut Changes) -> Option<()> {
     let source = text.view();
     let present: Vec<&str> = NOT_AT_THE_ROOT.into_iter().filter(|keyword| source.member(keyword).is_some()).collect();
     if !present.is_empty() {
-        let (wants, references) = (Wants::of(Some(source)), References::of(source));
+        let (wants, references) = (Constraints::of(Some(source)), References::of(source));
         let root = draft.keywords("")?;
         let in_every_arm = required_by_every_arm(&wants, &references);
         let properties = wants.properties();
@@ -51,7 +51,7 @@ pub fn flatten(draft: &mut Draft, changes: &mut Changes) -> Option<()> {
 }
 
 /// A property with several forms has all of them if they all apply, and otherwise any.
-fn merged_properties(wants: &Wants<'_>) -> IndexMap<String, Value> {
+fn merged_properties(wants: &Constraints<'_>) -> IndexMap<String, Value> {
     let certain: HashSet<Address> = wants.certain().map(Address::of).collect();
     let mut found: IndexMap<String, (IndexMap<String, Json>, bool)> = IndexMap::new();
     for schema in wants.schemas() {
@@ -71,7 +71,7 @@ fn merged_properties(wants: &Wants<'_>) -> IndexMap<String, Value> {
     found.into_iter().map(|(name, forms)| (name, merge(forms))).collect()
 }
 
-fn required_by_every_arm<'a>(wants: &Wants<'a>, references: &References<'a>) -> HashSet<String> {
+fn required_by_every_arm<'a>(wants: &Constraints<'a>, references: &References<'a>) -> HashSet<String> {
     let required = |arm: Json<'a>| -> HashSet<String> {
         let names = [arm].into_iter().chain(references.follow(arm)).flat_map(|schema| schema.items("required"));
         names.map(|name| name.plain().into()).collect()

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// How many targets are copied for references that would lose them.
-const MOST_ANCHORED: usize = 100;
+const MAX_ANCHORED: usize = 100;
 
 const EXCLUSIVE_BOUNDS: [(&str, &str); 2] = [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")];
 
@@ -51,7 +51,7 @@ pub fn anchor_references(draft: &mut Draft, api: Api, changes: &mut Changes) -> 
     let mut names = (1..).map(|number| format!("moved{number}")).filter(|name| !taken.contains(&**name));
     let mut anchors = IndexMap::new();
     for (pointer, (reference, target)) in moving {
-        if anchors.len() == MOST_ANCHORED && !anchors.contains_key(&Address::of(target)) {
+        if anchors.len() == MAX_ANCHORED && !anchors.contains_key(&Address::of(target)) {
             continue;
         }
         let (name, _) =

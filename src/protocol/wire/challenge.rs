@@ -12,8 +12,8 @@ pub fn bearer_parameter(header: &str, name: &str) -> Option<String> {
 
 /// The parser gives up at a challenge with a bare token, as `Negotiate` has, so it starts again after that.
 fn bearer_in(text: &str) -> Option<ChallengeRef<'_>> {
-    const MOST_STARTS: usize = 32;
+    const MAX_STARTS: usize = 32;
     let starts = [text].into_iter().chain(text.match_indices(',').map(|(at, _)| text[at + 1..].trim_start()));
-    let mut challenges = starts.take(MOST_STARTS).flat_map(|rest| ChallengeParser::new(rest).map_while(Result::ok));
+    let mut challenges = starts.take(MAX_STARTS).flat_map(|rest| ChallengeParser::new(rest).map_while(Result::ok));
     challenges.find(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer"))
 }

@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::schema::{Flaw, FlawKind};
+use crate::schema::{SchemaDefect, SchemaDefectKind};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Defect {
@@ -16,8 +16,8 @@ pub struct Defect {
 impl Defect {
     /// The warning for a flaw of the schema called `name`. Regex dialects differ within the
     /// specification, so a pattern is never called a defect of the server.
-    pub fn of_schema(name: &str, flaw: &Flaw) -> Self {
-        let is_broken = matches!(flaw.kind, FlawKind::Invalid | FlawKind::DanglingRef);
+    pub fn of_schema(name: &str, flaw: &SchemaDefect) -> Self {
+        let is_broken = matches!(flaw.kind, SchemaDefectKind::Invalid | SchemaDefectKind::DanglingRef);
         let kind = if is_broken { DefectKind::BadSchema } else { DefectKind::UncheckedSchema };
         Self::new(kind, format!("{name} {}", flaw.detail))
     }

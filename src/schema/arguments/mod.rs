@@ -2,18 +2,18 @@
 
 mod split;
 mod tree;
-mod vet;
+mod validate;
 mod word;
 
 use std::borrow::Cow;
 
 pub use split::split;
 use tree::{Node, Step};
-pub use vet::vet;
+pub use validate::validate;
 pub use word::Word;
 
 use crate::{
-    schema::{Type, Wants},
+    schema::{Constraints, Type},
     support::{
         json::{Json, JsonBuf, Kind, MAX_DEPTH, to_text},
         problem::{Code, Problem, Result},
@@ -27,7 +27,7 @@ fn refuse(message: String) -> Problem {
 
 /// Builds the object that the words describe.
 pub fn build(words: &[Word], schema: Option<Json<'_>>) -> Result<JsonBuf> {
-    let root = Wants::of(schema);
+    let root = Constraints::of(schema);
     let mut tree = Node::default();
     for word in words {
         match word {
@@ -44,9 +44,9 @@ pub fn build(words: &[Word], schema: Option<Json<'_>>) -> Result<JsonBuf> {
 
 fn assign(
     tree: &mut Node,
-    root: &Wants,
+    root: &Constraints,
     key: &str,
-    put: impl FnOnce(&mut Node, &Wants) -> Result<(), String>,
+    put: impl FnOnce(&mut Node, &Constraints) -> Result<(), String>,
 ) -> Result<()> {
     let placed = locate(root, key).and_then(|(path, wants)| put(tree.reach(&path)?, &wants));
     placed.map_err(|why| {
@@ -55,7 +55,7 @@ fn assign(
 }
 
 /// Splits a key into steps. At each level, the longest declared name wins over a split at a dot or bracket.
-pub fn locate<'a, 'k>(root: &Wants<'a>, key: &'k str) -> Result<(Vec<Step<'k>>, Wants<'a>), String> {
+pub fn locate<'a, 'k>(root: &Constraints<'a>, key: &'k str) -> Result<(Vec<Step<'k>>, Constraints<'a>), String> {
     let (mut path, mut wants, mut rest) = (Vec::new(), root.clone(), key);
     loop {
         let ends = || rest.match_indices(['.', '[']).map(|(at, _)| at).chain([rest.len()]);
@@ -85,7 +85,7 @@ pub fn locate<'a, 'k>(root: &Wants<'a>, key: &'k str) -> Result<(Vec<Step<'k>>, 
     }
 }
 
-fn put_text(slot: &mut Node, wants: &Wants, text: &str, from_file: bool) -> Result<(), String> {
+fn put_text(slot: &mut Node, wants: &Constraints, text: &str, from_file: bool) -> Result<(), String> {
     let types = wants.types();
     let fit = fit(wants, text, from_file);
     let is_whole = fit.as_ref().is_some_and(|json| json.starts_with('[') || json == "null");
@@ -108,12 +108,12 @@ fn put_text(slot: &mut Node, wants: &Wants, text: &str, from_file: bool) -> Resu
 }
 
 /// The JSON for a text. One that fits no allowed type stays a string, for validation to name.
-pub fn typed(wants: &Wants, text: &str, from_file: bool) -> String {
+pub fn typed(wants: &Constraints, text: &str, from_file: bool) -> String {
     fit(wants, text, from_file).unwrap_or_else(|| to_text(text))
 }
 
 /// The text as a value of an allowed type.
-fn fit(wants: &Wants, text: &str, from_file: bool) -> Option<String> {
+fn fit(wants: &Constraints, text: &str, from_file: bool) -> Option<String> {
     let types = wants.types();
     if let Some(choice) = wants.choices().into_iter().find(|choice| choice.plain() == text) {
         return Some(choice.one_line().into());

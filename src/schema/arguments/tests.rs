@@ -69,7 +69,7 @@ fn unclear_words_are_refused() {
 
 #[test]
 fn a_slip_is_refused_and_another_key_is_only_named() {
-    let vetted = |arguments| vet("t", json(SCHEMA).view(), json(arguments).view());
+    let vetted = |arguments| validate("t", json(SCHEMA).view(), json(arguments).view());
     let refusal = vetted(r#"{"user":{"nmae":"a"}}"#).refusal.unwrap();
     assert_eq!(refusal.message, r#"t has no parameter "user.nmae"; did you mean "user.name"?"#);
     let other = vetted(r#"{"colour":1,"limits":{"cpu":1}}"#);

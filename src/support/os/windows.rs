@@ -54,9 +54,9 @@ pub fn split_command(line: &str) -> Result<Vec<String>, shell_words::ParseError>
 }
 
 /// A process and all that it starts. They die with the job's handle, and so with us.
-pub struct Family(Box<dyn ChildWrapper>);
+pub struct ProcessTree(Box<dyn ChildWrapper>);
 
-impl Family {
+impl ProcessTree {
     /// The process leads a group of its own, so Ctrl-C reaches only us and we can cancel politely.
     pub fn spawn(command: Command) -> io::Result<Self> {
         let flags = CreationFlags(CREATE_NEW_PROCESS_GROUP);

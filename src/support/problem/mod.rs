@@ -74,7 +74,7 @@ impl Problem {
     }
 
     /// Adds evidence, unless there is none to show.
-    pub fn saw(mut self, label: impl Into<Cow<'static, str>>, text: impl Into<String>) -> Self {
+    pub fn with_evidence(mut self, label: impl Into<Cow<'static, str>>, text: impl Into<String>) -> Self {
         let text = text.into();
         if !text.is_empty() {
             self.0.evidence.push(Evidence { label: label.into(), text });
@@ -82,8 +82,8 @@ impl Problem {
         self
     }
 
-    pub fn saw_all(self, evidence: impl IntoIterator<Item = Evidence>) -> Self {
-        evidence.into_iter().fold(self, |problem, seen| problem.saw(seen.label, seen.text))
+    pub fn with_all_evidence(self, evidence: impl IntoIterator<Item = Evidence>) -> Self {
+        evidence.into_iter().fold(self, |problem, seen| problem.with_evidence(seen.label, seen.text))
     }
 
     pub fn with_rpc(mut self, error: JsonBuf) -> Self {
@@ -97,7 +97,7 @@ impl Problem {
         let problem = Self::new(code, json.get_str("message")?).hint(json.get_str("hint")?);
         let problem = json.get("rpc").into_iter().fold(problem, |problem, error| problem.with_rpc(error.to_buf()));
         json.items("evidence").try_fold(problem, |problem, seen| {
-            Some(problem.saw(seen.get_str("label")?.into_owned(), seen.get_str("text")?))
+            Some(problem.with_evidence(seen.get_str("label")?.into_owned(), seen.get_str("text")?))
         })
     }
 

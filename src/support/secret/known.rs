@@ -8,9 +8,9 @@ use super::spot;
 
 /// Shorter values, such as `true` or `8080`, turn up in ordinary text. They are masked only
 /// where their name stands beside them.
-pub const SHORTEST_SEARCHED: usize = 6;
+pub const MIN_SEARCHED: usize = 6;
 /// A balancer may set a new cookie with each response, and the searcher is rebuilt for each new secret.
-const MOST_OVERHEARD: usize = 256;
+const MAX_OVERHEARD: usize = 256;
 
 #[derive(Default)]
 pub struct Known {
@@ -23,7 +23,7 @@ pub struct Known {
 
 impl Known {
     pub fn keep(&mut self, secrets: impl IntoIterator<Item = String>) {
-        for secret in secrets.into_iter().filter(|secret| secret.len() >= SHORTEST_SEARCHED) {
+        for secret in secrets.into_iter().filter(|secret| secret.len() >= MIN_SEARCHED) {
             if self.kept.insert(secret) {
                 self.searcher = None;
             }
@@ -32,10 +32,10 @@ impl Known {
 
     pub fn overhear(&mut self, secrets: Vec<String>) {
         // Room is made first, so that the message at hand is masked however many secrets it holds.
-        self.overheard.drain(..self.overheard.len().saturating_sub(MOST_OVERHEARD));
+        self.overheard.drain(..self.overheard.len().saturating_sub(MAX_OVERHEARD));
         let (again, new): (Vec<_>, Vec<_>) = secrets
             .into_iter()
-            .filter(|secret| secret.len() >= SHORTEST_SEARCHED && !self.kept.contains(secret))
+            .filter(|secret| secret.len() >= MIN_SEARCHED && !self.kept.contains(secret))
             .partition(|secret| self.overheard.contains(secret));
         again.iter().for_each(|secret| _ = self.overheard.shift_remove(secret));
         if !new.is_empty() {
@@ -81,11 +81,11 @@ mod tests {
     fn only_overheard_secrets_that_have_not_come_again_are_forgotten() {
         let mut known = Known::default();
         known.keep(["the-users-own".to_owned()]);
-        for turn in 0..3 * MOST_OVERHEARD {
+        for turn in 0..3 * MAX_OVERHEARD {
             known.overhear(vec![format!("rotating-{turn:04}"), "sent-each-time".to_owned()]);
         }
         let searcher = known.searcher().unwrap();
-        let recent = format!("rotating-{:04}", 2 * MOST_OVERHEARD + 1);
+        let recent = format!("rotating-{:04}", 2 * MAX_OVERHEARD + 1);
         assert!(["the-users-own", "sent-each-time", &recent].iter().all(|secret| searcher.is_match(secret)));
         assert!(!searcher.is_match("rotating-0000"));
     }
@@ -93,7 +93,7 @@ mod tests {
     #[test]
     fn one_message_may_hold_more_than_are_remembered() {
         let mut known = Known::default();
-        known.overhear((0..2 * MOST_OVERHEARD).map(|number| format!("in-bulk-{number:04}")).collect());
+        known.overhear((0..2 * MAX_OVERHEARD).map(|number| format!("in-bulk-{number:04}")).collect());
         assert!(known.searcher().unwrap().is_match("in-bulk-0000"));
     }
 }

@@ -4,7 +4,7 @@ use http::HeaderMap;
 use percent_encoding::percent_decode_str;
 use url::{Url, form_urlencoded};
 
-use super::known::SHORTEST_SEARCHED;
+use super::known::MIN_SEARCHED;
 use crate::support::json::JsonBuf;
 
 /// In the JSON object or form of an OAuth exchange, where `code` is a secret too.
@@ -19,7 +19,7 @@ pub fn in_body(body: &[u8]) -> Vec<String> {
         .filter(|(name, _)| is_secret(name))
         .chain(fields.filter(|(name, _)| name == "code" || is_secret(name)))
         .flat_map(|(name, value)| match value.len() {
-            1..SHORTEST_SEARCHED => vec![format!("{name}={value}"), format!(r#""{name}":"{value}""#)],
+            1..MIN_SEARCHED => vec![format!("{name}={value}"), format!(r#""{name}":"{value}""#)],
             _ => vec![value.into_owned()],
         })
         .collect()

@@ -12,10 +12,10 @@ use tokio::task::JoinSet;
 
 use crate::{
     client::{
-        Client, Manner, Options, Request, Timeouts,
+        Client, Options, Request, SendMode, Timeouts,
         oauth::Policy,
         trace::{Collector, Trace},
-        transport::{Failure, Outgoing, Target},
+        transport::{Outgoing, Target, TransportError},
     },
     protocol::{
         Revision, TransportKind,
@@ -25,11 +25,11 @@ use crate::{
     },
     schema::arguments::Word,
     support::problem::{Code, Problem, Result, Status},
-    verify::rules::bait,
+    verify::rules::probe_value,
 };
 
 /// The shortest wait for the reply to a trivial request, unless `--timeout` is shorter still.
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(3);
 /// How long a server gets to exit before the next one is started beside it.
 const HANDOVER: Duration = Duration::from_millis(150);
 /// How long a trivial request on stdio may go unanswered before a ping follows it.
@@ -54,7 +54,7 @@ pub async fn probe(target: &Target, options: Options, trace: &Trace, calls: &[Ca
     if events.is_full() {
         let message = format!(
             "the server sent more than the {} that one check can judge",
-            crate::support::text::size(Collector::MOST_BYTES)
+            crate::support::text::size(Collector::MAX_BYTES)
         );
         return Err(Problem::new(Code::Limit, message).hint("-v shows what it keeps sending"));
     }
@@ -91,7 +91,7 @@ impl Prober {
         if has_handshake {
             self.client.options.protocol = None;
             // However this goes, the rules read it from the events.
-            let _ = self.reconnect(Some(bait::VERSION)).await;
+            let _ = self.reconnect(Some(probe_value::VERSION)).await;
         }
         Ok(())
     }
@@ -104,7 +104,7 @@ impl Prober {
 
     async fn reconnect(&mut self, asks_for: Option<&'static str>) -> Result<()> {
         self.retire().await;
-        let patience = self.client.connect_time * 3 + PATIENCE.max(self.patience().idle);
+        let patience = self.client.connect_time * 3 + TIMEOUT.max(self.patience().idle);
         let mut options =
             Options { asks_for, transport: Some(self.client.connection.kind()), ..self.client.options.clone() };
         let timeouts = options.timeouts;
@@ -128,7 +128,7 @@ impl Prober {
         let round_trip =
             if matches!(self.client.target, Target::Url(_)) { self.client.connect_time } else { Duration::ZERO };
         let timeout = self.client.options.timeouts.idle;
-        let wait = if self.has_hung { PATIENCE / 2 } else { PATIENCE.max(timeout / 10) };
+        let wait = if self.has_hung { TIMEOUT / 2 } else { TIMEOUT.max(timeout / 10) };
         Timeouts::both(timeout.min(wait + round_trip * 2))
     }
 
@@ -142,8 +142,8 @@ impl Prober {
     }
 
     /// Sends something, whatever comes of it.
-    async fn send(&self, outgoing: Outgoing) -> Result<Option<Message>, Failure> {
-        self.client.connection.start(outgoing, Manner::Polite, self.patience()).outcome().await
+    async fn send(&self, outgoing: Outgoing) -> Result<Option<Message>, TransportError> {
+        self.client.connection.start(outgoing, SendMode::Normal, self.patience()).outcome().await
     }
 
     /// Sends a valid request, which deserves a reply.
@@ -220,14 +220,14 @@ impl Prober {
         let outgoing = outgoing(&self.client);
         // Replies may come in any order, so one that is owed gets longer to follow the ping's.
         let grace = Duration::from_millis(if outgoing.frame.is_batch { 500 } else { 20 });
-        let mut provocation = self.client.connection.start(outgoing, Manner::Probe, self.patience());
+        let mut provocation = self.client.connection.start(outgoing, SendMode::Probe, self.patience());
         if matches!(self.client.target, Target::Url(_))
             && provocation.delivered().await.is_err_and(|failure| failure.refusal().is_some())
         {
             return Ok(());
         }
         match self.send(self.ping()).await {
-            Err(Failure::Problem(problem))
+            Err(TransportError::Problem(problem))
                 if matches!(problem.code, Code::Timeout | Code::ServerExited | Code::ConnectionLost) =>
             {
                 self.client.trace().defect(DefectKind::ProbeKills, format!("after {what}, {problem}"));

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::{Call, Prober};
 use crate::{
     client::{
-        Client, Manner, Request, Timeouts,
-        transport::{Failure, Outgoing},
+        Client, Request, SendMode, Timeouts,
+        transport::{Outgoing, TransportError},
     },
     protocol::{
         TransportKind,
@@ -19,7 +19,7 @@ use crate::{
         json::{JsonBuf, Object},
         problem::{Code, Result, Status},
     },
-    verify::rules::bait,
+    verify::rules::probe_value,
 };
 
 /// How many resources are read, and prompts got.
@@ -109,7 +109,9 @@ impl Prober {
         })?;
         let schema = tool.get("inputSchema");
         let arguments = arguments::build(&call.words, schema)?;
-        schema.and_then(|schema| arguments::vet(&call.tool, schema, arguments.view()).refusal).map_or(Ok(()), Err)?;
+        schema
+            .and_then(|schema| arguments::validate(&call.tool, schema, arguments.view()).refusal)
+            .map_or(Ok(()), Err)?;
         let outcome = self.with_ping_if_slow(client.call(&call.tool, Some(tool.view()), arguments.view())).await;
         match outcome {
             Err(problem) if problem.status() == Status::Unauthorized => Err(problem),
@@ -133,7 +135,7 @@ impl Prober {
         }
         let client = &self.client;
         let ping =
-            async { client.connection.start(self.ping(), Manner::Polite, client.options.timeouts).outcome().await };
+            async { client.connection.start(self.ping(), SendMode::Normal, client.options.timeouts).outcome().await };
         tokio::join!(work, ping).0
     }
 
@@ -142,7 +144,7 @@ impl Prober {
         self.revive().await?;
         // A server that is still busy with it would seem to ignore the next probe.
         let outcome = self.client.start(&request).outcome().await;
-        self.is_spent = matches!(outcome, Err(Failure::Problem(problem)) if problem.status() == Status::Timeout);
+        self.is_spent = matches!(outcome, Err(TransportError::Problem(problem)) if problem.status() == Status::Timeout);
         Ok(())
     }
 
@@ -153,7 +155,7 @@ impl Prober {
         for uri in resources.names().take(SAMPLE) {
             self.sample(request("resources/read", "uri", &uri)).await?;
         }
-        self.ask_as("reading a missing resource", &request("resources/read", "uri", bait::URI)).await?;
+        self.ask_as("reading a missing resource", &request("resources/read", "uri", probe_value::URI)).await?;
         let subscribes =
             self.client.revision().has().handshake && self.client.identity.declares(&["resources", "subscribe"]);
         if let Some(uri) = resources.names().next().filter(|_| subscribes) {
@@ -168,7 +170,7 @@ impl Prober {
             self.sample(request("prompts/get", "name", &name)).await?;
         }
         if self.declares("prompts") {
-            self.ask_as("getting an unknown prompt", &request("prompts/get", "name", bait::NAME)).await?;
+            self.ask_as("getting an unknown prompt", &request("prompts/get", "name", probe_value::NAME)).await?;
         }
         let complete = |kind: &str, key: &str, name: &str, argument: &str| {
             let reference = Object::new().value("type", kind).value(key, name);
@@ -185,7 +187,7 @@ impl Prober {
         let of_template = templates
             .names()
             .find_map(|uri| Some(complete("ref/resource", "uri", &uri, uri.split_once('{')?.1.split('}').next()?)));
-        let unknown = complete("ref/prompt", "name", bait::NAME, "x");
+        let unknown = complete("ref/prompt", "name", probe_value::NAME, "x");
         if self.declares("completions") {
             for request in of_prompt.into_iter().chain(of_template).chain([unknown]) {
                 self.ask(request).await?;
@@ -198,11 +200,12 @@ impl Prober {
         let has_handshake = self.client.revision().has().handshake;
         if self.declares("tools") {
             self.ask(Request::new("tools/list", Object::new())).await?;
-            let unknown = Object::new().value("name", bait::NAME).text("arguments", "{}");
+            let unknown = Object::new().value("name", probe_value::NAME).text("arguments", "{}");
             self.ask_as("a call of an unknown tool", &Request::new("tools/call", unknown)).await?;
         }
         if let Some(kind) = ListKind::ALL.into_iter().find(|kind| self.declares(kind.words().capability)) {
-            self.ask_as("a list with an invalid cursor", &request(kind.words().method, "cursor", bait::NAME)).await?;
+            self.ask_as("a list with an invalid cursor", &request(kind.words().method, "cursor", probe_value::NAME))
+                .await?;
         }
         if self.declares("logging") && has_handshake {
             // Some servers keep one level for all their clients, so this is the one that most start with.
@@ -239,7 +242,7 @@ impl Prober {
             return Ok(());
         }
         let method = if self.declares("tools") { "tools/list" } else { "server/discover" };
-        self.ask(with_meta(Request::new(method, Object::new()), meta::VERSION, bait::VERSION)).await?;
+        self.ask(with_meta(Request::new(method, Object::new()), meta::VERSION, probe_value::VERSION)).await?;
         self.provoke("a request without clientCapabilities", |client| {
             altered(client, client.compose(&Request::new(method, Object::new())), |message| {
                 message["params"]["_meta"].as_object_mut().map(|fields| fields.remove(meta::CAPABILITIES));
@@ -264,15 +267,15 @@ impl Prober {
         let has = self.client.revision().has();
         if has.handshake || self.client.connection.kind() == TransportKind::Stdio {
             self.provoke("an unknown notification", |client| {
-                client.compose(&Request::new(bait::NOTIFICATION, Object::new()))
+                client.compose(&Request::new(probe_value::NOTIFICATION, Object::new()))
             })
             .await?;
             self.provoke("the cancellation of an unknown request", |client| {
-                client.compose(&request("notifications/cancelled", "requestId", bait::NAME))
+                client.compose(&request("notifications/cancelled", "requestId", probe_value::NAME))
             })
             .await?;
         }
-        self.ask_as("a request for an unknown method", &Request::new(bait::METHOD, Object::new())).await?;
+        self.ask_as("a request for an unknown method", &Request::new(probe_value::METHOD, Object::new())).await?;
         for (capability, method) in [("resources", "resources/read"), ("prompts", "prompts/get")] {
             if self.declares(capability) {
                 self.ask_as(&format!("{method} with no params"), &Request::new(method, Object::new())).await?;
@@ -281,8 +284,8 @@ impl Prober {
         if self.declares("logging") {
             let discover = Request::new("server/discover", Object::new());
             let unknown = match has.handshake {
-                true => request("logging/setLevel", "level", bait::NAME),
-                false => with_meta(discover, meta::LOG_LEVEL, bait::NAME),
+                true => request("logging/setLevel", "level", probe_value::NAME),
+                false => with_meta(discover, meta::LOG_LEVEL, probe_value::NAME),
             };
             self.ask_as("an unknown log level", &unknown).await?;
         }
@@ -290,9 +293,10 @@ impl Prober {
             let batch = format!("[{}]", String::from_utf8_lossy(&self.ping().frame.bytes));
             self.provoke("a batch", |client| client.connection.outgoing(batch)).await?;
         }
-        for (what, bytes) in
-            [("JSON that is not a request", bait::NOT_A_REQUEST), ("text that is not JSON", bait::NOT_JSON)]
-        {
+        for (what, bytes) in [
+            ("JSON that is not a request", probe_value::NOT_A_REQUEST),
+            ("text that is not JSON", probe_value::NOT_JSON),
+        ] {
             let headers = self.ping().headers;
             self.provoke(what, |client| Outgoing { headers, ..client.connection.outgoing(bytes) }).await?;
         }

@@ -9,7 +9,7 @@ use crate::{
         negotiate::Identity,
         transcript::{Conversation, Turn},
     },
-    verify::rules::{Judged, Source, Verdict, bait},
+    verify::rules::{Judged, Source, Verdict, probe_value},
 };
 
 pub struct Report {
@@ -32,7 +32,8 @@ impl Checked {
     pub fn of(talks: &[Conversation]) -> Self {
         let name = talks.iter().find_map(|talk| Some(Identity::read(talk.revision?, talk.greeting()?).name()));
         // The connection that asked for a made-up version shows no era of its own.
-        let is_bait = |turn: &Turn| turn.param("protocolVersion").is_some_and(|asked| asked.plain() == bait::VERSION);
+        let is_bait =
+            |turn: &Turn| turn.param("protocolVersion").is_some_and(|asked| asked.plain() == probe_value::VERSION);
         let main = || talks.iter().filter(|talk| talk.revision.is_some() && !talk.turns.iter().any(is_bait));
         Self {
             name,

@@ -5,7 +5,7 @@ use crate::{
     client::Request,
     protocol::TASKS_EXTENSION,
     support::{json::Object, problem::Result},
-    verify::rules::bait,
+    verify::rules::probe_value,
 };
 
 impl Prober {
@@ -19,12 +19,13 @@ impl Prober {
             [(runs || is_extended, "tasks/get"), (runs, "tasks/result"), (cancels, "tasks/cancel")]
         {
             if is_offered {
-                self.ask(request(method, "taskId", bait::NAME)).await?;
+                self.ask(request(method, "taskId", probe_value::NAME)).await?;
             }
         }
         if lists {
             self.ask(Request::new("tasks/list", Object::new())).await?;
-            self.ask_as("tasks/list with an invalid cursor", &request("tasks/list", "cursor", bait::NAME)).await?;
+            self.ask_as("tasks/list with an invalid cursor", &request("tasks/list", "cursor", probe_value::NAME))
+                .await?;
         }
         if let Some(task) = runs.then(|| self.finished_task()).flatten() {
             self.ask(request("tasks/get", "taskId", &task)).await?;
@@ -39,6 +40,9 @@ impl Prober {
     fn finished_task(&self) -> Option<String> {
         let turns = self.turns();
         let results = turns.iter().filter(|turn| turn.method() == "tasks/result" && turn.result().is_some());
-        results.filter_map(|turn| turn.param("taskId")?.as_str()).find(|task| task != bait::NAME).map(String::from)
+        results
+            .filter_map(|turn| turn.param("taskId")?.as_str())
+            .find(|task| task != probe_value::NAME)
+            .map(String::from)
     }
 }

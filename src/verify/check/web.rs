@@ -14,7 +14,7 @@ use crate::{
         Request,
         oauth::{Challenge, Web, discover},
         trace::Trace,
-        transport::{Failure, HeaderEdits, Outgoing, Target, Transport, http::Refusal},
+        transport::{HeaderEdits, Outgoing, Target, Transport, TransportError, http::HttpError},
     },
     protocol::{
         Revision,
@@ -23,7 +23,7 @@ use crate::{
         wire::DefectKind,
     },
     support::{json::Object, problem::Result, secret::is_secret_name},
-    verify::rules::bait,
+    verify::rules::probe_value,
 };
 
 fn set(name: HeaderName, value: &str) -> HeaderEdits {
@@ -31,8 +31,8 @@ fn set(name: HeaderName, value: &str) -> HeaderEdits {
 }
 
 impl Prober {
-    async fn send_with(&self, outgoing: Outgoing, edits: HeaderEdits) -> Option<Box<Refusal>> {
-        if let Err(Failure::Refused(refusal)) = self.send(Outgoing { edits, ..outgoing }).await {
+    async fn send_with(&self, outgoing: Outgoing, edits: HeaderEdits) -> Option<Box<HttpError>> {
+        if let Err(TransportError::Http(refusal)) = self.send(Outgoing { edits, ..outgoing }).await {
             Some(refusal)
         } else {
             None
@@ -41,17 +41,17 @@ impl Prober {
 
     pub(super) async fn headers(&mut self) -> Result<()> {
         self.revive().await?;
-        self.send_with(self.ping(), set(header::ORIGIN, bait::ORIGIN)).await;
+        self.send_with(self.ping(), set(header::ORIGIN, probe_value::ORIGIN)).await;
         self.authorization().await;
         let Transport::Http(http) = &self.client.connection.transport else { return Ok(()) };
         let mut edits = vec![
-            set(header::ORIGIN, bait::LOCAL_ORIGIN),
+            set(header::ORIGIN, probe_value::LOCAL_ORIGIN),
             set(header::CONTENT_TYPE, "application/json; charset=utf-8"),
             set(header::ACCEPT, "text/event-stream, application/json"),
         ];
         if self.client.revision().has().handshake {
             edits.extend(http.session().map(|_| vec![(headers::SESSION, None)]));
-            edits.push(set(headers::VERSION, bait::VERSION));
+            edits.push(set(headers::VERSION, probe_value::VERSION));
         } else {
             // A server that acts on these headers still runs nothing: each names something harmless or absent.
             edits.extend([vec![(headers::METHOD, None)], set(headers::METHOD, "tools/list")]);
@@ -78,9 +78,9 @@ impl Prober {
             return;
         };
         let compose = |name: &str| self.client.compose(&request(method, key, name));
-        self.send_with(compose(bait::NAME), vec![(headers::NAME, None)]).await;
-        self.send_with(compose(bait::NAME), set(headers::NAME, &format!("{}-2", bait::NAME))).await;
-        self.send_with(compose(&format!("{}-é", bait::NAME)), Vec::new()).await;
+        self.send_with(compose(probe_value::NAME), vec![(headers::NAME, None)]).await;
+        self.send_with(compose(probe_value::NAME), set(headers::NAME, &format!("{}-2", probe_value::NAME))).await;
+        self.send_with(compose(&format!("{}-é", probe_value::NAME)), Vec::new()).await;
     }
 
     /// Without credentials, with a false token, and then the way that a new client would take to a real one.
@@ -99,7 +99,7 @@ impl Prober {
         else {
             return;
         };
-        self.send_with(self.ping(), [anonymous, set(header::AUTHORIZATION, bait::TOKEN)].concat()).await;
+        self.send_with(self.ping(), [anonymous, set(header::AUTHORIZATION, probe_value::TOKEN)].concat()).await;
 
         let trace = client.trace();
         // Its defects count against this connection, and its requests are not this connection's turns.

@@ -10,8 +10,8 @@ use crate::{
     support::json::{Json, JsonBuf},
 };
 
-const MOST_ARMS: usize = 64;
-const DEEPEST: usize = 40;
+const MAX_ARMS: usize = 64;
+const MAX_DEPTH: usize = 40;
 
 static NULL: LazyLock<JsonBuf> = LazyLock::new(|| JsonBuf::of(&()));
 
@@ -46,7 +46,7 @@ pub fn arms<'a>(
 ) -> Option<Vec<Arm<'a>>> {
     let mut all = vec![Arm::default()];
     for &schema in schemas {
-        *budget = budget.checked_sub(1).filter(|_| depth < DEEPEST)?;
+        *budget = budget.checked_sub(1).filter(|_| depth < MAX_DEPTH)?;
         let mut parts: Vec<Json> = schema.items("allOf").collect();
         for target in REFERENCES.into_iter().filter_map(|keyword| document.target(schema, keyword)) {
             parts.push(target.schema()?);
@@ -69,7 +69,7 @@ pub fn arms<'a>(
 }
 
 fn product<'a>(left: Vec<Arm<'a>>, right: &[Arm<'a>]) -> Option<Vec<Arm<'a>>> {
-    let is_few = left.len() * right.len() <= MOST_ARMS;
+    let is_few = left.len() * right.len() <= MAX_ARMS;
     // The last repeat is the arm itself, so a long `allOf` is not copied at each step.
     let pairs = left.into_iter().flat_map(|one| std::iter::repeat_n(one, right.len()).zip(right));
     let joined = pairs.map(|(mut one, two)| {

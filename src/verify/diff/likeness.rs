@@ -11,7 +11,7 @@ const WORDING: [&str; 5] = ["description", "title", "default", "examples", "$com
 /// These count only through the references to them.
 const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
 /// How often the two documents may be read over. Many parts may refer to the same definitions.
-const MOST_READINGS: usize = 256;
+const MAX_READINGS: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Likeness {
@@ -70,7 +70,7 @@ impl<'a> Parts<'a> {
 impl<'a> Comparer<'a> {
     pub fn new(documents: [&'a References<'a>; 2]) -> Self {
         let size: usize = documents.iter().map(|document| document.root().text().len()).sum();
-        Self { documents, known: HashMap::new(), bytes_left: size.saturating_mul(MOST_READINGS) }
+        Self { documents, known: HashMap::new(), bytes_left: size.saturating_mul(MAX_READINGS) }
     }
 
     /// Compares one schema of each document, or `only` one of their keywords, through all references.

@@ -33,7 +33,7 @@ rules! {
     "A request with an invalid token gets 401.";
     "Validate the token on every request, and answer 401, which is what makes a client log in.";
     |j| if has_oauth(j) {
-        let is_baited = |turn: &&Turn| turn.header("authorization").is_some_and(|sent| sent == bait::TOKEN);
+        let is_baited = |turn: &&Turn| turn.header("authorization").is_some_and(|sent| sent == probe_value::TOKEN);
         for turn in j.talk.own_turns().filter(is_baited).filter(|turn| !matches!(turn.status(), None | Some(429))) {
             j.expect(turn.status() == Some(401), "token", turn.reply.as_ref(), || format!("a request with an invalid token got {}", outcome(turn)));
         }

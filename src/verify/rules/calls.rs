@@ -62,7 +62,7 @@ pub fn calls<'a>(j: &Judge<'a>) -> Vec<Call<'a>> {
         };
         Call { turn, tool: tool_of(turn), last, end }
     };
-    j.talk.calls("tools/call").filter(|turn| !turn.subject().starts_with(bait::NAME)).map(call).collect()
+    j.talk.calls("tools/call").filter(|turn| !turn.subject().starts_with(probe_value::NAME)).map(call).collect()
 }
 
 fn task_of(call: &Turn) -> Option<Cow<'_, str>> {

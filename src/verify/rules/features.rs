@@ -115,7 +115,7 @@ rules! {
     "Completing for an unknown prompt gets error -32602.";
     "Answer -32602.";
     |j| {
-        let is_baited = |turn: &&Turn| turn.param("ref").and_then(|reference| reference.get_str("name")).is_some_and(|name| name == bait::NAME);
+        let is_baited = |turn: &&Turn| turn.param("ref").and_then(|reference| reference.get_str("name")).is_some_and(|name| name == probe_value::NAME);
         let served = j.talk.calls("completion/complete").filter(|turn| turn.code() != Some(rpc::METHOD_NOT_FOUND));
         j.expect_error(served.filter(is_baited), "completing for an unknown prompt", rpc::INVALID_PARAMS);
     };
@@ -145,5 +145,5 @@ fn missing_resource(j: &mut Judge) {
 }
 
 pub(super) fn has_false_cursor(turn: &Turn) -> bool {
-    turn.param("cursor").is_some_and(|cursor| cursor.plain() == bait::NAME)
+    turn.param("cursor").is_some_and(|cursor| cursor.plain() == probe_value::NAME)
 }

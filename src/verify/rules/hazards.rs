@@ -4,16 +4,16 @@ use std::time::Duration;
 
 use super::{calls::calls, prelude::*};
 use crate::{
-    hosts::portability::{Api, SnagKind, snags, tokens, tokens_of_tool},
-    schema::Wants,
+    hosts::portability::{Api, HazardKind, hazards, tokens, tokens_of_tool},
+    schema::Constraints,
     support::text::some_of,
 };
 
 /// VS Code allows 64 characters, and its prefix takes up to 18.
-const LONGEST_PREFIXED_NAME: usize = 46;
-const MOST_TOOLS: usize = 80;
-const LONGEST_DESCRIPTION: usize = 2048;
-const MOST_TOKENS: usize = 25_000;
+const MAX_PREFIXED_NAME: usize = 46;
+const MAX_TOOLS: usize = 80;
+const MAX_DESCRIPTION: usize = 2048;
+const MAX_TOKENS: usize = 25_000;
 const SLOW_CALL: Duration = Duration::from_millis(400);
 const TOOLS: &str = "server/tools#tool";
 
@@ -23,49 +23,49 @@ rules! {
     "Use at most 46 letters, digits, underscores and hyphens, starting with a letter.";
     |j| for (name, _) in j.items(ListKind::Tools) {
         let apis = Api::ALL.into_iter().filter(|api| !api.accepts_name(&name)).map(Api::name);
-        let refusers = some_of(apis.chain((name.len() > LONGEST_PREFIXED_NAME).then_some("VS Code and Cursor, with their prefix")), 4);
+        let refusers = some_of(apis.chain((name.len() > MAX_PREFIXED_NAME).then_some("VS Code and Cursor, with their prefix")), 4);
         j.expect(refusers.is_empty(), &name, None, || format!("the name {} is refused by {refusers}", quoted(&name)));
     };
 
     "host-property-name", Hazard, ALWAYS, ANY, TOOLS;
     "A parameter's name is 1 to 64 letters, digits, underscores, dots and hyphens, as Anthropic requires.";
     "Rename the parameter; one such name fails every request to the model.";
-    |j| schemas(j, SnagKind::PropertyName);
+    |j| schemas(j, HazardKind::PropertyName);
 
     "host-root-combinator", Hazard, ALWAYS, ANY, TOOLS;
     "inputSchema has no anyOf, oneOf, allOf, not or enum at its root; Anthropic and OpenAI refuse them, and VS Code strips them.";
     "Make the root a plain object, and move the alternatives into a property or the description.";
-    |j| schemas(j, SnagKind::RootCombinator);
+    |j| schemas(j, HazardKind::RootCombinator);
 
     "host-array-items", Hazard, ALWAYS, ANY, TOOLS;
     "Every array has items, as OpenAI, Gemini and VS Code require.";
     "Add items, even as {}.";
-    |j| schemas(j, SnagKind::ArrayWithoutItems);
+    |j| schemas(j, HazardKind::ArrayWithoutItems);
 
     "host-object-properties", Hazard, ALWAYS, ANY, TOOLS;
     "inputSchema has properties, as OpenAI requires even of a tool with no parameters.";
     "Add \"properties\": {}.";
-    |j| schemas(j, SnagKind::ObjectWithoutProperties);
+    |j| schemas(j, HazardKind::ObjectWithoutProperties);
 
     "host-pattern", Hazard, ALWAYS, ANY, TOOLS;
     "Patterns use no lookaround or \\p{…}, which OpenAI refuses, and nothing that JavaScript's engine does.";
     "Simplify the pattern, or check it in the server only.";
-    |j| schemas(j, SnagKind::Pattern);
+    |j| schemas(j, HazardKind::Pattern);
 
     "host-boolean-schema", Hazard, ALWAYS, ANY, TOOLS;
     "No property's schema is true or false; Claude's clients and the TypeScript SDK then show no tools at all.";
     "Write {} for a value of any type.";
-    |j| schemas(j, SnagKind::BooleanSchema);
+    |j| schemas(j, HazardKind::BooleanSchema);
 
     "host-external-ref", Hazard, ALWAYS, ANY, "basic#ref-resolution";
     "No $ref points outside the schema, since clients must not fetch it.";
     "Copy the definition into $defs.";
-    |j| schemas(j, SnagKind::ExternalRef);
+    |j| schemas(j, HazardKind::ExternalRef);
 
     "host-gemini-subset", Hazard, ALWAYS, ANY, TOOLS;
     "Schemas keep to what Gemini's parameters field takes: one type, string enums, few formats, and no const or exclusive bounds.";
     "Use the plainer keyword, or say it in the description. Hosts that send parametersJsonSchema are not affected.";
-    |j| schemas(j, SnagKind::GeminiSubset);
+    |j| schemas(j, HazardKind::GeminiSubset);
 
     "host-output-dialect", Hazard, since(Jun2025), ANY, "basic#schema-dialect";
     "outputSchema declares no dialect but 2020-12; some Claude clients refuse every call otherwise.";
@@ -82,7 +82,7 @@ rules! {
         let described = j.items(ListKind::Tools).into_iter().filter_map(|(name, tool)| Some((format!("the description of {}", quoted(&name)), tool.get_str("description")?)));
         let instructions = j.talk.greeting().and_then(|greeting| greeting.get_str("instructions")).map(|text| ("the instructions".to_owned(), text));
         for (what, text) in described.chain(instructions) {
-            j.expect(text.len() <= LONGEST_DESCRIPTION, &what, None, || format!("{what} has {} bytes", text.len()));
+            j.expect(text.len() <= MAX_DESCRIPTION, &what, None, || format!("{what} has {} bytes", text.len()));
         }
     };
 
@@ -90,7 +90,7 @@ rules! {
     "There are at most 80 tools: Cursor has dropped those past 80, and VS Code refuses more than 128 in all.";
     "Merge tools, or split the server.";
     |j| if let count @ 1.. = j.items(ListKind::Tools).len() {
-        j.expect(count <= MOST_TOOLS, "count", None, || format!("there are {count} tools"));
+        j.expect(count <= MAX_TOOLS, "count", None, || format!("there are {count} tools"));
     };
 
     "host-big-integer", Hazard, ALWAYS, ANY, "https://www.rfc-editor.org/rfc/rfc8259#section-6";
@@ -125,7 +125,7 @@ rules! {
     "The tools cost under 25,000 tokens, which every prompt pays.";
     "Shorten the largest schemas; `list --tokens` shows each tool's cost.";
     |j| if let cost @ 1.. = j.items(ListKind::Tools).into_iter().map(|(_, tool)| tokens_of_tool(tool)).sum::<usize>() {
-        j.expect(cost < MOST_TOKENS, "size", None, || format!("the tools cost about {cost} tokens"));
+        j.expect(cost < MAX_TOKENS, "size", None, || format!("the tools cost about {cost} tokens"));
     };
 
     "model-result-size", Hazard, ALWAYS, ANY, "server/tools#tool-result";
@@ -134,13 +134,13 @@ rules! {
     |j| for (turn, result) in calls(j).iter().filter_map(|call| Some((call.turn, call.result()?))) {
         let text: usize = result.items("content").filter_map(|block| block.get("text")).map(|text| tokens(text.text())).sum();
         let cost = text.max(result.get("structuredContent").map_or(0, |content| tokens(content.text())));
-        j.expect(cost < MOST_TOKENS, turn.subject(), None, || format!("the result of {} costs about {cost} tokens", quoted(&turn.subject())));
+        j.expect(cost < MAX_TOKENS, turn.subject(), None, || format!("the result of {} costs about {cost} tokens", quoted(&turn.subject())));
     };
 
     "host-concurrent-requests", Hazard, ALWAYS, ANY, "basic#statelessness";
     "A slow call does not hold up other requests.";
     "Run tools off the thread that reads requests; hosts take an unanswered ping for a dead server.";
-    |j| for (index, call) in j.talk.turns.iter().enumerate().filter(|(_, turn)| turn.method() == "tools/call" && turn.subject() != bait::NAME && turn.latency > SLOW_CALL) {
+    |j| for (index, call) in j.talk.turns.iter().enumerate().filter(|(_, turn)| turn.method() == "tools/call" && turn.subject() != probe_value::NAME && turn.latency > SLOW_CALL) {
         let is_quick = |turn: &&Turn| matches!(&*turn.method(), "ping" | "server/discover") && turn.at + SLOW_CALL / 2 < call.at + call.latency;
         for quick in j.talk.turns[index..].iter().take_while(|turn| call.is_open_at(turn.sent + 1)).filter(is_quick) {
             let is_held = quick.answered.is_none() || quick.at + quick.latency + SLOW_CALL / 8 > call.at + call.latency;
@@ -149,19 +149,19 @@ rules! {
     };
 }
 
-fn schemas(j: &mut Judge, kind: SnagKind) {
+fn schemas(j: &mut Judge, kind: HazardKind) {
     for (name, tool) in j.items(ListKind::Tools) {
         let Some(schema) = tool.get("inputSchema").filter(|schema| schema.is(Kind::Object)) else { continue };
         j.pass();
-        for snag in snags(schema).into_iter().filter(|snag| snag.kind == kind) {
+        for snag in hazards(schema).into_iter().filter(|snag| snag.kind == kind) {
             j.fault(format!("in {}, inputSchema{} {}", quoted(&name), preview(&snag.pointer, 120), snag.detail));
         }
     }
 }
 
-fn parameters(j: &mut Judge, fault: &str, holds: fn(&Wants) -> bool) {
+fn parameters(j: &mut Judge, fault: &str, holds: fn(&Constraints) -> bool) {
     for (name, tool) in j.items(ListKind::Tools) {
-        for parameter in Wants::of(tool.get("inputSchema")).properties() {
+        for parameter in Constraints::of(tool.get("inputSchema")).properties() {
             if holds(&parameter.wants) {
                 j.pass()
             } else {

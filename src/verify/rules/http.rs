@@ -12,13 +12,13 @@ use crate::protocol::{
 };
 
 /// Fewer characters cannot hold enough randomness to resist guessing.
-const SHORTEST_SAFE_ID: usize = 16;
+const MIN_SAFE_ID: usize = 16;
 
 rules! {
     "http-origin", Must, ALWAYS, WEB, "basic/transports/streamable-http#security-&-endpoint";
     "A request with a foreign Origin is refused, on Streamable HTTP from 2025-11-25 with 403.";
     "Compare Origin with a list of allowed ones; otherwise any web page can reach a local server by DNS rebinding.";
-    |j| for turn in j.talk.own_turns().filter(|turn| turn.header("origin").is_some_and(|origin| origin == bait::ORIGIN)) {
+    |j| for turn in j.talk.own_turns().filter(|turn| turn.header("origin").is_some_and(|origin| origin == probe_value::ORIGIN)) {
         let Some(status) = turn.status().filter(|_| !invites_any_origin(turn)) else { continue };
         let wants_403 = j.revision() >= Nov2025 && j.talk.transport == TransportKind::Http;
         j.answered(turn, "a request with a foreign Origin", if wants_403 { status == 403 } else { status >= 400 });
@@ -57,7 +57,7 @@ rules! {
     |j| for id in session_ids(j) {
         let twins = j.all.iter().flat_map(|talk| talk.calls("initialize")).filter(|turn| issued(turn).is_some_and(|other| other == id));
         let is_repeated = twins.count() > 1;
-        j.expect(id.len() >= SHORTEST_SAFE_ID && !is_repeated, "guessable", None, || format!("the session id {} is short, or was issued twice", quoted(&id)));
+        j.expect(id.len() >= MIN_SAFE_ID && !is_repeated, "guessable", None, || format!("the session id {} is short, or was issued twice", quoted(&id)));
     };
 
     "http-session-required", Should, HANDSHAKE, HTTP, "basic/transports#session-management";
@@ -87,7 +87,7 @@ rules! {
     "http-version-header", Must, Jun2025..=Nov2025, HTTP, "basic/transports#protocol-version-header";
     "A request with an unsupported MCP-Protocol-Version header gets 400.";
     "Check that header on every request after initialize.";
-    |j| for turn in j.talk.own_turns().filter(|turn| turn.header(headers::VERSION.as_str()).is_some_and(|version| version == bait::VERSION) && turn.response.is_some()) {
+    |j| for turn in j.talk.own_turns().filter(|turn| turn.header(headers::VERSION.as_str()).is_some_and(|version| version == probe_value::VERSION) && turn.response.is_some()) {
         j.answered(turn, "a request with an unknown version header", turn.status() == Some(400));
     };
 
@@ -117,7 +117,7 @@ rules! {
     "http-unknown-method-404", Must, STATELESS, HTTP, "basic/transports/streamable-http#protocol-version-header";
     "An unknown method gets 404 with error -32601.";
     "Send that error under the status 404.";
-    |j| for turn in j.talk.calls(bait::METHOD).filter(|turn| turn.response.is_some()) {
+    |j| for turn in j.talk.calls(probe_value::METHOD).filter(|turn| turn.response.is_some()) {
         j.answered(turn, "an unknown method", turn.status() == Some(404) && turn.code() == Some(rpc::METHOD_NOT_FOUND));
     };
 

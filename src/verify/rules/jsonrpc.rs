@@ -1,7 +1,7 @@
 //! JSON-RPC 2.0: envelopes, ids, batches and error codes.
 
 use super::prelude::*;
-use crate::protocol::transcript::{Conversation, Heard};
+use crate::protocol::transcript::{Conversation, ServerMessage};
 
 rules! {
     "jsonrpc-envelope", Must, ALWAYS, ANY, "basic#messages";
@@ -49,24 +49,24 @@ rules! {
     "jsonrpc-unknown-method", Must, ALWAYS, ANY, JSON_RPC;
     "A request for an unknown method gets an error, not a result.";
     "Answer unknown methods with -32601.";
-    |j| for turn in j.talk.calls(bait::METHOD).filter(|turn| turn.reply.is_some()) {
+    |j| for turn in j.talk.calls(probe_value::METHOD).filter(|turn| turn.reply.is_some()) {
         j.answered(turn, "an unknown method", turn.result().is_none());
     };
 
     "jsonrpc-unknown-method-code", Should, ALWAYS, ANY, JSON_RPC;
     "The error for an unknown method is -32601.";
     "Tell an unknown method from bad params; clients use -32601 to learn what is missing.";
-    |j| j.expect_error(j.talk.calls(bait::METHOD).filter(|turn| turn.result().is_none()), "an unknown method", rpc::METHOD_NOT_FOUND);
+    |j| j.expect_error(j.talk.calls(probe_value::METHOD).filter(|turn| turn.result().is_none()), "an unknown method", rpc::METHOD_NOT_FOUND);
 
     "jsonrpc-parse-error", Should, ALWAYS, ANY, JSON_RPC;
     "Text that is not JSON gets error -32700, or on HTTP a 4xx.";
     "Answer it with -32700 and a null id, so that its sender does not wait.";
-    |j| refuses(j, bait::NOT_JSON, "text that is not JSON", rpc::PARSE_ERROR);
+    |j| refuses(j, probe_value::NOT_JSON, "text that is not JSON", rpc::PARSE_ERROR);
 
     "jsonrpc-invalid-request", Should, ALWAYS, ANY, JSON_RPC;
     "JSON that is not a request gets error -32600, or on HTTP a 4xx.";
     "Answer it with -32600 and a null id, so that its sender does not wait.";
-    |j| refuses(j, bait::NOT_A_REQUEST, "JSON that is not a request", rpc::INVALID_REQUEST);
+    |j| refuses(j, probe_value::NOT_A_REQUEST, "JSON that is not a request", rpc::INVALID_REQUEST);
 
     "jsonrpc-invalid-params", Should, ALWAYS, ANY, JSON_RPC;
     "A request that lacks a required param gets error -32602.";
@@ -129,7 +129,7 @@ fn response_ids(j: &mut Judge) {
 }
 
 /// The request that a result with no id was for: it was open then, and got no other reply.
-fn left_unanswered<'a>(talk: &'a Conversation, heard: &Heard) -> Option<&'a Turn> {
+fn left_unanswered<'a>(talk: &'a Conversation, heard: &ServerMessage) -> Option<&'a Turn> {
     let turn = &talk.turns[heard.turn?];
     let is_anonymous = heard.message.result().is_some() && heard.message.id().is_none();
     (is_anonymous && turn.is_request() && turn.reply.is_none()).then_some(turn)

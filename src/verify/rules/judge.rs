@@ -4,14 +4,14 @@ use std::{borrow::Cow, collections::HashSet};
 
 use serde::Serialize;
 
-use super::{Rule, bait};
+use super::{Rule, probe_value};
 use crate::{
     protocol::{
         Revision,
         catalogue::ListKind,
         event::Direction,
         headers, rpc,
-        transcript::{Conversation, Heard, Turn},
+        transcript::{Conversation, ServerMessage, Turn},
         wire::{DefectKind, Message, Role},
     },
     support::{json::Json, secret::mask, text::preview},
@@ -215,7 +215,8 @@ impl<'a> Judge<'a> {
     pub fn baited(&self, method: &'a str) -> impl Iterator<Item = &'a Turn> + use<'a> {
         let talk = self.talk;
         talk.calls(method).filter(move |turn| {
-            [bait::NAME, bait::URI].contains(&&*turn.subject()) && super::http::mismatch(talk, turn).is_none()
+            [probe_value::NAME, probe_value::URI].contains(&&*turn.subject())
+                && super::http::mismatch(talk, turn).is_none()
         })
     }
 
@@ -251,7 +252,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The server's notifications or requests of a method.
-    pub fn heard(&self, method: &'a str) -> impl Iterator<Item = &'a Heard> + use<'a> {
+    pub fn heard(&self, method: &'a str) -> impl Iterator<Item = &'a ServerMessage> + use<'a> {
         self.talk.heard.iter().filter(move |heard| heard.message.method() == method)
     }
 

@@ -17,9 +17,9 @@ rules! {
     "version-not-echoed", Must, HANDSHAKE, ANY, "basic/lifecycle#version-negotiation";
     "Asked for a protocol version that it does not support, the server names one that it does.";
     "Compare the requested version with a list, and otherwise answer with the newest in it.";
-    |j| for turn in j.talk.turns.iter().filter(|turn| asked(turn).is_some_and(|version| version == bait::VERSION) && turn.reply.is_some()) {
-        j.expect(agreed(turn).is_none_or(|version| version != bait::VERSION), "echo", turn.reply.as_ref(), || {
-            format!("the server agreed to the version {}, which does not exist", bait::VERSION)
+    |j| for turn in j.talk.turns.iter().filter(|turn| asked(turn).is_some_and(|version| version == probe_value::VERSION) && turn.reply.is_some()) {
+        j.expect(agreed(turn).is_none_or(|version| version != probe_value::VERSION), "echo", turn.reply.as_ref(), || {
+            format!("the server agreed to the version {}, which does not exist", probe_value::VERSION)
         });
     };
 
@@ -36,7 +36,7 @@ rules! {
     "version-newest", Should, HANDSHAKE, ANY, "basic/lifecycle#version-negotiation";
     "Asked for a version that it does not support, the server names the newest that it does.";
     "Fall back to your newest revision, not your oldest.";
-    |j| for turn in j.talk.calls("initialize").filter(|turn| asked(turn).is_some_and(|version| version == bait::VERSION)) {
+    |j| for turn in j.talk.calls("initialize").filter(|turn| asked(turn).is_some_and(|version| version == probe_value::VERSION)) {
         let published = |turn: &Turn| agreed(turn)?.parse::<Revision>().ok().filter(|revision| revision.has().handshake);
         let newest = j.all.iter().flat_map(|talk| talk.calls("initialize")).filter_map(published).max();
         let Some((got, newest)) = published(turn).zip(newest) else { continue };
@@ -46,7 +46,7 @@ rules! {
     "version-published", Hazard, HANDSHAKE, ANY, "basic/lifecycle#version-negotiation";
     "The version in the handshake is a published revision that has a handshake.";
     "Answer with one of the dated revisions up to 2025-11-25; hosts disconnect from any other.";
-    |j| for (turn, version) in j.talk.calls("initialize").filter_map(|turn| Some((turn, agreed(turn).filter(|version| version != bait::VERSION)?))) {
+    |j| for (turn, version) in j.talk.calls("initialize").filter_map(|turn| Some((turn, agreed(turn).filter(|version| version != probe_value::VERSION)?))) {
         let is_known = version.parse::<Revision>().is_ok_and(|revision| revision.has().handshake);
         j.expect(is_known, &version, turn.reply.as_ref(), || format!("initialize was answered with {}", quoted(&version)));
     };
@@ -78,7 +78,7 @@ rules! {
     "server/discover is served, and lists the version that it was served in.";
     "Implement it, and put every supported revision in supportedVersions.";
     |j| for turn in j.talk.calls("server/discover").filter(|turn| turn.result().is_some() || turn.code() == Some(rpc::METHOD_NOT_FOUND)) {
-        if turn.meta(meta::VERSION).is_some_and(|version| version.plain() != bait::VERSION) && super::http::mismatch(j.talk, turn).is_none() {
+        if turn.meta(meta::VERSION).is_some_and(|version| version.plain() != probe_value::VERSION) && super::http::mismatch(j.talk, turn).is_none() {
             let lists = |result: Json| result.items("supportedVersions").any(|version| Some(version.text()) == turn.meta(meta::VERSION).map(Json::text));
             j.answered(turn, "server/discover", turn.result().is_some_and(lists));
         }
@@ -101,7 +101,7 @@ rules! {
     "version-unsupported", Must, STATELESS, ANY, "basic/versioning#protocol-version-negotiation";
     "A request in an unknown version gets error -32022 with the supported ones, on HTTP with 400.";
     "Check the version of every request, and list yours in error.data.supported.";
-    |j| for turn in j.requests().filter(|turn| is_answered(turn) && turn.meta(meta::VERSION).is_some_and(|version| version.plain() == bait::VERSION)) {
+    |j| for turn in j.requests().filter(|turn| is_answered(turn) && turn.meta(meta::VERSION).is_some_and(|version| version.plain() == probe_value::VERSION)) {
         let lists = error_data(turn).is_some_and(|data| data.items("supported").next().is_some() && data.get("requested").is_some());
         j.answered(turn, "a request in an unknown version", turn.code() == Some(rpc::UNSUPPORTED_VERSION) && lists && turn.status().is_none_or(|status| status == 400));
     };

@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::{
     protocol::{
         TASKS_EXTENSION,
-        shape::{self, Misfit},
+        shape::{self, ShapeViolation},
     },
     support::json::JsonBuf,
 };
@@ -112,15 +112,15 @@ fn is_list_of_pairs(text: &str) -> bool {
     text.is_ascii() && members.all(|member| member.split_once('=').is_some_and(|(key, _)| is_key(key.trim_end())))
 }
 
-fn is_about_caching(misfit: &Misfit) -> bool {
+fn is_about_caching(misfit: &ShapeViolation) -> bool {
     matches!(misfit.field, Some("ttlMs" | "cacheScope"))
 }
 
-fn shapes(j: &mut Judge, is_wanted: fn(&Misfit) -> bool) {
+fn shapes(j: &mut Judge, is_wanted: fn(&ShapeViolation) -> bool) {
     let revision = j.revision();
     let results = j
         .results()
-        .filter(|(turn, _)| turn.method() != bait::METHOD)
+        .filter(|(turn, _)| turn.method() != probe_value::METHOD)
         .map(|(turn, result)| shape::in_result(revision, &turn.method(), result, usize::MAX));
     let none = JsonBuf::of(&serde_json::json!({}));
     let others = j.talk.heard.iter().map(|heard| &heard.message).filter(|message| message.role != Role::Response);
@@ -128,7 +128,7 @@ fn shapes(j: &mut Judge, is_wanted: fn(&Misfit) -> bool) {
         others.map(|message| shape::in_params(revision, &message.method(), message.params().unwrap_or(none.view())));
     for misfits in results.chain(others) {
         j.pass();
-        for Misfit { defect, .. } in misfits.into_iter().filter(is_wanted) {
+        for ShapeViolation { defect, .. } in misfits.into_iter().filter(is_wanted) {
             // An item's position changes when another is added; its name does not.
             let unnumbered =
                 defect.evidence.split('[').map(|piece| piece.trim_start_matches(|c: char| c.is_ascii_digit()));

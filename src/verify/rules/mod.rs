@@ -34,7 +34,7 @@ use crate::{
 };
 
 /// What probes send that no real client would. A rule knows its provocation by these.
-pub mod bait {
+pub mod probe_value {
     pub const METHOD: &str = "mcpcli/no-such-method";
     pub const NOTIFICATION: &str = "notifications/mcpcli/no-such-event";
     pub const NAME: &str = "mcpcli-no-such-name";
@@ -125,8 +125,9 @@ mod prelude {
 
     pub(super) use super::{
         Level::*,
-        Rule, bait,
+        Rule,
         judge::{Judge, error_data, is_answered, is_interim, outcome, session},
+        probe_value,
     };
     pub(super) use crate::{
         protocol::{

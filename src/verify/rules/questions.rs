@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::prelude::*;
 use crate::{
-    schema::{Type, Wants},
+    schema::{Constraints, Type},
     support::secret::is_secret_name,
 };
 
@@ -43,7 +43,7 @@ rules! {
     "A form's fields are strings, numbers, booleans or enums.";
     "Flatten objects into fields of their own.";
     |j| for (name, field) in form_fields(j) {
-        let wants = Wants::of(Some(field));
+        let wants = Constraints::of(Some(field));
         let is_flat = !wants.types().contains(&Type::Object) && (!wants.types().contains(&Type::Array) || !wants.element(0).choices().is_empty());
         j.expect(is_flat, &name, None, || format!("the field {} is {}", quoted(&name), wants.label()));
     };

@@ -1,7 +1,7 @@
 //! The streams of changes that `subscriptions/listen` opens.
 
 use super::prelude::*;
-use crate::protocol::transcript::Heard;
+use crate::protocol::transcript::ServerMessage;
 
 const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
 
@@ -12,7 +12,7 @@ rules! {
     |j| for (index, turn) in subscriptions(j) {
         // On stdio, only its method shows that a message without the id is a subscription's.
         let is_unnamed = |message: &Message| message.method() == ACKNOWLEDGED || (kinds_in(message).is_some() && subscription_id(message).is_none());
-        let is_stray = |heard: &Heard| !heard.is_tied && turn.is_open_at(heard.position) && is_unnamed(&heard.message);
+        let is_stray = |heard: &ServerMessage| !heard.is_tied && turn.is_open_at(heard.position) && is_unnamed(&heard.message);
         let mut own = j.talk.heard.iter().filter(|heard| heard.turn == Some(index) || is_stray(heard)).peekable();
         let Some(first) = own.peek() else {
             let is_declared = ["tools", "prompts", "resources"].iter().any(|list| j.declares(&[list, "listChanged"]) == Some(true));

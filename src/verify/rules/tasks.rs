@@ -12,7 +12,7 @@ rules! {
     "Where tasks are declared, asking for, waiting for or cancelling an unknown one gets error -32602.";
     "Answer -32602.";
     |j| for method in ["tasks/get", "tasks/result", "tasks/cancel"] {
-        let baited = j.talk.calls(method).filter(|turn| task_id(turn) == bait::NAME);
+        let baited = j.talk.calls(method).filter(|turn| task_id(turn) == probe_value::NAME);
         j.expect_error(baited, &format!("{method} for an unknown task"), rpc::INVALID_PARAMS);
     };
 

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     protocol::{content, headers},
-    schema::{Checker, FlawKind},
+    schema::{Checker, SchemaDefectKind},
 };
 
 rules! {
@@ -21,7 +21,7 @@ rules! {
             j.pass();
             // Until 2025-11-25, no dialect was the default.
             let is_older_dialect = || j.revision() < Nov2025 && schema.get("$schema").is_none() && crate::schema::is_valid_in_an_older_dialect(schema);
-            let is_fault = |kind| kind == FlawKind::DanglingRef || (kind == FlawKind::Invalid && !is_older_dialect());
+            let is_fault = |kind| kind == SchemaDefectKind::DanglingRef || (kind == SchemaDefectKind::Invalid && !is_older_dialect());
             let flaws: Vec<_> = Checker::new(schema, false).flaws.into_iter().filter(|flaw| is_fault(flaw.kind)).collect();
             flaws.into_iter().for_each(|flaw| j.fault(format!("the {key} of {} {}", quoted(&name), flaw.detail)));
         }

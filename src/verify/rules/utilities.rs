@@ -38,7 +38,7 @@ rules! {
     "An unknown log level gets error -32602.";
     "Check the level against the eight of RFC 5424.";
     |j| {
-        let is_baited = |turn: &&Turn| turn.param("level").or(turn.meta(meta::LOG_LEVEL)).is_some_and(|level| level.plain() == bait::NAME);
+        let is_baited = |turn: &&Turn| turn.param("level").or(turn.meta(meta::LOG_LEVEL)).is_some_and(|level| level.plain() == probe_value::NAME);
         j.expect_error(j.talk.own_turns().filter(is_baited), "an unknown log level", rpc::INVALID_PARAMS);
     };
 

@@ -6,7 +6,7 @@ use super::{
     tape::Tape,
 };
 use crate::support::{LEGACY, MODERN, Script, Server, TEXT, Turn, Value, json, text};
-use mcpcli::verify::rules::bait;
+use mcpcli::verify::rules::probe_value;
 
 const NONE: Value = Value::Array(Vec::new());
 const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
@@ -48,16 +48,16 @@ static RECORDED: &[Case] = &[
     ("pagination-ends", second_page_twice),
     ("tool-name-unique", second_page_twice),
     ("prompt-missing-argument", || asking_again("prompts/get", json!({"name": "p"}))),
-    ("resource-not-found", || asking_again("resources/read", json!({"uri": bait::URI}))),
+    ("resource-not-found", || asking_again("resources/read", json!({"uri": probe_value::URI}))),
     ("prompt-media-type", || Tape::legacy().ask("prompts/get", json!({"name": "p"}), json!({"messages": [{"content": {"type": "resource_link", "mimeType": ""}}]}))),
-    ("completion-unknown-prompt", || over("stdio", "2024-11-05").ask("completion/complete", json!({"ref": {"name": bait::NAME}}), json!({}))),
+    ("completion-unknown-prompt", || over("stdio", "2024-11-05").ask("completion/complete", json!({"ref": {"name": probe_value::NAME}}), json!({}))),
     ("tool-output-matches", || Tape::legacy().tools(giving("string")).tools(giving("integer")).calling().result(json!({"structuredContent": {"n": 1}}))),
     ("tool-output-matches", || Tape::legacy().tools(giving("string")).notify("tools/list_changed", json!({})).calling().result(json!({"structuredContent": {"n": 1}}))),
     ("tool-header-no-secrets", || mirroring("partition_key")),
     ("tool-header-no-secrets", || mirroring("pageToken")),
     ("message-shape", || Tape::open("stdio", MODERN).calling().result(json!({"resultType": "com.example/deferred"}))),
-    ("ping", || over("http", LEGACY).ask("ping", json!({}), json!({})).post(json!([["mcp-protocol-version", bait::VERSION]])).status(200, NONE).error(-32600, json!({}))),
-    ("version-unsupported", || Tape::modern().client(json!({"id": 2, "method": "tools/list", "params": {"_meta": {VERSION: bait::VERSION}}}))),
+    ("ping", || over("http", LEGACY).ask("ping", json!({}), json!({})).post(json!([["mcp-protocol-version", probe_value::VERSION]])).status(200, NONE).error(-32600, json!({}))),
+    ("version-unsupported", || Tape::modern().client(json!({"id": 2, "method": "tools/list", "params": {"_meta": {VERSION: probe_value::VERSION}}}))),
     ("discover-lists-version", || {
         let sent = stateless_http().http("POST", json!([["mcp-protocol-version", MODERN], ["mcp-method", "server/discover"]]));
         let asked = sent.client(json!({"id": 2, "method": "server/discover", "params": {"_meta": {VERSION: LEGACY}}}));
@@ -66,7 +66,7 @@ static RECORDED: &[Case] = &[
     ("jsonrpc-invalid-params", || stateless_http().http("POST", NONE).request("prompts/get", json!({})).status(400, NONE).error(-32020, json!({}))),
     ("http-header-mismatch", || stateless_http().http("POST", json!([["mcp-protocol-version", MODERN]])).request("tools/list", json!({})).status(400, NONE)),
     ("http-header-mismatch", || stateless_http().http("POST", NONE).request("tools/list", json!({})).status(200, NONE).result(json!({}))),
-    ("http-origin", || over("sse", LEGACY).post(json!([["origin", bait::ORIGIN]])).status(400, NONE)),
+    ("http-origin", || over("sse", LEGACY).post(json!([["origin", probe_value::ORIGIN]])).status(400, NONE)),
     ("http-get", || over("http", LEGACY).http("GET", json!([["accept", "text/html"]])).status(406, NONE)),
     ("http-session-delete", || over("http", LEGACY).http("DELETE", NONE).status(400, NONE)),
     ("http-session-ended", || over("http", LEGACY).http("DELETE", NONE).status(200, NONE).post(NONE).status(200, NONE).result(json!({}))),
@@ -79,7 +79,7 @@ static RECORDED: &[Case] = &[
         listing(listing(over("http", LEGACY)).initialize(json!({})))
     }),
     ("host-concurrent-requests", || {
-        let nudged = Tape::legacy().request("tools/call", json!({"name": bait::NAME})).wait(400).request("ping", json!({}));
+        let nudged = Tape::legacy().request("tools/call", json!({"name": probe_value::NAME})).wait(400).request("ping", json!({}));
         nudged.wait(900).server(json!({"id": 2, "result": {}})).result(json!({}))
     }),
     ("client-handshake", || over("http", LEGACY).tools(json!([])).client(json!({"method": "notifications/initialized"}))),

@@ -12,7 +12,7 @@ use super::{
     sound::{Style, guarded, plain, sound},
 };
 use crate::support::{JSON, LEGACY, MODERN, Script, Server, TEXT, Turn, Value, json};
-use mcpcli::verify::rules::bait;
+use mcpcli::verify::rules::probe_value;
 
 const SCOPE: &str = r#", scope="notes""#;
 const BATCHING: &str = "2025-03-26";
@@ -124,11 +124,11 @@ pub fn cases() -> Vec<Case> {
         ("server-survives", || legacy().on("LINE", |turn| turn.exit(1)).stdio()),
 
         ("jsonrpc-response-id", || legacy().edit("ping", |reply| if let Some(number) = reply["id"].as_str().and_then(|id| id.parse::<u64>().ok()) { reply["id"] = json!(number) }).http()),
-        ("jsonrpc-notification-silent", || failing(legacy(), bait::NOTIFICATION, -32601).stdio()),
-        ("jsonrpc-answers", || legacy().on(bait::METHOD, |turn| turn.exit(1)).stdio()),
-        ("jsonrpc-answers", || legacy().on(bait::METHOD, Turn::end_stream).http()),
-        ("jsonrpc-unknown-method", || legacy().returning(bait::METHOD, json!({})).http()),
-        ("jsonrpc-unknown-method-code", || failing(legacy(), bait::METHOD, -32602).http()),
+        ("jsonrpc-notification-silent", || failing(legacy(), probe_value::NOTIFICATION, -32601).stdio()),
+        ("jsonrpc-answers", || legacy().on(probe_value::METHOD, |turn| turn.exit(1)).stdio()),
+        ("jsonrpc-answers", || legacy().on(probe_value::METHOD, Turn::end_stream).http()),
+        ("jsonrpc-unknown-method", || legacy().returning(probe_value::METHOD, json!({})).http()),
+        ("jsonrpc-unknown-method-code", || failing(legacy(), probe_value::METHOD, -32602).http()),
         ("jsonrpc-parse-error", || legacy().stdio()),
         ("jsonrpc-invalid-request", || legacy().responding("REPLY", 500, &[TEXT], "TypeError").http()),
         ("jsonrpc-invalid-params", || failing(with_prompt(), "prompts/get", -32603).http()),
@@ -149,7 +149,7 @@ pub fn cases() -> Vec<Case> {
         ("capability-declared", || legacy().capabilities(json!({})).http()),
 
         ("http-origin", || legacy().http()),
-        ("http-origin", || Script::speaking(&["2024-11-05"]).old_sse()),
+        ("http-origin", || Script::speaking(&["2024-11-05"]).legacy_sse()),
         ("http-notification-202", || legacy().responding("notifications/initialized", 200, &[], "").http()),
         ("http-content-type", || legacy().on("tools/list", |turn| turn.respond(200, &[TEXT], turn.answer().to_string())).http()),
         ("http-get", || legacy().responding("GET", 404, &[], "").http()),
@@ -161,13 +161,13 @@ pub fn cases() -> Vec<Case> {
         ("http-version-header", || legacy().http()),
         ("http-header-mismatch", || modern().http()),
         ("http-header-base64", || refusing("mcp-name", |name| name.starts_with("=?"), modern())),
-        ("http-unknown-method-404", || failing(modern(), bait::METHOD, -32601).http()),
+        ("http-unknown-method-404", || failing(modern(), probe_value::METHOD, -32601).http()),
         ("http-no-session-traffic", || modern().responding("GET", 404, &[], "").responding("DELETE", 405, &[], "").http()),
         ("http-header-spelling", || refusing("content-type", |kind| kind != "application/json", legacy())),
         ("http-cors-session", || legacy().on("ping", |turn| { turn.set_header("Access-Control-Allow-Origin", "*"); turn.proceed() }).http()),
         ("http-no-redirect", || legacy().on("*", |turn| if turn.got.target == "/mcp" { turn.respond(307, &[("Location", "/mcp?moved")], "") } else { turn.proceed() }).http()),
         ("http-no-unasked-compression", || legacy().on("tools/list", |turn| turn.respond(200, &[JSON, ("Content-Encoding", "gzip")], gzip(turn.answer().to_string()))).http()),
-        ("http-current-transport", || legacy().old_sse()),
+        ("http-current-transport", || legacy().legacy_sse()),
 
         ("sse-event-complete", || streamed("", "\n")),
         ("sse-event-name", || streamed("event: result\n", "\n\n")),
@@ -205,7 +205,7 @@ pub fn cases() -> Vec<Case> {
         ("auth-offline-access", || guarded(modern(), r#", scope="notes offline_access""#, |_| {}).http()),
         ("auth-metadata", || guarded(legacy(), SCOPE, |metadata| metadata["code_challenge_methods_supported"] = json!(["plain"])).http()),
         ("auth-invalid-token", || {
-            let forbid = |turn: &mut Turn| if turn.got.header("authorization") == Some(bait::TOKEN) { turn.respond(403, &[], "") } else { turn.proceed() };
+            let forbid = |turn: &mut Turn| if turn.got.header("authorization") == Some(probe_value::TOKEN) { turn.respond(403, &[], "") } else { turn.proceed() };
             guarded(legacy().on("ping", forbid), SCOPE, |_| {}).http()
         }),
         ("auth-challenge-scope", || guarded(legacy(), "", |_| {}).http()),
@@ -236,7 +236,7 @@ fn sound_servers_raise_no_alarm_and_pass_each_rule() {
         (plain(&both, Style::Bare).http(), ""),
         (plain(&[BATCHING], Style::Full).http(), ""),
         (plain(&[MODERN], Style::Full).http(), ""),
-        (plain(&["2024-11-05"], Style::Bare).old_sse(), "--skip http-current-transport"),
+        (plain(&["2024-11-05"], Style::Bare).legacy_sse(), "--skip http-current-transport"),
         (sound(guarded(Script::speaking(&both), SCOPE, |_| {}), &both, Style::Full).http(), "--token good-token"),
     ];
     let reports = in_turns(servers, |(server, flags)| {

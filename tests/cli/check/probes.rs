@@ -7,18 +7,18 @@ use super::{
     sound::{Style, sound},
 };
 use crate::support::{ClosedPort, Demo, LEGACY, MODERN, REVISIONS, Received, Script, Server, Turn, json, mcpcli};
-use mcpcli::verify::rules::bait;
+use mcpcli::verify::rules::probe_value;
 
 const BOTH: [&str; 2] = [LEGACY, MODERN];
 
 fn real_calls(server: &Server) -> Vec<String> {
     let names = server.all("tools/call").into_iter().map(|call| call.params()["name"].as_str().unwrap().to_owned());
-    names.filter(|name| !name.starts_with(bait::NAME)).collect()
+    names.filter(|name| !name.starts_with(probe_value::NAME)).collect()
 }
 
 #[test]
 fn no_real_tool_runs_unasked() {
-    for server in [Script::speaking(&BOTH).stdio(), Script::speaking(&BOTH).http(), Script::legacy().old_sse()] {
+    for server in [Script::speaking(&BOTH).stdio(), Script::speaking(&BOTH).http(), Script::legacy().legacy_sse()] {
         server.run("check SERVER --only tool-unknown").exits(0).says("1 passed");
         assert_eq!(real_calls(&server), [""; 0]);
     }
@@ -130,7 +130,8 @@ fn the_task_of_a_call_is_probed_once_it_has_ended() {
 
 #[test]
 fn after_a_probe_kills_the_server_a_fresh_one_gets_the_rest() {
-    let server = sound(Script::legacy().on(bait::NOTIFICATION, |turn| turn.exit(7)), &[LEGACY], Style::Bare).stdio();
+    let server =
+        sound(Script::legacy().on(probe_value::NOTIFICATION, |turn| turn.exit(7)), &[LEGACY], Style::Bare).stdio();
     let report = server.run("check SERVER --json").exits(0).json();
     let killed = entry(&report, "server-survives");
     assert!(
@@ -138,12 +139,12 @@ fn after_a_probe_kills_the_server_a_fresh_one_gets_the_rest() {
         "{killed}"
     );
     assert_eq!(entry(&report, "jsonrpc-parse-error")["verdict"], "pass");
-    assert!(server.only(bait::METHOD).connection > server.only(bait::NOTIFICATION).connection);
+    assert!(server.only(probe_value::METHOD).connection > server.only(probe_value::NOTIFICATION).connection);
 }
 
 #[test]
 fn a_request_that_is_ignored_fails() {
-    let server = Script::legacy().on(bait::METHOD, |_| {}).old_sse();
+    let server = Script::legacy().on(probe_value::METHOD, |_| {}).legacy_sse();
     let line = "check SERVER --only jsonrpc-answers,jsonrpc-unknown-method-code --timeout LIMIT";
     server.run_timed(line, "a request for an unknown method got no reply").exits(1).says("0 warned");
 }
@@ -151,17 +152,18 @@ fn a_request_that_is_ignored_fails() {
 #[test]
 fn a_server_that_dies_at_the_line_after_an_unknown_method_is_not_waited_for() {
     let crashed = |turn: &mut Turn| {
-        let has_crashed = turn.journal().all(bait::METHOD).iter().any(|got| got.connection == turn.got.connection);
+        let has_crashed =
+            turn.journal().all(probe_value::METHOD).iter().any(|got| got.connection == turn.got.connection);
         if has_crashed { turn.exit(1) } else { turn.proceed() }
     };
-    let server = Script::legacy().on(bait::METHOD, |_| {}).on("ping", crashed).stdio();
+    let server = Script::legacy().on(probe_value::METHOD, |_| {}).on("ping", crashed).stdio();
     let report = server.run("check SERVER --json --only jsonrpc-answers --timeout 5m").exits(1).json();
     let found = &entry(&report, "jsonrpc-answers")["evidence"];
     assert_eq!(
         (&found[0]["subject"], &found[1]),
         (&json!("a request for an unknown method got no reply in time"), &json!(null))
     );
-    let ignored = server.only(bait::METHOD);
+    let ignored = server.only(probe_value::METHOD);
     let gave_up = |got: &Received| got.connection == ignored.connection && got.params()["requestId"] == *ignored.id();
     assert!(!server.all("notifications/cancelled").iter().any(gave_up));
 }
@@ -188,7 +190,7 @@ fn a_slow_start_is_no_fault() {
 fn a_read_that_outlasts_the_timeout_is_no_fault_and_blocks_no_probe() {
     // The process takes no other step until a later one has been probed.
     let stuck = Script::legacy().on("resources/read", |turn| match turn.got.params()["uri"] == "note://one" {
-        true => _ = turn.journal().wait_for(bait::METHOD),
+        true => _ = turn.journal().wait_for(probe_value::METHOD),
         false => turn.proceed(),
     });
     let server = sound(stuck, &[LEGACY], Style::Bare).stdio();

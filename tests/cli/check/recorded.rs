@@ -257,8 +257,8 @@ fn a_recording_says_which_side_broke_each_rule() {
 
 #[test]
 fn late_errors_without_an_id_find_the_input_that_they_are_about() {
-    use mcpcli::verify::rules::bait;
-    let sent = Tape::legacy().text("client", bait::NOT_A_REQUEST).text("client", bait::NOT_JSON);
+    use mcpcli::verify::rules::probe_value;
+    let sent = Tape::legacy().text("client", probe_value::NOT_A_REQUEST).text("client", probe_value::NOT_JSON);
     let busy = (0..5).fold(sent, |tape, _| tape.ask("ping", json!({}), json!({})));
     let error = |code| json!({"id": null, "error": {"code": code, "message": "no"}});
     let report =
@@ -278,7 +278,7 @@ fn an_exit_owes_no_reply_to_a_subscription_or_a_cancelled_call() {
 #[test]
 fn a_public_server_may_invite_any_origin_and_a_local_one_may_not() {
     let answered = |url| {
-        let origin = [["origin", mcpcli::verify::rules::bait::ORIGIN]];
+        let origin = [["origin", mcpcli::verify::rules::probe_value::ORIGIN]];
         over_http()
             .event(json!({"kind": "request", "exchange": 1, "method": "POST", "url": url, "headers": origin}))
             .event(json!({"kind": "response", "exchange": 1, "status": 200, "headers": [["access-control-allow-origin", "*"]]}))

@@ -61,7 +61,7 @@ fn asking(revision: &'static str) -> Script {
 #[test]
 fn what_was_recorded_on_any_transport_plays_on_stdio_and_http() {
     let both = |revision| [asking(revision).stdio(), asking(revision).http()];
-    each([both(LEGACY), both(MODERN)].into_iter().flatten().chain([asking(LEGACY).old_sse()]), |server| {
+    each([both(LEGACY), both(MODERN)].into_iter().flatten().chain([asking(LEGACY).legacy_sse()]), |server| {
         const CALL: &str = "echo text=hi --answer name=Ada";
         let live = server.run(&format!("call SERVER {CALL} --record rec")).exits(0).says("Ada").says("1/2");
         let (url, _replay) = listening(&server.sandbox, "replay rec");

@@ -12,7 +12,7 @@ fn a_host_gets_what_it_would_without_the_tap() {
         (Script::legacy().at("/deep/path/").http(), "http"),
         (Script::legacy().streaming().http(), "http"),
         (Script::modern().http(), "http"),
-        (Script::speaking(&["2024-11-05"]).old_sse(), "sse"),
+        (Script::speaking(&["2024-11-05"]).legacy_sse(), "sse"),
     ];
     each(cases, |(server, transport)| {
         let (url, _tap) = tapping(&server);
@@ -121,7 +121,7 @@ fn a_cookie_or_an_endpoints_token_is_not_recorded_where_a_body_repeats_it() {
         turn.write(format!("event: endpoint\ndata: /m?token=e-{SECRET}\n\n"));
         turn.notify("notifications/message", json!({"level": "info", "data": format!("{cookie} e-{SECRET} seen")}));
     });
-    let server = script.old_sse();
+    let server = script.legacy_sse();
     let (url, _tap) = tapping(&server);
     let _stream = send(&url, "GET /sse", &format!("Cookie: sid=k-{SECRET}\r\n"), "");
     assert!(!recorded_with(&server.sandbox, " seen").contains(SECRET));

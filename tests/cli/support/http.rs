@@ -52,7 +52,7 @@ impl Script {
     }
 
     /// The HTTP+SSE transport of 2024-11-05, at `/sse`.
-    pub fn old_sse(self) -> Server {
+    pub fn legacy_sse(self) -> Server {
         self.listen(loopback(), None, true)
     }
 

@@ -16,10 +16,10 @@ use tokio::{
 
 use crate::{
     client::{
-        Answer, Client, Exchange, Host, Request, Timeouts,
+        Answer, Client, Exchange, Request, RequestHandler, Timeouts,
         trace::Trace,
         transport::{
-            daemon::{CLOSE, END_OF_NEWS, Greeting, OPEN_NEWS, PROBLEM},
+            daemon::{CLOSE, END_OF_NOTIFICATIONS, Greeting, OPEN_NOTIFICATIONS, PROBLEM},
             read_frames, write_lines,
         },
     },
@@ -71,7 +71,7 @@ struct Book {
 pub struct Guests {
     book: Mutex<Book>,
     /// Answers, by the flags of `open`, what belongs to no one guest.
-    fallback: Arc<dyn Host>,
+    fallback: Arc<dyn RequestHandler>,
 }
 
 fn problem_text(problem: &Problem) -> String {
@@ -79,7 +79,7 @@ fn problem_text(problem: &Problem) -> String {
 }
 
 impl Guests {
-    pub fn new(fallback: Arc<dyn Host>) -> Self {
+    pub fn new(fallback: Arc<dyn RequestHandler>) -> Self {
         Self { book: Mutex::default(), fallback }
     }
 
@@ -204,8 +204,8 @@ impl Guests {
     async fn run_errand(self: Arc<Self>, client: Rc<Client>, asked: Message, outbox: Outbox) {
         let done = |()| Message::reply(asked.id(), Ok("{}".to_owned()));
         let outcome = match &*asked.method() {
-            OPEN_NEWS => client.open_news().await.map(done),
-            END_OF_NEWS => client.end_of_news().await.map(done),
+            OPEN_NOTIFICATIONS => client.open_notifications().await.map(done),
+            END_OF_NOTIFICATIONS => client.end_of_notifications().await.map(done),
             _ => self
                 .relay(&client, &asked, &outbox)
                 .await

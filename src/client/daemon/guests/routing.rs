@@ -6,7 +6,7 @@ use tokio::sync::oneshot;
 
 use super::{Book, Errand, Guests, Outbox};
 use crate::{
-    client::{Answer, Host, Question, trace::Sink},
+    client::{Answer, RequestHandler, ServerRequest, trace::Sink},
     protocol::{
         Revision,
         event::{Direction, Event},
@@ -32,8 +32,9 @@ impl Sink for Guests {
             self.book.lock().outboxes.iter().for_each(|outbox| warn(outbox, why));
         }
         // The id in a cancellation is the server's, which means nothing to a guest.
-        let is_news = |message: &&Message| message.role == Role::Notification && message.cancelled_id().is_none();
-        for message in event.messages(Direction::ToClient).iter().filter(is_news) {
+        let is_announcement =
+            |message: &&Message| message.role == Role::Notification && message.cancelled_id().is_none();
+        for message in event.messages(Direction::ToClient).iter().filter(is_announcement) {
             let book = self.book.lock();
             let tie = message.param(meta::PROGRESS_TOKEN).or_else(|| message.meta(meta::SUBSCRIPTION));
             let carrier = || book.errands.values().find(|errand| Some(errand.exchange) == event.exchange);
@@ -67,13 +68,13 @@ impl Drop for Asking<'_> {
     }
 }
 
-impl Host for Guests {
+impl RequestHandler for Guests {
     fn capabilities(&self, revision: Revision) -> Object {
         self.fallback.capabilities(revision)
     }
 
     /// A question goes to the guest whose request it is about. Where that cannot be told, no guest's answers are used.
-    fn answer(&self, question: Question) -> BoxFuture<'_, Answer> {
+    fn answer(&self, question: ServerRequest) -> BoxFuture<'_, Answer> {
         let mut book = self.book.lock();
         let may_ask = |errand: &&Errand| {
             !errand.is_task

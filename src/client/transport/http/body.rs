@@ -17,11 +17,11 @@ use tokio::{
 use tokio_util::io::StreamReader;
 use url::Url;
 
-use super::{Proxy, Refusal};
+use super::{HttpError, Proxy};
 use crate::{
     client::{
         trace::Trace,
-        transport::{Failure, stdio::pipes::SETTLE_AFTER, too_large},
+        transport::{TransportError, stdio::pipes::SETTLE_AFTER, too_large},
     },
     protocol::{
         event::{Direction, EventKind},
@@ -114,12 +114,12 @@ impl Reply {
         bytes.freeze()
     }
 
-    pub async fn refuse(mut self) -> Failure {
+    pub async fn refuse(mut self) -> TransportError {
         let body = self.excerpt().await;
         self.refuse_with(body)
     }
 
-    pub fn refuse_with(self, body: Bytes) -> Failure {
+    pub fn refuse_with(self, body: Bytes) -> TransportError {
         let frame = Frame::read(body.clone(), Medium::Http);
         let message = frame.message().cloned();
         if message.is_some() && frame.defects.is_empty() {
@@ -128,7 +128,7 @@ impl Reply {
             self.trace.emit(EventKind::Body(Direction::ToClient, body.clone()));
         }
         let Self { request, head, overridden, proxy, .. } = self;
-        Failure::Refused(Box::new(Refusal { request, head, body, message, overridden, proxy }))
+        TransportError::Http(Box::new(HttpError { request, head, body, message, overridden, proxy }))
     }
 
     pub fn events(self, limit: usize) -> Events {
@@ -137,7 +137,7 @@ impl Reply {
 }
 
 fn broke(error: &io::Error) -> Problem {
-    Problem::new(Code::ConnectionLost, "the response broke off").saw("detail", error_chain(error))
+    Problem::new(Code::ConnectionLost, "the response broke off").with_evidence("detail", error_chain(error))
 }
 
 /// The events of a response, as they arrive.
@@ -216,7 +216,7 @@ impl Events {
     pub fn with_idle_time(&self, problem: Problem) -> Problem {
         match self.last_heard.elapsed() {
             idle if idle < Duration::from_secs(1) => problem,
-            idle => problem.saw("idle", format!("nothing had come for {}", duration(idle))).hint(
+            idle => problem.with_evidence("idle", format!("nothing had come for {}", duration(idle))).hint(
                 "if the server is still up, an idle timer in a proxy probably cut the stream: have the server send SSE comments as keep-alives, or raise the proxy's read timeout",
             ),
         }

@@ -2,7 +2,7 @@
 
 use http::{Method, header};
 
-use super::{ACCEPT_BOTH, Refusal};
+use super::{ACCEPT_BOTH, HttpError};
 use crate::{
     protocol::{headers, rpc},
     support::{
@@ -12,15 +12,15 @@ use crate::{
     },
 };
 
-impl Refusal {
+impl HttpError {
     pub fn explain(&self) -> Problem {
         let problem = self.diagnose();
         let body = if problem.rpc.is_some() { String::new() } else { self.body_preview() };
         problem
-            .saw("request", format!("{} {} → {}", self.request.method, self.url(), self.head.status))
-            .saw("headers", self.telling_headers())
-            .saw("body", body)
-            .saw("proxy", self.proxy.as_ref().map(<_>::to_string).unwrap_or_default())
+            .with_evidence("request", format!("{} {} → {}", self.request.method, self.url(), self.head.status))
+            .with_evidence("headers", self.telling_headers())
+            .with_evidence("body", body)
+            .with_evidence("proxy", self.proxy.as_ref().map(<_>::to_string).unwrap_or_default())
     }
 
     fn because(&self, code: Code, cause: &str) -> Problem {
@@ -132,9 +132,9 @@ impl Refusal {
         );
         match header {
             "origin" => problem
-                .saw("sent", self.sent("origin"))
+                .with_evidence("sent", self.sent("origin"))
                 .hint("leave out -H Origin, or add it to the server's allowed origins"),
-            _ => problem.saw("sent", format!("host: {host}")),
+            _ => problem.with_evidence("sent", format!("host: {host}")),
         }
     }
 
@@ -170,7 +170,7 @@ impl Refusal {
                 &format!("the {name} header was right when sent, so a proxy or gateway probably dropped or rewrote it"),
             )
         };
-        problem.saw("sent", self.sent(name.as_str()))
+        problem.with_evidence("sent", self.sent(name.as_str()))
     }
 
     fn header_mismatch(&self) -> Problem {
@@ -192,7 +192,7 @@ impl Refusal {
                 "the Mcp-* headers matched the body when sent, so a proxy or gateway probably dropped or changed one",
             ),
         };
-        problem.saw("sent", sent.join("\n"))
+        problem.with_evidence("sent", sent.join("\n"))
     }
 
     fn rate_limited(&self) -> Problem {

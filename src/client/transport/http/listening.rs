@@ -10,25 +10,25 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     Events, Streamable,
-    streamable::{RETRY, SHORTEST_RETRY},
+    streamable::{MIN_RETRY, RETRY},
 };
 use crate::{
-    client::transport::Failure,
+    client::transport::TransportError,
     protocol::wire::{DefectKind, SseReader},
     support::problem::Code,
 };
 
-const LONGEST_BACK_OFF: Duration = Duration::from_secs(30);
-const MOST_REOPENINGS: u32 = 4;
+const MAX_BACK_OFF: Duration = Duration::from_secs(30);
+const MAX_REOPENINGS: u32 = 4;
 /// Some servers hold back the head of the GET stream until its first event.
-const GET_HEAD_PATIENCE: Duration = Duration::from_millis(300);
+const GET_HEAD_TIMEOUT: Duration = Duration::from_millis(300);
 
 #[derive(Default)]
 pub(super) struct Listening {
     task: Option<AbortOnDropHandle<()>>,
     has_streamed: bool,
     /// What has kept a stream that was once open from being opened again.
-    interruption: Option<Failure>,
+    interruption: Option<TransportError>,
 }
 
 impl Streamable {
@@ -45,7 +45,7 @@ impl Streamable {
         self.listening.lock().has_streamed
     }
 
-    pub fn take_interruption(&self) -> Option<Failure> {
+    pub fn take_interruption(&self) -> Option<TransportError> {
         self.listening.lock().interruption.take()
     }
 
@@ -65,7 +65,7 @@ impl Streamable {
                     this.listening.lock().interruption = interruption;
                 }
                 Err(failure) if this.has_streamed() => this.listening.lock().interruption = Some(failure),
-                Err(Failure::Refused(refusal))
+                Err(TransportError::Http(refusal))
                     if matches!(refusal.status(), 200..300 | 400 | 404 | 500 | 501)
                         && !refusal.mentions(&["session"]) =>
                 {
@@ -78,17 +78,17 @@ impl Streamable {
             }
         });
         self.listening.lock().task = Some(AbortOnDropHandle::new(task));
-        let _ = timeout(GET_HEAD_PATIENCE, has_tried).await;
+        let _ = timeout(GET_HEAD_TIMEOUT, has_tried).await;
     }
 
-    async fn keep_listening(&self, mut events: Events) -> Option<Failure> {
+    async fn keep_listening(&self, mut events: Events) -> Option<TransportError> {
         let mut back_off = RETRY;
         loop {
             let opened = tokio::time::Instant::now();
             if events.deliver_all().await.is_err_and(|problem| problem.code == Code::Limit) {
                 return None;
             }
-            back_off = if opened.elapsed() > back_off { RETRY } else { (back_off * 2).min(LONGEST_BACK_OFF) };
+            back_off = if opened.elapsed() > back_off { RETRY } else { (back_off * 2).min(MAX_BACK_OFF) };
             events = match self.reopen(&events.reader, back_off).await {
                 Ok(reopened) => reopened,
                 Err(failure) => return Some(failure),
@@ -97,13 +97,13 @@ impl Streamable {
     }
 
     /// A refusal is final. A network error is not, unless it lasts.
-    async fn reopen(&self, previous: &SseReader, back_off: Duration) -> Result<Events, Failure> {
-        let (wait, mut failures) = (previous.retry.unwrap_or(back_off).max(SHORTEST_RETRY), 0);
+    async fn reopen(&self, previous: &SseReader, back_off: Duration) -> Result<Events, TransportError> {
+        let (wait, mut failures) = (previous.retry.unwrap_or(back_off).max(MIN_RETRY), 0);
         loop {
-            sleep(wait.max(wait.saturating_mul(1 << failures).min(LONGEST_BACK_OFF))).await;
+            sleep(wait.max(wait.saturating_mul(1 << failures).min(MAX_BACK_OFF))).await;
             failures += 1;
             match self.open_stream(Some(previous), &self.trace.new_exchange()).await {
-                Err(Failure::Problem(_)) if failures < MOST_REOPENINGS => {}
+                Err(TransportError::Problem(_)) if failures < MAX_REOPENINGS => {}
                 opened => return opened,
             }
         }

@@ -2,9 +2,9 @@
 
 mod body;
 mod explain;
+mod legacy_sse;
 mod listening;
 mod network;
-mod old_sse;
 mod origin;
 mod refusal;
 mod setup;
@@ -12,8 +12,8 @@ mod streamable;
 pub mod tls;
 
 pub use body::{Events, Reply, decoded};
-pub use old_sse::OldSse;
+pub use legacy_sse::LegacySse;
 pub use origin::{Origin, Payload};
-pub use refusal::Refusal;
+pub use refusal::HttpError;
 pub use setup::{HttpOptions, Proxy};
 pub use streamable::{ACCEPT_BOTH, Streamable};

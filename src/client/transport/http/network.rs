@@ -53,7 +53,7 @@ pub(super) fn explain(error: &reqwest::Error, url: &Url, proxy: Option<&Proxy>) 
             .hint("if the port speaks TLS, use https://; otherwise check the port"),
         _ => Problem::new(Code::ConnectionLost, format!("{place} closed the connection without a response")),
     };
-    problem.saw("detail", root).saw("proxy", proxy.map(<_>::to_string).unwrap_or_default())
+    problem.with_evidence("detail", root).with_evidence("proxy", proxy.map(<_>::to_string).unwrap_or_default())
 }
 
 fn explain_tls(error: &rustls::Error, url: &Url, place: &str) -> Problem {

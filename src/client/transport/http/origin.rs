@@ -21,7 +21,7 @@ use crate::{
     },
 };
 
-const MOST_REDIRECTS: usize = 5;
+const MAX_REDIRECTS: usize = 5;
 const USER_AGENT: &str = concat!("mcpcli/", env!("CARGO_PKG_VERSION"));
 
 pub enum Payload {
@@ -121,7 +121,7 @@ impl Origin {
     ) -> Result<Reply> {
         let RequestHead { method, mut url, headers: ours } = request;
         let mut first_hop = None;
-        for hop in 0..=MOST_REDIRECTS {
+        for hop in 0..=MAX_REDIRECTS {
             let _ = (url.set_username(""), url.set_password(None));
             url.set_fragment(None);
             if !self.serves(&url) {
@@ -145,9 +145,9 @@ impl Origin {
         }
         Err(Problem::new(
             Code::Redirect,
-            format!("the server redirected more than the limit of {MOST_REDIRECTS} times, probably in a loop"),
+            format!("the server redirected more than the limit of {MAX_REDIRECTS} times, probably in a loop"),
         )
-        .saw("last", mask_url(&url))
+        .with_evidence("last", mask_url(&url))
         .hint("look for a proxy and a server that disagree about the trailing slash or the scheme"))
     }
 
@@ -178,8 +178,8 @@ impl Origin {
         let Some(to) = location.and_then(|location| from.join(&location).ok()) else { return Ok(None) };
         let refuse = |code, why: &str| {
             Problem::new(code, format!("the server redirects ({status}) {why}"))
-                .saw("from", mask_url(from))
-                .saw("to", mask_url(&to))
+                .with_evidence("from", mask_url(from))
+                .with_evidence("to", mask_url(&to))
         };
         if from.scheme() == "https" && to.scheme() == "http" {
             let mut secure = to.clone();

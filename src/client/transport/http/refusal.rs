@@ -18,7 +18,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub struct Refusal {
+pub struct HttpError {
     pub request: RequestHead,
     pub head: ResponseHead,
     pub body: Bytes,
@@ -29,7 +29,7 @@ pub struct Refusal {
     pub proxy: Option<Proxy>,
 }
 
-impl Refusal {
+impl HttpError {
     pub fn status(&self) -> u16 {
         self.head.status.as_u16()
     }

@@ -21,7 +21,7 @@ use super::{Events, Origin, Payload, Reply, listening::Listening};
 use crate::{
     client::{
         trace::Trace,
-        transport::{Failure, Outgoing},
+        transport::{Outgoing, TransportError},
     },
     protocol::{
         Revision, TransportKind,
@@ -40,10 +40,10 @@ pub const ACCEPT_BOTH: &str = "application/json, text/event-stream";
 
 /// The wait before a stream is opened again, where the server names none, and the least.
 pub(super) const RETRY: Duration = Duration::from_millis(250);
-pub(super) const SHORTEST_RETRY: Duration = Duration::from_millis(20);
+pub(super) const MIN_RETRY: Duration = Duration::from_millis(20);
 /// A stream is read on for this long after its reply, so that its connection can be used again.
 const DRAIN: Duration = Duration::from_millis(200);
-const DELETE_PATIENCE: Duration = Duration::from_secs(1);
+const DELETE_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Streamable {
     origin: Arc<Origin>,
@@ -126,7 +126,12 @@ impl Streamable {
         self.fetch(method, in_session, HeaderMap::new(), None, &self.trace.new_exchange()).await
     }
 
-    pub async fn post(&self, outgoing: &Outgoing, trace: &Trace, is_answered: &AtomicBool) -> Result<(), Failure> {
+    pub async fn post(
+        &self,
+        outgoing: &Outgoing,
+        trace: &Trace,
+        is_answered: &AtomicBool,
+    ) -> Result<(), TransportError> {
         let message = outgoing.frame.message();
         let opens_session = message.is_some_and(|message| message.method() == "initialize");
 
@@ -177,10 +182,10 @@ impl Streamable {
         outgoing: &Outgoing,
         trace: &Trace,
         is_answered: &AtomicBool,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), TransportError> {
         loop {
             let problem = match events.next().await {
-                Ok(Some(event)) if event.name == "endpoint" => return Err(Failure::OldTransport),
+                Ok(Some(event)) if event.name == "endpoint" => return Err(TransportError::OldTransport),
                 Ok(Some(event)) => {
                     events.deliver(event);
                     if is_answered.load(Ordering::Relaxed) {
@@ -197,7 +202,7 @@ impl Streamable {
             if outgoing.is_stateless || resume_header(&events.reader).is_none() || problem.code == Code::Limit {
                 return Err(problem.into());
             }
-            sleep(events.reader.retry.unwrap_or(RETRY).max(SHORTEST_RETRY)).await;
+            sleep(events.reader.retry.unwrap_or(RETRY).max(MIN_RETRY)).await;
             if is_answered.load(Ordering::Relaxed) {
                 return Ok(());
             }
@@ -205,11 +210,15 @@ impl Streamable {
             events = self
                 .open_stream(Some(&events.reader), trace)
                 .await
-                .map_err(|failure| problem.saw("resuming", Problem::from(failure).message.clone()))?;
+                .map_err(|failure| problem.with_evidence("resuming", Problem::from(failure).message.clone()))?;
         }
     }
 
-    pub(super) async fn open_stream(&self, previous: Option<&SseReader>, trace: &Trace) -> Result<Events, Failure> {
+    pub(super) async fn open_stream(
+        &self,
+        previous: Option<&SseReader>,
+        trace: &Trace,
+    ) -> Result<Events, TransportError> {
         let last_id = previous.map(|reader| reader.last_id.clone()).unwrap_or_default();
         let resume = previous.and_then(resume_header).map(|id| (headers::LAST_EVENT_ID, id));
         let reply = self.fetch(Method::GET, true, resume.into_iter().collect(), None, trace).await?;
@@ -230,7 +239,7 @@ impl Streamable {
     pub async fn close(&self) {
         self.stop_listening();
         if self.session().is_some() {
-            let _ = timeout(DELETE_PATIENCE, self.ask(Method::DELETE, true)).await;
+            let _ = timeout(DELETE_TIMEOUT, self.ask(Method::DELETE, true)).await;
         }
         self.forget_session();
     }

@@ -31,7 +31,7 @@ use crate::{
         wire::{Frame, TooLong},
     },
     support::{
-        os::{self, Exit, Family, PipeGauge, Stop},
+        os::{self, Exit, PipeGauge, ProcessTree, Stop},
         problem::{Code, Evidence, Problem, Result},
     },
 };
@@ -72,7 +72,7 @@ impl Stdio {
     }
 
     fn start(
-        family: Option<Family>,
+        family: Option<ProcessTree>,
         gauge: Option<PipeGauge>,
         (stdin, stdout, stderr): (impl AsyncWrite + Pipe, impl AsyncRead + Pipe, impl AsyncRead + Pipe),
         limit: usize,
@@ -149,7 +149,7 @@ impl<T: Unpin + Send + 'static> Pipe for T {}
 impl State {
     async fn supervise(
         &self,
-        family: Option<Family>,
+        family: Option<ProcessTree>,
         stdout: AbortOnDropHandle<Result<(), TooLong>>,
         stderr: AbortOnDropHandle<()>,
         limit: usize,
@@ -174,7 +174,7 @@ impl State {
         if timeout(grace, family.wait()).await.is_err() {
             if grace == LAG {
                 let closed = Problem::new(Code::ServerExited, "the server closed its stdout and kept running");
-                let _ = self.ended.set(closed.saw_all(self.tail.evidence()));
+                let _ = self.ended.set(closed.with_all_evidence(self.tail.evidence()));
                 self.closing.notified().await;
             }
             self.force(&mut family, if grace == LAG { EXIT_GRACE } else { Duration::ZERO }).await;
@@ -194,7 +194,7 @@ impl State {
         let _ = self.ended.set(self.tail.explain(&exit));
     }
 
-    async fn force(&self, family: &mut Family, grace: Duration) {
+    async fn force(&self, family: &mut ProcessTree, grace: Duration) {
         if timeout(grace, family.wait()).await.is_err() {
             self.was_forced.store(true, Ordering::Relaxed);
             if !family.signal(Stop::Terminate) || timeout(EXIT_GRACE, family.wait()).await.is_err() {

@@ -19,7 +19,7 @@ use crate::{
 
 /// How long a message that looks whole may wait for its terminator.
 pub const SETTLE_AFTER: Duration = Duration::from_millis(500);
-pub const LONGEST_STDERR_LINE: usize = 64 * 1024;
+pub const MAX_STDERR_LINE: usize = 64 * 1024;
 
 pub async fn write_lines(mut queued: mpsc::Receiver<Bytes>, stdin: impl AsyncWrite + Unpin) -> std::io::Result<()> {
     let mut stdin = BufWriter::new(stdin);
@@ -74,7 +74,7 @@ pub struct StderrLines(LineSplitter);
 
 impl Default for StderrLines {
     fn default() -> Self {
-        Self(LineSplitter::new(LineEnds::Any, LONGEST_STDERR_LINE))
+        Self(LineSplitter::new(LineEnds::Any, MAX_STDERR_LINE))
     }
 }
 

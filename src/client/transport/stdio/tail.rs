@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use parking_lot::Mutex;
 
-use super::pipes::LONGEST_STDERR_LINE;
+use super::pipes::MAX_STDERR_LINE;
 use crate::{
     client::trace::Sink,
     protocol::event::{Direction, Event, EventKind},
@@ -96,7 +96,7 @@ impl Tail {
             }
             _ => Code::ServerExited.fix(),
         };
-        Problem::new(Code::ServerExited, format!("the server {exit}")).saw_all(evidence).hint(hint)
+        Problem::new(Code::ServerExited, format!("the server {exit}")).with_all_evidence(evidence).hint(hint)
     }
 }
 
@@ -120,6 +120,6 @@ impl Sink for Tail {
             lines.kept.pop_front();
             lines.dropped += 1;
         }
-        lines.kept.push_back(line[..line.len().min(LONGEST_STDERR_LINE)].to_vec());
+        lines.kept.push_back(line[..line.len().min(MAX_STDERR_LINE)].to_vec());
     }
 }

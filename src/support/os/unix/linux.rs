@@ -48,8 +48,8 @@ pub fn widen(pipe: &ChildStdout) {
 }
 
 pub fn end_strays() {
-    const MOST_ROUNDS: usize = 100;
-    for _ in (0..MOST_ROUNDS).take_while(|_| prctl::get_child_subreaper() == Ok(true)) {
+    const MAX_ROUNDS: usize = 100;
+    for _ in (0..MAX_ROUNDS).take_while(|_| prctl::get_child_subreaper() == Ok(true)) {
         match waitpid(None, Some(WaitPidFlag::WNOHANG)) {
             Ok(WaitStatus::StillAlive) => {
                 let killed: Vec<Pid> =

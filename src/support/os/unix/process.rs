@@ -24,14 +24,14 @@ use super::linux;
 use crate::support::os::{Exit, Stop};
 
 /// A process and all that it starts. Dropping it kills them.
-pub struct Family {
+pub struct ProcessTree {
     child: Child,
     group: Option<Pid>,
     #[cfg(target_os = "linux")]
     _lifeline: Option<[OwnedFd; 2]>,
 }
 
-impl Family {
+impl ProcessTree {
     /// The process leads a group of its own, so Ctrl-C reaches only us and we can cancel politely.
     pub fn spawn(mut command: Command) -> io::Result<Self> {
         #[cfg(target_os = "linux")]
@@ -91,7 +91,7 @@ impl Family {
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
         self.kill();
     }
@@ -165,7 +165,7 @@ mod tests {
     async fn an_orphan_that_has_ended_is_no_member() {
         let mut command = Command::new("sh");
         command.args(["-c", "sleep 120 &"]);
-        let mut family = Family::spawn(command).unwrap();
+        let mut family = ProcessTree::spawn(command).unwrap();
         family.wait().await.unwrap();
         assert!(family.signal(Stop::Terminate));
         let emptied = async {

@@ -18,11 +18,11 @@ use crate::{
     support::json::Json,
 };
 
-const DEEPEST: usize = 64;
-const MOST_GAPS: usize = 200;
-const MOST_STEPS: usize = 200_000;
+const MAX_DEPTH: usize = 64;
+const MAX_GAPS: usize = 200;
+const MAX_STEPS: usize = 200_000;
 /// How many schemas are tried as the counterpart of one, beside the one in the same position.
-const MOST_COUNTERPARTS: usize = 64;
+const MAX_COUNTERPARTS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -70,7 +70,7 @@ impl<'a> Inclusion<'a> {
     pub fn gaps_between(old_and_new: [&'a References<'a>; 2], role: Role, direction: Direction) -> Vec<Change> {
         let documents = direction.order(old_and_new);
         let comparer = Comparer::new(documents);
-        Self { documents, comparer, role, direction, compared: HashMap::new(), depth: 0, budget: MOST_STEPS }
+        Self { documents, comparer, role, direction, compared: HashMap::new(), depth: 0, budget: MAX_STEPS }
             .gaps(if role == Role::Output { "output" } else { "" }, documents.map(|document| vec![document.root()]))
     }
 
@@ -114,9 +114,9 @@ impl<'a> Inclusion<'a> {
         self.depth -= 1;
         let mut seen = HashSet::new();
         gaps.retain(|gap| seen.insert((gap.path.clone(), gap.what.clone())));
-        if gaps.len() > MOST_GAPS {
+        if gaps.len() > MAX_GAPS {
             gaps.sort_by_key(|gap| gap.severity);
-            gaps.truncate(MOST_GAPS);
+            gaps.truncate(MAX_GAPS);
         }
         self.compared.insert(key, (path.to_owned(), gaps.clone()));
         gaps
@@ -124,7 +124,7 @@ impl<'a> Inclusion<'a> {
 
     fn of_schemas(&mut self, path: &str, sides: &[Vec<Json<'a>>; 2]) -> Vec<Change> {
         let [narrow, wide] = [0, 1].map(|side| arms(self.documents[side], &sides[side], 0, &mut self.budget));
-        if let Some((narrow, wide)) = narrow.zip(wide).filter(|_| self.depth <= DEEPEST) {
+        if let Some((narrow, wide)) = narrow.zip(wide).filter(|_| self.depth <= MAX_DEPTH) {
             return [self.of_wording(path, [&narrow, &wide]), self.of_unions(path, &narrow, &wide)].concat();
         }
         match self.likeness(sides, None) {
@@ -139,7 +139,7 @@ impl<'a> Inclusion<'a> {
     /// How far each schema of the wide side has its like on the narrow side, which then asks no less.
     fn likeness(&mut self, [narrow, wide]: &[Vec<Json<'a>>; 2], only: Option<&'static str>) -> Likeness {
         let nearest = |(at, schema): (usize, &Json<'a>)| {
-            let counterparts = narrow.get(at).into_iter().chain(narrow.iter().take(MOST_COUNTERPARTS));
+            let counterparts = narrow.get(at).into_iter().chain(narrow.iter().take(MAX_COUNTERPARTS));
             let mut found = counterparts.map(|other| self.comparer.compare([*other, *schema], only));
             found.find(|likeness| *likeness != Likeness::Different).unwrap_or(Likeness::Different)
         };

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{Changes, draft::Draft};
-use crate::hosts::portability::{Api, Snag, SnagKind, snags};
+use crate::hosts::portability::{Api, Hazard, HazardKind, hazards};
 
 pub fn mend(draft: &mut Draft, api: Api, changes: &mut Changes) -> Option<()> {
-    for snag in snags(draft.text()?.view()).iter().filter(|snag| snag.kind.refused_by(api)) {
+    for snag in hazards(draft.text()?.view()).iter().filter(|snag| snag.kind.refused_by(api)) {
         if let Some(remedy) = draft.edit(&snag.pointer).and_then(|place| mend_one(place, snag)) {
             changes.note(&snag.pointer, format!("{}: {remedy}", snag.detail));
         }
@@ -15,19 +15,19 @@ pub fn mend(draft: &mut Draft, api: Api, changes: &mut Changes) -> Option<()> {
 }
 
 /// Mends one snag in place, and says how. Those of the root are mended elsewhere.
-fn mend_one(place: &mut Value, snag: &Snag) -> Option<&'static str> {
-    if snag.kind == SnagKind::BooleanSchema {
+fn mend_one(place: &mut Value, snag: &Hazard) -> Option<&'static str> {
+    if snag.kind == HazardKind::BooleanSchema {
         let was_true = std::mem::replace(place, json!({})) == true;
         return Some(if was_true { "written as {}" } else { "written as {}, which no longer forbids it" });
     }
     let (schema, keyword) = (place.as_object_mut()?, &*snag.keyword);
     match snag.kind {
-        SnagKind::RootCombinator | SnagKind::PropertyName => None,
-        SnagKind::ArrayWithoutItems | SnagKind::ObjectWithoutProperties => {
+        HazardKind::RootCombinator | HazardKind::PropertyName => None,
+        HazardKind::ArrayWithoutItems | HazardKind::ObjectWithoutProperties => {
             schema.insert(keyword.to_owned(), json!({}));
             Some("added, empty")
         }
-        SnagKind::ExternalRef => schema.shift_remove(keyword).map(|_| "dropped"),
+        HazardKind::ExternalRef => schema.shift_remove(keyword).map(|_| "dropped"),
         _ => {
             let value = schema.shift_remove(keyword)?;
             // The values were all that told the type.

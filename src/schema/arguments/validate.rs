@@ -2,7 +2,7 @@
 
 use super::refuse;
 use crate::{
-    schema::{Checker, Flaw, Wants},
+    schema::{Checker, Constraints, SchemaDefect},
     support::{
         json::{Json, Kind},
         problem::Problem,
@@ -10,20 +10,20 @@ use crate::{
     },
 };
 
-const MOST_UNDECLARED: usize = 100;
+const MAX_UNDECLARED: usize = 100;
 
 #[derive(Default)]
-pub struct Vetted {
+pub struct Validation {
     pub refusal: Option<Problem>,
     /// Keys that the schema does not declare and does not forbid.
     pub undeclared: Vec<String>,
     /// Why some of the schema was not checked.
-    pub flaws: Vec<Flaw>,
+    pub flaws: Vec<SchemaDefect>,
 }
 
 /// Checks the arguments for the tool, prompt or template called `name`.
-pub fn vet(name: &str, schema: Json<'_>, arguments: Json<'_>) -> Vetted {
-    let wants = Wants::of(Some(schema));
+pub fn validate(name: &str, schema: Json<'_>, arguments: Json<'_>) -> Validation {
+    let wants = Constraints::of(Some(schema));
     let mut strays = Vec::new();
     find_undeclared(&wants, arguments, "", &mut strays);
 
@@ -44,13 +44,15 @@ pub fn vet(name: &str, schema: Json<'_>, arguments: Json<'_>) -> Vetted {
         slips.next().or_else(|| (!violations.is_empty()).then(|| format!("the arguments do not fit {name}")));
     let refusal = headline.map(|headline| {
         let faults = slips.chain(violations.iter().map(<_>::to_string)).collect::<Vec<_>>().join("\n");
-        refuse(headline).saw("wrong", faults).saw("usage", [vec![name.clone()], wants.signature()].concat().join(" "))
+        refuse(headline)
+            .with_evidence("wrong", faults)
+            .with_evidence("usage", [vec![name.clone()], wants.signature()].concat().join(" "))
     });
-    Vetted { refusal, undeclared: strays.into_iter().map(|(path, _)| path).collect(), flaws }
+    Validation { refusal, undeclared: strays.into_iter().map(|(path, _)| path).collect(), flaws }
 }
 
 /// Collects the path of each undeclared key, with the declared one that it is a slip for.
-fn find_undeclared(wants: &Wants, value: Json<'_>, path: &str, found: &mut Vec<(String, Option<String>)>) {
+fn find_undeclared(wants: &Constraints, value: Json<'_>, path: &str, found: &mut Vec<(String, Option<String>)>) {
     if wants.schemas().next().is_none() {
         return;
     }
@@ -60,7 +62,7 @@ fn find_undeclared(wants: &Wants, value: Json<'_>, path: &str, found: &mut Vec<(
     }
     let child = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
     for (name, member) in value.members() {
-        if !wants.declares(&name) && found.len() < MOST_UNDECLARED {
+        if !wants.declares(&name) && found.len() < MAX_UNDECLARED {
             let declared = wants.schemas().flat_map(|schema| schema.entries("properties")).map(|(name, _)| name);
             let meant = near_miss(&name, declared.filter(|declared| value.member(declared).is_none()));
             if meant.is_some() || !wants.invites_other_members() {

@@ -11,11 +11,11 @@ use tokio::{sync::SetOnce, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
 use url::Url;
 
-use super::{Events, Origin, Payload, Refusal};
+use super::{Events, HttpError, Origin, Payload};
 use crate::{
     client::{
         trace::Trace,
-        transport::{Failure, Outgoing},
+        transport::{Outgoing, TransportError},
     },
     protocol::{
         Revision, TransportKind,
@@ -30,7 +30,7 @@ use crate::{
     },
 };
 
-pub struct OldSse {
+pub struct LegacySse {
     origin: Arc<Origin>,
     stream_url: Url,
     /// Where the last POST that was taken went, so that a call meets no redirect.
@@ -40,8 +40,13 @@ pub struct OldSse {
     reader: AbortOnDropHandle<()>,
 }
 
-impl OldSse {
-    pub async fn open(origin: Arc<Origin>, url: &Url, patience: Duration, trace: &Trace) -> Result<Self, Failure> {
+impl LegacySse {
+    pub async fn open(
+        origin: Arc<Origin>,
+        url: &Url,
+        patience: Duration,
+        trace: &Trace,
+    ) -> Result<Self, TransportError> {
         trace.emit(EventKind::Opened { transport: TransportKind::Sse, server: mask_url(url) });
         let headers = HeaderMap::from_iter([(header::ACCEPT, HeaderValue::from_static(EVENT_STREAM))]);
         let (request, edits, exchange) =
@@ -70,7 +75,10 @@ impl OldSse {
                 Code::SseEndpoint,
                 "the server's `endpoint` event names another origin, where nothing was sent",
             );
-            return Err(problem.saw("stream", mask_url(&stream_url)).saw("endpoint", mask_url(&endpoint)).into());
+            return Err(problem
+                .with_evidence("stream", mask_url(&stream_url))
+                .with_evidence("endpoint", mask_url(&endpoint))
+                .into());
         }
         let ended = Arc::new(SetOnce::new());
         let reader = tokio::spawn({
@@ -92,12 +100,12 @@ impl OldSse {
         })
     }
 
-    pub async fn post(&self, outgoing: &Outgoing, trace: &Trace) -> Result<(), Failure> {
+    pub async fn post(&self, outgoing: &Outgoing, trace: &Trace) -> Result<(), TransportError> {
         let endpoint = self.endpoint.lock().clone();
         let mut reply = self.post_to(&endpoint, outgoing, trace).await?;
         if !reply.head.status.is_success() {
             return Err(match reply.refuse().await {
-                Failure::Refused(refusal) if matches!(refusal.status(), 404 | 405) => {
+                TransportError::Http(refusal) if matches!(refusal.status(), 404 | 405) => {
                     self.explain(&refusal, outgoing, trace).await.into()
                 }
                 other => other,
@@ -120,14 +128,14 @@ impl OldSse {
     }
 
     /// The announced URL was refused. A notification under each prefix of the stream's path shows whether that was left out.
-    async fn explain(&self, refusal: &Refusal, outgoing: &Outgoing, trace: &Trace) -> Problem {
+    async fn explain(&self, refusal: &HttpError, outgoing: &Outgoing, trace: &Trace) -> Problem {
         let seen = refusal.explain().evidence.clone();
         if refusal.mentions(&["session"]) {
             let message = format!(
                 "{}: the server does not know its own stream's session, probably because another replica holds it",
                 refusal.headline()
             );
-            return Problem::new(Code::SessionLost, message).saw_all(seen);
+            return Problem::new(Code::SessionLost, message).with_all_evidence(seen);
         }
         let probe = Outgoing {
             frame: Frame::read(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#, Medium::Http),
@@ -147,12 +155,12 @@ impl OldSse {
                 let message =
                     format!("{}: the server's `endpoint` event lost the prefix {}", refusal.headline(), &path[..end]);
                 return Problem::new(Code::SseEndpoint, message)
-                    .saw_all(seen)
-                    .saw("works", format!("POST {}", prefixed.path()));
+                    .with_all_evidence(seen)
+                    .with_evidence("works", format!("POST {}", prefixed.path()));
             }
         }
         Problem::new(Code::SseEndpoint, format!("{}: the URL in the server's `endpoint` event is not served", refusal.headline()))
-            .saw_all(seen)
+            .with_all_evidence(seen)
             .hint("if a proxy is in front, route the message path to the server too; if the server is mounted under a prefix, tell it so")
     }
 
