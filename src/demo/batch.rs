@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rmcp::model::{ClientJsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use serde_json::value::RawValue;
 
-use super::refusal;
+use super::errors;
 
 pub const REVISION: &str = "2025-03-26";
 
@@ -23,7 +23,7 @@ pub fn split(bytes: &[u8]) -> Option<(Batch, Vec<Vec<u8>>)> {
     let (mut batch, mut messages) = (Batch::default(), Vec::new());
     for element in elements.iter().map(|element| element.get().as_bytes()) {
         let Ok(message) = serde_json::from_slice(element) else {
-            batch.replies.extend(refusal::of_unreadable(element));
+            batch.replies.extend(errors::of_unreadable(element));
             continue;
         };
         if let ClientJsonRpcMessage::Request(request) = message {

@@ -12,7 +12,7 @@ use rmcp::transport::streamable_http_server::session::local::LocalSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
 
-use super::{batch, refusal, server::Demo};
+use super::{batch, errors, server::Demo};
 
 const MAX_BODY: usize = 4 << 20;
 
@@ -35,7 +35,7 @@ async fn serve(State(service): State<Service>, request: Request) -> Response {
     }
     let (head, body) = request.into_parts();
     let Ok(body) = to_bytes(body, MAX_BODY).await else { return StatusCode::PAYLOAD_TOO_LARGE.into_response() };
-    if let Some(reply) = serde_json::from_slice(&body).ok().as_ref().and_then(refusal::of_log_level) {
+    if let Some(reply) = serde_json::from_slice(&body).ok().as_ref().and_then(errors::of_log_level) {
         return bad_request(json!(reply));
     }
     let takes_batches = head.headers.get("mcp-protocol-version").is_none_or(|version| version == batch::REVISION);

@@ -11,7 +11,7 @@ mod expression;
 mod greet;
 mod http;
 mod prompts;
-mod refusal;
+mod errors;
 mod resources;
 mod server;
 mod stdio;

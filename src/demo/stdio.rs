@@ -17,7 +17,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Stdin, Stdout};
 use tokio::{sync::Mutex, task::JoinHandle};
 use tokio_util::sync::CancellationToken;
 
-use super::{batch, refusal, server::Demo};
+use super::{batch, errors, server::Demo};
 
 /// Serves until standard input ends. Quick requests are still answered then; slow ones are cut short.
 pub async fn serve_stdio() -> io::Result<()> {
@@ -85,7 +85,7 @@ impl Lines {
 
     /// Keeps from rmcp what it mishandles.
     fn admit(&mut self, mut message: ClientJsonRpcMessage) -> Option<ClientJsonRpcMessage> {
-        if let Some(reply) = refusal::of_log_level(&message) {
+        if let Some(reply) = errors::of_log_level(&message) {
             self.write_own(Some(reply));
             return None;
         }
@@ -165,7 +165,7 @@ impl Transport<RoleServer> for Lines {
                         return Some(message);
                     }
                 }
-                Err(_) => self.write_own(refusal::of_unreadable(&line)),
+                Err(_) => self.write_own(errors::of_unreadable(&line)),
             }
         }
     }

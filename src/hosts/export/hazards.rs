@@ -2,26 +2,26 @@
 
 use serde_json::{Value, json};
 
-use super::{Changes, draft::Draft};
+use super::{Changes, editable::EditableSchema};
 use crate::hosts::portability::{Api, Hazard, HazardKind, hazards};
 
-pub fn mend(draft: &mut Draft, api: Api, changes: &mut Changes) -> Option<()> {
-    for snag in hazards(draft.text()?.view()).iter().filter(|snag| snag.kind.refused_by(api)) {
-        if let Some(remedy) = draft.edit(&snag.pointer).and_then(|place| mend_one(place, snag)) {
-            changes.note(&snag.pointer, format!("{}: {remedy}", snag.detail));
+pub fn mend(editable: &mut EditableSchema, api: Api, changes: &mut Changes) -> Option<()> {
+    for hazard in hazards(editable.text()?.view()).iter().filter(|hazard| hazard.kind.refused_by(api)) {
+        if let Some(remedy) = editable.edit(&hazard.pointer).and_then(|place| mend_one(place, hazard)) {
+            changes.note(&hazard.pointer, format!("{}: {remedy}", hazard.detail));
         }
     }
     Some(())
 }
 
-/// Mends one snag in place, and says how. Those of the root are mended elsewhere.
-fn mend_one(place: &mut Value, snag: &Hazard) -> Option<&'static str> {
-    if snag.kind == HazardKind::BooleanSchema {
+/// Mends one hazard in place, and says how. Those of the root are mended elsewhere.
+fn mend_one(place: &mut Value, hazard: &Hazard) -> Option<&'static str> {
+    if hazard.kind == HazardKind::BooleanSchema {
         let was_true = std::mem::replace(place, json!({})) == true;
         return Some(if was_true { "written as {}" } else { "written as {}, which no longer forbids it" });
     }
-    let (schema, keyword) = (place.as_object_mut()?, &*snag.keyword);
-    match snag.kind {
+    let (schema, keyword) = (place.as_object_mut()?, &*hazard.keyword);
+    match hazard.kind {
         HazardKind::RootCombinator | HazardKind::PropertyName => None,
         HazardKind::ArrayWithoutItems | HazardKind::ObjectWithoutProperties => {
             schema.insert(keyword.to_owned(), json!({}));

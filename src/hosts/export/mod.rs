@@ -1,6 +1,6 @@
 //! Tools as a model API's function definitions, with an account of all that had to change.
 
-mod draft;
+mod editable;
 mod gemini;
 mod hazards;
 mod names;
@@ -12,7 +12,7 @@ use std::collections::HashSet;
 use indexmap::{IndexMap, map::Entry};
 use serde_json::{Value, json};
 
-use self::draft::Draft;
+use self::editable::EditableSchema;
 use crate::{
     hosts::portability::Api,
     protocol::catalogue::Listing,
@@ -100,18 +100,18 @@ fn parameters(schema: Option<Json<'_>>, api: Api, changes: &mut Changes) -> Valu
 
 /// `None` if a change nests the schema too deeply to be read again.
 fn adapt(source: Json<'_>, api: Api, changes: &mut Changes) -> Option<Value> {
-    let mut draft = Draft::of(source);
+    let mut editable = EditableSchema::of(source);
     let has_references = source.text().contains(r#""$ref""#);
     if has_references {
-        schema::anchor_references(&mut draft, api, changes)?;
+        schema::anchor_references(&mut editable, api, changes)?;
     }
-    schema::modernise(&mut draft, changes)?;
-    root::flatten(&mut draft, changes)?;
-    hazards::mend(&mut draft, api, changes)?;
+    schema::modernise(&mut editable, changes)?;
+    root::flatten(&mut editable, changes)?;
+    hazards::mend(&mut editable, api, changes)?;
     if has_references {
-        schema::drop_dangling(&mut draft, changes)?;
+        schema::drop_dangling(&mut editable, changes)?;
     }
-    let mut schema = if api == Api::Gemini { gemini::subset(draft.text()?.view(), changes) } else { draft.into_tree() };
+    let mut schema = if api == Api::Gemini { gemini::subset(editable.text()?.view(), changes) } else { editable.into_tree() };
     root::finish(&mut schema);
     if api != Api::Gemini && !jsonschema::draft202012::meta::is_valid(&schema) {
         changes.note("", "is not valid JSON Schema 2020-12, and may be refused as it stands; `check` says why");

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value, json};
 
-use super::{Changes, draft::Draft, root::NOT_AT_THE_ROOT};
+use super::{Changes, editable::EditableSchema, root::NOT_AT_THE_ROOT};
 use crate::{
     hosts::portability::{Api, accepts_property_name},
     schema::{Address, References, walk},
@@ -30,7 +30,7 @@ fn find<'a, T>(root: Json<'a>, mut pick: impl FnMut(Json<'a>) -> Option<T>) -> V
 }
 
 /// Zod refers to where a type first appeared. Where that place is about to move, the type is copied to `$defs`.
-pub fn anchor_references(draft: &mut Draft, api: Api, changes: &mut Changes) -> Option<()> {
+pub fn anchor_references(editable: &mut EditableSchema, api: Api, changes: &mut Changes) -> Option<()> {
     let will_move = |reference: &str| {
         let steps: Vec<&str> = reference.split('/').collect();
         let is_in_tuple = steps.windows(2).any(|pair| pair[0] == "items" && pair[1].parse::<usize>().is_ok());
@@ -41,7 +41,7 @@ pub fn anchor_references(draft: &mut Draft, api: Api, changes: &mut Changes) -> 
             _ => false,
         }
     };
-    let text = draft.text()?;
+    let text = editable.text()?;
     let references = References::of(text.view());
     let moving = find(text.view(), |schema| {
         let reference = schema.get_str("$ref").filter(|reference| will_move(reference))?;
@@ -58,12 +58,12 @@ pub fn anchor_references(draft: &mut Draft, api: Api, changes: &mut Changes) -> 
             anchors.entry(Address::of(target)).or_insert_with(|| (names.next().unwrap_or_default(), reference));
         let copy = format!("#/$defs/{name}");
         changes.note(&pointer, format!("refers to a place that moves: it now refers to a copy, {copy}"));
-        draft.keywords(&pointer).map(|schema| schema.insert("$ref".to_owned(), copy.into()));
+        editable.keywords(&pointer).map(|schema| schema.insert("$ref".to_owned(), copy.into()));
     }
     // The copies are taken now, so that the references in them are the new ones.
-    let mut copy_of = |reference: &str| draft.edit(&percent_decode_str(&reference[1..]).decode_utf8_lossy()).cloned();
+    let mut copy_of = |reference: &str| editable.edit(&percent_decode_str(&reference[1..]).decode_utf8_lossy()).cloned();
     for (name, copy) in Vec::from_iter(anchors.into_values().map(|(name, reference)| (name, copy_of(&reference)))) {
-        let root = draft.edit("")?;
+        let root = editable.edit("")?;
         if !root["$defs"].is_object() {
             root["$defs"] = json!({});
         }
@@ -72,20 +72,20 @@ pub fn anchor_references(draft: &mut Draft, api: Api, changes: &mut Changes) -> 
     Some(())
 }
 
-pub fn drop_dangling(draft: &mut Draft, changes: &mut Changes) -> Option<()> {
-    let text = draft.text()?;
+pub fn drop_dangling(editable: &mut EditableSchema, changes: &mut Changes) -> Option<()> {
+    let text = editable.text()?;
     let references = References::of(text.view());
     let dangling = |schema| references.target(schema, "$ref").filter(|target| target.schema().is_none());
     for (pointer, _) in find(text.view(), dangling) {
-        draft.keywords(&pointer).map(|schema| schema.shift_remove("$ref"));
+        editable.keywords(&pointer).map(|schema| schema.shift_remove("$ref"));
         changes.note(&pointer, "has a $ref that points to nothing: dropped");
     }
     Some(())
 }
 
 /// The APIs read 2020-12, whatever a schema declares.
-pub fn modernise(draft: &mut Draft, changes: &mut Changes) -> Option<()> {
-    let text = draft.text()?;
+pub fn modernise(editable: &mut EditableSchema, changes: &mut Changes) -> Option<()> {
+    let text = editable.text()?;
     let dialect = text.get("$schema").filter(|name| !name.plain().contains("2020-12"));
     if let Some(name) = dialect {
         changes.note("", format!("declares {}: written as 2020-12", preview(name.text(), 80)));
@@ -100,7 +100,7 @@ pub fn modernise(draft: &mut Draft, changes: &mut Changes) -> Option<()> {
         })
     };
     for (pointer, ()) in find(text.view(), |schema| is_old(schema).then_some(())) {
-        if let Some(schema) = draft.keywords(&pointer) {
+        if let Some(schema) = editable.keywords(&pointer) {
             respell(schema, |change| changes.note(&pointer, change));
         }
     }

@@ -4,13 +4,13 @@ use serde_json::{Map, Value};
 
 use crate::support::json::{Json, JsonBuf};
 
-pub struct Draft {
+pub struct EditableSchema {
     tree: Value,
     /// `None` while it is behind the tree.
     text: Option<JsonBuf>,
 }
 
-impl Draft {
+impl EditableSchema {
     pub fn of(source: Json<'_>) -> Self {
         Self { tree: source.to_value(), text: Some(source.to_buf()) }
     }
