@@ -1084,7 +1084,9 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
 
     $isAtServer = $commandElements.Count -eq 2 + [int][bool]$wordToComplete
     if ($isAtServer -and 'init list describe call read prompt watch repl raw doctor login logout check tap diff ask bench open'.Split(' ') -contains ($command -replace '^mcpcli;', '')) {
-        $completions += mcpcli servers --names | ForEach-Object { [CompletionResult]::new(($_ -replace '^@.*', '''$&'''), $_, [CompletionResultType]::ParameterValue, 'Server') }
+        $completions += mcpcli servers --names | ForEach-Object {
+            [CompletionResult]::new(($_ -replace '^@.*', '''$&'''), $_, [CompletionResultType]::ParameterValue, 'Server')
+        }
     }
 
     $completions.Where{ $_.ListItemText -like "$($wordToComplete.Trim("'"))*" } |

@@ -12,7 +12,11 @@ impl Arguments {
     }
 
     pub fn string(&self, name: &str) -> Result<Option<&str>, String> {
-        self.0.get(name).map(|value| value.as_str().ok_or_else(|| format!("`{name}` must be a string."))).transpose()
+        let Some(value) = self.0.get(name) else { return Ok(None) };
+        match value.as_str() {
+            Some(text) => Ok(Some(text)),
+            None => Err(format!("`{name}` must be a string.")),
+        }
     }
 
     pub fn required_string(&self, name: &str) -> Result<&str, String> {

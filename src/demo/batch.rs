@@ -20,10 +20,16 @@ pub struct Batch {
 /// A batch and the bytes of its valid messages, or `None` for anything else.
 pub fn split(bytes: &[u8]) -> Option<(Batch, Vec<Vec<u8>>)> {
     let elements: Vec<&RawValue> = serde_json::from_slice(bytes).ok()?;
-    let (mut batch, mut messages) = (Batch::default(), Vec::new());
+    if elements.is_empty() {
+        return None;
+    }
+    let mut batch = Batch::default();
+    let mut messages = Vec::new();
     for element in elements.iter().map(|element| element.get().as_bytes()) {
         let Ok(message) = serde_json::from_slice(element) else {
-            batch.replies.extend(errors::of_unreadable(element));
+            if let Some(error) = errors::of_unreadable(element) {
+                batch.replies.push(error);
+            }
             continue;
         };
         if let ClientJsonRpcMessage::Request(request) = message {
@@ -31,14 +37,14 @@ pub fn split(bytes: &[u8]) -> Option<(Batch, Vec<Vec<u8>>)> {
         }
         messages.push(element.into());
     }
-    (!elements.is_empty()).then_some((batch, messages))
+    Some((batch, messages))
 }
 
 /// The batches whose replies are held back, to go out as one array each.
 #[derive(Default)]
-pub struct Open(Vec<Batch>);
+pub struct OpenBatches(Vec<Batch>);
 
-impl Open {
+impl OpenBatches {
     pub fn add(&mut self, batch: Batch) {
         self.0.push(batch);
     }
@@ -57,7 +63,9 @@ impl Open {
 
     /// Gives the batch that waited for this request, if one did.
     pub fn stop_awaiting(&mut self, id: &RequestId) -> Option<&mut Batch> {
-        self.0.iter_mut().find_map(|batch| batch.awaited.remove(id).then_some(batch))
+        let batch = self.0.iter_mut().find(|batch| batch.awaited.contains(id))?;
+        batch.awaited.remove(id);
+        Some(batch)
     }
 
     /// Takes the replies of each batch that waits for nothing more. One with no replies is not answered.

@@ -15,11 +15,13 @@ pub fn of_unreadable(bytes: &[u8]) -> Option<ServerJsonRpcMessage> {
     let Ok(value) = serde_json::from_slice::<Value>(bytes) else {
         return Some(ServerJsonRpcMessage::error(ErrorData::parse_error("Parse error", None), None));
     };
-    let notification = value["method"].is_string() && value.get("id").is_none();
-    let response = value.get("method").is_none() && value.get("result").or(value.get("error")).is_some();
+    let is_notification = value["method"].is_string() && value.get("id").is_none();
+    let is_response = value.get("method").is_none() && value.get("result").or(value.get("error")).is_some();
     let id = RequestId::deserialize(&value["id"]).ok();
-    (!notification && !response)
-        .then(|| ServerJsonRpcMessage::error(ErrorData::invalid_request("Invalid request", None), id))
+    if is_notification || is_response {
+        return None;
+    }
+    Some(ServerJsonRpcMessage::error(ErrorData::invalid_request("Invalid request", None), id))
 }
 
 /// rmcp reads an unknown log level as none.
@@ -29,6 +31,9 @@ pub fn of_log_level(message: &ClientJsonRpcMessage) -> Option<ServerJsonRpcMessa
     let is_unknown = meta.protocol_version() == Some(ProtocolVersion::V_2026_07_28)
         && meta.get(LOG_LEVEL).is_some_and(|level| !level.is_null())
         && meta.log_level().is_none();
-    let error = || ErrorData::invalid_params("Unknown log level", None);
-    is_unknown.then(|| ServerJsonRpcMessage::error(error(), Some(envelope.id.clone())))
+    if !is_unknown {
+        return None;
+    }
+    let error = ErrorData::invalid_params("Unknown log level", None);
+    Some(ServerJsonRpcMessage::error(error, Some(envelope.id.clone())))
 }

@@ -59,7 +59,10 @@ impl Parser<'_> {
     fn operand(&mut self) -> Result<f64, String> {
         if self.take(&['(']).is_some() {
             let value = self.sum()?;
-            return self.take(&[')']).map(|_| value).ok_or_else(|| self.expected("an operator or ')'"));
+            if self.take(&[')']).is_none() {
+                return Err(self.expected("an operator or ')'"));
+            }
+            return Ok(value);
         }
         let end = self.rest.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(self.rest.len());
         let (digits, rest) = self.rest.split_at(end);

@@ -35,14 +35,16 @@ async fn serve(State(service): State<Service>, request: Request) -> Response {
     }
     let (head, body) = request.into_parts();
     let Ok(body) = to_bytes(body, MAX_BODY).await else { return StatusCode::PAYLOAD_TOO_LARGE.into_response() };
-    if let Some(reply) = serde_json::from_slice(&body).ok().as_ref().and_then(errors::of_log_level) {
+    if let Ok(message) = serde_json::from_slice(&body)
+        && let Some(reply) = errors::of_log_level(&message)
+    {
         return bad_request(json!(reply));
     }
     let takes_batches = head.headers.get("mcp-protocol-version").is_none_or(|version| version == batch::REVISION);
-    match takes_batches.then(|| batch::split(&body)).flatten() {
-        Some((batch, messages)) => serve_batch(&service, head, messages, &batch.replies).await,
-        None => service.handle(Request::from_parts(head, Body::from(body))).await.into_response(),
+    if takes_batches && let Some((batch, messages)) = batch::split(&body) {
+        return serve_batch(&service, head, messages, &batch.replies).await;
     }
+    service.handle(Request::from_parts(head, Body::from(body))).await.into_response()
 }
 
 /// Hands rmcp the messages of a batch one by one, and joins their event streams.
@@ -53,7 +55,8 @@ async fn serve_batch(
     errors: &[ServerJsonRpcMessage],
 ) -> Response {
     let events: String = errors.iter().map(|error| format!("data: {}\n\n", json!(error))).collect();
-    let (mut first_head, mut streams) = (None, vec![Body::from(events).into_data_stream()]);
+    let mut streams = vec![Body::from(events).into_data_stream()];
+    let mut first_head = None;
     for message in messages {
         let response = service.handle(Request::from_parts(head.clone(), Body::from(message))).await.into_response();
         match response.status() {

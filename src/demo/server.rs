@@ -41,7 +41,8 @@ impl ServerHandler for Demo {
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
         reject_cursor(page.as_ref())?;
-        let list = ListToolsResult { meta: signature(&context), ..ListToolsResult::with_all_items(tools::list()) };
+        let list =
+            ListToolsResult { meta: server_info_meta(&context), ..ListToolsResult::with_all_items(tools::list()) };
         Ok(list.with_ttl_ms(LIST_TTL_MS).with_cache_scope(CacheScope::Public))
     }
 
@@ -53,8 +54,8 @@ impl ServerHandler for Demo {
             () = self.closing.cancelled() => tools::failure("Stopped because the server is shutting down.").into(),
         };
         match &mut response {
-            CallToolResponse::Complete(result) => result.meta = signature(&context),
-            CallToolResponse::InputRequired(result) => result.meta = signature(&context),
+            CallToolResponse::Complete(result) => result.meta = server_info_meta(&context),
+            CallToolResponse::InputRequired(result) => result.meta = server_info_meta(&context),
             _ => {}
         }
         Ok(response)
@@ -66,8 +67,10 @@ impl ServerHandler for Demo {
         context: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
         reject_cursor(page.as_ref())?;
-        let list =
-            ListResourcesResult { meta: signature(&context), ..ListResourcesResult::with_all_items(resources::list()) };
+        let list = ListResourcesResult {
+            meta: server_info_meta(&context),
+            ..ListResourcesResult::with_all_items(resources::list())
+        };
         Ok(list.with_ttl_ms(LIST_TTL_MS).with_cache_scope(CacheScope::Public))
     }
 
@@ -78,7 +81,7 @@ impl ServerHandler for Demo {
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
         reject_cursor(page.as_ref())?;
         let list = ListResourceTemplatesResult {
-            meta: signature(&context),
+            meta: server_info_meta(&context),
             ..ListResourceTemplatesResult::with_all_items(resources::templates())
         };
         Ok(list.with_ttl_ms(LIST_TTL_MS).with_cache_scope(CacheScope::Public))
@@ -90,7 +93,7 @@ impl ServerHandler for Demo {
         context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let mut result = resources::read(&request.uri)?;
-        result.meta = signature(&context);
+        result.meta = server_info_meta(&context);
         Ok(result.into())
     }
 
@@ -100,8 +103,10 @@ impl ServerHandler for Demo {
         context: Context,
     ) -> Result<ListPromptsResult, ErrorData> {
         reject_cursor(page.as_ref())?;
-        let list =
-            ListPromptsResult { meta: signature(&context), ..ListPromptsResult::with_all_items(prompts::list()) };
+        let list = ListPromptsResult {
+            meta: server_info_meta(&context),
+            ..ListPromptsResult::with_all_items(prompts::list())
+        };
         Ok(list.with_ttl_ms(LIST_TTL_MS).with_cache_scope(CacheScope::Public))
     }
 
@@ -111,13 +116,13 @@ impl ServerHandler for Demo {
         context: Context,
     ) -> Result<GetPromptResponse, ErrorData> {
         let mut result = prompts::get(request)?;
-        result.meta = signature(&context);
+        result.meta = server_info_meta(&context);
         Ok(result.into())
     }
 
     async fn complete(&self, request: CompleteRequestParams, context: Context) -> Result<CompleteResult, ErrorData> {
         let mut result = completion::complete(&request)?;
-        result.meta = signature(&context);
+        result.meta = server_info_meta(&context);
         Ok(result)
     }
 
@@ -158,10 +163,11 @@ fn identity() -> Implementation {
 }
 
 /// Without a handshake every result should name the server; rmcp does that only for `server/discover`.
-fn signature(context: &Context) -> Option<MetaObject> {
-    is_stateless(context).then(|| {
-        let mut meta = MetaObject::new();
-        meta.insert("io.modelcontextprotocol/serverInfo".into(), json!(identity()));
-        meta
-    })
+fn server_info_meta(context: &Context) -> Option<MetaObject> {
+    if !is_stateless(context) {
+        return None;
+    }
+    let mut meta = MetaObject::new();
+    meta.insert("io.modelcontextprotocol/serverInfo".into(), json!(identity()));
+    Some(meta)
 }

@@ -32,7 +32,7 @@ pub async fn serve_stdio() -> io::Result<()> {
         handshake_seen: false,
         takes_batches: false,
         batched: VecDeque::new(),
-        batches: batch::Open::default(),
+        batches: batch::OpenBatches::default(),
         closing: closing.clone(),
     };
     let opened = Demo { closing }.serve(transport).await;
@@ -60,17 +60,29 @@ struct Lines {
     takes_batches: bool,
     /// The messages of a batch that are still to be served.
     batched: VecDeque<Vec<u8>>,
-    batches: batch::Open,
+    batches: batch::OpenBatches,
     closing: CancellationToken,
 }
 
 impl Lines {
-    /// Writes a message unless its batch is unfinished, and the replies of the batches that are finished.
+    /// The message, unless its batch is unfinished, and the replies of the batches that are finished.
+    fn lines_to_write(&mut self, message: Option<ServerJsonRpcMessage>) -> serde_json::Result<String> {
+        let mut lines = String::new();
+        if let Some(message) = message
+            && let Some(single) = self.batches.hold(message)
+        {
+            lines += &serde_json::to_string(&single)?;
+            lines.push('\n');
+        }
+        for replies in self.batches.finished() {
+            lines += &serde_json::to_string(&replies)?;
+            lines.push('\n');
+        }
+        Ok(lines)
+    }
+
     fn write(&mut self, message: Option<ServerJsonRpcMessage>) -> impl Future<Output = io::Result<()>> + use<> {
-        let single = message.and_then(|message| self.batches.hold(message));
-        let arrays = self.batches.finished().map(|replies| serde_json::to_string(&replies));
-        let texts = single.iter().map(serde_json::to_string).chain(arrays);
-        let lines: Result<String, _> = texts.map(|text| text.map(|text| text + "\n")).collect();
+        let lines = self.lines_to_write(message);
         let output = self.output.clone();
         async move {
             let mut output = output.lock().await;
@@ -96,15 +108,15 @@ impl Lines {
                 let serves_stateless = self.has_era.load(Ordering::Relaxed) && !self.handshake_seen;
                 match request {
                     // rmcp would agree, and then refuse each request of the session for its lack of `_meta`.
-                    ClientRequest::InitializeRequest(hello) if serves_stateless => {
-                        let asked = hello.params.protocol_version.clone();
+                    ClientRequest::InitializeRequest(initialize) if serves_stateless => {
+                        let asked = initialize.params.protocol_version.clone();
                         let error = ErrorData::unsupported_protocol_version(asked, &[ProtocolVersion::V_2026_07_28]);
                         self.write_own(Some(ServerJsonRpcMessage::error(error, Some(envelope.id.clone()))));
                         return None;
                     }
-                    ClientRequest::InitializeRequest(hello) => {
+                    ClientRequest::InitializeRequest(initialize) => {
                         self.handshake_seen = true;
-                        self.takes_batches = hello.params.protocol_version.as_str() == batch::REVISION;
+                        self.takes_batches = initialize.params.protocol_version.as_str() == batch::REVISION;
                     }
                     // 2026-07-28 removed ping, yet rmcp would answer it.
                     ClientRequest::PingRequest(ping) if stateless => {
@@ -153,7 +165,9 @@ impl Transport<RoleServer> for Lines {
                 return None;
             }
             let line = std::mem::take(&mut self.line);
-            if let Some((batch, messages)) = self.takes_batches.then(|| batch::split(&line)).flatten() {
+            if self.takes_batches
+                && let Some((batch, messages)) = batch::split(&line)
+            {
                 self.batched.extend(messages);
                 self.batches.add(batch);
                 self.write_own(None);

@@ -35,7 +35,8 @@ impl Api {
     pub fn allows_in_name(self, position: usize, c: char) -> bool {
         match self {
             Self::Gemini if position == 0 => c.is_ascii_alphabetic() || c == '_',
-            _ => c.is_ascii_alphanumeric() || "_-".contains(c) || (self == Self::Gemini && ".:".contains(c)),
+            Self::Gemini => c.is_ascii_alphanumeric() || "_-.:".contains(c),
+            Self::Openai | Self::Anthropic => c.is_ascii_alphanumeric() || "_-".contains(c),
         }
     }
 
@@ -91,79 +92,126 @@ pub fn accepts_property_name(name: &str) -> bool {
 }
 
 /// The construct in a pattern that some engine refuses.
-fn unportable(pattern: &str) -> Option<&'static str> {
-    let has = |parts: &[&str]| parts.iter().any(|part| pattern.contains(part));
-    let (mut chars, mut in_class) = (pattern.chars(), false);
-    while let Some(c) = chars.next() {
-        match c {
-            '\\' if chars.next().is_some_and(|next| {
-                next.is_ascii_punctuation() && !r"^$\.*+?()[]{}|/".contains(next) && !(in_class && next == '-')
-            }) =>
-            {
-                return Some("an escape that JavaScript's unicode mode refuses");
+fn unportable_construct(pattern: &str) -> Option<&'static str> {
+    let mut characters = pattern.chars();
+    let mut in_class = false;
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' => {
+                let Some(escaped) = characters.next() else { break };
+                let is_syntax = r"^$\.*+?()[]{}|/".contains(escaped) || (in_class && escaped == '-');
+                if escaped.is_ascii_punctuation() && !is_syntax {
+                    return Some("an escape that JavaScript's unicode mode refuses");
+                }
             }
             '[' if in_class => return Some("a bare [ inside a class"),
-            '[' | ']' => in_class = c == '[',
+            '[' => in_class = true,
+            ']' => in_class = false,
             _ => {}
         }
     }
-    let lookaround = has(&["(?=", "(?!", "(?<=", "(?<!"]).then_some("lookaround");
-    lookaround.or(has(&[r"\p{", r"\P{"]).then_some(r"a \p{…} class"))
+    if ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|opening| pattern.contains(opening)) {
+        return Some("lookaround");
+    }
+    if pattern.contains(r"\p{") || pattern.contains(r"\P{") {
+        return Some(r"a \p{…} class");
+    }
+    None
 }
 
+/// All that some API refuses in an input schema.
 pub fn hazards(root: Json<'_>) -> Vec<Hazard> {
-    use HazardKind::*;
-    let (references, mut hazards) = (References::of(root), Vec::new());
-    walk(root, "", &mut |pointer, schema| {
-        let needs_an_object = subschemas(schema).filter(|child| matches!(&*child.keyword, "properties" | "items"));
-        for child in needs_an_object.filter(|child| child.schema.is(Kind::Boolean)) {
-            let detail = format!("is the boolean schema {}", child.schema.text());
-            hazards.push(Hazard {
-                kind: BooleanSchema,
-                pointer: child.pointer(pointer),
-                keyword: String::new(),
-                detail,
-            });
-        }
-        let mut add = |kind, keyword: &str, detail: String| {
-            hazards.push(Hazard { kind, pointer: pointer.to_owned(), keyword: keyword.to_owned(), detail })
-        };
-        let is = |wanted| Type::declared(schema).any(|declared| declared == wanted);
-        if is(Type::Array) && schema.get("items").is_none() {
-            add(ArrayWithoutItems, "items", "is an array with no items".to_owned());
-        }
-        if pointer.is_empty() && schema.get("properties").is_none() {
-            add(ObjectWithoutProperties, "properties", "has no properties member".to_owned());
-        }
-        for (name, _) in
-            schema.entries("properties").filter(|(name, _)| pointer.is_empty() && !accepts_property_name(name))
-        {
-            add(PropertyName, &name, format!("has the property {}", quoted(&name)));
-        }
-        for (keyword, value) in schema.members() {
-            match &*keyword {
-                "anyOf" | "oneOf" | "allOf" | "not" | "enum" if pointer.is_empty() => {
-                    add(RootCombinator, &keyword, format!("has {keyword} at its root"))
-                }
-                "pattern" if let Some(construct) = unportable(&value.plain()) => {
-                    add(Pattern, &keyword, format!("has a pattern with {construct}"))
-                }
-                "$ref" if !value.plain().starts_with('#') && references.follow(schema).is_none() => {
-                    add(ExternalRef, &keyword, format!("refers to the external {}", quoted(&value.plain())));
-                }
-                "type" if value.is(Kind::Array) => add(GeminiSubset, &keyword, "has a list as its type".to_owned()),
-                "enum" if value.elements().any(|choice| !choice.is(Kind::String)) => {
-                    add(GeminiSubset, &keyword, "has an enum that is not of strings".to_owned())
-                }
-                "format" if is(Type::String) && !["enum", "date-time"].contains(&&*value.plain()) => {
-                    add(GeminiSubset, &keyword, format!("has the format {}", quoted(&value.plain())))
-                }
-                name if NOT_IN_GEMINI.contains(&name) => add(GeminiSubset, name, format!("has {name}")),
-                _ => {}
+    let mut search = Search { references: References::of(root), found: Vec::new() };
+    walk(root, "", &mut |pointer, schema| search.visit(pointer, schema));
+    search.found
+}
+
+struct Search<'a> {
+    references: References<'a>,
+    found: Vec<Hazard>,
+}
+
+impl<'a> Search<'a> {
+    fn add(&mut self, kind: HazardKind, pointer: &str, keyword: &str, detail: impl Into<String>) {
+        self.found.push(Hazard {
+            kind,
+            pointer: pointer.to_owned(),
+            keyword: keyword.to_owned(),
+            detail: detail.into(),
+        });
+    }
+
+    fn visit(&mut self, pointer: &str, schema: Json<'a>) {
+        for child in subschemas(schema) {
+            if matches!(&*child.keyword, "properties" | "items") && child.schema.is(Kind::Boolean) {
+                let detail = format!("is the boolean schema {}", child.schema.text());
+                self.add(HazardKind::BooleanSchema, &child.pointer(pointer), "", detail);
             }
         }
-    });
-    hazards
+        if declares_type(schema, Type::Array) && schema.get("items").is_none() {
+            self.add(HazardKind::ArrayWithoutItems, pointer, "items", "is an array with no items");
+        }
+        if pointer.is_empty() {
+            self.visit_root_properties(schema);
+        }
+        for (keyword, value) in schema.members() {
+            if let Some((kind, detail)) = self.judge_keyword(pointer, schema, &keyword, value) {
+                self.add(kind, pointer, &keyword, detail);
+            }
+        }
+    }
+
+    fn visit_root_properties(&mut self, root: Json<'a>) {
+        if root.get("properties").is_none() {
+            self.add(HazardKind::ObjectWithoutProperties, "", "properties", "has no properties member");
+        }
+        for (name, _) in root.entries("properties") {
+            if !accepts_property_name(&name) {
+                self.add(HazardKind::PropertyName, "", &name, format!("has the property {}", quoted(&name)));
+            }
+        }
+    }
+
+    fn judge_keyword(
+        &self,
+        pointer: &str,
+        schema: Json<'a>,
+        keyword: &str,
+        value: Json<'a>,
+    ) -> Option<(HazardKind, String)> {
+        match keyword {
+            "anyOf" | "oneOf" | "allOf" | "not" | "enum" if pointer.is_empty() => {
+                Some((HazardKind::RootCombinator, format!("has {keyword} at its root")))
+            }
+            "pattern" => {
+                let construct = unportable_construct(&value.plain())?;
+                Some((HazardKind::Pattern, format!("has a pattern with {construct}")))
+            }
+            "$ref" if !value.plain().starts_with('#') && self.references.follow(schema).is_none() => {
+                Some((HazardKind::ExternalRef, format!("refers to the external {}", quoted(&value.plain()))))
+            }
+            _ => Some((HazardKind::GeminiSubset, outside_gemini_subset(schema, keyword, value)?)),
+        }
+    }
+}
+
+fn declares_type(schema: Json<'_>, wanted: Type) -> bool {
+    Type::declared(schema).any(|declared| declared == wanted)
+}
+
+/// What Gemini refuses in this keyword, if anything.
+fn outside_gemini_subset(schema: Json<'_>, keyword: &str, value: Json<'_>) -> Option<String> {
+    match keyword {
+        "type" if value.is(Kind::Array) => Some("has a list as its type".to_owned()),
+        "enum" if value.elements().any(|choice| !choice.is(Kind::String)) => {
+            Some("has an enum that is not of strings".to_owned())
+        }
+        "format" if declares_type(schema, Type::String) && !matches!(&*value.plain(), "enum" | "date-time") => {
+            Some(format!("has the format {}", quoted(&value.plain())))
+        }
+        _ if NOT_IN_GEMINI.contains(&keyword) => Some(format!("has {keyword}")),
+        _ => None,
+    }
 }
 
 /// Roughly how many tokens a text costs a model: one for four bytes.

@@ -14,6 +14,7 @@ use crate::{
         session::{Server, Session},
     },
     protocol::catalogue::ListKind,
+    schema::arguments::Word,
     support::{
         json::JsonBuf,
         problem::{Code, Problem, Result},
@@ -54,63 +55,83 @@ pub struct Bench {
 }
 
 fn parse_rate(text: &str) -> Result<f64, &'static str> {
-    text.trim_end_matches("/s")
-        .parse()
-        .ok()
-        .filter(|rate| (1e-6..1e9).contains(rate))
-        .ok_or("give a number of calls a second, above zero")
+    match text.trim_end_matches("/s").parse() {
+        Ok(rate) if (1e-6..1e9).contains(&rate) => Ok(rate),
+        _ => Err("give a number of calls a second, above zero"),
+    }
 }
 
 fn parse_share(text: &str) -> Result<f64, &'static str> {
-    let share = text
-        .strip_suffix('%')
-        .map_or_else(|| text.parse(), |percent| percent.parse().map(|percent: f64| percent / 100.0));
-    share.ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("give a share from 0 to 1, or a percentage such as 1%")
+    let share = match text.strip_suffix('%') {
+        Some(percent) => percent.parse().map(|percent: f64| percent / 100.0),
+        None => text.parse(),
+    };
+    match share {
+        Ok(share) if (0.0..=1.0).contains(&share) => Ok(share),
+        _ => Err("give a share from 0 to 1, or a percentage such as 1%"),
+    }
 }
 
 impl Bench {
     pub async fn run(self, output: &Output) -> Result<()> {
         let words = parse_words(&self.arguments.words)?;
-        let load = Load {
-            calls: self.calls.or(self.duration.is_none().then_some(DEFAULT_CALLS)),
-            duration: self.duration,
-            concurrency: self.concurrency.unwrap_or(if self.rate.is_some() { CONCURRENCY_AT_A_RATE } else { 1 }).into(),
-            rate: self.rate,
-        };
+        // Kept out here, so that what was measured outlives a Ctrl-C.
         let tally = RefCell::new(Tally::default());
-        let measure = async |session: &Session| {
-            let client = &session.client;
-            let tool = self.arguments.find(session, ListKind::Tools, &self.tool).await?;
-            let tool = tool.as_ref().map(JsonBuf::view);
-            let arguments =
-                self.arguments.build(session, &self.tool, tool.and_then(|tool| tool.get("inputSchema")), words).await?;
-            let request = client.call_request(&self.tool, tool, arguments.view());
-            client.listen().await;
-            session.plan.live.hide_progress();
-            tally.replace(Tally::default());
-            tokio::select! { () = bench::run(client, &request, load, &tally) => {}, () = show_progress(output, load, &tally), if output.stderr_paint().is_terminal => {} }
-            let ended = client.connection.ended().cloned();
-            print(output, &tally.borrow()).and(ended.map_or(Ok(()), Err))
-        };
-        let outcome = self.server.prepare(output)?.with_client(measure).await;
+        let plan = self.server.prepare(output)?;
+        let outcome = plan.with_client(async |session| self.measure(session, words, &tally).await).await;
         let tally = tally.into_inner();
         if outcome.as_ref().is_err_and(|problem| problem.code == Code::Interrupted) && tally.calls() > 0 {
             print(output, &tally)?;
         }
-        outcome.and_then(|()| self.judge(&tally))
+        outcome?;
+        self.check_thresholds(&tally)
     }
 
-    fn judge(&self, tally: &Tally) -> Result<()> {
-        let (share, p99) = (tally.failed() as f64 / tally.calls().max(1) as f64, tally.percentile(99.0));
+    fn load(&self) -> Load {
+        let calls = if self.duration.is_some() { None } else { Some(self.calls.unwrap_or(DEFAULT_CALLS)) };
+        let default_concurrency = if self.rate.is_some() { CONCURRENCY_AT_A_RATE } else { 1 };
+        let concurrency = self.concurrency.unwrap_or(default_concurrency).into();
+        Load { calls, duration: self.duration, concurrency, rate: self.rate }
+    }
+
+    /// Validates the call once, runs the load, and prints the report.
+    async fn measure(&self, session: &Session, words: Vec<Word>, tally: &RefCell<Tally>) -> Result<()> {
+        let client = &session.client;
+        let output = &session.plan.output;
+        let tool = self.arguments.find(session, ListKind::Tools, &self.tool).await?;
+        let tool = tool.as_ref().map(JsonBuf::view);
+        let schema = tool.and_then(|tool| tool.get("inputSchema"));
+        let arguments = self.arguments.build(session, &self.tool, schema, words).await?;
+        let request = client.call_request(&self.tool, tool, arguments.view());
+        client.listen().await;
+        session.plan.live.hide_progress();
+
+        // The clock starts here, so that connecting is not measured.
+        tally.replace(Tally::default());
+        let load = self.load();
+        tokio::select! {
+            () = bench::run(client, &request, load, tally) => {}
+            () = show_progress(output, load, tally), if output.stderr_paint().is_terminal => {}
+        }
+        print(output, &tally.borrow())?;
+        match client.connection.ended() {
+            Some(problem) => Err(problem.clone()),
+            None => Ok(()),
+        }
+    }
+
+    fn check_thresholds(&self, tally: &Tally) -> Result<()> {
+        let share = tally.failed() as f64 / tally.calls().max(1) as f64;
+        let p99 = tally.percentile(99.0);
         let message = match (self.max_error_rate, self.max_p99) {
-            (Some(most), _) if share > most => format!(
+            (Some(limit), _) if share > limit => format!(
                 "{:.2}% of the calls failed, more than the --max-error-rate of {:.2}%",
                 share * 100.0,
-                most * 100.0
+                limit * 100.0
             ),
             (None, _) if share == 1.0 => "every call failed".to_owned(),
-            (_, Some(most)) if p99 > most => {
-                format!("p99 is {}, more than the --max-p99 of {}", view::latency(p99), view::latency(most))
+            (_, Some(limit)) if p99 > limit => {
+                format!("p99 is {}, more than the --max-p99 of {}", view::latency(p99), view::latency(limit))
             }
             _ => return Ok(()),
         };
@@ -130,10 +151,11 @@ async fn show_progress(output: &Output, load: Load, tally: &RefCell<Tally>) {
     loop {
         tokio::time::sleep(Duration::from_millis(200)).await;
         let tally = tally.borrow();
-        let done = load
-            .calls
-            .map(|calls| tally.calls() as f64 / calls as f64)
-            .or(load.duration.map(|duration| tally.elapsed.div_duration_f64(duration)));
+        let done = match (load.calls, load.duration) {
+            (Some(calls), _) => Some(tally.calls() as f64 / calls as f64),
+            (None, Some(duration)) => Some(tally.elapsed.div_duration_f64(duration)),
+            (None, None) => None,
+        };
         output.status(
             &format!("{} calls, {:.0} a second, {} failed", tally.calls(), tally.per_second(), tally.failed()),
             done,

@@ -37,13 +37,16 @@ const ZSH: &str = r#"_mcpcli_servers() {
 
 "#;
 
-const FISH: &str = r#"complete -c mcpcli -n "__fish_seen_subcommand_from COMMANDS; and test (count (commandline -opc)) -eq 2" -a "(mcpcli servers --names 2>/dev/null)" -d Server
+const FISH: &str = r#"complete -c mcpcli -n "__fish_seen_subcommand_from COMMANDS; and test (count (commandline -opc)) -eq 2" \
+    -a "(mcpcli servers --names 2>/dev/null)" -d Server
 "#;
 
-/// A bare `@name` would be a variable there.
+/// It quotes `@name`, which PowerShell would read as a variable.
 const POWERSHELL: &str = r#"    $isAtServer = $commandElements.Count -eq 2 + [int][bool]$wordToComplete
     if ($isAtServer -and 'COMMANDS'.Split(' ') -contains ($command -replace '^mcpcli;', '')) {
-        $completions += mcpcli servers --names | ForEach-Object { [CompletionResult]::new(($_ -replace '^@.*', '''$&'''), $_, [CompletionResultType]::ParameterValue, 'Server') }
+        $completions += mcpcli servers --names | ForEach-Object {
+            [CompletionResult]::new(($_ -replace '^@.*', '''$&'''), $_, [CompletionResultType]::ParameterValue, 'Server')
+        }
     }
 
 "#;
@@ -53,32 +56,44 @@ impl Completions {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "mcpcli", &mut script);
         let script = String::from_utf8_lossy(&script);
-        let takes_server = |named: &&Command| {
-            named.get_positionals().any(|positional| SERVER_IDS.contains(&positional.get_id().as_str()))
-        };
-        let names = command.get_subcommands().filter(takes_server).map(Command::get_name).collect::<Vec<_>>().join(" ");
-        let before =
-            |mark: &str, text: &str, script: &str| script.replacen(mark, &(text.replace("COMMANDS", &names) + mark), 1);
+        let names: Vec<&str> =
+            command.get_subcommands().filter(|one| takes_server(one)).map(Command::get_name).collect();
+        let names = names.join(" ");
         let script = match self.shell {
             Shell::Bash => script.into_owned() + &BASH.replace("COMMANDS", &names),
             Shell::Fish => script.into_owned() + &FISH.replace("COMMANDS", &names),
-            Shell::Zsh => before("_mcpcli() {", ZSH, &script.lines().map(mend_for_zsh).collect::<String>()),
-            Shell::PowerShell => before("    $completions.Where{", POWERSHELL, &mend_for_powershell(&script)),
+            Shell::Zsh => {
+                let mended: String = script.lines().map(|line| mend_for_zsh(line) + "\n").collect();
+                insert_before(&mended, "_mcpcli() {", ZSH)
+            }
+            Shell::PowerShell => {
+                let addition = POWERSHELL.replace("COMMANDS", &names);
+                insert_before(&mend_for_powershell(&script), "    $completions.Where{", &addition)
+            }
             _ => script.into_owned(),
         };
         output.result(|out, _| out.write_all(script.as_bytes()))
     }
 }
 
+fn takes_server(command: &Command) -> bool {
+    command.get_positionals().any(|positional| SERVER_IDS.contains(&positional.get_id().as_str()))
+}
+
+fn insert_before(script: &str, mark: &str, addition: &str) -> String {
+    script.replacen(mark, &format!("{addition}{mark}"), 1)
+}
+
 fn mend_for_zsh(line: &str) -> String {
-    let id = line.strip_prefix("':").and_then(|rest| rest.trim_start_matches(':').split(' ').next());
-    let line = match id.is_some_and(|id| SERVER_IDS.contains(&id)) {
-        true => line.replace(":_default'", ":_mcpcli_servers'"),
-        // clap does not escape the quotes in a value's name, and they would end the specification.
-        false if line.contains("]:'") => line.replace("]:'", "]:").replace("':_default'", ":_default'"),
-        false => line.to_owned(),
-    };
-    line + "\n"
+    let positional_id = line.strip_prefix("':").and_then(|rest| rest.trim_start_matches(':').split(' ').next());
+    if positional_id.is_some_and(|id| SERVER_IDS.contains(&id)) {
+        return line.replace(":_default'", ":_mcpcli_servers'");
+    }
+    // clap does not escape the quotes in a value's name, and they would end the specification.
+    if line.contains("]:'") {
+        return line.replace("]:'", "]:").replace("':_default'", ":_default'");
+    }
+    line.to_owned()
 }
 
 /// clap takes every bare word for a subcommand, and so would offer nothing after SERVER.

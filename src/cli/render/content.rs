@@ -28,28 +28,45 @@ pub struct Binary<'a> {
 /// The pieces of the result of `tools/call`, `resources/read` or `prompts/get`.
 pub fn pieces(result: Json<'_>) -> Vec<Piece<'_>> {
     let mut pieces = Vec::new();
-    one_or_many(result.get("content")).for_each(|block| add_block(block, &mut pieces));
-    let has_several = result.items("contents").nth(1).is_some();
-    for contents in one_or_many(result.get("contents")) {
-        pieces.extend(has_several.then(|| Piece::Heading(contents.get_str("uri").unwrap_or_default().into())));
-        add_contents(contents, &mut pieces);
+    for block in one_or_many(result.get("content")) {
+        add_block(block, &mut pieces);
+    }
+    let all_contents = one_or_many(result.get("contents"));
+    for contents in &all_contents {
+        if all_contents.len() > 1 {
+            pieces.push(Piece::Heading(contents.get_str("uri").unwrap_or_default().into()));
+        }
+        add_contents(*contents, &mut pieces);
     }
     for message in result.items("messages") {
         pieces.push(Piece::Heading(message.get_str("role").unwrap_or_default().into()));
-        one_or_many(message.get("content")).for_each(|block| add_block(block, &mut pieces));
+        for block in one_or_many(message.get("content")) {
+            add_block(block, &mut pieces);
+        }
     }
-    let is_known = ["content", "contents", "messages"].iter().any(|key| result.member(key).is_some());
     if pieces.is_empty() {
-        let whole = (!is_known
-            && result.members().any(|(key, _)| !["resultType", "_meta", "isError"].contains(&&*key)))
-        .then_some(result);
-        pieces.extend(result.get("structuredContent").or(whole).map(Piece::Data));
+        if let Some(structured) = result.get("structuredContent") {
+            pieces.push(Piece::Data(structured));
+        } else if has_unknown_shape(result) {
+            pieces.push(Piece::Data(result));
+        }
     }
     pieces
 }
 
-fn one_or_many(value: Option<Json<'_>>) -> impl Iterator<Item = Json<'_>> {
-    value.into_iter().flat_map(|value| value.elements().chain((!value.is(Kind::Array)).then_some(value)))
+/// Whether a result carries its data in members of its own, and in none of the specification's.
+fn has_unknown_shape(result: Json<'_>) -> bool {
+    let has_known_member = ["content", "contents", "messages"].iter().any(|key| result.member(key).is_some());
+    !has_known_member && result.members().any(|(key, _)| !matches!(&*key, "resultType" | "_meta" | "isError"))
+}
+
+/// The elements of an array. A single value in its place is read as an array of one.
+fn one_or_many(value: Option<Json<'_>>) -> Vec<Json<'_>> {
+    match value {
+        Some(array) if array.is(Kind::Array) => array.elements().collect(),
+        Some(single) => vec![single],
+        None => Vec::new(),
+    }
 }
 
 fn binary<'a>(what: &'static str, holder: Json<'a>, base64: Json<'a>) -> Piece<'a> {
@@ -57,12 +74,12 @@ fn binary<'a>(what: &'static str, holder: Json<'a>, base64: Json<'a>) -> Piece<'
 }
 
 fn add_block<'a>(block: Json<'a>, pieces: &mut Vec<Piece<'a>>) {
-    match (block.get_str("type").as_deref(), block.get("text"), block.get("data"), block.get("resource")) {
-        (Some("text") | None, Some(text), ..) => pieces.push(Piece::Text(text)),
-        (Some("image"), _, Some(data), _) => pieces.push(binary("image", block, data)),
-        (Some("audio"), _, Some(data), _) => pieces.push(binary("audio", block, data)),
-        (Some("resource_link"), ..) => pieces.push(Piece::Link(block)),
-        (Some("resource"), .., Some(resource)) => {
+    match block.get_str("type").as_deref() {
+        Some("text") | None if let Some(text) = block.get("text") => pieces.push(Piece::Text(text)),
+        Some("image") if let Some(data) = block.get("data") => pieces.push(binary("image", block, data)),
+        Some("audio") if let Some(data) = block.get("data") => pieces.push(binary("audio", block, data)),
+        Some("resource_link") => pieces.push(Piece::Link(block)),
+        Some("resource") if let Some(resource) = block.get("resource") => {
             pieces.push(Piece::Heading(format!("resource {}", resource.get_str("uri").unwrap_or_default())));
             add_contents(resource, pieces);
         }
@@ -81,18 +98,27 @@ fn add_contents<'a>(contents: Json<'a>, pieces: &mut Vec<Piece<'a>>) {
 
 /// The structured content of a result, if its pieces do not already say the same.
 pub fn unshown<'a>(result: Json<'a>, pieces: &[Piece<'a>]) -> Option<Json<'a>> {
+    const MAX_COMPARED: usize = 8;
     let structured = result.get("structuredContent")?;
-    // SDKs wrap a plain return value as {"result": ...}, beside its text.
+    // The Python SDK wraps a plain return value as {"result": ...}, beside its text.
     let is_wrapper = structured.members().map(|(key, _)| key).eq(["result"]) && !pieces.is_empty();
-    let repeats = |piece: &Piece| match piece {
+    if is_wrapper || pieces.iter().take(MAX_COMPARED).any(|piece| repeats(piece, structured)) {
+        return None;
+    }
+    Some(structured)
+}
+
+/// Whether a piece seems to hold the structured content, or one of its members. It does not parse a large text.
+fn repeats(piece: &Piece<'_>, structured: Json<'_>) -> bool {
+    match piece {
         Piece::Text(text) => {
-            text.text().get(1..2) == structured.text().get(..1)
-                || structured.members().any(|(_, value)| value.text() == text.text())
+            // The text's first character, after its quote, is the bracket that the structured content opens with.
+            let opens_alike = text.text().get(1..2) == structured.text().get(..1);
+            opens_alike || structured.members().any(|(_, value)| value.text() == text.text())
         }
         Piece::Data(data) => std::ptr::eq(data.text(), structured.text()),
         _ => false,
-    };
-    (!is_wrapper && !pieces.iter().take(8).any(repeats)).then_some(structured)
+    }
 }
 
 impl Binary<'_> {
@@ -103,25 +129,26 @@ impl Binary<'_> {
 }
 
 pub fn write(out: &mut dyn Write, paint: Paint, pieces: &[Piece<'_>]) -> io::Result<()> {
-    pieces.iter().try_for_each(|piece| match piece {
-        Piece::Text(text) => {
-            text.with_str(|text| write_text(out, paint, text)).unwrap_or_else(|| write_pretty(out, paint, *text))
+    for piece in pieces {
+        match piece {
+            Piece::Text(text) => match text.with_str(|text| write_text(out, paint, text)) {
+                Some(written) => written?,
+                None => write_pretty(out, paint, *text)?,
+            },
+            Piece::Binary(binary) => writeln!(out, "{}", paint.dim(&binary.summary()))?,
+            Piece::Link(link) => write_link(out, paint, *link)?,
+            Piece::Data(data) => write_pretty(out, paint, *data)?,
+            Piece::Heading(heading) => writeln!(out, "{}", paint.dim(&format!("[{heading}]")))?,
         }
-        Piece::Binary(binary) => writeln!(out, "{}", paint.dim(&binary.summary())),
-        Piece::Link(link) => {
-            let details: Vec<_> =
-                ["name", "mimeType", "description"].iter().filter_map(|key| link.get_str(key)).collect();
-            let uri = paint.styled(Style::Name, &link.get_str("uri").unwrap_or_default());
-            writeln!(
-                out,
-                "{} {uri} {}",
-                paint.dim("[link]"),
-                paint.dim(&format!("({})", preview(details.join(", "), 200)))
-            )
-        }
-        Piece::Data(data) => write_pretty(out, paint, *data),
-        Piece::Heading(heading) => writeln!(out, "{}", paint.dim(&format!("[{heading}]"))),
-    })
+    }
+    Ok(())
+}
+
+fn write_link(out: &mut dyn Write, paint: Paint, link: Json<'_>) -> io::Result<()> {
+    let uri = paint.styled(Style::Name, &link.get_str("uri").unwrap_or_default());
+    let details: Vec<_> = ["name", "mimeType", "description"].iter().filter_map(|key| link.get_str(key)).collect();
+    let details = format!("({})", preview(details.join(", "), 200));
+    writeln!(out, "{} {uri} {}", paint.dim("[link]"), paint.dim(&details))
 }
 
 fn write_text(out: &mut dyn Write, paint: Paint, text: &str) -> io::Result<()> {

@@ -7,14 +7,16 @@ use crate::{cli::output::Output, hosts::export::Function, support::text::some_of
 
 /// Says what was changed to suit a model API.
 pub fn report_changes(output: &Output, functions: &[Function]) {
+    let mut tools_by_lost_member: IndexMap<&str, Vec<&str>> = IndexMap::new();
     for function in functions {
-        function.changes.iter().for_each(|change| output.note(&inline(&format!("{}: {change}", function.tool))));
+        for change in &function.changes {
+            output.note(&inline(&format!("{}: {change}", function.tool)));
+        }
+        for member in &function.left_out {
+            tools_by_lost_member.entry(member).or_default().push(&function.tool);
+        }
     }
-    let mut losers: IndexMap<&str, Vec<&str>> = IndexMap::new();
-    for function in functions {
-        function.left_out.iter().for_each(|member| losers.entry(member).or_default().push(&function.tool));
-    }
-    for (member, tools) in losers {
+    for (member, tools) in tools_by_lost_member {
         output.note(&inline(&format!("a function has no place for the {member} of {}", some_of(tools, 5))));
     }
 }

@@ -42,13 +42,16 @@ struct Copier<'a, 'c> {
     references: References<'a>,
     /// The targets that are being copied, so that recursion is seen.
     inlined: Vec<Address>,
+    /// How many more references may be copied.
     budget: usize,
     changes: &'c mut Changes,
 }
 
+/// The schema in Gemini's subset, with each change noted.
 pub fn subset(root: Json<'_>, changes: &mut Changes) -> Value {
-    let (references, inlined) = (References::of(root), vec![Address::of(root)]);
-    Copier { references, inlined, budget: MAX_INLINED, changes }.convert(&[root], "", 0)
+    let mut copier =
+        Copier { references: References::of(root), inlined: vec![Address::of(root)], budget: MAX_INLINED, changes };
+    copier.convert(&[root], "", 0)
 }
 
 impl<'a> Copier<'a, '_> {
@@ -63,20 +66,14 @@ impl<'a> Copier<'a, '_> {
     /// Each arm must stand alone, so it gets what the schema around it says of its type.
     fn complete_arms(&mut self, converted: &mut Converted, pointer: &str) {
         let Some(Value::Array(mut arms)) = converted.get_mut("anyOf").map(Value::take) else { return };
-        let shared = converted.get("type").cloned();
-        for (at, arm) in arms.iter_mut().filter_map(Value::as_object_mut).enumerate() {
-            if let Some(kind) = &shared {
-                arm.entry("type").or_insert(kind.clone());
+        for (position, arm) in arms.iter_mut().filter_map(Value::as_object_mut).enumerate() {
+            match converted.get("type") {
+                Some(shared_type) => {
+                    arm.entry("type").or_insert(shared_type.clone());
+                }
+                None => move_keywords_into_arm(converted, arm),
             }
-            let own = match arm.get("type").and_then(Value::as_str).filter(|_| shared.is_none()) {
-                Some("array") => &["items"][..],
-                Some("object") => &["properties", "required"],
-                _ => &[],
-            };
-            if own.iter().all(|keyword| !arm.contains_key(*keyword)) {
-                arm.extend(own.iter().filter_map(|keyword| converted.shift_remove_entry(*keyword)));
-            }
-            self.complete(arm, &format!("{pointer}/anyOf/{at}"));
+            self.complete(arm, &format!("{pointer}/anyOf/{position}"));
         }
         converted.insert("anyOf".to_owned(), arms.into());
     }
@@ -85,45 +82,49 @@ impl<'a> Copier<'a, '_> {
     fn complete(&mut self, converted: &mut Converted, pointer: &str) {
         self.complete_arms(converted, pointer);
         if !converted.contains_key("type") && !converted.contains_key("anyOf") {
-            let implied = [("properties", "object"), ("items", "array"), ("enum", "string")];
-            let kind = implied.into_iter().find(|(keyword, _)| converted.contains_key(*keyword)).map(|(_, kind)| kind);
-            if kind.is_none() {
+            let implied = implied_type(converted);
+            if implied.is_none() {
                 self.changes.note(pointer, "has no type: written as a string");
             }
-            converted.insert("type".to_owned(), kind.unwrap_or("string").into());
+            converted.insert("type".to_owned(), implied.unwrap_or("string").into());
         }
         if converted.get("type").is_some_and(|kind| kind == "array") && !converted.contains_key("items") {
             converted.insert("items".to_owned(), self.convert(&[], &format!("{pointer}/items"), 0));
         }
-        if let Some(Value::Array(names)) = converted.shift_remove("required") {
-            let is_declared = |name: &Value| converted.get("properties")?.get(name.as_str()?).map(drop);
-            let names = IndexSet::<Value>::from_iter(names);
-            let (declared, others): (Vec<Value>, _) = names.into_iter().partition(|name| is_declared(name).is_some());
-            for name in others {
+        self.drop_undeclared_required(converted, pointer);
+    }
+
+    fn drop_undeclared_required(&mut self, converted: &mut Converted, pointer: &str) {
+        let Some(Value::Array(names)) = converted.shift_remove("required") else { return };
+        let properties = converted.get("properties").unwrap_or(&Value::Null);
+        let mut declared = Vec::new();
+        for name in IndexSet::<Value>::from_iter(names) {
+            if name.as_str().is_some_and(|name| properties.get(name).is_some()) {
+                declared.push(name);
+            } else {
                 let name = preview(name.to_string(), 60);
                 self.changes.note(pointer, format!("requires {name}, which it does not declare: dropped"));
             }
-            converted.insert("required".to_owned(), declared.into());
         }
+        converted.insert("required".to_owned(), declared.into());
     }
 
+    /// Several choices become an `anyOf`, unless they all convert to the same schema.
     fn add_choices(&mut self, converted: &mut Converted, choices: &[Json<'a>], pointer: &str, depth: usize) {
-        match choices {
-            [] => {}
-            [only] => self.add(converted, *only, pointer, depth + 1),
-            _ => {
-                let mut distinct = IndexMap::new();
-                for (at, choice) in choices.iter().enumerate() {
-                    let mut arm = Map::new();
-                    self.add(&mut arm, *choice, &format!("{pointer}/anyOf/{at}"), depth + 2);
-                    distinct.insert(to_text(&arm), arm);
-                }
-                let mut arms = Vec::from_iter(distinct.into_values());
-                match arms.as_mut_slice() {
-                    [only] => converted.append(only),
-                    _ => _ = converted.insert("anyOf".to_owned(), arms.into()),
-                }
-            }
+        if let [only] = choices {
+            return self.add(converted, *only, pointer, depth + 1);
+        }
+        let mut distinct = IndexMap::new();
+        for (position, choice) in choices.iter().enumerate() {
+            let mut arm = Map::new();
+            self.add(&mut arm, *choice, &format!("{pointer}/anyOf/{position}"), depth + 2);
+            distinct.insert(to_text(&arm), arm);
+        }
+        let mut arms: Vec<Converted> = distinct.into_values().collect();
+        if arms.len() == 1 {
+            converted.append(&mut arms[0]);
+        } else if !arms.is_empty() {
+            converted.insert("anyOf".to_owned(), arms.into());
         }
     }
 
@@ -134,37 +135,45 @@ impl<'a> Copier<'a, '_> {
         }
         if schema.get("allOf").is_some() {
             self.changes.note(pointer, "has allOf: its parts are merged");
-            schema.items("allOf").for_each(|part| self.add(converted, part, pointer, depth + 1));
+            for part in schema.items("allOf") {
+                self.add(converted, part, pointer, depth + 1);
+            }
         }
-        for keyword in ["anyOf", "oneOf"].into_iter().filter(|keyword| schema.get(keyword).is_some()) {
-            let is_null = |arm: &Json| arm.get_str("type").is_some_and(|kind| kind == "null");
-            let (nulls, others): (Vec<Json>, Vec<Json>) = schema.items(keyword).partition(is_null);
-            if keyword == "oneOf" {
-                self.changes.note(pointer, "has oneOf: written as anyOf");
-            }
-            if !nulls.is_empty() {
-                self.changes.note(pointer, "may be null: written as nullable");
-                converted.insert("nullable".to_owned(), true.into());
-            }
-            self.add_choices(converted, &others, pointer, depth);
+        if let Some(union) = schema.get("anyOf") {
+            self.add_union(converted, union, pointer, depth);
+        }
+        if let Some(union) = schema.get("oneOf") {
+            self.changes.note(pointer, "has oneOf: written as anyOf");
+            self.add_union(converted, union, pointer, depth);
         }
         for (keyword, value) in schema.members() {
             match &*keyword {
                 "properties" if value.is(Kind::Object) => self.add_properties(converted, schema, pointer, depth),
                 "required" if value.is(Kind::Array) => {
-                    let known = converted.entry("required").or_insert(json!([]));
-                    known
-                        .as_array_mut()
-                        .into_iter()
-                        .for_each(|known| known.extend(value.elements().map(Json::to_value)));
+                    if let Value::Array(names) = converted.entry("required").or_insert(json!([])) {
+                        names.extend(value.elements().map(Json::to_value));
+                    }
                 }
                 "$schema" | "$ref" | "allOf" | "anyOf" | "oneOf" | "items" | "prefixItems" | "$defs"
                 | "definitions" => {}
-                known if COPIED.contains(&known) => _ = converted.insert(known.to_owned(), value.to_value()),
+                known if COPIED.contains(&known) => {
+                    converted.insert(known.to_owned(), value.to_value());
+                }
                 other => self.changes.note(pointer, format!("has {}: dropped", preview(other, 60))),
             }
         }
         self.add_items(converted, schema, pointer, depth);
+    }
+
+    /// Gemini has no null type, so such an arm becomes `nullable`.
+    fn add_union(&mut self, converted: &mut Converted, union: Json<'a>, pointer: &str, depth: usize) {
+        let is_null = |arm: &Json| arm.get_str("type").is_some_and(|kind| kind == "null");
+        let (nulls, others): (Vec<Json>, Vec<Json>) = union.elements().partition(is_null);
+        if !nulls.is_empty() {
+            self.changes.note(pointer, "may be null: written as nullable");
+            converted.insert("nullable".to_owned(), true.into());
+        }
+        self.add_choices(converted, &others, pointer, depth);
     }
 
     fn add_properties(&mut self, converted: &mut Converted, schema: Json<'a>, pointer: &str, depth: usize) {
@@ -177,8 +186,12 @@ impl<'a> Copier<'a, '_> {
 
     /// A tuple becomes a list of any of its types.
     fn add_items(&mut self, converted: &mut Converted, schema: Json<'a>, pointer: &str, depth: usize) {
-        let rest = schema.get("items").filter(|items| items.members().next().is_some());
-        let choices: Vec<Json> = schema.items("prefixItems").chain(rest).collect();
+        let mut choices: Vec<Json> = schema.items("prefixItems").collect();
+        if let Some(rest) = schema.get("items")
+            && rest.members().next().is_some()
+        {
+            choices.push(rest);
+        }
         if schema.get("prefixItems").is_some() {
             self.changes.note(pointer, "has prefixItems: written as items, so their order is lost");
         }
@@ -197,5 +210,35 @@ impl<'a> Copier<'a, '_> {
         self.changes.note(pointer, "has a $ref: its target is copied in");
         self.add(converted, target, pointer, depth + 1);
         self.inlined.pop();
+    }
+}
+
+/// The type that a schema's other keywords call for.
+fn implied_type(schema: &Converted) -> Option<&'static str> {
+    if schema.contains_key("properties") {
+        Some("object")
+    } else if schema.contains_key("items") {
+        Some("array")
+    } else if schema.contains_key("enum") {
+        Some("string")
+    } else {
+        None
+    }
+}
+
+/// A union with no type of its own may hold `items` or `properties`, which belong in its arm of that type.
+fn move_keywords_into_arm(union: &mut Converted, arm: &mut Converted) {
+    let keywords: &[&str] = match arm.get("type").and_then(Value::as_str) {
+        Some("array") => &["items"],
+        Some("object") => &["properties", "required"],
+        _ => return,
+    };
+    if keywords.iter().any(|keyword| arm.contains_key(*keyword)) {
+        return;
+    }
+    for keyword in keywords {
+        if let Some((keyword, value)) = union.shift_remove_entry(*keyword) {
+            arm.insert(keyword, value);
+        }
     }
 }

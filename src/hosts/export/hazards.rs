@@ -1,13 +1,16 @@
 //! Mends what one API is known to refuse.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{Changes, editable::EditableSchema};
 use crate::hosts::portability::{Api, Hazard, HazardKind, hazards};
 
 pub fn mend(editable: &mut EditableSchema, api: Api, changes: &mut Changes) -> Option<()> {
-    for hazard in hazards(editable.text()?.view()).iter().filter(|hazard| hazard.kind.refused_by(api)) {
-        if let Some(remedy) = editable.edit(&hazard.pointer).and_then(|place| mend_one(place, hazard)) {
+    for hazard in hazards(editable.text()?.view()) {
+        if hazard.kind.refused_by(api)
+            && let Some(place) = editable.edit(&hazard.pointer)
+            && let Some(remedy) = mend_one(place, &hazard)
+        {
             changes.note(&hazard.pointer, format!("{}: {remedy}", hazard.detail));
         }
     }
@@ -16,33 +19,41 @@ pub fn mend(editable: &mut EditableSchema, api: Api, changes: &mut Changes) -> O
 
 /// Mends one hazard in place, and says how. Those of the root are mended elsewhere.
 fn mend_one(place: &mut Value, hazard: &Hazard) -> Option<&'static str> {
-    if hazard.kind == HazardKind::BooleanSchema {
-        let was_true = std::mem::replace(place, json!({})) == true;
-        return Some(if was_true { "written as {}" } else { "written as {}, which no longer forbids it" });
-    }
-    let (schema, keyword) = (place.as_object_mut()?, &*hazard.keyword);
+    let keyword = &hazard.keyword;
     match hazard.kind {
         HazardKind::RootCombinator | HazardKind::PropertyName => None,
+        HazardKind::BooleanSchema => {
+            let was_true = *place == true;
+            *place = json!({});
+            Some(if was_true { "written as {}" } else { "written as {}, which no longer forbids it" })
+        }
         HazardKind::ArrayWithoutItems | HazardKind::ObjectWithoutProperties => {
-            schema.insert(keyword.to_owned(), json!({}));
+            place.as_object_mut()?.insert(keyword.clone(), json!({}));
             Some("added, empty")
         }
-        HazardKind::ExternalRef => schema.shift_remove(keyword).map(|_| "dropped"),
-        _ => {
-            let value = schema.shift_remove(keyword)?;
-            // The values were all that told the type.
-            if let Some(name) = type_of_choices(keyword, &value).filter(|_| !schema.contains_key("type")) {
-                schema.insert("type".to_owned(), name.into());
-            }
-            let (replacement, remedy) = substitute(keyword, &value).unwrap_or_else(|| {
-                let description = schema.get("description").and_then(Value::as_str).unwrap_or_default();
-                let said = format!("{description} ({keyword}: {value})");
-                (json!({"description": said.trim_start()}), "moved to the description, where it is not enforced")
-            });
-            schema.extend(replacement.as_object().cloned().unwrap_or_default());
-            Some(remedy)
+        HazardKind::ExternalRef => {
+            place.as_object_mut()?.shift_remove(keyword)?;
+            Some("dropped")
         }
+        HazardKind::Pattern | HazardKind::GeminiSubset => replace_keyword(place.as_object_mut()?, keyword),
     }
+}
+
+/// Replaces a keyword with others that say the same, or else with words in the description. Says which.
+fn replace_keyword(schema: &mut Map<String, Value>, keyword: &str) -> Option<&'static str> {
+    let value = schema.shift_remove(keyword)?;
+    // The removed values may have been all that showed the type.
+    if let Some(name) = type_of_choices(keyword, &value) {
+        schema.entry("type").or_insert(name.into());
+    }
+    if let Some((Value::Object(replacement), remedy)) = substitute(keyword, &value) {
+        schema.extend(replacement);
+        return Some(remedy);
+    }
+    let description = schema.get("description").and_then(Value::as_str).unwrap_or_default();
+    let extended = format!("{description} ({keyword}: {value})");
+    schema.insert("description".to_owned(), extended.trim_start().into());
+    Some("moved to the description, where it is not enforced")
 }
 
 /// The type of the values of an `enum` or `const`, if they are all numbers or all booleans.
@@ -52,11 +63,18 @@ fn type_of_choices(keyword: &str, value: &Value) -> Option<&'static str> {
         ("const", _) => std::slice::from_ref(value),
         _ => return None,
     };
-    let choices = Vec::from_iter(choices.iter().filter(|choice| !choice.is_null()));
-    let all = |is: fn(&Value) -> bool| !choices.is_empty() && choices.iter().all(|choice| is(choice));
-    let types =
-        [("integer", all(Value::is_i64)), ("number", all(Value::is_number)), ("boolean", all(Value::is_boolean))];
-    types.into_iter().find_map(|(name, fits)| fits.then_some(name))
+    let choices: Vec<&Value> = choices.iter().filter(|choice| !choice.is_null()).collect();
+    if choices.is_empty() {
+        None
+    } else if choices.iter().all(|choice| choice.is_i64()) {
+        Some("integer")
+    } else if choices.iter().all(|choice| choice.is_number()) {
+        Some("number")
+    } else if choices.iter().all(|choice| choice.is_boolean()) {
+        Some("boolean")
+    } else {
+        None
+    }
 }
 
 /// Keywords of Gemini's that say the same as one that it refuses.
@@ -65,7 +83,10 @@ fn substitute(keyword: &str, value: &Value) -> Option<(Value, &'static str)> {
         ("const", Value::String(_)) => Some((json!({"type": "string", "enum": [value]}), "written as an enum")),
         ("enum", Value::Array(choices)) if choices.iter().all(|choice| choice.is_string() || choice.is_null()) => {
             let strings: Vec<&Value> = choices.iter().filter(|choice| choice.is_string()).collect();
-            (!strings.is_empty()).then(|| (json!({"enum": strings, "nullable": true}), "null is written as nullable"))
+            if strings.is_empty() {
+                return None;
+            }
+            Some((json!({"enum": strings, "nullable": true}), "null is written as nullable"))
         }
         ("type", Value::Array(names)) => {
             let types: Vec<&Value> = names.iter().filter(|name| *name != "null").collect();

@@ -24,17 +24,20 @@ use crate::{
 };
 
 /// The members of a tool that tell a host something, and that a function definition has no place for.
-const WITHOUT_A_PLACE: [&str; 2] = ["outputSchema", "annotations"];
+const UNEXPORTED_MEMBERS: [&str; 2] = ["outputSchema", "annotations"];
 
+/// A tool in the form that one API takes.
 pub struct Function {
     /// The tool's own name, and the one that the API gets.
     pub tool: String,
     pub name: String,
     pub definition: Value,
     pub changes: Vec<String>,
+    /// The members of the tool that the definition has no place for.
     pub left_out: Vec<&'static str>,
 }
 
+/// What was changed in one tool, as sentences for the user.
 #[derive(Default)]
 struct Changes(Vec<String>);
 
@@ -52,7 +55,8 @@ pub fn functions(tools: &Listing, api: Api) -> Vec<Function> {
         match functions.entry(tool.to_string()) {
             Entry::Occupied(first) => first.into_mut().changes.push("a second tool of this name is left out".into()),
             Entry::Vacant(place) => {
-                _ = place.insert(function(&tool, names::of_function(&tool, api, &mut taken), item, api))
+                let name = names::of_function(&tool, api, &mut taken);
+                place.insert(function(&tool, name, item, api));
             }
         }
     }
@@ -60,8 +64,10 @@ pub fn functions(tools: &Listing, api: Api) -> Vec<Function> {
 }
 
 fn function(tool: &str, name: String, item: Json<'_>, api: Api) -> Function {
-    let renamed = (name != tool).then(|| format!("renamed to {name}, as {} requires", api.name()));
-    let mut changes = Changes(renamed.into_iter().collect());
+    let mut changes = Changes::default();
+    if name != tool {
+        changes.0.push(format!("renamed to {name}, as {} requires", api.name()));
+    }
     let mut function = json!({ "name": name });
     if let Some(description) = item.get_str("description").or_else(|| item.get_str("title")) {
         function["description"] = description.into();
@@ -77,7 +83,7 @@ fn function(tool: &str, name: String, item: Json<'_>, api: Api) -> Function {
         Api::Openai => Value::from_iter([("type", "function".into()), ("function", function)]),
         Api::Anthropic | Api::Gemini => function,
     };
-    let left_out = WITHOUT_A_PLACE.into_iter().filter(|member| item.get(member).is_some()).collect();
+    let left_out = UNEXPORTED_MEMBERS.into_iter().filter(|member| item.get(member).is_some()).collect();
     Function { tool: tool.to_owned(), name, definition, changes: changes.0, left_out }
 }
 
@@ -86,16 +92,16 @@ fn parameters(schema: Option<Json<'_>>, api: Api, changes: &mut Changes) -> Valu
         changes.note("", "is missing or no object: the function has no parameters");
         return json!({"type": "object", "properties": {}});
     };
-    let adapted = (!has_too_long_pointers(source)).then(|| {
-        let mut noted = Changes::default();
-        Some((adapt(source, api, &mut noted)?, noted))
-    });
-    let Some((schema, noted)) = adapted.flatten() else {
-        changes.note("", "is too large to adapt, and may be refused as it stands");
-        return source.to_value();
-    };
-    changes.0.extend(noted.0);
-    schema
+    // An attempt that is given up has changed nothing, so its notes are kept apart.
+    let mut attempted = Changes::default();
+    if !has_too_long_pointers(source)
+        && let Some(adapted) = adapt(source, api, &mut attempted)
+    {
+        changes.0.extend(attempted.0);
+        return adapted;
+    }
+    changes.note("", "is too large to adapt, and may be refused as it stands");
+    source.to_value()
 }
 
 /// `None` if a change nests the schema too deeply to be read again.
@@ -111,7 +117,8 @@ fn adapt(source: Json<'_>, api: Api, changes: &mut Changes) -> Option<Value> {
     if has_references {
         schema::drop_dangling(&mut editable, changes)?;
     }
-    let mut schema = if api == Api::Gemini { gemini::subset(editable.text()?.view(), changes) } else { editable.into_tree() };
+    let mut schema =
+        if api == Api::Gemini { gemini::subset(editable.text()?.view(), changes) } else { editable.into_tree() };
     root::finish(&mut schema);
     if api != Api::Gemini && !jsonschema::draft202012::meta::is_valid(&schema) {
         changes.note("", "is not valid JSON Schema 2020-12, and may be refused as it stands; `check` says why");

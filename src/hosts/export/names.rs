@@ -13,21 +13,39 @@ use crate::{
 /// Past this many names that collide, numbering jumps ahead, so that the search stays short.
 const NUMBERED_IN_ORDER: usize = 9;
 
-/// A name that is not taken, and takes it. `allows` judges a character at a position, and allows only ASCII.
-fn fresh(wanted: &str, longest: usize, allows: impl Fn(usize, char) -> bool, taken: &mut HashSet<String>) -> String {
-    let lead = if wanted.chars().next().is_none_or(|c| !allows(0, c) && allows(1, c)) { "_" } else { "" };
-    let clean: String = lead.chars().chain(wanted.chars().map(|c| if allows(1, c) { c } else { '_' })).collect();
-    let with = |suffix: String| format!("{}{suffix}", &clean[..clean.len().min(longest - suffix.len())]);
-    let numbers = (2..=NUMBERED_IN_ORDER).chain(taken.len()..);
-    let suffixes = [String::new()].into_iter().chain(numbers.map(|number| format!("_{number}")));
-    suffixes.map(with).find(|name| taken.insert(name.clone())).unwrap_or_default()
+/// The nearest legal name that is still free, which is added to `taken`.
+/// `allows` judges a character at a position, and must allow only ASCII.
+fn claim_name(
+    wanted: &str,
+    max_length: usize,
+    allows: impl Fn(usize, char) -> bool,
+    taken: &mut HashSet<String>,
+) -> String {
+    let mut clean = String::new();
+    let needs_prefix = wanted.chars().next().is_none_or(|first| !allows(0, first) && allows(1, first));
+    if needs_prefix {
+        clean.push('_');
+    }
+    for character in wanted.chars() {
+        clean.push(if allows(1, character) { character } else { '_' });
+    }
+    let mut number = 1;
+    loop {
+        let suffix = if number == 1 { String::new() } else { format!("_{number}") };
+        let stem = &clean[..clean.len().min(max_length - suffix.len())];
+        let name = format!("{stem}{suffix}");
+        if taken.insert(name.clone()) {
+            return name;
+        }
+        number = if number == NUMBERED_IN_ORDER { taken.len().max(number + 1) } else { number + 1 };
+    }
 }
 
 pub fn of_function(tool: &str, api: Api, taken: &mut HashSet<String>) -> String {
     if api.accepts_name(tool) {
         return tool.to_owned();
     }
-    fresh(tool, api.longest_name(), |position, c| api.allows_in_name(position, c), taken)
+    claim_name(tool, api.longest_name(), |position, c| api.allows_in_name(position, c), taken)
 }
 
 /// Anthropic limits the names of the root's properties.
@@ -41,12 +59,13 @@ pub fn rename_parameters(root: &mut Value, changes: &mut Changes) {
             continue;
         }
         let allows = |_, c: char| accepts_property_name(c.encode_utf8(&mut [0; 4]));
-        let new = fresh(&name, MAX_PROPERTY_NAME, allows, &mut taken);
+        let new = claim_name(&name, MAX_PROPERTY_NAME, allows, &mut taken);
         changes.note("", format!("has the property {}: renamed to {new}; map it back before a call", quoted(&name)));
         root["properties"][&new] = schema;
         renamed.insert(name, new);
     }
-    for required in root.get_mut("required").and_then(Value::as_array_mut).into_iter().flatten() {
+    let Some(Value::Array(required_names)) = root.get_mut("required") else { return };
+    for required in required_names {
         if let Some(new) = required.as_str().and_then(|name| renamed.get(name)) {
             *required = new.as_str().into();
         }
