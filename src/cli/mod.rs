@@ -34,6 +34,7 @@ use crate::{
         os,
         problem::{Code, Problem, Result, Status},
         secret,
+        shutdown::ExitGuard,
     },
 };
 
@@ -229,7 +230,10 @@ fn run(cli: Cli, output: &Output) -> Result<()> {
     let runtime = runtime.map_err(|error| {
         Problem::new(Code::CannotStart, format!("cannot start: {error}")).hint("check the limit on open files")
     })?;
+    let reporter = output.clone();
+    signals::report_with(move |problem| reporter.problem(problem));
     let outcome = runtime.block_on(cli.command.run(output));
+    runtime.block_on(ExitGuard::all_released());
     // A thread that still waits for stdin must not hold up the exit.
     runtime.shutdown_background();
     os::restore_terminal();

@@ -5,4 +5,5 @@ pub mod json;
 pub(crate) mod os;
 pub mod problem;
 pub(crate) mod secret;
+pub(crate) mod shutdown;
 pub(crate) mod text;

@@ -83,7 +83,7 @@ impl Copier {
 pub async fn relay(launch: &Launch, limit: usize, trace: &Trace) -> Result<ExitStatus> {
     let failed =
         |error: std::io::Error| Problem::new(Code::CannotStart, format!("cannot relay to the server: {error}"));
-    let mut signals = os::Forwarded::listen().map_err(failed)?;
+    let mut signals = os::ForwardedSignals::listen().map_err(failed)?;
     let (mut family, pipes) = launch.spawn()?;
     let [stdin, stdout, stderr] = os::blocking(pipes).map_err(failed)?;
     let trace = trace.new_connection();

@@ -16,7 +16,8 @@ pub use windows::*;
 /// A request from outside to stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
-    Interrupt,
+    /// Zero is left to mean that there is no request.
+    Interrupt = 1,
     Terminate,
     HangUp,
 }

@@ -21,6 +21,7 @@ use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 
 #[cfg(target_os = "linux")]
 use super::linux;
+use super::signals::signal_of;
 use crate::support::os::{Exit, Stop};
 
 /// A process and all that it starts. Dropping it kills them.
@@ -97,12 +98,9 @@ impl Drop for ProcessTree {
     }
 }
 
-fn signal_of(stop: Stop) -> Signal {
-    match stop {
-        Stop::Interrupt => Signal::SIGINT,
-        Stop::Terminate => Signal::SIGTERM,
-        Stop::HangUp => Signal::SIGHUP,
-    }
+/// For an exit that runs no destructors.
+pub fn kill_process_trees() {
+    end_strays();
 }
 
 pub fn exit_of(status: ExitStatus) -> Exit {

@@ -1,31 +1,42 @@
 //! The signals that we receive.
 
-use std::{io, os::unix::process::ExitStatusExt, process::ExitStatus};
+use std::{
+    io,
+    os::unix::process::ExitStatusExt,
+    process::ExitStatus,
+    sync::{Arc, atomic::AtomicUsize},
+    task::Poll,
+};
 
 use nix::{libc, sys::signal::Signal, unistd::Pid};
+use signal_hook::iterator::Signals;
 use tokio::signal::unix::{self, SignalKind};
 
-use super::end_strays;
 use crate::support::os::Stop;
 
-/// The signals that ask us to stop. From its creation on, they no longer end the process.
-pub struct Stops([unix::Signal; 3]);
-
-impl Stops {
-    pub fn listen() -> io::Result<Self> {
-        let [interrupt, terminate, hang_up] =
-            [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(unix::signal);
-        Ok(Self([interrupt?, terminate?, hang_up?]))
+pub(super) fn signal_of(stop: Stop) -> Signal {
+    match stop {
+        Stop::Interrupt => Signal::SIGINT,
+        Stop::Terminate => Signal::SIGTERM,
+        Stop::HangUp => Signal::SIGHUP,
     }
+}
 
-    pub async fn next(&mut self) -> Stop {
-        let [interrupt, terminate, hang_up] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => Stop::Interrupt,
-            _ = terminate.recv() => Stop::Terminate,
-            _ = hang_up.recv() => Stop::HangUp,
+/// Catches the signals that ask us to stop. Each is stored in `pending`, and then `on_stop` runs on a thread of its own.
+pub fn listen_for_stops(pending: Arc<AtomicUsize>, mut on_stop: impl FnMut() + Send + 'static) -> io::Result<()> {
+    let mut signals = Signals::new::<_, libc::c_int>([])?;
+    let handle = signals.handle();
+    std::thread::Builder::new().spawn(move || {
+        for _ in signals.forever() {
+            on_stop();
         }
+    })?;
+    for stop in [Stop::Interrupt, Stop::Terminate, Stop::HangUp] {
+        // A signal's actions run in the order of their registration.
+        signal_hook::flag::register_usize(signal_of(stop) as i32, pending.clone(), stop as usize)?;
+        handle.add_signal(signal_of(stop) as i32)?;
     }
+    Ok(())
 }
 
 /// Acts as Ctrl-C does, for when a line editor has read that key as text.
@@ -35,31 +46,35 @@ pub fn interrupt_self() {
 
 /// Makes a write past `ulimit -f` fail, rather than end the process.
 pub fn survive_file_size_limit() {
-    // Dropping the listener leaves its handler in place, and a child does not inherit that.
-    let _ = unix::signal(SignalKind::from_raw(libc::SIGXFSZ));
+    static CATCH: std::sync::Once = std::sync::Once::new();
+    // The signal is caught and not ignored, because a child would inherit the ignoring.
+    CATCH.call_once(|| {
+        let _ = signal_hook::flag::register(libc::SIGXFSZ, Arc::default());
+    });
 }
 
 /// The signals that a host may send to what it takes for its server.
-pub struct Forwarded(Vec<(Signal, unix::Signal)>);
+pub struct ForwardedSignals(Vec<(Signal, unix::Signal)>);
 
-impl Forwarded {
+impl ForwardedSignals {
     pub fn listen() -> io::Result<Self> {
         let signals =
             [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP, Signal::SIGQUIT, Signal::SIGUSR1, Signal::SIGUSR2];
-        signals
-            .into_iter()
-            .map(|signal| Ok((signal, unix::signal(SignalKind::from_raw(signal as i32))?)))
-            .collect::<io::Result<_>>()
-            .map(Self)
+        let mut listeners = Vec::new();
+        for signal in signals {
+            listeners.push((signal, unix::signal(SignalKind::from_raw(signal as i32))?));
+        }
+        Ok(Self(listeners))
     }
 
     pub async fn next(&mut self) -> Signal {
         std::future::poll_fn(|context| {
-            let arrived = self
-                .0
-                .iter_mut()
-                .find_map(|(signal, listener)| listener.poll_recv(context).is_ready().then_some(*signal));
-            arrived.map_or(std::task::Poll::Pending, std::task::Poll::Ready)
+            for (signal, listener) in &mut self.0 {
+                if listener.poll_recv(context).is_ready() {
+                    return Poll::Ready(*signal);
+                }
+            }
+            Poll::Pending
         })
         .await
     }
@@ -67,7 +82,6 @@ impl Forwarded {
 
 /// Ends this process as a child ended: with its status, or by its signal.
 pub fn exit_as(status: ExitStatus) -> ! {
-    end_strays();
     if let Some(signal) = status.signal() {
         // SAFETY: both calls take plain numbers, and nothing runs after them.
         unsafe {
