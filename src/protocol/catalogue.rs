@@ -19,7 +19,9 @@ pub struct ListWords {
     pub member: &'static str,
     /// The member of an item that identifies it.
     pub key: &'static str,
+    /// The server capability that declares the list.
     pub capability: &'static str,
+    /// One item, for people.
     pub noun: &'static str,
 }
 
@@ -27,15 +29,32 @@ impl ListKind {
     pub const ALL: [Self; 4] = [Self::Tools, Self::Resources, Self::Templates, Self::Prompts];
 
     pub fn words(self) -> ListWords {
-        let (method, member, key, capability, noun) = match self {
-            Self::Tools => ("tools/list", "tools", "name", "tools", "tool"),
-            Self::Resources => ("resources/list", "resources", "uri", "resources", "resource"),
-            Self::Templates => {
-                ("resources/templates/list", "resourceTemplates", "uriTemplate", "resources", "template")
+        match self {
+            Self::Tools => {
+                ListWords { method: "tools/list", member: "tools", key: "name", capability: "tools", noun: "tool" }
             }
-            Self::Prompts => ("prompts/list", "prompts", "name", "prompts", "prompt"),
-        };
-        ListWords { method, member, key, capability, noun }
+            Self::Resources => ListWords {
+                method: "resources/list",
+                member: "resources",
+                key: "uri",
+                capability: "resources",
+                noun: "resource",
+            },
+            Self::Templates => ListWords {
+                method: "resources/templates/list",
+                member: "resourceTemplates",
+                key: "uriTemplate",
+                capability: "resources",
+                noun: "template",
+            },
+            Self::Prompts => ListWords {
+                method: "prompts/list",
+                member: "prompts",
+                key: "name",
+                capability: "prompts",
+                noun: "prompt",
+            },
+        }
     }
 
     /// What the command line calls it.
@@ -43,6 +62,7 @@ impl ListKind {
         if self == Self::Templates { "templates" } else { self.words().member }
     }
 
+    /// The list that the command line calls by this name.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|kind| kind.name() == name)
     }
@@ -57,6 +77,7 @@ impl ListKind {
         capability == Some(self.words().capability)
     }
 
+    /// An item's name, URI or URI template.
     pub fn key_of(self, item: Json<'_>) -> Option<Cow<'_, str>> {
         item.get_str(self.words().key)
     }
@@ -67,7 +88,7 @@ impl ListKind {
 pub struct Listing {
     pub kind: ListKind,
     pub items: Vec<JsonBuf>,
-    /// Tools that may not be used on this transport, each with the reason.
+    /// The name of each tool that may not be used on this transport, and the reason.
     pub rejected: Vec<(String, String)>,
     /// The cursor that came twice, if the list did not end.
     pub looped_on: Option<String>,
@@ -94,28 +115,55 @@ impl Listing {
 
 /// The object that `list --json` prints and `diff` reads.
 pub fn to_json<'a>(listings: impl IntoIterator<Item = &'a Listing>) -> Object {
-    listings.into_iter().fold(Object::new(), |object, listing| {
-        object.text(listing.kind.words().member, array(listing.items.iter().map(|item| item.view().one_line())))
-    })
+    let mut object = Object::new();
+    for listing in listings {
+        let items = listing.items.iter().map(|item| item.view().one_line());
+        object = object.text(listing.kind.words().member, array(items));
+    }
+    object
 }
 
 /// A prompt's arguments as a schema, so that they are typed, checked and shown as a tool's are.
 pub fn prompt_schema(prompt: Json<'_>) -> JsonBuf {
-    let named = || prompt.items("arguments").filter_map(|argument| Some((argument.get_str("name")?, argument)));
-    let properties = named().map(|(name, argument)| (name, argument.get_str("description"), argument.flag("required")));
+    let mut properties = Vec::new();
+    for argument in prompt.items("arguments") {
+        let Some(name) = argument.get_str("name") else { continue };
+        let description = argument.get_str("description");
+        properties.push(StringProperty { name, description, is_required: argument.flag("required") });
+    }
     strings_schema(properties)
 }
 
-/// The schema of an object of strings, from each one's name, description and whether it is required.
-pub fn strings_schema<'a>(fields: impl Iterator<Item = (Cow<'a, str>, Option<Cow<'a, str>>, bool)>) -> JsonBuf {
+/// One property of an object whose values are all strings.
+pub struct StringProperty<'a> {
+    pub name: Cow<'a, str>,
+    pub description: Option<Cow<'a, str>>,
+    pub is_required: bool,
+}
+
+impl<'a> From<(Cow<'a, str>, Option<Cow<'a, str>>, bool)> for StringProperty<'a> {
+    fn from((name, description, is_required): (Cow<'a, str>, Option<Cow<'a, str>>, bool)) -> Self {
+        Self { name, description, is_required }
+    }
+}
+
+impl<'a> StringProperty<'a> {
+    pub fn optional(name: &'a str) -> Self {
+        Self { name: name.into(), description: None, is_required: false }
+    }
+}
+
+/// The schema of an object of strings.
+pub fn strings_schema<'a>(strings: impl IntoIterator<Item = impl Into<StringProperty<'a>>>) -> JsonBuf {
     let mut properties = serde_json::Map::new();
     let mut required = Vec::new();
-    for (name, description, is_required) in fields {
+    for StringProperty { name, description, is_required } in strings.into_iter().map(Into::into) {
         let mut schema = serde_json::json!({"type": "string"});
         if let Some(description) = description {
             schema["description"] = description.into();
         }
-        if properties.insert(name.to_string(), schema).is_none() && is_required {
+        let is_new = properties.insert(name.to_string(), schema).is_none();
+        if is_new && is_required {
             required.push(name);
         }
     }

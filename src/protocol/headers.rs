@@ -7,9 +7,9 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 
 use crate::{
     protocol::wire::{Message, header_text},
-    schema::subschemas,
+    schema::{has_too_long_pointers, subschemas},
     support::{
-        json::{Json, Kind},
+        json::Json,
         text::{preview, quoted},
     },
 };
@@ -21,28 +21,47 @@ pub const NAME: HeaderName = HeaderName::from_static("mcp-name");
 pub const LAST_EVENT_ID: HeaderName = HeaderName::from_static("last-event-id");
 
 const ANNOTATION: &str = "x-mcp-header";
+const BASE64_PREFIX: &str = "=?base64?";
+const BASE64_SUFFIX: &str = "?=";
 
 /// A value as it travels in a header: as it is where that is safe, and in Base64 otherwise.
 pub fn encode(value: &str) -> HeaderValue {
-    let is_plain = value.bytes().all(|byte| matches!(byte, b' '..=b'~'))
-        && value.trim_ascii() == value
-        && !(value.starts_with("=?base64?") && value.ends_with("?="));
-    let text = if is_plain { value.to_owned() } else { format!("=?base64?{}?=", BASE64_STANDARD.encode(value)) };
+    let is_printable = value.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+    let is_padded = value.trim_ascii() != value;
+    let looks_encoded = value.starts_with(BASE64_PREFIX) && value.ends_with(BASE64_SUFFIX);
+    let text = if is_printable && !is_padded && !looks_encoded {
+        value.to_owned()
+    } else {
+        format!("{BASE64_PREFIX}{}{BASE64_SUFFIX}", BASE64_STANDARD.encode(value))
+    };
     HeaderValue::try_from(text).expect("both forms are printable ASCII")
 }
 
 /// The bytes that a header's value stands for.
 pub fn decode(value: &str) -> Vec<u8> {
-    let encoded = value.strip_prefix("=?base64?").and_then(|rest| rest.strip_suffix("?="));
-    encoded.and_then(|encoded| BASE64_STANDARD.decode(encoded).ok()).unwrap_or_else(|| value.into())
+    if let Some(rest) = value.strip_prefix(BASE64_PREFIX)
+        && let Some(encoded) = rest.strip_suffix(BASE64_SUFFIX)
+        && let Ok(bytes) = BASE64_STANDARD.decode(encoded)
+    {
+        return bytes;
+    }
+    value.into()
 }
 
 /// The headers by which gateways route a stateless request.
 pub fn routing(message: &Message) -> Vec<(HeaderName, HeaderValue)> {
-    let version = message.meta(super::meta::VERSION).map(Json::plain);
-    let method = Some(message.method()).filter(|method| !method.is_empty());
-    let values = [(VERSION, version), (METHOD, method), (NAME, message.subject())];
-    values.into_iter().filter_map(|(name, value)| Some((name, encode(&value?)))).collect()
+    let mut headers = Vec::new();
+    if let Some(version) = message.meta(super::meta::VERSION) {
+        headers.push((VERSION, encode(&version.plain())));
+    }
+    let method = message.method();
+    if !method.is_empty() {
+        headers.push((METHOD, encode(&method)));
+    }
+    if let Some(subject) = message.subject() {
+        headers.push((NAME, encode(&subject)));
+    }
+    headers
 }
 
 /// A header that does not say what the body says.
@@ -60,89 +79,127 @@ impl fmt::Display for Mismatch {
     }
 }
 
-/// The first of the wanted headers that a request lacks, or has with another value.
-pub fn mismatch(wanted: impl IntoIterator<Item = (HeaderName, HeaderValue)>, head: &HeaderMap) -> Option<Mismatch> {
-    wanted.into_iter().find_map(|(name, wanted)| {
+/// The first of the expected headers that a request lacks, or has with another value.
+pub fn mismatch(expected: impl IntoIterator<Item = (HeaderName, HeaderValue)>, head: &HeaderMap) -> Option<Mismatch> {
+    for (name, value) in expected {
         let Some(sent) = header_text(head, name.as_str()) else { return Some(Mismatch::Missing(name)) };
-        let wanted = String::from_utf8_lossy(wanted.as_bytes());
-        let is_same_number = sent.parse::<f64>().is_ok_and(|number| wanted.parse() == Ok(number));
-        (!is_same_number && decode(&sent) != decode(&wanted)).then_some(Mismatch::Wrong(name))
-    })
+        let value = String::from_utf8_lossy(value.as_bytes());
+        let is_same_number = sent.parse::<f64>().is_ok_and(|number| value.parse() == Ok(number));
+        if !is_same_number && decode(&sent) != decode(&value) {
+            return Some(Mismatch::Wrong(name));
+        }
+    }
+    None
 }
 
-/// A parameter that a tool wants in a header too.
+/// A parameter whose `x-mcp-header` annotation asks for it in a header too.
 #[derive(Debug)]
 pub struct Mirror {
     pub header: HeaderName,
+    /// The keys that lead to it from the arguments.
     pub path: Vec<String>,
 }
 
 /// The annotated parameters of an input schema, or why an annotation makes the tool invalid.
 pub fn mirrors(input_schema: Json<'_>) -> Result<Vec<Mirror>, String> {
     let mut found = Vec::new();
-    if input_schema.text().contains(ANNOTATION) {
-        if crate::schema::has_too_long_pointers(input_schema) {
-            return Err(format!("its schema is too large to search for {ANNOTATION}"));
-        }
-        collect(input_schema, Some(Vec::new()), &mut found)?;
+    if !input_schema.text().contains(ANNOTATION) {
+        return Ok(found);
     }
+    if has_too_long_pointers(input_schema) {
+        return Err(format!("its schema is too large to search for {ANNOTATION}"));
+    }
+    collect_mirrors(input_schema, Some(&[]), &mut found)?;
     let mut names = HashSet::new();
-    match found.iter().find(|mirror| !names.insert(&mirror.header)) {
-        Some(twin) => Err(format!("two parameters have the {ANNOTATION} that gives {}", twin.header)),
-        None => Ok(found),
+    for mirror in &found {
+        let is_new = names.insert(&mirror.header);
+        if !is_new {
+            return Err(format!("two parameters have the {ANNOTATION} that gives {}", mirror.header));
+        }
     }
+    Ok(found)
 }
 
 /// `path` is `None` once the way here has led through anything but `properties`.
-fn collect(schema: Json<'_>, path: Option<Vec<String>>, found: &mut Vec<Mirror>) -> Result<(), String> {
+fn collect_mirrors(schema: Json<'_>, path: Option<&[String]>, found: &mut Vec<Mirror>) -> Result<(), String> {
     if let Some(annotation) = schema.member(ANNOTATION) {
-        let shown = format!("{ANNOTATION} {}", preview(annotation.text(), 60));
-        let path = path.clone().filter(|path| !path.is_empty());
-        let path = path.ok_or_else(|| format!("{shown} is not on a parameter reached through `properties` alone"))?;
-        let name = annotation.as_str().filter(|name| !name.is_empty());
-        let header = name.and_then(|name| HeaderName::try_from(format!("mcp-param-{name}")).ok());
-        let header = header.ok_or_else(|| format!("{shown} is not a valid header name"))?;
-        let types =
-            schema.get("type").into_iter().flat_map(|one| one.elements().chain(one.is(Kind::String).then_some(one)));
-        let types: Vec<_> = types.map(Json::plain).filter(|name| name != "null").collect();
-        if types.is_empty() || types.iter().any(|name| !["string", "integer", "boolean"].contains(&&**name)) {
-            return Err(format!(
-                "{shown} is on {}, which is not a string, integer or boolean",
-                quoted(&path.join("."))
-            ));
-        }
-        found.push(Mirror { header, path });
+        found.push(Mirror::read(schema, annotation, path.unwrap_or_default())?);
     }
-    subschemas(schema).try_for_each(|child| {
-        let step = child.name.filter(|_| child.keyword == "properties");
-        let path = path.clone().zip(step).map(|(path, step)| [path, vec![step.into_owned()]].concat());
-        collect(child.schema, path, found)
-    })
+    for child in subschemas(schema) {
+        let mut child_path = None;
+        if child.keyword == "properties"
+            && let Some(path) = path
+            && let Some(name) = child.name
+        {
+            child_path = Some([path, &[name.into_owned()]].concat());
+        }
+        collect_mirrors(child.schema, child_path.as_deref(), found)?;
+    }
+    Ok(())
+}
+
+/// Whether a schema's `type` names only strings, integers and booleans, with or without null.
+fn has_header_type(schema: Json<'_>) -> bool {
+    let mut types: Vec<_> = match schema.get_str("type") {
+        Some(single) => vec![single],
+        None => schema.items("type").map(Json::plain).collect(),
+    };
+    types.retain(|name| name != "null");
+    !types.is_empty() && types.iter().all(|name| matches!(&**name, "string" | "integer" | "boolean"))
 }
 
 impl Mirror {
+    /// Checks the annotation of a schema. `path` is empty if the schema is not that of a parameter.
+    fn read(schema: Json<'_>, annotation: Json<'_>, path: &[String]) -> Result<Self, String> {
+        let shown = format!("{ANNOTATION} {}", preview(annotation.text(), 60));
+        if path.is_empty() {
+            return Err(format!("{shown} is not on a parameter reached through `properties` alone"));
+        }
+        let name = annotation.as_str().unwrap_or_default();
+        let header = match HeaderName::try_from(format!("mcp-param-{name}")) {
+            Ok(header) if !name.is_empty() => header,
+            _ => return Err(format!("{shown} is not a valid header name")),
+        };
+        if !has_header_type(schema) {
+            let parameter = quoted(&path.join("."));
+            return Err(format!("{shown} is on {parameter}, which is not a string, integer or boolean"));
+        }
+        Ok(Self { header, path: path.to_vec() })
+    }
+
     fn value_in<'a>(&self, arguments: Json<'a>) -> Option<Json<'a>> {
-        self.path.iter().try_fold(arguments, |value, key| value.get(key))
+        let mut value = arguments;
+        for key in &self.path {
+            value = value.get(key)?;
+        }
+        Some(value)
     }
 }
 
 /// The path of a mirrored integer that JavaScript could not hold exactly, which a header may not carry.
 pub fn unsafe_integer(schema: Json<'_>, arguments: Json<'_>) -> Option<String> {
-    const MAX_SIZE: f64 = ((1u64 << 53) - 1) as f64;
-    let is_unsafe = |mirror: &Mirror| {
-        mirror.value_in(arguments).and_then(Json::as_f64).is_some_and(|number| number.abs() > MAX_SIZE)
-    };
-    Some(mirrors(schema).ok()?.into_iter().find(is_unsafe)?.path.join("."))
+    const MAX_SAFE_INTEGER: f64 = ((1u64 << 53) - 1) as f64;
+    for mirror in mirrors(schema).ok()? {
+        let number = mirror.value_in(arguments).and_then(Json::as_f64);
+        if number.is_some_and(|number| number.abs() > MAX_SAFE_INTEGER) {
+            return Some(mirror.path.join("."));
+        }
+    }
+    None
 }
 
 /// The `Mcp-Param-*` headers of a call.
 pub fn mirrored(mirrors: &[Mirror], arguments: Json<'_>) -> Vec<(HeaderName, HeaderValue)> {
-    let header = |mirror: &Mirror| {
-        let value = mirror.value_in(arguments)?;
-        let text = value.as_i64().map_or_else(|| value.plain(), |whole| whole.to_string().into());
-        Some((mirror.header.clone(), encode(&text)))
-    };
-    mirrors.iter().filter_map(header).collect()
+    let mut headers = Vec::new();
+    for mirror in mirrors {
+        let Some(value) = mirror.value_in(arguments) else { continue };
+        let encoded = match value.as_i64() {
+            Some(whole) => encode(&whole.to_string()),
+            None => encode(&value.plain()),
+        };
+        headers.push((mirror.header.clone(), encoded));
+    }
+    headers
 }
 
 #[cfg(test)]

@@ -4,6 +4,8 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::{rpc, wire::Medium};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Revision {
     Nov2024,
@@ -20,6 +22,7 @@ pub struct Features {
     /// `initialize`, and with it sessions, the GET stream, resumption, pings and server requests.
     /// Without it, every request carries `_meta` and routing headers.
     pub handshake: bool,
+    /// JSON-RPC batches.
     pub batches: bool,
     /// Closing an HTTP response cancels its request, and no notification is sent.
     pub cancels_by_closing: bool,
@@ -30,8 +33,9 @@ pub struct Features {
     pub elicitation_modes: bool,
     /// Tasks that the client asks for. From 2026-07-28 the server decides, under an extension.
     pub requested_tasks: bool,
-    /// A server that wants OAuth must publish protected resource metadata.
+    /// A server that requires OAuth must publish protected resource metadata.
     pub resource_metadata: bool,
+    /// The error code for a resource that does not exist.
     pub resource_not_found: i64,
 }
 
@@ -45,9 +49,10 @@ const FIRST: Features = Features {
     elicitation_modes: false,
     requested_tasks: false,
     resource_metadata: false,
-    resource_not_found: super::rpc::RESOURCE_NOT_FOUND,
+    resource_not_found: rpc::RESOURCE_NOT_FOUND,
 };
 
+/// In the order of the variants of [`Revision`].
 const TABLE: [Features; 5] = [
     FIRST,
     Features { date: "2025-03-26", batches: true, declares_completions: true, ..FIRST },
@@ -69,7 +74,7 @@ const TABLE: [Features; 5] = [
         elicitation: true,
         elicitation_modes: true,
         resource_metadata: true,
-        resource_not_found: super::rpc::INVALID_PARAMS,
+        resource_not_found: rpc::INVALID_PARAMS,
         ..FIRST
     },
 ];
@@ -80,6 +85,7 @@ impl Revision {
     pub const NEWEST: Self = Self::Jul2026;
     pub const NEWEST_WITH_HANDSHAKE: Self = Self::Nov2025;
 
+    /// Reads as a question: `revision.has().batches`.
     pub fn has(self) -> Features {
         TABLE[self as usize]
     }
@@ -88,6 +94,7 @@ impl Revision {
         self.has().date
     }
 
+    /// Every revision, as a list for people.
     pub fn all_dates() -> String {
         Self::ALL.map(Self::date).join(", ")
     }
@@ -125,8 +132,8 @@ pub enum TransportKind {
 }
 
 impl TransportKind {
-    pub fn medium(self) -> crate::protocol::wire::Medium {
-        if self == Self::Stdio { crate::protocol::wire::Medium::Stdio } else { crate::protocol::wire::Medium::Http }
+    pub fn medium(self) -> Medium {
+        if self == Self::Stdio { Medium::Stdio } else { Medium::Http }
     }
 }
 

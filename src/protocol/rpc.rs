@@ -19,35 +19,45 @@ pub const MISSING_CAPABILITY: i64 = -32021;
 pub const UNSUPPORTED_VERSION: i64 = -32022;
 pub const URL_ELICITATION_REQUIRED: i64 = -32042;
 
-fn lookup(code: Option<i64>) -> (&'static str, Code) {
-    match code {
-        Some(PARSE_ERROR) => ("parse error", Code::RpcParse),
-        Some(INVALID_REQUEST) => ("invalid request", Code::RpcInvalidRequest),
-        Some(METHOD_NOT_FOUND) => ("method not found", Code::RpcMethodNotFound),
-        Some(INVALID_PARAMS) => ("invalid params", Code::RpcInvalidParams),
-        Some(INTERNAL_ERROR) => ("internal error", Code::RpcInternal),
-        Some(RESOURCE_NOT_FOUND) => ("resource not found", Code::RpcResourceNotFound),
-        Some(HEADER_MISMATCH) => ("header mismatch", Code::HeaderMismatch),
-        Some(MISSING_CAPABILITY) => ("missing client capability", Code::RpcMissingCapability),
-        Some(UNSUPPORTED_VERSION) => ("unsupported protocol version", Code::UnsupportedVersion),
-        Some(URL_ELICITATION_REQUIRED) => ("URL elicitation required", Code::RpcUrlRequired),
-        _ => ("defined by the server", Code::RpcOther),
-    }
+const MAX_QUOTED_CHARS: usize = 2000;
+
+struct KnownError {
+    number: i64,
+    name: &'static str,
+    code: Code,
+}
+
+const KNOWN_ERRORS: &[KnownError] = &[
+    KnownError { number: PARSE_ERROR, name: "parse error", code: Code::RpcParse },
+    KnownError { number: INVALID_REQUEST, name: "invalid request", code: Code::RpcInvalidRequest },
+    KnownError { number: METHOD_NOT_FOUND, name: "method not found", code: Code::RpcMethodNotFound },
+    KnownError { number: INVALID_PARAMS, name: "invalid params", code: Code::RpcInvalidParams },
+    KnownError { number: INTERNAL_ERROR, name: "internal error", code: Code::RpcInternal },
+    KnownError { number: RESOURCE_NOT_FOUND, name: "resource not found", code: Code::RpcResourceNotFound },
+    KnownError { number: HEADER_MISMATCH, name: "header mismatch", code: Code::HeaderMismatch },
+    KnownError { number: MISSING_CAPABILITY, name: "missing client capability", code: Code::RpcMissingCapability },
+    KnownError { number: UNSUPPORTED_VERSION, name: "unsupported protocol version", code: Code::UnsupportedVersion },
+    KnownError { number: URL_ELICITATION_REQUIRED, name: "URL elicitation required", code: Code::RpcUrlRequired },
+];
+
+fn lookup(number: i64) -> Option<&'static KnownError> {
+    KNOWN_ERRORS.iter().find(|known| known.number == number)
 }
 
 /// `-32601 (method not found): no such thing`.
 pub fn summary(error: RpcError<'_>) -> String {
-    let message = preview(&*error.message(), 2000);
-    match error.code() {
-        Some(code) => format!("{code} ({}): {message}", lookup(Some(code)).0),
-        None => format!("(no code): {message}"),
-    }
+    let message = preview(&*error.message(), MAX_QUOTED_CHARS);
+    let Some(number) = error.code() else { return format!("(no code): {message}") };
+    let name = lookup(number).map_or("defined by the server", |known| known.name);
+    format!("{number} ({name}): {message}")
 }
 
-/// The server's refusal of a request, as a problem.
+/// The error response to a request, as a problem.
 pub fn problem(method: &str, error: RpcError<'_>) -> Problem {
-    Problem::new(lookup(error.code()).1, format!("{method} failed with {}", summary(error)))
-        .with_evidence("data", error.data().map(|data| preview(&*data.plain(), 2000)).unwrap_or_default())
+    let code = error.code().and_then(lookup).map_or(Code::RpcOther, |known| known.code);
+    let data = error.data().map(|data| preview(&*data.plain(), MAX_QUOTED_CHARS)).unwrap_or_default();
+    Problem::new(code, format!("{method} failed with {}", summary(error)))
+        .with_evidence("data", data)
         .with_rpc(error.0.to_buf())
 }
 

@@ -9,28 +9,39 @@ use iri_string::{
 };
 use serde_json::json;
 
-use super::catalogue::strings_schema;
+use super::catalogue::{StringProperty, strings_schema};
 use crate::support::{
     json::{Json, JsonBuf, Kind},
     problem::{Code, Problem, Result},
 };
 
+/// A valid URI template with at least one variable.
 pub struct Template<'a>(&'a UriTemplateStr);
 
 impl<'a> Template<'a> {
-    /// `None` for a URI that has no variables.
+    /// `None` for a URI that has no variables, and for an invalid template.
     pub fn parse(text: &'a str) -> Option<Self> {
-        UriTemplateStr::new(text).ok().filter(|_| text.contains('{')).map(Self)
+        if !text.contains('{') {
+            return None;
+        }
+        UriTemplateStr::new(text).ok().map(Self)
     }
 
+    /// The URI for an object of values.
     pub fn expand(&self, values: Json<'_>) -> Result<String> {
         let mut context = SimpleContext::new();
         for (name, value) in values.members() {
-            let list = || Value::List(value.elements().map(|element| element.plain().into()).collect());
-            context.insert(name, if value.is(Kind::Array) { list() } else { Value::String(value.plain().into()) });
+            let value = if value.is(Kind::Array) {
+                Value::List(value.elements().map(|element| element.plain().into()).collect())
+            } else {
+                Value::String(value.plain().into())
+            };
+            context.insert(name, value);
         }
-        let expanded = self.0.expand::<UriSpec, _>(&context).map(|uri| uri.to_string());
-        expanded.map_err(|error| Problem::new(Code::BadArguments, format!("the template cannot be filled: {error}")))
+        match self.0.expand::<UriSpec, _>(&context) {
+            Ok(uri) => Ok(uri.to_string()),
+            Err(error) => Err(Problem::new(Code::BadArguments, format!("the template cannot be filled: {error}"))),
+        }
     }
 }
 
@@ -41,23 +52,31 @@ struct Variable<'a> {
 }
 
 /// iri-string lists the names, but not their operators and modifiers.
-fn variables(template: &str) -> impl Iterator<Item = Variable<'_>> {
-    template.split('{').skip(1).filter_map(|rest| rest.split('}').next()).flat_map(|expression| {
+fn variables(template: &str) -> Vec<Variable<'_>> {
+    let mut variables = Vec::new();
+    for after_brace in template.split('{').skip(1) {
+        let expression = after_brace.split('}').next().unwrap_or_default();
         let is_required = !expression.starts_with(['?', '&', ';', '#']);
-        expression.trim_start_matches(['+', '#', '.', '/', ';', '?', '&']).split(',').map(move |spec| Variable {
-            name: spec.split([':', '*']).next().unwrap_or(spec),
-            is_required,
-            is_exploded: spec.ends_with('*'),
-        })
-    })
+        let without_operator = expression.trim_start_matches(['+', '#', '.', '/', ';', '?', '&']);
+        for varspec in without_operator.split(',') {
+            let name = varspec.split([':', '*']).next().unwrap_or(varspec);
+            variables.push(Variable { name, is_required, is_exploded: varspec.ends_with('*') });
+        }
+    }
+    variables
 }
 
 /// The variables as a schema. Those of a query or fragment may be left out, and an exploded one takes a list.
 pub fn schema(template: &str) -> JsonBuf {
-    let fields = variables(template).map(|variable| (variable.name.into(), None, variable.is_required));
-    let mut schema = strings_schema(fields).view().to_value();
-    for Variable { name, .. } in variables(template).filter(|variable| variable.is_exploded) {
-        schema["properties"][name] = json!({"type": ["string", "array"], "items": {"type": "string"}});
+    let variables = variables(template);
+    let properties = variables.iter().map(|variable| StringProperty {
+        name: variable.name.into(),
+        description: None,
+        is_required: variable.is_required,
+    });
+    let mut schema = strings_schema(properties).view().to_value();
+    for variable in variables.iter().filter(|variable| variable.is_exploded) {
+        schema["properties"][variable.name] = json!({"type": ["string", "array"], "items": {"type": "string"}});
     }
     JsonBuf::of(&schema)
 }

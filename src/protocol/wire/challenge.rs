@@ -4,16 +4,24 @@ use http_auth::{ChallengeParser, ChallengeRef};
 
 /// A parameter of the `Bearer` challenge in a `WWW-Authenticate` header.
 pub fn bearer_parameter(header: &str, name: &str) -> Option<String> {
-    // HTTP allows other bytes in a quoted value, and at one the parser drops the whole challenge.
+    // HTTP allows other bytes in a quoted value, and at one http-auth drops the whole challenge.
     let text = header.replace(|c: char| !c.is_ascii(), "?");
     let bearer = bearer_in(&text)?;
-    bearer.params.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.to_unescaped())
+    let (_, value) = bearer.params.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?;
+    Some(value.to_unescaped())
 }
 
-/// The parser gives up at a challenge with a bare token, as `Negotiate` has, so it starts again after that.
+/// http-auth gives up at a challenge with a bare token, as `Negotiate` has, so parsing starts again after each comma.
 fn bearer_in(text: &str) -> Option<ChallengeRef<'_>> {
-    const MAX_STARTS: usize = 32;
-    let starts = [text].into_iter().chain(text.match_indices(',').map(|(at, _)| text[at + 1..].trim_start()));
-    let mut challenges = starts.take(MAX_STARTS).flat_map(|rest| ChallengeParser::new(rest).map_while(Result::ok));
-    challenges.find(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer"))
+    const MAX_ATTEMPTS: usize = 32;
+    let mut rest = text;
+    for _ in 0..MAX_ATTEMPTS {
+        let mut challenges = ChallengeParser::new(rest).map_while(Result::ok);
+        if let Some(bearer) = challenges.find(|challenge| challenge.scheme.eq_ignore_ascii_case("bearer")) {
+            return Some(bearer);
+        }
+        let (_, after_comma) = rest.split_once(',')?;
+        rest = after_comma.trim_start();
+    }
+    None
 }

@@ -1,4 +1,7 @@
 //! A frame: the bytes of one unit on the wire, the best reading of them, and their defects.
+//!
+//! Reading never fails. The bytes are decoded as UTF-8, with repairs, and parsed as one JSON value. If that fails, any
+//! whole messages among them are salvaged. Each repair is noted as a defect, and so is a frame that holds no message.
 
 use std::{
     borrow::Cow,
@@ -12,11 +15,13 @@ use memchr::memmem;
 
 use super::{Defect, DefectKind, Message, Role};
 use crate::support::{
-    json::{JsonBuf, JsonError, Kind, MAX_DEPTH, Nesting},
+    json::{Json, JsonBuf, JsonError, Kind, MAX_DEPTH, Nesting},
+    secret::mask_bytes,
     text::preview,
 };
 
 pub(super) const BOM: &[u8] = b"\xEF\xBB\xBF";
+const ESCAPE_LENGTH: usize = r"\u0000".len();
 
 /// What carried a frame. It decides which layouts are defects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,9 +30,11 @@ pub enum Medium {
     Http,
 }
 
+/// A stdio line, an HTTP body or an event's data. Clones share one reading.
 #[derive(Clone, Debug)]
 pub struct Frame(Arc<Reading>);
 
+/// What a [`Frame`] holds.
 #[derive(Debug)]
 pub struct Reading {
     /// Exactly what was sent, without the newline or SSE field names around it.
@@ -51,157 +58,206 @@ impl Frame {
         let mut reading = Reading { bytes: bytes.into(), messages: Vec::new(), defects: Vec::new(), is_batch: false };
         let text = reading.decode();
         match JsonBuf::parse(text.clone()) {
-            Ok(json) => reading.take(&json),
+            Ok(json) => reading.add_messages(&json),
             Err(JsonError::Syntax(error)) => reading.salvage(&text, &error),
-            Err(_) => reading
-                .note(DefectKind::TooDeep, format!("a message is nested deeper than the limit of {MAX_DEPTH} levels")),
+            Err(_) => {
+                let evidence = format!("a message is nested deeper than the limit of {MAX_DEPTH} levels");
+                reading.add_defect(DefectKind::TooDeep, evidence);
+            }
         }
         if reading.messages.is_empty() {
             reading.explain_stray(&text, medium);
         } else {
-            reading.inspect(&text, medium);
+            reading.check_text(&text, medium);
         }
         Self(Arc::new(reading))
     }
 
+    /// The first message, which is the only one unless the frame is a batch.
     pub fn message(&self) -> Option<&Message> {
         self.messages.first()
     }
 
-    /// The defect that kept a reply from being read. It is one as far as the first of its telling keys shows.
+    /// The defect that kept a response from being read. Bytes count as a response if `"result"` or `"error"` comes
+    /// before any `"method"`.
     pub fn unreadable_reply(&self) -> Option<&Defect> {
-        let place = |key: &str| memchr::memmem::find(&self.bytes, key.as_bytes()).unwrap_or(usize::MAX);
-        self.unreadable().filter(|_| place("\"result\"").min(place("\"error\"")) < place("\"method\""))
+        let defect = self.unreadable()?;
+        let offset_of = |key: &str| memmem::find(&self.bytes, key.as_bytes()).unwrap_or(usize::MAX);
+        let is_response = offset_of("\"result\"").min(offset_of("\"error\"")) < offset_of("\"method\"");
+        is_response.then_some(defect)
     }
 
     /// The defect that kept what looks like a message from being read.
     pub fn unreadable(&self) -> Option<&Defect> {
-        self.defects.iter().find(|defect| matches!(defect.kind, DefectKind::Malformed | DefectKind::TooDeep))
+        self.defects.iter().find(|defect| prevents_reading(defect))
     }
 }
 
+fn prevents_reading(defect: &Defect) -> bool {
+    matches!(defect.kind, DefectKind::Malformed | DefectKind::TooDeep)
+}
+
 impl Reading {
-    fn note(&mut self, kind: DefectKind, evidence: impl Into<String>) {
+    fn add_defect(&mut self, kind: DefectKind, evidence: impl Into<String>) {
         self.defects.push(Defect::new(kind, evidence));
     }
 
+    /// The bytes as text: without a byte order mark, and with U+FFFD for what is not UTF-8.
     fn decode(&mut self) -> ByteString {
         let mut bytes = self.bytes.clone();
         if bytes.starts_with(BOM) {
             bytes = bytes.slice(BOM.len()..);
-            self.note(DefectKind::ByteOrderMark, "a message starts with a byte order mark (EF BB BF)");
+            self.add_defect(DefectKind::ByteOrderMark, "a message starts with a byte order mark (EF BB BF)");
         }
-        ByteString::try_from(bytes.clone()).unwrap_or_else(|error| {
-            let offset = error.valid_up_to();
-            let near = excerpt(&bytes, offset);
-            let evidence =
-                format!("a message is not UTF-8: byte 0x{:02X} at offset {offset}, in {near}", bytes[offset]);
-            self.note(DefectKind::InvalidUtf8, evidence);
-            String::from_utf8_lossy(&bytes).into_owned().into()
-        })
+        let offset = match ByteString::try_from(bytes.clone()) {
+            Ok(text) => return text,
+            Err(error) => error.valid_up_to(),
+        };
+        let near = excerpt(&bytes, offset);
+        let evidence = format!("a message is not UTF-8: byte 0x{:02X} at offset {offset}, in {near}", bytes[offset]);
+        self.add_defect(DefectKind::InvalidUtf8, evidence);
+        String::from_utf8_lossy(&bytes).into_owned().into()
     }
 
-    fn take(&mut self, json: &JsonBuf) {
+    /// Adds the message that a value is, or the messages of a batch.
+    fn add_messages(&mut self, json: &JsonBuf) {
         let json = json.view();
         self.is_batch = json.is(Kind::Array);
-        for value in json.elements().chain((!self.is_batch).then_some(json)) {
-            self.messages.extend(Message::read(value, &mut self.defects));
+        if self.is_batch {
+            for element in json.elements() {
+                self.add_message(element);
+            }
+        } else {
+            self.add_message(json);
+        }
+    }
+
+    fn add_message(&mut self, json: Json<'_>) {
+        if let Some(message) = Message::read(json, &mut self.defects) {
+            self.messages.push(message);
         }
     }
 
     /// Finds messages that share their line with one another, or with a print that had no newline.
     fn salvage(&mut self, text: &ByteString, error: &serde_json::Error) {
-        let Some(marker) = memmem::find(text.as_bytes(), br#""jsonrpc""#) else { return };
-        let starts_clean = text.trim_start().starts_with('{');
-        let Some(start) = (if starts_clean { text.find('{') } else { text.find("{\"") }) else { return };
-        let mut rest = &text[start.min(marker)..];
-        while let Some(end) = Nesting::default().closes_at(rest.as_bytes()) {
-            let Ok(json) = JsonBuf::parse(text.slice_ref(&rest[..end])) else { break };
-            self.take(&json);
-            rest = rest[end..].trim_start();
-        }
-        if !starts_clean {
+        let Some(jsonrpc_key) = memmem::find(text.as_bytes(), br#""jsonrpc""#) else { return };
+        if text.trim_start().starts_with('{') {
+            self.salvage_from_start(text, error);
+        } else if let Some(first_object) = text.find("{\"") {
+            self.add_adjacent_values(text, &text[first_object.min(jsonrpc_key)..]);
             // A log line that quotes a request is not that request.
             self.messages.retain(|message| message.role == Role::Response);
             self.defects.retain(|defect| defect.kind != DefectKind::Envelope);
-        }
-        let junk = if starts_clean { rest } else { &text[..start] };
-        if self.messages.is_empty() && starts_clean {
-            let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-            let near = excerpt(text.as_bytes(), line_start + error.column());
-            self.note(DefectKind::Malformed, format!("a message is not valid JSON ({error}), in {near}"));
-        } else if !self.messages.is_empty() && junk.is_empty() {
-            self.note(
-                DefectKind::JoinedMessages,
-                format!("{} messages came with nothing between them", self.messages.len()),
-            );
-        } else if !self.messages.is_empty() {
-            self.note(
-                DefectKind::StrayOutput,
-                format!("stdout has other text on a message's line: {}", preview(junk, 120)),
-            );
+            if !self.messages.is_empty() {
+                self.note_text_beside_message(&text[..first_object]);
+            }
         }
     }
 
+    /// For text that starts as a message does, and is not one JSON value.
+    fn salvage_from_start(&mut self, text: &ByteString, error: &serde_json::Error) {
+        let rest = self.add_adjacent_values(text, text.trim_start());
+        if self.messages.is_empty() {
+            let earlier_lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+            let line_start: usize = earlier_lines.map(str::len).sum();
+            let near = excerpt(text.as_bytes(), line_start + error.column());
+            self.add_defect(DefectKind::Malformed, format!("a message is not valid JSON ({error}), in {near}"));
+        } else if rest.is_empty() {
+            let evidence = format!("{} messages came with nothing between them", self.messages.len());
+            self.add_defect(DefectKind::JoinedMessages, evidence);
+        } else {
+            self.note_text_beside_message(rest);
+        }
+    }
+
+    /// Adds the messages at the start of `rest`, which is a part of `text`, and returns what follows them.
+    fn add_adjacent_values<'a>(&mut self, text: &ByteString, mut rest: &'a str) -> &'a str {
+        while let Some(end) = Nesting::default().closes_at(rest.as_bytes()) {
+            let Ok(json) = JsonBuf::parse(text.slice_ref(&rest[..end])) else { break };
+            self.add_messages(&json);
+            rest = rest[end..].trim_start();
+        }
+        rest
+    }
+
+    fn note_text_beside_message(&mut self, stray: &str) {
+        let evidence = format!("stdout has other text on a message's line: {}", preview(stray, 120));
+        self.add_defect(DefectKind::StrayOutput, evidence);
+    }
+
+    /// Says what a frame without a message is instead. Its encoding no longer matters.
     fn explain_stray(&mut self, text: &str, medium: Medium) {
-        self.defects.retain(|defect| matches!(defect.kind, DefectKind::Malformed | DefectKind::TooDeep));
+        self.defects.retain(prevents_reading);
         if !self.defects.is_empty() || text.trim().is_empty() {
             return;
         }
         let line = preview(text, 120);
         let lower = line.to_ascii_lowercase();
         if medium == Medium::Http {
-            self.note(DefectKind::StrayEvent, format!("an event or body is not a JSON-RPC message: {line}"));
+            self.add_defect(DefectKind::StrayEvent, format!("an event or body is not a JSON-RPC message: {line}"));
         } else if lower.starts_with("content-length:") || lower.starts_with("content-type:") {
-            self.note(DefectKind::ContentLength, format!("stdout has a header line: {line}"));
+            self.add_defect(DefectKind::ContentLength, format!("stdout has a header line: {line}"));
         } else {
+            // dotenv 17 prints a banner on stdout by default.
             let is_dotenv = lower.contains("dotenv") || lower.contains("injected env");
-            let cure = if is_dotenv { " (that is dotenv; DOTENV_CONFIG_QUIET=true silences it)" } else { "" };
-            self.note(DefectKind::StrayOutput, format!("stdout has a line that is not a message: {line}{cure}"));
+            let hint = if is_dotenv { " (that is dotenv; DOTENV_CONFIG_QUIET=true silences it)" } else { "" };
+            self.add_defect(DefectKind::StrayOutput, format!("stdout has a line that is not a message: {line}{hint}"));
         }
     }
 
-    fn inspect(&mut self, text: &str, medium: Medium) {
+    /// Notes what our parser accepts in a message's text, and others do not.
+    fn check_text(&mut self, text: &str, medium: Medium) {
         if medium == Medium::Stdio && memchr::memchr(b'\n', text.as_bytes()).is_some() {
             let evidence = format!("a message on stdout spans {} lines: {}", text.lines().count(), preview(text, 80));
-            self.note(DefectKind::SplitMessage, evidence);
+            self.add_defect(DefectKind::SplitMessage, evidence);
         }
         if let Some(offset) = lone_surrogate(text) {
             let near = excerpt(text.as_bytes(), offset);
-            self.note(DefectKind::LoneSurrogate, format!("a string holds half a surrogate pair, in {near}"));
+            self.add_defect(DefectKind::LoneSurrogate, format!("a string holds half a surrogate pair, in {near}"));
         }
     }
 }
 
 /// The bytes around an offset. Secrets are masked in a wider window first, so that none is cut in half.
 fn excerpt(bytes: &[u8], offset: usize) -> String {
+    const MASKED_MARGIN: usize = 8192;
     let offset = offset.min(bytes.len());
-    let window = &bytes[offset.saturating_sub(8192)..bytes.len().min(offset + 8192)];
-    if let Cow::Owned(masked) = crate::support::secret::mask_bytes(window) {
+    let window = &bytes[offset.saturating_sub(MASKED_MARGIN)..bytes.len().min(offset + MASKED_MARGIN)];
+    if let Cow::Owned(masked) = mask_bytes(window) {
         return preview(masked, 60);
     }
-    format!("…{}…", preview(&bytes[offset.saturating_sub(30)..bytes.len().min(offset + 20)], 50))
+    let near = &bytes[offset.saturating_sub(30)..bytes.len().min(offset + 20)];
+    format!("…{}…", preview(near, 50))
 }
 
 /// The offset of a `\uD800` to `\uDFFF` escape that lacks its other half.
 fn lone_surrogate(json: &str) -> Option<usize> {
-    let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut paired = None;
     static ESCAPE: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new(b"\\u"));
-    ESCAPE.find_iter(json.as_bytes()).find(|&at| {
-        if !matches!(json.as_bytes().get(at + 2), Some(b'd' | b'D')) {
-            return false;
+    let mut paired_low_half = None;
+    for at in ESCAPE.find_iter(json.as_bytes()) {
+        let may_be_surrogate = matches!(json.as_bytes().get(at + 2), Some(b'd' | b'D'));
+        if !may_be_surrogate || paired_low_half == Some(at) || is_escaped(json, at) {
+            continue;
         }
-        let is_escape = json[..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 0;
-        match unit(at).filter(|_| is_escape) {
-            Some(0xD800..=0xDBFF) if matches!(unit(at + 6), Some(0xDC00..=0xDFFF)) => {
-                paired = Some(at + 6);
-                false
-            }
-            Some(0xD800..=0xDFFF) => paired != Some(at),
-            _ => false,
+        let next = at + ESCAPE_LENGTH;
+        match (code_unit(json, at), code_unit(json, next)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => paired_low_half = Some(next),
+            (Some(0xD800..=0xDFFF), _) => return Some(at),
+            _ => {}
         }
-    })
+    }
+    None
+}
+
+/// Whether an odd number of backslashes comes before this offset.
+fn is_escaped(json: &str, at: usize) -> bool {
+    json[..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1
+}
+
+/// The value of the `\uXXXX` escape at this offset.
+fn code_unit(json: &str, at: usize) -> Option<u16> {
+    let digits = json.get(at..at + ESCAPE_LENGTH)?.strip_prefix("\\u")?;
+    u16::from_str_radix(digits, 16).ok()
 }
 
 #[cfg(test)]
@@ -238,7 +294,10 @@ mod tests {
         #![proptest_config(crate::support::json::tests::seeded())]
 
         #[test]
-        fn a_damaged_frame_keeps_its_bytes_and_is_read_or_explained(at in 0..REPLY.len(), junk in prop::collection::vec(any::<u8>(), 0..6)) {
+        fn a_damaged_frame_keeps_its_bytes_and_is_read_or_explained(
+            at in 0..REPLY.len(),
+            junk in prop::collection::vec(any::<u8>(), 0..6),
+        ) {
             let mut bytes = REPLY.as_bytes().to_vec();
             bytes.splice(at..=at, junk);
             let frame = Frame::read(bytes.clone(), Medium::Stdio);

@@ -26,6 +26,7 @@ pub struct ResponseHead {
     pub headers: HeaderMap,
 }
 
+/// A header's first value, with U+FFFD for what is not UTF-8.
 pub fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<Cow<'a, str>> {
     headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()))
 }
@@ -33,7 +34,8 @@ pub fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<Cow<'a, str
 impl RequestHead {
     /// The names of the headers that carry credentials.
     pub fn credentials(&self) -> impl Iterator<Item = &str> {
-        self.headers.keys().map(|name| name.as_str()).filter(|name| spot::is_secret_name(name) && *name != "cookie")
+        let names = self.headers.keys().map(|name| name.as_str());
+        names.filter(|name| spot::is_secret_name(name) && *name != "cookie")
     }
 
     pub fn header(&self, name: &str) -> Option<Cow<'_, str>> {
@@ -44,14 +46,18 @@ impl RequestHead {
 impl ResponseHead {
     /// The credentials that it hands out: in cookies, and in the URL of a redirect.
     pub fn secrets(&self, requested: &Url) -> Vec<String> {
-        let location = self.header("location").and_then(|to| requested.join(&to).ok());
-        let in_location =
-            |to: &Url| [spot::in_url(to), spot::in_body(to.query().unwrap_or_default().as_bytes())].concat();
-        let cookies = self.headers.get_all(SET_COOKIE).iter().map(|cookie| String::from_utf8_lossy(cookie.as_bytes()));
-        cookies
-            .flat_map(|cookie| spot::in_pair("set-cookie", &cookie))
-            .chain(location.iter().flat_map(in_location))
-            .collect()
+        let mut secrets = Vec::new();
+        for cookie in self.headers.get_all(SET_COOKIE) {
+            secrets.extend(spot::in_pair("set-cookie", &String::from_utf8_lossy(cookie.as_bytes())));
+        }
+        if let Some(location) = self.header("location")
+            && let Ok(target) = requested.join(&location)
+        {
+            secrets.extend(spot::in_url(&target));
+            // The query of an OAuth redirect is a form, in which `code` is a secret too.
+            secrets.extend(spot::in_body(target.query().unwrap_or_default().as_bytes()));
+        }
+        secrets
     }
 
     pub fn header(&self, name: &str) -> Option<Cow<'_, str>> {

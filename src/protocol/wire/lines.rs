@@ -16,7 +16,9 @@ pub struct TooLong;
 
 pub struct LineSplitter {
     buffer: BytesMut,
+    /// How many bytes at the start of the buffer are known to hold no line end.
     searched: usize,
+    /// Whether the last line ended in a CR, whose LF may be yet to come.
     after_cr: bool,
     ends: LineEnds,
     limit: usize,
@@ -29,8 +31,10 @@ impl LineSplitter {
 
     /// Where the next bytes go. It has room for them.
     pub fn buffer(&mut self) -> &mut BytesMut {
-        if self.buffer.capacity() - self.buffer.len() < 1024 {
-            self.buffer.reserve(32 * 1024);
+        const MIN_ROOM: usize = 1024;
+        const GROWTH: usize = 32 * 1024;
+        if self.buffer.capacity() - self.buffer.len() < MIN_ROOM {
+            self.buffer.reserve(GROWTH);
         }
         &mut self.buffer
     }
@@ -38,8 +42,11 @@ impl LineSplitter {
     /// The next whole line, without its terminator.
     pub fn next_line(&mut self) -> Result<Option<Bytes>, TooLong> {
         // A CR ends its line at once, so the LF of a CRLF may come in a later chunk.
-        if !self.buffer.is_empty() && std::mem::take(&mut self.after_cr) && self.buffer[0] == b'\n' {
-            self.buffer.advance(1);
+        if self.after_cr && !self.buffer.is_empty() {
+            self.after_cr = false;
+            if self.buffer[0] == b'\n' {
+                self.buffer.advance(1);
+            }
         }
         let unsearched = &self.buffer[self.searched..];
         let found = match self.ends {
@@ -50,11 +57,14 @@ impl LineSplitter {
         if self.searched > self.limit {
             return Err(TooLong);
         }
-        Ok(found.map(|_| {
-            let line = self.buffer.split_to(std::mem::take(&mut self.searched)).freeze();
-            self.after_cr = self.buffer.get_u8() == b'\r';
-            line
-        }))
+        if found.is_none() {
+            return Ok(None);
+        }
+        let line = self.buffer.split_to(self.searched).freeze();
+        let terminator = self.buffer.get_u8();
+        self.after_cr = terminator == b'\r';
+        self.searched = 0;
+        Ok(Some(line))
     }
 
     /// The bytes of the line that has not ended yet.

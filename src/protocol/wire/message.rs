@@ -30,55 +30,105 @@ pub struct Message {
     error: Option<Place>,
 }
 
+/// The members that JSON-RPC defines, as they were sent. A null one is present.
+#[derive(Default)]
+struct Envelope<'a> {
+    version: Option<Json<'a>>,
+    id: Option<Json<'a>>,
+    method: Option<Json<'a>>,
+    params: Option<Json<'a>>,
+    result: Option<Json<'a>>,
+    error: Option<Json<'a>>,
+}
+
+impl<'a> Envelope<'a> {
+    /// Of duplicate keys the last wins.
+    fn of(json: Json<'a>) -> Self {
+        let mut envelope = Self::default();
+        for (key, value) in json.members() {
+            match &*key {
+                "jsonrpc" => envelope.version = Some(value),
+                "id" => envelope.id = Some(value),
+                "method" => envelope.method = Some(value),
+                "params" => envelope.params = Some(value),
+                "result" => envelope.result = Some(value),
+                "error" => envelope.error = Some(value),
+                _ => {}
+            }
+        }
+        envelope
+    }
+
+    /// Whether it has a result or an error. Log lines have an `error` too, so without `jsonrpc` only an object counts.
+    fn has_outcome(&self) -> bool {
+        self.result.is_some() || self.error.is_some_and(|error| self.version.is_some() || error.is(Kind::Object))
+    }
+
+    /// `None` for JSON that is no message. Without `jsonrpc`, only an unmistakable one counts.
+    fn role(&self) -> Option<Role> {
+        if self.id.is_some() && self.has_outcome() {
+            return Some(Role::Response);
+        }
+        let has_version = self.version.is_some();
+        let Some(method) = self.method.and_then(Json::as_str) else {
+            let is_response = has_version && (self.has_outcome() || self.id.is_some());
+            return is_response.then_some(Role::Response);
+        };
+        if !has_version {
+            let is_notification = self.id.is_none() && method.starts_with("notifications/");
+            return is_notification.then_some(Role::Notification);
+        }
+        if self.id.is_some_and(|id| !id.is(Kind::Null)) { Some(Role::Request) } else { Some(Role::Notification) }
+    }
+
+    /// Each way in which it breaks JSON-RPC, as a clause.
+    fn violations(&self, role: Role) -> Vec<&'static str> {
+        let mut violations = Vec::new();
+        if self.version.is_none_or(|version| version.text() != r#""2.0""#) {
+            violations.push(r#"lacks "jsonrpc":"2.0""#);
+        }
+        if role != Role::Response && self.id.is_some_and(|id| !id.is(Kind::String) && !id.is_integer()) {
+            violations.push("has an id that is null or not a string or integer");
+        }
+        if self.params.is_some_and(|params| !params.is(Kind::Object)) {
+            violations.push("has params that are null or not an object");
+        }
+        if self.result.is_some() && self.error.is_some() {
+            violations.push("has both result and error (even a null one counts)");
+        }
+        if role == Role::Response && !self.has_outcome() {
+            violations.push("has neither result nor error");
+        }
+        if self.result.is_none() && self.error.is_some_and(|error| !RpcError(error).is_well_formed()) {
+            violations.push("has an error without an integer code and a message");
+        }
+        violations
+    }
+}
+
+fn place_unless_null(member: Option<Json<'_>>) -> Option<Place> {
+    member.filter(|value| !value.is(Kind::Null)).map(Json::place)
+}
+
 impl Message {
     /// Reads a value as a message and notes what is wrong with its envelope. Other JSON, such as
     /// a structured log line, is `None`.
     pub fn read(json: Json<'_>, defects: &mut Vec<Defect>) -> Option<Self> {
-        let [mut version, mut id, mut method, mut params, mut result, mut error] = [None; 6];
-        for (key, value) in json.members() {
-            match &*key {
-                "jsonrpc" => version = Some(value),
-                "id" => id = Some(value),
-                "method" => method = Some(value),
-                "params" => params = Some(value),
-                "result" => result = Some(value),
-                "error" => error = Some(value),
-                _ => {}
-            }
+        let envelope = Envelope::of(json);
+        let role = envelope.role()?;
+        for violation in envelope.violations(role) {
+            let evidence = format!("a message {violation}: {}", preview(json.text(), 120));
+            defects.push(Defect::new(DefectKind::Envelope, evidence));
         }
-        let answers = result.is_some() || error.is_some_and(|error| version.is_some() || error.is(Kind::Object));
-        let role = match (method.and_then(Json::as_str), id) {
-            (_, Some(_)) if answers => Role::Response,
-            (None, _) if version.is_some() && (answers || id.is_some()) => Role::Response,
-            (Some(_), Some(id)) if version.is_some() && !id.is(Kind::Null) => Role::Request,
-            (Some(_), _) if version.is_some() => Role::Notification,
-            (Some(method), None) if method.starts_with("notifications/") => Role::Notification,
-            _ => return None,
-        };
-        let is_id = |id: Json| id.is(Kind::String) || id.is_integer();
-        let is_error = |error: Json| {
-            error.get("code").is_some_and(Json::is_integer) && error.get("message").is_some_and(|m| m.is(Kind::String))
-        };
-        let faults = [
-            (version.is_none_or(|version| version.text() != r#""2.0""#), r#"lacks "jsonrpc":"2.0""#),
-            (
-                role != Role::Response && id.is_some_and(|id| !is_id(id)),
-                "has an id that is null or not a string or integer",
-            ),
-            (params.is_some_and(|params| !params.is(Kind::Object)), "has params that are null or not an object"),
-            (result.is_some() && error.is_some(), "has both result and error (even a null one counts)"),
-            (role == Role::Response && !answers, "has neither result nor error"),
-            (
-                result.is_none() && error.is_some_and(|e| !is_error(e)),
-                "has an error without an integer code and a message",
-            ),
-        ];
-        defects.extend(faults.iter().filter(|(found, _)| *found).map(|(_, fault)| {
-            Defect::new(DefectKind::Envelope, format!("a message {fault}: {}", preview(json.text(), 120)))
-        }));
-        let [id, method, params, error] =
-            [id, method, params, error].map(|part| part.filter(|part| !part.is(Kind::Null)).map(Json::place));
-        Some(Self { json: json.to_buf(), role, id, method, params, result: result.map(Json::place), error })
+        Some(Self {
+            json: json.to_buf(),
+            role,
+            id: place_unless_null(envelope.id),
+            method: place_unless_null(envelope.method),
+            params: place_unless_null(envelope.params),
+            result: envelope.result.map(Json::place),
+            error: place_unless_null(envelope.error),
+        })
     }
 
     /// The start of every message that we write.
@@ -95,7 +145,7 @@ impl Message {
         }
     }
 
-    /// The text of the notice that a request is no longer wanted.
+    /// The text of the notification that a request is no longer wanted.
     pub fn cancellation(id: Json<'_>, reason: &str) -> String {
         let params = Object::new().json("requestId", id).value("reason", reason);
         Self::envelope().value("method", "notifications/cancelled").object("params", &params).to_text()
@@ -103,7 +153,7 @@ impl Message {
 
     /// The id of the request that this message cancels.
     pub fn cancelled_id(&self) -> Option<Json<'_>> {
-        (self.method() == "notifications/cancelled").then(|| self.param("requestId"))?
+        if self.method() == "notifications/cancelled" { self.param("requestId") } else { None }
     }
 
     pub fn id(&self) -> Option<Json<'_>> {
@@ -115,50 +165,56 @@ impl Message {
         self.id().map(Self::loose)
     }
 
+    /// Any id or progress token in the form of [`Self::loose_id`].
     pub fn loose(id: Json<'_>) -> String {
-        id.as_i64().map_or_else(|| id.plain().into_owned(), |whole| whole.to_string())
+        match id.as_i64() {
+            Some(whole) => whole.to_string(),
+            None => id.plain().into_owned(),
+        }
     }
 
     /// The text of a server's message as it would be for another request, given that one's progress
     /// token and id. Progress that nobody has asked for is `None`.
     pub fn readdressed(&self, token: Option<Json<'_>>, id: Option<Json<'_>>) -> Option<String> {
         let mut message = Object::from(self.json.view());
-        let key = if self.role == Role::Response { "result" } else { "params" };
+        let (body_key, body) = match self.role {
+            Role::Response => ("result", self.result),
+            Role::Request | Role::Notification => ("params", self.params),
+        };
         if self.role == Role::Response {
             message = message.value("id", id);
         }
-        match self.json.get(key) {
-            Some(body) if self.method() == "notifications/progress" => {
-                Some(message.object(key, &Object::from(body).json("progressToken", token?)))
-            }
-            Some(body) if let Some(meta) = body.get("_meta").filter(|meta| meta.get(SUBSCRIPTION).is_some()) => Some(
-                message.object(key, &Object::from(body).object("_meta", &Object::from(meta).value(SUBSCRIPTION, id))),
-            ),
-            _ => Some(message),
+        let Some(body) = body else { return Some(message.to_text()) };
+        let body = self.json.part(body);
+        if self.method() == "notifications/progress" {
+            message = message.object(body_key, &Object::from(body).json("progressToken", token?));
+        } else if let Some(meta) = body.get("_meta")
+            && meta.get(SUBSCRIPTION).is_some()
+        {
+            let meta = Object::from(meta).value(SUBSCRIPTION, id);
+            message = message.object(body_key, &Object::from(body).object("_meta", &meta));
         }
-        .map(|message| message.to_text())
+        Some(message.to_text())
     }
 
     /// The defect of a reply whose id is not exactly its request's.
     pub fn id_defect(&self, sent: Json<'_>) -> Option<Defect> {
-        let got = self.id();
-        let is_same =
-            got.is_some_and(|got| got.text() == sent.text() || (got.is(Kind::String) && got.as_str() == sent.as_str()));
-        let got = || got.map_or("none".to_owned(), |got| preview(got.text(), 60));
-        (!is_same).then(|| {
-            Defect::new(
-                DefectKind::IdChanged,
-                format!("the request with id {} was answered with id {}", sent.text(), got()),
-            )
-        })
+        let received = match self.id() {
+            Some(id) if id.text() == sent.text() => return None,
+            Some(id) if id.is(Kind::String) && id.as_str() == sent.as_str() => return None,
+            Some(id) => preview(id.text(), 60),
+            None => "none".to_owned(),
+        };
+        let evidence = format!("the request with id {} was answered with id {received}", sent.text());
+        Some(Defect::new(DefectKind::IdChanged, evidence))
     }
 
     /// The method, which is empty for a response.
     pub fn method(&self) -> Cow<'_, str> {
-        self.method
-            .filter(|_| self.role != Role::Response)
-            .and_then(|place| self.json.part(place).as_str())
-            .unwrap_or_default()
+        match self.method {
+            Some(place) if self.role != Role::Response => self.json.part(place).as_str().unwrap_or_default(),
+            _ => Cow::Borrowed(""),
+        }
     }
 
     pub fn params(&self) -> Option<Json<'_>> {
@@ -185,8 +241,12 @@ impl Message {
         self.param(key)?.as_str()
     }
 
+    /// `None` also for a response that has an error beside its result.
     pub fn result(&self) -> Option<Json<'_>> {
-        Some(self.json.part(self.result.filter(|_| self.error.is_none())?))
+        if self.error.is_some() {
+            return None;
+        }
+        Some(self.json.part(self.result?))
     }
 
     pub fn error(&self) -> Option<RpcError<'_>> {
@@ -204,15 +264,53 @@ impl<'a> RpcError<'a> {
         Object::new().value("code", code).value("message", message).to_text()
     }
 
+    fn is_well_formed(self) -> bool {
+        self.0.get("code").is_some_and(Json::is_integer)
+            && self.0.get("message").is_some_and(|message| message.is(Kind::String))
+    }
+
+    /// The code, also one that was sent as a string.
     pub fn code(self) -> Option<i64> {
         self.0.get("code")?.plain().parse().ok()
     }
 
+    /// The message, or the whole error if it has none.
     pub fn message(self) -> Cow<'a, str> {
         self.0.get("message").unwrap_or(self.0).plain()
     }
 
     pub fn data(self) -> Option<Json<'a>> {
         self.0.get("data")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::support::json::tests::json;
+
+    fn read(text: &str) -> Message {
+        Message::read(json(text).view(), &mut Vec::new()).unwrap()
+    }
+
+    #[test]
+    fn of_duplicate_keys_in_the_envelope_the_last_wins() {
+        let request =
+            read(r#"{"jsonrpc":"2.0","id":1,"method":"a","params":{"n":1},"id":2,"method":"b","params":{"n":2}}"#);
+        assert_eq!(request.loose_id().unwrap(), "2");
+        assert_eq!(request.method(), "b");
+        assert_eq!(request.param("n").unwrap().text(), "2");
+
+        let response = read(r#"{"jsonrpc":"2.0","id":1,"result":"first","error":{},"result":"last","error":null}"#);
+        assert_eq!(response.result().unwrap().plain(), "last");
+    }
+
+    #[test]
+    fn readdressing_keeps_the_last_of_duplicate_params() {
+        let progress = read(
+            r#"{"jsonrpc":"2.0","method":"notifications/progress","params":{"progress":1},"params":{"progress":2}}"#,
+        );
+        let readdressed = read(&progress.readdressed(Some(json("7").view()), None).unwrap());
+        assert_eq!(readdressed.params().unwrap().text(), r#"{"progress":2,"progressToken":7}"#);
     }
 }

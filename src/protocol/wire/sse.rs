@@ -13,7 +13,8 @@ use futures_util::{FutureExt, StreamExt, stream};
 use super::{LineEnds, LineSplitter, TooLong, frame::BOM};
 
 /// A data line longer than this goes around the parser, which would copy it three times.
-const LARGE_LINE: usize = 4096;
+const MAX_PARSED_LINE: usize = 4096;
+const LINE_COST: usize = size_of::<String>();
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct SseEvent {
@@ -23,6 +24,7 @@ pub struct SseEvent {
 
 pub struct SseReader {
     lines: LineSplitter,
+    /// Whether the first line, which may start with a byte order mark, has been read.
     started: bool,
     block: Block,
     limit: usize,
@@ -32,14 +34,93 @@ pub struct SseReader {
 }
 
 /// The lines since the last blank one.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Block {
+    /// What the parser will be given, each line with its newline.
     lines: Vec<String>,
-    /// Large or non-UTF-8 values, each with its position among the data lines.
-    bypassed: Vec<(usize, Bytes)>,
+    bypassed: Vec<BypassedData>,
     data_lines: usize,
     has_id: bool,
+    /// What counts against the limit. Each line adds its own cost too, or endless empty ones would never reach it.
     size: usize,
+}
+
+/// The value of a data line that is large or not UTF-8. The parser gets an empty line in its place.
+#[derive(Clone)]
+struct BypassedData {
+    /// Its position among the block's data lines.
+    position: usize,
+    value: Bytes,
+}
+
+impl Block {
+    fn add_data(&mut self, line: &Bytes, value: &[u8]) {
+        self.size += value.len();
+        if self.data_lines > 0 {
+            self.size += LINE_COST;
+        }
+        if value.len() > MAX_PARSED_LINE || str::from_utf8(value).is_err() {
+            self.bypassed.push(BypassedData { position: self.data_lines, value: line.slice_ref(value) });
+            self.push(b"data:");
+        } else {
+            self.push(line);
+        }
+        self.data_lines += 1;
+    }
+
+    fn add_other_field(&mut self, line: &[u8]) {
+        // The standard ignores an id that holds a NUL.
+        self.has_id |= field_value(line, b"id").is_some_and(|id| !id.contains(&0));
+        self.size += line.len() + LINE_COST;
+        self.push(line);
+    }
+
+    fn push(&mut self, line: &[u8]) {
+        self.lines.push(String::from_utf8_lossy(line).into_owned() + "\n");
+    }
+
+    fn last_line(&self) -> &[u8] {
+        if let Some(bypassed) = self.bypassed.last()
+            && bypassed.position + 1 == self.data_lines
+        {
+            return &bypassed.value;
+        }
+        self.lines.last().map_or(b"", |line| line.as_bytes())
+    }
+
+    /// The data that the parser gave, with the values that went around it put back.
+    fn restore_bypassed(&self, parsed: String) -> Bytes {
+        match &self.bypassed[..] {
+            [] => parsed.into(),
+            [only] if self.data_lines == 1 => only.value.clone(),
+            several => {
+                let mut values: Vec<&[u8]> = parsed.split('\n').map(str::as_bytes).collect();
+                for bypassed in several {
+                    values[bypassed.position] = &bypassed.value;
+                }
+                values.join(&b'\n').into()
+            }
+        }
+    }
+}
+
+fn parse_block(mut lines: Vec<String>) -> Option<eventsource_stream::Event> {
+    // eventsource-stream drops a block that has no data, and its id with it. An empty data line makes it report each.
+    lines.push("data:\n\n".to_owned());
+    let input = stream::iter(lines).map(Ok::<_, Infallible>);
+    let parsed = EventStream::new(input).next().now_or_never()??;
+    let mut event = parsed.ok()?;
+    // The newline that the empty line added.
+    event.data.pop();
+    Some(event)
+}
+
+fn parse_retry(value: &[u8]) -> Option<Duration> {
+    if !value.iter().all(u8::is_ascii_digit) {
+        return None;
+    }
+    let milliseconds = str::from_utf8(value).ok()?.parse().ok()?;
+    Some(Duration::from_millis(milliseconds))
 }
 
 impl SseReader {
@@ -48,6 +129,7 @@ impl SseReader {
         Self { lines, started: false, block: Block::default(), limit, last_id: String::new(), retry: None }
     }
 
+    /// Where the next bytes go.
     pub fn buffer(&mut self) -> &mut BytesMut {
         self.lines.buffer()
     }
@@ -67,83 +149,67 @@ impl SseReader {
     }
 
     fn add_line(&mut self, mut line: Bytes) -> Option<SseEvent> {
-        if !std::mem::replace(&mut self.started, true) && line.starts_with(BOM) {
+        if !self.started && line.starts_with(BOM) {
             line = line.slice(BOM.len()..);
         }
+        self.started = true;
         if line.is_empty() {
             return self.dispatch();
         }
-        let block = &mut self.block;
+        // Comments mean nothing, and the parser would misread a BOM.
+        if line.starts_with(b":") || line.starts_with(BOM) {
+            return None;
+        }
         if let Some(value) = data_value(&line) {
-            // The empty line's own cost counts too, or endless ones would pass the limit unseen.
-            block.size += value.len() + if block.data_lines == 0 { 0 } else { size_of::<String>() };
-            if value.len() > LARGE_LINE || str::from_utf8(value).is_err() {
-                block.bypassed.push((block.data_lines, line.slice_ref(value)));
-                line = Bytes::from_static(b"data:");
-            }
-            block.data_lines += 1;
+            self.block.add_data(&line, value);
         } else if let Some(value) = field_value(&line, b"retry") {
             // It counts at once, even if its event never ends.
-            let digits = str::from_utf8(value).ok().filter(|_| value.iter().all(u8::is_ascii_digit));
-            self.retry = digits.and_then(|digits| digits.parse().ok()).map(Duration::from_millis).or(self.retry);
-            return None;
-        } else if line.starts_with(b":") || line.starts_with(BOM) {
-            // Comments mean nothing, and the parser would misread a BOM.
-            return None;
+            self.retry = parse_retry(value).or(self.retry);
         } else {
-            block.has_id |= field_value(&line, b"id").is_some_and(|id| !id.contains(&0));
-            block.size += line.len() + size_of::<String>();
+            self.block.add_other_field(&line);
         }
-        block.lines.push(String::from_utf8_lossy(&line).into_owned() + "\n");
         None
     }
 
+    /// Ends the block. It is an event if it has data.
     fn dispatch(&mut self) -> Option<SseEvent> {
-        let Block { lines, bypassed, data_lines, has_id, .. } = std::mem::take(&mut self.block);
-        // The parser drops a block that has no data, with its id. A last, empty data
-        // line makes it report every block.
-        let fed = lines.into_iter().chain(["data:\n\n".to_owned()]);
-        let mut parser = EventStream::new(stream::iter(fed.map(Ok::<_, Infallible>)));
-        let mut event = parser.next().now_or_never()??.ok()?;
-        if has_id {
+        let mut block = std::mem::take(&mut self.block);
+        let event = parse_block(std::mem::take(&mut block.lines))?;
+        if block.has_id {
             self.last_id = event.id;
         }
-        event.data.pop();
-        let data = match &bypassed[..] {
-            _ if data_lines == 0 => return None,
-            [] => event.data.into(),
-            [(_, whole)] if data_lines == 1 => whole.clone(),
-            _ => {
-                let mut values: Vec<&[u8]> = event.data.split('\n').map(str::as_bytes).collect();
-                bypassed.iter().for_each(|(position, value)| values[*position] = value);
-                values.join(&b'\n').into()
-            }
-        };
-        Some(SseEvent { name: event.event, data })
+        if block.data_lines == 0 {
+            return None;
+        }
+        Some(SseEvent { name: event.event, data: block.restore_bypassed(event.data) })
     }
 
     /// Whether the unfinished event has data that ends as a JSON object does.
     pub fn is_holding(&self) -> bool {
-        let block = &self.block;
-        let last_line = match (self.lines.rest(), block.bypassed.last(), block.lines.last()) {
-            ([], Some((position, value)), _) if position + 1 == block.data_lines => &value[..],
-            ([], _, Some(line)) => line.as_bytes(),
-            (rest, ..) => rest,
-        };
+        let rest = self.lines.rest();
+        let last_line = if rest.is_empty() { self.block.last_line() } else { rest };
         last_line.trim_ascii_end().ends_with(b"}")
     }
 
     /// Takes the unfinished event, which the standard would discard, if `is_whole` accepts its data.
     pub fn settle(&mut self, is_whole: impl Fn(&Bytes) -> bool) -> Option<SseEvent> {
-        let mut ahead = Self::new(self.limit);
-        (ahead.started, ahead.last_id) = (self.started, self.last_id.clone());
-        ahead.block = Block { lines: self.block.lines.clone(), bypassed: self.block.bypassed.clone(), ..self.block };
+        // A copy reads ahead, so that nothing changes if the event turns out not to be whole.
+        let mut ahead = Self {
+            started: self.started,
+            last_id: self.last_id.clone(),
+            block: self.block.clone(),
+            ..Self::new(self.limit)
+        };
         let rest = self.lines.rest();
         if !rest.is_empty() {
             ahead.add_line(Bytes::copy_from_slice(rest));
         }
-        let event = ahead.dispatch().filter(|event| is_whole(&event.data))?;
-        (self.block, self.last_id) = (Block::default(), ahead.last_id);
+        let event = ahead.dispatch()?;
+        if !is_whole(&event.data) {
+            return None;
+        }
+        self.block = Block::default();
+        self.last_id = ahead.last_id;
         self.lines.take_rest();
         Some(event)
     }
@@ -156,7 +222,8 @@ pub fn data_value(line: &[u8]) -> Option<&[u8]> {
 
 fn field_value<'a>(line: &'a [u8], name: &[u8]) -> Option<&'a [u8]> {
     match line.strip_prefix(name)? {
-        [b':', b' ', value @ ..] | [b':', value @ ..] | value @ [] => Some(value),
+        [] => Some(&[]),
+        [b':', b' ', value @ ..] | [b':', value @ ..] => Some(value),
         _ => None,
     }
 }
