@@ -7,9 +7,10 @@ use base64::{
 
 use crate::{
     protocol::wire::{Defect, DefectKind},
-    schema::{Checker, SchemaDefectKind},
+    schema::{Checker, SchemaDefectKind, member_path},
     support::{
         json::Json,
+        secret::MASK,
         text::{preview, some_of},
     },
 };
@@ -19,33 +20,130 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
+/// The keywords by which a string can make the object or array around it invalid.
+const COMPARING_KEYWORDS: [&str; 8] =
+    ["\"anyOf\"", "\"oneOf\"", "\"not\"", "\"if\"", "\"const\"", "\"enum\"", "\"contains\"", "\"uniqueItems\""];
+
 /// The bytes of binary content. Encoders that wrap their lines are common.
 pub fn decode(base64: Json<'_>) -> Result<Vec<u8>, String> {
     let text = base64.plain();
-    BASE64
-        .decode(&*text)
-        .or_else(|_| BASE64.decode(text.split_ascii_whitespace().collect::<String>()))
-        .map_err(|error| error.to_string())
+    if let Ok(bytes) = BASE64.decode(&*text) {
+        return Ok(bytes);
+    }
+    let unwrapped: String = text.split_ascii_whitespace().collect();
+    BASE64.decode(unwrapped).map_err(|error| error.to_string())
 }
 
 /// Where a result breaks its tool's output schema, and where that schema cannot be used.
 pub fn output_defects(tool: Json<'_>, result: Json<'_>) -> Vec<Defect> {
-    let Some(schema) = tool.get("outputSchema").filter(|_| !result.flag("isError")) else { return Vec::new() };
-    let name = format!("the outputSchema of {}", preview(&*tool.get_str("name").unwrap_or_default(), 100));
-    let Some(content) = result.member("structuredContent") else {
-        return vec![Defect::new(
-            DefectKind::OutputMismatch,
-            format!("the result has no structuredContent for {name}"),
-        )];
-    };
-    let checker = Checker::new(schema, false);
-    let verdict = checker.check(content);
-    let flaws =
-        checker.flaws.iter().chain(verdict.as_ref().err()).filter(|flaw| flaw.kind != SchemaDefectKind::Pattern);
-    let mut defects: Vec<Defect> = flaws.map(|flaw| Defect::of_schema(&name, flaw)).collect();
-    if let Some(violations) = verdict.ok().filter(|violations| !violations.is_empty()) {
-        let listed = some_of(violations.iter().map(<_>::to_string), 5);
-        defects.push(Defect::new(DefectKind::OutputMismatch, format!("structuredContent breaks {name}: {listed}")));
+    if result.flag("isError") {
+        return Vec::new();
     }
-    defects
+    match OutputSchema::of(tool) {
+        Some(schema) => schema.defects(result),
+        None => Vec::new(),
+    }
+}
+
+/// How a result compares with its tool's output schema.
+pub enum OutputFit {
+    Fits,
+    Breaks(Defect),
+    /// Nothing was found, but a part of the schema or of the result could not be checked.
+    Unknown,
+}
+
+/// A tool's output schema, compiled once for all its results.
+pub struct OutputSchema {
+    name: String,
+    checker: Checker,
+    compares_values: bool,
+}
+
+impl OutputSchema {
+    pub fn of(tool: Json<'_>) -> Option<Self> {
+        let schema = tool.get("outputSchema")?;
+        Some(Self {
+            name: format!("the outputSchema of {}", preview(&*tool.get_str("name").unwrap_or_default(), 100)),
+            checker: Checker::new(schema, false),
+            compares_values: COMPARING_KEYWORDS.iter().any(|keyword| schema.text().contains(keyword)),
+        })
+    }
+
+    /// Compares a result as the server sent it. One with `isError` need not fit.
+    pub fn fit(&self, result: Json<'_>) -> OutputFit {
+        self.compare(result, &[])
+    }
+
+    /// Compares a result from a recording, where a masked string may have been any string.
+    pub fn fit_recorded(&self, result: Json<'_>) -> OutputFit {
+        let mut masked = Vec::new();
+        if let Some(content) = result.get("structuredContent") {
+            find_masked(content, "", &mut masked);
+        }
+        self.compare(result, &masked)
+    }
+
+    fn compare(&self, result: Json<'_>, masked: &[String]) -> OutputFit {
+        if result.flag("isError") {
+            return OutputFit::Fits;
+        }
+        let Some(content) = result.member("structuredContent") else {
+            return OutputFit::Breaks(self.missing_content());
+        };
+        let Ok(mut violations) = self.checker.check(content) else { return OutputFit::Unknown };
+        violations.retain(|violation| !masked.contains(&violation.path));
+        let unmasked = violations.len();
+        if self.compares_values {
+            violations.retain(|violation| !masked.iter().any(|path| is_inside(path, &violation.path)));
+        }
+        if !violations.is_empty() {
+            OutputFit::Breaks(self.mismatch(&violations))
+        } else if unmasked == 0 && self.checker.flaws.is_empty() {
+            OutputFit::Fits
+        } else {
+            OutputFit::Unknown
+        }
+    }
+
+    fn defects(&self, result: Json<'_>) -> Vec<Defect> {
+        let Some(content) = result.member("structuredContent") else { return vec![self.missing_content()] };
+        let usable = self.checker.flaws.iter().filter(|defect| defect.kind != SchemaDefectKind::Pattern);
+        let mut defects: Vec<Defect> = usable.map(|defect| Defect::of_schema(&self.name, defect)).collect();
+        match self.checker.check(content) {
+            Ok(violations) if violations.is_empty() => {}
+            Ok(violations) => defects.push(self.mismatch(&violations)),
+            Err(defect) => defects.push(Defect::of_schema(&self.name, &defect)),
+        }
+        defects
+    }
+
+    fn missing_content(&self) -> Defect {
+        Defect::new(DefectKind::OutputMismatch, format!("the result has no structuredContent for {}", self.name))
+    }
+
+    fn mismatch(&self, violations: &[impl ToString]) -> Defect {
+        let listed = some_of(violations.iter().map(ToString::to_string), 5);
+        Defect::new(DefectKind::OutputMismatch, format!("structuredContent breaks {}: {listed}", self.name))
+    }
+}
+
+/// Collects the paths of the masked strings in a value, written as those of violations are.
+fn find_masked(value: Json<'_>, path: &str, found: &mut Vec<String>) {
+    if !value.text().contains(MASK) {
+        return;
+    }
+    if value.as_str().is_some() {
+        found.push(path.to_owned());
+    }
+    for (index, element) in value.elements().enumerate() {
+        find_masked(element, &format!("{path}[{index}]"), found);
+    }
+    for (key, member) in value.members() {
+        find_masked(member, &member_path(path, &key), found);
+    }
+}
+
+fn is_inside(path: &str, outer: &str) -> bool {
+    outer.is_empty() || path.strip_prefix(outer).is_some_and(|rest| rest.starts_with(['.', '[']))
 }

@@ -13,7 +13,7 @@ use bytes::Bytes;
 use bytestring::ByteString;
 use memchr::memmem;
 
-use super::{Defect, DefectKind, Message, Role};
+use super::{Defect, DefectKind, Message, Role, defect::DefectSubject};
 use crate::support::{
     json::{Json, JsonBuf, JsonError, Kind, MAX_DEPTH, Nesting},
     secret::mask_bytes,
@@ -102,6 +102,10 @@ impl Reading {
         self.defects.push(Defect::new(kind, evidence));
     }
 
+    fn add_defect_about(&mut self, kind: DefectKind, subject: DefectSubject, evidence: String) {
+        self.defects.push(Defect::new(kind, evidence).about(subject));
+    }
+
     /// The bytes as text: without a byte order mark, and with U+FFFD for what is not UTF-8.
     fn decode(&mut self) -> ByteString {
         let mut bytes = self.bytes.clone();
@@ -115,7 +119,7 @@ impl Reading {
         };
         let near = excerpt(&bytes, offset);
         let evidence = format!("a message is not UTF-8: byte 0x{:02X} at offset {offset}, in {near}", bytes[offset]);
-        self.add_defect(DefectKind::InvalidUtf8, evidence);
+        self.add_defect_about(DefectKind::InvalidUtf8, DefectSubject::Excerpt(near), evidence);
         String::from_utf8_lossy(&bytes).into_owned().into()
     }
 
@@ -161,7 +165,8 @@ impl Reading {
             let earlier_lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
             let line_start: usize = earlier_lines.map(str::len).sum();
             let near = excerpt(text.as_bytes(), line_start + error.column());
-            self.add_defect(DefectKind::Malformed, format!("a message is not valid JSON ({error}), in {near}"));
+            let evidence = format!("a message is not valid JSON ({error}), in {near}");
+            self.add_defect_about(DefectKind::Malformed, DefectSubject::Excerpt(near), evidence);
         } else if rest.is_empty() {
             let evidence = format!("{} messages came with nothing between them", self.messages.len());
             self.add_defect(DefectKind::JoinedMessages, evidence);
@@ -182,7 +187,7 @@ impl Reading {
 
     fn note_text_beside_message(&mut self, stray: &str) {
         let evidence = format!("stdout has other text on a message's line: {}", preview(stray, 120));
-        self.add_defect(DefectKind::StrayOutput, evidence);
+        self.add_defect_about(DefectKind::StrayOutput, DefectSubject::beside_message(stray), evidence);
     }
 
     /// Says what a frame without a message is instead. Its encoding no longer matters.
@@ -193,16 +198,17 @@ impl Reading {
         }
         let line = preview(text, 120);
         let lower = line.to_ascii_lowercase();
-        if medium == Medium::Http {
-            self.add_defect(DefectKind::StrayEvent, format!("an event or body is not a JSON-RPC message: {line}"));
+        let (kind, evidence) = if medium == Medium::Http {
+            (DefectKind::StrayEvent, format!("an event or body is not a JSON-RPC message: {line}"))
         } else if lower.starts_with("content-length:") || lower.starts_with("content-type:") {
-            self.add_defect(DefectKind::ContentLength, format!("stdout has a header line: {line}"));
+            (DefectKind::ContentLength, format!("stdout has a header line: {line}"))
         } else {
             // dotenv 17 prints a banner on stdout by default.
             let is_dotenv = lower.contains("dotenv") || lower.contains("injected env");
             let hint = if is_dotenv { " (that is dotenv; DOTENV_CONFIG_QUIET=true silences it)" } else { "" };
-            self.add_defect(DefectKind::StrayOutput, format!("stdout has a line that is not a message: {line}{hint}"));
-        }
+            (DefectKind::StrayOutput, format!("stdout has a line that is not a message: {line}{hint}"))
+        };
+        self.add_defect_about(kind, DefectSubject::line(text), evidence);
     }
 
     /// Notes what our parser accepts in a message's text, and others do not.
@@ -213,7 +219,8 @@ impl Reading {
         }
         if let Some(offset) = lone_surrogate(text) {
             let near = excerpt(text.as_bytes(), offset);
-            self.add_defect(DefectKind::LoneSurrogate, format!("a string holds half a surrogate pair, in {near}"));
+            let evidence = format!("a string holds half a surrogate pair, in {near}");
+            self.add_defect_about(DefectKind::LoneSurrogate, DefectSubject::Excerpt(near), evidence);
         }
     }
 }

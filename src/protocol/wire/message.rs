@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Defect, DefectKind};
+use super::defect::{Defect, DefectKind, DefectSubject, EnvelopeDefect};
 use crate::support::{
     json::{Json, JsonBuf, Kind, Object, Place},
     text::preview,
@@ -81,26 +81,26 @@ impl<'a> Envelope<'a> {
         if self.id.is_some_and(|id| !id.is(Kind::Null)) { Some(Role::Request) } else { Some(Role::Notification) }
     }
 
-    /// Each way in which it breaks JSON-RPC, as a clause.
-    fn violations(&self, role: Role) -> Vec<&'static str> {
+    /// Each way in which it breaks JSON-RPC.
+    fn violations(&self, role: Role) -> Vec<EnvelopeDefect> {
         let mut violations = Vec::new();
         if self.version.is_none_or(|version| version.text() != r#""2.0""#) {
-            violations.push(r#"lacks "jsonrpc":"2.0""#);
+            violations.push(EnvelopeDefect::Version);
         }
         if role != Role::Response && self.id.is_some_and(|id| !id.is(Kind::String) && !id.is_integer()) {
-            violations.push("has an id that is null or not a string or integer");
+            violations.push(EnvelopeDefect::Id);
         }
         if self.params.is_some_and(|params| !params.is(Kind::Object)) {
-            violations.push("has params that are null or not an object");
+            violations.push(EnvelopeDefect::Params);
         }
         if self.result.is_some() && self.error.is_some() {
-            violations.push("has both result and error (even a null one counts)");
+            violations.push(EnvelopeDefect::ResultAndError);
         }
         if role == Role::Response && !self.has_outcome() {
-            violations.push("has neither result nor error");
+            violations.push(EnvelopeDefect::NoResultOrError);
         }
         if self.result.is_none() && self.error.is_some_and(|error| !RpcError(error).is_well_formed()) {
-            violations.push("has an error without an integer code and a message");
+            violations.push(EnvelopeDefect::ErrorShape);
         }
         violations
     }
@@ -117,8 +117,8 @@ impl Message {
         let envelope = Envelope::of(json);
         let role = envelope.role()?;
         for violation in envelope.violations(role) {
-            let evidence = format!("a message {violation}: {}", preview(json.text(), 120));
-            defects.push(Defect::new(DefectKind::Envelope, evidence));
+            let evidence = format!("a message {}: {}", violation.clause(), preview(json.text(), 120));
+            defects.push(Defect::new(DefectKind::Envelope, evidence).about(DefectSubject::Envelope(violation)));
         }
         Some(Self {
             json: json.to_buf(),
