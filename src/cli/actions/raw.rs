@@ -6,7 +6,7 @@ use super::Action;
 use crate::{
     cli::{render::json, session::Session},
     client::{Request, SendMode},
-    protocol::{catalogue::strings_schema, headers, rpc, wire::Message},
+    protocol::{catalogue::{StringProperty, strings_schema}, headers, rpc, wire::Message},
     schema::arguments::{self, Word},
     support::{json::Json, problem::Result},
 };
@@ -35,7 +35,7 @@ impl Action for Raw {
     async fn run(&self, session: &Session, words: Vec<Word>) -> Result<()> {
         let client = &session.client;
         let method = self.method.as_deref().unwrap_or("the frame");
-        let schema = strings_schema(STRINGS.into_iter().map(|name| (name.into(), None, false)));
+        let schema = strings_schema(STRINGS.map(StringProperty::optional));
         let request = Request::with_params(method, Some(arguments::build(&words, Some(schema.view()))?.view()));
         let reply = match &self.frame {
             Some(text) => send_exactly(session, text).await?,

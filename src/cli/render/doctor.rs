@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::{
     Paint, Style, inline,
     live::warning,
-    problem::{evidence_rows, labelled},
+    problem::{Row, labelled},
 };
 use crate::{
     debug::doctor::{Report, Verdict},
@@ -50,11 +50,11 @@ pub fn human(paint: Paint, report: &Report, fix: Option<&str>) -> String {
     };
     let cause = format!("{} [{}]", inline(&problem.message), problem.code.id());
     let found = report.cure.as_ref().map(|cure| format!("{}: {}", cure.target, cure.found)).unwrap_or_default();
-    let hint = problem.hint.split("; `doctor`").next().filter(|hint| !hint.starts_with("`doctor`")).unwrap_or_default();
+    let hint = problem.hint.advice.as_str();
     let is_ours_to_fix = report.cure.as_ref().is_some_and(|cure| cure.changes.is_empty());
-    let rows = [("cause", &*cause)].into_iter().chain(evidence_rows(&problem.evidence));
+    let rows = [Row::from(("cause", &*cause))].into_iter().chain(problem.evidence.iter().map(Row::from));
     let advice = (if fix.is_some() { "hint" } else { "fix" }, if is_ours_to_fix { "" } else { hint });
-    text += &labelled(paint, 0, rows.chain([advice, ("found", &*found)]));
+    text += &labelled(paint, 0, rows.chain([advice, ("found", &*found)].map(Row::from)));
     // Commands are never wrapped, so that they can be copied.
     for (label, line) in [("fix:", fix.map(String::from)), ("curl:", report.curl.as_ref().map(shell_line))] {
         let style = if label == "fix:" { Style::Bold } else { Style::Dim };

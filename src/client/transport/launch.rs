@@ -2,7 +2,7 @@
 
 use std::{
     ffi::OsString,
-    io::ErrorKind,
+    io::{self, ErrorKind},
     path::{Path, PathBuf},
     process::Stdio,
 };
@@ -19,6 +19,10 @@ use crate::support::{
 /// Variables that are ours alone, most of them credentials. No process that we start inherits them.
 pub const OWN_VARIABLES: [&str; 4] = ["MCPCLI_KEEPER", "MCPCLI_TOKEN", "MCPCLI_CLIENT_SECRET", "MCPCLI_MODEL_KEY"];
 
+/// Words that start a command line only in a shell.
+const SHELL_BUILTINS: [&str; 5] = ["cd", "source", ".", "export", "set"];
+
+/// The command of a stdio server, and the surroundings to start it in.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Launch {
     /// The program, then its arguments.
@@ -43,11 +47,10 @@ impl Launch {
         let words = os::split_command(line)
             .map_err(|_| Problem::usage("the server's command has a quote that is not closed"))?;
         let mut launch = Self::new(words);
-        let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        while let [first, _, ..] = &launch.words[..]
-            && let Some((name, value)) = first.split_once('=').filter(|(name, _)| is_name(name))
+        while launch.words.len() > 1
+            && let Some(variable) = parse_assignment(&launch.words[0])
         {
-            launch.env.push((name.to_owned(), value.to_owned()));
+            launch.env.push(variable);
             launch.words.remove(0);
         }
         Ok(launch)
@@ -70,73 +73,118 @@ impl Launch {
 
     /// The file that will run. On Windows this is what finds `npx.cmd`.
     pub fn resolve(&self) -> Result<PathBuf> {
-        let name = self.words.first().map_or("", String::as_str);
         let cwd = self.cwd.as_deref().unwrap_or(Path::new("."));
         if !cwd.is_dir() {
             return Err(Problem::file("enter", cwd, "it is not a directory").hint("correct --cwd"));
         }
-        let home = name.strip_prefix("~/").zip(std::env::home_dir());
-        let program = home.map_or_else(|| PathBuf::from(name), |(rest, home)| home.join(rest));
         let cwd = std::path::absolute(cwd).map_err(|error| Problem::file("enter", cwd, error))?;
-        which::which_in(&program, self.search_path(), &cwd).map_err(|_| {
-            let file = cwd.join(&program);
-            match (program.components().count() > 1, file.exists()) {
-                (true, true) => Problem::new(Code::CannotStart, format!("{} is not an executable file", quoted(name))),
-                (true, false) => Problem::new(Code::CommandNotFound, format!("there is no file {}", quoted(name)))
-                    .with_evidence("tried", file.components().collect::<PathBuf>().display().to_string())
-                    .hint("correct the path; a relative one starts at --cwd if that is given"),
-                (false, is_here) => {
-                    let problem =
-                        Problem::new(Code::CommandNotFound, format!("the command {} is not on PATH", quoted(name)))
-                            .with_evidence("PATH", self.search_path().unwrap_or_default().to_string_lossy());
-                    match () {
-                        () if name.contains(' ') => {
-                            problem.hint("after --, give the command as separate words, without quotes around it")
-                        }
-                        () if ["cd", "source", ".", "export", "set"].contains(&name) => problem.hint(
-                            "no shell runs the command: use --cwd DIR and -e KEY=VALUE, or give sh -c with the line in quotes",
-                        ),
-                        () if is_here && file.is_file() => {
-                            problem.hint(format!("it is in the working directory: write ./{name}"))
-                        }
-                        () => problem,
-                    }
-                }
-            }
-        })
+        let name = self.words.first().map_or("", String::as_str);
+        let program = expand_home(name);
+        if let Ok(found) = which::which_in(&program, self.search_path(), &cwd) {
+            return Ok(found);
+        }
+        let file = cwd.join(&program);
+        let is_path = program.components().count() > 1;
+        Err(if is_path { explain_bad_path(name, &file) } else { self.explain_not_on_path(name, &file) })
     }
 
+    /// `local_file` is where the command would be in the working directory.
+    fn explain_not_on_path(&self, name: &str, local_file: &Path) -> Problem {
+        let problem = Problem::new(Code::CommandNotFound, format!("the command {} is not on PATH", quoted(name)))
+            .with_evidence("PATH", self.search_path().unwrap_or_default().to_string_lossy());
+        if name.contains(' ') {
+            problem.hint("after --, give the command as separate words, without quotes around it")
+        } else if SHELL_BUILTINS.contains(&name) {
+            problem.hint("no shell runs the command: use --cwd DIR and -e KEY=VALUE, or give sh -c with the line in quotes")
+        } else if local_file.is_file() {
+            problem.hint(format!("it is in the working directory: write ./{name}"))
+        } else {
+            problem
+        }
+    }
+
+    /// Starts the server, so that all its processes can be ended together.
     pub fn spawn(&self) -> Result<(ProcessTree, (ChildStdin, ChildStdout, ChildStderr))> {
+        let mut tree = self.spawn_with(ProcessTree::spawn)?;
+        let pipes = tree.pipes().ok_or_else(|| Problem::new(Code::CannotStart, "the server's pipes did not open"))?;
+        Ok((tree, pipes))
+    }
+
+    /// Has `start` run the command, whose three streams are piped, and explains its failure.
+    pub fn spawn_with<T>(&self, start: impl FnOnce(Command) -> io::Result<T>) -> Result<T> {
         let program = self.resolve()?;
         let mut command = Command::new(&program);
-        if self.is_bare {
-            command
-                .env_clear()
-                .envs(os::HOST_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-        }
-        for name in OWN_VARIABLES.into_iter().filter(|name| std::env::var_os(name).is_some()) {
-            command.env_remove(name);
-        }
+        command.args(self.words.iter().skip(1));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         if let Some(cwd) = &self.cwd {
             command.current_dir(cwd);
         }
-        command.args(&self.words[1..]).envs(self.env.iter().map(|(name, value)| (name, value)));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut family = ProcessTree::spawn(command).map_err(|error| {
-            let problem = Problem::new(Code::CannotStart, format!("cannot start {}: {error}", program.display()));
-            // The file was found, so what is missing is the interpreter that it names.
-            let script = std::fs::read(&program).ok().filter(|_| error.kind() == ErrorKind::NotFound);
-            match script.as_ref().and_then(|script| script.split(|&byte| byte == b'\n').next()) {
-                Some(line) if line.ends_with(b"\r") => {
-                    problem.hint("its #! line ends in CRLF: save it with LF line ends")
+        self.set_environment(&mut command);
+        start(command).map_err(|error| explain_failed_start(&program, &error))
+    }
+
+    fn set_environment(&self, command: &mut Command) {
+        if self.is_bare {
+            command.env_clear();
+            for name in os::HOST_VARIABLES {
+                if let Some(value) = std::env::var_os(name) {
+                    command.env(name, value);
                 }
-                Some(line) if line.starts_with(b"#!") => {
-                    problem.with_evidence("line 1", preview(line, 200)).hint("install that interpreter")
-                }
-                _ => problem,
             }
-        })?;
-        let pipes = family.pipes().ok_or_else(|| Problem::new(Code::CannotStart, "the server's pipes did not open"))?;
-        Ok((family, pipes))
+        }
+        for name in OWN_VARIABLES {
+            // Any edit makes the standard library copy the whole environment, so none is made without need.
+            if std::env::var_os(name).is_some() {
+                command.env_remove(name);
+            }
+        }
+        for (name, value) in &self.env {
+            command.env(name, value);
+        }
+    }
+}
+
+/// The name and the value in a word such as `DEBUG=1`.
+fn parse_assignment(word: &str) -> Option<(String, String)> {
+    let (name, value) = word.split_once('=')?;
+    if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        return None;
+    }
+    Some((name.to_owned(), value.to_owned()))
+}
+
+fn expand_home(name: &str) -> PathBuf {
+    if let Some(rest) = name.strip_prefix("~/")
+        && let Some(home) = std::env::home_dir()
+    {
+        return home.join(rest);
+    }
+    PathBuf::from(name)
+}
+
+fn explain_bad_path(name: &str, file: &Path) -> Problem {
+    if file.exists() {
+        return Problem::new(Code::CannotStart, format!("{} is not an executable file", quoted(name)));
+    }
+    let without_dots: PathBuf = file.components().collect();
+    Problem::new(Code::CommandNotFound, format!("there is no file {}", quoted(name)))
+        .with_evidence("tried", without_dots.display().to_string())
+        .hint("correct the path; a relative one starts at --cwd if that is given")
+}
+
+fn explain_failed_start(program: &Path, error: &io::Error) -> Problem {
+    let problem = Problem::new(Code::CannotStart, format!("cannot start {}", program.display())).because(error);
+    if error.kind() != ErrorKind::NotFound {
+        return problem;
+    }
+    // The file was found, so what is missing is the interpreter that it names.
+    let script = std::fs::read(program).unwrap_or_default();
+    let first_line = script.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    if first_line.ends_with(b"\r") {
+        problem.hint("its #! line ends in CRLF: save it with LF line ends")
+    } else if first_line.starts_with(b"#!") {
+        problem.with_evidence("line 1", preview(first_line, 200)).hint("install that interpreter")
+    } else {
+        problem
     }
 }

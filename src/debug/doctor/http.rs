@@ -245,7 +245,7 @@ impl Exam<'_> {
                         "{ratio} found no session, so probably replicas behind a load balancer do not share sessions"
                     ),
                 ),
-                false => Problem::new(seen.code, format!("{ratio} failed: {seen}")).hint(&seen.hint),
+                false => Problem::new(seen.code, format!("{ratio} failed: {seen}")).with_hint(seen.hint.clone()),
             };
             return Err(self.fail("session", problem.with_all_evidence(seen.evidence.clone())));
         }

@@ -22,7 +22,7 @@ use crate::{
     },
     support::{
         os,
-        problem::{Code, Problem, Result},
+        problem::{Cause, Code, Problem, Result},
         text::{preview, some_of},
     },
 };
@@ -93,7 +93,7 @@ impl Exam<'_> {
         self.options.timeouts.idle = self.options.timeouts.idle.min(SUSPICIOUS_SILENCE);
         let candidates = match problem.code {
             Code::Unflushed => with_variable("PYTHONUNBUFFERED"),
-            Code::ServerExited if problem.hint.contains("PYTHONUTF8") => with_variable("PYTHONUTF8"),
+            Code::ServerExited if problem.cause == Some(Cause::StreamsNotUtf8) => with_variable("PYTHONUTF8"),
             Code::Timeout | Code::HandshakeRefused | Code::UnsupportedVersion | Code::BadMessage => {
                 self.other_protocols().into_iter().take(2).collect()
             }

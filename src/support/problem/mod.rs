@@ -1,14 +1,24 @@
-//! A failure with its cause, the evidence for it and the fix.
+//! A failure that stops a command: what happened, the evidence for it and the fix.
+//!
+//! The message, the hint and the labels are for people. Code decides by the [`Code`], by the [`Cause`] where the code
+//! is too coarse, and by the [`EvidenceKind`]s.
 
 mod code;
+mod evidence;
+mod excerpt;
+mod relay;
+mod table;
 
-use std::{borrow::Cow, fmt, ops::Deref};
+use std::{borrow::Cow, fmt, ops::Deref, path::Path};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize, Serializer};
 
-pub use code::{Code, Status};
-
-use crate::support::json::{Json, JsonBuf};
+pub use self::{
+    code::{Code, Status},
+    evidence::{Evidence, EvidenceKind},
+    excerpt::Excerpt,
+};
+use crate::support::json::JsonBuf;
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
@@ -17,11 +27,17 @@ pub type Result<T, E = Problem> = std::result::Result<T, E>;
 #[serde(transparent)]
 pub struct Problem(Box<Details>);
 
+/// It serializes as the documented `--json` error.
 #[derive(Clone, Debug, Serialize)]
 pub struct Details {
     pub code: Code,
+    #[serde(skip)]
+    pub cause: Option<Cause>,
     pub message: String,
-    pub hint: String,
+    /// The start of the message, if an explanation was added to it.
+    #[serde(skip)]
+    headline: Option<String>,
+    pub hint: Hint,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub evidence: Vec<Evidence>,
     /// The server's JSON-RPC error object, exactly as sent.
@@ -32,21 +48,51 @@ pub struct Details {
     pub is_reported: bool,
 }
 
-/// One thing that was seen.
-#[derive(Clone, Debug, Serialize)]
-pub struct Evidence {
-    pub label: Cow<'static, str>,
-    pub text: String,
+/// Why a problem arose, where other code needs to know more than its [`Code`] says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Cause {
+    /// A name is probably a typo, and the message suggests the right one.
+    NearMiss,
+    /// Plain HTTP was sent to a port that speaks TLS.
+    PortSpeaksTls,
+    /// A Python server died because its streams are not UTF-8.
+    StreamsNotUtf8,
+}
+
+/// What to do about a problem.
+#[derive(Clone, Debug)]
+pub struct Hint {
+    /// Empty if running `doctor` is all that we can suggest.
+    pub advice: String,
+    /// What `doctor` would try. It is apart so that `doctor` does not recommend itself.
+    pub doctor: Option<String>,
+}
+
+impl fmt::Display for Hint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.doctor {
+            None => f.write_str(&self.advice),
+            Some(doctor) if self.advice.is_empty() => f.write_str(doctor),
+            Some(doctor) => write!(f, "{}; {doctor}", self.advice),
+        }
+    }
+}
+
+impl Serialize for Hint {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
 }
 
 impl Problem {
     /// A problem whose hint is the usual fix for its code.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        let hint = code.fix().to_owned();
         Self(Box::new(Details {
             code,
+            cause: None,
             message: message.into(),
-            hint,
+            headline: None,
+            hint: code.hint(),
             evidence: Vec::new(),
             rpc: None,
             is_reported: false,
@@ -54,7 +100,7 @@ impl Problem {
     }
 
     /// A stored file whose format has a version that we do not read.
-    pub fn unknown_format(path: &std::path::Path, found: u64, known: u64) -> Self {
+    pub fn unknown_format(path: &Path, found: u64, known: u64) -> Self {
         Self::file("read", path, format!("its format is version {found}, and this mcpcli knows {known}"))
             .hint("upgrade mcpcli")
     }
@@ -64,26 +110,84 @@ impl Problem {
     }
 
     /// A file that could not be read or written. `action` is a verb.
-    pub fn file(action: &str, path: &std::path::Path, error: impl fmt::Display) -> Self {
-        Self::new(Code::File, format!("cannot {action} {}: {error}", path.display()))
+    pub fn file(action: &str, path: &Path, error: impl fmt::Display) -> Self {
+        Self::new(Code::File, format!("cannot {action} {}", path.display())).because(error)
     }
 
-    pub fn hint(mut self, hint: impl Into<String>) -> Self {
-        self.0.hint = hint.into();
-        self
+    /// Adds ": REASON" to the message.
+    pub fn because(self, reason: impl fmt::Display) -> Self {
+        self.explained(&format!(": {reason}"))
     }
 
-    /// Adds evidence, unless there is none to show.
-    pub fn with_evidence(mut self, label: impl Into<Cow<'static, str>>, text: impl Into<String>) -> Self {
-        let text = text.into();
-        if !text.is_empty() {
-            self.0.evidence.push(Evidence { label: label.into(), text });
+    /// Adds ", so CONCLUSION" to the message.
+    pub fn so(self, conclusion: impl fmt::Display) -> Self {
+        self.explained(&format!(", so {conclusion}"))
+    }
+
+    fn explained(mut self, explanation: &str) -> Self {
+        if self.headline.is_none() {
+            self.0.headline = Some(self.message.clone());
         }
+        self.0.message += explanation;
         self
     }
 
-    pub fn with_all_evidence(self, evidence: impl IntoIterator<Item = Evidence>) -> Self {
-        evidence.into_iter().fold(self, |problem, seen| problem.with_evidence(seen.label, seen.text))
+    /// What happened: the message without what [`Problem::because`] and [`Problem::so`] added.
+    pub fn headline(&self) -> &str {
+        self.headline.as_deref().unwrap_or(&self.message)
+    }
+
+    /// The same failure under another code, with the usual hint of that code.
+    pub fn with_code(mut self, code: Code) -> Self {
+        self.0.code = code;
+        self.0.hint = code.hint();
+        self
+    }
+
+    pub fn with_cause(mut self, cause: Cause) -> Self {
+        self.0.cause = Some(cause);
+        self
+    }
+
+    /// Replaces the whole hint.
+    pub fn hint(self, advice: impl Into<String>) -> Self {
+        self.with_hint(Hint { advice: advice.into(), doctor: None })
+    }
+
+    pub fn with_hint(mut self, hint: Hint) -> Self {
+        self.0.hint = hint;
+        self
+    }
+
+    /// Ends the hint with what `doctor` would try.
+    pub fn doctor_hint(mut self, text: &str) -> Self {
+        self.0.hint.doctor = Some(text.to_owned());
+        self
+    }
+
+    /// Adds evidence that only people read, unless the text is empty.
+    pub fn with_evidence(self, label: impl Into<Cow<'static, str>>, text: impl Into<String>) -> Self {
+        self.with_typed_evidence(EvidenceKind::Other, label, text)
+    }
+
+    /// Adds evidence that code may look for, unless the text is empty.
+    pub fn with_typed_evidence(self, kind: EvidenceKind, label: impl Into<Cow<'static, str>>, text: impl Into<String>) -> Self {
+        self.with_all_evidence([Evidence::new(kind, label, text)])
+    }
+
+    pub fn with_all_evidence(mut self, evidence: impl IntoIterator<Item = Evidence>) -> Self {
+        self.0.evidence.extend(evidence.into_iter().filter(|seen| !seen.text.is_empty()));
+        self
+    }
+
+    /// The text of the first evidence of a kind.
+    pub fn evidence_of(&self, kind: EvidenceKind) -> Option<&str> {
+        let found = self.evidence.iter().find(|seen| seen.kind() == kind)?;
+        Some(&found.text)
+    }
+
+    pub fn has_evidence(&self, kind: EvidenceKind) -> bool {
+        self.evidence_of(kind).is_some()
     }
 
     pub fn with_rpc(mut self, error: JsonBuf) -> Self {
@@ -91,16 +195,7 @@ impl Problem {
         self
     }
 
-    /// Reads a problem back from its JSON, as another of our processes wrote it.
-    pub fn from_json(json: Json<'_>) -> Option<Self> {
-        let code = *Code::ALL.iter().find(|code| json.get_str("code").is_some_and(|id| id == code.id()))?;
-        let problem = Self::new(code, json.get_str("message")?).hint(json.get_str("hint")?);
-        let problem = json.get("rpc").into_iter().fold(problem, |problem, error| problem.with_rpc(error.to_buf()));
-        json.items("evidence").try_fold(problem, |problem, seen| {
-            Some(problem.with_evidence(seen.get_str("label")?.into_owned(), seen.get_str("text")?))
-        })
-    }
-
+    /// Marks the problem as one that a report on stdout has shown already.
     pub fn reported(mut self) -> Self {
         self.0.is_reported = true;
         self
