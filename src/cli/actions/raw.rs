@@ -6,7 +6,11 @@ use super::Action;
 use crate::{
     cli::{render::json, session::Session},
     client::{Request, SendMode},
-    protocol::{catalogue::{StringProperty, strings_schema}, headers, rpc, wire::Message},
+    protocol::{
+        catalogue::{StringProperty, strings_schema},
+        headers, rpc,
+        wire::Message,
+    },
     schema::arguments::{self, Word},
     support::{json::Json, problem::Result},
 };

@@ -95,7 +95,9 @@ impl Launch {
         if name.contains(' ') {
             problem.hint("after --, give the command as separate words, without quotes around it")
         } else if SHELL_BUILTINS.contains(&name) {
-            problem.hint("no shell runs the command: use --cwd DIR and -e KEY=VALUE, or give sh -c with the line in quotes")
+            problem.hint(
+                "no shell runs the command: use --cwd DIR and -e KEY=VALUE, or give sh -c with the line in quotes",
+            )
         } else if local_file.is_file() {
             problem.hint(format!("it is in the working directory: write ./{name}"))
         } else {

@@ -171,7 +171,12 @@ impl Problem {
     }
 
     /// Adds evidence that code may look for, unless the text is empty.
-    pub fn with_typed_evidence(self, kind: EvidenceKind, label: impl Into<Cow<'static, str>>, text: impl Into<String>) -> Self {
+    pub fn with_typed_evidence(
+        self,
+        kind: EvidenceKind,
+        label: impl Into<Cow<'static, str>>,
+        text: impl Into<String>,
+    ) -> Self {
         self.with_all_evidence([Evidence::new(kind, label, text)])
     }
 

@@ -201,7 +201,9 @@ impl Tail {
         let problem = |what: &str| Problem::new(Code::BadMessage, format!("the server's reply {what}"));
         if holds_reply(&output.stdout, id) {
             if output.stdout.mentions(r#"\"id\""#) {
-                return Some(problem("is a JSON string with the message inside").hint("encode each message once, not twice"));
+                return Some(
+                    problem("is a JSON string with the message inside").hint("encode each message once, not twice"),
+                );
             }
             let printed = problem("is printed as a language shows its objects, not as JSON");
             return Some(printed.hint("write it with json.dumps or JSON.stringify"));
@@ -217,12 +219,16 @@ impl Tail {
     pub fn explain(&self, exit: &Exit) -> Problem {
         let state = self.0.lock();
         let output = if state.phase == Phase::Serving { state.output_of_request() } else { state.of_process.clone() };
-        let problem = Problem::new(Code::ServerExited, format!("the server {exit}")).with_all_evidence(output.evidence());
+        let problem =
+            Problem::new(Code::ServerExited, format!("the server {exit}")).with_all_evidence(output.evidence());
         if matches!(exit, Exit::Signal(name) if name == "SIGKILL") {
-            return problem.hint("mcpcli did not send that signal: probably memory ran out, or another process killed it");
+            return problem
+                .hint("mcpcli did not send that signal: probably memory ran out, or another process killed it");
         }
         if output.mentions_any(&["'charmap' codec", "UnicodeEncodeError", "UnicodeDecodeError"]) {
-            return problem.with_cause(Cause::StreamsNotUtf8).hint("its streams are probably not UTF-8: add -e PYTHONUTF8=1");
+            return problem
+                .with_cause(Cause::StreamsNotUtf8)
+                .hint("its streams are probably not UTF-8: add -e PYTHONUTF8=1");
         }
         let hint = if output.mentions_any(&["ModuleNotFoundError", "Cannot find module", "ERR_MODULE_NOT_FOUND"]) {
             "a module is missing: check the path, install the server's dependencies, or run it from its own folder \
