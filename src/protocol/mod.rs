@@ -5,6 +5,7 @@ pub mod content;
 pub mod event;
 pub mod headers;
 pub mod negotiate;
+pub mod pairing;
 mod revision;
 pub mod rpc;
 pub mod shape;
