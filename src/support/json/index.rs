@@ -1,9 +1,16 @@
-//! Finds where values end, so that a view can step over a large one without reading it.
+//! One pass over valid JSON text, which notes what a view cannot afford to find out each time.
+//!
+//! It notes where each large value ends, so that a view can step over it without reading it. It also hands the keys of
+//! each object to [`Keys`], which finds the duplicates among them.
 
-use super::MAX_DEPTH;
+use super::{
+    MAX_DEPTH,
+    keys::{Keys, OpenKeys},
+    scan::read_string,
+};
 
 /// Shorter values are cheaper to scan again than to remember.
-const WORTH_REMEMBERING: usize = 48;
+const MIN_SPAN_BYTES: usize = 48;
 
 /// A large string or container. `next` is the first span that lies after it.
 #[derive(Clone, Copy)]
@@ -13,98 +20,75 @@ pub(super) struct Span {
     pub next: u32,
 }
 
-/// The spans of valid JSON text in order of their start, or `None` if it is nested too deeply.
-pub(super) fn spans(text: &[u8]) -> Option<Vec<Span>> {
-    let mut spans: Vec<Span> = Vec::with_capacity(8);
-    let (mut open, mut depth) = ([0u32; MAX_DEPTH], 0);
-    let mut at = 0;
-    while let Some(&byte) = text.get(at) {
-        let start = at;
-        at += 1;
-        match byte {
-            b'"' => {
-                at = string_end(text, start);
-                if at - start >= WORTH_REMEMBERING {
-                    let next = spans.len() as u32 + 1;
-                    spans.push(Span { start: start as u32, end: at as u32, next });
-                }
-            }
-            b'{' | b'[' if depth == MAX_DEPTH => return None,
-            b'{' | b'[' => {
-                open[depth] = spans.len() as u32;
-                depth += 1;
-                spans.push(Span { start: start as u32, end: 0, next: 0 });
-            }
-            b'}' | b']' => {
-                depth = depth.checked_sub(1)?;
-                let (slot, next) = (open[depth] as usize, spans.len() as u32);
-                if at - (spans[slot].start as usize) < WORTH_REMEMBERING {
-                    spans.truncate(slot);
-                } else {
-                    spans[slot] = Span { end: at as u32, next, ..spans[slot] };
-                }
-            }
-            _ => {}
-        }
-    }
-    Some(spans)
+pub(super) struct Index {
+    /// In order of their start.
+    pub spans: Vec<Span>,
+    pub keys: Keys,
 }
 
-/// The offset after the string that opens at `start`, or the end of the text.
-#[inline]
-pub(super) fn string_end(text: &[u8], start: usize) -> usize {
-    // Most strings are keys, which end before a vector search has paid for itself.
-    let mut at = start + 1;
-    let near = text.len().min(start + 24);
-    while at < near {
-        match text[at] {
-            b'"' => return at + 1,
-            b'\\' => at += 2,
-            _ => at += 1,
-        }
-    }
-    while let Some(offset) = text.get(at..).and_then(|rest| memchr::memchr(b'"', rest)) {
-        let backslashes = text[at..at + offset].iter().rev().take_while(|&&b| b == b'\\').count();
-        at += offset + 1;
-        if backslashes % 2 == 0 {
-            return at;
-        }
-    }
-    text.len()
+/// A container whose closing bracket has not been reached.
+#[derive(Clone, Copy, Default)]
+struct OpenContainer {
+    span: u32,
+    /// How many keys belong to the containers around it.
+    outer_keys: u32,
 }
 
-/// The offset after the value that starts at `start` in valid JSON text.
-#[inline]
-pub(super) fn value_end(text: &[u8], start: usize) -> usize {
-    match text[start] {
-        b'"' => string_end(text, start),
-        b'{' | b'[' => start + Nesting::default().closes_at(&text[start..]).unwrap_or(text.len() - start),
-        _ => {
-            let ends = |byte: &u8| matches!(byte, b',' | b'}' | b']') || byte.is_ascii_whitespace();
-            text[start..].iter().position(ends).map_or(text.len(), |length| start + length)
-        }
-    }
-}
-
-/// Counts brackets outside strings, to find the end of a container that comes in pieces.
-#[derive(Default)]
-pub struct Nesting {
-    depth: usize,
-}
-
-impl Nesting {
-    /// The offset in `piece` after the bracket that closes the outermost container.
-    pub fn closes_at(&mut self, piece: &[u8]) -> Option<usize> {
+impl Index {
+    /// `None` if the text is nested too deeply.
+    pub fn of(text: &str) -> Option<Self> {
+        let bytes = text.as_bytes();
+        let mut spans: Vec<Span> = Vec::with_capacity(8);
+        let mut keys = OpenKeys::new(text);
+        let mut open = [OpenContainer::default(); MAX_DEPTH];
+        let mut depth = 0;
         let mut at = 0;
-        while let Some(&byte) = piece.get(at) {
-            at = if byte == b'"' { string_end(piece, at) } else { at + 1 };
+        while let Some(&byte) = bytes.get(at) {
+            let start = at;
+            at += 1;
             match byte {
-                b'{' | b'[' => self.depth += 1,
-                b'}' | b']' if self.depth <= 1 => return Some(at),
-                b'}' | b']' => self.depth -= 1,
+                b'"' => {
+                    let end = read_string(bytes, start);
+                    at = end.offset;
+                    if is_before_colon(bytes, at) {
+                        keys.add(start..at, !end.is_short_and_plain && bytes[start..at].contains(&b'\\'));
+                    }
+                    if at - start >= MIN_SPAN_BYTES {
+                        let next = spans.len() as u32 + 1;
+                        spans.push(Span { start: start as u32, end: at as u32, next });
+                    }
+                }
+                b'{' | b'[' => {
+                    *open.get_mut(depth)? = OpenContainer { span: spans.len() as u32, outer_keys: keys.len() as u32 };
+                    depth += 1;
+                    spans.push(Span { start: start as u32, end: 0, next: 0 });
+                }
+                b'}' | b']' => {
+                    depth = depth.checked_sub(1)?;
+                    let OpenContainer { span, outer_keys } = open[depth];
+                    keys.close_object(spans[span as usize].start, outer_keys as usize);
+                    close_span(&mut spans, span as usize, at);
+                }
                 _ => {}
             }
         }
-        None
+        Some(Self { spans, keys: keys.finish() })
+    }
+}
+
+/// Whether the string that ends at `at` is a key.
+#[inline]
+fn is_before_colon(text: &[u8], at: usize) -> bool {
+    text[at..].iter().find(|byte| **byte > b' ') == Some(&b':')
+}
+
+/// Completes the span of a container, or drops it if the container turned out small.
+#[inline]
+fn close_span(spans: &mut Vec<Span>, span: usize, end: usize) {
+    let start = spans[span].start;
+    if end - (start as usize) < MIN_SPAN_BYTES {
+        spans.truncate(span);
+    } else {
+        spans[span] = Span { start, end: end as u32, next: spans.len() as u32 };
     }
 }

@@ -2,9 +2,15 @@
 //!
 //! A tree would round large numbers, refuse half a surrogate pair and take many times the
 //! memory. serde_json checks the text once; these views then read it in place.
+//!
+//! Of duplicate keys the last wins. The others stay in the text, and only [`Json::members_as_written`] shows them.
 
+mod decimal;
 mod index;
+mod keys;
 mod object;
+mod scan;
+mod string;
 mod view;
 
 use std::{fmt, sync::Arc};
@@ -12,8 +18,10 @@ use std::{fmt, sync::Arc};
 use bytestring::ByteString;
 use serde::{Serialize, Serializer, de::IgnoredAny};
 
-pub use index::Nesting;
+pub use decimal::Decimal;
+use index::Index;
 pub use object::{Object, array};
+pub use scan::Nesting;
 pub use view::{Elements, Json, Kind, Members};
 
 /// The deepest nesting that is read. It also bounds every recursive walk over a value.
@@ -39,7 +47,7 @@ impl fmt::Display for JsonError {
 
 struct Document {
     text: ByteString,
-    spans: Vec<index::Span>,
+    index: Index,
 }
 
 /// Where a value lies in its document. `span` is the first span at or after `start`.
@@ -62,13 +70,13 @@ impl JsonBuf {
         let text = text.into();
         u32::try_from(text.len()).map_err(|_| JsonError::TooLong)?;
         serde_json::from_str::<IgnoredAny>(&text).map_err(JsonError::Syntax)?;
-        let spans = index::spans(text.as_bytes()).ok_or(JsonError::TooDeep)?;
+        let index = Index::of(&text).ok_or(JsonError::TooDeep)?;
         let place = Place {
             start: (text.len() - text.trim_ascii_start().len()) as u32,
             end: text.trim_ascii_end().len() as u32,
             span: 0,
         };
-        Ok(Self { document: Arc::new(Document { text, spans }), place })
+        Ok(Self { document: Arc::new(Document { text, index }), place })
     }
 
     /// The JSON form of a small value of our own making.

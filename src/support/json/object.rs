@@ -8,20 +8,27 @@ use super::{Json, to_text};
 
 /// An object under construction. Setting a key again replaces its value and keeps its place.
 #[derive(Clone, Debug, Default)]
-pub struct Object(IndexMap<String, ByteString>);
+pub struct Object {
+    /// Each value is JSON text.
+    members: IndexMap<String, ByteString>,
+}
 
 impl Object {
     pub fn new() -> Self {
         Self::default()
     }
 
+    /// Sets the key to a small value of our own making.
     pub fn value(self, key: &str, value: impl Serialize) -> Self {
         self.text(key, to_text(&value))
     }
 
     /// Sets the key only if there is a value: servers differ on what null means.
     pub fn maybe(self, key: &str, value: Option<impl Serialize>) -> Self {
-        value.into_iter().fold(self, |object, value| object.value(key, value))
+        match value {
+            Some(value) => self.value(key, value),
+            None => self,
+        }
     }
 
     /// Sets the key to a value without copying it.
@@ -35,34 +42,42 @@ impl Object {
 
     /// Sets the key to text that is already JSON.
     pub fn text(mut self, key: &str, json: impl Into<ByteString>) -> Self {
-        self.0.insert(key.to_owned(), json.into());
+        self.members.insert(key.to_owned(), json.into());
         self
     }
 
     /// Takes over every member of another object.
-    pub fn merge(self, other: Json<'_>) -> Self {
-        other.members().fold(self, |object, (key, value)| object.json(&key, value))
+    pub fn merge(mut self, other: Json<'_>) -> Self {
+        for (key, value) in other.members() {
+            self = self.json(&key, value);
+        }
+        self
     }
 
     pub fn without(mut self, key: &str) -> Self {
-        self.0.shift_remove(key);
+        self.members.shift_remove(key);
         self
     }
 
     pub fn has(&self, key: &str) -> bool {
-        self.0.contains_key(key)
+        self.members.contains_key(key)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.members.is_empty()
     }
 
     pub fn to_text(&self) -> String {
-        let size: usize = self.0.iter().map(|(key, value)| key.len() + value.len() + 4).sum();
+        let size: usize = self.members.iter().map(|(key, value)| key.len() + value.len() + 4).sum();
         let mut text = String::with_capacity(size + 2);
         text.push('{');
-        for (position, (key, value)) in self.0.iter().enumerate() {
-            text.extend([if position == 0 { "" } else { "," }, &to_text(key), ":", value]);
+        for (position, (key, value)) in self.members.iter().enumerate() {
+            if position > 0 {
+                text.push(',');
+            }
+            text.push_str(&to_text(key));
+            text.push(':');
+            text.push_str(value);
         }
         text.push('}');
         text
@@ -79,7 +94,10 @@ impl From<Json<'_>> for Object {
 pub fn array(elements: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let mut text = String::from("[");
     for (position, element) in elements.into_iter().enumerate() {
-        text.extend([if position == 0 { "" } else { "," }, element.as_ref()]);
+        if position > 0 {
+            text.push(',');
+        }
+        text.push_str(element.as_ref());
     }
     text.push(']');
     text

@@ -65,3 +65,57 @@ fn the_canonical_form_ignores_order_and_spelling() {
     assert_eq!(canonical(r#"{"b":1.0,"a":"\u0041"}"#), canonical(r#"{"a":"A", "b":1}"#));
     assert_ne!(canonical("[1,2]"), canonical("[2,1]"));
 }
+
+#[test]
+fn the_canonical_form_keeps_the_exact_value_of_a_number() {
+    let canonical = |text| json(text).view().canonical();
+    assert_eq!(canonical("[1e-05,1E2,-0]"), canonical("[0.00001,100.0,0]"));
+    assert_ne!(canonical("9223372036854775807.0"), canonical("9223372036854775806.0"));
+    assert!(!json("9007199254740993.5").view().is_integer());
+}
+
+#[test]
+fn an_overridden_member_stays_in_the_text() {
+    let written = r#"{"a":1,"b":{"a":2},"\u0061" : 3}"#;
+    let value = json(written);
+    assert_eq!(value.view().text(), written);
+    assert_eq!(
+        Vec::from_iter(value.view().members_as_written().map(|(_, value)| value.text())),
+        ["1", r#"{"a":2}"#, "3"]
+    );
+    assert_eq!(Object::from(value.view()).to_text(), r#"{"b":{"a":2},"a":3}"#);
+}
+
+#[test]
+fn keys_whose_hashes_collide_are_told_apart() {
+    let padding = Vec::from_iter((0..100).map(|n| format!(r#""k{n}":0"#))).join(",");
+    let value = json(&format!(r#"{{"costarring":1,"liquid":2,{padding}}}"#));
+    assert_eq!(["costarring", "liquid"].map(|key| value.get(key).unwrap().text()), ["1", "2"]);
+    assert_eq!(value.view().members().count(), 102);
+}
+
+/// The text of an object whose keys repeat, in a size and a spelling for each way in which duplicates are found.
+fn object_with_duplicates() -> impl Strategy<Value = String> {
+    let object = |key: &'static str, most: usize| {
+        let member = (key, any_value()).prop_map(|(key, value)| format!("\"{key}\": {value}"));
+        prop::collection::vec(member, 0..most).prop_map(|members| format!("{{{}}}", members.join(",")))
+    };
+    prop_oneof![object("[ab]{0,2}", 6), object(r"(x{40})?(a|b|\\u0061|\\\\){0,2}", 8), object("[a-d]{0,3}", 100)]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 64, ..seeded() })]
+
+    #[test]
+    fn of_duplicate_keys_the_last_wins_as_in_serde_json(text in object_with_duplicates()) {
+        let expected: serde_json::Map<String, Value> = serde_json::from_str(&text).unwrap();
+        let outer = json(&format!(r#"{{"a":0,"a":{text},"b":0}}"#));
+        let object = outer.get("a").unwrap();
+        prop_assert_eq!(object.members().count(), expected.len());
+        for (key, value) in &expected {
+            prop_assert_eq!(&object.member(key).unwrap().to_value(), value);
+        }
+        prop_assert!(object.member("absent").is_none());
+        prop_assert_eq!(object.canonical(), JsonBuf::of(&expected).view().canonical());
+    }
+}

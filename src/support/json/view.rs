@@ -3,10 +3,10 @@
 use std::{borrow::Cow, fmt, sync::Arc};
 
 use bytestring::ByteString;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Visitor, ser::Error};
+use serde::{Deserialize, Serialize, Serializer, ser::Error};
 use serde_json::{Value, value::RawValue};
 
-use super::{Document, JsonBuf, Place, index};
+use super::{Decimal, Document, JsonBuf, Place, scan, string, to_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -68,18 +68,34 @@ impl<'a> Json<'a> {
 
     /// A member, even a null one.
     pub fn member(self, key: &str) -> Option<Json<'a>> {
+        if let Some(mut candidates) = self.document.index.keys.candidates(self.place.start, key) {
+            return candidates.find_map(|start| self.members_from(start).next_value_if_named(key));
+        }
         let mut members = self.members();
-        std::iter::from_fn(|| members.next_raw()).find(|(name, _)| name.spells(key)).map(|(_, value)| value)
+        while let Some((name, value)) = members.next_raw() {
+            if name.is_key(key) {
+                return Some(value);
+            }
+        }
+        None
     }
 
-    /// Whether this key is that text. An escape makes a key longer, so most are told apart without decoding.
+    /// The members of this object from the key at that offset on.
+    fn members_from(self, key_start: u32) -> Members<'a> {
+        let span = self.document.index.spans.partition_point(|span| span.start < key_start) as u32;
+        let rest = Place { start: key_start, end: self.place.end - 1, span };
+        Members { keys_and_values: Elements { document: self.document, rest } }
+    }
+
+    /// Whether this key is that text.
     #[inline]
-    fn spells(self, key: &str) -> bool {
+    fn is_key(self, name: &str) -> bool {
         let written = &self.document.text.as_bytes()[self.place.start as usize + 1..self.place.end as usize - 1];
-        match written.len() >= key.len() && written.contains(&b'\\') {
-            true => self.as_str().is_some_and(|name| name == key),
-            false => written == key.as_bytes(),
+        // An escape makes a key longer, so a shorter one needs no decoding.
+        if self.document.index.keys.has_escapes && written.len() >= name.len() {
+            return self.as_str().is_some_and(|decoded| decoded == name);
         }
+        written == name.as_bytes()
     }
 
     /// Where the value is, for [`JsonBuf::part`] to find it again at no cost.
@@ -92,8 +108,13 @@ impl<'a> Json<'a> {
         self.member(key).filter(|value| !value.is(Kind::Null))
     }
 
+    /// The value at the end of a path of keys. Null counts as absent.
     pub fn at(self, path: &[&str]) -> Option<Json<'a>> {
-        path.iter().try_fold(self, |value, key| value.get(key))
+        let mut value = self;
+        for key in path {
+            value = value.get(key)?;
+        }
+        Some(value)
     }
 
     pub fn get_str(self, key: &str) -> Option<Cow<'a, str>> {
@@ -107,28 +128,43 @@ impl<'a> Json<'a> {
 
     /// The elements of a member that is an array.
     pub fn items(self, key: &str) -> impl Iterator<Item = Json<'a>> + use<'a> {
-        self.get(key).into_iter().flat_map(Json::elements)
+        self.get(key).map_or_else(|| self.no_children(), Json::elements)
     }
 
     /// The members of a member that is an object.
     pub fn entries(self, key: &str) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> + use<'a> {
-        self.get(key).into_iter().flat_map(Json::members)
+        self.get(key).map_or_else(|| Members { keys_and_values: self.no_children() }, Json::members)
     }
 
+    /// The members of an object. Of those with one key, only the last is given.
     pub fn members(self) -> Members<'a> {
-        Members(self.children(Kind::Object))
+        Members { keys_and_values: self.children(Kind::Object) }
+    }
+
+    /// Every key and value in the text of an object, even those that a later duplicate overrides. This is for code
+    /// that shows or rewrites the text.
+    pub fn members_as_written(self) -> impl Iterator<Item = (Json<'a>, Json<'a>)> + use<'a> {
+        let mut members = self.members();
+        std::iter::from_fn(move || members.next_as_written())
     }
 
     pub fn elements(self) -> Elements<'a> {
         self.children(Kind::Array)
     }
 
+    /// The values between the brackets, if this is a container of that kind.
     fn children(self, kind: Kind) -> Elements<'a> {
+        if !self.is(kind) {
+            return self.no_children();
+        }
         let Place { start, end, span } = self.place;
-        let has_span = self.document.spans.get(span as usize).is_some_and(|own| own.start == start);
-        let start = if self.is(kind) { start + 1 } else { end };
-        let rest = Place { start, end: end - 1, span: span + u32::from(has_span) };
+        let has_span = self.document.index.spans.get(span as usize).is_some_and(|own| own.start == start);
+        let rest = Place { start: start + 1, end: end - 1, span: span + u32::from(has_span) };
         Elements { document: self.document, rest }
+    }
+
+    fn no_children(self) -> Elements<'a> {
+        Elements { document: self.document, rest: Place { start: 0, end: 0, span: 0 } }
     }
 
     pub fn as_bool(self) -> Option<bool> {
@@ -139,32 +175,30 @@ impl<'a> Json<'a> {
         self.text().parse().ok()
     }
 
-    /// The value of a whole number, also one written as `7.0`.
-    pub fn as_i64(self) -> Option<i64> {
-        let whole = |number: &f64| number.fract() == 0.0 && number.abs() < 2f64.powi(53);
-        self.text().parse().ok().or_else(|| self.as_f64().filter(whole).map(|number| number as i64))
+    /// The exact value of a number.
+    pub fn as_decimal(self) -> Option<Decimal> {
+        if self.is(Kind::Number) { Some(Decimal::parse(self.text())) } else { None }
     }
 
+    /// The value of a whole number, also one written as `7.0`.
+    pub fn as_i64(self) -> Option<i64> {
+        self.text().parse().ok().or_else(|| self.as_decimal()?.to_i64())
+    }
+
+    /// Whether this is a whole number, also one written as `7.0`.
     pub fn is_integer(self) -> bool {
-        self.is(Kind::Number)
-            && (!self.text().contains(['.', 'e', 'E']) || self.as_f64().is_some_and(|number| number.fract() == 0.0))
+        self.is(Kind::Number) && (!self.text().contains(['.', 'e', 'E']) || Decimal::parse(self.text()).is_integer())
     }
 
     /// The decoded string. Half a surrogate pair becomes U+FFFD.
     #[inline]
     pub fn as_str(self) -> Option<Cow<'a, str>> {
-        let inner = self.text().strip_prefix('"')?.strip_suffix('"')?;
-        if inner.as_bytes().contains(&b'\\') {
-            self.with_str(str::to_owned).map(Cow::Owned)
-        } else {
-            Some(Cow::Borrowed(inner))
-        }
+        string::decode(self.text())
     }
 
     /// Lends the decoded string, which saves a copy of a large one.
     pub fn with_str<T>(self, read: impl FnOnce(&str) -> T) -> Option<T> {
-        let mut text = serde_json::Deserializer::from_str(self.text());
-        self.is(Kind::String).then(|| text.deserialize_bytes(Wtf8(read)).ok())?
+        string::with_decoded(self.text(), read)
     }
 
     /// A string's content, or any other value's JSON text.
@@ -181,7 +215,7 @@ impl<'a> Json<'a> {
         let mut line = String::with_capacity(text.len());
         let mut at = 0;
         while let Some(&byte) = text.as_bytes().get(at) {
-            let end = if byte == b'"' { index::string_end(text.as_bytes(), at) } else { at + 1 };
+            let end = if byte == b'"' { scan::string_end(text.as_bytes(), at) } else { at + 1 };
             if !byte.is_ascii_whitespace() {
                 line.push_str(&text[at..end]);
             }
@@ -190,6 +224,7 @@ impl<'a> Json<'a> {
         Cow::Owned(line)
     }
 
+    /// As [`Self::one_line`], but sharing the document's text where it can.
     pub(super) fn shared_line(self) -> ByteString {
         match self.one_line() {
             Cow::Borrowed(text) => self.document.text.slice_ref(text),
@@ -203,23 +238,30 @@ impl<'a> Json<'a> {
             Kind::Object => self.members().map(|(key, value)| (key, value.to_value())).collect(),
             Kind::Array => self.elements().map(Json::to_value).collect(),
             Kind::String => self.plain().into(),
-            _ => serde_json::from_str(self.text())
-                .unwrap_or_else(|_| self.as_f64().map(|huge| huge.clamp(f64::MIN, f64::MAX)).into()),
+            Kind::Null => Value::Null,
+            Kind::Boolean => self.as_bool().into(),
+            Kind::Number => match serde_json::from_str(self.text()) {
+                Ok(number) => number,
+                // serde_json refuses a number beyond the range of a double.
+                Err(_) => self.as_f64().map(|huge| huge.clamp(f64::MIN, f64::MAX)).into(),
+            },
         }
     }
 
-    /// A text that is the same for values that differ only in key order and spelling.
+    /// A text that is the same for equal values, whatever the order of their keys and the spelling of their strings
+    /// and numbers.
     pub fn canonical(self) -> String {
         match self.kind() {
             Kind::Object => {
-                let member = |(key, value): (Cow<str>, Json)| format!("{}:{}", super::to_text(&key), value.canonical());
-                let mut members: Vec<String> = self.members().map(member).collect();
+                let mut members: Vec<String> =
+                    self.members().map(|(key, value)| format!("{}:{}", to_text(&key), value.canonical())).collect();
                 members.sort_unstable();
                 format!("{{{}}}", members.join(","))
             }
             Kind::Array => super::array(self.elements().map(Json::canonical)),
-            Kind::String => super::to_text(&self.plain()),
-            _ => self.as_i64().map_or_else(|| self.text().to_owned(), |whole| whole.to_string()),
+            Kind::String => to_text(&self.plain()),
+            Kind::Number => Decimal::parse(self.text()).to_string(),
+            Kind::Null | Kind::Boolean => self.text().to_owned(),
         }
     }
 }
@@ -238,31 +280,10 @@ impl Serialize for Json<'_> {
     }
 }
 
-/// serde_json decodes a lone surrogate only when asked for bytes, which it then gives as WTF-8.
-struct Wtf8<F>(F);
-
-impl<T, F: FnOnce(&str) -> T> Visitor<'_> for Wtf8<F> {
-    type Value = T;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a string")
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<T, E> {
-        if let Ok(text) = str::from_utf8(bytes) {
-            return Ok(self.0(text));
-        }
-        // A surrogate is three bad bytes, of which only the first is 0xED.
-        let pieces = bytes
-            .utf8_chunks()
-            .flat_map(|chunk| [chunk.valid(), if chunk.invalid().starts_with(&[0xED]) { "\u{FFFD}" } else { "" }]);
-        Ok(self.0(&pieces.collect::<String>()))
-    }
-}
-
 #[derive(Clone)]
 pub struct Elements<'a> {
     document: &'a Arc<Document>,
+    /// The text that is still to be read.
     rest: Place,
 }
 
@@ -279,9 +300,9 @@ impl<'a> Iterator for Elements<'a> {
         if start >= limit {
             return None;
         }
-        let (end, next) = match self.document.spans.get(span as usize) {
+        let (end, next) = match self.document.index.spans.get(span as usize) {
             Some(known) if known.start == start => (known.end, known.next),
-            _ => (index::value_end(text, start as usize) as u32, span),
+            _ => (scan::value_end(text, start as usize) as u32, span),
         };
         self.rest = Place { start: end, end: limit, span: next };
         Some(Json { document: self.document, place: Place { start, end, span } })
@@ -289,13 +310,32 @@ impl<'a> Iterator for Elements<'a> {
 }
 
 #[derive(Clone)]
-pub struct Members<'a>(Elements<'a>);
+pub struct Members<'a> {
+    keys_and_values: Elements<'a>,
+}
 
 impl<'a> Members<'a> {
-    /// The next member, with its key as it was written.
+    /// The next member, with its key not yet decoded.
     #[inline]
     pub fn next_raw(&mut self) -> Option<(Json<'a>, Json<'a>)> {
-        Some((self.0.next()?, self.0.next()?))
+        loop {
+            let (key, value) = self.next_as_written()?;
+            if !key.document.index.keys.is_overridden(key.place.start) {
+                return Some((key, value));
+            }
+        }
+    }
+
+    #[inline]
+    fn next_as_written(&mut self) -> Option<(Json<'a>, Json<'a>)> {
+        let key = self.keys_and_values.next()?;
+        let value = self.keys_and_values.next()?;
+        Some((key, value))
+    }
+
+    fn next_value_if_named(mut self, name: &str) -> Option<Json<'a>> {
+        let (key, value) = self.next_as_written()?;
+        key.is_key(name).then_some(value)
     }
 }
 
@@ -305,6 +345,10 @@ impl<'a> Iterator for Members<'a> {
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         let (key, value) = self.next_raw()?;
-        Some((key.as_str()?, value))
+        if key.document.index.keys.has_escapes {
+            return Some((key.as_str()?, value));
+        }
+        let written = key.text();
+        Some((Cow::Borrowed(&written[1..written.len() - 1]), value))
     }
 }
