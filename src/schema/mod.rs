@@ -2,24 +2,24 @@
 
 pub mod arguments;
 mod compiler;
+mod constraints;
 mod cost;
+mod defect;
 mod dialect;
-mod flaw;
 mod instance;
 mod link;
 mod references;
 mod repair;
 mod validate;
-mod wants;
 
 use std::borrow::Cow;
 
+pub use constraints::{Constraints, Property, Type};
 pub use cost::has_too_long_pointers;
+pub use defect::{SchemaDefect, SchemaDefectKind};
 pub use dialect::is_valid_in_an_older_dialect;
-pub use flaw::{SchemaDefect, SchemaDefectKind};
 pub use references::{REFERENCES, References, Target};
 pub use validate::Checker;
-pub use wants::{Constraints, Property, Type};
 
 use crate::support::{
     json::{Json, Kind},
