@@ -1,7 +1,6 @@
 //! Delivers a result: to stdout, or with `-o` to files.
 
 use std::{
-    fs::File,
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -35,14 +34,14 @@ pub struct Destination {
 impl Destination {
     /// Fails now if the result could not be saved later, when the tool has already run.
     pub fn check(&self) -> Result<()> {
-        let Some(path) = self.output.as_deref().filter(|path| *path != "-") else { return Ok(()) };
-        let folder = if names_folder(path) { path } else { files::folder_of(path) };
-        let tried = match path.metadata() {
-            Ok(existing) if existing.is_file() => File::options().append(true).open(path),
-            Ok(existing) if !existing.is_dir() => return Ok(()),
-            _ => tempfile::tempfile_in(folder),
-        };
-        tried.map(drop).map_err(|error| Problem::file("write", path, error))
+        match self.output.as_deref() {
+            None => Ok(()),
+            Some(path) if path == "-" => Ok(()),
+            Some(path) if names_folder(path) => {
+                files::check_folder(path).map_err(|error| Problem::file("write", path, error))
+            }
+            Some(path) => files::reserve(path),
+        }
     }
 
     /// Saves a result that has been shown already. A name that ends in `.json` gets all of it.

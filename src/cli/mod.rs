@@ -249,11 +249,11 @@ pub fn main() -> u8 {
     };
     let output = cli.output.output();
     let status = match run(cli, &output) {
-        Err(problem) if !output.has_reader_left() => {
+        Ok(()) => Status::Success,
+        Err(problem) => {
             output.problem(&problem);
             problem.status()
         }
-        _ => Status::Success,
     };
     output.clear_status();
     status as u8

@@ -1,7 +1,7 @@
 //! The process's two output streams. Results go to stdout as they are; all else is masked.
 
 use std::{
-    io::{self, BufWriter, IsTerminal, Write},
+    io::{self, BufWriter, ErrorKind, IsTerminal, Write},
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicUsize, Ordering},
@@ -13,14 +13,24 @@ use console::Term;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use parking_lot::Mutex;
 
-use super::render::{Paint, Style, fit, frames::Detail, inline, json, problem};
+use super::{
+    render::{Paint, Style, fit, frames::Detail, inline, json, problem},
+    signals::interrupted,
+};
 use crate::support::{
     json::{JsonBuf, Object},
     os,
     problem::{Code, Problem, Result},
     secret::mask,
+    shutdown,
 };
 
+const BUFFER_BYTES: usize = 64 * 1024;
+const PROGRESS_STEPS: u64 = 1000;
+/// The width of the bar and its figures, and of the ^C that a terminal echoes, which would otherwise wrap the line.
+const PROGRESS_COLUMNS: usize = 38;
+
+/// What the output flags ask for.
 #[derive(Clone, Copy, Default)]
 pub struct Settings {
     /// `None` leaves colour to each stream's terminal and to `NO_COLOR`.
@@ -31,7 +41,7 @@ pub struct Settings {
     pub verbosity: u8,
 }
 
-type PrintAbovePrompt = Box<dyn FnMut(String) + Send>;
+type Printer = Box<dyn FnMut(String) + Send>;
 
 /// Where a command prints. `main` makes one and passes it down; its clones share the streams.
 #[derive(Clone)]
@@ -45,18 +55,50 @@ struct Streams {
     results_printed: AtomicUsize,
     has_reader_left: AtomicBool,
     status: Mutex<Option<ProgressBar>>,
-    above_prompt: Mutex<Option<PrintAbovePrompt>>,
+    stderr_printer: Mutex<Option<Printer>>,
+}
+
+/// A writer that gives up once a signal is pending, so that Ctrl-C cuts a long result short.
+struct Interruptible<W>(W);
+
+impl<W: Write> Write for Interruptible<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if shutdown::has_pending_signal() {
+            // `ErrorKind::Interrupted` would be retried.
+            return Err(io::Error::other("interrupted"));
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// A failure is ignored, since there is nowhere left to report it.
+pub fn write_stderr(bytes: &[u8]) {
+    let _ = os::Blocking(io::stderr().lock()).write_all(bytes);
+}
+
+fn environment_allows_color() -> bool {
+    let is_turned_off = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+    !is_turned_off && !is_dumb
 }
 
 fn paint_for(stream: &impl IsTerminal, terminal: fn() -> Term, color: Option<bool>) -> Paint {
     let is_terminal = stream.is_terminal();
-    let allows_color = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-        && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
     let mut width = Paint::PLAIN.width;
     if is_terminal && let Some((_, columns)) = terminal().size_checked() {
         width = columns.into();
     }
-    Paint { has_color: color.unwrap_or(is_terminal && allows_color), is_terminal, width }
+    Paint { has_color: color.unwrap_or(is_terminal && environment_allows_color()), is_terminal, width }
+}
+
+fn new_progress_bar() -> ProgressBar {
+    let bar = ProgressBar::with_draw_target(Some(PROGRESS_STEPS), ProgressDrawTarget::stderr());
+    bar.enable_steady_tick(Duration::from_millis(100));
+    bar
 }
 
 impl Output {
@@ -72,7 +114,7 @@ impl Output {
             results_printed: AtomicUsize::new(0),
             has_reader_left: AtomicBool::new(false),
             status: Mutex::new(None),
-            above_prompt: Mutex::new(None),
+            stderr_printer: Mutex::new(None),
         }))
     }
 
@@ -121,17 +163,29 @@ impl Output {
     }
 
     /// Writes a result to stdout, unaltered.
+    ///
+    /// A reader that has left is no error, so that the command keeps its own exit code. A command that would print
+    /// without end must ask [`Self::has_reader_left`].
     pub fn result(&self, write: impl FnOnce(&mut dyn Write, Paint) -> io::Result<()>) -> Result<()> {
         self.clear_status();
         self.0.results_printed.fetch_add(1, Ordering::Relaxed);
-        let written = os::raw_stdout().and_then(|stdout| {
-            let mut stdout = BufWriter::with_capacity(64 * 1024, stdout);
-            write(&mut stdout, self.stdout_paint())?;
-            stdout.flush()
-        });
-        let Err(error) = written else { return Ok(()) };
-        self.0.has_reader_left.store(error.kind() == io::ErrorKind::BrokenPipe, Ordering::Relaxed);
-        Err(Problem::new(Code::File, format!("cannot write to stdout: {error}")).hint("check that the disk has room"))
+        let Err(error) = self.write_stdout(write) else { return Ok(()) };
+        if shutdown::has_pending_signal() {
+            return Err(interrupted());
+        }
+        // Node gives its children sockets for pipes, and a socket may be reset.
+        if matches!(error.kind(), ErrorKind::BrokenPipe | ErrorKind::ConnectionReset) {
+            self.0.has_reader_left.store(true, Ordering::Relaxed);
+            return Ok(());
+        }
+        Err(Problem::new(Code::Unwritten, format!("cannot write to stdout: {error}"))
+            .hint("check that the disk has room"))
+    }
+
+    fn write_stdout(&self, write: impl FnOnce(&mut dyn Write, Paint) -> io::Result<()>) -> io::Result<()> {
+        let mut stdout = BufWriter::with_capacity(BUFFER_BYTES, Interruptible(os::Blocking(os::raw_stdout()?)));
+        write(&mut stdout, self.stdout_paint())?;
+        stdout.flush()
     }
 
     /// Prints a result that is JSON text of our own assembly.
@@ -166,16 +220,20 @@ impl Output {
         self.0.has_reader_left.load(Ordering::Relaxed)
     }
 
-    /// Writes painted lines to stderr, clear of any progress bar or prompt.
+    /// Masks painted lines and writes them to stderr, clear of any progress bar or prompt.
     pub fn say(&self, text: &str) {
-        let text = format!("{}\n", mask(text));
-        if let Some(print) = &mut *self.0.above_prompt.lock() {
+        self.say_masked(&mask(text));
+    }
+
+    /// Like [`Self::say`], for text that is masked already.
+    pub fn say_masked(&self, text: &str) {
+        let text = format!("{text}\n");
+        if let Some(print) = &mut *self.0.stderr_printer.lock() {
             return print(text);
         }
-        let write = || _ = io::stderr().write_all(text.as_bytes());
         match &*self.0.status.lock() {
-            Some(bar) => bar.suspend(write),
-            None => write(),
+            Some(bar) => bar.suspend(|| write_stderr(text.as_bytes())),
+            None => write_stderr(text.as_bytes()),
         }
     }
 
@@ -204,32 +262,33 @@ impl Output {
         self.remark(Style::Dim, "note:", text);
     }
 
-    /// While a line editor is reading, it must do the printing. `None` ends that.
-    pub fn print_through(&self, printer: Option<PrintAbovePrompt>) {
-        *self.0.above_prompt.lock() = printer;
+    /// Sends what is meant for stderr to `printer`, as a line editor needs while it is reading. `None` ends that.
+    pub fn print_through(&self, printer: Option<Printer>) {
+        *self.0.stderr_printer.lock() = printer;
     }
 
-    /// Shows a spinner, or with `fraction` a bar, on a terminal's last line. False if there is no such place.
+    /// Shows a spinner, or with `fraction` a bar, on a terminal's last line. False if stderr is not a terminal.
     pub fn status(&self, text: &str, fraction: Option<f64>) -> bool {
-        const STEPS: u64 = 1000;
         let paint = self.stderr_paint();
-        if !paint.is_terminal || self.is_quiet() || self.0.above_prompt.lock().is_some() {
-            return paint.is_terminal;
+        if !paint.is_terminal {
+            return false;
+        }
+        if self.is_quiet() || self.0.stderr_printer.lock().is_some() {
+            return true;
         }
         let mut status = self.0.status.lock();
-        let bar = status.get_or_insert_with(|| {
-            let bar = ProgressBar::with_draw_target(Some(STEPS), ProgressDrawTarget::stderr());
-            bar.enable_steady_tick(Duration::from_millis(100));
-            bar
-        });
-        let template =
-            if fraction.is_some() { "{spinner} [{bar:24}] {percent:>3}% {msg}" } else { "{spinner} {elapsed} {msg}" };
+        let bar = status.get_or_insert_with(new_progress_bar);
+        let template = match fraction {
+            Some(_) => "{spinner} [{bar:24}] {percent:>3}% {msg}",
+            None => "{spinner} {elapsed} {msg}",
+        };
         if let Ok(style) = ProgressStyle::with_template(template) {
             bar.set_style(style.progress_chars("=> "));
         }
-        // The line leaves room for the ^C that a terminal echoes, which would otherwise wrap it.
-        bar.set_message(fit(&inline(&mask(text)), paint.width.saturating_sub(38).max(8)).into_owned());
-        bar.set_position((fraction.unwrap_or(0.0).clamp(0.0, 1.0) * STEPS as f64) as u64);
+        let room = paint.width.saturating_sub(PROGRESS_COLUMNS).max(8);
+        bar.set_message(fit(&inline(&mask(text)), room).into_owned());
+        let done = fraction.unwrap_or(0.0).clamp(0.0, 1.0);
+        bar.set_position((done * PROGRESS_STEPS as f64) as u64);
         true
     }
 

@@ -35,6 +35,7 @@ pub struct Reader {
 
 impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
+        files::protect(path)?;
         let source: Box<dyn Read> = match path == "-" {
             true => Box::new(files::decoded(take_stdin()?)),
             false => Box::new(files::decoded(File::open(path).map_err(|error| Problem::file("read", path, error))?)),

@@ -32,6 +32,7 @@ impl Recorder {
     pub fn open(output: &Output, path: &Path) -> Result<Self> {
         let failed = |error| Problem::file("record to", path, error);
         let mut file = os::private_file().create(true).append(true).open(path).map_err(failed)?;
+        crate::support::files::protect(path)?;
         let existing = file.metadata().map_err(failed)?;
         let has_content = existing.is_file() && existing.len() > 0;
         let mut start = Vec::new();

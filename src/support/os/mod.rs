@@ -1,13 +1,22 @@
-//! Everything that differs between operating systems.
+//! Everything that differs between operating systems. `unix` and `windows` offer the same items.
 
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;
 
-use std::fmt;
+use std::{
+    fmt,
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
 
+use bytes::Bytes;
+use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
+use tokio::{io::AsyncRead, sync::mpsc};
+use tokio_util::io::StreamReader;
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]
@@ -16,7 +25,7 @@ pub use windows::*;
 /// A request from outside to stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
-    /// Zero is left to mean that there is no request.
+    // Zero is left to mean that there is no request.
     Interrupt = 1,
     Terminate,
     HangUp,
@@ -40,18 +49,41 @@ impl fmt::Display for Exit {
 }
 
 /// The path of a folder of ours under the user's state directory. It may not exist.
-pub fn state_path(name: &str) -> std::io::Result<std::path::PathBuf> {
-    use etcetera::BaseStrategy;
-    let folders = etcetera::choose_base_strategy().map_err(std::io::Error::other)?;
-    Ok(folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("mcpcli").join(name))
+pub fn state_path(name: &str) -> io::Result<PathBuf> {
+    let folders = etcetera::choose_base_strategy().map_err(io::Error::other)?;
+    let state = folders.state_dir().unwrap_or_else(|| folders.data_dir());
+    Ok(state.join("mcpcli").join(name))
 }
 
 /// That folder, created so that only the user can enter it.
-pub fn private_folder(name: &str) -> std::io::Result<std::path::PathBuf> {
-    state_path(name).and_then(|path| make_private_folder(&path).map(|()| path))
+pub fn private_folder(name: &str) -> io::Result<PathBuf> {
+    let path = state_path(name)?;
+    make_private_folder(&path)?;
+    Ok(path)
 }
 
 /// A file to lock, in that folder. Both are created if need be.
-pub fn lock_file(folder: &str, path: &std::path::Path) -> std::io::Result<std::fs::File> {
-    private_folder(folder).and_then(|_| private_file().create(true).append(true).open(path))
+pub fn lock_file(folder: &str, path: &Path) -> io::Result<File> {
+    private_folder(folder)?;
+    private_file().create(true).append(true).open(path)
+}
+
+/// Like `tokio::io::stdin`, which however fails on a stdin that is non-blocking.
+pub fn async_stdin() -> impl AsyncRead + Unpin + Send + 'static {
+    let (sender, mut chunks) = mpsc::channel(1);
+    std::thread::spawn(move || {
+        let mut buffer = vec![0; 64 * 1024];
+        loop {
+            let chunk = match Blocking(io::stdin()).read(&mut buffer) {
+                Ok(0) => return,
+                Ok(length) => Ok(Bytes::copy_from_slice(&buffer[..length])),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                Err(error) => Err(error),
+            };
+            if sender.blocking_send(chunk).is_err() {
+                return;
+            }
+        }
+    });
+    StreamReader::new(futures_util::stream::poll_fn(move |context| chunks.poll_recv(context)))
 }

@@ -1,54 +1,102 @@
 //! Our own standard streams.
 
-use std::{io, os::fd::AsFd};
+use std::{
+    fs::File,
+    io::{self, ErrorKind, Read, Write},
+    os::fd::AsFd,
+};
 
-use nix::sys::termios;
+use nix::{
+    errno::Errno,
+    poll::{PollFd, PollFlags, PollTimeout, poll},
+    sys::termios::{self, SetArg, Termios},
+    unistd,
+};
+use parking_lot::Mutex;
+
+static SAVED_MODES: Mutex<Option<Termios>> = Mutex::new(None);
 
 /// Every Unix terminal understands escape sequences as it is.
 pub fn enable_color() {}
 
+/// A stream whose reads and writes wait even if it is non-blocking, as Node leaves the pipes that it shares.
+///
+/// The flag itself is left alone, since the other processes that have the pipe rely on it.
+pub struct Blocking<T>(pub T);
+
+impl<T: AsFd> Blocking<T> {
+    fn retry(&mut self, ready: PollFlags, mut attempt: impl FnMut(&mut T) -> io::Result<usize>) -> io::Result<usize> {
+        loop {
+            match attempt(&mut self.0) {
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+                outcome => return outcome,
+            }
+            match poll(&mut [PollFd::new(self.0.as_fd(), ready)], PollTimeout::NONE) {
+                Ok(_) | Err(Errno::EINTR) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+    }
+}
+
+impl<T: AsFd + Read> Read for Blocking<T> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.retry(PollFlags::POLLIN, |stream| stream.read(buffer))
+    }
+}
+
+impl<T: AsFd + Write> Write for Blocking<T> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.retry(PollFlags::POLLOUT, |stream| stream.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
 /// Stdout without the line buffer, which would search a large result for newlines and write it in pieces.
-pub fn raw_stdout() -> io::Result<impl io::Write + Send> {
-    io::stdout().as_fd().try_clone_to_owned().map(std::fs::File::from)
+pub fn raw_stdout() -> io::Result<File> {
+    Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
 }
 
 /// Our stdout, as its only handle: dropping it shows the reader the end.
-pub fn take_stdout() -> io::Result<impl io::Write + Send> {
+pub fn take_stdout() -> io::Result<File> {
     let taken = raw_stdout()?;
-    nix::unistd::dup2_stdout(std::fs::File::options().write(true).open("/dev/null")?)?;
+    unistd::dup2_stdout(File::options().write(true).open("/dev/null")?)?;
     Ok(taken)
 }
 
-static TERMINAL: parking_lot::Mutex<Option<termios::Termios>> = parking_lot::Mutex::new(None);
-
 /// Notes the terminal's modes, in case we must exit while a line editor has changed them.
 pub fn save_terminal() {
-    let mut saved = TERMINAL.lock();
-    *saved = saved.take().or_else(|| termios::tcgetattr(io::stdin()).ok());
+    let mut saved = SAVED_MODES.lock();
+    if saved.is_none() {
+        *saved = termios::tcgetattr(io::stdin()).ok();
+    }
 }
 
+/// Puts back the modes that [`save_terminal`] noted, if they have changed.
 pub fn restore_terminal() {
-    const END_BRACKETED_PASTE: &str = "\x1b[?2004l\n";
-    if let Some(saved) =
-        TERMINAL.lock().take().filter(|saved| termios::tcgetattr(io::stdin()).is_ok_and(|now| now != *saved))
-    {
-        let _ = termios::tcsetattr(io::stdin(), termios::SetArg::TCSANOW, &saved);
-        let _ = io::Write::write_all(&mut io::stderr(), END_BRACKETED_PASTE.as_bytes());
+    const END_BRACKETED_PASTE: &[u8] = b"\x1b[?2004l\n";
+    let Some(saved) = SAVED_MODES.lock().take() else { return };
+    if termios::tcgetattr(io::stdin()).is_ok_and(|modes| modes != saved) {
+        let _ = termios::tcsetattr(io::stdin(), SetArg::TCSANOW, &saved);
+        let _ = io::stderr().write_all(END_BRACKETED_PASTE);
     }
 }
 
 /// Whether a read of stdin would return at once.
 pub fn stdin_is_ready() -> bool {
-    use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
     poll(&mut [PollFd::new(io::stdin().as_fd(), PollFlags::POLLIN)], PollTimeout::ZERO).is_ok_and(|ready| ready > 0)
 }
 
 /// Leaves the terminal and the directory behind. Stdout goes last, since its end is what the parent waits for.
 pub fn detach() -> io::Result<()> {
-    let nowhere = std::fs::File::options().read(true).write(true).open("/dev/null")?;
-    nix::unistd::setsid()?;
+    let null = File::options().read(true).write(true).open("/dev/null")?;
+    unistd::setsid()?;
     std::env::set_current_dir("/")?;
-    nix::unistd::dup2_stdin(&nowhere)?;
-    nix::unistd::dup2_stderr(&nowhere)?;
-    Ok(nix::unistd::dup2_stdout(&nowhere)?)
+    unistd::dup2_stdin(&null)?;
+    unistd::dup2_stderr(&null)?;
+    unistd::dup2_stdout(&null)?;
+    Ok(())
 }
