@@ -13,7 +13,9 @@ use clap::{
 
 pub use self::oauth::AuthFlags;
 use super::{
-    flags::values::{parse_duration, parse_header, parse_pair, parse_size, parse_variable, refuse_placeholder},
+    flags::values::{
+        parse_duration, parse_header, parse_pair, parse_secret, parse_size, parse_variable, refuse_placeholder,
+    },
     input::read_text,
 };
 use crate::{
@@ -50,6 +52,9 @@ pub struct OutputFlags {
     /// Do not mask credentials
     #[arg(long, global = true)]
     pub show_secrets: bool,
+    /// Mask this value too
+    #[arg(long, global = true, value_name = "VALUE", value_parser = parse_secret)]
+    pub secret: Vec<Secret>,
 }
 
 impl OutputFlags {

@@ -1,12 +1,12 @@
 //! Reads the values of flags: times, sizes, pairs and headers.
 
-use std::time::Duration;
+use std::{convert::Infallible, time::Duration};
 
 use http::{HeaderName, HeaderValue};
 
 use crate::support::{
     problem::{Code, Problem, Result},
-    secret,
+    secret::{self, Secret},
     text::quoted,
 };
 
@@ -31,6 +31,11 @@ pub fn parse_pair(text: &str) -> Result<(String, String), String> {
 
 pub fn parse_variable(text: &str) -> Result<(String, String), String> {
     parse_pair(text).inspect(|(key, value)| secret::learn_pair(key, value))
+}
+
+/// Parsing is what marks the value. An empty one, as from an unset variable, marks nothing.
+pub fn parse_secret(text: &str) -> Result<Secret, Infallible> {
+    Ok(Secret::marked(text))
 }
 
 /// `Name: value`. With no value it leaves out a header of ours, as curl does. An error never quotes the value.

@@ -1,28 +1,70 @@
 //! Credentials: a type that cannot be printed by accident, and masking for text that may hold one.
 //!
-//! The list of known secrets is global, so that no path to the screen or a recording can lack it.
+//! Masking has two steps. Where configuration or traffic enters, [`spot`] picks out the credentials, and they become
+//! known. Where text leaves, it is searched for them with its escapes undone, and only the bytes that spell one are
+//! replaced. A secret's `Class` says how sure a match must be, so that a password such as `postgres` renames nothing.
+//!
+//! | The text is | For the screen | To be shared |
+//! |---|---|---|
+//! | Prose | [`mask`] | [`share_text`] |
+//! | JSON | [`mask_json`] | [`share_json`] |
+//! | Bytes from a peer | [`mask_bytes`], [`StreamMask`] | [`share_bytes`], [`share_sse_line`] |
+//! | A header, a URL, a command | [`mask_pair`], [`mask_url`], [`mask_words`] | The same |
+//!
+//! The known secrets are global, so that no path to the screen or a recording can lack them.
 
+mod class;
+mod escapes;
+mod json;
 mod known;
+mod masked;
+mod names;
+mod places;
+mod search;
+mod share;
 pub mod spot;
+mod stream;
 
 use std::{
     borrow::Cow,
     fmt,
     sync::{
-        LazyLock,
+        LazyLock, Once,
         atomic::{AtomicBool, Ordering},
     },
 };
 
-use parking_lot::Mutex;
-
+use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
-use url::Url;
+use url::{Position, Url};
 
-pub use self::spot::is_secret_name;
-use self::{known::Known, spot::split_scheme};
+use self::{
+    class::Class,
+    json::JsonMask,
+    known::{Entry, Known},
+    search::{Edit, Scope, Searcher, apply},
+};
+pub use self::{
+    masked::{is_masked, matches_masked, text_matches_masked},
+    names::is_secret_name,
+    share::{session_stand_in, share_bytes, share_json, share_sse_line, share_text},
+    stream::StreamMask,
+};
 
 pub const MASK: &str = "***";
+
+/// Headers, by the start of their names, whose values are the words of HTTP or MCP.
+const STRUCTURAL_HEADERS: [&str; 9] = [
+    "accept",
+    "access-control-",
+    "allow",
+    "cache-control",
+    "connection",
+    "content-",
+    "mcp-method",
+    "mcp-name",
+    "mcp-protocol-version",
+];
 
 static SHOWN: AtomicBool = AtomicBool::new(false);
 static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
@@ -33,6 +75,12 @@ static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
 pub struct Secret(String);
 
 impl Secret {
+    /// A value that the user has called secret. It is masked in free text however short it is.
+    pub fn marked(value: &str) -> Self {
+        KNOWN.lock().keep_as(value, Class::Word);
+        Self(value.to_owned())
+    }
+
     pub fn expose(&self) -> &str {
         &self.0
     }
@@ -65,7 +113,7 @@ pub fn learn(value: &str) {
     KNOWN.lock().keep([value.to_owned()]);
 }
 
-/// Learns the value of a header, variable or parameter, if its name or its form marks it as secret.
+/// Learns the value of a header, variable or parameter if its name marks it as secret, and any credentials inside it.
 pub fn learn_pair(name: &str, value: &str) {
     KNOWN.lock().keep(spot::in_pair(name, value));
 }
@@ -85,113 +133,161 @@ pub fn learn_words(words: &[String]) {
 /// Masks secrets seen in traffic, which may bring new ones without end, until many newer ones have been seen.
 pub fn overhear(secrets: Vec<String>) {
     if !secrets.is_empty() {
-        KNOWN.lock().overhear(secrets);
+        KNOWN.lock().overhear(secrets.into_iter().map(|secret| (secret.clone(), Entry::of(&secret))));
     }
 }
 
-/// The bytes with every known secret replaced.
-pub fn mask_bytes(bytes: &[u8]) -> Cow<'_, [u8]> {
-    if are_shown() { Cow::Borrowed(bytes) } else { replace_all(bytes) }
+/// The known secrets with those of our environment, which a stdio server inherits and may print.
+fn known_with_environment() -> MutexGuard<'static, Known> {
+    static READ_ENVIRONMENT: Once = Once::new();
+    READ_ENVIRONMENT.call_once(|| {
+        for (name, value) in std::env::vars_os() {
+            learn_pair(&name.to_string_lossy(), &value.to_string_lossy());
+        }
+    });
+    KNOWN.lock()
 }
 
 /// Every known secret, for another of our processes to mask too.
 pub fn all() -> Vec<Secret> {
-    KNOWN.lock().all().cloned().map(Secret).collect()
+    known_with_environment().all().map(|(secret, _)| Secret(secret.clone())).collect()
 }
 
-fn replace_all(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let searcher = KNOWN.lock().searcher();
-    let Some(searcher) = searcher.filter(|searcher| searcher.is_match(bytes)) else {
-        return Cow::Borrowed(bytes);
-    };
-    Cow::Owned(searcher.replace_all_bytes(bytes, &vec![MASK; searcher.patterns_len()]))
+fn searcher() -> Searcher {
+    match known_with_environment().patterns() {
+        Some(patterns) => Searcher { sets: vec![patterns] },
+        None => Searcher::default(),
+    }
 }
 
-/// Whether a text holds a known secret, even under `--show-secrets`.
-pub fn holds_one(text: &str) -> bool {
-    KNOWN.lock().searcher().is_some_and(|searcher| searcher.is_match(text))
-}
-
-/// Whether a word, or the value in `name=value`, is a URL with a password or a secret parameter.
-pub fn has_secret_url(word: &str) -> bool {
-    [word, word.split_once('=').unwrap_or_default().1].iter().any(|text| !spot::in_pair("", text).is_empty())
-}
-
-pub fn mask(text: &str) -> Cow<'_, str> {
-    if are_shown() { Cow::Borrowed(text) } else { mask_always(text) }
-}
-
-/// For text that goes to a third party, whatever `--show-secrets` says.
-pub fn mask_always(text: &str) -> Cow<'_, str> {
-    match replace_all(text.as_bytes()) {
+fn edited_text(text: &str, edits: Vec<Edit>) -> Cow<'_, str> {
+    match apply(text.as_bytes(), edits) {
         Cow::Borrowed(_) => Cow::Borrowed(text),
         Cow::Owned(bytes) => Cow::Owned(String::from_utf8_lossy(&bytes).into_owned()),
     }
 }
 
-/// The value of a header or variable as it may be shown.
-pub fn mask_pair<'a>(name: &str, value: &'a str) -> Cow<'a, str> {
-    if is_secret_name(name) && !are_shown() {
-        Cow::Owned(format!("{}{MASK}", split_scheme(value).0))
+/// Whether a text holds a known secret, even under `--show-secrets`.
+pub fn holds_one(text: &str) -> bool {
+    !searcher().edits(text.as_bytes(), Scope::Free).is_empty()
+}
+
+/// Whether a word has a URL with a password or a secret parameter in it.
+pub fn has_secret_url(word: &str) -> bool {
+    word.contains("://") && !spot::in_pair("", word).is_empty()
+}
+
+/// Prose with the known secrets replaced. JSON needs [`mask_json`], since a secret may be spelled like a key or a number.
+pub fn mask(text: &str) -> Cow<'_, str> {
+    if are_shown() { Cow::Borrowed(text) } else { mask_always(text) }
+}
+
+/// As [`mask`], for text that goes to a third party, whatever `--show-secrets` says.
+pub fn mask_always(text: &str) -> Cow<'_, str> {
+    edited_text(text, searcher().edits(text.as_bytes(), Scope::Free))
+}
+
+/// As [`mask`], for text that may not be UTF-8.
+pub fn mask_bytes(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if are_shown() { Cow::Borrowed(bytes) } else { apply(bytes, searcher().edits(bytes, Scope::Free)) }
+}
+
+/// A name or an id. It is masked only for a secret that cannot be in it by chance.
+pub fn mask_name(name: &str) -> Cow<'_, str> {
+    if are_shown() {
+        Cow::Borrowed(name)
     } else {
-        mask(value)
+        edited_text(name, searcher().edits(name.as_bytes(), Scope::Structural))
     }
+}
+
+/// JSON text with the known secrets in its strings replaced. It stays JSON of the same shape.
+pub fn mask_json(json: &str) -> Cow<'_, str> {
+    if are_shown() { Cow::Borrowed(json) } else { mask_json_always(json) }
+}
+
+/// As [`mask_json`], for JSON that goes to a third party, whatever `--show-secrets` says.
+pub fn mask_json_always(json: &str) -> Cow<'_, str> {
+    edited_text(json, JsonMask::of_known_secrets(&searcher()).edits(json.as_bytes()))
+}
+
+/// The value of a header, variable or parameter as it may be shown or shared.
+pub fn mask_pair<'a>(name: &str, value: &'a str) -> Cow<'a, str> {
+    if are_shown() {
+        return Cow::Borrowed(value);
+    }
+    if names::is_session_id(name.as_bytes()) {
+        return Cow::Owned(session_stand_in(value));
+    }
+    let lower_name = name.to_ascii_lowercase();
+    // Such a header repeats a tool's argument, and is masked as that is.
+    let is_marked = if lower_name.starts_with("mcp-param-") {
+        names::is_unmistakable(name.as_bytes())
+    } else {
+        is_secret_name(name)
+    };
+    if is_marked && spot::is_credential(name, value) {
+        return Cow::Owned(format!("{}{MASK}", &value[..places::scheme_length(value.as_bytes())]));
+    }
+    let is_structural = STRUCTURAL_HEADERS.iter().any(|start| lower_name.starts_with(start));
+    let scope = if is_structural { Scope::Structural } else { Scope::Free };
+    edited_text(value, share::searcher().edits(value.as_bytes(), scope))
+}
+
+/// The words of a command as they may be shown or shared. A short secret is known only by the flag before it.
+pub fn mask_words(words: &[String]) -> Vec<String> {
+    let mut shown = Vec::new();
+    let mut flag = "";
+    for word in words {
+        let masked = if is_secret_name(flag) { mask_pair(flag, word) } else { mask(word) };
+        shown.push(masked.into_owned());
+        flag = spot::as_flag(word);
+    }
+    shown
 }
 
 /// A URL with no user, password, fragment or secret parameter.
 pub fn without_secrets(url: &Url) -> Url {
     let mut public = url.clone();
-    let _ = (public.set_username(""), public.set_password(None));
+    // These fail only for a URL that can have neither.
+    let _ = public.set_username("");
+    let _ = public.set_password(None);
     let is_public = |pair: &&str| !pair.is_empty() && !is_secret_name(pair.split('=').next().unwrap_or_default());
-    let query = url.query().unwrap_or_default().split('&').filter(is_public).collect::<Vec<_>>().join("&");
-    public.set_query(Some(&*query).filter(|query| !query.is_empty()));
+    let parameters: Vec<&str> = url.query().unwrap_or_default().split('&').filter(is_public).collect();
+    let query = parameters.join("&");
+    public.set_query(if query.is_empty() { None } else { Some(&query) });
     public.set_fragment(None);
     public
 }
 
-/// A URL as it may be shown.
+/// A URL as it may be shown or shared. It stays a URL.
 pub fn mask_url(url: &Url) -> String {
-    let mut shown = url.clone();
-    if url.password().is_some() && !are_shown() {
-        let _ = shown.set_password(Some(MASK));
+    if are_shown() {
+        return url.to_string();
     }
-    let mask_parameter = |pair: &str| match pair.split_once('=') {
-        Some((name, value)) => format!("{name}={}", mask_pair(name, value)),
-        None => pair.to_owned(),
-    };
-    let query = url.query().map(|query| query.split('&').map(mask_parameter).collect::<Vec<_>>().join("&"));
-    shown.set_query(query.as_deref());
-    mask(shown.as_str()).into_owned()
+    let scheme = &url[..Position::BeforeUsername];
+    let mut shown = scheme.to_owned();
+    if url.password().is_some() {
+        shown += &format!("{}:{MASK}@", mask_name(url.username()));
+    } else if !url.username().is_empty() {
+        shown += &format!("{}@", mask(url.username()));
+    }
+    shown += &mask_name(&url[Position::BeforeHost..Position::AfterHost]);
+    shown += &url[Position::AfterHost..Position::BeforePath];
+    shown += &share_text(url.path());
+    if let Some(query) = url.query() {
+        let parameters: Vec<String> = query.split('&').map(mask_parameter).collect();
+        shown += &format!("?{}", parameters.join("&"));
+    }
+    shown += &share_text(&url[Position::AfterQuery..]);
+    // A secret may span the parts, as one that is the whole URL does.
+    let masked = mask_name(&shown);
+    if masked.starts_with(scheme) { masked.into_owned() } else { format!("{scheme}{MASK}") }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_secret_is_masked_in_each_spelling() {
-        learn_pair("Authorization", "Bearer p/q\"r s-unit");
-        assert_eq!(mask(r#"p/q"r s-unit "p/q\"r s-unit" ?t=p%2Fq%22r+s-unit"#), r#"*** "***" ?t=***"#);
-    }
-
-    #[test]
-    fn a_token_is_learned_from_deep_in_a_body() {
-        learn_body(br#"{"ok":true,"user":{"id":"plain-unit-value","access_token":"nested-unit-token"}}"#);
-        assert_eq!(mask("plain-unit-value nested-unit-token"), "plain-unit-value ***");
-        learn_body(b"unit_secret=abc&x=1");
-        assert_eq!(mask("abc unit_secret=abc&x=1"), "abc ***&x=1");
-    }
-
-    #[test]
-    fn a_command_line_gives_up_its_secrets() {
-        let line = "s --api-key first-unit --token=second-unit postgres://u:third-unit@db/x --name kept-unit";
-        learn_words(&line.split(' ').map(String::from).collect::<Vec<_>>());
-        assert_eq!(mask(line), "s --api-key *** --token=*** postgres://u:***@db/x --name kept-unit");
-    }
-
-    #[test]
-    fn short_secrets_are_masked_by_their_place() {
-        let url = Url::parse("http://u:pw@h/mcp?key=k1&page=2").unwrap();
-        assert_eq!(mask_url(&url), "http://u:***@h/mcp?key=***&page=2");
+fn mask_parameter(parameter: &str) -> String {
+    match parameter.split_once('=') {
+        Some((name, value)) => format!("{name}={}", mask_pair(name, value)),
+        None => mask(parameter).into_owned(),
     }
 }
