@@ -3,7 +3,6 @@
 use std::fmt::Write;
 
 use unicode_width::UnicodeWidthStr;
-use url::Url;
 
 use super::{Paint, Style, fit, inline};
 use crate::{
@@ -11,36 +10,16 @@ use crate::{
     hosts::config::{Configured, Definition, Entry, OauthSettings, Reach},
     support::{
         json::{Object, array},
-        secret::{MASK, are_shown, is_secret_name, mask, mask_pair, mask_url},
+        secret::{MASK, mask, mask_words},
         text::shell_line,
     },
 };
 
 /// The command or URL as it is written.
 fn reach(definition: &Definition) -> String {
-    let url = |text: &str| {
-        Url::parse(text)
-            .ok()
-            .filter(|url| url.has_host() && mask_url(url) != url.as_str())
-            .map_or_else(|| text.to_owned(), |url| mask_url(&url))
-    };
     match &definition.reach {
-        Reach::Url { url: text, .. } => mask(&url(text)).into(),
-        Reach::Command { words, .. } => {
-            let flags = [""].into_iter().chain(words.iter().map(String::as_str));
-            shell_line(flags.zip(words).map(|(flag, word)| {
-                match word.split_once('=').filter(|(name, _)| !name.contains('/')) {
-                    _ if flag.starts_with('-') && !flag.contains('=') && is_secret_name(flag) && !are_shown() => {
-                        MASK.to_owned()
-                    }
-                    Some((name, value)) => format!("{name}={}", mask_pair(name, value)),
-                    None => match word.split_once(": ") {
-                        Some((header, value)) => format!("{header}: {}", mask_pair(header, value)),
-                        None => mask(&url(word)).into(),
-                    },
-                }
-            }))
-        }
+        Reach::Url { url, .. } => mask(url).into_owned(),
+        Reach::Command { words, .. } => shell_line(mask_words(words)),
     }
 }
 
@@ -53,7 +32,7 @@ pub fn in_full(entry: &Entry, definition: &Definition) -> String {
     let (first, details): (String, Vec<String>) = match &definition.reach {
         Reach::Command { words, env, cwd, env_file } => {
             let folders = [("cwd", cwd), ("envFile", env_file)].into_iter().filter_map(labelled);
-            (shell_line(words), env.iter().map(pair("=")).chain(folders).collect())
+            (shell_line(mask_words(words)), env.iter().map(pair("=")).chain(folders).collect())
         }
         Reach::Url { url, headers, from_variables } => {
             let named =

@@ -17,7 +17,7 @@ use crate::{
     support::{
         json::{Json, JsonBuf, Kind, Object, array},
         problem::{Code, Problem, Result},
-        secret::{Secret, mask_always, mask_url},
+        secret::{Secret, mask_json_always, mask_url},
         text::{duration, preview},
     },
 };
@@ -55,14 +55,11 @@ impl Endpoint {
 
     /// The model's next choice: its `message`, and its `finish_reason`.
     pub async fn complete(&self, messages: &[String], tools: Option<&String>) -> Result<JsonBuf> {
-        let request = tools.into_iter().fold(Object::new().text("messages", array(messages)), |request, tools| {
-            request.text("tools", tools.as_str())
-        });
-        let body = format!(
-            "{{\"model\":{},{}",
-            crate::support::json::to_text(&self.model),
-            mask_always(&request.to_text()[1..])
-        );
+        let mut request = Object::new().value("model", &self.model).text("messages", array(messages));
+        if let Some(tools) = tools {
+            request = request.text("tools", tools.as_str());
+        }
+        let body = mask_json_always(&request.to_text()).into_owned();
         let headers = HeaderMap::from_iter(
             [header::CONTENT_TYPE, header::ACCEPT].map(|name| (name, HeaderValue::from_static(JSON))),
         );

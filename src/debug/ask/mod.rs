@@ -110,7 +110,7 @@ impl Dialogue {
                 overseer.chose(&choice);
                 let (fate, mut feedback) = try_choice(client, &tools, &functions, &choice, limits, overseer).await?;
                 // Masked before the cut, which could otherwise leave half a secret.
-                feedback = crate::support::secret::mask_always(&feedback).into();
+                feedback = crate::support::secret::mask_text_or_json_always(&feedback).into();
                 let whole = feedback.len();
                 if whole > limits.result_bytes {
                     feedback.truncate(feedback.floor_char_boundary(limits.result_bytes));

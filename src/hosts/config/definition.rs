@@ -182,10 +182,20 @@ impl Definition {
             Reach::Command { words, env, .. } => (&words[..], env),
             Reach::Url { url, headers, .. } => (std::slice::from_ref(url), headers),
         };
-        // A URL may have a password beside its placeholder.
-        let kept = |word: &String| if is_literal(word) || word.contains("://") { word.clone() } else { String::new() };
-        secret::learn_words(&words.iter().map(kept).collect::<Vec<_>>());
-        pairs.iter().filter(|(_, value)| is_literal(value)).for_each(|(name, value)| secret::learn_pair(name, value));
-        self.oauth.client_secret.iter().filter(|value| is_literal(value)).for_each(|value| secret::learn(value));
+        let mut literal_words = Vec::new();
+        for word in words {
+            // A URL or a shell line may have a password beside its placeholder.
+            secret::learn_pair("", word);
+            literal_words.push(if is_literal(word) { word.clone() } else { String::new() });
+        }
+        secret::learn_words(&literal_words);
+        for (name, value) in pairs {
+            secret::learn_pair(if is_literal(value) { name } else { "" }, value);
+        }
+        if let Some(client_secret) = &self.oauth.client_secret
+            && is_literal(client_secret)
+        {
+            secret::learn(client_secret);
+        }
     }
 }

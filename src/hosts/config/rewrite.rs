@@ -2,11 +2,12 @@
 
 use std::net::SocketAddr;
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
 use super::{Entry, Reach, definition::URL_KEYS};
-use crate::support::problem::Result;
+use crate::support::{problem::Result, secret::mask_words};
 
 impl Entry {
     /// The text to paste, and for an HTTP server the URL to tap. Variables stay for the host to expand.
@@ -48,12 +49,19 @@ impl Entry {
         Ok((text, upstream))
     }
 
-    /// Codex's members with `env_` in their name hold the names of variables.
     fn mask_all(&self, value: &mut Value) {
-        for (name, member) in value.as_object_mut().into_iter().flatten().filter(|(name, _)| !name.contains("env_")) {
-            match member {
-                Value::String(text) => *text = self.mask(name, text).into(),
-                other => self.mask_all(other),
+        let Some(members) = value.as_object_mut() else { return };
+        for (name, member) in members {
+            // Codex's members with `env_` in their name hold the names of variables.
+            if name.contains("env_") {
+                continue;
+            }
+            if let Some(text) = member.as_str() {
+                *member = self.mask(name, text).into();
+            } else if let Ok(words) = Vec::<String>::deserialize(&*member) {
+                *member = mask_words(&words).into();
+            } else {
+                self.mask_all(member);
             }
         }
     }

@@ -11,7 +11,7 @@ use super::{
     known::MAX_OVERHEARD,
     names::{is_secret_name, is_unmistakable},
     places::scheme_length,
-    search::{Edit, Scope, Searcher, merged},
+    search::{Edit, Scope, Searcher},
 };
 
 /// How deep JSON in a string of JSON is read as JSON. Below that it is text.
@@ -120,11 +120,11 @@ impl<'s> JsonMask<'s> {
     }
 
     /// Many tools give their result as JSON in a text, and that must stay JSON too.
-    fn embedded(&mut self, json: &[u8]) -> Vec<Edit> {
+    pub fn embedded(&mut self, json: &[u8]) -> Vec<Edit> {
         self.embedding += 1;
         let edits = self.edits(json);
         self.embedding -= 1;
-        merged(edits)
+        edits
     }
 
     fn remember(&mut self, value: &[u8]) {

@@ -211,6 +211,14 @@ pub fn mask_json_always(json: &str) -> Cow<'_, str> {
     edited_text(json, JsonMask::of_known_secrets(&searcher()).edits(json.as_bytes()))
 }
 
+/// For a text that goes to a third party and may be JSON, as a tool's result may. Then it stays JSON.
+pub fn mask_text_or_json_always(text: &str) -> Cow<'_, str> {
+    if !json::is_json(text.as_bytes()) {
+        return mask_always(text);
+    }
+    edited_text(text, JsonMask::of_known_secrets(&searcher()).embedded(text.as_bytes()))
+}
+
 /// The value of a header, variable or parameter as it may be shown or shared.
 pub fn mask_pair<'a>(name: &str, value: &'a str) -> Cow<'a, str> {
     if are_shown() {
@@ -229,9 +237,17 @@ pub fn mask_pair<'a>(name: &str, value: &'a str) -> Cow<'a, str> {
     if is_marked && spot::is_credential(name, value) {
         return Cow::Owned(format!("{}{MASK}", &value[..places::scheme_length(value.as_bytes())]));
     }
+    if encoded_header_value(value).is_some_and(|decoded| share_text(&decoded) != decoded) {
+        return Cow::Owned(MASK.to_owned());
+    }
     let is_structural = STRUCTURAL_HEADERS.iter().any(|start| lower_name.starts_with(start));
     let scope = if is_structural { Scope::Structural } else { Scope::Free };
     edited_text(value, share::searcher().edits(value.as_bytes(), scope))
+}
+
+/// From 2026-07-28, a header that repeats an argument has it in base64 if it is not plain ASCII.
+fn encoded_header_value(value: &str) -> Option<String> {
+    spot::from_base64(value.strip_prefix("=?base64?")?.strip_suffix("?=")?)
 }
 
 /// The words of a command as they may be shown or shared. A short secret is known only by the flag before it.
@@ -239,7 +255,8 @@ pub fn mask_words(words: &[String]) -> Vec<String> {
     let mut shown = Vec::new();
     let mut flag = "";
     for word in words {
-        let masked = if is_secret_name(flag) { mask_pair(flag, word) } else { mask(word) };
+        let is_marked = is_secret_name(flag) && !spot::is_placeholder(word);
+        let masked = if is_marked { mask_pair(flag, word) } else { mask(word) };
         shown.push(masked.into_owned());
         flag = spot::as_flag(word);
     }
@@ -291,3 +308,6 @@ fn mask_parameter(parameter: &str) -> String {
         None => mask(parameter).into_owned(),
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -89,13 +89,12 @@ fn edits_of_any(bytes: &[u8]) -> Vec<Edit> {
     if is_json(bytes) {
         return json_edits(bytes);
     }
-    let is_message = memmem::find(bytes, br#""jsonrpc""#).is_some();
-    let (true, Some(start), Some(last)) = (is_message, memchr::memchr(b'{', bytes), memchr::memrchr(b'}', bytes))
-    else {
+    if memmem::find(bytes, br#""jsonrpc""#).is_none() {
         return text_edits(bytes);
-    };
+    }
+    let start = memchr::memchr(b'{', bytes).unwrap_or(bytes.len());
+    let end = memchr::memrchr(b'}', bytes).map_or(start, |last| start.max(last + 1));
     // The message may still be read, so its structure is kept. Its quotes cannot be trusted, so it is also searched whole.
-    let end = start.max(last + 1);
     let mut edits: Vec<Edit> = json_edits(&bytes[start..]).into_iter().map(|edit| edit.shifted(start)).collect();
     edits.extend(searcher().edits(bytes, Scope::Structural));
     edits.extend(text_edits(&bytes[..start]));

@@ -296,12 +296,12 @@ impl Spotter {
     }
 }
 
-fn from_base64(encoded: &str) -> Option<String> {
+pub(super) fn from_base64(encoded: &str) -> Option<String> {
     String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok()
 }
 
 /// Whether a shell or a host will put something else in the value's place. The user must be able to see what.
-fn is_placeholder(value: &str) -> bool {
+pub(super) fn is_placeholder(value: &str) -> bool {
     let value = value.trim();
     let value = &value[places::scheme_length(value.as_bytes())..];
     let is_variable = |name: &str| name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');

@@ -1,0 +1,1 @@
+//! Masking, from the spotting of a credential to the text that results.
