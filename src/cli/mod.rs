@@ -15,11 +15,11 @@ mod repl;
 mod session;
 mod signals;
 
-use clap::{
-    Args, CommandFactory, FromArgMatches, Parser, Subcommand,
-    error::{ContextKind, ErrorKind},
-};
+use std::{ffi::OsString, io};
+
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use futures_util::future::LocalBoxFuture;
+use tokio::runtime::Runtime;
 
 use self::{
     actions::{Action, Call, Describe, Init, List, Prompt, Raw, Read},
@@ -28,14 +28,11 @@ use self::{
     output::{Output, Settings},
     session::Server,
 };
-use crate::{
-    cli::render::problem,
-    support::{
-        os,
-        problem::{Code, Problem, Result, Status},
-        secret,
-        shutdown::ExitGuard,
-    },
+use crate::support::{
+    os,
+    problem::{Code, Problem, Result, Status},
+    secret,
+    shutdown::ExitGuard,
 };
 
 /// A command-line client and protocol debugger for the Model Context Protocol
@@ -93,7 +90,7 @@ enum Command {
     Watch(watch::Watch),
     /// Work with a server on one connection, by hand or by script
     #[command(after_help = help::REPL)]
-    Repl(crate::cli::repl::Repl),
+    Repl(repl::Repl),
     /// Send any method, or exact bytes
     #[command(after_help = help::RAW)]
     Raw(On<Raw>),
@@ -178,55 +175,64 @@ impl Command {
 
 impl<A: Args + Action> On<A> {
     async fn run(self, output: &Output) -> Result<()> {
-        let words = input::parse_words(self.action.words())
-            .map_err(|problem| argv::advice(&typed_words(), None).into_iter().fold(problem, Problem::hint))?;
-        self.server.prepare(output)?.with_client(async |session| self.action.run(session, words).await).await
+        let words = input::parse_words(self.action.words()).map_err(with_advice)?;
+        let plan = self.server.prepare(output)?;
+        plan.with_client(async |session| self.action.run(session, words).await).await
     }
 }
 
-fn parse() -> Result<Cli, clap::Error> {
-    let words = argv::arrange(std::env::args_os().collect(), Cli::command)?;
-    let is_overview = words.get(1).is_none_or(|word| word.to_string_lossy().starts_with('-') || word == "help");
-    let mut command = if is_overview { help::with_overview(Cli::command()) } else { Cli::command() };
+/// An ARG that cannot be parsed is often the rest of a server's command that was not quoted.
+fn with_advice(problem: Problem) -> Problem {
+    match argv::advice(&as_text(&command_line()), None) {
+        Some(advice) => problem.hint(advice),
+        None => problem,
+    }
+}
+
+fn command_line() -> Vec<OsString> {
+    std::env::args_os().collect()
+}
+
+fn as_text(words: &[OsString]) -> Vec<String> {
+    words.iter().map(|word| word.to_string_lossy().into_owned()).collect()
+}
+
+fn parse(words: Vec<OsString>) -> Result<Cli, clap::Error> {
+    let words = argv::arrange(words, Cli::command)?;
+    let may_show_overview = words.get(1).is_none_or(|word| word.to_string_lossy().starts_with('-') || word == "help");
+    let mut command = if may_show_overview { help::with_overview(Cli::command()) } else { Cli::command() };
     let mut matches = command.try_get_matches_from_mut(words)?;
     let warnings = flags::unused::warnings(&command, &matches);
     Ok(Cli { warnings, ..Cli::from_arg_matches_mut(&mut matches)? })
 }
 
-fn typed_words() -> Vec<String> {
-    std::env::args_os().map(|word| word.to_string_lossy().into()).collect()
-}
-
 /// Help goes to stdout. A mistake goes to stderr, masked, and last in JSON if that was asked for.
-fn report_usage(error: &clap::Error) -> Status {
+fn report_usage(error: &clap::Error, words: &[String]) -> Status {
     if !error.use_stderr() {
         let _ = error.print();
         return Status::Success;
     }
+    secret::learn_words(words);
+    let mut text = error.render().to_string();
+    if let Some(advice) = argv::advice(words, argv::unknown_flag(error).as_deref()) {
+        text = text.replacen("\n\n", &format!("\n\n  tip: {advice}\n\n"), 1);
+    }
     let output = Output::new(Settings::default());
-    let words = typed_words();
-    secret::learn_words(&words);
-    let text = error.render().to_string();
-    let flag =
-        error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument).map(<_>::to_string);
-    let advice = argv::advice(&words, flag.as_deref()).map(|advice| format!("\n\n  tip: {advice}\n\n"));
-    let text = advice.map_or_else(|| text.clone(), |advice| text.replacen("\n\n", &advice, 1));
-    output.say(crate::cli::render::visible(text.trim_end()).as_ref());
-    if words.iter().take_while(|word| *word != "--").any(|word| word == "--json") {
-        output.say(&problem::json(&argv::usage_problem(error)));
+    output.say(&render::visible(text.trim_end()));
+    let asks_for_json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
+    if asks_for_json {
+        output.json_problem(&argv::usage_problem(error));
     }
     Status::Usage
 }
 
-fn run(cli: Cli, output: &Output) -> Result<()> {
+fn run(cli: Cli, output: &Output, runtime: io::Result<Runtime>) -> Result<()> {
     if cli.output.show_secrets {
         secret::show();
     }
     for warning in &cli.warnings {
         output.warn(warning);
     }
-    // One thread starts faster than several, and a client mostly waits.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(|error| {
         Problem::new(Code::CannotStart, format!("cannot start: {error}")).hint("check the limit on open files")
     })?;
@@ -243,12 +249,18 @@ fn run(cli: Cli, output: &Output) -> Result<()> {
 
 /// Runs the command line, and gives the exit code.
 pub fn main() -> u8 {
-    let cli = match parse() {
+    // One thread starts faster than several, and a client mostly waits.
+    main_with(command_line(), || tokio::runtime::Builder::new_current_thread().enable_all().build())
+}
+
+/// [`main`] with other words, the program's name first, and on another runtime. Tests give one whose clock is paused.
+pub fn main_with(words: Vec<OsString>, runtime: impl FnOnce() -> io::Result<Runtime>) -> u8 {
+    let cli = match parse(words.clone()) {
         Ok(cli) => cli,
-        Err(error) => return report_usage(&error) as u8,
+        Err(error) => return report_usage(&error, &as_text(&words)) as u8,
     };
     let output = cli.output.output();
-    let status = match run(cli, &output) {
+    let status = match run(cli, &output, runtime()) {
         Ok(()) => Status::Success,
         Err(problem) => {
             output.problem(&problem);

@@ -21,7 +21,7 @@ use crate::support::{
     json::{JsonBuf, Object},
     os,
     problem::{Code, Problem, Result},
-    secret::mask,
+    secret::{mask, mask_json},
     shutdown,
 };
 
@@ -202,12 +202,17 @@ impl Output {
 
     /// Writes a report of ours to stdout. It may quote a server, so it is masked.
     pub fn report(&self, text: &str) -> Result<()> {
-        self.result(|stdout, _| writeln!(stdout, "{}", mask(text.trim_end_matches('\n'))))
+        self.report_masked(&mask(text))
+    }
+
+    /// Like [`Self::report`], for text that is masked already.
+    pub fn report_masked(&self, text: &str) -> Result<()> {
+        self.result(|stdout, _| writeln!(stdout, "{}", text.trim_end_matches('\n')))
     }
 
     /// Prints a report of ours as JSON, masked.
     pub fn json_report(&self, report: &Object) -> Result<()> {
-        self.json_result(json::safe(&mask(&report.to_text())).into_owned())
+        self.json_result(json::safe(&mask_json(&report.to_text())).into_owned())
     }
 
     /// Prints a short outcome, as a sentence or as JSON.
@@ -241,10 +246,15 @@ impl Output {
     pub fn problem(&self, problem: &Problem) {
         self.clear_status();
         if self.is_json() {
-            self.say(&problem::json(problem));
+            self.json_problem(problem);
         } else if !problem.is_reported {
             self.say(&problem::human(self.stderr_paint(), problem));
         }
+    }
+
+    /// Prints a failure to stderr as one line of JSON.
+    pub fn json_problem(&self, problem: &Problem) {
+        self.say_masked(&mask_json(&problem::json(problem)));
     }
 
     fn remark(&self, style: Style, label: &str, text: &str) {
