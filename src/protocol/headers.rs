@@ -65,6 +65,7 @@ pub fn routing(message: &Message) -> Vec<(HeaderName, HeaderValue)> {
 }
 
 /// A header that does not say what the body says.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Mismatch {
     Missing(HeaderName),
     Wrong(HeaderName),

@@ -10,7 +10,7 @@ use crate::{
         listen::{Listener, parse_address},
         trace::Trace,
     },
-    debug::replay::{self, Script},
+    debug::replay::{self, Responder},
     protocol::transcript::conversations,
     support::problem::{Problem, Result},
 };
@@ -26,24 +26,21 @@ pub struct Replay {
 
 impl Replay {
     pub async fn run(self, output: &Output) -> Result<()> {
-        let script = Script::of(&conversations(&recording::load(output, &self.file)?));
-        if script.is_empty() {
-            return Err(
-                Problem::file("replay", &self.file, "it has no request with a reply").hint("`show` tells what it has")
-            );
+        let responder = Responder::of(&conversations(&recording::load(output, &self.file)?));
+        if responder.is_empty() {
+            let problem = Problem::file("replay", &self.file, "it has no request with a reply");
+            return Err(problem.hint("`show` tells what it has"));
         }
         let live = Live::new(output.clone());
         live.show_only_frames();
         let trace = Trace::default().with(Arc::new(live));
-        let printer = output.clone();
         let Some(address) = self.listen else {
-            return signals::serve(replay::serve_stdio(script, trace, move |line| {
-                _ = printer.result(|out, _| writeln!(out, "{line}"))
-            }))
-            .await;
+            let output = output.clone();
+            let write_line = move |line| output.result(|stdout, _| writeln!(stdout, "{line}"));
+            return signals::serve(replay::serve_stdio(responder, trace, write_line)).await;
         };
         let listener = Listener::bind(address).await?;
         output.say(&format!("listening on http://{}/mcp", listener.address));
-        signals::serve(listener.serve(replay::router(script, trace))).await
+        signals::serve(listener.serve(replay::router(responder, trace))).await
     }
 }
