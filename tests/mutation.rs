@@ -2,8 +2,9 @@
 
 use mcpcli::{
     cli::render::{Paint, html::Page, timeline as view},
-    debug::{recording::Decoder, replay::Script, timeline::Timeline},
+    debug::{recording::Decoder, replay::Responder, timeline::{Entry, Filter, Timeline}},
     protocol::{
+        event::Event,
         transcript::conversations,
         wire::{Frame, Medium, SseReader, StdioReader},
     },
@@ -58,16 +59,18 @@ fn damaged(good: &'static str) -> impl Strategy<Value = Vec<u8>> {
     let token = prop::sample::select(tokens.to_vec()).prop_map(Vec::from);
     let replacement = prop_oneof![3 => token, 1 => prop::collection::vec(any::<u8>(), 0..3), 1 => piece];
     prop::collection::vec((any::<Index>(), 0..6usize, replacement), 1..6).prop_map(move |edits| {
-        edits.into_iter().fold(Vec::from(good), |mut bytes, (at, length, replacement)| {
+        let mut bytes = Vec::from(good);
+        for (at, length, replacement) in edits {
             let start = at.index(bytes.len() + 1);
             bytes.splice(start..bytes.len().min(start + length), replacement);
-            bytes
-        })
+        }
+        bytes
     })
 }
 
 fn stdio_frames(bytes: &[u8], chunk: usize) -> Vec<Frame> {
-    let (mut reader, mut frames) = (StdioReader::new(1 << 20), Vec::new());
+    let mut reader = StdioReader::new(1 << 20);
+    let mut frames = Vec::new();
     for piece in bytes.chunks(chunk) {
         reader.buffer().extend_from_slice(piece);
         frames.extend(std::iter::from_fn(|| reader.next_frame().unwrap()));
@@ -78,7 +81,8 @@ fn stdio_frames(bytes: &[u8], chunk: usize) -> Vec<Frame> {
 }
 
 fn sse_data(bytes: &[u8], chunk: usize) -> Vec<bytes::Bytes> {
-    let (mut reader, mut data) = (SseReader::new(1 << 20), Vec::new());
+    let mut reader = SseReader::new(1 << 20);
+    let mut data = Vec::new();
     for piece in bytes.chunks(chunk) {
         reader.buffer().extend_from_slice(piece);
         data.extend(std::iter::from_fn(|| reader.next_event(|_| {}).unwrap()).map(|event| event.data));
@@ -86,8 +90,29 @@ fn sse_data(bytes: &[u8], chunk: usize) -> Vec<bytes::Bytes> {
     data
 }
 
+fn stdio_messages(bytes: &[u8], chunk: usize) -> Vec<String> {
+    let frames = stdio_frames(bytes, chunk);
+    frames.iter().flat_map(|frame| &frame.messages).map(|message| message.json.view().text().into()).collect()
+}
+
+/// The events of the lines that can still be read.
+fn decoded(recording: &[u8]) -> Vec<Event> {
+    let mut decoder = Decoder::default();
+    let mut events = Vec::new();
+    for line in recording.split(|&byte| byte == b'\n') {
+        if let Ok(Some(event)) = decoder.decode(&line.to_vec().into()) {
+            events.push(event);
+        }
+    }
+    events
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(20_260_728), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(20_260_728),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn frames_hold_only_valid_json(bytes in damaged(STDIO)) {
@@ -102,15 +127,15 @@ proptest! {
 
     #[test]
     fn lines_do_not_depend_on_how_they_arrive(stdio in damaged(STDIO), sse in damaged(SSE), chunk in 1..40usize) {
-        let texts = |chunk| -> Vec<String> {
-            stdio_frames(&stdio, chunk).iter().flat_map(|frame| frame.messages.clone()).map(|message| message.json.view().text().into()).collect()
-        };
-        prop_assert_eq!(texts(chunk), texts(1 << 16));
+        prop_assert_eq!(stdio_messages(&stdio, chunk), stdio_messages(&stdio, 1 << 16));
         prop_assert_eq!(sse_data(&sse, chunk), sse_data(&sse, 1 << 16));
     }
 
     #[test]
-    fn arguments_give_an_object_or_an_error(words in damaged(WORDS), schema in prop_oneof![Just(Vec::from(SCHEMA)), damaged(SCHEMA)]) {
+    fn arguments_give_an_object_or_an_error(
+        words in damaged(WORDS),
+        schema in prop_oneof![Just(Vec::from(SCHEMA)), damaged(SCHEMA)],
+    ) {
         let words = String::from_utf8_lossy(&words);
         let words: Vec<Word> = words.lines().flat_map(|word| Word::parse(word, |name| Ok(name.to_owned()))).collect();
         let schema = JsonBuf::parse(&*String::from_utf8_lossy(&schema)).unwrap_or_else(|_| JsonBuf::of(&true));
@@ -121,21 +146,29 @@ proptest! {
     }
 
     #[test]
-    fn recordings_are_shown_judged_and_replayed_without_a_control_character(bytes in damaged(RECORDING)) {
-        let mut decoder = Decoder::default();
-        let lines = bytes.split(|&byte| byte == b'\n').map(|line| decoder.decode(&line.to_vec().into()));
-        let events: Vec<_> = lines.flatten().flatten().collect();
-        let (mut timeline, mut page, mut entries) = (Timeline::default(), Page::default(), Vec::new());
-        events.iter().for_each(|event| entries.extend(timeline.add(event)));
+    fn recordings_are_shown_judged_and_replayed_without_a_control_character(
+        bytes in damaged(RECORDING),
+        only_errors in any::<bool>(),
+    ) {
+        let events = decoded(&bytes);
+        let mut timeline = Timeline::new(Filter { only_errors, ..Filter::default() });
+        let mut entries = Vec::new();
+        for event in &events {
+            entries.extend(timeline.add(event));
+        }
         entries.extend(timeline.finish());
+        let mut page = Page::new("damaged");
         for entry in &entries {
             page.add(entry);
             prop_assert!(!view::human(Paint::PLAIN, entry, true).contains(['\u{1b}', '\r']), "a control character");
             prop_assert!(JsonBuf::parse(view::json(entry, true)).is_ok());
         }
-        let talks = conversations(&events);
-        rules::judge(&talks, rules::Source::Recording, rules::all());
-        let script = Script::of(&talks);
-        entries.iter().flat_map(view::messages).for_each(|message| _ = script.play(message, None));
+        prop_assert!(!page.finish(timeline.tallies()).contains("<script"));
+        let conversations = conversations(&events);
+        rules::judge(&conversations, rules::Source::Recording, rules::all());
+        let responder = Responder::of(&conversations);
+        for message in entries.iter().flat_map(Entry::messages) {
+            responder.answer(message, None);
+        }
     }
 }

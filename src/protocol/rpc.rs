@@ -44,19 +44,24 @@ fn lookup(number: i64) -> Option<&'static KnownError> {
     KNOWN_ERRORS.iter().find(|known| known.number == number)
 }
 
+/// `-32601 (method not found)`.
+fn describe_code(error: RpcError<'_>) -> String {
+    let Some(number) = error.code() else { return "(no code)".to_owned() };
+    let name = lookup(number).map_or("defined by the server", |known| known.name);
+    format!("{number} ({name})")
+}
+
 /// `-32601 (method not found): no such thing`.
 pub fn summary(error: RpcError<'_>) -> String {
-    let message = preview(&*error.message(), MAX_QUOTED_CHARS);
-    let Some(number) = error.code() else { return format!("(no code): {message}") };
-    let name = lookup(number).map_or("defined by the server", |known| known.name);
-    format!("{number} ({name}): {message}")
+    format!("{}: {}", describe_code(error), preview(&*error.message(), MAX_QUOTED_CHARS))
 }
 
 /// The error response to a request, as a problem.
 pub fn problem(method: &str, error: RpcError<'_>) -> Problem {
     let code = error.code().and_then(lookup).map_or(Code::RpcOther, |known| known.code);
     let data = error.data().map(|data| preview(&*data.plain(), MAX_QUOTED_CHARS)).unwrap_or_default();
-    Problem::new(code, format!("{method} failed with {}", summary(error)))
+    Problem::new(code, format!("{method} failed with {}", describe_code(error)))
+        .because(preview(&*error.message(), MAX_QUOTED_CHARS))
         .with_evidence("data", data)
         .with_rpc(error.0.to_buf())
 }

@@ -1,10 +1,12 @@
 //! Recordings: making them with `--record` and `tap`, and using them with `show` and `replay`.
 
+mod errors;
 mod format;
 mod replay;
 mod show;
 mod tap_http;
 mod tap_stdio;
+mod written;
 
 use std::{
     io::{Read, Write},

@@ -1,4 +1,4 @@
-//! `show`.
+//! `show`: prints a recording as a timeline, or writes it as a page.
 
 use std::{path::PathBuf, time::Duration};
 
@@ -11,22 +11,20 @@ use crate::{
         render::{
             frames::{Detail, FrameView},
             html::Page,
-            json, timeline as view,
+            timeline as view,
         },
         signals::until_stopped,
     },
-    debug::timeline::{Entry, Timeline},
-    protocol::{
-        event::{Event, EventKind},
-        wire::Message,
+    debug::{
+        recording::shared,
+        timeline::{Entry, Filter, Timeline},
     },
-    support::{
-        files,
-        problem::{Problem, Result},
-    },
+    protocol::event::{Event, EventKind},
+    support::{files, problem::Result},
 };
 
-const POLL: Duration = Duration::from_millis(100);
+const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
+/// Lines are written to stdout in batches of about this size.
 const BATCH_BYTES: usize = 1 << 16;
 
 #[derive(Args)]
@@ -50,136 +48,151 @@ pub struct Show {
     html: Option<PathBuf>,
 }
 
-struct Showing {
-    flags: Show,
-    output: Output,
-    timeline: Timeline,
-    page: Page,
-    unprinted: String,
-}
-
 impl Show {
     pub async fn run(self, output: &Output) -> Result<()> {
-        if self
-            .html
-            .as_ref()
-            .and_then(|html| html.canonicalize().ok())
-            .is_some_and(|html| self.file.canonicalize().is_ok_and(|file| file == html))
-        {
-            return Err(Problem::usage("--html names the recording itself").hint("give the page another name"));
-        }
         let mut reader = Reader::open(&self.file)?;
-        let mut showing = Showing {
-            flags: self,
-            output: output.clone(),
-            timeline: Timeline::default(),
-            page: Page::default(),
-            unprinted: String::new(),
-        };
-        let mut entries = Vec::new();
+        if let Some(path) = &self.html {
+            files::reserve(path)?;
+        }
+        let mut printer = Printer::new(&self, output);
         loop {
             while let Some(event) = reader.next_event()? {
-                showing.show_head(&event);
-                entries.extend(showing.timeline.add(&event));
-                entries.drain(..).try_for_each(|entry| showing.add(&entry))?;
+                printer.add_event(&event)?;
+                if output.has_reader_left() {
+                    return Ok(());
+                }
             }
-            if !showing.flags.follow || !showing.pause().await? {
+            if !self.follow {
+                break;
+            }
+            printer.mention_waiting(Duration::MAX);
+            printer.flush()?;
+            let is_interrupted = until_stopped(tokio::time::sleep(FOLLOW_INTERVAL)).await.is_err();
+            if is_interrupted || output.has_reader_left() {
                 break;
             }
         }
         if let Some(event) = reader.finish(output)? {
-            entries.extend(showing.timeline.add(&event));
+            printer.add_event(&event)?;
         }
-        entries.extend(showing.timeline.finish());
-        entries.iter().try_for_each(|entry| showing.add(entry))?;
-        showing.finish()
-    }
-
-    fn wants(&self, message: Option<&Message>) -> bool {
-        let is_among = |names: &[String], name: Option<&str>| {
-            names.is_empty() || names.iter().any(|listed| Some(&**listed) == name)
-        };
-        (self.method.is_empty() && self.tool.is_empty())
-            || message.is_some_and(|message| {
-                is_among(&self.method, Some(&message.method()))
-                    && is_among(&self.tool, message.subject().filter(|_| message.method() == "tools/call").as_deref())
-            })
+        printer.finish()
     }
 }
 
-impl Showing {
-    fn add(&mut self, entry: &Entry) -> Result<()> {
-        let (message, is_trouble) = match entry {
-            Entry::Call(call) => (Some(&call.request), !self.flags.errors || call.is_error() || call.is_unanswered()),
-            Entry::Notice(.., message) => (Some(message), false),
-            Entry::Defect(..) => (None, true),
-            Entry::Remark(.., is_failure) => (None, *is_failure),
+enum Format {
+    Text,
+    Json,
+    Html { page: Page, path: PathBuf },
+}
+
+struct Printer {
+    output: Output,
+    format: Format,
+    timeline: Timeline,
+    shows_frames: bool,
+    shows_http_heads: bool,
+    /// The entries of the event at hand. Its memory serves for all events.
+    entries: Vec<Entry>,
+    unprinted: String,
+}
+
+impl Printer {
+    fn new(flags: &Show, output: &Output) -> Self {
+        let filter = Filter { methods: flags.method.clone(), tools: flags.tool.clone(), only_errors: flags.errors };
+        let format = match &flags.html {
+            Some(path) => {
+                let title = flags.file.file_name().unwrap_or_default().to_string_lossy();
+                Format::Html { page: Page::new(&title), path: path.clone() }
+            }
+            None if output.is_json() => Format::Json,
+            None => Format::Text,
         };
-        self.mention_waiting(view::time_of(entry));
-        if !self.flags.wants(message) {
-            return Ok(());
+        let is_whole_text = matches!(format, Format::Text) && !filter.only_errors && !filter.has_names();
+        Self {
+            output: output.clone(),
+            shows_frames: output.detail().is_some() || flags.html.is_some(),
+            shows_http_heads: output.detail() == Some(Detail::Wire) && is_whole_text,
+            format,
+            timeline: Timeline::new(filter),
+            entries: Vec::new(),
+            unprinted: String::new(),
         }
-        if let Entry::Call(call) = entry {
-            self.timeline.tally(call);
+    }
+
+    fn add_event(&mut self, event: &Event) -> Result<()> {
+        if self.shows_http_heads {
+            self.print_http_head(event);
         }
-        match () {
-            () if self.flags.errors && !is_trouble => {}
-            () if self.flags.html.is_some() => self.page.add(entry),
-            () if self.output.is_json() => self.line(&json::safe(&view::json(entry, self.output.verbosity() > 0))),
-            () => self.line(&view::human(self.output.stdout_paint(), entry, self.output.verbosity() > 0)),
+        if self.shows_frames {
+            // A recording may be unmasked: one of version 0.1.0, or one made with --show-secrets.
+            self.entries.extend(self.timeline.add(&shared(event)));
+        } else {
+            self.entries.extend(self.timeline.add(event));
         }
+        self.print_entries();
         if self.unprinted.len() > BATCH_BYTES { self.flush() } else { Ok(()) }
     }
 
-    /// Under `-vv`, HTTP heads stand between the entries as they do in a live run.
-    fn show_head(&mut self, event: &Event) {
-        let is_wanted = self.output.verbosity() > 1 && self.is_for_people() && self.flags.wants(None);
-        if is_wanted && matches!(event.kind, EventKind::Request(_) | EventKind::Response(_) | EventKind::Body(..)) {
-            let shown = FrameView::new(self.output.stdout_paint()).show(event, Detail::Wire);
-            shown.iter().for_each(|text| self.line(&format!("  {}", text.replace('\n', "\n  "))));
+    fn print_entries(&mut self) {
+        let mut entries = std::mem::take(&mut self.entries);
+        for entry in entries.drain(..) {
+            self.mention_waiting(entry.at);
+            match &mut self.format {
+                Format::Text => self.print_line(&view::human(self.output.stdout_paint(), &entry, self.shows_frames)),
+                Format::Json => self.print_line(&view::json(&entry, self.shows_frames)),
+                Format::Html { page, .. } => page.add(&entry),
+            }
         }
+        self.entries = entries;
     }
 
-    fn is_for_people(&self) -> bool {
-        !self.flags.errors && self.flags.html.is_none() && !self.output.is_json()
-    }
-
-    fn line(&mut self, text: &str) {
-        self.unprinted.extend([text, "\n"]);
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        if self.unprinted.is_empty() { Ok(()) } else { self.output.report(&std::mem::take(&mut self.unprinted)) }
+    /// Under `-vv`, HTTP heads and bodies stand between the entries as they do in a live run.
+    fn print_http_head(&mut self, event: &Event) {
+        if matches!(event.kind, EventKind::Request(_) | EventKind::Response(_) | EventKind::Body(..))
+            && let Some(text) = FrameView::new(self.output.stdout_paint()).show(event, Detail::Wire)
+        {
+            self.print_line(&format!("  {}", text.replace('\n', "\n  ")));
+        }
     }
 
     /// A call is shown when it ends. One that is overtaken is mentioned first, so that a cause stands above its effect.
     fn mention_waiting(&mut self, before: Duration) {
-        for waiting in self.timeline.newly_waiting(before) {
-            if self.is_for_people() && self.flags.wants(Some(&waiting.request)) {
-                self.line(&view::waiting(self.output.stdout_paint(), &waiting));
+        for call in self.timeline.newly_waiting(before) {
+            if matches!(self.format, Format::Text) {
+                self.print_line(&view::waiting(self.output.stdout_paint(), &call));
             }
         }
     }
 
-    /// Shows what is waiting, and waits for more. False once the user has had enough.
-    async fn pause(&mut self) -> Result<bool> {
-        self.mention_waiting(Duration::MAX);
-        self.flush()?;
-        Ok(until_stopped(tokio::time::sleep(POLL)).await.is_ok())
+    fn print_line(&mut self, text: &str) {
+        self.unprinted.push_str(text);
+        self.unprinted.push('\n');
     }
 
-    fn finish(mut self) -> Result<()> {
-        let tallies = &self.timeline.tallies;
-        if let Some(path) = &self.flags.html {
-            let name = self.flags.file.file_name().unwrap_or_default().to_string_lossy();
-            return files::replace(path, self.page.finish(&name, tallies).as_bytes())
-                .inspect(|()| self.output.note(&format!("wrote {}", path.display())));
+    /// The views have masked each part already. Masking their text again could hit a name, a key or a number.
+    fn flush(&mut self) -> Result<()> {
+        if !self.unprinted.is_empty() {
+            self.output.result(|stdout, _| stdout.write_all(self.unprinted.as_bytes()))?;
+            self.unprinted.clear();
         }
-        self.line(&if self.output.is_json() {
-            json::safe(&view::summary_json(tallies)).into()
-        } else {
-            view::summary(self.output.stdout_paint(), tallies)
-        });
+        Ok(())
+    }
+
+    /// Shows the calls that never ended, and the summary.
+    fn finish(mut self) -> Result<()> {
+        self.entries.extend(self.timeline.finish());
+        self.print_entries();
+        let tallies = self.timeline.tallies();
+        let summary = match &mut self.format {
+            Format::Text => view::summary(self.output.stdout_paint(), tallies),
+            Format::Json => view::summary_json(tallies),
+            Format::Html { page, path } => {
+                files::replace_private(path, page.finish(tallies).as_bytes())?;
+                self.output.note(&format!("wrote {}", path.display()));
+                return Ok(());
+            }
+        };
+        self.print_line(&summary);
         self.flush()
     }
 }

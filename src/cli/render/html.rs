@@ -1,18 +1,16 @@
 //! A recording as one page for a bug report. It has no script, and loads nothing.
 
-use std::{fmt::Write, time::Duration};
-
-use indexmap::IndexMap;
+use std::time::Duration;
 
 use super::{
     Paint,
     json::pretty,
     live,
-    timeline::{ending, messages, summary_rows, time_of, title},
+    timeline::{STDERR_LABEL, SUMMARY_HEADINGS, outcome, summary_rows, title},
     visible,
 };
 use crate::{
-    debug::timeline::{Entry, Tally},
+    debug::timeline::{Call, Entry, EntryKind, Tallies},
     support::{secret::mask, text::duration},
 };
 
@@ -35,6 +33,7 @@ summary, .line, .heading { gap: .8rem; padding: .15rem 0; border-top: 1px solid 
 summary { cursor: pointer } summary:hover { background: #8882 }
 summary time::before { content: "▸"; float: left } [open] time::before { content: "▾" }
 .wide { grid-column: 2 / -1 }
+.stderr .wide { white-space: pre; overflow-x: auto; font-family: monospace }
 time, .ms { text-align: right; font-variant-numeric: tabular-nums } time, .quiet { color: #777 }
 .bad { color: #d33 } .defect { color: #b70 }
 .track { position: relative; height: 1.5em; margin-right: 3px; background: #8881 }
@@ -45,121 +44,187 @@ pre { max-height: 32rem; overflow: auto }
 </style>
 "#;
 
-struct Row {
-    at: Duration,
-    span: Option<Duration>,
-    /// The markup before and after the bar.
-    around: (String, String),
-}
-
-#[derive(Default)]
+/// It takes entries whose events were masked for sharing.
 pub struct Page {
+    title: String,
     rows: Vec<Row>,
     bytes: usize,
     left_out: usize,
 }
 
-fn text(raw: &str) -> String {
-    html_escape::encode_text(&visible(&mask(raw))).into_owned()
+/// The markup of an entry. Its bar goes in at the end, when the time axis is known.
+struct Row {
+    at: Duration,
+    before_bar: String,
+    bar: Option<Bar>,
+    after_bar: String,
+}
+
+#[derive(Clone, Copy)]
+enum Bar {
+    Lasting(Duration),
+    /// That of a call with no reply.
+    ToTheEnd,
+}
+
+/// The times of the first and the last thing on the page.
+struct Axis {
+    start: Duration,
+    end: Duration,
+}
+
+fn escaped(text: &str) -> String {
+    html_escape::encode_text(&visible(text)).into_owned()
+}
+
+fn time_cell(at: Duration) -> String {
+    format!("<time>{:.3}</time>", at.as_secs_f64())
+}
+
+fn wide_cell(text: &str) -> String {
+    format!("<span class=wide>{}</span>", escaped(text))
+}
+
+impl Row {
+    fn of(entry: &Entry) -> Self {
+        match &entry.kind {
+            EntryKind::Call(call) => Self::of_call(entry, call),
+            EntryKind::Notification { direction, message } => {
+                let text = format!("{} {}", direction.arrow(), live::notification(Paint::PLAIN, message));
+                Self::expandable(entry, "quiet", &wide_cell(&text))
+            }
+            EntryKind::Defect { direction, defect } => {
+                Self::line(entry, "defect", &format!("{} defect: {}", direction.sender(), live::warning(defect)))
+            }
+            EntryKind::Stderr(lines) => {
+                let margin = format!("\n{}", " ".repeat(STDERR_LABEL.len()));
+                Self::line(entry, "quiet stderr", &format!("{STDERR_LABEL}{}", lines.replace('\n', &margin)))
+            }
+            EntryKind::Remark { text, is_failure } => Self::line(entry, if *is_failure { "bad" } else { "quiet" }, text),
+        }
+    }
+
+    fn of_call(entry: &Entry, call: &Call) -> Self {
+        let class = if call.is_unanswered() {
+            "bad unanswered"
+        } else if call.is_error() {
+            "bad"
+        } else {
+            ""
+        };
+        let cells = format!(
+            "<b>{} {}</b><span class=ms>{}</span><span>{}</span>",
+            call.direction.arrow(),
+            escaped(&title(call)),
+            call.latency.map(duration).unwrap_or_default(),
+            escaped(&outcome(call))
+        );
+        let bar = call.latency.map_or(Bar::ToTheEnd, Bar::Lasting);
+        Self { bar: Some(bar), ..Self::expandable(entry, class, &cells) }
+    }
+
+    fn line(entry: &Entry, class: &str, text: &str) -> Self {
+        let before_bar = format!("<div class=\"line {class}\">{}{}", time_cell(entry.at), wide_cell(text));
+        Self { at: entry.at, before_bar, bar: None, after_bar: "</div>".to_owned() }
+    }
+
+    /// A row that opens to show the entry's frames.
+    fn expandable(entry: &Entry, class: &str, cells: &str) -> Self {
+        let before_bar = format!("<details><summary class=\"{class}\">{}{cells}", time_cell(entry.at));
+        let mut after_bar = "</summary>".to_owned();
+        for message in entry.messages() {
+            after_bar += &format!("<pre>{}</pre>", escaped(&pretty(Paint::PLAIN, message.json.view(), 0, false)));
+        }
+        after_bar += "</details>";
+        Self { at: entry.at, before_bar, bar: None, after_bar }
+    }
+
+    fn end(&self) -> Duration {
+        match self.bar {
+            Some(Bar::Lasting(latency)) => self.at.saturating_add(latency),
+            Some(Bar::ToTheEnd) | None => self.at,
+        }
+    }
+}
+
+impl Axis {
+    fn percent(&self, time: Duration) -> f64 {
+        let whole = (self.end - self.start).max(Duration::from_micros(1));
+        100.0 * time.div_duration_f64(whole)
+    }
+
+    fn bar(&self, at: Duration, bar: Bar) -> String {
+        let length = match bar {
+            Bar::Lasting(latency) => latency,
+            Bar::ToTheEnd => self.end - at,
+        };
+        let left = self.percent(at - self.start);
+        let width = self.percent(length);
+        format!("<span class=track><i style=\"left:{left:.2}%;width:{width:.2}%\"></i></span>")
+    }
 }
 
 impl Page {
+    pub fn new(title: &str) -> Self {
+        Self { title: escaped(&mask(title)), rows: Vec::new(), bytes: 0, left_out: 0 }
+    }
+
     pub fn add(&mut self, entry: &Entry) {
         if self.rows.len() == MAX_ROWS || self.bytes > MAX_BYTES {
             self.left_out += 1;
             return;
         }
-        let time = format!("<time>{:.3}</time>", time_of(entry).as_secs_f64());
-        let frames: String = messages(entry)
-            .iter()
-            .map(|message| format!("<pre>{}</pre>", text(&pretty(Paint::PLAIN, message.json.view(), 0, false))))
-            .collect();
-        let line = |class: &str, words: &str| {
-            (format!("<div class=\"line {class}\">{time}<span class=wide>{}</span>", text(words)), "</div>".to_owned())
-        };
-        let expandable = |class: &str, cells: String| {
-            (format!("<details><summary class=\"{class}\">{time}{cells}"), format!("</summary>{frames}</details>"))
-        };
-        let (span, around) = match entry {
-            Entry::Call(call) => {
-                let latency = call.latency.map(duration).unwrap_or_default();
-                let cells = format!(
-                    "<b>{} {}</b><span class=ms>{latency}</span><span>{}</span>",
-                    call.direction.arrow(),
-                    text(&title(call)),
-                    text(&ending(call))
-                );
-                let class = match (call.is_unanswered(), call.is_error()) {
-                    (true, _) => "bad unanswered",
-                    (_, true) => "bad",
-                    _ => "",
-                };
-                (Some(call.latency.unwrap_or(Duration::MAX)), expandable(class, cells))
-            }
-            Entry::Notice(_, direction, message) => (
-                None,
-                expandable(
-                    "quiet",
-                    format!(
-                        "<span class=wide>{} {}</span>",
-                        direction.arrow(),
-                        text(&live::notification(Paint::PLAIN, message))
-                    ),
-                ),
-            ),
-            Entry::Defect(_, direction, defect) => {
-                (None, line("defect", &format!("{} defect: {}", direction.sender(), live::warning(defect))))
-            }
-            Entry::Remark(_, words, is_failure) => (None, line(if *is_failure { "bad" } else { "quiet" }, words)),
-        };
-        self.bytes += around.0.len() + around.1.len();
-        self.rows.push(Row { at: time_of(entry), span, around });
+        let row = Row::of(entry);
+        self.bytes += row.before_bar.len() + row.after_bar.len();
+        self.rows.push(row);
     }
 
-    pub fn finish(mut self, name: &str, tallies: &IndexMap<String, Tally>) -> String {
-        let mut page = format!("{HEAD}<title>{0}</title><h1>{0}</h1>\n<table>", text(name));
-        for (index, row) in summary_rows(tallies).iter().enumerate() {
-            let tag = if index == 0 { "th" } else { "td" };
-            let _ = writeln!(
-                page,
-                "<tr>{}</tr>",
-                row.iter().map(|cell| format!("<{tag}>{}</{tag}>", text(cell))).collect::<String>()
-            );
-        }
-        page += "</table><p class=quiet>→ from the client, ← from the server. Select a row for its frames.</p>\n";
+    /// The whole document.
+    pub fn finish(&mut self, tallies: &Tallies) -> String {
+        let mut page = format!("{HEAD}<title>{0}</title><h1>{0}</h1>\n", self.title);
+        page += &summary_table(tallies);
+        page += "<p class=quiet>→ from the client, ← from the server. Select a row for its frames.</p>\n";
         self.rows.sort_by_key(|row| row.at);
-        let start = self.rows.first().map(|row| row.at).unwrap_or_default();
-        let end = self
-            .rows
-            .iter()
-            .map(|row| row.span.and_then(|span| row.at.checked_add(span)).unwrap_or(row.at))
-            .max()
-            .unwrap_or_default();
-        let share = |time: Duration| 100.0 * time.as_secs_f64() / (end - start).as_secs_f64().max(1e-6);
-        let _ = writeln!(
-            page,
-            "<div class=heading><span class=ms>seconds</span><span>event</span><span class=ms>latency</span>\
-             <span>outcome</span><span class=axis><time>{:.3}</time><time>{:.3}</time></span></div>",
-            start.as_secs_f64(),
-            end.as_secs_f64()
-        );
-        for Row { at, span, around } in &self.rows {
-            let bar = span.map(|span| {
-                format!(
-                    "<span class=track><i style=\"left:{:.2}%;width:{:.2}%\"></i></span>",
-                    share(*at - start),
-                    share(span.min(end - *at))
-                )
-            });
-            let _ = writeln!(page, "{}{}{}", around.0, bar.unwrap_or_default(), around.1);
-        }
+        page += &waterfall(&self.rows);
         if self.left_out > 0 {
-            let _ = writeln!(
-                page,
-                "<p class=bad>{} later entries are left out; filter with --method, --tool or --errors.</p>",
+            page += &format!(
+                "<p class=bad>{} later entries are left out; filter with --method, --tool or --errors.</p>\n",
                 self.left_out
             );
         }
         page
     }
+}
+
+fn summary_table(tallies: &Tallies) -> String {
+    let headings = SUMMARY_HEADINGS.map(|heading| format!("<th>{heading}</th>"));
+    let mut table = format!("<table><tr>{}</tr>\n", headings.concat());
+    for row in summary_rows(tallies) {
+        let cells = row.map(|cell| format!("<td>{}</td>", escaped(&cell)));
+        table += &format!("<tr>{}</tr>\n", cells.concat());
+    }
+    table + "</table>"
+}
+
+/// The rows, which are in the order of their times, under their headings.
+fn waterfall(rows: &[Row]) -> String {
+    let axis = Axis {
+        start: rows.first().map(|row| row.at).unwrap_or_default(),
+        end: rows.iter().map(Row::end).max().unwrap_or_default(),
+    };
+    let mut markup = format!(
+        "<div class=heading><span class=ms>seconds</span><span>event</span><span class=ms>latency</span>\
+         <span>outcome</span><span class=axis>{}{}</span></div>\n",
+        time_cell(axis.start),
+        time_cell(axis.end)
+    );
+    for row in rows {
+        markup += &row.before_bar;
+        if let Some(bar) = row.bar {
+            markup += &axis.bar(row.at, bar);
+        }
+        markup += &row.after_bar;
+        markup.push('\n');
+    }
+    markup
 }

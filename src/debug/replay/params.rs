@@ -12,7 +12,7 @@ use crate::{
     protocol::wire::Message,
     support::{
         json::{Json, JsonBuf, Kind, Object, array},
-        secret::MASK,
+        secret::{is_masked, matches_masked},
     },
 };
 
@@ -57,7 +57,7 @@ struct Pattern {
 
 impl<T: Default> ByParams<T> {
     pub fn get_or_insert(&mut self, key: String) -> &mut T {
-        if key.contains(MASK) && !self.values.contains_key(&key) {
+        if is_masked(&key) && !self.values.contains_key(&key) {
             self.add_pattern(&key, self.values.len());
         }
         self.values.entry(key).or_default()
@@ -97,25 +97,8 @@ impl<T: Default> ByParams<T> {
 
 impl Pattern {
     fn matches(&self, values: &[JsonBuf]) -> bool {
-        self.masked.iter().zip(values).all(|(masked, value)| could_be(&masked.view().plain(), value.view()))
+        self.masked.iter().zip(values).all(|(masked, value)| matches_masked(masked.view(), value.view()))
     }
-}
-
-/// Whether masking could have made this string of this value. The mask alone stands for a value of any type.
-fn could_be(masked: &str, value: Json<'_>) -> bool {
-    if masked == MASK {
-        return true;
-    }
-    let Some(text) = value.as_str() else { return false };
-    let mut parts = masked.split(MASK);
-    let prefix = parts.next().unwrap_or_default();
-    let suffix = parts.next_back().unwrap_or_default();
-    let Some(mut middle) = text.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix)) else { return false };
-    for part in parts {
-        let Some((_, after)) = middle.split_once(part) else { return false };
-        middle = after;
-    }
-    true
 }
 
 /// Where in a value the masked strings are.
@@ -130,7 +113,7 @@ impl MaskedPlaces {
     /// `None` if nothing in this canonical value is masked.
     fn find(value: Json<'_>) -> Option<Self> {
         match value.kind() {
-            Kind::String if value.text().contains(MASK) => Some(Self::Here),
+            Kind::String if is_masked(value.text()) => Some(Self::Here),
             Kind::Object => {
                 let masked = value.members().filter_map(|(key, member)| Some((key.into_owned(), Self::find(member)?)));
                 let masked: BTreeMap<_, _> = masked.collect();

@@ -1,6 +1,6 @@
 //! `replay`: a recording as a server.
 
-use super::*;
+use super::{written::Recording, *};
 
 fn request(id: Value, method: &str, params: Value) -> String {
     json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).to_string() + "\n"
@@ -131,8 +131,8 @@ fn the_listener_refuses_strangers_and_gives_the_statuses_of_its_era() {
     server.run("list SERVER --record rec").exits(0);
     let (url, _replay) = listening(&server.sandbox, "replay rec");
     assert_refuses_strangers(&url);
-    let notice = json!({"jsonrpc": "2.0", "method": "notifications/cancelled"}).to_string();
-    assert_eq!(verdict(&url, "", &notice), (202, None));
+    let notification = json!({"jsonrpc": "2.0", "method": "notifications/cancelled"}).to_string();
+    assert_eq!(verdict(&url, "", &notification), (202, None));
     assert_eq!(verdict(&url, "", "{"), (400, Some(-32700)));
     assert_eq!(verdict(&url, "", "{}"), (400, Some(-32600)));
     assert_eq!(verdict_on(&url, "tools/list"), (200, None));
@@ -141,7 +141,7 @@ fn the_listener_refuses_strangers_and_gives_the_statuses_of_its_era() {
 }
 
 #[test]
-fn a_stateless_request_with_a_flaw_is_refused() {
+fn an_invalid_stateless_request_is_rejected() {
     let server = Script::modern().stdio();
     server.run("list SERVER --record rec").exits(0);
     let (url, _replay) = listening(&server.sandbox, "replay rec");
@@ -158,8 +158,8 @@ fn a_stateless_request_with_a_flaw_is_refused() {
     ] {
         assert_eq!(verdict(&url, headers, &body), (400, Some(code)), "{headers}{body}");
     }
-    let refusal = server.command("replay rec").stdin(later).run().json();
-    assert_eq!(refusal["error"]["data"], json!({"supported": [MODERN], "requested": "2031-01-01"}));
+    let rejection = server.command("replay rec").stdin(later).run().json();
+    assert_eq!(rejection["error"]["data"], json!({"supported": [MODERN], "requested": "2031-01-01"}));
 }
 
 #[test]
@@ -236,7 +236,7 @@ fn a_result_of_the_old_era_is_completed_for_a_stateless_host() {
 }
 
 #[test]
-fn a_log_is_played_if_it_is_asked_for_or_was_a_fault() {
+fn a_log_is_played_if_it_is_asked_for_or_was_a_defect() {
     let logging = Script::modern().capabilities(json!({"tools": {}, "logging": {}})).on("tools/call", |turn| {
         turn.notify("notifications/message", json!({"level": "info", "data": "working"}));
         turn.proceed();
@@ -246,7 +246,9 @@ fn a_log_is_played_if_it_is_asked_for_or_was_a_fault() {
         server.run(&format!("call SERVER echo {flag} --record rec")).exits(0);
         let is_logged = |level: Option<&str>| {
             let mut meta = sound_meta();
-            meta.as_object_mut().unwrap().extend(level.map(|level| (LOG_LEVEL.into(), json!(level))));
+            if let Some(level) = level {
+ meta[LOG_LEVEL] = json!(level);
+}
             let call = request(json!(1), "tools/call", json!({"name": "echo", "_meta": meta}));
             server.command("replay rec").stdin(call).run().says("content").contains("working")
         };
@@ -266,16 +268,13 @@ fn a_cancelled_call_is_not_answered() {
 }
 
 #[test]
-fn news_goes_to_one_stream() {
-    let news = |text| json!({"jsonrpc": "2.0", "method": "notifications/message", "params": {"data": text}});
-    let frames = ["first", "second"].into_iter().flat_map(|name| {
-        let asked = json!({"jsonrpc": "2.0", "id": name, "method": name});
-        [("client", asked), ("server", json!({"jsonrpc": "2.0", "id": name, "result": {}})), ("server", news(name))]
-    });
-    let line = |(from, json)| json!({"run": "a1", "kind": "frame", "us": 2000, "conn": 1, "from": from, "json": json});
-    let lines = VERSION_1.lines().take(2).map(String::from).chain(frames.map(|frame| line(frame).to_string()));
-    let sandbox = Sandbox::new();
-    sandbox.write("rec", lines.map(|line| line + "\n").collect::<String>());
+fn a_notification_goes_to_one_stream() {
+    let mut recording = Recording::new();
+    for (id, method) in [(1, "first"), (2, "second")] {
+        recording.request(id, method, json!({})).result(id, json!({}));
+        recording.message("server", json!({"method": "notifications/message", "params": {"data": method}}));
+    }
+    let sandbox = recording.saved();
     let (url, _replay) = listening(&sandbox, "replay rec");
     let [mut older, mut newer] = [(); 2].map(|()| {
         let mut stream = send(&url, "GET /mcp", "", "");
@@ -288,7 +287,7 @@ fn news_goes_to_one_stream() {
     drop(newer);
     // The older stream takes over once the replay has noticed that the newer is closed.
     older.set_nonblocking(true).unwrap();
-    eventually("news on the older stream", || {
+    eventually("a notification on the older stream", || {
         ask("second");
         older.peek(&mut [0]).ok()
     });
@@ -309,4 +308,51 @@ fn a_recording_without_a_reply_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("rec", VERSION_1.split_inclusive('\n').take(3).collect::<String>());
     sandbox.run("replay rec").exits(2).says("no request with a reply");
+}
+
+#[test]
+fn a_masked_argument_matches_any_value() {
+    let server = Script::modern().stdio();
+    server.run(&format!("call SERVER echo text=hi password={SECRET} --record rec")).exits(0);
+    assert!(!recorded(&server.sandbox).contains(SECRET));
+    let command = shell_words::join([env!("CARGO_BIN_EXE_mcpcli"), "replay", "rec"]);
+    server.run(&format!("call echo text=hi password=another -- {command}")).exits(0).says("hi");
+    server.run(&format!("call echo text=bye password=another -- {command}")).says("not in the recording");
+}
+
+#[test]
+fn many_open_calls_all_get_their_replies_before_the_input_ends() {
+    const CALLS: u64 = 300;
+    let mut recording = Recording::new();
+    let mut requests = String::new();
+    let mut responses = String::new();
+    for id in 1..=CALLS {
+        recording.call(id, &format!("tool{id}")).message("server", json!({"id": id, "method": "roots/list"}));
+        requests += &request(json!(id), "tools/call", json!({"name": format!("tool{id}")}));
+        responses += &format!("{}\n", json!({"jsonrpc": "2.0", "id": id, "result": {"roots": []}}));
+    }
+    for id in 1..=CALLS {
+        recording.result(id, text(&format!("from tool{id}")));
+    }
+    let said = lines_of(&recording.saved().command("replay rec").stdin(requests + &responses).run().exits(0).stdout);
+    let expected = (1..=CALLS).map(|id| json!({"jsonrpc": "2.0", "id": id, "result": text(&format!("from tool{id}"))}));
+    assert_eq!(said[CALLS as usize..], Vec::from_iter(expected));
+}
+
+#[test]
+fn notifications_of_an_idle_connection_follow_the_last_call_before_them() {
+    let mut recording = Recording::new();
+    recording.call(1, "first").result(1, text("ok"));
+    for number in 0..3 {
+        recording.message("server", json!({"id": number, "method": "ping"}));
+        recording.message("client", json!({"id": number, "result": {}}));
+        recording.message("server", json!({"method": "notifications/message", "params": {"data": number}}));
+    }
+    let sandbox = recording.call(2, "second").result(2, text("ok")).saved();
+    let replayed = |tool: &str| {
+        let call = request(json!(1), "tools/call", json!({"name": tool}));
+        let said = lines_of(&sandbox.command("replay rec").stdin(call).run().stdout);
+        Value::from_iter(said[1..].iter().map(|notification| notification["params"]["data"].clone()))
+    };
+    assert_eq!(["first", "second"].map(replayed), [json!([0, 1, 2]), json!([])]);
 }
