@@ -2,7 +2,11 @@
 
 use mcpcli::{
     cli::render::{Paint, html::Page, timeline as view},
-    debug::{recording::Decoder, replay::Responder, timeline::{Entry, Filter, Timeline}},
+    debug::{
+        recording::Decoder,
+        replay::Responder,
+        timeline::{Entry, Filter, Timeline},
+    },
     protocol::{
         event::Event,
         transcript::conversations,

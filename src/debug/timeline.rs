@@ -69,12 +69,21 @@ pub struct Entry {
 
 pub enum EntryKind {
     Call(Call),
-    Notification { direction: Direction, message: Message },
-    Defect { direction: Direction, defect: Defect },
+    Notification {
+        direction: Direction,
+        message: Message,
+    },
+    Defect {
+        direction: Direction,
+        defect: Defect,
+    },
     /// One or more lines of the server's stderr, with their layout, and masked.
     Stderr(String),
     /// A connection, an exit and the like.
-    Remark { text: String, is_failure: bool },
+    Remark {
+        text: String,
+        is_failure: bool,
+    },
 }
 
 impl Entry {
@@ -112,7 +121,8 @@ impl Filter {
         if self.tools.is_empty() {
             return true;
         }
-        message.method() == "tools/call" && message.subject().is_some_and(|name| self.tools.iter().any(|tool| *tool == name))
+        message.method() == "tools/call"
+            && message.subject().is_some_and(|name| self.tools.iter().any(|tool| *tool == name))
     }
 }
 

@@ -128,7 +128,9 @@ impl FrameView {
             EventKind::Response(head) => self.status(head) + &self.headers(&head.headers),
             EventKind::Body(Direction::ToServer, bytes) => format!("> {}", self.body(bytes)),
             EventKind::Body(Direction::ToClient, bytes) => format!("< {}", self.body(bytes)),
-            EventKind::SseLine(line) => self.paint.dim(&format!("| {}", short_name(&String::from_utf8_lossy(line), MAX_RAW_CHARS))),
+            EventKind::SseLine(line) => {
+                self.paint.dim(&format!("| {}", short_name(&String::from_utf8_lossy(line), MAX_RAW_CHARS)))
+            }
             EventKind::End(Direction::ToServer, _) => self.remark("the server's input was closed"),
             EventKind::End(Direction::ToClient, _) => self.remark("the stream ended"),
             _ => return None,

@@ -100,7 +100,9 @@ impl Row {
                 let margin = format!("\n{}", " ".repeat(STDERR_LABEL.len()));
                 Self::line(entry, "quiet stderr", &format!("{STDERR_LABEL}{}", lines.replace('\n', &margin)))
             }
-            EntryKind::Remark { text, is_failure } => Self::line(entry, if *is_failure { "bad" } else { "quiet" }, text),
+            EntryKind::Remark { text, is_failure } => {
+                Self::line(entry, if *is_failure { "bad" } else { "quiet" }, text)
+            }
         }
     }
 

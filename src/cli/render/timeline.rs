@@ -28,7 +28,8 @@ pub const STDERR_LABEL: &str = "stderr: ";
 /// `#3 tools/call get_time`.
 pub fn title(call: &Call) -> String {
     let request = &call.request;
-    [connection_label(call.ordinal), id_label(request), short_name(&request.method(), 80), subject_label(request)].concat()
+    [connection_label(call.ordinal), id_label(request), short_name(&request.method(), 80), subject_label(request)]
+        .concat()
 }
 
 /// How a call ended, in a few words.
@@ -205,8 +206,10 @@ fn aligned(cells: &[String; 7], widths: &[usize; 7]) -> String {
 pub fn summary_json(tallies: &Tallies) -> String {
     let mut methods = Object::new();
     for (method, tally) in tallies.iter() {
-        let mut row =
-            Object::new().value("calls", tally.calls).value("errors", tally.errors).value("unanswered", tally.unanswered);
+        let mut row = Object::new()
+            .value("calls", tally.calls)
+            .value("errors", tally.errors)
+            .value("unanswered", tally.unanswered);
         if let Some(latencies) = tally.latencies() {
             row = row
                 .value("p50Ms", milliseconds(latencies.p50))

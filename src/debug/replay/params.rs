@@ -193,7 +193,8 @@ mod tests {
 
     #[test]
     fn the_text_around_a_mask_must_agree() {
-        let recorded = [r#"{"url":"db://u:***@one/?k=***"}"#, r#"{"url":"db://u:***@two/?k=***"}"#, r#"{"url":"ab***bc"}"#];
+        let recorded =
+            [r#"{"url":"db://u:***@one/?k=***"}"#, r#"{"url":"db://u:***@two/?k=***"}"#, r#"{"url":"ab***bc"}"#];
         assert_eq!(found(&recorded, r#"{"url":"db://u:p@ss@two/?k=1"}"#), Some(1));
         for other in [r#"{"url":"db://u:pass@three/?k=1"}"#, r#"{"url":"abc"}"#, r#"{"url":7}"#] {
             assert_eq!(found(&recorded, other), None, "{other}");

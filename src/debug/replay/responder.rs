@@ -257,7 +257,8 @@ fn status_of_error(era: Era, error: RpcError<'_>) -> StatusCode {
 
 /// A reply from the handshake's era, with the members that the stateless one requires of its result.
 fn with_stateless_members(method: &str, reply: &str) -> Option<String> {
-    const DEFAULTS: [(&str, &str); 3] = [("resultType", r#""complete""#), ("ttlMs", "0"), ("cacheScope", r#""private""#)];
+    const DEFAULTS: [(&str, &str); 3] =
+        [("resultType", r#""complete""#), ("ttlMs", "0"), ("cacheScope", r#""private""#)];
     let reply = JsonBuf::parse(reply).ok()?;
     let result = reply.get("result")?;
     // What an empty result lacks is what the method requires.

@@ -32,9 +32,13 @@ pub enum RequestError {
     MissingCapabilities,
     UnknownLogLevel,
     HeaderMismatch(Mismatch),
-    UnsupportedVersion { requested: String },
+    UnsupportedVersion {
+        requested: String,
+    },
     /// A version header that no handshake can have led to.
-    UnsupportedVersionHeader { value: String },
+    UnsupportedVersionHeader {
+        value: String,
+    },
 }
 
 pub type Validity = Result<Era, RequestError>;

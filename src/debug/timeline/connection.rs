@@ -20,13 +20,7 @@ use crate::{
         shape,
         wire::{Defect, DefectKind, Message, RequestHead, ResponseHead, Role},
     },
-    support::{
-        json::Json,
-        os::Exit,
-        problem::Excerpt,
-        secret::mask_url,
-        text::preview,
-    },
+    support::{json::Json, os::Exit, problem::Excerpt, secret::mask_url, text::preview},
 };
 
 /// Past this many open requests, the oldest is reported as unanswered.
@@ -156,7 +150,11 @@ impl Connection {
             body: None,
             latency: None,
             progress: 0,
-            stderr_from: if traffic.direction == Direction::ToServer { self.stderr.cut_at_request() } else { Mark::default() },
+            stderr_from: if traffic.direction == Direction::ToServer {
+                self.stderr.cut_at_request()
+            } else {
+                Mark::default()
+            },
         };
         let Fact::Request { key, evicted } = self.pairing.add_message(traffic, request, || Some(call)) else { return };
         if !selection.filter.only_errors && selection.filter.matches(request) {

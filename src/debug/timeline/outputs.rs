@@ -62,7 +62,8 @@ impl OutputChecker {
             self.tools.remove(&*name);
             if self.tools.len() < MAX_TOOLS
                 && let Some(schema) = tool.get("outputSchema")
-                && let Ok(definition) = JsonBuf::parse(Object::new().value("name", &name).json("outputSchema", schema).to_text())
+                && let Ok(definition) =
+                    JsonBuf::parse(Object::new().value("name", &name).json("outputSchema", schema).to_text())
             {
                 self.tools.insert(name.into_owned(), Tool { definition, schema: OnceCell::new() });
             }

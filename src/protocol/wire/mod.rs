@@ -10,7 +10,7 @@ mod sse;
 mod stdio;
 
 pub use challenge::bearer_parameter;
-pub use defect::{Defect, DefectKind};
+pub use defect::{Defect, DefectKind, DefectSubject, EnvelopeDefect};
 pub use frame::{Frame, Medium};
 pub use head::{EVENT_STREAM, JSON, RequestHead, ResponseHead, header_text};
 pub use lines::{LineEnds, LineSplitter, TooLong};

@@ -33,7 +33,14 @@ fn an_error_has_its_own_stderr_verbatim_in_each_format() {
     let mut recording = Recording::new();
     recording.stderr("starting").call(1, "fine").stderr("innocent").result(1, text("ok"));
     recording.stderr("idle").call(2, "broken").stderr(TRACEBACK).error(2).stderr("lagging");
-    recording.wait(5).stderr("much later").call(3, "other").error(3).call(4, "fine").stderr("next").result(4, text("ok"));
+    recording
+        .wait(5)
+        .stderr("much later")
+        .call(3, "other")
+        .error(3)
+        .call(4, "fine")
+        .stderr("next")
+        .result(4, text("ok"));
     let sandbox = recording.saved();
     assert_eq!(stderr_shown(&sandbox, ""), [TRACEBACK, "lagging"]);
     assert_eq!(stderr_shown(&sandbox, "--tool broken"), [TRACEBACK, "lagging"]);
@@ -84,7 +91,10 @@ fn a_result_that_breaks_its_output_schema_is_shown_with_its_call() {
     recording.call(4, "stats").result(4, text("no structure"));
     let sandbox = recording.saved();
     snapshot!(sandbox.run("show rec --errors").exits(0));
-    assert_eq!(["", "--errors --tool stats", "--errors --tool other"].map(|flags| mismatches(&sandbox, flags)), [2, 2, 0]);
+    assert_eq!(
+        ["", "--errors --tool stats", "--errors --tool other"].map(|flags| mismatches(&sandbox, flags)),
+        [2, 2, 0]
+    );
     sandbox.run("show rec --errors --html page").exits(0);
     assert!(String::from_utf8(sandbox.read("page")).unwrap().contains("breaks the outputSchema of stats"));
 }

@@ -247,8 +247,8 @@ fn a_log_is_played_if_it_is_asked_for_or_was_a_defect() {
         let is_logged = |level: Option<&str>| {
             let mut meta = sound_meta();
             if let Some(level) = level {
- meta[LOG_LEVEL] = json!(level);
-}
+                meta[LOG_LEVEL] = json!(level);
+            }
             let call = request(json!(1), "tools/call", json!({"name": "echo", "_meta": meta}));
             server.command("replay rec").stdin(call).run().says("content").contains("working")
         };

@@ -108,13 +108,15 @@ fn a_password_in_the_environment_renames_nothing_and_breaks_no_json() {
 #[test]
 fn a_stale_reply_in_a_calls_stream_is_not_taken_for_its_own() {
     let frame = |from: &str, exchange: u64, json: Value| json!({"from": from, "exchange": exchange, "json": json});
-    let call = |id: u64| json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": format!("t{id}")}});
+    let call =
+        |id: u64| json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": format!("t{id}")}});
     let reply = |id: u64, said: &str| json!({"jsonrpc": "2.0", "id": id, "result": text(said)});
     let mut recording = Recording::new();
     recording.line("frame", frame("client", 1, call(1))).line("frame", frame("server", 1, reply(1, "first")));
     recording.line("request", json!({"exchange": 2, "method": "POST", "url": "http://notes.invalid/", "headers": []}));
     recording.line("frame", frame("client", 2, call(2)));
-    recording.line("response", json!({"exchange": 2, "status": 200, "headers": [["content-type", "text/event-stream"]]}));
+    recording
+        .line("response", json!({"exchange": 2, "status": 200, "headers": [["content-type", "text/event-stream"]]}));
     recording.line("frame", frame("server", 2, reply(1, "stale"))).line("frame", frame("server", 2, reply(2, "fresh")));
     let sandbox = recording.saved();
 
