@@ -3,6 +3,7 @@
 mod discovery;
 mod entries;
 mod redirects;
+mod refresh;
 mod refusals;
 mod site;
 mod tenants;

@@ -12,7 +12,7 @@ use crate::{
         signals::interruptible,
     },
     client::{
-        oauth::{self, Ending, Policy, Web},
+        oauth::{self, LogoutOutcome, Policy, Web},
         transport::Target,
     },
     protocol::catalogue::ListKind,
@@ -58,8 +58,9 @@ impl Login {
                 None => false,
             };
             let server = format!("{} at {}", client.identity.name(), client.target);
+            let text = if is_logged_in { format!("logged in to {server}") } else { format!("{server} needs no login") };
             output.outcome(
-                &if is_logged_in { format!("logged in to {server}") } else { format!("{server} needs no login") },
+                &text,
                 &Object::new().value("loggedIn", is_logged_in).value("server", client.target.to_string()),
             )
         })
@@ -77,11 +78,13 @@ pub struct Logout {
 impl Logout {
     pub async fn run(self, output: &Output) -> Result<()> {
         let plan = self.server.prepare(output)?;
-        let ending = interruptible(oauth::logout(&Web::new(&url_of(&plan)?, &plan.options.http, &plan.trace))).await?;
-        if let Ending::OnlyForgotten(trouble) = &ending {
-            output.warn(&format!("the login is forgotten, but {trouble}"));
+        let web = Web::new(&url_of(&plan)?, &plan.options.http, &plan.trace);
+        let outcome = interruptible(oauth::logout(&web)).await?;
+        if let LogoutOutcome::OnlyForgotten(not_revoked) = &outcome {
+            output.warn(&format!("the login is forgotten, but {not_revoked}"));
         }
-        let (is_forgotten, is_revoked) = (!matches!(ending, Ending::NoLogin), matches!(ending, Ending::Revoked));
+        let is_forgotten = !matches!(outcome, LogoutOutcome::NoLogin);
+        let is_revoked = matches!(outcome, LogoutOutcome::Revoked);
         let text = format!("{} {}", if is_forgotten { "logged out of" } else { "there is no login for" }, plan.target);
         output.outcome(&text, &Object::new().value("forgotten", is_forgotten).value("revoked", is_revoked))
     }

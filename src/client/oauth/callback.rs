@@ -11,7 +11,7 @@ use http::{StatusCode, Uri};
 use tokio::sync::mpsc;
 use url::{Host, Position, Url, form_urlencoded};
 
-use super::{Discovery, User, grant::advise_on};
+use super::{Discovery, User, grant::with_hint_for};
 use crate::{
     client::listen::Listener,
     support::{
@@ -21,7 +21,7 @@ use crate::{
     },
 };
 
-const TIMEOUT: Duration = Duration::from_secs(600);
+const LOGIN_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// It shows nothing from the request, which may have come from anywhere.
 const PAGE: &str = "<!doctype html><meta charset=utf-8><title>mcpcli</title>\
@@ -38,14 +38,28 @@ pub struct Redirect(Url);
 impl Redirect {
     pub fn parse(text: &str) -> Option<Self> {
         let url = Url::parse(text).ok().filter(|url| url.scheme() == "http" && url.fragment().is_none())?;
-        let is_here =
+        let is_loopback =
             url.host_str() == Some("localhost") || address_of(&url).is_some_and(|address| address.is_loopback());
-        is_here.then_some(Self(url))
+        is_loopback.then_some(Self(url))
     }
 
     pub(super) fn at_port(port: u16) -> Self {
         Self(Url::parse(&format!("http://{IPV4}:{port}/callback")).expect("an IPv4 address and a port make a URL"))
     }
+
+    /// The URI with `loopback` in place of 127.0.0.1, which a machine may lack (RFC 8252, 7.3).
+    fn on(self, loopback: IpAddr) -> Url {
+        let mut uri = self.0;
+        if address_of(&uri) == Some(IPV4) {
+            let _ = uri.set_ip_host(loopback);
+        }
+        uri
+    }
+}
+
+/// Where to listen for a redirect URI. `loopback` stands for `localhost`.
+fn socket_address(uri: &Url, loopback: IpAddr) -> SocketAddr {
+    SocketAddr::new(address_of(uri).unwrap_or(loopback), uri.port().unwrap_or(80))
 }
 
 fn address_of(url: &Url) -> Option<IpAddr> {
@@ -64,22 +78,19 @@ pub(super) struct Callback {
 impl Callback {
     pub async fn listen(redirect: Redirect) -> Result<Self> {
         let has_ipv4 = Listener::bind((IPV4, 0).into()).await.is_ok();
-        Self::listen_on(if has_ipv4 { IPV4 } else { IPV6 }, redirect).await
-    }
-
-    /// `usual` takes the place of 127.0.0.1, which a machine may lack (RFC 8252, 7.3).
-    async fn listen_on(usual: IpAddr, Redirect(mut uri): Redirect) -> Result<Self> {
-        if address_of(&uri) == Some(IPV4) {
-            let _ = uri.set_ip_host(usual);
-        }
-        let address = address_of(&uri);
-        let first = Listener::bind(SocketAddr::new(address.unwrap_or(usual), uri.port().unwrap_or(80))).await?;
-        let port = first.address.port();
+        let loopback = if has_ipv4 { IPV4 } else { IPV6 };
+        let mut uri = redirect.on(loopback);
+        let listener = Listener::bind(socket_address(&uri, loopback)).await?;
+        let port = listener.address.port();
         let _ = uri.set_port(Some(port));
-        let mut listeners = vec![first];
+
+        let mut listeners = vec![listener];
         // A browser may take `localhost` for either address.
-        if address.is_none() && usual == IPV4 {
-            listeners.extend(Listener::bind((IPV6, port).into()).await.ok());
+        if address_of(&uri).is_none()
+            && has_ipv4
+            && let Ok(on_ipv6) = Listener::bind((IPV6, port).into()).await
+        {
+            listeners.push(on_ipv6);
         }
         Ok(Self { listeners, uri })
     }
@@ -90,25 +101,28 @@ impl Callback {
         let path = self.uri.path().to_owned();
         // The path may be a host's, so it is compared here rather than read as a route's pattern.
         let receive = async move |asked: Uri| {
-            let query = asked.query().filter(|_| asked.path() == path).ok_or(StatusCode::NOT_FOUND)?;
+            if asked.path() != path {
+                return Err(StatusCode::NOT_FOUND);
+            }
+            let query = asked.query().ok_or(StatusCode::NOT_FOUND)?;
             let _ = sender.try_send(query.to_owned());
-            Ok::<_, StatusCode>(([("connection", "close"), ("referrer-policy", "no-referrer")], Html(PAGE)))
+            Ok(([("connection", "close"), ("referrer-policy", "no-referrer")], Html(PAGE)))
         };
         let router = Router::new().fallback(get(receive));
         let serving = try_join_all(self.listeners.into_iter().map(|listener| listener.serve(router.clone())));
-        let too_late =
-            || Problem::new(Code::OauthLogin, format!("the login was not finished within {}", duration(TIMEOUT)));
         tokio::select! {
             Some(query) = queries.recv() => Ok(query),
             pasted = user.visit(page) => query_in(&pasted, &self.uri),
             Err(problem) = serving => Err(problem),
-            () = tokio::time::sleep(TIMEOUT) => Err(too_late()),
+            () = tokio::time::sleep(LOGIN_TIMEOUT) => {
+                Err(Problem::new(Code::OauthLogin, format!("the login was not finished within {}", duration(LOGIN_TIMEOUT))))
+            }
         }
     }
 }
 
-fn refuse(why: &str) -> Problem {
-    Problem::new(Code::OauthLogin, format!("the login failed: {why}"))
+fn login_failed(why: &str) -> Problem {
+    Problem::new(Code::OauthLogin, "the login failed").because(why)
 }
 
 /// An answer that went elsewhere was meant for another client (RFC 8252, 8.10). The start of the URL may be missing.
@@ -118,52 +132,66 @@ fn query_in(pasted: &str, uri: &Url) -> Result<String> {
     if uri[..Position::AfterPath].ends_with(place) {
         return Ok(query.to_owned());
     }
-    Err(refuse("the pasted URL is not at this login's redirect URI")
+    Err(login_failed("the pasted URL is not at this login's redirect URI")
         .with_evidence("pasted", preview(place, 200))
         .with_evidence("expected", uri.as_str()))
 }
 
-/// The authorization code, once `state` and `iss` (RFC 9207) have shown whose answer this is.
+/// A parameter of the redirect. RFC 6749, 3.1: an empty one is an absent one, and none may come twice.
+fn parameter(query: &str, name: &str) -> Result<Option<String>> {
+    let mut pairs = form_urlencoded::parse(query.as_bytes()).filter(|(key, value)| key == name && !value.is_empty());
+    let first = pairs.next();
+    if pairs.next().is_some() {
+        return Err(login_failed(&format!("the redirect has more than one {name}")));
+    }
+    Ok(first.map(|(_, value)| value.into_owned()))
+}
+
+/// The authorization code, once `state` and `iss` have shown whose answer this is.
 pub(super) fn code_in(query: &str, state: &str, discovery: &Discovery) -> Result<Secret> {
-    // RFC 6749, 3.1: an empty parameter is an absent one, and none may come twice.
-    let field = |name: &str| {
-        let mut values =
-            form_urlencoded::parse(query.as_bytes()).filter(|(key, value)| key == name && !value.is_empty());
-        match (values.next(), values.next()) {
-            (first, None) => Ok(first.map(|(_, value)| value.into_owned())),
-            _ => Err(refuse(&format!("the redirect has more than one {name}"))),
-        }
+    // Read first, so that it is masked whatever else is wrong.
+    let code = parameter(query, "code")?.map(Secret::from);
+    if parameter(query, "state")?.as_deref() != Some(state) {
+        return Err(login_failed("the redirect's state is not the one that was sent, so it belongs to another login"));
+    }
+    check_iss(parameter(query, "iss")?.as_deref(), discovery)?;
+    if let Some(error) = parameter(query, "error")? {
+        let description = parameter(query, "error_description")?.unwrap_or_default();
+        let problem = login_failed(&preview(&error, 100)).with_evidence("reason", preview(description, 500));
+        return Err(with_hint_for(problem, &error, &discovery.resource));
+    }
+    code.ok_or_else(|| login_failed("the redirect has no code"))
+}
+
+/// RFC 9207: `iss` must be the issuer, and may be absent only if the metadata does not promise it.
+fn check_iss(iss: Option<&str>, discovery: &Discovery) -> Result<()> {
+    let is_valid = match iss {
+        Some(iss) => iss == discovery.issuer,
+        None => !discovery.metadata.view().flag("authorization_response_iss_parameter_supported"),
     };
-    let code = field("code")?.map(Secret::from);
-    if field("state")?.as_deref() != Some(state) {
-        return Err(refuse("the redirect's state is not the one that was sent, so it belongs to another login"));
+    if is_valid {
+        return Ok(());
     }
-    let (iss, promises_iss) =
-        (field("iss")?, discovery.metadata.view().flag("authorization_response_iss_parameter_supported"));
-    if iss.as_ref().map_or(promises_iss, |iss| *iss != discovery.issuer) {
-        return Err(refuse("the redirect's iss is not the issuer that the login was started with")
-            .with_evidence("issuer", &discovery.issuer)
-            .with_evidence("iss", preview(iss.as_deref().unwrap_or("(missing, though the metadata promises it)"), 300))
-            .hint(
-                "another server may be answering in its place; if not, make its iss identical to its metadata's issuer",
-            ));
-    }
-    let Some(error) = field("error")? else { return code.ok_or_else(|| refuse("the redirect has no code")) };
-    let problem = refuse(&preview(&error, 100))
-        .with_evidence("reason", preview(field("error_description")?.unwrap_or_default(), 500));
-    Err(advise_on(problem, &error, &discovery.resource))
+    Err(login_failed("the redirect's iss is not the issuer that the login was started with")
+        .with_evidence("issuer", &discovery.issuer)
+        .with_evidence("iss", preview(iss.unwrap_or("(missing, though the metadata promises it)"), 300))
+        .hint("another server may be answering in its place; if not, make its iss identical to its metadata's issuer"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[tokio::test]
-    async fn a_machine_without_ipv4_is_redirected_to_ipv6() {
-        if Listener::bind((IPV6, 0).into()).await.is_ok() {
-            let callback = Callback::listen_on(IPV6, Redirect::at_port(0)).await.unwrap();
-            assert_eq!(callback.uri.as_str(), format!("http://{}/callback", callback.listeners[0].address));
-            assert_eq!(callback.uri.host_str(), Some("[::1]"));
+    #[test]
+    fn a_machine_without_ipv4_is_redirected_to_ipv6() {
+        let cases = [
+            ("http://127.0.0.1:8123/callback", "http://[::1]:8123/callback"),
+            ("http://localhost:8123/callback", "http://localhost:8123/callback"),
+        ];
+        for (given, expected) in cases {
+            let uri = Redirect::parse(given).unwrap().on(IPV6);
+            assert_eq!(uri.as_str(), expected);
+            assert_eq!(socket_address(&uri, IPV6).to_string(), "[::1]:8123");
         }
     }
 }

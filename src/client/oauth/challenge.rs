@@ -4,26 +4,26 @@ use crate::{client::transport::http::HttpError, protocol::wire::bearer_parameter
 
 #[derive(Default)]
 pub struct Challenge {
-    /// There was a refusal at all, as there is not when the user logs in ahead of need.
-    pub is_refusal: bool,
+    /// The server has rejected a request. It has not when the user logs in ahead of need.
+    pub was_rejected: bool,
+    /// The `resource_metadata` parameter.
     pub metadata_url: Option<String>,
     pub scopes: Vec<String>,
-    /// The error is `insufficient_scope`.
-    pub wants_scope: bool,
+    pub is_insufficient_scope: bool,
     /// AWS API Gateway has moved it to another header.
     pub is_renamed: bool,
 }
 
 impl Challenge {
-    pub fn of(refusal: &HttpError) -> Self {
-        let text = refusal.challenge().unwrap_or_default();
+    pub fn of(error: &HttpError) -> Self {
+        let text = error.challenge().unwrap_or_default();
         let parameter = |name| bearer_parameter(&text, name);
         Self {
-            is_refusal: true,
+            was_rejected: true,
             metadata_url: parameter("resource_metadata"),
             scopes: parameter("scope").unwrap_or_default().split_whitespace().map(String::from).collect(),
-            wants_scope: parameter("error").is_some_and(|error| error == "insufficient_scope"),
-            is_renamed: !text.is_empty() && refusal.head.header("www-authenticate").is_none(),
+            is_insufficient_scope: parameter("error").is_some_and(|code| code == "insufficient_scope"),
+            is_renamed: !text.is_empty() && error.head.header("www-authenticate").is_none(),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! The token endpoint and the revocation endpoint.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, time::Duration};
 
+use futures_util::future::BoxFuture;
 use http::{HeaderValue, StatusCode, header};
 use oauth2::{
     AccessToken, AuthType, AuthorizationCode, ClientId, ClientSecret, HttpRequest, HttpResponse, PkceCodeVerifier,
@@ -25,7 +26,9 @@ use crate::support::{
 const ASSERTION_TYPE: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
 /// A token of an unknown type must not be used (RFC 6749, 7.1). The last two are Slack's words for a bearer token.
 const BEARER_TYPES: [&str; 3] = ["bearer", "user", "bot"];
-const PASSING_ERRORS: [&str; 2] = ["server_error", "temporarily_unavailable"];
+const TEMPORARY_ERRORS: [&str; 2] = ["server_error", "temporarily_unavailable"];
+/// Giving up on a refresh may lose the login, so it gets nearly as long as other processes wait for the store's lock.
+const REFRESH_TIMEOUT: Duration = Duration::from_secs(100);
 
 pub(super) enum Grant {
     Code { code: Secret, verifier: PkceCodeVerifier, redirect_uri: Url },
@@ -35,18 +38,18 @@ pub(super) enum Grant {
 
 fn client_of(login: &Login) -> BasicClient {
     let client = BasicClient::new(ClientId::new(login.client.id.clone()));
-    let (secret, place) = match (&login.client.secret, login.client.auth_method) {
+    let (secret, auth_type) = match (&login.client.secret, login.client.auth_method) {
         (Some(secret), AuthMethod::ClientSecretBasic) => (secret, AuthType::BasicAuth),
         (Some(secret), AuthMethod::ClientSecretPost) => (secret, AuthType::RequestBody),
         _ => return client,
     };
-    client.set_client_secret(ClientSecret::new(secret.expose().to_owned())).set_auth_type(place)
+    client.set_client_secret(ClientSecret::new(secret.expose().to_owned())).set_auth_type(auth_type)
 }
 
 /// The parameters of `private_key_jwt`, where that is the client's method.
-fn proof(login: &Login) -> Result<Vec<(&'static str, String)>> {
+fn assertion_parameters(login: &Login) -> Result<Vec<(&'static str, String)>> {
     let Some(key_file) = &login.client.key_file else { return Ok(Vec::new()) };
-    let signed = jwt::sign(key_file, &login.client.id, &login.issuer)?;
+    let signed = jwt::client_assertion(key_file, &login.client.id, &login.issuer)?;
     Ok(vec![("client_assertion_type", ASSERTION_TYPE.to_owned()), ("client_assertion", signed.expose().to_owned())])
 }
 
@@ -59,14 +62,15 @@ async fn post(web: &Web, endpoint: &Url, request: HttpRequest) -> Result<Page> {
     web.send(head.method, endpoint, head.headers, Some(body.into())).await
 }
 
-/// The token endpoint's answer in the strict form that the crate reads. Its errors have no status, so
-/// a failure that is not a verdict on the request ends here.
-fn tidied(login: &Login, page: Page) -> Result<HttpResponse> {
+/// The token endpoint's response in the strict form that the oauth2 crate reads.
+///
+/// The crate's errors lose the HTTP status, so a response that is neither a token nor an OAuth error fails here.
+fn normalize_response(login: &Login, page: Page) -> Result<HttpResponse> {
     let mut answer = page.json.as_ref().map(|json| json.view().to_value()).unwrap_or_default();
     // Some providers send their errors with 200.
     let is_error = answer["error"].as_str().is_some_and(|error| !error.is_empty());
-    let is_in_trouble = page.status.is_server_error() || page.status == StatusCode::TOO_MANY_REQUESTS;
-    if is_in_trouble || !answer.is_object() || !(is_error || page.status.is_success()) {
+    let is_unavailable = page.status.is_server_error() || page.status == StatusCode::TOO_MANY_REQUESTS;
+    if is_unavailable || !answer.is_object() || !(is_error || page.status.is_success()) {
         return Err(no_token(login, &page.summary()));
     }
     if let Some(seconds) = answer["expires_in"].as_str().and_then(|text| text.parse::<u64>().ok()) {
@@ -77,24 +81,39 @@ fn tidied(login: &Login, page: Page) -> Result<HttpResponse> {
     Ok(response)
 }
 
+/// The HTTP client that the oauth2 crate calls. It owns all that it uses, or rustc could not prove a refresh `Send`.
+fn token_client(web: Web, login: Login, endpoint: Url) -> impl Fn(HttpRequest) -> BoxFuture<'static, Result<HttpResponse>> {
+    move |request| {
+        let web = web.clone();
+        let login = login.clone();
+        let endpoint = endpoint.clone();
+        Box::pin(async move { normalize_response(&login, post(&web, &endpoint, request).await?) })
+    }
+}
+
+/// Asks for a token. The outer error is one that kept the request from being made, and the inner one is its outcome.
 async fn request(
     web: &Web,
     login: &Login,
     grant: Grant,
 ) -> Result<Result<BasicTokenResponse, BasicRequestTokenError<Problem>>> {
-    let endpoint = &web.validate("token_endpoint", &login.token_endpoint)?;
+    let web = match grant {
+        Grant::Refresh(_) => web.with_timeout(REFRESH_TIMEOUT),
+        _ => web.clone(),
+    };
+    let endpoint = web.validate("token_endpoint", &login.token_endpoint)?;
     let client = client_of(login).set_token_uri(TokenUrl::from_url(endpoint.clone()));
-    let extra = [vec![("resource", login.resource.clone())], proof(login)?].concat();
-    let http = |request| async move { tidied(login, post(web, endpoint, request).await?) };
+    let extra = [vec![("resource", login.resource.clone())], assertion_parameters(login)?].concat();
+    let http = token_client(web, login.clone(), endpoint);
     // The three request types share their methods and no trait.
     macro_rules! send {
-        ($request:expr) => {
-            extra
-                .into_iter()
-                .fold($request, |request, (name, value)| request.add_extra_param(name, value))
-                .request_async(&http)
-                .await
-        };
+        ($request:expr) => {{
+            let mut request = $request;
+            for (name, value) in extra {
+                request = request.add_extra_param(name, value);
+            }
+            request.request_async(&http).await
+        }};
     }
     Ok(match grant {
         Grant::Code { code, verifier, redirect_uri } => {
@@ -102,7 +121,10 @@ async fn request(
                 client.exchange_code(AuthorizationCode::new(code.expose().to_owned())).set_pkce_verifier(verifier);
             send!(request.set_redirect_uri(Cow::Owned(RedirectUrl::from_url(redirect_uri))))
         }
-        Grant::Refresh(token) => send!(client.exchange_refresh_token(&RefreshToken::new(token.expose().to_owned()))),
+        Grant::Refresh(token) => {
+            let token = RefreshToken::new(token.expose().to_owned());
+            send!(client.exchange_refresh_token(&token))
+        }
         Grant::ClientCredentials => {
             send!(client.exchange_client_credentials().add_scopes(login.scopes.iter().cloned().map(Scope::new)))
         }
@@ -110,7 +132,8 @@ async fn request(
 }
 
 fn with_tokens(login: &Login, response: &BasicTokenResponse) -> Result<Login> {
-    let (kind, token) = (response.token_type().as_ref(), response.access_token().secret());
+    let kind = response.token_type().as_ref();
+    let token = response.access_token().secret();
     if !BEARER_TYPES.contains(&kind) {
         let message = format!("{} gave a token of the type {}", login.issuer, quoted(kind));
         return Err(Problem::new(Code::OauthToken, message)
@@ -120,21 +143,26 @@ fn with_tokens(login: &Login, response: &BasicTokenResponse) -> Result<Login> {
         return Err(no_token(login, "its access_token is empty, or has characters that a header cannot carry"));
     }
     let rotated = response.refresh_token().map(RefreshToken::secret).filter(|token| !token.is_empty());
-    let seconds = response.expires_in().map(|life| life.as_secs().min(u32::MAX.into()) as i64);
     Ok(Login {
         access_token: token.clone().into(),
         refresh_token: rotated.cloned().map(Secret::from).or(login.refresh_token.clone()),
-        renew_at: seconds.map(|seconds| jiff::Timestamp::now().as_second() + seconds - (seconds / 10).min(60)),
+        renew_at: response.expires_in().map(renewal_time),
         ..login.clone()
     })
 }
 
+/// When to refresh a token that was issued just now: a tenth of its life early, and at most a minute.
+fn renewal_time(lifetime: Duration) -> i64 {
+    let seconds = i64::from(u32::try_from(lifetime.as_secs()).unwrap_or(u32::MAX));
+    jiff::Timestamp::now().as_second() + seconds - (seconds / 10).min(60)
+}
+
 fn no_token(login: &Login, why: &str) -> Problem {
-    Problem::new(Code::OauthToken, format!("{} gave no token: {}", login.issuer, preview(why, 300)))
+    Problem::new(Code::OauthToken, format!("{} gave no token", login.issuer)).because(preview(why, 300))
 }
 
 /// Adds what to do about an error code of the authorization endpoint or the token endpoint.
-pub(super) fn advise_on(problem: Problem, error: &str, resource: &str) -> Problem {
+pub(super) fn with_hint_for(problem: Problem, error: &str, resource: &str) -> Problem {
     match error {
         "invalid_target" => problem.with_evidence("resource", resource).hint(
             "the authorization server does not know that resource: register it there exactly so, to the trailing slash",
@@ -148,7 +176,7 @@ fn explain(login: &Login, error: BasicRequestTokenError<Problem>) -> Problem {
     match error {
         RequestTokenError::Request(problem) => problem,
         RequestTokenError::ServerResponse(response) => {
-            advise_on(no_token(login, &response.to_string()), response.error().as_ref(), &login.resource)
+            with_hint_for(no_token(login, &response.to_string()), response.error().as_ref(), &login.resource)
         }
         RequestTokenError::Parse(_, body) => {
             no_token(login, "its answer is not a token response").with_evidence("body", preview(body, 300))
@@ -160,43 +188,44 @@ fn explain(login: &Login, error: BasicRequestTokenError<Problem>) -> Problem {
 /// The login with the tokens that a grant gives.
 pub(super) async fn redeem(web: &Web, login: &Login, grant: Grant) -> Result<Login> {
     let response = request(web, login, grant).await?.map_err(|error| explain(login, error))?;
-    web.trace.note("OAuth: a token was issued");
+    web.report_step("a token was issued");
     with_tokens(login, &response)
 }
 
-/// The login with new tokens, or `None` if it cannot be renewed without the user.
-pub(super) async fn renew(web: &Web, login: &Login) -> Result<Option<Login>> {
-    let Some(grant) =
-        login.is_machine.then_some(Grant::ClientCredentials).or(login.refresh_token.clone().map(Grant::Refresh))
-    else {
-        return Ok(None);
-    };
-    web.trace.note("OAuth: renewing the token");
+/// The grant that renews a login without the user, if it has one.
+pub(super) fn for_renewal(login: &Login) -> Option<Grant> {
+    if login.is_machine { Some(Grant::ClientCredentials) } else { login.refresh_token.clone().map(Grant::Refresh) }
+}
+
+/// The login with new tokens, or `None` if the authorization server has ended it.
+pub(super) async fn renew(web: &Web, login: &Login, grant: Grant) -> Result<Option<Login>> {
+    web.report_step("renewing the token");
     match request(web, login, grant).await? {
         Ok(response) => with_tokens(login, &response).map(Some),
-        // A passing failure of the authorization server is no reason to make the user log in.
-        Err(RequestTokenError::ServerResponse(refusal)) if !PASSING_ERRORS.contains(&refusal.error().as_ref()) => {
+        // A temporary failure of the authorization server is no reason to make the user log in.
+        Err(RequestTokenError::ServerResponse(response)) if !TEMPORARY_ERRORS.contains(&response.error().as_ref()) => {
             Ok(None)
         }
         Err(error) => Err(explain(login, error).hint("the login is kept: try again, and if this goes on, run `login`")),
     }
 }
 
-/// Revokes a login's tokens (RFC 7009), and says which may still be valid and why.
-pub(super) async fn revoke(web: &Web, login: &Login) -> Option<String> {
+/// Revokes a login's tokens (RFC 7009). The error says which may still be valid, and why.
+pub(super) async fn revoke(web: &Web, login: &Login) -> Result<(), String> {
     let Some(endpoint) = &login.revocation_endpoint else {
-        return Some("the tokens: it has no revocation endpoint".to_owned());
+        return Err("the tokens: it has no revocation endpoint".to_owned());
     };
-    let text = |token: &Secret| token.expose().to_owned();
     let refresh = match &login.refresh_token {
-        Some(token) => Some(revoke_one(web, login, endpoint, RefreshToken::new(text(token)).into()).await),
-        None => None,
+        Some(token) => revoke_one(web, login, endpoint, RefreshToken::new(token.expose().to_owned()).into()).await,
+        None => Ok(()),
     };
-    let access = revoke_one(web, login, endpoint, AccessToken::new(text(&login.access_token)).into()).await;
+    let access_token = AccessToken::new(login.access_token.expose().to_owned());
+    let access = revoke_one(web, login, endpoint, access_token.into()).await;
     match (refresh, access) {
-        (Some(Err(why)), Err(_)) => Some(format!("the tokens: {why}")),
-        (Some(Err(why)), Ok(())) => Some(format!("the refresh token: {why}")),
-        (_, access) => access.err().map(|why| format!("the access token: {why}")),
+        (Ok(()), Ok(())) => Ok(()),
+        (Ok(()), Err(why)) => Err(format!("the access token: {why}")),
+        (Err(why), Ok(())) => Err(format!("the refresh token: {why}")),
+        (Err(why), Err(_)) => Err(format!("the tokens: {why}")),
     }
 }
 
@@ -207,13 +236,16 @@ async fn revoke_one(web: &Web, login: &Login, endpoint: &str, token: StandardRev
     let mut shown = endpoint.clone();
     let _ = shown.set_scheme("https");
     let client = client_of(login).set_revocation_url(RevocationUrl::from_url(shown));
-    let request = client.revoke_token(token).map_err(|error| failed(error.to_string()))?;
-    let request =
-        proof(login)?.into_iter().fold(request, |request, (name, value)| request.add_extra_param(name, value));
+    let mut request = client.revoke_token(token).map_err(|error| failed(error.to_string()))?;
+    for (name, value) in assertion_parameters(login)? {
+        request = request.add_extra_param(name, value);
+    }
     let http = |request| async move {
         let page = post(web, endpoint, request).await?;
-        let refused = || failed(format!("{endpoint} answered {}", page.summary()));
-        page.status.is_success().then(HttpResponse::default).ok_or_else(refused)
+        if !page.status.is_success() {
+            return Err(failed(format!("{endpoint} answered {}", page.summary())));
+        }
+        Ok(HttpResponse::default())
     };
     request.request_async(&http).await.map_err(|error| match error {
         RequestTokenError::Request(problem) => problem,

@@ -15,55 +15,87 @@ use crate::support::{
     json::JsonBuf,
     problem::{Problem, Result},
     secret::Secret,
+    text::preview,
 };
 
 const LIFETIME_SECONDS: i64 = 300;
 
-type Signer = Box<dyn Fn(&[u8]) -> Option<Vec<u8>>>;
+/// A private key, by the name of the JWS algorithm that goes with it.
+enum SigningKey {
+    Es256(EcdsaKeyPair),
+    Es384(EcdsaKeyPair),
+    EdDsa(Ed25519KeyPair),
+    Rs256(RsaKeyPair),
+}
 
-/// The algorithm that goes with a key, and a function that signs with it.
-fn signer(der: &[u8]) -> Option<(&'static str, Signer)> {
-    let curves = [
-        ("ES256", &signature::ECDSA_P256_SHA256_FIXED_SIGNING),
-        ("ES384", &signature::ECDSA_P384_SHA384_FIXED_SIGNING),
-    ];
-    if let Some((name, key)) = curves
-        .into_iter()
-        .find_map(|(name, curve)| Some((name, EcdsaKeyPair::from_pkcs8(curve, der, &SystemRandom::new()).ok()?)))
-    {
-        return Some((name, Box::new(move |text| Some(key.sign(&SystemRandom::new(), text).ok()?.as_ref().to_vec()))));
+impl SigningKey {
+    fn from_pem(pem: &str) -> Option<Self> {
+        let key = PrivateKeyDer::from_pem_slice(pem.as_bytes()).ok()?;
+        let der = key.secret_der();
+        let random = SystemRandom::new();
+        if let Ok(key) = EcdsaKeyPair::from_pkcs8(&signature::ECDSA_P256_SHA256_FIXED_SIGNING, der, &random) {
+            return Some(Self::Es256(key));
+        }
+        if let Ok(key) = EcdsaKeyPair::from_pkcs8(&signature::ECDSA_P384_SHA384_FIXED_SIGNING, der, &random) {
+            return Some(Self::Es384(key));
+        }
+        if let Ok(key) = Ed25519KeyPair::from_pkcs8_maybe_unchecked(der) {
+            return Some(Self::EdDsa(key));
+        }
+        RsaKeyPair::from_pkcs8(der).or_else(|_| RsaKeyPair::from_der(der)).ok().map(Self::Rs256)
     }
-    if let Ok(key) = Ed25519KeyPair::from_pkcs8_maybe_unchecked(der) {
-        return Some(("EdDSA", Box::new(move |text| Some(key.sign(text).as_ref().to_vec()))));
+
+    fn algorithm(&self) -> &'static str {
+        match self {
+            Self::Es256(_) => "ES256",
+            Self::Es384(_) => "ES384",
+            Self::EdDsa(_) => "EdDSA",
+            Self::Rs256(_) => "RS256",
+        }
     }
-    let key = RsaKeyPair::from_pkcs8(der).or_else(|_| RsaKeyPair::from_der(der)).ok()?;
-    let sign = move |text: &[u8]| {
-        let mut signature = vec![0; key.public().modulus_len()];
-        key.sign(&signature::RSA_PKCS1_SHA256, &SystemRandom::new(), text, &mut signature).ok().map(|()| signature)
-    };
-    Some(("RS256", Box::new(sign)))
+
+    fn sign(&self, text: &[u8]) -> Option<Vec<u8>> {
+        let random = SystemRandom::new();
+        match self {
+            Self::Es256(key) | Self::Es384(key) => Some(key.sign(&random, text).ok()?.as_ref().to_vec()),
+            Self::EdDsa(key) => Some(key.sign(text).as_ref().to_vec()),
+            Self::Rs256(key) => {
+                let mut signature = vec![0; key.public().modulus_len()];
+                key.sign(&signature::RSA_PKCS1_SHA256, &random, text, &mut signature).ok()?;
+                Some(signature)
+            }
+        }
+    }
 }
 
 /// The audience is the issuer, so that no other authorization server can accept the assertion.
-pub(super) fn sign(key_file: &Path, client_id: &str, issuer: &str) -> Result<Secret> {
+pub(super) fn client_assertion(key_file: &Path, client_id: &str, issuer: &str) -> Result<Secret> {
     let unusable = || {
         Problem::file("use", key_file, "it holds no unencrypted RSA, P-256, P-384 or Ed25519 key in PKCS#8")
             .hint("convert it: openssl pkcs8 -topk8 -nocrypt")
     };
-    let key = PrivateKeyDer::from_pem_slice(files::read_text(key_file)?.as_bytes()).map_err(|_| unusable())?;
-    let (algorithm, sign) = signer(key.secret_der()).ok_or_else(unusable)?;
-    let (now, unique) = (jiff::Timestamp::now().as_second(), oauth2::CsrfToken::new_random());
-    let claims = json!({"iss": client_id, "sub": client_id, "aud": issuer, "jti": unique.secret(), "iat": now, "exp": now + LIFETIME_SECONDS});
-    let text = [json!({"alg": algorithm, "typ": "JWT"}), claims].map(|part| BASE64.encode(part.to_string())).join(".");
-    Ok(format!("{text}.{}", BASE64.encode(sign(text.as_bytes()).ok_or_else(unusable)?)).into())
+    let key = SigningKey::from_pem(&files::read_text(key_file)?).ok_or_else(unusable)?;
+    let now = jiff::Timestamp::now().as_second();
+    let header = json!({"alg": key.algorithm(), "typ": "JWT"});
+    let claims = json!({
+        "iss": client_id,
+        "sub": client_id,
+        "aud": issuer,
+        "jti": oauth2::CsrfToken::new_random().secret(),
+        "iat": now,
+        "exp": now + LIFETIME_SECONDS,
+    });
+    let signed = format!("{}.{}", BASE64.encode(header.to_string()), BASE64.encode(claims.to_string()));
+    let signature = key.sign(signed.as_bytes()).ok_or_else(unusable)?;
+    Ok(format!("{signed}.{}", BASE64.encode(signature)).into())
 }
 
+/// The `aud` claim for people to read. `None` if the token is not a JWT.
 pub(super) fn audience_of(token: &Secret) -> Option<String> {
-    let claims =
-        JsonBuf::parse(String::from_utf8(BASE64.decode(token.expose().split('.').nth(1)?).ok()?).ok()?).ok()?;
-    Some(
-        claims
-            .get("aud")
-            .map_or("(none)".to_owned(), |audience| crate::support::text::preview(&*audience.plain(), 300)),
-    )
+    let payload = BASE64.decode(token.expose().split('.').nth(1)?).ok()?;
+    let claims = JsonBuf::parse(String::from_utf8(payload).ok()?).ok()?;
+    Some(match claims.get("aud") {
+        Some(audience) => preview(&*audience.plain(), 300),
+        None => "(none)".to_owned(),
+    })
 }

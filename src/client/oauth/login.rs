@@ -19,25 +19,26 @@ use crate::support::{
 const STATE_BYTES: u32 = 24;
 
 /// A login that nothing known stands in the way of. Making one sends nothing.
-pub(super) struct Prepared<'a> {
+pub(super) struct PreparedLogin<'a> {
     web: &'a Web,
     options: &'a AuthOptions,
     discovery: &'a Discovery,
     token_endpoint: Url,
-    way: Way,
+    flow: Flow,
 }
 
-enum Way {
-    Machine(OauthClient),
-    Browser { page: Url, client: Identity },
+enum Flow {
+    ClientCredentials(OauthClient),
+    /// The authorization code flow, which starts at this page.
+    Browser { page: Url, client: ClientSource },
 }
 
-enum Identity {
+enum ClientSource {
     Known(OauthClient),
     RegisterAt(Url),
 }
 
-impl<'a> Prepared<'a> {
+impl<'a> PreparedLogin<'a> {
     /// `previous` is the login that this one follows, whose grant it keeps.
     pub fn new(
         web: &'a Web,
@@ -49,27 +50,27 @@ impl<'a> Prepared<'a> {
         let token_endpoint = discovery.required_endpoint(web, "token_endpoint")?;
         let is_machine = options.is_machine || previous.is_some_and(|login| login.is_machine);
         let known = known_client(web, options, discovery, is_machine)?;
-        let way = if is_machine {
+        let flow = if is_machine {
             let needs = "--client-credentials needs --client-id, with --client-secret or --client-key";
             let confidential = known.filter(|client| client.auth_method != AuthMethod::None);
-            Way::Machine(confidential.ok_or_else(|| Problem::usage(needs))?)
+            Flow::ClientCredentials(confidential.ok_or_else(|| Problem::usage(needs))?)
         } else {
             let page = login_page(web, options, discovery)?;
             let client = match known {
-                Some(client) => Identity::Known(client),
-                None => Identity::RegisterAt(register::endpoint(web, options, discovery)?),
+                Some(client) => ClientSource::Known(client),
+                None => ClientSource::RegisterAt(register::endpoint(web, options, discovery)?),
             };
-            Way::Browser { page, client }
+            Flow::Browser { page, client }
         };
-        Ok(Self { web, options, discovery, token_endpoint, way })
+        Ok(Self { web, options, discovery, token_endpoint, flow })
     }
 
     /// Obtains the login, and stores it.
     pub async fn run(self, mut scopes: Vec<String>) -> Result<Login> {
-        let Self { web, options, discovery, token_endpoint, way } = self;
-        let (client, grant) = match way {
-            Way::Machine(client) => (client, Grant::ClientCredentials),
-            Way::Browser { page, client } => {
+        let Self { web, options, discovery, token_endpoint, flow } = self;
+        let (client, grant) = match flow {
+            Flow::ClientCredentials(client) => (client, Grant::ClientCredentials),
+            Flow::Browser { page, client } => {
                 // Some issuers give a refresh token only for this scope. Alone, it would displace their default ones.
                 let offline = "offline_access".to_owned();
                 if !scopes.is_empty() && discovery.lists("scopes_supported", &offline) && !scopes.contains(&offline) {
@@ -78,7 +79,7 @@ impl<'a> Prepared<'a> {
                 authorize(web, options, discovery, page, client, &scopes).await?
             }
         };
-        let blank = Login {
+        let without_tokens = Login {
             issuer: discovery.issuer.clone(),
             resource: discovery.resource.clone(),
             servers: vec![web.server.to_string()],
@@ -91,7 +92,7 @@ impl<'a> Prepared<'a> {
             refresh_token: None,
             renew_at: None,
         };
-        let login = grant::redeem(web, &blank, grant).await?;
+        let login = grant::redeem(web, &without_tokens, grant).await?;
         Store::lock().await?.put(login.clone())?;
         Ok(login)
     }
@@ -104,7 +105,8 @@ fn known_client(
     discovery: &Discovery,
     is_machine: bool,
 ) -> Result<Option<OauthClient>> {
-    let (store, given) = (Store::read()?, register::given(options, discovery));
+    let store = Store::read()?;
+    let given = register::client_from_flags(options, discovery);
     let Some(last) = store.for_server(&web.server) else { return Ok(given) };
     if last.issuer != discovery.issuer && options.client_id.as_ref() == Some(&last.client.id) {
         return Err(Problem::new(
@@ -119,27 +121,24 @@ fn known_client(
     // been forgotten, which only a browser would show.
     let is_reusable = last.issuer == discovery.issuer && last.is_machine == is_machine && !last.client.is_dynamic;
     let only_names_it = |given: &OauthClient| given.id == last.client.id && given.auth_method == AuthMethod::None;
-    Ok(if is_reusable && given.as_ref().is_none_or(only_names_it) {
+    if is_reusable && given.as_ref().is_none_or(only_names_it) {
         let callback_port = options.callback_port.or(last.client.callback_port);
-        Some(OauthClient { callback_port, ..last.client.clone() })
-    } else {
-        given
-    })
+        return Ok(Some(OauthClient { callback_port, ..last.client.clone() }));
+    }
+    Ok(given)
 }
 
 fn login_page(web: &Web, options: &AuthOptions, discovery: &Discovery) -> Result<Url> {
     if discovery.metadata.get("authorization_endpoint").is_none()
         && discovery.lists("grant_types_supported", "client_credentials")
     {
-        return Err(Problem::new(Code::OauthClient, format!("{} has no login by browser", discovery.issuer)).hint(
-            format!(
-                "run `{} --client-credentials --client-id ID`, with --client-secret or --client-key",
-                options.login_command
-            ),
-        ));
+        let command = &options.login_command;
+        let hint = format!("run `{command} --client-credentials --client-id ID`, with --client-secret or --client-key");
+        return Err(Problem::new(Code::OauthClient, format!("{} has no login by browser", discovery.issuer)).hint(hint));
     }
     let endpoint = discovery.required_endpoint(web, "authorization_endpoint")?;
-    discovery.require_pkce().map(|()| endpoint)
+    discovery.require_pkce()?;
+    Ok(endpoint)
 }
 
 /// The authorization code flow with PKCE, up to the code.
@@ -148,17 +147,17 @@ async fn authorize(
     options: &AuthOptions,
     discovery: &Discovery,
     endpoint: Url,
-    identity: Identity,
+    source: ClientSource,
     scopes: &[String],
 ) -> Result<(OauthClient, Grant)> {
-    let registered_port = match &identity {
-        Identity::Known(client) => client.callback_port,
-        Identity::RegisterAt(_) => None,
+    let registered_port = match &source {
+        ClientSource::Known(client) => client.callback_port,
+        ClientSource::RegisterAt(_) => None,
     };
     let callback = Callback::listen(options.redirect(registered_port)).await?;
-    let client = match identity {
-        Identity::Known(client) => client,
-        Identity::RegisterAt(registry) => register::register(web, discovery, &registry, &callback.uri, scopes).await?,
+    let client = match source {
+        ClientSource::Known(client) => client,
+        ClientSource::RegisterAt(registry) => register::register(web, discovery, &registry, &callback.uri, scopes).await?,
     };
     let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
     secret::learn(verifier.secret());
@@ -172,10 +171,11 @@ async fn authorize(
         .set_pkce_challenge(challenge)
         .url();
     let query = callback.wait(options.user.as_ref(), page).await?;
-    Ok((client, Grant::Code { code: code_in(&query, state.secret(), discovery)?, verifier, redirect_uri }))
+    let code = code_in(&query, state.secret(), discovery)?;
+    Ok((client, Grant::Code { code, verifier, redirect_uri }))
 }
 
-pub enum Ending {
+pub enum LogoutOutcome {
     NoLogin,
     Revoked,
     /// What the authorization server did not revoke, and why.
@@ -183,8 +183,10 @@ pub enum Ending {
 }
 
 /// Forgets a server's login, and revokes its tokens.
-pub async fn logout(web: &Web) -> Result<Ending> {
-    let Some(login) = Store::lock().await?.take(&web.server)? else { return Ok(Ending::NoLogin) };
-    let left = grant::revoke(web, &login).await;
-    Ok(left.map_or(Ending::Revoked, |left| Ending::OnlyForgotten(format!("{} did not revoke {left}", login.issuer))))
+pub async fn logout(web: &Web) -> Result<LogoutOutcome> {
+    let Some(login) = Store::lock().await?.take(&web.server)? else { return Ok(LogoutOutcome::NoLogin) };
+    match grant::revoke(web, &login).await {
+        Ok(()) => Ok(LogoutOutcome::Revoked),
+        Err(what_and_why) => Ok(LogoutOutcome::OnlyForgotten(format!("{} did not revoke {what_and_why}", login.issuer))),
+    }
 }

@@ -4,7 +4,7 @@ use url::Url;
 
 use super::{Web, store::Login};
 use crate::{
-    protocol::Revision,
+    protocol::{Revision, wire::{Defect, DefectKind, DefectSubject}},
     support::{
         json::JsonBuf,
         problem::{Code, Problem, Result},
@@ -38,34 +38,49 @@ impl Discovery {
         self.basis == Basis::Guess
     }
 
+    /// Whether a login is for this issuer and this resource.
     pub(super) fn describes(&self, login: &Login) -> bool {
         login.issuer == self.issuer && login.resource == self.resource
     }
 
+    /// Whether an array in the metadata has this value.
     pub fn lists(&self, key: &str, value: &str) -> bool {
         self.metadata.view().items(key).any(|item| item.plain() == value)
     }
 
-    /// What keeps a client from logging in, beyond what discovery itself has refused.
-    pub fn faults(&self, web: &Web, revision: Revision) -> Vec<String> {
-        let lacks_resource = (self.basis != Basis::ResourceMetadata && revision.has().resource_metadata)
-            .then(|| "there is no protected resource metadata".to_owned());
+    /// What keeps a client from logging in, beyond what discovery itself has rejected.
+    pub fn defects(&self, web: &Web, revision: Revision) -> Vec<Defect> {
+        let mut defects = Vec::new();
+        if self.basis != Basis::ResourceMetadata && revision.has().resource_metadata {
+            let evidence = "there is no protected resource metadata";
+            defects.push(defect_about("protected resource metadata", DefectKind::OauthMetadata, evidence));
+        }
         let has_browser_flow = self.metadata.get("grant_types_supported").is_none()
             || self.lists("grant_types_supported", "authorization_code");
-        let needed = ["token_endpoint"].into_iter().chain(has_browser_flow.then_some("authorization_endpoint"));
-        let endpoints = needed.filter_map(|key| self.required_endpoint(web, key).err());
-        let pkce = self.require_pkce().err().filter(|_| has_browser_flow);
-        lacks_resource.into_iter().chain(endpoints.chain(pkce).map(|problem| problem.message.clone())).collect()
+        let endpoints: &[&str] =
+            if has_browser_flow { &["token_endpoint", "authorization_endpoint"] } else { &["token_endpoint"] };
+        for key in endpoints {
+            if let Err(problem) = self.required_endpoint(web, key) {
+                defects.push(defect_about(key, DefectKind::OauthMetadata, &problem.message));
+            }
+        }
+        if has_browser_flow && let Err(problem) = self.require_pkce() {
+            defects.push(defect_about("S256", DefectKind::OauthMetadata, &problem.message));
+        }
+        defects
+    }
+
+    pub fn faults(&self, web: &Web, revision: Revision) -> Vec<String> {
+        self.defects(web, revision).into_iter().map(|defect| defect.evidence).collect()
     }
 
     pub(super) fn require_pkce(&self) -> Result<()> {
-        self.lists("code_challenge_methods_supported", "S256").then_some(()).ok_or_else(|| {
-            Problem::new(
-                Code::OauthMetadata,
-                format!("{} does not declare PKCE with S256, without which a client must not log in", self.issuer),
-            )
-            .hint("add S256 to code_challenge_methods_supported in its metadata, or use --token")
-        })
+        if self.lists("code_challenge_methods_supported", "S256") {
+            return Ok(());
+        }
+        let message = format!("{} does not declare PKCE with S256, without which a client must not log in", self.issuer);
+        Err(Problem::new(Code::OauthMetadata, message)
+            .hint("add S256 to code_challenge_methods_supported in its metadata, or use --token"))
     }
 
     pub(super) fn endpoint(&self, web: &Web, key: &str) -> Result<Option<Url>> {
@@ -78,4 +93,8 @@ impl Discovery {
                 .hint("add it to the metadata")
         })
     }
+}
+
+pub(super) fn defect_about(subject: &str, kind: DefectKind, evidence: impl Into<String>) -> Defect {
+    Defect::new(kind, evidence).about(DefectSubject::Value(subject.to_owned()))
 }

@@ -3,19 +3,28 @@
 use std::{path::PathBuf, sync::Arc};
 
 use futures_util::future::BoxFuture;
+use indexmap::IndexSet;
 use url::Url;
 
 use super::{Challenge, Discovery, Redirect, store::Login};
 use crate::support::secret::Secret;
 
-/// The person who logs in.
+/// The person who logs in. No method may block the runtime, and a future may be dropped at any time.
 pub trait User: Send + Sync {
+    /// Whether there is someone to ask now.
     fn is_present(&self) -> bool;
+
+    /// Asks a yes-or-no question. It is called only if the user is present.
     fn agrees(&self, question: String) -> BoxFuture<'_, bool>;
+
     /// Shows the page and opens it. Ends only if the user pastes the URL that it led to.
     fn visit(&self, page: Url) -> BoxFuture<'_, String>;
+
+    /// Hears of each step of discovery, registration and the grants, as it is taken.
+    fn on_step(&self, _step: &str) {}
 }
 
+/// When to log in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Policy {
     /// Use what is stored, and never log in.
@@ -37,6 +46,7 @@ pub struct AuthOptions {
     pub client_id: Option<String>,
     pub client_secret: Option<Secret>,
     pub client_key: Option<PathBuf>,
+    /// A client metadata document, whose URL serves as the client id.
     pub metadata_url: Option<String>,
     /// Use the client-credentials grant, which needs no browser.
     pub is_machine: bool,
@@ -75,6 +85,7 @@ impl AuthOptions {
             && self.scopes.iter().all(|scope| login.scopes.contains(scope))
     }
 
+    /// The flag wins over the configured entry, and that over the port of a stored client.
     pub(super) fn redirect(&self, stored_port: Option<u16>) -> Redirect {
         let chosen = self.callback_port.map(Redirect::at_port).or(self.configured_redirect.clone());
         chosen.unwrap_or_else(|| Redirect::at_port(stored_port.unwrap_or(0)))
@@ -87,11 +98,17 @@ impl AuthOptions {
         discovery: &Discovery,
         previous: Option<&Login>,
     ) -> Vec<String> {
+        let mut scopes = IndexSet::new();
+        if let Some(login) = previous {
+            scopes.extend(&login.scopes);
+        }
         let choices = [&self.scopes, &self.configured_scopes, &challenge.scopes, &discovery.resource_scopes];
-        let first = choices.into_iter().find(|scopes| !scopes.is_empty()).into_iter().flatten();
-        let demanded = challenge.scopes.iter().filter(|_| challenge.wants_scope);
-        let all: indexmap::IndexSet<&String> =
-            previous.into_iter().flat_map(|login| &login.scopes).chain(first).chain(demanded).collect();
-        all.into_iter().cloned().collect()
+        if let Some(chosen) = choices.into_iter().find(|choice| !choice.is_empty()) {
+            scopes.extend(chosen);
+        }
+        if challenge.is_insufficient_scope {
+            scopes.extend(&challenge.scopes);
+        }
+        scopes.into_iter().cloned().collect()
     }
 }

@@ -2,13 +2,14 @@
 
 use std::{
     fs::{File, TryLockError},
-    io::{ErrorKind, Write},
+    io::{self, ErrorKind, Seek, Write},
     ops::Deref,
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
 use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
 use url::Url;
 
 use crate::support::{
@@ -21,6 +22,9 @@ const VERSION: u64 = 1;
 const FOLDER: &str = "oauth";
 const FILE: &str = "credentials.json";
 const LOCK_TIMEOUT: Duration = Duration::from_secs(120);
+const LOCK_RETRY_DELAY: Duration = Duration::from_millis(10);
+/// The room that is kept for new tokens to be longer than the old.
+const RESERVED_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -88,13 +92,20 @@ pub struct Store {
 }
 
 /// The store while no other process can change it.
-pub struct Locked {
+pub struct LockedStore {
     store: Store,
+    /// The file that the next write will fill, with its space taken already.
+    reserved: Option<NamedTempFile>,
     _lock: File,
 }
 
-fn path() -> Result<PathBuf> {
+fn store_path() -> Result<PathBuf> {
     os::state_path(FOLDER).map(|folder| folder.join(FILE)).map_err(|error| Problem::file("find", FILE.as_ref(), error))
+}
+
+fn temporary_file() -> io::Result<NamedTempFile> {
+    os::survive_file_size_limit();
+    NamedTempFile::new_in(os::private_folder(FOLDER)?)
 }
 
 impl Store {
@@ -104,7 +115,7 @@ impl Store {
         struct Versioned {
             version: u64,
         }
-        let path = path()?;
+        let path = store_path()?;
         let bytes = match std::fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 return Ok(Self { version: VERSION, logins: Vec::new() });
@@ -122,15 +133,16 @@ impl Store {
         }
     }
 
-    pub async fn lock() -> Result<Locked> {
-        let path = path()?.with_extension("lock");
+    /// Waits for any other process that is changing the store, and reads it.
+    pub async fn lock() -> Result<LockedStore> {
+        let path = store_path()?.with_extension("lock");
         let file = os::lock_file(FOLDER, &path).map_err(|error| Problem::file("open", &path, error))?;
         let started = Instant::now();
         loop {
             match file.try_lock() {
-                Ok(()) => return Ok(Locked { store: Self::read()?, _lock: file }),
+                Ok(()) => return Ok(LockedStore { store: Self::read()?, reserved: None, _lock: file }),
                 Err(TryLockError::WouldBlock) if started.elapsed() < LOCK_TIMEOUT => {
-                    tokio::time::sleep(Duration::from_millis(10)).await
+                    tokio::time::sleep(LOCK_RETRY_DELAY).await
                 }
                 Err(error) => {
                     return Err(Problem::file("lock", &path, error)
@@ -145,7 +157,7 @@ impl Store {
     }
 }
 
-impl Deref for Locked {
+impl Deref for LockedStore {
     type Target = Store;
 
     fn deref(&self) -> &Store {
@@ -153,7 +165,7 @@ impl Deref for Locked {
     }
 }
 
-impl Locked {
+impl LockedStore {
     /// Makes a login the one for its servers, in place of any other.
     pub fn put(&mut self, login: Login) -> Result<()> {
         let logins = &mut self.store.logins;
@@ -165,20 +177,45 @@ impl Locked {
         self.write()
     }
 
+    /// Removes the login of a server, and gives it.
     pub fn take(&mut self, server: &Url) -> Result<Option<Login>> {
         let Some(at) = self.logins.iter().position(|login| login.is_for(server)) else { return Ok(None) };
         let login = self.store.logins.remove(at);
-        self.write().map(|()| Some(login))
+        self.write()?;
+        Ok(Some(login))
     }
 
-    fn write(&self) -> Result<()> {
-        let path = path()?;
-        let written = os::private_folder(FOLDER).and_then(|folder| {
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(&serde_json::to_vec_pretty(&self.store)?)?;
+    /// Makes sure that the next `put` can succeed: the file can be replaced, and the disk keeps room for it.
+    pub fn reserve(&mut self) -> Result<()> {
+        self.write()?;
+        let path = store_path()?;
+        let reserve = || {
+            let size = usize::try_from(path.metadata()?.len()).map_err(io::Error::other)?;
+            let mut file = temporary_file()?;
+            file.write_all(&vec![b' '; size + RESERVED_BYTES])?;
             file.as_file().sync_all()?;
-            Ok(file.persist(&path)?)
-        });
-        written.map(drop).map_err(|error| Problem::file("write", &path, error))
+            Ok::<_, io::Error>(file)
+        };
+        self.reserved = Some(reserve().map_err(|error| Problem::file("write", &path, error))?);
+        Ok(())
+    }
+
+    fn write(&mut self) -> Result<()> {
+        let path = store_path()?;
+        self.replace_file(&path).map_err(|error| Problem::file("write", &path, error))
+    }
+
+    fn replace_file(&mut self, path: &Path) -> io::Result<()> {
+        let bytes = serde_json::to_vec_pretty(&self.store)?;
+        let mut file = match self.reserved.take() {
+            Some(reserved) => reserved,
+            None => temporary_file()?,
+        };
+        file.rewind()?;
+        file.write_all(&bytes)?;
+        file.as_file().set_len(bytes.len() as u64)?;
+        file.as_file().sync_all()?;
+        file.persist(path)?;
+        Ok(())
     }
 }

@@ -1,11 +1,12 @@
-//! The HTTP requests of OAuth. Each goes to a URL that a server named, so each is vetted.
+//! The HTTP requests of OAuth. Each goes to a URL that a server named, so each is validated first.
 
-use std::{net::Ipv4Addr, time::Duration};
+use std::{net::Ipv4Addr, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use url::{Host, Url};
 
+use super::User;
 use crate::{
     client::{
         trace::Trace,
@@ -26,16 +27,21 @@ use crate::{
     },
 };
 
-const MAX_DOCUMENT: usize = 1 << 20;
-const TIMEOUT: Duration = Duration::from_secs(20);
+const MAX_DOCUMENT_BYTES: usize = 1 << 20;
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
 
+/// The HTTP client for the OAuth of one MCP server.
+#[derive(Clone)]
 pub struct Web {
     /// The MCP server, without anything secret in its URL.
     pub server: Url,
     options: HttpOptions,
     pub trace: Trace,
+    timeout: Duration,
+    user: Option<Arc<dyn User>>,
 }
 
+/// A whole HTTP response.
 pub(super) struct Page {
     pub status: StatusCode,
     pub body: Bytes,
@@ -55,7 +61,23 @@ impl Web {
         options
             .headers
             .retain(|(name, _)| ![header::AUTHORIZATION, header::ACCEPT, header::CONTENT_TYPE].contains(name));
-        Self { server: secret::without_secrets(server), options, trace: trace.new_connection() }
+        Self { server: secret::without_secrets(server), options, trace: trace.new_connection(), timeout: REQUEST_TIMEOUT, user: None }
+    }
+
+    pub(super) fn reporting_to(self, user: Arc<dyn User>) -> Self {
+        Self { user: Some(user), ..self }
+    }
+
+    /// Notes a step on the trace, for `-v` and recordings, and tells the user of it.
+    pub(super) fn report_step(&self, step: &str) {
+        self.trace.note(format!("OAuth: {step}"));
+        if let Some(user) = &self.user {
+            user.on_step(step);
+        }
+    }
+
+    pub(super) fn with_timeout(&self, timeout: Duration) -> Self {
+        Self { timeout, ..self.clone() }
     }
 
     /// Whoever reads a bearer token can use it, so it needs TLS once it leaves this machine (RFC 6750, 5.3).
@@ -63,31 +85,34 @@ impl Web {
         if self.server.scheme() == "https" || is_loopback(&self.server) || self.options.insecure {
             return Ok(());
         }
-        Err(Problem::new(Code::OauthLogin, "a token would go to the server without TLS, so none was requested")
+        Err(Problem::new(Code::OauthLogin, "a token would go to the server without TLS").so("none was requested")
             .with_evidence("server", self.server.as_str())
             .hint("connect by https; on a network that you trust, add --insecure"))
     }
 
     /// A URL from metadata must be https, and must lead no nearer to the user than the server is (RFC 9728, 7.7).
     pub(super) fn validate(&self, what: &str, text: &str) -> Result<Url> {
-        let refuse = |why: &str| {
+        let invalid = |why: &str| {
             Problem::new(Code::OauthMetadata, format!("the {what} {why}"))
                 .with_evidence("URL", preview(text, 300))
                 .with_evidence("server", self.server.as_str())
         };
-        let url = Url::parse(text)
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"))
-            .ok_or_else(|| refuse("is not an http(s) URL"))?;
-        let needs_leave =
-            url.scheme() == "http" || (is_private(&url) && !is_private(&self.server) && !is_loopback(&self.server));
-        let is_allowed =
-            if is_loopback(&url) { is_loopback(&self.server) } else { !needs_leave || self.options.insecure };
-        is_allowed.then_some(url).ok_or_else(|| {
-            refuse(
-                "is an internal or plain-http URL, probably because the server ignores its proxy's forwarded headers",
-            )
-        })
+        let Some(url) = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")) else {
+            return Err(invalid("is not an http(s) URL"));
+        };
+        if !self.may_reach(&url) {
+            return Err(invalid("is an internal or plain-http URL, probably because the server ignores its proxy's forwarded headers"));
+        }
+        Ok(url)
+    }
+
+    fn may_reach(&self, url: &Url) -> bool {
+        if is_loopback(url) {
+            return is_loopback(&self.server);
+        }
+        let is_server_public = !is_private(&self.server) && !is_loopback(&self.server);
+        let is_unsafe = url.scheme() == "http" || (is_private(url) && is_server_public);
+        !is_unsafe || self.options.insecure
     }
 
     /// The user's headers and client certificate go only to the MCP server's own origin.
@@ -100,35 +125,33 @@ impl Web {
     ) -> Result<Page> {
         let options =
             if url.origin() == self.server.origin() { self.options.clone() } else { self.options.anonymous() };
-        let origin = Origin::new(url, &options, MAX_DOCUMENT)?;
+        let origin = Origin::new(url, &options, MAX_DOCUMENT_BYTES)?;
         headers.insert(header::ACCEPT, HeaderValue::from_static(JSON));
-        let (request, trace) = (RequestHead { method, url: url.clone(), headers }, self.trace.new_exchange());
-        let exchange = async {
-            let mut reply =
-                origin.fetch(request, &Vec::new(), &body.map_or(Payload::None, Payload::Other), &trace).await?;
-            let body = reply.bytes(MAX_DOCUMENT).await?;
-            let json = JsonBuf::parse(&*String::from_utf8_lossy(&body)).ok();
-            secret::learn_body(&body);
-            if json.is_none() {
-                learn_from_broken_json(&String::from_utf8_lossy(&body));
+        let request = RequestHead { method, url: url.clone(), headers };
+        let payload = body.map_or(Payload::None, Payload::Other);
+        match tokio::time::timeout(self.timeout, self.fetch(&origin, request, &payload)).await {
+            Ok(page) => page,
+            Err(_) => {
+                let message = format!("{} did not answer within {}", mask_url(url), duration(self.timeout));
+                Err(Problem::new(Code::Timeout, message).hint("check that the authorization server is up"))
             }
-            trace.emit(EventKind::Body(Direction::ToClient, body.clone()));
-            Ok(Page { status: reply.head.status, body, json })
-        };
-        let silent = |_| {
-            Problem::new(Code::Timeout, format!("{} did not answer within {}", mask_url(url), duration(TIMEOUT)))
-                .hint("check that the authorization server is up")
-        };
-        tokio::time::timeout(TIMEOUT, exchange).await.map_err(silent)?
+        }
     }
-}
 
-/// An answer that cannot be parsed is shown and recorded, and its tokens may be good all the same.
-fn learn_from_broken_json(text: &str) {
-    const MAX_PIECES: usize = 1024;
-    let pieces: Vec<&str> = text.split('"').take(MAX_PIECES).collect();
-    for member in pieces.windows(3).filter(|member| member[1].trim() == ":") {
-        secret::learn_pair(member[0], member[2]);
+    async fn fetch(&self, origin: &Origin, request: RequestHead, payload: &Payload) -> Result<Page> {
+        let trace = self.trace.new_exchange();
+        let mut response = origin.fetch(request, &Vec::new(), payload, &trace).await?;
+        let body = response.bytes(MAX_DOCUMENT_BYTES).await?;
+        let text = String::from_utf8_lossy(&body);
+        let json = JsonBuf::parse(&*text).ok();
+        // Its tokens must be known before the body is shown or recorded.
+        secret::learn_body(&body);
+        if json.is_none() {
+            // The tokens in a response that cannot be parsed may be good all the same.
+            secret::learn_pair("", &text);
+        }
+        trace.emit(EventKind::Body(Direction::ToClient, body.clone()));
+        Ok(Page { status: response.head.status, body, json })
     }
 }
 

@@ -42,6 +42,8 @@ pub struct Books {
     pub call_needs: &'static str,
     /// Only refresh tokens can be revoked.
     pub keeps_access_tokens: bool,
+    /// The token endpoint waits until this is false again.
+    pub holds_token_responses: bool,
     pub public_key: Vec<u8>,
     /// The live tokens, each with its scopes.
     pub access: HashMap<String, String>,
@@ -86,7 +88,13 @@ impl Site {
         let books = Arc::new(Mutex::new(Books { call_needs: "read", ..Books::default() }));
         let (guarding, issuing) = (books.clone(), books.clone());
         let server = script.on("*", move |turn| guard(&guarding, turn)).http();
-        let issuer = Script::modern().on("*", move |turn| issuing.lock().serve(turn)).http();
+        let issuer = Script::modern().on("*", move |turn| {
+            if turn.got.path() == "/token" {
+                eventually("the token response to be let go", || (!issuing.lock().holds_token_responses).then_some(()));
+            }
+            issuing.lock().serve(turn);
+        });
+        let issuer = issuer.http();
         let (origin, at) = (&server.origin, &issuer.origin);
         let site = &mut *books.lock();
         let challenge = format!(r#"Bearer resource_metadata="{origin}/.well-known/oauth-protected-resource/mcp""#);
@@ -122,7 +130,8 @@ impl Site {
 
     /// Has a step of the authorization server give this answer.
     pub fn answering(self, path: &'static str, status: u16, body: Value) -> Self {
-        self.with(|books| _ = books.failing.insert(path, (status, body)))
+        self.books().failing.insert(path, (status, body));
+        self
     }
 
     /// Runs a command that must open no page.
@@ -170,7 +179,9 @@ fn guard(books: &Mutex<Books>, turn: &mut Turn) {
             return turn.proceed();
         }
     };
-    books.challenge.iter().for_each(|(name, value)| turn.set_header(name, &format!("{value}{more}")));
+    if let Some((name, value)) = &books.challenge {
+        turn.set_header(name, &format!("{value}{more}"));
+    }
     turn.respond(status, &[], "");
 }
 
@@ -193,7 +204,8 @@ impl Books {
                 (400, json!({"error": "unsupported_token_type"}))
             }
             "/revoke" => {
-                [&mut self.access, &mut self.refresh].into_iter().for_each(|live| _ = live.remove(&form["token"]));
+                self.access.remove(&form["token"]);
+                self.refresh.remove(&form["token"]);
                 (200, json!({}))
             }
             _ => (404, json!({})),
