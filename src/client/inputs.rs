@@ -1,8 +1,10 @@
-//! Answers a server's questions from flags, or by asking the user. Nothing is shared without their word.
+//! Answers a server's elicitation, sampling and roots requests, from flags or by asking the user.
+//!
+//! Nothing is shared without the user's word: with no flag and nobody to ask, a request is declined with a warning.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{path::{Path, PathBuf}, sync::Arc};
 
-use futures_util::{FutureExt, future::BoxFuture};
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use url::Url;
 
@@ -20,42 +22,53 @@ use crate::{
 };
 
 /// The code that the specification gives for a sampling request that the user turned down.
-const REJECTED: i64 = -1;
+const USER_REJECTED: i64 = -1;
 
 /// The answers given in advance.
 #[derive(Clone, Default)]
 pub struct Answers {
+    /// The `--answer` pairs.
     pub fields: Vec<(String, String)>,
     pub accepts_defaults: bool,
     pub sampling_reply: Option<String>,
     pub roots: Vec<PathBuf>,
 }
 
+/// What the user makes of a request, in the three actions of elicitation.
 pub enum Verdict<T> {
     Accept(T),
     Decline,
     Cancel,
 }
 
-/// The person at the terminal. A question is `None` when there is nobody to ask; each may block.
+/// The person at the terminal.
+///
+/// The methods that ask are called off the runtime's thread and may block, several at once. Each gives `None` when
+/// there is nobody to ask. The other methods must not block.
 pub trait Prompter: Send + Sync {
-    /// Gives the text of an object that fits the schema.
-    fn form(&self, message: &str, schema: Json<'_>) -> Option<Verdict<String>>;
-    fn visit(&self, message: &str, url: &Url) -> Option<Verdict<()>>;
-    fn sample(&self, request: Json<'_>) -> Option<Verdict<String>>;
-    fn roots(&self) -> Option<Vec<PathBuf>>;
-    /// The question that is being asked, if any, no longer applies.
-    fn withdrawn(&self);
+    /// An elicitation in form mode. The content is the text of an object.
+    fn elicit_form(&self, message: &str, schema: Json<'_>) -> Option<Verdict<String>>;
+    /// An elicitation in URL mode.
+    fn elicit_url(&self, message: &str, url: &Url) -> Option<Verdict<()>>;
+    /// The reply to the params of a `sampling/createMessage`.
+    fn sample(&self, params: Json<'_>) -> Option<Verdict<String>>;
+    fn list_roots(&self) -> Option<Vec<PathBuf>>;
+
+    /// The request that is being asked about, if any, no longer needs an answer.
+    fn request_cancelled(&self);
     fn warn(&self, text: &str);
-    fn status(&self, text: &str);
+    fn show_task_status(&self, text: &str);
 }
+
+/// The action for an elicitation with its content, if it has any; or else why it is declined on the user's behalf.
+type Elicited = Result<Verdict<Option<String>>, String>;
 
 #[derive(Clone)]
 pub struct Inputs {
     answers: Arc<Answers>,
-    asker: Arc<dyn Prompter>,
-    /// A server asks again until the page has been visited.
-    last_page: Arc<Mutex<Option<Url>>>,
+    prompter: Arc<dyn Prompter>,
+    /// A server repeats a URL elicitation until the page has been visited, and the URL is printed only once.
+    last_url: Arc<Mutex<Option<Url>>>,
 }
 
 impl RequestHandler for Inputs {
@@ -66,133 +79,142 @@ impl RequestHandler for Inputs {
             capabilities = capabilities.text("elicitation", modes);
         }
         // Servers let declared roots replace their own folders, so none are declared unasked.
-        if self.answers.roots.is_empty() { capabilities } else { capabilities.text("roots", "{}") }
+        if !self.answers.roots.is_empty() {
+            capabilities = capabilities.text("roots", "{}");
+        }
+        capabilities
     }
 
-    fn answer(&self, question: ServerRequest) -> BoxFuture<'_, Answer> {
-        let this = self.clone();
-        let answered = tokio::task::spawn_blocking(move || {
-            let params = question.params.unwrap_or_else(|| JsonBuf::of(&()));
-            match &*question.method {
-                "elicitation/create" => this.elicit(params.view()),
-                "sampling/createMessage" => this.sample(params.view()),
-                "roots/list" => this.roots(),
-                _ => Err(RpcError::text(rpc::METHOD_NOT_FOUND, "Method not found")),
-            }
-        });
-        answered
-            .map(|answer| answer.unwrap_or_else(|_| Err(RpcError::text(rpc::INTERNAL_ERROR, "The client stopped"))))
-            .boxed()
+    fn answer(&self, request: ServerRequest) -> BoxFuture<'_, Answer> {
+        let inputs = self.clone();
+        let answering = tokio::task::spawn_blocking(move || inputs.answer_blocking(request));
+        Box::pin(async {
+            answering.await.unwrap_or_else(|_| Err(RpcError::text(rpc::INTERNAL_ERROR, "The client stopped")))
+        })
     }
 
     fn withdrawn(&self) {
-        self.asker.withdrawn();
+        self.prompter.request_cancelled();
     }
 
     fn task_status(&self, status: &str) {
-        self.asker.status(status);
+        self.prompter.show_task_status(status);
     }
 }
 
 impl Inputs {
-    pub fn new(answers: Answers, asker: Arc<dyn Prompter>) -> Self {
-        Self { answers: Arc::new(answers), asker, last_page: Arc::default() }
+    pub fn new(answers: Answers, prompter: Arc<dyn Prompter>) -> Self {
+        Self { answers: Arc::new(answers), prompter, last_url: Arc::default() }
+    }
+
+    fn answer_blocking(&self, request: ServerRequest) -> Answer {
+        let params = request.params.unwrap_or_else(|| JsonBuf::of(&()));
+        match &*request.method {
+            "elicitation/create" => self.elicit(params.view()),
+            "sampling/createMessage" => self.sample(params.view()),
+            "roots/list" => self.list_roots(),
+            _ => Err(RpcError::text(rpc::METHOD_NOT_FOUND, "Method not found")),
+        }
     }
 
     fn elicit(&self, params: Json<'_>) -> Answer {
         let message = params.get_str("message").unwrap_or_default();
-        let verdict = match params.get_str("mode").as_deref() {
-            Some("url") => self.visit(&message, &params.get_str("url").unwrap_or_default()),
-            None | Some("form") => self
-                .fill(&message, params.get("requestedSchema").unwrap_or(JsonBuf::of(&serde_json::Map::new()).view())),
+        let elicited = match params.get_str("mode").as_deref() {
+            Some("url") => self.elicit_url(&message, &params.get_str("url").unwrap_or_default()),
+            None | Some("form") => {
+                let empty_schema = JsonBuf::of(&serde_json::Map::new());
+                self.elicit_form(&message, params.get("requestedSchema").unwrap_or(empty_schema.view()))
+            }
             Some(mode) => {
-                self.asker.warn(&format!("the server asked {} in the unknown mode {}", quoted(&message), quoted(mode)));
+                self.prompter.warn(&format!("the server asked {} in the unknown mode {}", quoted(&message), quoted(mode)));
                 return Err(RpcError::text(rpc::INVALID_PARAMS, "Unsupported elicitation mode"));
             }
         };
-        let reply = |action| Object::new().value("action", action);
-        let result = match verdict {
-            Ok(Verdict::Accept(Some(content))) => reply("accept").text("content", content),
-            Ok(Verdict::Accept(None)) => reply("accept"),
-            Ok(Verdict::Decline) => reply("decline"),
-            Ok(Verdict::Cancel) => reply("cancel"),
+        let action = |action| Object::new().value("action", action);
+        let result = match elicited {
+            Ok(Verdict::Accept(Some(content))) => action("accept").text("content", content),
+            Ok(Verdict::Accept(None)) => action("accept"),
+            Ok(Verdict::Decline) => action("decline"),
+            Ok(Verdict::Cancel) => action("cancel"),
             Err(why) => {
-                self.asker.warn(&format!("the server asked {}, and it was declined: {why}", quoted(&message)));
-                reply("decline")
+                self.prompter.warn(&format!("the server asked {}, and it was declined: {why}", quoted(&message)));
+                action("decline")
             }
         };
         Ok(result.to_text())
     }
 
-    fn visit(&self, message: &str, url: &str) -> Result<Verdict<Option<String>>, String> {
-        let page = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let page = page.ok_or_else(|| format!("{} is not an http(s) URL", quoted(url)))?;
+    fn elicit_url(&self, message: &str, url: &str) -> Elicited {
+        let Some(url) = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https")) else {
+            return Err(format!("{} is not an http(s) URL", quoted(url)));
+        };
         if self.answers.fields.iter().any(|(key, value)| key == "url" && value == "accept") {
-            if self.last_page.lock().replace(page.clone()).as_ref() != Some(&page) {
-                self.asker.warn(&format!("the server asked {}; visit {page}", quoted(message)));
+            let last_url = self.last_url.lock().replace(url.clone());
+            if last_url.as_ref() != Some(&url) {
+                self.prompter.warn(&format!("the server asked {}; visit {url}", quoted(message)));
             }
             return Ok(Verdict::Accept(None));
         }
-        let verdict = self
-            .asker
-            .visit(message, &page)
-            .ok_or_else(|| format!("to visit {page} yourself, give --answer url=accept"))?;
-        Ok(verdict.map(|()| None))
+        match self.prompter.elicit_url(message, &url) {
+            Some(decision) => Ok(decision.map(|()| None)),
+            None => Err(format!("to visit {url} yourself, give --answer url=accept")),
+        }
     }
 
-    fn fill(&self, message: &str, schema: Json<'_>) -> Result<Verdict<Option<String>>, String> {
-        let wants = Constraints::of(Some(schema));
-        let given = self.answers.fields.iter().filter(|(key, _)| wants.declares(key));
+    fn elicit_form(&self, message: &str, schema: Json<'_>) -> Elicited {
+        let form = Constraints::of(Some(schema));
+        let given = self.answers.fields.iter().filter(|(key, _)| form.declares(key));
         let given: Vec<Word> = given.map(|(key, value)| Word::Text(key.clone(), value.clone())).collect();
         if given.is_empty() && !self.answers.accepts_defaults {
-            let fields = some_of(wants.signature(), 8);
-            let has_defaults =
-                wants.properties().iter().all(|field| !field.is_required || field.wants.keyword("default").is_some());
-            let how = if fields.is_empty() {
-                "give --accept-defaults to agree".to_owned()
-            } else {
-                let slips = self.answers.fields.iter().filter_map(|(key, _)| {
-                    let meant = near_miss(key, wants.properties().into_iter().map(|field| field.name))?;
-                    Some(format!("the form has no field {}; did you mean {}? ", quoted(key), quoted(&meant)))
-                });
-                format!(
-                    "{}give --answer for {fields}{}",
-                    slips.collect::<String>(),
-                    if has_defaults { ", or --accept-defaults" } else { "" }
-                )
+            return match self.prompter.elicit_form(message, schema) {
+                Some(decision) => Ok(decision.map(Some)),
+                None => Err(self.flags_for(&form)),
             };
-            return self.asker.form(message, schema).map(|verdict| verdict.map(Some)).ok_or(how);
         }
-        let defaults = wants
-            .properties()
-            .into_iter()
-            .fold(Object::new(), |object, field| object.maybe(&field.name, field.wants.keyword("default")));
+
+        let mut defaults = Object::new();
+        for field in form.properties() {
+            defaults = defaults.maybe(&field.name, field.wants.keyword("default"));
+        }
         let defaults = JsonBuf::parse(defaults.to_text()).map_err(|error| error.to_string())?;
-        let content = arguments::build(&[vec![Word::Object(defaults)], given].concat(), Some(schema))
-            .map_err(|problem| problem.message.clone())?;
-        match form_violations(schema, content.view()) {
-            none if none.is_empty() => Ok(Verdict::Accept(Some(content.view().text().to_owned()))),
-            violations => Err(format!("the answers do not fit ({violations}); give --answer KEY=VALUE")),
+        let words = [vec![Word::Object(defaults)], given].concat();
+        let content = arguments::build(&words, Some(schema)).map_err(|problem| problem.message.clone())?;
+        let violations = form_violations(schema, content.view());
+        if !violations.is_empty() {
+            return Err(format!("the answers do not fit ({violations}); give --answer KEY=VALUE"));
         }
+        Ok(Verdict::Accept(Some(content.view().text().to_owned())))
+    }
+
+    /// Advice on the flags that would fill a form.
+    fn flags_for(&self, form: &Constraints) -> String {
+        let signature = some_of(form.signature(), 8);
+        if signature.is_empty() {
+            return "give --accept-defaults to agree".to_owned();
+        }
+        let fields = form.properties();
+        let mut advice = String::new();
+        for (key, _) in &self.answers.fields {
+            if let Some(meant) = near_miss(key, fields.iter().map(|field| &*field.name)) {
+                advice += &format!("the form has no field {}; did you mean {}? ", quoted(key), quoted(meant));
+            }
+        }
+        advice += &format!("give --answer for {signature}");
+        if fields.iter().all(|field| !field.is_required || field.wants.keyword("default").is_some()) {
+            advice += ", or --accept-defaults";
+        }
+        advice
     }
 
     fn sample(&self, params: Json<'_>) -> Answer {
-        if params.get("tools").or(params.get("toolChoice")).is_some() {
-            self.asker.warn("the server asked for a model's reply that uses tools, which mcpcli does not offer");
+        if params.get("tools").is_some() || params.get("toolChoice").is_some() {
+            self.prompter.warn("the server asked for a model's reply that uses tools, which mcpcli does not offer");
             return Err(RpcError::text(rpc::INVALID_PARAMS, "Sampling with tools is not supported"));
         }
-        let verdict = self.answers.sampling_reply.clone().map(Verdict::Accept).or_else(|| self.asker.sample(params));
-        if verdict.is_none() {
-            let last = params.items("messages").last().and_then(|message| message.at(&["content", "text"]));
-            let about = last.map(|text| format!(" to \"{}\"", preview(&*text.plain(), 80))).unwrap_or_default();
-            self.asker.warn(&format!(
-                "the server asked for a model's reply{about}, and it was declined: give --sampling-reply TEXT"
-            ));
-        }
-        let Some(Verdict::Accept(text)) = verdict else {
-            return Err(RpcError::text(REJECTED, "User rejected sampling request"));
+        let Some(reply) = self.sampling_reply(params) else {
+            return Err(RpcError::text(USER_REJECTED, "User rejected sampling request"));
         };
-        let content = Object::new().value("type", "text").value("text", text);
+        let content = Object::new().value("type", "text").value("text", reply);
         Ok(Object::new()
             .value("role", "assistant")
             .object("content", &content)
@@ -201,18 +223,42 @@ impl Inputs {
             .to_text())
     }
 
-    fn roots(&self) -> Answer {
-        let roots = Some(self.answers.roots.clone()).filter(|given| !given.is_empty()).or_else(|| self.asker.roots());
-        let Some(roots) = roots.filter(|roots| !roots.is_empty()) else {
-            self.asker.warn("the server asked for folders to work in, and none were shared: give --root DIR");
-            return Err(RpcError::text(rpc::METHOD_NOT_FOUND, "Roots not supported"));
-        };
-        let entry = |path: &PathBuf| {
-            let name = path.file_name().map(|name| name.to_string_lossy());
-            Some(Object::new().value("uri", Url::from_file_path(path).ok()?.as_str()).maybe("name", name).to_text())
-        };
-        Ok(Object::new().text("roots", array(roots.iter().filter_map(entry))).to_text())
+    fn sampling_reply(&self, params: Json<'_>) -> Option<String> {
+        if let Some(reply) = &self.answers.sampling_reply {
+            return Some(reply.clone());
+        }
+        match self.prompter.sample(params) {
+            Some(Verdict::Accept(reply)) => Some(reply),
+            Some(Verdict::Decline | Verdict::Cancel) => None,
+            None => {
+                let last = params.items("messages").last().and_then(|message| message.at(&["content", "text"]));
+                let about = last.map(|text| format!(" to \"{}\"", preview(&*text.plain(), 80))).unwrap_or_default();
+                self.prompter.warn(&format!(
+                    "the server asked for a model's reply{about}, and it was declined: give --sampling-reply TEXT"
+                ));
+                None
+            }
+        }
     }
+
+    fn list_roots(&self) -> Answer {
+        let mut folders = self.answers.roots.clone();
+        if folders.is_empty() {
+            folders = self.prompter.list_roots().unwrap_or_default();
+        }
+        if folders.is_empty() {
+            self.prompter.warn("the server asked for folders to work in, and none were shared: give --root DIR");
+            return Err(RpcError::text(rpc::METHOD_NOT_FOUND, "Roots not supported"));
+        }
+        Ok(Object::new().text("roots", array(folders.iter().filter_map(|folder| root(folder)))).to_text())
+    }
+}
+
+/// A folder as an entry of `roots/list`.
+fn root(folder: &Path) -> Option<String> {
+    let uri = Url::from_file_path(folder).ok()?;
+    let name = folder.file_name().map(|name| name.to_string_lossy());
+    Some(Object::new().value("uri", uri.as_str()).maybe("name", name).to_text())
 }
 
 impl<T> Verdict<T> {
@@ -225,7 +271,7 @@ impl<T> Verdict<T> {
     }
 }
 
-/// What is wrong with an answer to a form, or nothing. A form means its `format`s.
+/// What is wrong with the content of a form, or nothing. Unlike a tool's schema, a form asserts its `format`s.
 pub fn form_violations(schema: Json<'_>, content: Json<'_>) -> String {
     some_of(Checker::new(schema, true).check(content).unwrap_or_default().iter().map(<_>::to_string), 5)
 }

@@ -1,6 +1,6 @@
 //! Reads what a person types: a line, a yes, or a value for each field of a schema.
 
-use std::time::Duration;
+use std::{io::Write, time::Duration};
 
 use rustyline::{Behavior, Config, DefaultEditor, error::ReadlineError};
 
@@ -10,19 +10,24 @@ use crate::{
         render::{Style, catalogue::field, inline},
     },
     schema::{
-        Checker, Property, Type,
+        Checker, Constraints, Property, Type,
         arguments::{self, Word},
     },
     support::{json::Json, os, secret::mask, text::some_of},
 };
 
+/// The values of TERM that rustyline does not drive.
+const UNSUPPORTED_TERMINALS: [&str; 3] = ["dumb", "cons25", "emacs"];
+/// How long the command gets to hear of Ctrl-C, before it could take the empty answer and go on.
+const INTERRUPT_DELAY: Duration = Duration::from_millis(50);
+
 /// The prompt to give rustyline. On a terminal that it cannot drive, it would write one to stdout, among the results.
 pub fn prompt_for_editor(prompt: &str) -> &str {
     let terminal = std::env::var("TERM").unwrap_or_default().to_ascii_lowercase();
-    if !["dumb", "cons25", "emacs"].contains(&&*terminal) {
+    if !UNSUPPORTED_TERMINALS.contains(&&*terminal) {
         return prompt;
     }
-    let _ = std::io::Write::write_all(&mut std::io::stderr(), prompt.as_bytes());
+    let _ = std::io::stderr().write_all(prompt.as_bytes());
     ""
 }
 
@@ -42,19 +47,18 @@ pub fn read_line(output: &Output, prompt: &str, initial: &str) -> Option<String>
     drop(editor);
     if let Err(ReadlineError::Interrupted) = line {
         os::interrupt_self();
-        // The command must hear of it before it can take the empty answer and go on.
-        std::thread::sleep(Duration::from_millis(50));
+        std::thread::sleep(INTERRUPT_DELAY);
     }
     line.ok()
 }
 
-/// Only a yes is a yes.
+/// Asks a yes-or-no question. Anything but a yes is a no.
 pub fn confirm(output: &Output, question: &str) -> bool {
     read_line(output, &format!("{question} [y/N] "), "")
         .is_some_and(|answer| matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
 }
 
-/// Asks for each field until its value is valid. An empty line leaves an optional one out.
+/// Asks for each field until its value is valid. `earlier` are the answers to edit, and `None` is Ctrl-D.
 pub fn ask_fields(
     output: &Output,
     schema: Json<'_>,
@@ -62,57 +66,81 @@ pub fn ask_fields(
     earlier: &[Word],
     asserts_formats: bool,
 ) -> Option<Vec<Word>> {
-    let checker = Checker::new(schema, asserts_formats);
+    let form = Form { output, schema, checker: Checker::new(schema, asserts_formats) };
     let mut words = Vec::new();
     for property in fields {
-        let name = property.name.to_string();
-        output.say(field(output.stderr_paint(), &name, property, 2).trim_end());
-        let titled = [&property.wants, &property.wants.element(0)].map(|wants| {
-            let titled = wants
-                .schemas()
-                .filter_map(|arm| Some(format!("{} ({})", arm.get("const")?.plain(), arm.get_str("title")?)));
-            some_of(titled, 50)
-        });
-        titled
-            .iter()
-            .filter(|choices| !choices.is_empty())
-            .for_each(|choices| output.say(&format!("      {}", output.stderr_paint().block(6, choices))));
-        let before = earlier
-            .iter()
-            .filter_map(|word| if let Word::Text(key, text) = word { (*key == name).then_some(&**text) } else { None });
-        let default = property.wants.keyword("default").map(|default| default.plain().into_owned());
-        let mut typed = Some(before.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty()).unwrap_or_default();
-        loop {
-            typed = read_line(output, &format!("  {name}> "), &typed)?;
-            let Some(text) = Some(typed.clone()).filter(|text| !text.is_empty()).or(default.clone()) else {
-                if property.is_required {
-                    continue;
-                }
-                break;
-            };
-            let answer = words_for(property, &text);
-            let faults = match arguments::build(&answer, Some(schema)) {
-                Ok(object) => {
-                    let violations = checker.check(object.view()).unwrap_or_default();
-                    some_of(
-                        violations
-                            .iter()
-                            .filter(|fault| fault.path.split(['.', '[']).next() == Some(&name) || fault.path == name)
-                            .map(|fault| &fault.message),
-                        3,
-                    )
-                }
-                Err(problem) => problem.message.clone(),
-            };
-            if faults.is_empty() {
-                words.extend(answer);
-                break;
-            }
-            output.say(&format!("      {}", output.stderr_paint().styled(Style::Bad, &faults)));
-            typed.clear();
-        }
+        form.describe(property);
+        words.extend(form.ask(property, earlier_answer(earlier, &property.name))?);
     }
     Some(words)
+}
+
+struct Form<'a> {
+    output: &'a Output,
+    schema: Json<'a>,
+    checker: Checker,
+}
+
+impl Form<'_> {
+    fn describe(&self, property: &Property) {
+        let paint = self.output.stderr_paint();
+        self.output.say(field(paint, &property.name, property, 2).trim_end());
+        for choices in [titled_choices(&property.wants), titled_choices(&property.wants.element(0))] {
+            if !choices.is_empty() {
+                self.output.say(&format!("      {}", paint.block(6, &choices)));
+            }
+        }
+    }
+
+    /// The answer for one field. An empty line takes the default, or else leaves an optional field out.
+    fn ask(&self, property: &Property, mut initial: String) -> Option<Vec<Word>> {
+        let default = property.wants.keyword("default").map(Json::plain);
+        loop {
+            let typed = read_line(self.output, &format!("  {}> ", property.name), &initial)?;
+            initial.clear();
+            let answer = match &default {
+                _ if !typed.is_empty() => words_for(property, &typed),
+                Some(default) => words_for(property, default),
+                None if property.is_required => continue,
+                None => return Some(Vec::new()),
+            };
+            let violations = self.violations_of(&property.name, &answer);
+            if violations.is_empty() {
+                return Some(answer);
+            }
+            self.output.say(&format!("      {}", self.output.stderr_paint().styled(Style::Bad, &violations)));
+        }
+    }
+
+    /// What is wrong with the answer for one field. That the other fields are missing does not count.
+    fn violations_of(&self, name: &str, answer: &[Word]) -> String {
+        let object = match arguments::build(answer, Some(self.schema)) {
+            Ok(object) => object,
+            Err(problem) => return problem.message.clone(),
+        };
+        let is_in_field = |path: &str| path == name || path.split(['.', '[']).next() == Some(name);
+        let violations = self.checker.check(object.view()).unwrap_or_default();
+        some_of(violations.iter().filter(|violation| is_in_field(&violation.path)).map(|violation| &violation.message), 3)
+    }
+}
+
+/// The choices of a titled enum, as "value (title)".
+fn titled_choices(constraints: &Constraints) -> String {
+    let titled = |arm: Json| Some(format!("{} ({})", arm.get("const")?.plain(), arm.get_str("title")?));
+    some_of(constraints.schemas().filter_map(titled), 50)
+}
+
+/// What was typed for a field before, as it would be typed again.
+fn earlier_answer(earlier: &[Word], name: &str) -> String {
+    let mut texts = Vec::new();
+    for word in earlier {
+        if let Word::Text(key, text) = word
+            && key == name
+        {
+            texts.push(text.as_str());
+        }
+    }
+    texts.join(", ")
 }
 
 /// A typed answer as arguments: `y` and `n` are booleans, and commas part the elements of a list.

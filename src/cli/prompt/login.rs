@@ -1,8 +1,8 @@
 //! The user's part in a login, at a terminal.
 
-use std::{sync::atomic::Ordering, time::Duration};
+use std::{future::pending, sync::atomic::Ordering, time::Duration};
 
-use futures_util::{FutureExt, future::BoxFuture};
+use futures_util::future::BoxFuture;
 use url::Url;
 
 use crate::{
@@ -14,15 +14,18 @@ use crate::{
     support::os,
 };
 
+const STDIN_POLL_INTERVAL: Duration = Duration::from_millis(50);
+
 impl User for Terminal {
     fn is_present(&self) -> bool {
-        self.output.is_interactive() && !self.is_busy.load(Ordering::Relaxed)
+        self.can_ask()
     }
 
     fn agrees(&self, question: String) -> BoxFuture<'_, bool> {
         self.has_spoken.store(true, Ordering::Relaxed);
         let output = self.output.clone();
-        tokio::task::spawn_blocking(move || confirm(&output, &question)).map(|agreed| agreed.unwrap_or(false)).boxed()
+        let asking = tokio::task::spawn_blocking(move || confirm(&output, &question));
+        Box::pin(async { asking.await.unwrap_or(false) })
     }
 
     fn visit(&self, page: Url) -> BoxFuture<'_, String> {
@@ -32,23 +35,28 @@ impl User for Terminal {
         if !browser::open(&page) {
             self.output.note("no browser could be started; set BROWSER to choose one");
         }
-        let mut takes_paste = self.is_present() || self.owns_stdin.load(Ordering::Relaxed);
         if self.is_present() {
             self.output.say("If the browser is on another machine, paste here the URL that it ends on.");
+        } else if !self.owns_stdin.load(Ordering::Relaxed) {
+            return Box::pin(pending());
         }
+        Box::pin(pasted_url())
+    }
+}
+
+/// The first line of stdin that has a query in it. It never ends if stdin does.
+async fn pasted_url() -> String {
+    loop {
+        tokio::time::sleep(STDIN_POLL_INTERVAL).await;
         // A read is started only when a line is there, since it could not be called off.
-        let paste = async move {
-            loop {
-                tokio::time::sleep(Duration::from_millis(50)).await;
-                let mut line = String::new();
-                if takes_paste && os::stdin_is_ready() {
-                    takes_paste = std::io::stdin().read_line(&mut line).is_ok_and(|read| read > 0);
-                }
-                if line.contains('=') {
-                    return line;
-                }
-            }
-        };
-        paste.boxed()
+        if !os::stdin_is_ready() {
+            continue;
+        }
+        let mut line = String::new();
+        match std::io::stdin().read_line(&mut line) {
+            Ok(0) | Err(_) => return pending().await,
+            Ok(_) if line.contains('=') => return line,
+            Ok(_) => {}
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Puts a server's questions to the person at the terminal.
+//! Puts a server's elicitation, sampling and roots requests to the person at the terminal.
 
 pub mod keyboard;
 pub mod login;
@@ -6,33 +6,38 @@ pub mod login;
 use std::{
     path::PathBuf,
     sync::atomic::{AtomicBool, Ordering},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use url::Url;
 
-use super::prompt::keyboard::{ask_fields, confirm, read_line};
+use self::keyboard::{ask_fields, confirm, read_line};
 use crate::{
     cli::{
         output::Output,
-        render::{Style, content, inline},
+        render::{Paint, Style, content, inline, json},
     },
-    client::{Prompter, Verdict, form_violations},
+    client::{Prompter, Verdict, browser, form_violations},
     schema::{Constraints, arguments},
     support::json::Json,
 };
 
+const KEYBOARD_POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// How long a prompt may outlast its call before the user is told to leave it.
+const STALE_PROMPT_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// The user's terminal, which prompts, a login and the REPL take turns at.
 pub struct Terminal {
     pub output: Output,
     /// The status of a task that was last printed as a line.
-    last_status: Mutex<String>,
-    server: Mutex<String>,
-    /// Held for the length of a question, so that two never share the keyboard.
-    turn: Mutex<()>,
-    /// The user has been told that the open question no longer applies.
+    last_task_status: Mutex<String>,
+    server_name: Mutex<String>,
+    /// Held for the length of a prompt, so that two never share the keyboard.
+    keyboard: Mutex<()>,
+    /// The user has been told that the open prompt no longer applies.
     is_stale: AtomicBool,
-    /// The REPL's own prompt has the keyboard.
+    /// Nobody can be asked: the REPL's own prompt has the keyboard, or this is the daemon.
     pub is_busy: AtomicBool,
     /// A login has begun, which a spinner would disturb.
     pub has_spoken: AtomicBool,
@@ -44,9 +49,9 @@ impl Terminal {
     pub fn new(output: Output) -> Self {
         Self {
             output,
-            last_status: Mutex::default(),
-            server: Mutex::default(),
-            turn: Mutex::default(),
+            last_task_status: Mutex::default(),
+            server_name: Mutex::default(),
+            keyboard: Mutex::default(),
             is_stale: AtomicBool::new(false),
             is_busy: AtomicBool::new(false),
             has_spoken: AtomicBool::new(false),
@@ -54,119 +59,134 @@ impl Terminal {
         }
     }
 
+    /// Sets the name under which the server's requests are shown.
     pub fn set_server(&self, name: String) {
-        *self.server.lock() = name;
+        *self.server_name.lock() = name;
     }
 
-    /// Waits for an open question, whose editor must give the terminal back before anything else uses it.
+    /// Waits for an open prompt, whose editor must give the terminal back before anything else uses it.
     pub async fn wait_for_keyboard(&self) {
         tokio::task::yield_now().await;
-        for waited in (0..).take_while(|_| self.turn.is_locked()) {
-            if waited == 25 {
-                self.withdrawn();
+        let started = Instant::now();
+        while self.keyboard.is_locked() {
+            if started.elapsed() >= STALE_PROMPT_TIMEOUT {
+                self.request_cancelled();
             }
-            tokio::time::sleep(Duration::from_millis(20)).await;
+            tokio::time::sleep(KEYBOARD_POLL_INTERVAL).await;
         }
     }
 
-    fn ask<T>(&self, verb: &str, message: &str, ask: impl FnOnce() -> T) -> Option<T> {
-        (self.output.is_interactive() && !self.is_busy.load(Ordering::Relaxed)).then(|| {
-            let _turn = self.turn.lock();
-            self.is_stale.store(false, Ordering::Relaxed);
-            self.output.clear_status();
-            let who = format!("{} {verb}:", self.server.lock());
-            self.output.say(&format!(
-                "{} {}",
-                self.output.stderr_paint().styled(Style::Warn, &who),
-                self.output.stderr_paint().block(2, message)
-            ));
-            ask()
-        })
+    fn can_ask(&self) -> bool {
+        self.output.is_interactive() && !self.is_busy.load(Ordering::Relaxed)
+    }
+
+    /// Takes the keyboard until the guard is dropped, and shows who asks what. `None` if nobody can be asked.
+    fn begin_prompt(&self, verb: &str, message: &str) -> Option<MutexGuard<'_, ()>> {
+        if !self.can_ask() {
+            return None;
+        }
+        let keyboard = self.keyboard.lock();
+        self.is_stale.store(false, Ordering::Relaxed);
+        self.output.clear_status();
+        let paint = self.output.stderr_paint();
+        let who = format!("{} {verb}:", self.server_name.lock());
+        self.output.say(&format!("{} {}", paint.styled(Style::Warn, &who), paint.block(2, message)));
+        Some(keyboard)
+    }
+
+    /// Shows the content of a form, and asks what to do with it. `None` is to edit it.
+    fn review_form(&self, schema: Json<'_>, content: Json<'_>) -> Option<Verdict<String>> {
+        self.output.say(&format!("  {}", json::pretty(self.output.stderr_paint(), content, 2, true)));
+        let violations = form_violations(schema, content);
+        if !violations.is_empty() {
+            self.output.warn(&violations);
+        }
+        loop {
+            let choice = read_line(&self.output, "  Send? [y]es, [e]dit, [n]o, [c]ancel: ", "");
+            match choice.map(|choice| choice.trim().to_lowercase()).as_deref() {
+                Some("y" | "yes") => return Some(Verdict::Accept(content.text().to_owned())),
+                Some("n" | "no") | None => return Some(Verdict::Decline),
+                Some("c" | "cancel") => return Some(Verdict::Cancel),
+                Some("e" | "edit") => return None,
+                Some(_) => {}
+            }
+        }
+    }
+
+    fn fill_form(&self, schema: Json<'_>) -> Verdict<String> {
+        let fields = Constraints::of(Some(schema)).properties();
+        if !fields.is_empty() {
+            self.output.say(&self.output.stderr_paint().dim("  (Enter takes the default; Ctrl-D declines)"));
+        }
+        let mut words = Vec::new();
+        loop {
+            let Some(answered) = ask_fields(&self.output, schema, &fields, &words, true) else { return Verdict::Decline };
+            words = answered;
+            let Ok(content) = arguments::build(&words, Some(schema)) else { return Verdict::Cancel };
+            if let Some(decision) = self.review_form(schema, content.view()) {
+                return decision;
+            }
+        }
     }
 }
 
 impl Prompter for Terminal {
-    fn form(&self, message: &str, schema: Json<'_>) -> Option<Verdict<String>> {
-        self.ask("asks", message, || {
-            let fields = Constraints::of(Some(schema)).properties();
-            if !fields.is_empty() {
-                self.output.say(&self.output.stderr_paint().dim("  (Enter takes the default; Ctrl-D declines)"));
-            }
-            let mut words = Vec::new();
-            loop {
-                let Some(answered) = ask_fields(&self.output, schema, &fields, &words, true) else {
-                    return Verdict::Decline;
-                };
-                words = answered;
-                let Ok(content) = arguments::build(&words, Some(schema)) else { return Verdict::Cancel };
-                self.output.say(&format!(
-                    "  {}",
-                    crate::cli::render::json::pretty(self.output.stderr_paint(), content.view(), 2, true)
-                ));
-                let faults = form_violations(schema, content.view());
-                if !faults.is_empty() {
-                    self.output.warn(&faults);
-                }
-                loop {
-                    let choice = read_line(&self.output, "  Send? [y]es, [e]dit, [n]o, [c]ancel: ", "");
-                    match choice.map(|choice| choice.trim().to_lowercase()).as_deref() {
-                        Some("y" | "yes") => return Verdict::Accept(content.view().text().to_owned()),
-                        Some("n" | "no") | None => return Verdict::Decline,
-                        Some("c" | "cancel") => return Verdict::Cancel,
-                        Some("e" | "edit") => break,
-                        Some(_) => {}
-                    }
-                }
-            }
-        })
+    fn elicit_form(&self, message: &str, schema: Json<'_>) -> Option<Verdict<String>> {
+        let _keyboard = self.begin_prompt("asks", message)?;
+        Some(self.fill_form(schema))
     }
 
-    fn visit(&self, message: &str, url: &Url) -> Option<Verdict<()>> {
-        self.ask("asks you to visit a page", message, || {
-            let (paint, host) = (self.output.stderr_paint(), url.host_str().unwrap_or_default());
-            self.output.say(&format!("  {}\n  on the site {}", inline(url.as_str()), paint.styled(Style::Name, host)));
-            if host.contains("xn--") {
-                self.output.warn("that name is Punycode, and may imitate another");
+    fn elicit_url(&self, message: &str, url: &Url) -> Option<Verdict<()>> {
+        let _keyboard = self.begin_prompt("asks you to visit a page", message)?;
+        let host = url.host_str().unwrap_or_default();
+        let painted_host = self.output.stderr_paint().styled(Style::Name, host);
+        self.output.say(&format!("  {}\n  on the site {painted_host}", inline(url.as_str())));
+        if host.contains("xn--") {
+            self.output.warn("that name is Punycode, and may imitate another");
+        }
+        if !confirm(&self.output, "  Open it?") {
+            return Some(Verdict::Decline);
+        }
+        browser::open(url);
+        match read_line(&self.output, "  Press Enter when you are done there. ", "") {
+            Some(_) => Some(Verdict::Accept(())),
+            None => Some(Verdict::Cancel),
+        }
+    }
+
+    fn sample(&self, params: Json<'_>) -> Option<Verdict<String>> {
+        let mut conversation = match params.get_str("systemPrompt") {
+            Some(prompt) => format!("\n[system]\n{prompt}\n").into_bytes(),
+            None => b"\n".to_vec(),
+        };
+        let _ = content::write(&mut conversation, Paint::PLAIN, &content::pieces(params));
+        let _keyboard = self.begin_prompt("asks for a model's reply to", &String::from_utf8_lossy(&conversation))?;
+        match read_line(&self.output, "  reply (empty declines)> ", "") {
+            Some(reply) if !reply.is_empty() => Some(Verdict::Accept(reply)),
+            _ => Some(Verdict::Decline),
+        }
+    }
+
+    fn list_roots(&self) -> Option<Vec<PathBuf>> {
+        let _keyboard = self.begin_prompt("asks", "which folders it should work in")?;
+        let mut roots = Vec::new();
+        while let Some(typed) = read_line(&self.output, "  folder (empty ends)> ", "")
+            && !typed.is_empty()
+        {
+            match std::fs::canonicalize(&typed) {
+                Ok(folder) => roots.push(folder),
+                Err(error) => self.output.warn(&format!("cannot share {typed}: {error}")),
             }
-            if !confirm(&self.output, "  Open it?") {
-                return Verdict::Decline;
-            }
-            crate::client::browser::open(url);
-            read_line(&self.output, "  Press Enter when you are done there. ", "")
-                .map_or(Verdict::Cancel, |_| Verdict::Accept(()))
-        })
+        }
+        Some(roots)
     }
 
-    fn sample(&self, request: Json<'_>) -> Option<Verdict<String>> {
-        let mut shown = request
-            .get_str("systemPrompt")
-            .map(|prompt| format!("\n[system]\n{prompt}\n"))
-            .unwrap_or("\n".to_owned())
-            .into_bytes();
-        let _ = content::write(&mut shown, crate::cli::render::Paint::PLAIN, &content::pieces(request));
-        self.ask("asks for a model's reply to", &String::from_utf8_lossy(&shown), || {
-            read_line(&self.output, "  reply (empty declines)> ", "")
-                .filter(|reply| !reply.is_empty())
-                .map_or(Verdict::Decline, Verdict::Accept)
-        })
-    }
-
-    fn roots(&self) -> Option<Vec<PathBuf>> {
-        self.ask("asks", "which folders it should work in", || {
-            let typed = std::iter::from_fn(|| {
-                read_line(&self.output, "  folder (empty ends)> ", "").filter(|line| !line.is_empty())
-            });
-            let found = |typed: String| {
-                std::fs::canonicalize(&typed)
-                    .inspect_err(|error| self.output.warn(&format!("cannot share {typed}: {error}")))
-                    .ok()
-            };
-            typed.filter_map(found).collect()
-        })
-    }
-
-    fn withdrawn(&self) {
-        if self.turn.is_locked() && !self.is_stale.swap(true, Ordering::Relaxed) {
+    fn request_cancelled(&self) {
+        if !self.keyboard.is_locked() {
+            return;
+        }
+        let was_told = self.is_stale.swap(true, Ordering::Relaxed);
+        if !was_told {
             self.output.say("\r\nthe question no longer applies; press Ctrl-D\r");
         }
     }
@@ -175,11 +195,14 @@ impl Prompter for Terminal {
         self.output.warn(text);
     }
 
-    fn status(&self, text: &str) {
-        if !self.output.status(text, None)
-            && std::mem::replace(&mut *self.last_status.lock(), text.to_owned()) != text
-            && !self.output.is_quiet()
-        {
+    fn show_task_status(&self, text: &str) {
+        let is_on_status_line = self.output.status(text, None);
+        if is_on_status_line || self.output.is_quiet() {
+            return;
+        }
+        let mut last = self.last_task_status.lock();
+        if *last != text {
+            *last = text.to_owned();
             self.output.say(&format!("{} {}", self.output.stderr_paint().dim("progress:"), inline(text)));
         }
     }
