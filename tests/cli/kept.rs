@@ -1,5 +1,8 @@
 //! `open`, `@NAME` and `close`.
 
+mod isolation;
+mod restart;
+
 use std::{os::unix::fs::PermissionsExt, path::PathBuf};
 
 use nix::{
@@ -12,14 +15,14 @@ use crate::support::*;
 /// A server that is kept as `@it`, until this is dropped.
 struct Kept {
     server: Server,
-    keeper: Pid,
+    daemon: Pid,
 }
 
 impl Kept {
     fn open(server: Server, flags: &str) -> Self {
-        let mut kept = Self { server, keeper: Pid::this() };
+        let mut kept = Self { server, daemon: Pid::this() };
         let opened = kept.run(&format!("open SERVER --as it --json {flags}")).exits(0).json();
-        kept.keeper = Pid::from_raw(opened["pid"].as_i64().unwrap() as i32);
+        kept.daemon = Pid::from_raw(opened["pid"].as_i64().unwrap() as i32);
         kept
     }
 
@@ -62,7 +65,7 @@ fn form() -> Value {
 }
 
 #[test]
-fn commands_share_one_server_and_one_greeting() {
+fn commands_share_one_server_and_one_handshake() {
     let counting = |script: Script| {
         script.on("tools/call", |turn| turn.result(text(&turn.journal().count("tools/call").to_string())))
     };
@@ -71,15 +74,15 @@ fn commands_share_one_server_and_one_greeting() {
         let direct = server.run("init SERVER --json").json();
         server.clear();
         let kept = Kept::open(server, "");
-        let greetings = || ["START", "server/discover", "initialize"].map(|step| kept.count(step));
-        let at_first = greetings();
+        let handshakes = || ["START", "server/discover", "initialize"].map(|step| kept.count(step));
+        let at_first = handshakes();
         kept.run("call @it echo").prints("1\n");
         kept.run("call @it echo").prints("2\n");
         let through = kept.run("init @it --json").json();
         for key in ["protocolVersion", "transport", "serverInfo", "capabilities"] {
             assert_eq!(through[key], direct[key]);
         }
-        assert_eq!((greetings(), kept.count("EOF") + kept.count("DELETE")), (at_first, 0));
+        assert_eq!((handshakes(), kept.count("EOF") + kept.count("DELETE")), (at_first, 0));
     });
 }
 
@@ -134,7 +137,10 @@ fn concurrent_commands_get_their_own_replies_and_progress() {
     let script = Script::legacy().on("tools/call", move |turn| {
         let calls = turn.journal().all("tools/call");
         let is_last = calls.get(COMMANDS - 1).is_some_and(|last| last.id() == turn.got.id());
-        for call in calls.iter().rev().filter(|_| is_last) {
+        if !is_last {
+            return;
+        }
+        for call in calls.iter().rev() {
             let token = &call.params()["_meta"]["progressToken"];
             turn.notify(
                 "notifications/progress",
@@ -163,7 +169,7 @@ fn a_question_that_may_be_anothers_gets_no_commands_answer() {
 }
 
 #[test]
-fn close_ends_the_keeper_the_server_and_its_children() {
+fn close_ends_the_daemon_the_server_and_its_children() {
     let mut server = Script::legacy().stdio();
     server.sandbox.write("start.sh", format!("sleep 120 >/dev/null 2>&1 &\necho $! >child\nexec {}", server.address));
     server.address = "sh start.sh".to_owned();
@@ -171,7 +177,8 @@ fn close_ends_the_keeper_the_server_and_its_children() {
     let child = Pid::from_raw(String::from_utf8(kept.sandbox.read("child")).unwrap().trim().parse().unwrap());
     kept.run("close @it").prints("@it is closed\n");
     assert!(kept.count("EOF") == 1 && !kept.socket().exists());
-    [kept.keeper, child].into_iter().for_each(wait_for_the_end_of);
+    wait_for_the_end_of(kept.daemon);
+    wait_for_the_end_of(child);
 
     let kept = Kept::open(Script::legacy().http(), "");
     kept.run("close it").exits(0);
@@ -181,7 +188,7 @@ fn close_ends_the_keeper_the_server_and_its_children() {
 #[test]
 fn it_ends_when_idle() {
     let kept = Kept::open(Script::legacy().stdio(), "--idle 50ms");
-    wait_for_the_end_of(kept.keeper);
+    wait_for_the_end_of(kept.daemon);
     assert!(kept.count("EOF") == 1 && !kept.socket().exists());
     kept.run("call @it echo").fails(3, "kept-connection").says("idle");
 }
@@ -211,10 +218,10 @@ fn a_lost_session_is_not_replaced_in_silence() {
 }
 
 #[test]
-fn a_killed_keeper_is_reported_and_close_clears_its_name() {
+fn a_killed_daemon_is_reported_and_close_clears_its_name() {
     let kept = Kept::open(Script::legacy().http(), "");
-    kill(kept.keeper, Signal::SIGKILL).unwrap();
-    wait_for_the_end_of(kept.keeper);
+    kill(kept.daemon, Signal::SIGKILL).unwrap();
+    wait_for_the_end_of(kept.daemon);
     kept.run("call @it echo").fails(3, "kept-connection").says("was killed");
     kept.run("close @it").exits(0);
     kept.run("servers --names").prints("demo\n");
@@ -222,7 +229,7 @@ fn a_killed_keeper_is_reported_and_close_clears_its_name() {
 
 #[test]
 fn only_its_user_can_reach_it_and_its_secrets_stay_masked() {
-    const TOKEN: &str = "token-of-the-keeper";
+    const TOKEN: &str = "token-of-the-daemon";
     let script = Script::legacy().on("tools/call", |turn| turn.error(-32603, &format!("{TOKEN} has expired")));
     let kept = Kept::open(script.http(), &format!("--token {TOKEN}"));
     let mode = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o777;
@@ -256,12 +263,12 @@ fn credentials_that_a_kept_connection_would_not_use_are_refused() {
 }
 
 #[test]
-fn watch_says_when_the_keeper_has_no_stream() {
+fn watch_says_when_the_daemon_has_no_stream() {
     Kept::open(Script::legacy().http(), "").run("watch @it").exits(1).says("offers no GET stream");
 }
 
 #[test]
-fn watch_outlives_the_session_of_the_keepers_stream() {
+fn watch_outlives_the_session_of_the_daemons_stream() {
     let script = Script::legacy().streaming().capabilities(json!({"resources": {"subscribe": true}}));
     let script = script.once("GET", |turn| {
         turn.write("retry: 1\n\n");
@@ -282,7 +289,7 @@ fn watch_outlives_the_session_of_the_keepers_stream() {
 }
 
 #[test]
-fn the_keeper_reads_a_schema_again_after_a_header_mismatch() {
+fn the_daemon_reads_a_schema_again_after_a_header_mismatch() {
     let script = Script::modern().on("tools/list", |turn| {
         let mut reply = turn.answer();
         if turn.journal().count("tools/call") > 0 {
@@ -295,7 +302,9 @@ fn the_keeper_reads_a_schema_again_after_a_header_mismatch() {
         _ => turn.proceed(),
     });
     let kept = Kept::open(script.http(), "");
-    (0..2).for_each(|_| _ = kept.run("call @it echo text=hi").prints("hi\n"));
+    for _ in 0..2 {
+        kept.run("call @it echo text=hi").prints("hi\n");
+    }
 }
 
 #[test]
@@ -315,7 +324,7 @@ fn the_progress_of_a_task_reaches_the_command() {
 }
 
 #[test]
-fn a_cancellation_under_the_keepers_id_reaches_no_command() {
+fn a_cancellation_under_the_daemons_id_reaches_no_command() {
     let script = Script::modern().on("tools/call", |turn| {
         turn.notify("notifications/cancelled", json!({"requestId": 2}));
         turn.proceed();
@@ -329,7 +338,38 @@ fn a_name_without_its_sign_is_corrected() {
 }
 
 #[test]
-fn a_failure_says_where_the_stderr_of_a_kept_server_is() {
-    let kept = Kept::open(Script::legacy().on("tools/call", |turn| turn.error(-32603, "Internal error")).stdio(), "");
-    kept.run("call @it echo").fails(1, "rpc-internal-error").says("`open --record FILE`").never_says("-v shows");
+fn the_daemons_command_line_shows_none_of_opens() {
+    let server = Script::legacy().http();
+    let line = "open SERVER?key=in-the-url --as it --json --token in-a-flag -H 'X-Key: in-a-header' -H @-";
+    let opened = server.command(&line.replace("SERVER", &server.address)).stdin("X-Other: from-stdin\n").run();
+    let daemon = Pid::from_raw(opened.exits(0).json()["pid"].as_i64().unwrap() as i32);
+    let kept = Kept { server, daemon };
+
+    let listed = kept.sandbox.shell("sh", &format!("ps -ww -o args= -p {daemon}")).run().exits(0);
+    assert!(listed.stdout.trim_end().ends_with("mcpcli --daemon @it"), "{listed}");
+    kept.run("call @it echo text=hi").prints("hi\n");
+    let call = kept.only("tools/call");
+    let sent = ["authorization", "x-key", "x-other"].map(|name| call.header(name));
+    assert_eq!(sent, [Some("Bearer in-a-flag"), Some("in-a-header"), Some("from-stdin")]);
+}
+
+#[test]
+fn watch_gets_every_notification_of_a_burst_on_another_commands_stream() {
+    const BURST: usize = 10_000;
+    let script = Script::legacy().streaming().capabilities(json!({"tools": {"listChanged": true}}));
+    let script = script.on("tools/call", |turn| {
+        for number in 1..=BURST {
+            turn.notify("notifications/resources/updated", json!({"uri": format!("x://{number}/")}));
+        }
+        turn.proceed();
+    });
+    each([script.clone().stdio(), script.http()], |server| {
+        let kept = Kept::open(server, "");
+        let watch = kept.command("watch @it --json").spawn();
+        watch.wait_for("watching");
+        kept.run("call @it echo").exits(0);
+        watch.wait_for(&format!("x://{BURST}/"));
+        watch.signal(Signal::SIGINT);
+        assert_eq!(watch.wait().stdout.lines().count(), BURST);
+    });
 }

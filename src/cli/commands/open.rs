@@ -1,8 +1,13 @@
-//! `open` and `close`: start and end the keeper of a connection.
+//! `open` and `close`: start and end the daemon of a kept connection.
+//!
+//! `open` runs twice. The user's process starts a copy of mcpcli as `mcpcli --daemon @NAME`, and hands it the real
+//! command line over a private socket, since any user can read a process's arguments. The copy connects, prints the
+//! outcome to that socket, and stays behind.
 
 use std::{
-    process::Stdio,
-    sync::{Arc, atomic::Ordering},
+    ffi::OsString,
+    rc::Rc,
+    sync::{Arc, LazyLock, atomic::Ordering},
     time::Duration,
 };
 
@@ -13,11 +18,12 @@ use crate::{
     cli::{
         flags::values::parse_duration,
         output::Output,
-        session::Server,
+        session::{Plan, Server},
         signals::{interruptible, next_stop},
     },
     client::{
-        daemon::{self, Claim, Guests},
+        Client,
+        daemon::{self, Claim, Daemon, Router, Upstream},
         transport::{Target, daemon::join},
     },
     support::{
@@ -27,8 +33,20 @@ use crate::{
     },
 };
 
-/// Set for the copy of this command that stays behind.
-const IS_KEEPER: &str = "MCPCLI_KEEPER";
+const DAEMON_FLAG: &str = "--daemon";
+
+/// The command line that `open` has handed over, if this process is a daemon.
+static DAEMON_WORDS: LazyLock<Option<Vec<OsString>>> = LazyLock::new(|| {
+    if std::env::args_os().nth(1)? != DAEMON_FLAG {
+        return None;
+    }
+    os::words_from_parent().ok()
+});
+
+/// The words that the user typed. For a daemon they are not its own arguments.
+pub fn command_line() -> Vec<OsString> {
+    DAEMON_WORDS.clone().unwrap_or_else(|| std::env::args_os().collect())
+}
 
 #[derive(Args)]
 pub struct Open {
@@ -44,26 +62,56 @@ pub struct Open {
 
 impl Open {
     pub async fn run(self, output: &Output) -> Result<()> {
-        if std::env::var_os(IS_KEEPER).is_some() { self.keep(output).await } else { start_keeper(output).await }
+        if DAEMON_WORDS.is_some() { self.run_daemon(output).await } else { self.start_daemon(output).await }
     }
 
-    /// Connects with the user's terminal at hand, for errors and questions, and only then lets go of it.
-    async fn keep(self, output: &Output) -> Result<()> {
-        let name = self.name.trim_start_matches('@');
-        let mut plan = self.server.prepare(output)?;
-        if let Target::Kept(_) = plan.target {
-            return Err(plan.refuse_kept("open"));
+    fn name(&self) -> &str {
+        self.name.trim_start_matches('@')
+    }
+
+    /// The daemon has opened the connection if it prints anything. Otherwise it has reported why not, on our stderr.
+    async fn start_daemon(&self, output: &Output) -> Result<()> {
+        let failed = |error: std::io::Error| Problem::new(Code::CannotStart, format!("cannot start the daemon: {error}"));
+        let mut command = tokio::process::Command::new(std::env::current_exe().map_err(failed)?);
+        command.arg(DAEMON_FLAG).arg(format!("@{}", self.name()));
+        let (mut child, mut stdout) = os::spawn_with_words(command, &command_line()).await.map_err(failed)?;
+        let mut printed = Vec::new();
+        stdout.read_to_end(&mut printed).await.map_err(failed)?;
+        if printed.is_empty() {
+            os::exit_as(child.wait().await.map_err(failed)?);
         }
-        if join(name).await.is_ok_and(|(greeting, ..)| greeting.ended.is_some()) {
+        output.result(|out, _| out.write_all(&printed))
+    }
+
+    /// Connects with the user's terminal at hand, for errors and prompts, and only then lets go of it.
+    async fn run_daemon(&self, output: &Output) -> Result<()> {
+        let name = self.name();
+        let mut plan = self.server.prepare(output)?;
+        match &mut plan.target {
+            Target::Kept(_) => return Err(plan.refuse_kept("open")),
+            // A restart comes after the daemon has left this directory.
+            Target::Command(launch) => launch.cwd = std::path::absolute(launch.cwd.as_deref().unwrap_or(".".as_ref())).ok(),
+            Target::Url(_) => {}
+        }
+        let is_dead = join(name).await.is_ok_and(|(status, ..)| status.ended.is_some());
+        if is_dead {
             daemon::close(name).await?;
         }
         let claim = Claim::take(name)?;
         let listener = claim.listen()?;
-        let guests = Arc::new(Guests::new(plan.options.host.clone()));
-        (plan.options.host, plan.trace) = (guests.clone(), plan.trace.with(guests.clone()));
-        let client = interruptible(plan.connect()).await?;
-        client.listen().await;
+        let upstream = Rc::new(interruptible(connect(&plan)).await?);
+        self.print_opened(output, &upstream.client)?;
 
+        plan.terminal.is_busy.store(true, Ordering::Relaxed);
+        plan.live.show_only_frames();
+        os::detach().map_err(|error| Problem::new(Code::CannotStart, format!("cannot leave the terminal: {error}")))?;
+        let daemon = Daemon { claim, listener, upstream, idle_timeout: self.idle };
+        daemon.run(async || connect(&plan).await, next_stop()).await;
+        Ok(())
+    }
+
+    fn print_opened(&self, output: &Output, client: &Client) -> Result<()> {
+        let name = self.name();
         let text = format!(
             "@{name} is open: {} ({}, {}). It ends after {} unused.",
             client.identity.name(),
@@ -76,29 +124,19 @@ impl Open {
             .value("pid", std::process::id())
             .value("protocolVersion", client.revision())
             .value("transport", client.transport);
-        output.outcome(&text, &object)?;
-        plan.terminal.is_busy.store(true, Ordering::Relaxed);
-        plan.live.show_only_frames();
-        os::detach().map_err(|error| Problem::new(Code::CannotStart, format!("cannot leave the terminal: {error}")))?;
-        daemon::keep(client, guests, claim, listener, self.idle, next_stop()).await;
-        Ok(())
+        output.outcome(&text, &object)
     }
 }
 
-/// Runs this same command line as the keeper. It has opened the connection if it prints anything.
-async fn start_keeper(output: &Output) -> Result<()> {
-    let failed = |error: std::io::Error| Problem::new(Code::CannotStart, format!("cannot start the keeper: {error}"));
-    let mut command = tokio::process::Command::new(std::env::current_exe().map_err(failed)?);
-    let mut keeper =
-        command.args(std::env::args_os().skip(1)).env(IS_KEEPER, "1").stdout(Stdio::piped()).spawn().map_err(failed)?;
-    let mut said = Vec::new();
-    if let Some(mut stdout) = keeper.stdout.take() {
-        stdout.read_to_end(&mut said).await.map_err(failed)?;
-    }
-    if said.is_empty() {
-        os::exit_as(keeper.wait().await.map_err(failed)?);
-    }
-    output.result(|out, _| out.write_all(&said))
+/// Connects so that what the server sends goes to a router, and through that to the commands.
+async fn connect(plan: &Plan) -> Result<Upstream> {
+    let router = Arc::new(Router::new(plan.options.host.clone()));
+    let mut plan = plan.clone();
+    plan.options.host = router.clone();
+    plan.trace = plan.trace.with(router.clone());
+    let client = plan.connect().await?;
+    client.listen().await;
+    Ok(Upstream::new(client, router))
 }
 
 #[derive(Args)]

@@ -1,115 +1,185 @@
-//! The keeper: a process that holds one connection, and serves it to later commands.
+//! The daemon: a process that holds one connection, and shares it among later commands.
+//!
+//! `open` starts it, and it listens on a private socket (see `transport::daemon`). To a command it looks like a stdio
+//! server that needs no handshake. It has these parts:
+//!
+//! - `command` reads the messages of one command, and `relay` sends each of its requests to the server under a new id.
+//! - `router` knows whose request each id is. It passes on the server's notifications and stderr, and
+//!   `server_requests` picks the command that may answer an elicitation or a sampling request.
+//! - `outbox` queues what a command has yet to read, so that a slow one holds up nobody else.
+//!
+//! A restart replaces the connection and its router together, so nothing of the old server reaches the new one.
 
-mod guests;
+mod claim;
+mod command;
+mod outbox;
+mod relay;
+mod router;
+mod server_requests;
 
 use std::{
-    cell::Cell,
-    fs::File,
-    path::PathBuf,
+    cell::{Cell, RefCell},
     rc::Rc,
     sync::Arc,
     time::{Duration, Instant},
 };
 
-pub use guests::Guests;
+pub use claim::Claim;
+pub use router::Router;
 use tokio::{
-    io::AsyncWriteExt,
-    sync::Notify,
+    io::{AsyncBufReadExt, AsyncWriteExt},
+    sync::{mpsc, oneshot},
     task::{JoinSet, LocalSet},
 };
 
+use self::outbox::Outbox;
 use crate::{
     client::{
         Client,
-        transport::daemon::{self, CLOSE, FOLDER},
+        transport::daemon::{self, CLOSE, PROBLEM, RESTART},
     },
+    protocol::wire::Message,
     support::{
+        json::JsonBuf,
         os,
         problem::{Code, Problem, Result},
     },
 };
 
-/// The sole right to a name. The socket goes when it does.
-pub struct Claim {
-    path: PathBuf,
-    _lock: File,
+/// `accept` fails when we are out of descriptors, and would fail again at once.
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(50);
+
+/// The connection to one run of the server.
+pub struct Upstream {
+    pub client: Client,
+    router: Arc<Router>,
+    /// Why the server that should have replaced this one did not start.
+    failed_restart: RefCell<Option<Problem>>,
 }
 
-impl Claim {
-    pub fn take(name: &str) -> Result<Self> {
-        let path = daemon::socket_path(name)?;
-        let lock_path = path.with_extension("lock");
-        let lock = os::lock_file(FOLDER, &lock_path).map_err(|error| Problem::file("open", &lock_path, error))?;
-        lock.try_lock().map_err(|_| {
-            Problem::usage(format!("@{name} is open already"))
-                .hint(format!("`mcpcli close @{name}` ends it; --as gives another name"))
-        })?;
-        // Whatever socket is there was left by a keeper that was killed.
-        let _ = std::fs::remove_file(&path);
-        Ok(Self { path, _lock: lock })
+impl Upstream {
+    /// `router` must be the client's request handler, and a sink of its trace.
+    pub fn new(client: Client, router: Arc<Router>) -> Self {
+        Self { client, router, failed_restart: RefCell::default() }
     }
 
-    pub fn listen(&self) -> Result<os::LocalListener> {
-        os::LocalListener::bind(&self.path).map_err(|error| {
-            Problem::new(Code::Listen, format!("cannot listen on {}: {error}", self.path.display()))
-                .hint("if the path is too long for a socket, set XDG_STATE_HOME to a shorter one")
-        })
+    /// Why the server is gone, if it is.
+    fn ended(&self) -> Option<Problem> {
+        self.failed_restart.borrow().clone().or_else(|| self.client.connection.ended().cloned())
     }
 }
 
-impl Drop for Claim {
-    fn drop(&mut self) {
-        let _ = std::fs::remove_file(&self.path);
-    }
+/// What a command asks of the daemon itself.
+enum Control {
+    Close,
+    Restart { requester: Outbox, done: oneshot::Sender<Result<()>> },
 }
 
-/// Serves until it is closed, `stop` ends, or nobody has used it for the idle time. Then it ends the server.
-pub async fn keep(
-    client: Client,
-    guests: Arc<Guests>,
-    claim: Claim,
-    listener: os::LocalListener,
-    idle: Duration,
-    stop: impl Future,
-) {
-    let (client, closed, last_used) = (Rc::new(client), Rc::new(Notify::new()), Rc::new(Cell::new(Instant::now())));
-    let serve = async {
-        let mut stop = std::pin::pin!(stop);
-        let mut visits = JoinSet::new();
-        loop {
+pub struct Daemon {
+    pub claim: Claim,
+    pub listener: os::LocalListener,
+    pub upstream: Rc<Upstream>,
+    /// How long it stays without a command.
+    pub idle_timeout: Duration,
+}
+
+impl Daemon {
+    /// Serves until it is closed, `stop` ends, or it has been idle for too long. Then it ends the server.
+    ///
+    /// `connect` starts the server again, for a restart.
+    pub async fn run(mut self, connect: impl AsyncFn() -> Result<Upstream>, stop: impl Future) {
+        let run = async {
+            let mut commands = JoinSet::new();
             tokio::select! {
-                accepted = listener.accept() => match accepted {
+                () = self.serve(&mut commands, connect) => {}
+                _ = stop => {}
+            }
+            // The commands' sockets close last, so that `close` returns only when the server is gone.
+            self.listener.close();
+            self.upstream.client.close().await;
+            os::end_strays();
+            drop(self.claim);
+        };
+        LocalSet::new().run_until(run).await;
+    }
+
+    async fn serve(&mut self, commands: &mut JoinSet<()>, connect: impl AsyncFn() -> Result<Upstream>) {
+        let (control, mut controls) = mpsc::unbounded_channel();
+        let last_used = Rc::new(Cell::new(Instant::now()));
+        loop {
+            let time_left = self.idle_timeout.saturating_sub(last_used.get().elapsed());
+            tokio::select! {
+                accepted = self.listener.accept() => match accepted {
                     Ok((reader, writer)) => {
-                        let (client, closed, last_used) = (client.clone(), closed.clone(), last_used.clone());
-                        visits.spawn_local(guests.clone().serve(client, reader, writer, closed, last_used));
+                        let upstream = self.upstream.clone();
+                        commands.spawn_local(command::serve(upstream, reader, writer, control.clone(), last_used.clone()));
                     }
-                    // Out of descriptors, it would fail again at once.
-                    Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
+                    Err(_) => tokio::time::sleep(ACCEPT_RETRY_DELAY).await,
                 },
-                Some(_) = visits.join_next() => {}
-                () = tokio::time::sleep(idle.saturating_sub(last_used.get().elapsed())), if visits.is_empty() => break,
-                () = closed.notified() => break,
-                _ = &mut stop => break,
+                Some(asked) = controls.recv() => match asked {
+                    Control::Close => return,
+                    Control::Restart { requester, done } => {
+                        let _ = done.send(self.restart(&requester, &connect).await);
+                    }
+                },
+                Some(_) = commands.join_next() => {}
+                () = tokio::time::sleep(time_left), if commands.is_empty() => return,
             }
         }
-        // The guests' sockets close last, so that `close` returns only when the server is gone.
-        listener.close();
-        client.close().await;
-        os::end_strays();
-        drop(claim);
-    };
-    LocalSet::new().run_until(serve).await;
+    }
+
+    /// Commands that arrive meanwhile wait to be accepted, and get the new server.
+    async fn restart(&mut self, requester: &Outbox, connect: &impl AsyncFn() -> Result<Upstream>) -> Result<()> {
+        self.upstream.router.disconnect_others(requester, "another command is restarting the server; its state is lost");
+        self.upstream.client.close().await;
+        match connect().await {
+            Ok(upstream) => {
+                self.upstream = Rc::new(upstream);
+                Ok(())
+            }
+            Err(problem) => {
+                self.upstream.failed_restart.replace(Some(problem.clone()));
+                Err(problem)
+            }
+        }
+    }
 }
 
 /// Ends a kept connection, and waits until its server has.
 pub async fn close(name: &str) -> Result<()> {
     let (_, mut reader, mut writer) = match daemon::join(name).await {
-        // A keeper that was killed has left only its socket, which goes with the claim.
-        Err(_) if daemon::socket_path(name)?.exists() && Claim::take(name).is_ok() => return Ok(()),
-        joined => joined?,
+        Ok(joined) => joined,
+        Err(unreachable) => {
+            // A daemon that was killed has left only its socket, which taking the claim removes.
+            let was_killed = daemon::socket_path(name)?.exists() && Claim::take(name).is_ok();
+            return if was_killed { Ok(()) } else { Err(unreachable) };
+        }
     };
-    let notice = crate::protocol::wire::Message::envelope().value("method", CLOSE).to_text() + "\n";
-    let _ = writer.write_all(notice.as_bytes()).await;
+    let notification = Message::envelope().value("method", CLOSE).to_text() + "\n";
+    let _ = writer.write_all(notification.as_bytes()).await;
     let _ = tokio::io::copy(&mut reader, &mut tokio::io::sink()).await;
     Ok(())
+}
+
+/// Ends the server of a kept connection, dead or alive, and starts it again as `open` did.
+pub async fn restart(name: &str) -> Result<()> {
+    let (_, reader, mut writer) = daemon::join(name).await?;
+    let request = Message::envelope().value("id", RESTART).value("method", RESTART).to_text() + "\n";
+    let _ = writer.write_all(request.as_bytes()).await;
+
+    let not_restarted = || {
+        Problem::new(Code::KeptConnection, format!("the daemon of @{name} did not restart its server"))
+            .hint(format!("run `mcpcli close @{name}`, and open it again"))
+    };
+    let mut lines = tokio::io::BufReader::new(reader).lines();
+    while let Ok(Some(line)) = lines.next_line().await {
+        let Ok(message) = JsonBuf::parse(line) else { continue };
+        let message = message.view();
+        if message.get_str("id").as_deref() != Some(RESTART) {
+            continue;
+        }
+        let Some(error) = message.get("error") else { return Ok(()) };
+        return Err(error.at(&["data", PROBLEM]).and_then(Problem::from_json).unwrap_or_else(not_restarted));
+    }
+    Err(not_restarted())
 }

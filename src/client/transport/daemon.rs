@@ -1,14 +1,22 @@
-//! The private socket of a kept connection. After one line of greeting, it is framed as stdio is.
+//! The private socket between a command and the daemon of a kept connection.
+//!
+//! The daemon first sends one line with its status. After that the socket is framed as stdio is, and carries MCP
+//! with the few methods of our own that are named here.
 
-use std::{io::ErrorKind, path::PathBuf};
+use std::{io::ErrorKind, path::PathBuf, time::Duration};
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, BufReader};
 
 use crate::{
-    protocol::TransportKind,
+    protocol::{
+        TransportKind,
+        wire::{Frame, Message},
+    },
     support::{
+        json::Object,
         os,
         problem::{Code, Problem, Result},
         secret::Secret,
@@ -16,16 +24,29 @@ use crate::{
     },
 };
 
+/// The sockets' folder, under the user's state directory.
 pub const FOLDER: &str = "kept";
+const MAX_NAME_LENGTH: usize = 40;
+const STATUS_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// How each method of our own begins.
+pub const OWN_PREFIX: &str = "mcpcli/";
 /// The notification that ends a kept connection.
 pub const CLOSE: &str = "mcpcli/close";
-/// The requests for what `Client::open_notifications` and `Client::end_of_notifications` give in the keeper.
+/// The request to start the server again.
+pub const RESTART: &str = "mcpcli/restart";
+/// The request that runs `Client::open_notifications` in the daemon.
 pub const OPEN_NOTIFICATIONS: &str = "mcpcli/open-news";
+/// The request that runs `Client::end_of_notifications` in the daemon.
 pub const END_OF_NOTIFICATIONS: &str = "mcpcli/end-of-news";
-/// The member of an error's data that carries a failure of the keeper's own.
+/// The notification that carries a line of the server's stderr to a command.
+const STDERR: &str = "mcpcli/stderr";
+/// The notification that carries a warning of the daemon's own.
+const WARNING: &str = "mcpcli/warning";
+/// The member of an error's data that carries a problem of the daemon's own.
 pub const PROBLEM: &str = "mcpcli/problem";
 
-/// What a keeper says to each command that joins it.
+/// What the daemon says first to each command that joins it.
 #[derive(Serialize, Deserialize)]
 pub struct Greeting {
     pub server: String,
@@ -38,42 +59,76 @@ pub struct Greeting {
     pub ended: Option<Box<RawValue>>,
 }
 
+fn notification(method: &str, text: &str) -> String {
+    Message::envelope().value("method", method).object("params", &Object::new().value("text", text)).to_text()
+}
+
+fn text_of(message: &Message, method: &str) -> Option<String> {
+    if message.method() != method {
+        return None;
+    }
+    Some(message.param("text")?.plain().into_owned())
+}
+
+pub fn stderr_notification(line: &[u8]) -> String {
+    notification(STDERR, &String::from_utf8_lossy(line))
+}
+
+/// The line of the server's stderr that a frame from the daemon carries, if it is such a frame.
+pub fn stderr_line(frame: &Frame) -> Option<Bytes> {
+    text_of(frame.message()?, STDERR).map(Bytes::from)
+}
+
+pub fn warning_notification(text: &str) -> String {
+    notification(WARNING, text)
+}
+
+/// The text of a warning from the daemon, if the message is one.
+pub fn warning_text(message: &Message) -> Option<String> {
+    text_of(message, WARNING)
+}
+
 pub fn socket_path(name: &str) -> Result<PathBuf> {
-    let is_valid = (1..=40).contains(&name.len())
+    let is_valid = (1..=MAX_NAME_LENGTH).contains(&name.len())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
         && !name.starts_with(['.', '-']);
     if !is_valid {
         return Err(Problem::usage(format!("{} cannot name a connection", quoted(name)))
-            .hint("use up to 40 letters, digits, dots, hyphens and underscores"));
+            .hint(format!("use up to {MAX_NAME_LENGTH} letters, digits, dots, hyphens and underscores")));
     }
-    os::state_path(FOLDER)
-        .map(|folder| folder.join(format!("{name}.sock")))
-        .map_err(|error| Problem::file("find", FOLDER.as_ref(), error))
+    let folder = os::state_path(FOLDER).map_err(|error| Problem::file("find", FOLDER.as_ref(), error))?;
+    Ok(folder.join(format!("{name}.sock")))
 }
 
 /// The names that have a socket, whether or not anything listens on it.
 pub fn names() -> Vec<String> {
-    let entries = os::state_path(FOLDER).and_then(std::fs::read_dir).into_iter().flatten().flatten();
-    let mut names: Vec<String> =
-        entries.filter_map(|entry| Some(entry.file_name().to_str()?.strip_suffix(".sock")?.to_owned())).collect();
+    let Ok(entries) = os::state_path(FOLDER).and_then(std::fs::read_dir) else { return Vec::new() };
+    let mut names = Vec::new();
+    for entry in entries.flatten() {
+        if let Some(name) = entry.file_name().to_str().and_then(|file| file.strip_suffix(".sock")) {
+            names.push(name.to_owned());
+        }
+    }
     names.sort();
     names
 }
 
+/// Connects to a daemon, and gives its status with the two halves of the socket.
 pub async fn join(
     name: &str,
 ) -> Result<(Greeting, impl AsyncRead + Unpin + Send + use<>, impl AsyncWrite + Unpin + Send + use<>)> {
-    const TIMEOUT: std::time::Duration = std::time::Duration::from_secs(10);
     let path = socket_path(name)?;
-    let absent = |why: &str| Problem::new(Code::KeptConnection, format!("the connection @{name} {why}"));
+    let unreachable = |why: &str| Problem::new(Code::KeptConnection, format!("the connection @{name} {why}"));
     let (reader, writer) = os::connect_local(&path).await.map_err(|error| match error.kind() {
-        ErrorKind::NotFound => absent("is not open: it never was, was closed, or went idle for too long"),
-        ErrorKind::ConnectionRefused => absent("is dead: the process that kept it was killed"),
-        _ => absent(&format!("cannot be reached: {error}")),
+        ErrorKind::NotFound => unreachable("is not open: it never was, was closed, or went idle for too long"),
+        ErrorKind::ConnectionRefused => unreachable("is dead: its daemon was killed"),
+        _ => unreachable(&format!("cannot be reached: {error}")),
     })?;
-    let (mut reader, mut line) = (BufReader::new(reader), String::new());
-    let _ = tokio::time::timeout(TIMEOUT, reader.read_line(&mut line)).await;
-    serde_json::from_str(&line)
-        .map(|greeting| (greeting, reader, writer))
-        .map_err(|_| absent("does not answer, or was opened by another version of mcpcli"))
+    let mut reader = BufReader::new(reader);
+    let mut line = String::new();
+    let _ = tokio::time::timeout(STATUS_TIMEOUT, reader.read_line(&mut line)).await;
+    let Ok(status) = serde_json::from_str(&line) else {
+        return Err(unreachable("does not answer: it is still restarting, or was opened by another version of mcpcli"));
+    };
+    Ok((status, reader, writer))
 }

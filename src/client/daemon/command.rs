@@ -1,0 +1,193 @@
+//! One command's connection to the daemon.
+
+use std::{cell::Cell, collections::HashMap, rc::Rc, sync::Arc, time::Instant};
+
+use serde_json::value::to_raw_value;
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    sync::{mpsc, oneshot},
+    task::{AbortHandle, JoinSet},
+};
+
+use super::{Control, Upstream, outbox::Outbox, relay::relay};
+use crate::{
+    client::{
+        Request,
+        trace::Trace,
+        transport::{
+            daemon::{CLOSE, END_OF_NOTIFICATIONS, Greeting, OPEN_NOTIFICATIONS, PROBLEM, RESTART},
+            read_frames,
+        },
+    },
+    protocol::{
+        event::{Direction, Event},
+        rpc,
+        wire::{Message, Role},
+    },
+    support::{
+        json::{Object, to_text},
+        problem::{Problem, Result},
+        secret,
+    },
+};
+
+/// Serves a command until it leaves or is disconnected. Whatever it has left running is then cancelled.
+pub(super) async fn serve(
+    upstream: Rc<Upstream>,
+    reader: impl AsyncRead + Unpin,
+    writer: impl AsyncWrite + Unpin,
+    control: mpsc::UnboundedSender<Control>,
+    last_used: Rc<Cell<Instant>>,
+) {
+    let Some(status) = status(&upstream) else { return };
+    let outbox = Outbox::default();
+    outbox.send(to_text(&status));
+    upstream.router.add_command(&outbox);
+
+    let command = Command { upstream: upstream.clone(), outbox: outbox.clone(), control };
+    let (received, mut messages) = mpsc::unbounded_channel();
+    let read = read_messages(reader, upstream.client.options.message_limit, received);
+    // `servers` only reads the status, which must not keep an idle daemon alive.
+    let mut was_used = false;
+    let dispatch = async {
+        let mut running = RunningRequests::default();
+        while let Some(message) = messages.recv().await {
+            was_used = true;
+            command.dispatch(message, &mut running).await;
+        }
+        // A last request, such as tasks/cancel, gets a moment to go out.
+        tokio::task::yield_now().await;
+    };
+    tokio::select! {
+        _ = async { tokio::join!(read, dispatch) } => {}
+        _ = outbox.write_to(writer) => {}
+    }
+    outbox.close();
+    upstream.router.remove_command(&outbox);
+    if was_used {
+        last_used.set(Instant::now());
+    }
+}
+
+fn status(upstream: &Upstream) -> Option<Greeting> {
+    let client = &upstream.client;
+    Some(Greeting {
+        server: client.target.to_string(),
+        transport: client.transport,
+        identity: to_raw_value(&client.identity).ok()?,
+        secrets: secret::all(),
+        ended: upstream.ended().and_then(|problem| serde_json::from_str(&masked_json(&problem)).ok()),
+    })
+}
+
+async fn read_messages(reader: impl AsyncRead + Unpin, limit: usize, received: mpsc::UnboundedSender<Message>) {
+    let trace = Trace::default().with(Arc::new(move |event: &Event| {
+        for message in event.messages(Direction::ToServer) {
+            let _ = received.send(message.clone());
+        }
+    }));
+    let _ = read_frames(reader, limit, Direction::ToServer, &trace).await;
+}
+
+#[derive(Clone)]
+struct Command {
+    upstream: Rc<Upstream>,
+    outbox: Outbox,
+    control: mpsc::UnboundedSender<Control>,
+}
+
+impl Command {
+    async fn dispatch(&self, message: Message, running: &mut RunningRequests) {
+        let id = message.loose_id().unwrap_or_default();
+        match message.role {
+            Role::Request => running.start(id, self.clone().respond_to(message)),
+            Role::Response => self.upstream.router.pass_response(&id, &message),
+            Role::Notification => {
+                if message.method() == CLOSE {
+                    let _ = self.control.send(Control::Close);
+                } else if let Some(cancelled) = message.cancelled_id() {
+                    running.cancel(&Message::loose(cancelled));
+                } else {
+                    let notification = Request::with_params(&message.method(), message.params());
+                    let _ = self.upstream.client.start(&notification).outcome().await;
+                }
+            }
+        }
+    }
+
+    async fn respond_to(self, request: Message) {
+        let response = match self.handle(&request).await {
+            Ok(response) => response,
+            Err(problem) => Message::reply(request.id(), Err(error_object(&problem))),
+        };
+        self.outbox.send(response);
+    }
+
+    /// The text of the response to a request.
+    async fn handle(&self, request: &Message) -> Result<String> {
+        let client = &self.upstream.client;
+        match &*request.method() {
+            OPEN_NOTIFICATIONS => client.open_notifications().await?,
+            END_OF_NOTIFICATIONS => client.end_of_notifications().await?,
+            RESTART => self.restart().await?,
+            _ => {
+                let response = relay(&self.upstream, request, &self.outbox).await?;
+                return Ok(response.readdressed(None, request.id()).unwrap_or_default());
+            }
+        }
+        Ok(Message::reply(request.id(), Ok("{}".to_owned())))
+    }
+
+    async fn restart(&self) -> Result<()> {
+        let (done, outcome) = oneshot::channel();
+        let _ = self.control.send(Control::Restart { requester: self.outbox.clone(), done });
+        match outcome.await {
+            Ok(outcome) => outcome,
+            // The daemon is ending, which the command learns when its socket closes.
+            Err(_) => std::future::pending().await,
+        }
+    }
+}
+
+/// A command's requests that have no response yet. Dropping this cancels them.
+#[derive(Default)]
+struct RunningRequests {
+    /// Each task returns the id of its request.
+    tasks: JoinSet<String>,
+    by_id: HashMap<String, AbortHandle>,
+}
+
+impl RunningRequests {
+    fn start(&mut self, id: String, respond: impl Future<Output = ()> + 'static) {
+        while let Some(finished) = self.tasks.try_join_next() {
+            if let Ok(finished_id) = finished {
+                self.by_id.remove(&finished_id);
+            }
+        }
+        let task_id = id.clone();
+        let task = self.tasks.spawn_local(async move {
+            respond.await;
+            task_id
+        });
+        self.by_id.insert(id, task);
+    }
+
+    fn cancel(&mut self, id: &str) {
+        if let Some(task) = self.by_id.remove(id) {
+            task.abort();
+        }
+    }
+}
+
+fn masked_json(problem: &Problem) -> String {
+    secret::mask_json_always(&problem.to_relay_json()).into()
+}
+
+/// A JSON-RPC error that carries the whole problem, for the command to report as its own.
+fn error_object(problem: &Problem) -> String {
+    Object::new()
+        .value("code", rpc::INTERNAL_ERROR)
+        .value("message", secret::mask_always(&problem.message))
+        .object("data", &Object::new().text(PROBLEM, masked_json(problem)))
+        .to_text()
+}

@@ -1,0 +1,183 @@
+//! Which command each request belongs to, and so which command gets a notification.
+
+use std::{collections::HashMap, sync::Arc};
+
+use parking_lot::Mutex;
+
+use super::{
+    outbox::Outbox,
+    server_requests::{Forwarded, may_cause_server_requests},
+};
+use crate::{
+    client::{RequestHandler, trace::Sink, transport::daemon::OWN_PREFIX},
+    protocol::{
+        event::{Direction, Event, EventKind},
+        meta,
+        wire::{Message, Role},
+    },
+};
+
+/// A command's request that is with the server.
+pub(super) struct Relayed {
+    pub command: Outbox,
+    /// As the command sent it, with its own id and progress token.
+    pub original: Message,
+    pub exchange: u64,
+    /// The task that it was answered with, whose progress still comes under the request's token.
+    pub task_id: Option<String>,
+    pub has_response: bool,
+}
+
+/// A call that its command gave up on. The server may be running it still.
+pub(super) struct Abandoned {
+    pub command: Outbox,
+    pub exchange: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Routes {
+    commands: Vec<Outbox>,
+    /// By the id that the server knows, which is also the progress token.
+    pub requests: HashMap<String, Relayed>,
+    /// By the same id. An entry stays until the server sends its late response.
+    pub abandoned: HashMap<String, Abandoned>,
+    /// The server's requests that a command has yet to answer, by the id that the command knows.
+    pub forwarded: HashMap<String, Forwarded>,
+    pub forwarded_count: u64,
+}
+
+pub struct Router {
+    pub(super) routes: Mutex<Routes>,
+    /// Answers, by the flags of `open`, what belongs to no one command.
+    pub(super) fallback: Arc<dyn RequestHandler>,
+}
+
+impl Router {
+    pub fn new(fallback: Arc<dyn RequestHandler>) -> Self {
+        Self { routes: Mutex::default(), fallback }
+    }
+
+    pub(super) fn add_command(&self, command: &Outbox) {
+        self.routes.lock().commands.push(command.clone());
+    }
+
+    /// Its open requests stay, until each is abandoned as its task is dropped.
+    pub(super) fn remove_command(&self, command: &Outbox) {
+        let mut routes = self.routes.lock();
+        routes.commands.retain(|other| other != command);
+        routes.requests.retain(|_, request| request.command != *command || request.task_id.is_none());
+        routes.forwarded.retain(|_, forwarded| forwarded.command != *command);
+    }
+
+    pub(super) fn disconnect_others(&self, staying: &Outbox, reason: &str) {
+        for command in &self.routes.lock().commands {
+            if command != staying {
+                command.warn(reason);
+                command.close();
+            }
+        }
+    }
+
+    pub(super) fn add_request(&self, id: String, request: Relayed) {
+        self.routes.lock().requests.insert(id, request);
+    }
+
+    pub(super) fn finish_request(&self, id: &str, response: &Message) {
+        let Some(task_id) = response.result().and_then(|result| result.at(&["task", "taskId"])) else {
+            return self.forget_request(id);
+        };
+        if let Some(request) = self.routes.lock().requests.get_mut(id) {
+            request.task_id = Some(task_id.plain().into_owned());
+        }
+    }
+
+    pub(super) fn forget_request(&self, id: &str) {
+        self.routes.lock().requests.remove(id);
+    }
+
+    pub(super) fn abandon_request(&self, id: &str) {
+        let mut routes = self.routes.lock();
+        let Some(request) = routes.requests.remove(id) else { return };
+        if !request.has_response && may_cause_server_requests(&request.original) {
+            routes.abandoned.insert(id.to_owned(), Abandoned { command: request.command, exchange: request.exchange });
+        }
+    }
+}
+
+impl Routes {
+    pub fn request_on(&self, exchange: Option<u64>) -> Option<&Relayed> {
+        let exchange = exchange?;
+        self.requests.values().find(|request| request.exchange == exchange)
+    }
+
+    /// Progress and subscriptions go to the command that asked for them, as does a log message on a call's own
+    /// stream. All else goes to every command.
+    fn route_notification(&self, notification: &Message, exchange: Option<u64>) {
+        // The id in a cancellation means nothing to a command, and no server may speak for the daemon.
+        if notification.cancelled_id().is_some() || notification.method().starts_with(OWN_PREFIX) {
+            return;
+        }
+        if let Some(id) = notification.param(meta::PROGRESS_TOKEN).or_else(|| notification.meta(meta::SUBSCRIPTION)) {
+            if let Some(request) = self.requests.get(&Message::loose(id)) {
+                request.pass_notification(notification);
+            }
+            return;
+        }
+        if notification.method() == "notifications/message"
+            && let Some(request) = self.request_on(exchange)
+        {
+            return request.pass_notification(notification);
+        }
+        let text = notification.json.view().one_line();
+        for command in &self.commands {
+            command.send_notification(text.to_string());
+        }
+    }
+
+    /// The server is done with this request, also if the response comes too late for its command.
+    fn note_response(&mut self, id: &str) {
+        self.abandoned.remove(id);
+        if let Some(request) = self.requests.get_mut(id) {
+            request.has_response = true;
+        }
+    }
+
+    fn session_renewed(&mut self) {
+        self.abandoned.clear();
+        for command in &self.commands {
+            command.warn("the server had ended the kept session; a new one is started, without its state");
+        }
+    }
+}
+
+impl Relayed {
+    fn pass_notification(&self, notification: &Message) {
+        let progress_token = self.original.meta(meta::PROGRESS_TOKEN);
+        if let Some(text) = notification.readdressed(progress_token, self.original.id()) {
+            self.command.send_notification(text);
+        }
+    }
+}
+
+impl Sink for Router {
+    fn event(&self, event: &Event) {
+        let mut routes = self.routes.lock();
+        if let EventKind::Stderr(line) = &event.kind {
+            // Each command keeps the lines that came during its call, as it does on a connection of its own.
+            for command in &routes.commands {
+                command.send_stderr(line);
+            }
+        }
+        // Commands come after the first handshake, so one that they witness replaces a session.
+        if event.messages(Direction::ToServer).iter().any(|message| message.method() == "initialize") {
+            routes.session_renewed();
+        }
+        for message in event.messages(Direction::ToClient) {
+            match message.role {
+                Role::Notification => routes.route_notification(message, event.exchange),
+                Role::Response => routes.note_response(&message.loose_id().unwrap_or_default()),
+                Role::Request => {}
+            }
+        }
+    }
+}
