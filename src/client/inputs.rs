@@ -2,7 +2,10 @@
 //!
 //! Nothing is shared without the user's word: with no flag and nobody to ask, a request is declined with a warning.
 
-use std::{path::{Path, PathBuf}, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
@@ -126,7 +129,11 @@ impl Inputs {
                 self.elicit_form(&message, params.get("requestedSchema").unwrap_or(empty_schema.view()))
             }
             Some(mode) => {
-                self.prompter.warn(&format!("the server asked {} in the unknown mode {}", quoted(&message), quoted(mode)));
+                self.prompter.warn(&format!(
+                    "the server asked {} in the unknown mode {}",
+                    quoted(&message),
+                    quoted(mode)
+                ));
                 return Err(RpcError::text(rpc::INVALID_PARAMS, "Unsupported elicitation mode"));
             }
         };

@@ -71,7 +71,8 @@ impl Open {
 
     /// The daemon has opened the connection if it prints anything. Otherwise it has reported why not, on our stderr.
     async fn start_daemon(&self, output: &Output) -> Result<()> {
-        let failed = |error: std::io::Error| Problem::new(Code::CannotStart, format!("cannot start the daemon: {error}"));
+        let failed =
+            |error: std::io::Error| Problem::new(Code::CannotStart, format!("cannot start the daemon: {error}"));
         let mut command = tokio::process::Command::new(std::env::current_exe().map_err(failed)?);
         command.arg(DAEMON_FLAG).arg(format!("@{}", self.name()));
         let (mut child, mut stdout) = os::spawn_with_words(command, &command_line()).await.map_err(failed)?;
@@ -90,7 +91,9 @@ impl Open {
         match &mut plan.target {
             Target::Kept(_) => return Err(plan.refuse_kept("open")),
             // A restart comes after the daemon has left this directory.
-            Target::Command(launch) => launch.cwd = std::path::absolute(launch.cwd.as_deref().unwrap_or(".".as_ref())).ok(),
+            Target::Command(launch) => {
+                launch.cwd = std::path::absolute(launch.cwd.as_deref().unwrap_or(".".as_ref())).ok()
+            }
             Target::Url(_) => {}
         }
         let is_dead = join(name).await.is_ok_and(|(status, ..)| status.ended.is_some());

@@ -16,20 +16,22 @@ use crate::{
             live::{is_announcement, notification},
         },
         session::{Plan, Server, Session},
-        signals::interruptible,
+        signals::{interrupted, until_stopped},
     },
-    client::Interest,
+    client::{Interest, trace::Sink, transport::daemon},
     protocol::{
         event::{Direction, Event},
+        severity,
         wire::Message,
     },
     support::{
-        problem::{Code, Problem, Result, Status},
+        problem::{Code, Result, Status},
         text::duration,
     },
 };
 
-const BACK_OFF: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(30));
+const MIN_RETRY_DELAY: Duration = Duration::from_millis(250);
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(30);
 
 #[derive(Args)]
 pub struct Watch {
@@ -40,75 +42,100 @@ pub struct Watch {
     uris: Vec<String>,
 }
 
-fn print(output: &Output, message: &Message) -> Result<()> {
-    if output.is_json() {
-        return output.result(|out, _| writeln!(out, "{}", json::safe(&message.json.view().one_line())));
-    }
-    let time = jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string();
-    output.report(&format!("{} {}", output.stdout_paint().dim(&time), notification(output.stdout_paint(), message)))
-}
-
 impl Watch {
     pub async fn run(self, output: &Output) -> Result<()> {
         let mut plan = self.server.prepare(output)?;
+        // Log messages are results here, and must not be shown on stderr too.
         plan.live.set_log_level(None);
-        let unwritable = Arc::new(SetOnce::new());
-        let (failed, least) =
-            (unwritable.clone(), plan.options.log_level.as_deref().and_then(crate::protocol::severity));
-        let printer = output.clone();
-        plan.trace = plan.trace.with(Arc::new(move |event: &Event| {
-            let is_loud = |message: &Message| {
-                message.param("level").is_none_or(|level| crate::protocol::severity(&level.plain()) >= least)
-            };
-            for message in event
-                .messages(Direction::ToClient)
-                .iter()
-                .filter(|message| is_announcement(message) && is_loud(message))
-            {
-                let _ = print(&printer, message).map_err(|problem| failed.set(problem));
-            }
-        }));
-        let ended = follow(plan, Interest { uris: self.uris }, &unwritable).await;
-        // Ctrl-C is the usual way out, and needs no explanation.
-        Err(if ended.code == Code::Interrupted { ended.reported() } else { ended })
+        let min_severity = plan.options.log_level.as_deref().and_then(severity);
+        let printer = Arc::new(Printer { output: output.clone(), min_severity, stopped: SetOnce::new() });
+        plan.trace = plan.trace.with(printer.clone());
+        match follow(&plan, &Interest { uris: self.uris }, &printer).await {
+            // Ctrl-C is the usual way out, and needs no explanation.
+            Err(problem) if problem.code == Code::Interrupted => Err(problem.reported()),
+            outcome => outcome,
+        }
     }
 }
 
-/// Connects again for as long as the trouble may pass. A first attempt that fails is final.
-async fn follow(plan: Plan, interest: Interest, unwritable: &SetOnce<Problem>) -> Problem {
+/// Prints each notification as it arrives.
+struct Printer {
+    output: Output,
+    /// The least severe log message that is printed, as a position in `LOG_LEVELS`.
+    min_severity: Option<usize>,
+    /// Set when stdout takes no more: its reader has left, or a write has failed.
+    stopped: SetOnce<Result<()>>,
+}
+
+impl Printer {
+    /// Only a log message that is known to be below `--log-level` is left out.
+    fn shows(&self, message: &Message) -> bool {
+        if !is_announcement(message) || daemon::warning_text(message).is_some() {
+            return false;
+        }
+        if message.method() != "notifications/message" {
+            return true;
+        }
+        let level = message.param("level").and_then(|level| severity(&level.plain()));
+        level.is_none() || level >= self.min_severity
+    }
+
+    fn print(&self, message: &Message) -> Result<()> {
+        if self.output.is_json() {
+            return self.output.result(|out, _| writeln!(out, "{}", json::safe(&message.json.view().one_line())));
+        }
+        let paint = self.output.stdout_paint();
+        let time = jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string();
+        self.output.report(&format!("{} {}", paint.dim(&time), notification(paint, message)))
+    }
+}
+
+impl Sink for Printer {
+    fn event(&self, event: &Event) {
+        for message in event.messages(Direction::ToClient).iter().filter(|message| self.shows(message)) {
+            let printed = self.print(message);
+            if printed.is_err() || self.output.has_reader_left() {
+                let _ = self.stopped.set(printed);
+            }
+        }
+    }
+}
+
+/// Connects again for as long as the problem may pass. A first attempt that fails is final.
+async fn follow(plan: &Plan, interest: &Interest, printer: &Printer) -> Result<()> {
     let output = &plan.output;
-    let (mut pause, mut has_watched) = (BACK_OFF.0, false);
+    let mut delay = MIN_RETRY_DELAY;
+    let mut has_watched = false;
     loop {
         let started = Instant::now();
-        let ready = || {
-            output.note(if std::mem::replace(&mut has_watched, true) {
+        let on_ready = || {
+            output.note(if has_watched {
                 "watching again; changes in between were missed"
             } else {
                 "watching; Ctrl-C stops"
-            })
+            });
+            has_watched = true;
         };
         let watch = async |session: &Session| {
             tokio::select! {
-                outcome = session.client.watch(&interest, ready) => outcome,
-                problem = unwritable.wait() => Err(problem.clone()),
+                outcome = session.client.watch(interest, on_ready) => outcome,
+                _ = printer.stopped.wait() => Ok(()),
             }
         };
-        let why = match plan.clone().with_client(watch).await {
+        let outcome = plan.clone().with_client(watch).await;
+        if let Some(printed) = printer.stopped.get() {
+            return printed.clone();
+        }
+        let reason = match outcome {
             Ok(()) => "the server ended the subscription".to_owned(),
             Err(problem) if has_watched && matches!(problem.status(), Status::Broken | Status::Timeout) => {
                 problem.message.clone()
             }
-            Err(problem) => return problem,
+            Err(problem) => return Err(problem),
         };
-        pause = if started.elapsed() > BACK_OFF.1 { BACK_OFF.0 } else { (pause * 2).min(BACK_OFF.1) };
-        output.warn(&format!("{why}; trying again in {}", duration(pause)));
-        if let Err(stopped) = interruptible(async {
-            tokio::time::sleep(pause).await;
-            Ok(())
-        })
-        .await
-        {
-            return stopped;
-        }
+        // A connection that has held for a while starts the delays anew.
+        delay = if started.elapsed() > MAX_RETRY_DELAY { MIN_RETRY_DELAY } else { (delay * 2).min(MAX_RETRY_DELAY) };
+        output.warn(&format!("{reason}; trying again in {}", duration(delay)));
+        until_stopped(tokio::time::sleep(delay)).await.map_err(|_| interrupted())?;
     }
 }

@@ -120,7 +120,10 @@ impl Form<'_> {
         };
         let is_in_field = |path: &str| path == name || path.split(['.', '[']).next() == Some(name);
         let violations = self.checker.check(object.view()).unwrap_or_default();
-        some_of(violations.iter().filter(|violation| is_in_field(&violation.path)).map(|violation| &violation.message), 3)
+        some_of(
+            violations.iter().filter(|violation| is_in_field(&violation.path)).map(|violation| &violation.message),
+            3,
+        )
     }
 }
 

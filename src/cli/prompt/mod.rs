@@ -120,7 +120,9 @@ impl Terminal {
         }
         let mut words = Vec::new();
         loop {
-            let Some(answered) = ask_fields(&self.output, schema, &fields, &words, true) else { return Verdict::Decline };
+            let Some(answered) = ask_fields(&self.output, schema, &fields, &words, true) else {
+                return Verdict::Decline;
+            };
             words = answered;
             let Ok(content) = arguments::build(&words, Some(schema)) else { return Verdict::Cancel };
             if let Some(decision) = self.review_form(schema, content.view()) {

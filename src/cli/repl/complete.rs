@@ -1,21 +1,19 @@
 //! What Tab offers, and the hint of what a call still lacks.
 
-use clap::CommandFactory;
+use rustyline::completion::Pair;
 
 use super::{
+    catalogue::Catalogue,
     editor::TAB_TIMEOUT,
-    line::{Line, is_command},
-    state::Catalogue,
+    line::{command_names, is_command},
 };
 use crate::{
     cli::render::inline,
     client::{Client, Request, Timeouts},
     protocol::{
         LOG_LEVELS,
-        catalogue::{
-            ListKind::{self, *},
-            prompt_schema,
-        },
+        catalogue::{ListKind, prompt_schema},
+        template,
     },
     schema::{
         Constraints, Type,
@@ -31,151 +29,187 @@ use crate::{
 /// What keeps text from standing in a word as it is.
 const NEED_QUOTES: [char; 4] = [' ', '\'', '"', '\\'];
 
-/// What the arguments on a line are for.
+/// Sends a `completion/complete`, and gives the server's suggestions.
+type AskServer<'a> = &'a dyn Fn(Request) -> Vec<String>;
+
+/// The tool, prompt or URI template that the arguments on a line are for.
 struct Subject<'a> {
     schema: JsonBuf,
     /// How `completion/complete` refers to it. It has no way to refer to a tool.
     reference: Option<Object>,
+    /// The arguments that are on the line already.
     arguments: &'a [String],
 }
 
-fn subject<'a>(catalogue: &Catalogue, words: &'a [String]) -> Option<Subject<'a>> {
-    let tool = |name: &str| Some((catalogue.find(Tools, name)?.get("inputSchema")?.to_buf(), None));
-    let reference = |kind: &str, key: &str, value: &str| Some(Object::new().value("type", kind).value(key, value));
-    let ((schema, reference), arguments) = match words {
-        [first, arguments @ ..] if !is_command(first) => (tool(first)?, arguments),
-        [command, name, arguments @ ..] => match &**command {
-            "call" => (tool(name)?, arguments),
-            "prompt" => {
-                ((prompt_schema(catalogue.find(Prompts, name)?), reference("ref/prompt", "name", name)), arguments)
+impl<'a> Subject<'a> {
+    fn of_line(catalogue: &Catalogue, words: &'a [String]) -> Option<Self> {
+        match words {
+            [first, arguments @ ..] if !is_command(first) => Self::of_tool(catalogue, first, arguments),
+            [command, name, arguments @ ..] if command == "call" => Self::of_tool(catalogue, name, arguments),
+            [command, name, arguments @ ..] if command == "prompt" => {
+                let reference = Object::new().value("type", "ref/prompt").value("name", name);
+                let schema = prompt_schema(catalogue.find(ListKind::Prompts, name)?);
+                Some(Self { schema, reference: Some(reference), arguments })
             }
-            "read" => ((crate::protocol::template::schema(name), reference("ref/resource", "uri", name)), arguments),
-            _ => return None,
-        },
-        _ => return None,
-    };
-    Some(Subject { schema, reference, arguments })
-}
+            [command, uri, arguments @ ..] if command == "read" => {
+                let reference = Object::new().value("type", "ref/resource").value("uri", uri);
+                Some(Self { schema: template::schema(uri), reference: Some(reference), arguments })
+            }
+            _ => None,
+        }
+    }
 
-fn is_given(name: &str, arguments: &[String]) -> bool {
-    arguments.iter().any(|word| word.strip_prefix(name).is_some_and(|rest| rest.starts_with(['=', ':', '@', '.', '['])))
+    fn of_tool(catalogue: &Catalogue, name: &str, arguments: &'a [String]) -> Option<Self> {
+        let schema = catalogue.find(ListKind::Tools, name)?.get("inputSchema")?.to_buf();
+        Some(Self { schema, reference: None, arguments })
+    }
+
+    fn constraints(&self) -> Constraints<'_> {
+        Constraints::of(Some(self.schema.view()))
+    }
+
+    fn is_given(&self, name: &str) -> bool {
+        let gives_it =
+            |word: &String| word.strip_prefix(name).is_some_and(|rest| rest.starts_with(['=', ':', '@', '.', '[']));
+        self.arguments.iter().any(gives_it)
+    }
+
+    /// The names of the parameters that may follow, and after `parent.` those of that object's members.
+    fn name_candidates(&self, typed: &str) -> Vec<Pair> {
+        let mut object = self.constraints();
+        let mut prefix = String::new();
+        if let Some((parent, _)) = typed.rsplit_once('.')
+            && let Ok((_, nested)) = arguments::locate(&object, parent)
+            && nested.keyword("properties").is_some()
+        {
+            object = nested;
+            prefix = format!("{parent}.");
+        }
+
+        let mut candidates = Vec::new();
+        for property in object.properties() {
+            let path = format!("{prefix}{}", property.name);
+            let has_members = property.wants.keyword("properties").is_some();
+            let takes_more = has_members || property.wants.types().contains(&Type::Array) || !self.is_given(&path);
+            if takes_more
+                && path.starts_with(typed)
+                && let Some(candidate) = candidate("", &path, if has_members { "." } else { "=" })
+            {
+                candidates.push(candidate);
+            }
+        }
+        candidates
+    }
+
+    /// The values of a parameter: those that its schema lists, and those that the server suggests.
+    fn value_candidates(&self, name: &str, typed: &str, ask_server: AskServer) -> Vec<Pair> {
+        let parameter = arguments::locate(&self.constraints(), name).map(|(_, found)| found).unwrap_or_default();
+        let choices = [parameter.choices(), parameter.element(0).choices()].concat();
+        let mut values: Vec<String> = choices.into_iter().map(|choice| choice.plain().into()).collect();
+        if parameter.types().contains(&Type::Boolean) {
+            values.extend(["true", "false"].map(String::from));
+        }
+        values.retain(|value| value.starts_with(typed));
+        if let Some(reference) = &self.reference {
+            values.extend(ask_server(self.completion_request(reference, name, typed)));
+        }
+        let name = if name.contains(NEED_QUOTES) { shell_line([name]) } else { name.to_owned() };
+        values.iter().filter_map(|value| candidate(&format!("{name}="), value, " ")).collect()
+    }
+
+    fn completion_request(&self, reference: &Object, name: &str, typed: &str) -> Request {
+        let argument = Object::new().value("name", name).value("value", typed);
+        let mut params = Object::new().object("ref", reference).object("argument", &argument);
+        let mut given = Object::new();
+        for (name, value) in self.arguments.iter().filter_map(|word| word.split_once('=')) {
+            given = given.value(name, value);
+        }
+        if !given.is_empty() {
+            params = params.object("context", &Object::new().object("arguments", &given));
+        }
+        Request { timeouts: Some(Timeouts::both(TAB_TIMEOUT)), ..Request::new("completion/complete", params) }
+    }
 }
 
 /// The required parameters that the line does not give yet.
-pub fn missing(catalogue: &Catalogue, line: &str) -> Option<String> {
+pub fn missing_parameters(catalogue: &Catalogue, line: &str) -> Option<String> {
     let split = split(line);
+    if split.is_open {
+        return None;
+    }
     let words: Vec<String> = split.words.into_iter().map(|word| word.text).collect();
-    let subject = subject(catalogue, &words)
-        .filter(|subject| !split.is_open && !subject.arguments.iter().any(|word| word.starts_with(['{', '@'])))?;
-    let properties = Constraints::of(Some(subject.schema.view())).properties();
-    let lacking: Vec<String> = properties
+    let subject = Subject::of_line(catalogue, &words)?;
+    // A whole object or a file may give any of them.
+    if subject.arguments.iter().any(|word| word.starts_with(['{', '@'])) {
+        return None;
+    }
+    let properties = subject.constraints().properties();
+    let missing: Vec<String> = properties
         .iter()
-        .filter(|one| one.is_required && !is_given(&one.name, subject.arguments))
-        .map(|one| one.usage())
+        .filter(|property| property.is_required && !subject.is_given(&property.name))
+        .map(|property| property.usage())
         .collect();
-    (!lacking.is_empty()).then(|| format!("{}{}", if line.ends_with(' ') { "" } else { " " }, lacking.join(" ")))
+    if missing.is_empty() {
+        return None;
+    }
+    let space = if line.ends_with(' ') { "" } else { " " };
+    Some(format!("{space}{}", missing.join(" ")))
 }
 
-/// Where the word before the cursor starts, and for each candidate its label and the text to put there.
-pub fn candidates(
-    catalogue: &Catalogue,
-    before: &str,
-    ask: &dyn Fn(Request) -> Vec<String>,
-) -> (usize, Vec<(String, String)>) {
-    let mut tokens = split(before).words;
-    let (start, typed) = tokens
-        .pop_if(|last| last.end == before.len())
-        .map_or((before.len(), String::new()), |last| (last.start, last.text));
+/// Where the word before the cursor starts, and what may replace it.
+pub fn candidates(catalogue: &Catalogue, before_cursor: &str, ask_server: AskServer) -> (usize, Vec<Pair>) {
+    let mut tokens = split(before_cursor).words;
+    let (start, typed) = match tokens.pop_if(|last| last.end == before_cursor.len()) {
+        Some(last) => (last.start, last.text),
+        None => (before_cursor.len(), String::new()),
+    };
     let words: Vec<String> = tokens.into_iter().map(|word| word.text).collect();
-    let names = |kinds: &[ListKind]| {
-        kinds.iter().flat_map(|kind| catalogue.named(*kind)).map(|(name, _)| name.into_owned()).collect::<Vec<_>>()
-    };
-    let fixed = |words: &[&str]| words.iter().map(|&word| word.to_owned()).collect::<Vec<_>>();
-    let commands = || {
-        Line::command()
-            .get_subcommands()
-            .map(|command| command.get_name().to_owned())
-            .chain(["help".to_owned()])
-            .collect::<Vec<_>>()
-    };
-    let offered = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [] => [names(&[Tools]).into_iter().filter(|name| !is_command(name)).collect(), commands()].concat(),
-        ["help"] => commands(),
-        ["call"] => names(&[Tools]),
-        ["describe"] => names(&[Tools, Prompts]),
-        ["prompt"] => names(&[Prompts]),
-        ["read"] => names(&[Resources, Templates]),
-        ["watch", ..] => names(&[Resources]),
-        ["list"] => fixed(&ListKind::ALL.map(ListKind::name)),
-        ["frames"] => fixed(&["on", "off"]),
-        ["log"] => fixed(&LOG_LEVELS),
-        _ => {
-            return (
-                start,
-                subject(catalogue, &words).map(|subject| arguments(&subject, &typed, ask)).unwrap_or_default(),
-            );
+    if let Some(names) = names_after(catalogue, &words) {
+        let matching = names.iter().filter(|name| name.starts_with(&typed));
+        return (start, matching.filter_map(|name| candidate("", name, " ")).collect());
+    }
+    let Some(subject) = Subject::of_line(catalogue, &words) else { return (start, Vec::new()) };
+    match typed.split_once('=') {
+        Some((name, value)) => (start, subject.value_candidates(name, value, ask_server)),
+        None => (start, subject.name_candidates(&typed)),
+    }
+}
+
+/// The names that can follow these words. `None` where arguments follow.
+fn names_after(catalogue: &Catalogue, words: &[String]) -> Option<Vec<String>> {
+    use ListKind::{Prompts, Resources, Templates, Tools};
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    Some(match words[..] {
+        [] => {
+            let mut names = listed_names(catalogue, &[Tools]);
+            names.retain(|name| !is_command(name));
+            [names, command_names()].concat()
         }
-    };
-    (
-        start,
-        offered.iter().filter(|name| name.starts_with(&typed)).filter_map(|name| candidate("", name, " ")).collect(),
-    )
+        ["help"] => command_names(),
+        ["call"] => listed_names(catalogue, &[Tools]),
+        ["describe"] => listed_names(catalogue, &[Tools, Prompts]),
+        ["prompt"] => listed_names(catalogue, &[Prompts]),
+        ["read"] => listed_names(catalogue, &[Resources, Templates]),
+        ["watch", ..] => listed_names(catalogue, &[Resources]),
+        ["list"] => ListKind::ALL.map(|kind| kind.name().to_owned()).into(),
+        ["frames"] => ["on", "off"].map(String::from).into(),
+        ["log"] => LOG_LEVELS.map(String::from).into(),
+        _ => return None,
+    })
+}
+
+fn listed_names(catalogue: &Catalogue, kinds: &[ListKind]) -> Vec<String> {
+    kinds.iter().flat_map(|kind| catalogue.named(*kind)).map(|(name, _)| name.into_owned()).collect()
 }
 
 /// Text that could not be typed safely is not offered, nor a secret, since the editor shows it unmasked.
-fn candidate(prefix: &str, text: &str, suffix: &str) -> Option<(String, String)> {
-    let is_template = text.contains("://") && !text.contains(NEED_QUOTES);
-    let written = if is_template { text.to_owned() } else { shell_line([text]) };
-    (inline(&mask(text)) == text).then(|| (text.to_owned(), format!("{prefix}{written}{suffix}")))
-}
-
-fn arguments(subject: &Subject, typed: &str, ask: &dyn Fn(Request) -> Vec<String>) -> Vec<(String, String)> {
-    let root = Constraints::of(Some(subject.schema.view()));
-    let Some((key, partial)) = typed.split_once('=') else {
-        let nested = typed
-            .rsplit_once('.')
-            .and_then(|(parent, _)| Some((format!("{parent}."), arguments::locate(&root, parent).ok()?.1)));
-        let (prefix, parent) =
-            nested.filter(|(_, parent)| parent.keyword("properties").is_some()).unwrap_or((String::new(), root));
-        let offer = |property: crate::schema::Property| {
-            let (path, types) = (format!("{prefix}{}", property.name), property.wants.types());
-            let has_members = property.wants.keyword("properties").is_some();
-            let is_open = has_members || types.contains(&Type::Array) || !is_given(&path, subject.arguments);
-            candidate("", &path, if has_members { "." } else { "=" }).filter(|_| is_open && path.starts_with(typed))
-        };
-        return parent.properties().into_iter().filter_map(offer).collect();
-    };
-    let wants = arguments::locate(&root, key).map(|(_, wants)| wants).unwrap_or_default();
-    let mut values: Vec<String> = [wants.choices(), wants.element(0).choices()]
-        .concat()
-        .into_iter()
-        .map(|choice| choice.plain().into())
-        .collect();
-    values.extend(
-        wants.types().contains(&Type::Boolean).then(|| ["true", "false"].map(String::from)).into_iter().flatten(),
-    );
-    values.retain(|value| value.starts_with(partial));
-    if let Some(reference) = &subject.reference {
-        let given = subject
-            .arguments
-            .iter()
-            .filter_map(|word| word.split_once('='))
-            .fold(Object::new(), |given, (name, value)| given.value(name, value));
-        let params = Object::new()
-            .object("ref", reference)
-            .object("argument", &Object::new().value("name", key).value("value", partial));
-        let params = if given.is_empty() {
-            params
-        } else {
-            params.object("context", &Object::new().object("arguments", &given))
-        };
-        values.extend(ask(Request {
-            timeouts: Some(Timeouts::both(TAB_TIMEOUT)),
-            ..Request::new("completion/complete", params)
-        }));
+fn candidate(prefix: &str, text: &str, suffix: &str) -> Option<Pair> {
+    if inline(&mask(text)) != text {
+        return None;
     }
-    let key = if key.contains(NEED_QUOTES) { shell_line([key]) } else { key.to_owned() };
-    values.iter().filter_map(|value| candidate(&format!("{key}="), value, " ")).collect()
+    let is_plain_uri = text.contains("://") && !text.contains(NEED_QUOTES);
+    let written = if is_plain_uri { text.to_owned() } else { shell_line([text]) };
+    Some(Pair { display: text.to_owned(), replacement: format!("{prefix}{written}{suffix}") })
 }
 
 /// The server's suggestions, where it can make any.
@@ -183,16 +217,7 @@ pub async fn ask_server(client: &Client, request: Request) -> Vec<String> {
     if client.revision().has().declares_completions && !client.identity.declares(&["completions"]) {
         return Vec::new();
     }
-    let values = |result: JsonBuf| {
-        Some(
-            result
-                .view()
-                .at(&["completion", "values"])?
-                .elements()
-                .filter_map(Json::as_str)
-                .map(String::from)
-                .collect(),
-        )
-    };
-    client.result(&request).await.ok().and_then(values).unwrap_or_default()
+    let Ok(result) = client.result(&request).await else { return Vec::new() };
+    let Some(values) = result.view().at(&["completion", "values"]) else { return Vec::new() };
+    values.elements().filter_map(Json::as_str).map(String::from).collect()
 }

@@ -1,8 +1,9 @@
-//! The keyboard. rustyline blocks, so it has a thread of its own, and its printer another.
+//! The keyboard. rustyline blocks, so it has a thread of its own.
 
 use std::{
     borrow::Cow,
-    io::ErrorKind,
+    io::{ErrorKind, Write},
+    path::PathBuf,
     sync::{Arc, atomic::Ordering, mpsc as blocking},
     time::Duration,
 };
@@ -18,10 +19,11 @@ use rustyline::{
 };
 use tokio::sync::mpsc;
 
-use super::{complete, history, state::State};
+use super::{complete, history, printer::Printer, state::State};
 use crate::{
     cli::{
         input::take_stdin,
+        output::Output,
         prompt::{Terminal, keyboard::prompt_for_editor},
         render::{Style, fit, inline},
         session::Session,
@@ -37,91 +39,137 @@ use crate::{
 
 /// How long Tab waits for the server's suggestions.
 pub const TAB_TIMEOUT: Duration = Duration::from_millis(1500);
+const MAX_HISTORY_LINES: usize = 2000;
+const MAX_PROMPT_COLUMNS: usize = 20;
+const MAX_HINT_COLUMNS: usize = 60;
 
-pub enum Typed {
-    /// `None` is Ctrl-D.
-    Line(Option<String>),
-    Tab(Request, blocking::Sender<Vec<String>>),
+pub enum KeyboardEvent {
+    Line(String),
+    /// Ctrl-D.
+    EndOfInput,
+    /// The editor waits for the values that the server suggests for this `completion/complete`.
+    Tab {
+        request: Request,
+        suggestions: blocking::Sender<Vec<String>>,
+    },
 }
 
 pub struct Keyboard {
+    /// Each server name that is sent here makes the editor read one line, with that name as its prompt.
     prompts: blocking::Sender<String>,
-    typed: mpsc::UnboundedReceiver<Typed>,
-    above: blocking::SyncSender<String>,
+    events: mpsc::UnboundedReceiver<KeyboardEvent>,
+    printer: Arc<Printer>,
 }
 
 impl Keyboard {
     pub fn start(session: &Session, state: Arc<State>) -> Result<Self> {
         take_stdin()?;
         os::save_terminal();
-        let unusable = |error: ReadlineError| {
+        let mut editor = new_editor().map_err(|error| {
             Problem::usage(format!("the terminal cannot be used: {error}")).hint("pipe a script to stdin instead")
-        };
-        let config = Config::builder()
-            .behavior(Behavior::PreferTerm)
-            .completion_type(CompletionType::List)
-            .completion_show_all_if_ambiguous(true);
-        let mut editor: Editor<Assistant, FileHistory> =
-            Editor::with_config(config.max_history_size(2000).map_err(unusable)?.build()).map_err(unusable)?;
-        let (sender, typed) = mpsc::unbounded_channel();
-        editor.set_helper(Some(Assistant { state, typed: sender.clone() }));
+        })?;
+        let (event_sender, events) = mpsc::unbounded_channel();
+        editor.set_helper(Some(LineHelper { state, events: event_sender.clone() }));
 
-        // A flood that the terminal cannot keep up with is dropped rather than kept.
-        let (above, queued) = blocking::sync_channel::<String>(1024);
-        let mut printer = editor.create_external_printer().ok();
-        std::thread::spawn(move || {
-            queued.iter().for_each(|text| match &mut printer {
-                Some(printer) => _ = printer.print(text),
-                None => eprint!("{text}"),
-            });
-        });
-
-        let output = session.plan.output.clone();
-        let file = history::file_for(&session.plan.target);
-        let (prompts, wanted) = blocking::channel::<String>();
-        std::thread::spawn(move || {
-            file.iter().for_each(|file| _ = editor.load_history(file));
-            for name in wanted {
-                let (plain, painted) =
-                    (format!("{name}> "), format!("{}> ", output.stderr_paint().styled(Style::Name, &name)));
-                let line = match editor.readline(&(prompt_for_editor(&plain), &*painted)) {
-                    Err(ReadlineError::Interrupted) => Some(String::new()),
-                    Err(ReadlineError::Io(error)) if error.kind() == ErrorKind::InvalidData => {
-                        output.warn("the line was dropped, because the terminal sent text that is not UTF-8");
-                        Some(String::new())
-                    }
-                    line => line.ok(),
-                };
-                if let Some(line) =
-                    line.as_ref().filter(|line| !line.trim().is_empty() && !history::has_credential(line))
-                {
-                    let _ = editor.add_history_entry(line);
-                    file.iter().for_each(|file| _ = editor.append_history(file));
-                }
-                let _ = sender.send(Typed::Line(line));
+        let mut external_printer = editor.create_external_printer().ok();
+        let printer = Printer::start(move |text| {
+            if let Some(external_printer) = &mut external_printer {
+                let _ = external_printer.print(text);
+            } else {
+                let _ = std::io::stderr().write_all(text.as_bytes());
             }
         });
-        Ok(Self { prompts, typed, above })
+
+        let history_file = history::file_for(&session.plan.target);
+        let mut reader = LineReader { editor, history_file, output: session.plan.output.clone() };
+        let (prompts, names) = blocking::channel::<String>();
+        std::thread::spawn(move || {
+            reader.load_history();
+            for name in names {
+                let _ = event_sender.send(reader.read(&name));
+            }
+        });
+        Ok(Self { prompts, events, printer })
     }
 
-    /// Shows the prompt. Until the guard is dropped, the editor has the terminal.
-    pub fn prompt(&self, session: &Session) -> impl Drop + use<> {
-        struct Shown(Arc<Terminal>);
-        impl Drop for Shown {
-            fn drop(&mut self) {
-                self.0.output.print_through(None);
-                self.0.is_busy.store(false, Ordering::Relaxed);
-            }
+    /// Until the result is dropped, the editor has the terminal.
+    pub fn show_prompt(&self, session: &Session) -> ShownPrompt {
+        let terminal = session.plan.terminal.clone();
+        let printer = self.printer.clone();
+        terminal.output.print_through(Some(Box::new(move |text| printer.push(&text))));
+        terminal.is_busy.store(true, Ordering::Relaxed);
+        let _ = self.prompts.send(for_editor(&session.client.identity.name(), MAX_PROMPT_COLUMNS));
+        ShownPrompt { terminal, printer: self.printer.clone() }
+    }
+
+    pub async fn next(&mut self) -> KeyboardEvent {
+        self.events.recv().await.unwrap_or(KeyboardEvent::EndOfInput)
+    }
+}
+
+pub struct ShownPrompt {
+    terminal: Arc<Terminal>,
+    printer: Arc<Printer>,
+}
+
+impl Drop for ShownPrompt {
+    fn drop(&mut self) {
+        self.terminal.output.print_through(None);
+        self.terminal.is_busy.store(false, Ordering::Relaxed);
+        if let Some(lines) = self.printer.take_backlog().strip_suffix('\n') {
+            self.terminal.output.say(lines);
         }
-        let above = self.above.clone();
-        session.plan.output.print_through(Some(Box::new(move |text| _ = above.try_send(text))));
-        session.plan.terminal.is_busy.store(true, Ordering::Relaxed);
-        let _ = self.prompts.send(for_editor(&session.client.identity.name(), 20));
-        Shown(session.plan.terminal.clone())
+    }
+}
+
+fn new_editor() -> rustyline::Result<Editor<LineHelper, FileHistory>> {
+    let config = Config::builder()
+        .behavior(Behavior::PreferTerm)
+        .completion_type(CompletionType::List)
+        .completion_show_all_if_ambiguous(true)
+        .max_history_size(MAX_HISTORY_LINES)?;
+    Editor::with_config(config.build())
+}
+
+/// The editor, on its thread.
+struct LineReader {
+    editor: Editor<LineHelper, FileHistory>,
+    history_file: Option<PathBuf>,
+    output: Output,
+}
+
+impl LineReader {
+    fn load_history(&mut self) {
+        if let Some(file) = &self.history_file {
+            let _ = self.editor.load_history(file);
+        }
     }
 
-    pub async fn next(&mut self) -> Typed {
-        self.typed.recv().await.unwrap_or(Typed::Line(None))
+    fn read(&mut self, server_name: &str) -> KeyboardEvent {
+        let plain = format!("{server_name}> ");
+        let painted = format!("{}> ", self.output.stderr_paint().styled(Style::Name, server_name));
+        match self.editor.readline(&(prompt_for_editor(&plain), &*painted)) {
+            Ok(line) => {
+                self.add_to_history(&line);
+                KeyboardEvent::Line(line)
+            }
+            Err(ReadlineError::Interrupted) => KeyboardEvent::Line(String::new()),
+            Err(ReadlineError::Io(error)) if error.kind() == ErrorKind::InvalidData => {
+                self.output.warn("the line was dropped, because the terminal sent text that is not UTF-8");
+                KeyboardEvent::Line(String::new())
+            }
+            Err(_) => KeyboardEvent::EndOfInput,
+        }
+    }
+
+    fn add_to_history(&mut self, line: &str) {
+        if line.trim().is_empty() || history::has_credential(line) {
+            return;
+        }
+        let _ = self.editor.add_history_entry(line);
+        if let Some(file) = &self.history_file {
+            let _ = self.editor.append_history(file);
+        }
     }
 }
 
@@ -130,31 +178,31 @@ fn for_editor(text: &str, columns: usize) -> String {
     fit(&inline(&mask(text)), columns).into()
 }
 
-struct Assistant {
+/// Gives rustyline its completions and hints, and says whether a line goes on.
+struct LineHelper {
     state: Arc<State>,
-    typed: mpsc::UnboundedSender<Typed>,
+    events: mpsc::UnboundedSender<KeyboardEvent>,
 }
 
-impl Helper for Assistant {}
+impl Helper for LineHelper {}
 
-impl Completer for Assistant {
+impl Completer for LineHelper {
     type Candidate = Pair;
 
     fn complete(&self, line: &str, cursor: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<Pair>)> {
-        let ask = |request| {
-            let (answer, answered) = blocking::channel();
-            let _ = self.typed.send(Typed::Tab(request, answer));
-            answered.recv_timeout(TAB_TIMEOUT).unwrap_or_default()
+        let ask_server = |request| {
+            let (suggestions, suggested) = blocking::channel();
+            let _ = self.events.send(KeyboardEvent::Tab { request, suggestions });
+            suggested.recv_timeout(TAB_TIMEOUT).unwrap_or_default()
         };
-        let (start, candidates) = complete::candidates(&self.state.catalogue(), &line[..cursor], &ask);
-        Ok((start, candidates.into_iter().map(|(display, replacement)| Pair { display, replacement }).collect()))
+        Ok(complete::candidates(&self.state.catalogue(), &line[..cursor], &ask_server))
     }
 }
 
 /// A hint that the right arrow does not paste into the line.
-struct Reminder(String);
+struct DisplayOnlyHint(String);
 
-impl Hint for Reminder {
+impl Hint for DisplayOnlyHint {
     fn display(&self) -> &str {
         &self.0
     }
@@ -164,22 +212,25 @@ impl Hint for Reminder {
     }
 }
 
-impl Hinter for Assistant {
-    type Hint = Reminder;
+impl Hinter for LineHelper {
+    type Hint = DisplayOnlyHint;
 
-    fn hint(&self, line: &str, cursor: usize, _: &Context<'_>) -> Option<Reminder> {
-        let missing = (cursor == line.len()).then(|| complete::missing(&self.state.catalogue(), line))??;
-        Some(Reminder(for_editor(&missing, 60)))
+    fn hint(&self, line: &str, cursor: usize, _: &Context<'_>) -> Option<DisplayOnlyHint> {
+        if cursor != line.len() {
+            return None;
+        }
+        let missing = complete::missing_parameters(&self.state.catalogue(), line)?;
+        Some(DisplayOnlyHint(for_editor(&missing, MAX_HINT_COLUMNS)))
     }
 }
 
-impl Highlighter for Assistant {
+impl Highlighter for LineHelper {
     fn highlight_hint<'h>(&self, hint: &'h str) -> Cow<'h, str> {
         self.state.output.stderr_paint().dim(hint).into()
     }
 }
 
-impl Validator for Assistant {
+impl Validator for LineHelper {
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
         Ok(if split(context.input()).is_open { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
     }

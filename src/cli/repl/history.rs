@@ -17,18 +17,31 @@ pub fn file_for(target: &Target) -> Option<PathBuf> {
 
 /// Whether a line holds a known secret, or gives a value under a name that marks one.
 pub fn has_credential(line: &str) -> bool {
+    secret::holds_one(line) || split(line).words.iter().any(|word| gives_credential(&word.text))
+}
+
+fn gives_credential(word: &str) -> bool {
     // A bare `key` is far more often a store's than a secret.
-    let is_marked = |name: &str| name != "key" && secret::is_secret_name(name);
-    let gives_one = |word: &str| {
-        let pieces = || word.split('"');
-        let members = pieces().zip(pieces().skip(1)).filter(|(_, after)| after.trim_start().starts_with(':'));
+    let has_secret_name = names_in(word).into_iter().any(|name| name != "key" && secret::is_secret_name(name));
+    has_secret_name || word.split('"').flat_map(str::split_whitespace).any(secret::has_secret_url)
+}
+
+/// Whatever may name a value in a word: a flag, a member of JSON, or the key of a pair.
+fn names_in(word: &str) -> Vec<&str> {
+    let mut names = Vec::new();
+    if let Some(flag) = word.strip_prefix("--") {
+        names.push(flag);
+    }
+    let pieces: Vec<&str> = word.split('"').collect();
+    for (index, piece) in pieces.iter().enumerate() {
+        let is_member_name = pieces.get(index + 1).is_some_and(|next| next.trim_start().starts_with(':'));
+        if is_member_name {
+            names.push(piece);
+        }
         // A value may hold a pair of its own: a variable, a header or a query.
-        let pairs = pieces().flat_map(|piece| piece.split_inclusive(['=', ':']));
-        let keys = pairs.filter_map(|part| part.strip_suffix(['=', ':']));
-        members.map(|(name, _)| name).chain(keys).chain(word.strip_prefix("--")).any(is_marked)
-            || pieces().flat_map(str::split_whitespace).any(secret::has_secret_url)
-    };
-    secret::holds_one(line) || split(line).words.iter().any(|word| gives_one(&word.text))
+        names.extend(piece.split_inclusive(['=', ':']).filter_map(|part| part.strip_suffix(['=', ':'])));
+    }
+    names
 }
 
 #[cfg(test)]

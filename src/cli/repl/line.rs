@@ -1,29 +1,35 @@
 //! The commands of the REPL.
 
-use std::{path::PathBuf, sync::LazyLock, time::Instant};
+use std::{
+    path::{Path, PathBuf},
+    sync::LazyLock,
+    time::Instant,
+};
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use super::state::State;
+use super::{state::State, subscription};
 use crate::{
     cli::{
         actions::{Action, Call, Describe, Init, List, Prompt, Raw, Read},
+        argv::usage_problem,
         destination::Destination,
         input::parse_words,
         output::Output,
         render::{frames::Detail, visible},
         session::Session,
     },
-    client::Interest,
     protocol::{LOG_LEVELS, catalogue::ListKind},
     schema::arguments::split,
     support::{
+        files,
         json::{Object, array},
         problem::{Problem, Result},
         text::duration,
     },
 };
 
+/// What a line turned out to be, which tells the REPL how to go on.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Step {
     Blank,
@@ -35,11 +41,15 @@ pub enum Step {
 }
 
 #[derive(Parser)]
-#[command(name = "", no_binary_name = true, disable_help_flag = true, help_template = "{subcommands}{after-help}", color = clap::ColorChoice::Never)]
 #[command(
+    name = "",
+    no_binary_name = true,
+    disable_help_flag = true,
+    color = clap::ColorChoice::Never,
+    help_template = "{subcommands}{after-help}",
     after_help = "A tool's name is a command too: get_time timezone=UTC\n`help COMMAND` shows a command's arguments."
 )]
-pub struct Line {
+struct Line {
     #[command(subcommand)]
     command: Command,
     /// Print JSON
@@ -89,124 +99,136 @@ enum Command {
     Quit,
 }
 
+/// Built once, since Tab tests the name of each tool.
+static COMMANDS: LazyLock<clap::Command> = LazyLock::new(Line::command);
+
 /// Whether a word is one of the REPL's own commands, which win over tools of the same name.
 pub fn is_command(word: &str) -> bool {
-    // Tab asks for each tool, and clap's own test of a name leaves out the aliases.
-    static LINE: LazyLock<clap::Command> = LazyLock::new(Line::command);
-    word == "help" || LINE.find_subcommand(word).is_some()
+    word == "help" || COMMANDS.find_subcommand(word).is_some()
+}
+
+pub fn command_names() -> Vec<String> {
+    COMMANDS.get_subcommands().map(clap::Command::get_name).chain(["help"]).map(String::from).collect()
+}
+
+/// Whether a script would lose nothing by ending before this line.
+pub fn is_blank_or_quit(line: &str) -> bool {
+    split(line).words.first().is_none_or(|first| ["quit", "exit"].contains(&&*first.text))
 }
 
 pub async fn run(line: &str, session: &Session, state: &State) -> Result<Step> {
     let output = &session.plan.output;
     let mut words = split(line).whole()?;
-    match words.first() {
-        None => return Ok(Step::Blank),
-        Some(first) if !is_command(first) => words.insert(0, "call".to_owned()),
-        Some(first) => {
-            if session.client.cached(ListKind::Tools).is_some_and(|tools| tools.find(first).is_some()) {
-                output.warn(&format!(
-                    "this is the REPL's own `{first}`; the server's tool of that name is `call {first}`"
-                ));
-            }
-        }
+    let Some(first) = words.first() else { return Ok(Step::Blank) };
+    if !is_command(first) {
+        words.insert(0, "call".to_owned());
+    } else if session.client.cached(ListKind::Tools).is_some_and(|tools| tools.find(first).is_some()) {
+        output.warn(&format!("this is the REPL's own `{first}`; the server's tool of that name is `call {first}`"));
     }
-    if let Some(flag) = words.iter().position(|word| word == "--help" || word == "-h") {
-        words = if words[0] == "call" && flag > 1 {
-            vec!["describe".into(), words.remove(1)]
-        } else {
-            vec!["help".into(), words.remove(0)]
-        };
-    }
-    let parsed =
-        Line::command().try_get_matches_from(words).and_then(|mut matches| Line::from_arg_matches_mut(&mut matches));
-    match parsed {
+    match Line::try_parse_from(with_help_as_command(words)) {
         Ok(line) => {
             output.set_json(output.is_json() || line.json);
             line.command.run(session, state).await
         }
-        Err(help) if !help.use_stderr() => tell(output, "help", help.render().to_string()),
-        Err(error) => Err(crate::cli::argv::usage_problem(&error).hint("`help` lists the commands")),
+        Err(help) if !help.use_stderr() => {
+            print_text(output, "help", &help.render().to_string())?;
+            Ok(Step::Done)
+        }
+        Err(error) => Err(usage_problem(&error).hint("`help` lists the commands")),
     }
 }
 
-/// A small answer of the REPL's own.
-fn tell(output: &Output, key: &str, text: String) -> Result<Step> {
-    match output.is_json() {
-        true => output.json_report(&Object::new().value(key, text)),
-        false => output.report(&visible(&text)),
+/// Turns `TOOL --help` into `describe TOOL`, and `COMMAND --help` into `help COMMAND`.
+fn with_help_as_command(mut words: Vec<String>) -> Vec<String> {
+    let Some(position) = words.iter().position(|word| word == "--help" || word == "-h") else { return words };
+    if words[0] == "call" && position > 1 {
+        vec!["describe".into(), words.remove(1)]
+    } else {
+        vec!["help".into(), words.remove(0)]
     }
-    .map(|()| Step::Done)
 }
 
-async fn act(action: impl Action, session: &Session, state: &State) -> Result<Step> {
-    state.start_noting();
-    action.run(session, parse_words(action.words())?).await.map(|()| Step::Timed)
+/// Prints a result of the REPL's own. Under `--json` it is an object with this one key.
+fn print_text(output: &Output, key: &str, text: &str) -> Result<()> {
+    if output.is_json() { output.json_report(&Object::new().value(key, text)) } else { output.report(&visible(text)) }
 }
 
 impl Command {
     async fn run(self, session: &Session, state: &State) -> Result<Step> {
-        let output = &session.plan.output;
+        // `save` must not replace a file that the command before it has read or written.
+        if !matches!(self, Self::Save { .. }) {
+            files::start_command();
+        }
+        let step = match self {
+            Self::Call(_) | Self::Read(_) | Self::Prompt(_) | Self::Raw(_) => Step::Timed,
+            _ => Step::Done,
+        };
         match self {
-            Self::Call(action) => return act(action, session, state).await,
-            Self::Read(action) => return act(action, session, state).await,
-            Self::Prompt(action) => return act(action, session, state).await,
-            Self::Raw(action) => return act(action, session, state).await,
-            Self::List(action) => _ = act(action, session, state).await?,
-            Self::Describe(action) => _ = act(action, session, state).await?,
-            Self::Init(action) => _ = act(action, session, state).await?,
-            Self::Ping => {
-                let started = Instant::now();
-                state.start_noting();
-                session.client.ping().await?;
-                return tell(output, "ping", format!("answered in {}", duration(started.elapsed())));
+            Self::Call(action) => run_action(action, session, state).await?,
+            Self::Read(action) => run_action(action, session, state).await?,
+            Self::Prompt(action) => run_action(action, session, state).await?,
+            Self::Raw(action) => run_action(action, session, state).await?,
+            Self::List(action) => run_action(action, session, state).await?,
+            Self::Describe(action) => run_action(action, session, state).await?,
+            Self::Init(action) => run_action(action, session, state).await?,
+            Self::Ping => ping(session, state).await?,
+            Self::Watch { uris } => subscription::add(uris, state).await?,
+            Self::Log { level } => set_log_level(level, session, state).await?,
+            Self::Frames { switch } => {
+                session.plan.live.set_detail(if switch == "on" { Some(Detail::Frames) } else { None })
             }
-            Self::Watch { uris } => watch(uris, state).await?,
-            Self::Log { level } => {
-                session.plan.live.set_log_level(Some(&level));
-                session.client.set_log_level(&level).await?;
-                *state.log_level.lock() = Some(level);
-            }
-            Self::Frames { switch } => session.plan.live.set_detail((switch == "on").then_some(Detail::Frames)),
-            Self::Last => return last(output, state),
-            Self::Save { file } => {
-                let result = session.last_result.borrow().clone();
-                let result = result.ok_or_else(|| {
-                    Problem::usage("there is no result to save yet").hint("first run call, read, prompt or raw")
-                })?;
-                Destination::save(output, &file, result.view())?;
-            }
+            Self::Last => print_last(&session.plan.output, state)?,
+            Self::Save { file } => save(&file, session)?,
             Self::Reconnect => return Ok(Step::Reconnect),
             Self::Quit => return Ok(Step::Quit),
         }
-        Ok(Step::Done)
+        Ok(step)
     }
 }
 
-/// Adds to the subscription, and waits to hear that the server has taken it.
-async fn watch(uris: Vec<String>, state: &State) -> Result<()> {
-    let before = state.interest.borrow().clone();
-    let mut outcomes = state.subscribed.subscribe();
-    state.interest.send_replace(Some(Interest { uris: [before.clone().unwrap_or_default().uris, uris].concat() }));
-    let _ = outcomes.changed().await;
-    let outcome = outcomes.borrow().clone();
-    outcome.inspect_err(|_| _ = state.interest.send_replace(before))
+async fn run_action(action: impl Action, session: &Session, state: &State) -> Result<()> {
+    state.start_capturing();
+    action.run(session, parse_words(action.words())?).await
 }
 
-fn last(output: &Output, state: &State) -> Result<Step> {
-    let frames = state.last_exchange();
+async fn ping(session: &Session, state: &State) -> Result<()> {
+    let started = Instant::now();
+    state.start_capturing();
+    session.client.ping().await?;
+    print_text(&session.plan.output, "ping", &format!("answered in {}", duration(started.elapsed())))
+}
+
+async fn set_log_level(level: String, session: &Session, state: &State) -> Result<()> {
+    session.plan.live.set_log_level(Some(&level));
+    session.client.set_log_level(&level).await?;
+    *state.log_level.lock() = Some(level);
+    Ok(())
+}
+
+fn save(file: &Path, session: &Session) -> Result<()> {
+    let Some(result) = session.last_result.borrow().clone() else {
+        return Err(Problem::usage("there is no result to save yet").hint("first run call, read, prompt or raw"));
+    };
+    Destination::save(&session.plan.output, file, result.view())
+}
+
+fn print_last(output: &Output, state: &State) -> Result<()> {
+    let frames = state.captured_frames();
     if frames.is_empty() {
         return Err(Problem::usage("nothing has been sent yet").hint("first run a command that goes to the server"));
     }
-    if output.is_json() {
-        let entries = frames.iter().flat_map(|(direction, frame)| {
-            frame.messages.iter().map(|message| {
-                Object::new().value("from", direction.sender()).json("message", message.json.view()).to_text()
-            })
-        });
-        return output.json_report(&Object::new().text("last", array(entries))).map(|()| Step::Done);
+    if !output.is_json() {
+        let lines = frames
+            .iter()
+            .map(|(direction, frame)| format!("{} {}\n", direction.arrow(), String::from_utf8_lossy(&frame.bytes)));
+        return output.report(&visible(&lines.collect::<String>()));
     }
-    let lines = frames
-        .iter()
-        .map(|(direction, frame)| format!("{} {}\n", direction.arrow(), String::from_utf8_lossy(&frame.bytes)));
-    tell(output, "last", lines.collect())
+    let mut entries = Vec::new();
+    for (direction, frame) in &frames {
+        for message in &frame.messages {
+            entries
+                .push(Object::new().value("from", direction.sender()).json("message", message.json.view()).to_text());
+        }
+    }
+    output.json_report(&Object::new().text("last", array(entries)))
 }

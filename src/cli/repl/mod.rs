@@ -1,16 +1,26 @@
 //! The REPL: the command line's actions on one connection, from a keyboard or a script.
+//!
+//! Lines run one at a time. Beside them a subscription keeps the notifications coming. Both borrow the session, so
+//! both end for a `reconnect`, and start again on the new one.
 
+mod catalogue;
 mod complete;
 mod editor;
 mod history;
 mod line;
+mod printer;
 mod script;
 mod state;
+mod subscription;
 
-use std::{io::IsTerminal, sync::Arc, time::Duration};
+use std::{
+    io::IsTerminal,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use clap::Args;
-use editor::{Keyboard, Typed};
+use editor::{Keyboard, KeyboardEvent};
 use line::Step;
 use script::Script;
 use state::State;
@@ -20,16 +30,18 @@ use crate::{
         output::Output,
         render::{Style, inline, problem},
         session::{Server, Session},
-        signals::{interrupted, until_stopped},
+        signals::{interrupted, interruptible, until_stopped},
     },
+    client::{daemon, transport::Target},
     support::{
         os::Stop,
-        problem::{Problem, Result},
-        text::duration,
+        problem::{Code, Problem, Result, Status},
+        shutdown,
+        text::{count, duration},
     },
 };
 
-const RESUBSCRIBE_AFTER: Duration = Duration::from_secs(2);
+const RECONNECT_HINT: &str = "`reconnect` starts it again";
 
 #[derive(Args)]
 pub struct Repl {
@@ -40,12 +52,43 @@ pub struct Repl {
     keep_going: bool,
 }
 
+impl Repl {
+    pub async fn run(self, output: &Output) -> Result<()> {
+        let mut plan = self.server.prepare(output)?;
+        let state = Arc::new(State::new(output.clone(), std::io::stdin().is_terminal()));
+        plan.trace = plan.trace.with(state.clone());
+        let mut session = Session::open(plan, true).await?;
+        let outcome = self.run_on(&mut session, state).await;
+        session.close().await;
+        outcome
+    }
+
+    async fn run_on(&self, session: &mut Session, state: Arc<State>) -> Result<()> {
+        let input = if state.is_interactive {
+            Input::Keyboard(Keyboard::start(session, state.clone())?)
+        } else {
+            Input::Script(Script::start()?)
+        };
+        let runner = Runner {
+            output: state.output.clone(),
+            input,
+            keeps_going: self.keep_going,
+            is_json: state.output.is_json(),
+            state,
+            first_failure: None,
+            failed_reconnect: None,
+            has_reported_end: false,
+        };
+        runner.run(session).await
+    }
+}
+
 enum Input {
     Keyboard(Keyboard),
     Script(Script),
 }
 
-struct Loop {
+struct Runner {
     output: Output,
     input: Input,
     state: Arc<State>,
@@ -55,222 +98,220 @@ struct Loop {
     first_failure: Option<Problem>,
     /// Why the last `reconnect` left no connection.
     failed_reconnect: Option<Problem>,
+    /// The user knows that the connection has ended.
+    has_reported_end: bool,
 }
 
-impl Repl {
-    pub async fn run(self, output: &Output) -> Result<()> {
-        let mut plan = self.server.prepare(output)?;
-        let state = Arc::new(State::new(output.clone()));
-        plan.trace = plan.trace.with(state.clone());
-        let mut session = Session::open(plan, true).await?;
-        let input = match std::io::stdin().is_terminal() {
-            true => Keyboard::start(&session, state.clone()).map(Input::Keyboard),
-            false => Script::start().map(Input::Script),
-        };
-        let outcome = match input {
-            Ok(input) => {
-                let (keeps_going, is_json) = (self.keep_going, output.is_json());
-                Loop {
-                    output: output.clone(),
-                    input,
-                    state,
-                    keeps_going,
-                    is_json,
-                    first_failure: None,
-                    failed_reconnect: None,
-                }
-                .run(&mut session)
-                .await
-            }
-            Err(problem) => Err(problem),
-        };
-        session.close().await;
-        outcome
-    }
-}
-
-impl Loop {
-    fn is_interactive(&self) -> bool {
-        matches!(self.input, Input::Keyboard(_))
-    }
-
+impl Runner {
     async fn run(mut self, session: &mut Session) -> Result<()> {
-        if self.is_interactive() {
-            self.refresh(session).await;
-            let paint = self.output.stderr_paint();
-            let client = &session.client;
-            let about = format!("({}, {}): {}", client.revision(), client.transport, self.state.catalogue().summary());
-            self.output.say(&format!("{} {}", paint.styled(Style::Name, &client.identity.name()), inline(&about)));
-            self.output.say(&paint.dim("Type a tool's name, or help. Tab completes, Ctrl-D quits."));
+        if self.state.is_interactive {
+            if self.cancellable(self.refresh(session)).await?.is_none() {
+                self.output.problem(&interrupted());
+            }
+            self.print_banner(session);
         }
         loop {
-            let (state, follows_lists) = (self.state.clone(), self.is_interactive());
+            let state = self.state.clone();
             let step = tokio::select! {
-                step = self.serve(session) => step?,
-                never = stay_subscribed(session, &state, follows_lists) => never,
+                step = self.run_lines(session) => step?,
+                never = subscription::maintain(&session.client, &state) => match never {},
             };
             if step == Step::Quit {
                 return self.first_failure.map_or(Ok(()), |problem| Err(problem.reported()));
             }
-            let printed = self.output.results_printed();
-            let outcome = self.reconnect(session).await;
+            let printed_before = self.output.results_printed();
+            let outcome = self.cancellable(self.reconnect(session)).await?.unwrap_or_else(|| Err(interrupted()));
             self.failed_reconnect = outcome.clone().err();
-            self.conclude(outcome, printed)?;
+            self.conclude(outcome, printed_before)?;
+        }
+    }
+
+    fn print_banner(&self, session: &Session) {
+        let paint = self.output.stderr_paint();
+        let client = &session.client;
+        let about = format!("({}, {}): {}", client.revision(), client.transport, self.state.catalogue().summary());
+        self.output.say(&format!("{} {}", paint.styled(Style::Name, &client.identity.name()), inline(&about)));
+        self.output.say(&paint.dim("Type a tool's name, or help. Tab completes, Ctrl-D quits."));
+    }
+
+    /// `None` if Ctrl-C at the keyboard cancels the work. Any other signal, and any in a script, ends the REPL.
+    async fn cancellable<T>(&self, work: impl Future<Output = T>) -> Result<Option<T>> {
+        match until_stopped(work).await {
+            Ok(outcome) => Ok(Some(outcome)),
+            Err(Stop::Interrupt) if self.state.is_interactive => {
+                shutdown::resume();
+                self.output.clear_status();
+                Ok(None)
+            }
+            Err(_) => Err(interrupted()),
         }
     }
 
     /// Runs lines until one needs a new connection, or there are no more.
-    async fn serve(&mut self, session: &Session) -> Result<Step> {
-        let mut knows_of_end = session.client.connection.ended().is_some();
+    async fn run_lines(&mut self, session: &Session) -> Result<Step> {
         loop {
             self.output.set_json(self.is_json);
-            let Some(line) =
-                until_stopped(self.next_line(session, &mut knows_of_end)).await.map_err(|_| interrupted())??
-            else {
-                return Ok(Step::Quit);
-            };
-            let printed = self.output.results_printed();
-            self.state.start_line();
-            let started = session.client.connection.clock().now();
-            let outcome = match until_stopped(line::run(&line, session, &self.state)).await {
-                Ok(outcome) => outcome,
-                Err(Stop::Interrupt) if self.is_interactive() => {
-                    self.output.clear_status();
-                    self.output.note(if self.state.has_called() {
-                        "cancelled; the tool may have run"
-                    } else {
-                        "cancelled"
-                    });
-                    Ok(Step::Done)
-                }
-                Err(_) => return Err(interrupted()),
-            };
-            self.output.clear_status();
-            self.state.stop_noting();
-            session.plan.terminal.wait_for_keyboard().await;
-            match outcome {
+            self.has_reported_end = session.client.connection.ended().is_some();
+            let Some(line) = interruptible(self.next_line(session)).await? else { return Ok(Step::Quit) };
+            self.require_reader(&line)?;
+
+            let printed_before = self.output.results_printed();
+            let outcome = match self.run_line(&line, session).await? {
                 Ok(step @ (Step::Quit | Step::Reconnect)) => return Ok(step),
                 Ok(Step::Blank) => continue,
-                Ok(Step::Timed) if self.is_interactive() => {
-                    let taken = session.client.connection.clock().now() - started;
-                    self.output.say(&self.output.stderr_paint().dim(&format!("({})", duration(taken))));
-                }
-                _ => {}
-            }
-            knows_of_end = session.client.connection.ended().is_some();
-            self.conclude(outcome.map(drop).map_err(|problem| self.explain(session, problem)), printed)?;
+                Ok(Step::Done | Step::Timed) => Ok(()),
+                Err(problem) => Err(self.explain(session, problem)),
+            };
+            self.conclude(outcome, printed_before)?;
         }
     }
 
+    /// The inner result is the line's own. The outer one fails if a signal ends the REPL.
+    async fn run_line(&self, line: &str, session: &Session) -> Result<Result<Step>> {
+        let clock = session.client.connection.clock();
+        let started = clock.now();
+        self.state.start_line();
+        let outcome = self.cancellable(line::run(line, session, &self.state)).await?;
+        self.output.clear_status();
+        if outcome.is_none() {
+            let has_called = self.state.has_line_called();
+            self.output.note(if has_called { "cancelled; the tool may have run" } else { "cancelled" });
+        }
+        self.state.stop_capturing();
+        session.plan.terminal.wait_for_keyboard().await;
+        if self.state.is_interactive && matches!(outcome, Some(Ok(Step::Timed))) {
+            self.print_time(clock.now() - started);
+        }
+        Ok(outcome.unwrap_or(Ok(Step::Done)))
+    }
+
+    fn print_time(&self, taken: Duration) {
+        self.output.say(&self.output.stderr_paint().dim(&format!("({})", duration(taken))));
+    }
+
+    /// A script stops when nobody reads its results. If it has commands left, it has not done its job.
+    fn require_reader(&self, next_line: &str) -> Result<()> {
+        let Input::Script(script) = &self.input else { return Ok(()) };
+        if !self.output.has_reader_left() || line::is_blank_or_quit(next_line) {
+            return Ok(());
+        }
+        let message = format!("stdout was closed, so the script was stopped before line {}", script.line);
+        Err(Problem::new(Code::Unwritten, message).hint("read all of its output, or send that to /dev/null"))
+    }
+
+    /// Once the connection has ended, a line's problem says how to get it back.
     fn explain(&self, session: &Session, problem: Problem) -> Problem {
-        let Some(ended) = session.client.connection.ended() else { return session.locate_stderr(problem) };
+        let Some(ended) = session.client.connection.ended() else { return problem };
         match &self.failed_reconnect {
             // That end is the old server's, which we closed ourselves.
             Some(why) if problem.code == ended.code => {
                 Problem::new(why.code, format!("nothing was sent, since the last reconnect failed: {}", why.message))
                     .with_all_evidence(why.evidence.clone())
+                    .hint(RECONNECT_HINT)
             }
-            _ => problem,
+            _ => problem.hint(RECONNECT_HINT),
         }
-        .hint("`reconnect` starts it again")
     }
 
     /// Waits for a line, and meanwhile keeps the catalogue fresh and answers Tab.
-    async fn next_line(&mut self, session: &Session, knows_of_end: &mut bool) -> Result<Option<String>> {
+    async fn next_line(&mut self, session: &Session) -> Result<Option<String>> {
         let keyboard = match &mut self.input {
             Input::Script(script) => return script.next().await,
             Input::Keyboard(keyboard) => keyboard,
         };
-        let _prompt = keyboard.prompt(session);
+        let _prompt = keyboard.show_prompt(session);
         loop {
             tokio::select! {
-                typed = keyboard.next() => match typed {
-                    Typed::Line(line) => return Ok(line),
-                    Typed::Tab(request, answer) => _ = answer.send(complete::ask_server(&session.client, request).await),
+                event = keyboard.next() => match event {
+                    KeyboardEvent::Line(line) => return Ok(Some(line)),
+                    KeyboardEvent::EndOfInput => return Ok(None),
+                    KeyboardEvent::Tab { request, suggestions } => {
+                        let _ = suggestions.send(complete::ask_server(&session.client, request).await);
+                    }
                 },
-                () = self.state.list_changed.notified() => {
-                    let changes = self.state.refresh(&session.client).await.unwrap_or_else(|problem| problem.message.clone());
-                    (!changes.is_empty()).then(|| self.output.note(&changes));
-                }
-                ended = session.client.connection.transport.ended(), if !*knows_of_end => {
-                    *knows_of_end = true;
-                    self.output.problem(&ended.clone().hint("`reconnect` starts it again"));
+                () = self.state.list_changed.notified() => self.state.report_list_changes(&session.client).await,
+                ended = session.client.connection.transport.ended(), if !self.has_reported_end => {
+                    self.has_reported_end = true;
+                    self.output.problem(&ended.clone().hint(RECONNECT_HINT));
                 }
             }
         }
     }
 
-    /// Reports how a line went. In a JSON script, each line gives exactly one line of stdout.
+    /// Reports how a line went, and fails if that ends the script. Under `--json` each line prints exactly one line.
     fn conclude(&mut self, outcome: Result<()>, printed_before: usize) -> Result<()> {
         let Input::Script(script) = &self.input else {
-            outcome.err().iter().for_each(|problem| self.output.problem(problem));
+            if let Err(problem) = &outcome {
+                self.output.problem(problem);
+            }
             return Ok(());
         };
-        let outcome = outcome.map_err(|problem| problem.with_evidence("line", script.line.to_string()));
+        let outcome = outcome.map_err(|problem| self.place_in_script(problem, script.line));
         if self.output.is_json() && self.output.results_printed() == printed_before {
-            self.output.report(&outcome.as_ref().map_or_else(problem::json, |()| "{}".to_owned()))?;
-        }
-        match outcome {
-            Err(problem) if self.keeps_going && !self.output.has_reader_left() => {
-                self.output.problem(&problem);
-                self.first_failure.get_or_insert(problem);
-                Ok(())
+            match &outcome {
+                Ok(()) => self.output.report("{}")?,
+                Err(problem) => self.output.report(&problem::json(problem))?,
             }
-            outcome => outcome,
+        }
+        let Err(problem) = outcome else { return Ok(()) };
+        if !self.keeps_going {
+            return Err(problem);
+        }
+        self.output.problem(&problem);
+        self.first_failure.get_or_insert(problem);
+        Ok(())
+    }
+
+    /// Exit code 2 says that nothing was sent, and in a script that is true only of the line.
+    fn place_in_script(&self, problem: Problem, line: usize) -> Problem {
+        let problem = problem.with_evidence("line", line.to_string());
+        let earlier_calls = self.state.calls_before_line();
+        if problem.status() != Status::Usage || earlier_calls == 0 {
+            return problem;
+        }
+        problem.with_evidence("sent", format!("{} by earlier lines", count(earlier_calls, "tool call")))
+    }
+
+    /// Lists everything again, and says what changed. A failure is reported, and is not the line's.
+    async fn refresh(&self, session: &Session) -> String {
+        match self.state.refresh(&session.client).await {
+            Ok(changes) => changes,
+            Err(problem) => {
+                self.output.problem(&problem);
+                String::new()
+            }
         }
     }
 
-    async fn refresh(&self, session: &Session) -> String {
-        let refreshed = crate::cli::signals::interruptible(self.state.refresh(&session.client)).await;
-        refreshed.inspect_err(|problem| self.output.problem(problem)).unwrap_or_default()
-    }
-
-    async fn reconnect(&mut self, session: &mut Session) -> Result<()> {
-        if !self.is_interactive() && session.client.connection.ended().is_none() {
+    async fn reconnect(&self, session: &mut Session) -> Result<()> {
+        // A script has listed nothing so far, and the changes need something to be compared with.
+        if !self.state.is_interactive && session.client.connection.ended().is_none() {
             self.refresh(session).await;
         }
-        session.close().await;
+        session.client.close().await;
         session.plan.live.forget_warnings();
+
+        let started = Instant::now();
+        if let Target::Kept(name) = &session.plan.target {
+            daemon::restart(name).await?;
+        }
         let mut plan = session.plan.clone();
-        plan.options.log_level = self.state.log_level.lock().clone().or(plan.options.log_level);
-        let reopened = Session::open(plan, true).await?;
-        *session = Session { last_result: session.last_result.clone(), ..reopened };
+        if let Some(level) = self.state.log_level.lock().clone() {
+            plan.options.log_level = Some(level);
+        }
+        session.client = plan.connect().await?;
+        let taken = duration(started.elapsed());
+
         let knew_tools = self.state.catalogue().is_loaded();
         let changes = self.refresh(session).await;
-        let news = if !knew_tools {
+        let summary = if !knew_tools {
             self.state.catalogue().summary()
         } else if changes.is_empty() {
             "no tool changed".to_owned()
         } else {
             changes
         };
-        self.output.note(&format!("reconnected in {}; {news}", duration(session.client.connect_time)));
+        self.output.note(&format!("reconnected in {taken}; {summary}"));
         Ok(())
-    }
-}
-
-/// Keeps the subscription to list changes, and to what `watch` has named, for as long as the connection lasts.
-async fn stay_subscribed(session: &Session, state: &State, follows_lists: bool) -> Step {
-    let mut interests = state.interest.subscribe();
-    loop {
-        let interest = interests.borrow_and_update().clone();
-        let watch = async {
-            if follows_lists || interest.is_some() {
-                let outcome = session
-                    .client
-                    .watch(&interest.unwrap_or_default(), || _ = state.subscribed.send_replace(Ok(())))
-                    .await;
-                let may_pass = outcome
-                    .as_ref()
-                    .err()
-                    .is_none_or(|problem| problem.code == crate::support::problem::Code::ConnectionLost);
-                let _ = state.subscribed.send_replace(outcome);
-                if may_pass && session.client.connection.ended().is_none() {
-                    return tokio::time::sleep(RESUBSCRIBE_AFTER).await;
-                }
-            }
-            std::future::pending().await
-        };
-        tokio::select! { () = watch => {}, _ = interests.changed() => {} }
     }
 }

@@ -1,116 +1,59 @@
 //! What the REPL remembers between lines.
 
-use std::{
-    collections::HashMap,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-};
-
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 
+use super::catalogue::Catalogue;
 use crate::{
     cli::{
         output::Output,
         render::live::{is_announcement, notification},
     },
-    client::{Client, Interest, trace::Sink},
+    client::{Client, Interest, trace::Sink, transport::daemon},
     protocol::{
-        catalogue::{ListKind, Listing},
         event::{Direction, Event, EventKind},
-        wire::{Frame, Role},
+        wire::{Frame, Message, Role},
     },
-    support::{
-        json::Json,
-        problem::Result,
-        text::{count, some_of},
-    },
+    support::problem::Result,
 };
 
-const MAX_FRAMES_NOTED: usize = 200;
-
-#[derive(Clone, Default)]
-pub struct Catalogue(pub Vec<Arc<Listing>>);
-
-impl Catalogue {
-    pub fn is_loaded(&self) -> bool {
-        !self.0.is_empty()
-    }
-
-    pub fn named(&self, kind: ListKind) -> impl Iterator<Item = (std::borrow::Cow<'_, str>, Json<'_>)> {
-        self.0.iter().filter(move |listing| listing.kind == kind).flat_map(|listing| listing.named())
-    }
-
-    pub fn find(&self, kind: ListKind, name: &str) -> Option<Json<'_>> {
-        self.named(kind).find(|(known, _)| known == name).map(|(_, item)| item)
-    }
-
-    pub fn summary(&self) -> String {
-        let shown = self.0.iter().filter(|listing| listing.kind == ListKind::Tools || !listing.items.is_empty());
-        shown.map(|listing| count(listing.items.len(), listing.kind.words().noun)).collect::<Vec<_>>().join(", ")
-    }
-
-    /// What was added, removed and changed since an earlier catalogue.
-    fn changes_since(&self, old: &Self) -> String {
-        let mut changes = Vec::new();
-        for kind in ListKind::ALL {
-            let (before, now): (HashMap<_, _>, HashMap<_, _>) = (old.named(kind).collect(), self.named(kind).collect());
-            let differs = |name: &str, item: Json| {
-                before.get(name).is_some_and(|was| was.text() != item.text() && was.canonical() != item.canonical())
-            };
-            let groups = [
-                (
-                    "added",
-                    some_of(self.named(kind).filter(|(name, _)| !before.contains_key(name)).map(|(name, _)| name), 10),
-                ),
-                (
-                    "removed",
-                    some_of(old.named(kind).filter(|(name, _)| !now.contains_key(name)).map(|(name, _)| name), 10),
-                ),
-                (
-                    "changed",
-                    some_of(self.named(kind).filter(|(name, item)| differs(name, *item)).map(|(name, _)| name), 10),
-                ),
-            ];
-            changes.extend(
-                groups
-                    .iter()
-                    .filter(|(_, names)| !names.is_empty())
-                    .map(|(verb, names)| format!("{}s {verb}: {names}", kind.words().noun)),
-            );
-        }
-        changes.join("; ")
-    }
-}
+const MAX_CAPTURED_FRAMES: usize = 200;
 
 pub struct State {
     pub output: Output,
+    /// The lines come from a keyboard, and not from a script.
+    pub is_interactive: bool,
     catalogue: Mutex<Catalogue>,
     pub list_changed: Notify,
-    /// What `watch` has asked for, and how the last attempt to subscribe went.
+    /// What `watch` has asked for.
     pub interest: watch::Sender<Option<Interest>>,
+    /// How the last attempt to subscribe went.
     pub subscribed: watch::Sender<Result<()>>,
     /// What `log` has set, for a new connection to ask for too.
     pub log_level: Mutex<Option<String>>,
-    /// The frames of the user's last request, and whether more of them may come.
-    last: Mutex<(Vec<(Direction, Frame)>, bool)>,
-    /// Whether the present line has sent a call.
-    has_called: AtomicBool,
+    traffic: Mutex<Traffic>,
+}
+
+#[derive(Default)]
+struct Traffic {
+    /// The user's last request and what followed it, for `last`.
+    frames: Vec<(Direction, Frame)>,
+    is_capturing: bool,
+    calls_sent: usize,
+    calls_before_line: usize,
 }
 
 impl State {
-    pub fn new(output: Output) -> Self {
+    pub fn new(output: Output, is_interactive: bool) -> Self {
         Self {
             output,
+            is_interactive,
             catalogue: Mutex::default(),
             list_changed: Notify::new(),
             interest: watch::Sender::new(None),
             subscribed: watch::Sender::new(Ok(())),
             log_level: Mutex::default(),
-            last: Mutex::default(),
-            has_called: AtomicBool::new(false),
+            traffic: Mutex::default(),
         }
     }
 
@@ -120,53 +63,88 @@ impl State {
 
     /// Lists everything again, and says what changed.
     pub async fn refresh(&self, client: &Client) -> Result<String> {
-        let new = Catalogue(client.list_all().await?);
+        let new = Catalogue { listings: client.list_all().await? };
         let old = std::mem::replace(&mut *self.catalogue.lock(), new.clone());
         Ok(if old.is_loaded() { new.changes_since(&old) } else { String::new() })
     }
 
+    /// Acts on a `list_changed` notification.
+    pub async fn report_list_changes(&self, client: &Client) {
+        match self.refresh(client).await {
+            Ok(changes) if changes.is_empty() => {}
+            Ok(changes) => self.output.note(&changes),
+            Err(problem) => self.output.note(&problem.message),
+        }
+    }
+
     pub fn start_line(&self) {
-        self.has_called.store(false, Ordering::Relaxed);
+        let mut traffic = self.traffic.lock();
+        traffic.calls_before_line = traffic.calls_sent;
     }
 
-    pub fn has_called(&self) -> bool {
-        self.has_called.load(Ordering::Relaxed)
+    /// How many tool calls the lines before the present one have sent.
+    pub fn calls_before_line(&self) -> usize {
+        self.traffic.lock().calls_before_line
     }
 
-    pub fn start_noting(&self) {
-        self.last.lock().1 = true;
+    pub fn has_line_called(&self) -> bool {
+        let traffic = self.traffic.lock();
+        traffic.calls_sent > traffic.calls_before_line
     }
 
-    pub fn stop_noting(&self) {
-        self.last.lock().1 = false;
+    /// Keeps the frames from now on, for `last`. The REPL's own requests, such as Tab's, are left out this way.
+    pub fn start_capturing(&self) {
+        self.traffic.lock().is_capturing = true;
     }
 
-    pub fn last_exchange(&self) -> Vec<(Direction, Frame)> {
-        self.last.lock().0.clone()
+    pub fn stop_capturing(&self) {
+        self.traffic.lock().is_capturing = false;
+    }
+
+    pub fn captured_frames(&self) -> Vec<(Direction, Frame)> {
+        self.traffic.lock().frames.clone()
+    }
+
+    fn show_notification(&self, message: &Message) {
+        let method = message.method();
+        // These two are shown in every command, and so not by the REPL.
+        if method == "notifications/message" || daemon::warning_text(message).is_some() {
+            return;
+        }
+        if method.ends_with("/list_changed") && self.is_interactive && self.catalogue.lock().is_loaded() {
+            self.list_changed.notify_one();
+        } else if !self.output.is_quiet() {
+            self.output.say(&notification(self.output.stderr_paint(), message));
+        }
+    }
+}
+
+impl Traffic {
+    fn add(&mut self, direction: Direction, frame: &Frame) {
+        let is_sent = direction == Direction::ToServer;
+        if is_sent {
+            self.calls_sent += frame.messages.iter().filter(|message| message.method() == "tools/call").count();
+        }
+        if !self.is_capturing {
+            return;
+        }
+        if is_sent && frame.messages.iter().any(|message| message.role == Role::Request) {
+            self.frames.clear();
+        }
+        // The response comes last, and matters more than a flood before it.
+        self.frames.truncate(MAX_CAPTURED_FRAMES - 1);
+        self.frames.push((direction, frame.clone()));
     }
 }
 
 impl Sink for State {
     fn event(&self, event: &Event) {
-        if let (EventKind::Frame(direction, frame), (frames, true)) = (&event.kind, &mut *self.last.lock()) {
-            if event.messages(Direction::ToServer).iter().any(|message| message.role == Role::Request) {
-                frames.clear();
-            }
-            // The reply comes last, and matters more than a flood before it.
-            frames.truncate(MAX_FRAMES_NOTED - 1);
-            frames.push((*direction, frame.clone()));
+        if let EventKind::Frame(direction, frame) = &event.kind {
+            self.traffic.lock().add(*direction, frame);
         }
-        if event.messages(Direction::ToServer).iter().any(|message| message.method() == "tools/call") {
-            self.has_called.store(true, Ordering::Relaxed);
-        }
-        for message in event.messages(Direction::ToClient).iter().filter(|message| is_announcement(message)) {
-            match &*message.method() {
-                "notifications/message" => {}
-                method if method.ends_with("/list_changed") && self.catalogue.lock().is_loaded() => {
-                    self.list_changed.notify_one()
-                }
-                _ if self.output.is_quiet() => {}
-                _ => self.output.say(&notification(self.output.stderr_paint(), message)),
+        for message in event.messages(Direction::ToClient) {
+            if is_announcement(message) {
+                self.show_notification(message);
             }
         }
     }

@@ -130,7 +130,9 @@ impl Daemon {
 
     /// Commands that arrive meanwhile wait to be accepted, and get the new server.
     async fn restart(&mut self, requester: &Outbox, connect: &impl AsyncFn() -> Result<Upstream>) -> Result<()> {
-        self.upstream.router.disconnect_others(requester, "another command is restarting the server; its state is lost");
+        self.upstream
+            .router
+            .disconnect_others(requester, "another command is restarting the server; its state is lost");
         self.upstream.client.close().await;
         match connect().await {
             Ok(upstream) => {

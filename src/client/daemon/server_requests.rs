@@ -38,7 +38,10 @@ enum Responder {
     Command(Outbox),
     Fallback,
     /// The fallback, with a warning to the commands that might have expected to answer.
-    InDoubt { commands: Vec<Outbox>, warning: &'static str },
+    InDoubt {
+        commands: Vec<Outbox>,
+        warning: &'static str,
+    },
 }
 
 /// Whether the server runs a handler for this request that may ask the client something.
@@ -48,13 +51,15 @@ pub(super) fn may_cause_server_requests(request: &Message) -> bool {
 
 impl Relayed {
     fn follows_task(&self, task_id: &str) -> bool {
-        self.task_id.as_deref() == Some(task_id) || self.original.param("taskId").is_some_and(|id| id.plain() == task_id)
+        self.task_id.as_deref() == Some(task_id)
+            || self.original.param("taskId").is_some_and(|id| id.plain() == task_id)
     }
 }
 
 impl Routes {
     fn responder(&self, request: &ServerRequest) -> Responder {
-        let task_id = request.params.as_ref().and_then(|params| params.view().at(&["_meta", meta::RELATED_TASK, "taskId"]));
+        let task_id =
+            request.params.as_ref().and_then(|params| params.view().at(&["_meta", meta::RELATED_TASK, "taskId"]));
         if let Some(task_id) = task_id {
             let owner = self.requests.values().find(|relayed| relayed.follows_task(&task_id.plain()));
             return owner.map_or(Responder::Fallback, |relayed| Responder::Command(relayed.command.clone()));
@@ -97,8 +102,10 @@ impl Router {
         let mut routes = self.routes.lock();
         routes.forwarded_count += 1;
         let id = format!("q{}", routes.forwarded_count);
-        let message =
-            Message::envelope().value("id", &id).value("method", &request.method).maybe("params", request.params.as_ref());
+        let message = Message::envelope()
+            .value("id", &id)
+            .value("method", &request.method)
+            .maybe("params", request.params.as_ref());
         command.send(message.to_text());
 
         let (answer, answered) = oneshot::channel();

@@ -112,7 +112,8 @@ impl Authorizer {
             let hint = problem.hint.clone();
             problem.with_code(Code::OauthToken).with_hint(hint)
         })?;
-        let Some(stored) = store.for_server(&self.web.server).filter(|login| self.options.accepts(login)).cloned() else {
+        let Some(stored) = store.for_server(&self.web.server).filter(|login| self.options.accepts(login)).cloned()
+        else {
             return Ok(None);
         };
         if stored.access_token != old.access_token && !stored.is_due() {
@@ -139,7 +140,8 @@ impl Authorizer {
         if is_replaced_already {
             return Ok(());
         }
-        let asks_for_other_scheme = error.status() == 401 && error.challenge().is_some() && !error.has_bearer_challenge();
+        let asks_for_other_scheme =
+            error.status() == 401 && error.challenge().is_some() && !error.has_bearer_challenge();
         if asks_for_other_scheme && !self.options.logs_in_unasked() {
             return Err(error.explain());
         }
@@ -261,7 +263,8 @@ impl Authorizer {
         if !error.has_bearer_challenge() {
             return problem;
         }
-        let hint = format!("{}; if it uses the OAuth of 2025-03-26, run `{}`", problem.hint, self.options.login_command);
+        let hint =
+            format!("{}; if it uses the OAuth of 2025-03-26, run `{}`", problem.hint, self.options.login_command);
         problem.hint(hint)
     }
 }

@@ -4,7 +4,11 @@ use http::{HeaderMap, HeaderValue, Method};
 use indexmap::IndexSet;
 use url::Url;
 
-use super::{AuthOptions, Challenge, Discovery, Web, metadata::{Basis, defect_about}, web::Page};
+use super::{
+    AuthOptions, Challenge, Discovery, Web,
+    metadata::{Basis, defect_about},
+    web::Page,
+};
 use crate::{
     protocol::{Revision, headers, wire::DefectKind},
     support::{
@@ -229,7 +233,8 @@ fn check_resource(web: &Web, resource_metadata: Json<'_>, guessed_url: Option<&U
 fn covers(resource: &Url, server: &Url) -> bool {
     let as_folder = |url: &Url| format!("{}/", url.path().trim_end_matches('/'));
     // A query may be all that tells two tenants apart.
-    let shares_query = without_secrets(resource).query_pairs().all(|pair| server.query_pairs().any(|ours| ours == pair));
+    let shares_query =
+        without_secrets(resource).query_pairs().all(|pair| server.query_pairs().any(|ours| ours == pair));
     resource.origin() == server.origin()
         && as_folder(server).starts_with(&as_folder(resource))
         && shares_query
@@ -237,7 +242,11 @@ fn covers(resource: &Url, server: &Url) -> bool {
 }
 
 /// Before protected resource metadata, the MCP server's origin was its own authorization server.
-async fn discover_as_in_2025_03_26(mut search: Search<'_>, challenge: &Challenge, options: &AuthOptions) -> Result<Discovery> {
+async fn discover_as_in_2025_03_26(
+    mut search: Search<'_>,
+    challenge: &Challenge,
+    options: &AuthOptions,
+) -> Result<Discovery> {
     let server = &search.web.server;
     let origin = server.origin().ascii_serialization();
     let resource = format!("{origin}{}", own_path(server));

@@ -82,7 +82,11 @@ fn normalize_response(login: &Login, page: Page) -> Result<HttpResponse> {
 }
 
 /// The HTTP client that the oauth2 crate calls. It owns all that it uses, or rustc could not prove a refresh `Send`.
-fn token_client(web: Web, login: Login, endpoint: Url) -> impl Fn(HttpRequest) -> BoxFuture<'static, Result<HttpResponse>> {
+fn token_client(
+    web: Web,
+    login: Login,
+    endpoint: Url,
+) -> impl Fn(HttpRequest) -> BoxFuture<'static, Result<HttpResponse>> {
     move |request| {
         let web = web.clone();
         let login = login.clone();

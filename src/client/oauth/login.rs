@@ -30,7 +30,10 @@ pub(super) struct PreparedLogin<'a> {
 enum Flow {
     ClientCredentials(OauthClient),
     /// The authorization code flow, which starts at this page.
-    Browser { page: Url, client: ClientSource },
+    Browser {
+        page: Url,
+        client: ClientSource,
+    },
 }
 
 enum ClientSource {
@@ -157,7 +160,9 @@ async fn authorize(
     let callback = Callback::listen(options.redirect(registered_port)).await?;
     let client = match source {
         ClientSource::Known(client) => client,
-        ClientSource::RegisterAt(registry) => register::register(web, discovery, &registry, &callback.uri, scopes).await?,
+        ClientSource::RegisterAt(registry) => {
+            register::register(web, discovery, &registry, &callback.uri, scopes).await?
+        }
     };
     let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
     secret::learn(verifier.secret());
@@ -187,6 +192,8 @@ pub async fn logout(web: &Web) -> Result<LogoutOutcome> {
     let Some(login) = Store::lock().await?.take(&web.server)? else { return Ok(LogoutOutcome::NoLogin) };
     match grant::revoke(web, &login).await {
         Ok(()) => Ok(LogoutOutcome::Revoked),
-        Err(what_and_why) => Ok(LogoutOutcome::OnlyForgotten(format!("{} did not revoke {what_and_why}", login.issuer))),
+        Err(what_and_why) => {
+            Ok(LogoutOutcome::OnlyForgotten(format!("{} did not revoke {what_and_why}", login.issuer)))
+        }
     }
 }

@@ -4,7 +4,10 @@ use url::Url;
 
 use super::{Web, store::Login};
 use crate::{
-    protocol::{Revision, wire::{Defect, DefectKind, DefectSubject}},
+    protocol::{
+        Revision,
+        wire::{Defect, DefectKind, DefectSubject},
+    },
     support::{
         json::JsonBuf,
         problem::{Code, Problem, Result},
@@ -78,7 +81,8 @@ impl Discovery {
         if self.lists("code_challenge_methods_supported", "S256") {
             return Ok(());
         }
-        let message = format!("{} does not declare PKCE with S256, without which a client must not log in", self.issuer);
+        let message =
+            format!("{} does not declare PKCE with S256, without which a client must not log in", self.issuer);
         Err(Problem::new(Code::OauthMetadata, message)
             .hint("add S256 to code_challenge_methods_supported in its metadata, or use --token"))
     }

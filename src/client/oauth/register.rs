@@ -114,7 +114,8 @@ fn registered_client(response: Json<'_>, discovery: &Discovery) -> Option<OauthC
     let id = response.get_str("client_id")?.into_owned();
     let secret = response.get_str("client_secret").filter(|secret| !secret.is_empty());
     let secret = secret.map(|secret| Secret::from(secret.into_owned()));
-    let assigned = response.get("token_endpoint_auth_method").and_then(|method| serde_json::from_str(method.text()).ok());
+    let assigned =
+        response.get("token_endpoint_auth_method").and_then(|method| serde_json::from_str(method.text()).ok());
     let auth_method = match (assigned, method_to_register(discovery)) {
         _ if secret.is_none() => AuthMethod::None,
         (Some(assigned), _) => assigned,

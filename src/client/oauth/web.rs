@@ -61,7 +61,13 @@ impl Web {
         options
             .headers
             .retain(|(name, _)| ![header::AUTHORIZATION, header::ACCEPT, header::CONTENT_TYPE].contains(name));
-        Self { server: secret::without_secrets(server), options, trace: trace.new_connection(), timeout: REQUEST_TIMEOUT, user: None }
+        Self {
+            server: secret::without_secrets(server),
+            options,
+            trace: trace.new_connection(),
+            timeout: REQUEST_TIMEOUT,
+            user: None,
+        }
     }
 
     pub(super) fn reporting_to(self, user: Arc<dyn User>) -> Self {
@@ -85,7 +91,8 @@ impl Web {
         if self.server.scheme() == "https" || is_loopback(&self.server) || self.options.insecure {
             return Ok(());
         }
-        Err(Problem::new(Code::OauthLogin, "a token would go to the server without TLS").so("none was requested")
+        Err(Problem::new(Code::OauthLogin, "a token would go to the server without TLS")
+            .so("none was requested")
             .with_evidence("server", self.server.as_str())
             .hint("connect by https; on a network that you trust, add --insecure"))
     }
@@ -101,7 +108,9 @@ impl Web {
             return Err(invalid("is not an http(s) URL"));
         };
         if !self.may_reach(&url) {
-            return Err(invalid("is an internal or plain-http URL, probably because the server ignores its proxy's forwarded headers"));
+            return Err(invalid(
+                "is an internal or plain-http URL, probably because the server ignores its proxy's forwarded headers",
+            ));
         }
         Ok(url)
     }

@@ -21,7 +21,12 @@ fn finish_refreshing(site: &Site) {
 
 #[test]
 fn a_refresh_outlasts_any_signal() {
-    let cases = [(ECHO, Signal::SIGINT), (ECHO, Signal::SIGHUP), ("repl SERVER", Signal::SIGTERM), ("check SERVER", Signal::SIGINT)];
+    let cases = [
+        (ECHO, Signal::SIGINT),
+        (ECHO, Signal::SIGHUP),
+        ("repl SERVER", Signal::SIGTERM),
+        ("check SERVER", Signal::SIGINT),
+    ];
     each(cases, |(line, signal)| {
         let site = Site::new().logged_in();
         let running = start_refreshing(&site, line);

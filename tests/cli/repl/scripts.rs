@@ -173,3 +173,41 @@ fn a_list_that_changed_while_it_was_read_is_read_again() {
         .exits(0)
         .says("Returns its text.");
 }
+
+#[test]
+fn a_script_whose_reader_has_left_fails_unless_it_had_finished() {
+    let server = Script::legacy().stdio();
+    let run_unread = |flags: &str, script: &str| {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        server.clear();
+        server.sandbox.write("script", script);
+        let mut repl = server.command(&format!("repl SERVER {flags}"));
+        let script = std::fs::File::open(server.sandbox.path("script")).unwrap();
+        repl.command.stdin(script).stdout(writer).output().unwrap()
+    };
+    for flags in ["", "--keep-going", "--json"] {
+        // Another test may hold the pipe open for a moment while it starts a process, so the script is a long one.
+        let cut_short = run_unread(flags, &"echo text=a\n".repeat(1000));
+        assert_eq!(cut_short.status.code(), Some(3));
+        let stopped_at = format!("stopped before line {}", server.count("tools/call") + 1);
+        assert!(String::from_utf8_lossy(&cut_short.stderr).contains(&stopped_at));
+    }
+    assert_eq!(run_unread("", "echo text=a\n\n# done\nquit\n").status.code(), Some(0));
+}
+
+#[test]
+fn a_bad_line_says_what_the_lines_before_it_have_sent() {
+    let server = Script::legacy().stdio();
+    run(&server, "", "echo text=a\necho text=b\nnonesuch\n").exits(2).says("2 tool calls by earlier lines");
+    run(&server, "", "ping\nnonesuch\n").exits(2).never_says("earlier lines");
+}
+
+#[test]
+fn a_list_change_is_shown_after_a_reconnect_too() {
+    let script = Script::legacy().on("tools/call", |turn| {
+        turn.notify("notifications/tools/list_changed", json!({}));
+        turn.proceed();
+    });
+    run(&script.stdio(), "", "reconnect\necho text=a\n").exits(0).says("changed the list of tools");
+}
