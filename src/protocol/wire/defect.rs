@@ -165,6 +165,8 @@ pub enum DefectKind {
     Challenge,
     ResourceMismatch,
     OfflineScope,
+    /// A tap left some traffic out of its recording. It is nobody's mistake, and no rule forbids it.
+    Unrecorded,
 }
 
 impl DefectKind {
@@ -214,6 +216,7 @@ impl DefectKind {
         Self::Challenge,
         Self::ResourceMismatch,
         Self::OfflineScope,
+        Self::Unrecorded,
     ];
 
     /// What strict hosts do about it, and the fix.
@@ -283,6 +286,7 @@ impl DefectKind {
                  resource_metadata"
             }
             Self::ResourceMismatch => "strict hosts refuse to log in; make `resource` the server's exact URL",
+            Self::Unrecorded => "the recording is incomplete, which is not the server's doing",
             Self::OfflineScope => {
                 "clients ask for refresh tokens that they may not want; take offline_access out of \
                  scopes_supported"
