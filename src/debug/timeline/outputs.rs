@@ -89,7 +89,7 @@ impl OutputChecker {
     }
 
     fn add_task_result(&mut self, request: &Message, result: Json<'_>) -> Option<Defect> {
-        let tool = self.tasks.shift_remove(&*request.subject()?)?;
+        let tool = self.tasks.shift_remove(&*request.param("taskId")?.plain())?;
         self.check(&tool, result)
     }
 

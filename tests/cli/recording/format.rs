@@ -41,8 +41,8 @@ fn http_heads_are_recorded_with_their_credentials_masked() {
     );
     server.run(&format!("{line} --record rec")).prints(&format!("token-{SECRET}\n"));
     let recording = recorded(&server.sandbox);
-    assert!(!recording.contains(SECRET), "{recording}");
-    for kept in [r#"["authorization","Bearer ***"]"#, "?api_key=***", r#"["mcp-session-id","session-1"]"#] {
+    assert!(!recording.contains(SECRET) && !recording.contains("session-1"), "{recording}");
+    for kept in [r#"["authorization","Bearer ***"]"#, "?api_key=***", r#"["mcp-session-id","#] {
         assert!(recording.contains(kept), "{kept} in {recording}");
     }
     server.run(&format!("{line} --record rec --show-secrets")).exits(0);
@@ -76,7 +76,8 @@ fn the_file_is_private_even_if_it_was_not() {
 
 #[test]
 fn runs_add_to_one_file_at_the_same_time() {
-    let (server, long) = (Script::modern().http(), "x".repeat(100_000));
+    let server = Script::modern().http();
+    let long = "x".repeat(100_000);
     server.sandbox.write("rec", VERSION_1).write("long", &long);
     each(0..4, |_| server.run("bench SERVER echo text@long -n 5 --record rec").exits(0));
     let recording = recorded(&server.sandbox);
