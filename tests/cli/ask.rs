@@ -212,3 +212,11 @@ fn neither_side_gets_the_others_credentials() {
         assert_eq!(told(&model), ["signed in with ***"]);
     }
 }
+
+#[test]
+fn a_common_password_changes_no_name_key_or_number_for_the_model() {
+    let model = model([calling(&[("math_add", r#"{"a":123456,"b":2}"#)]), answer("Ok")]);
+    with_add().http().run(&line(&model, "--allow math.add --secret math_add --secret 123456 --secret b")).exits(0);
+    assert_eq!(told(&model), [r#"{"a":123456,"b":2}"#]);
+    assert!(model.all("POST")[0].message["tools"].to_string().contains(r#""name":"math_add""#));
+}

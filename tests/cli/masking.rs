@@ -1,5 +1,7 @@
 //! Credentials are masked in diagnostics and frames, and never in a result.
 
+mod sharing;
+
 use crate::support::*;
 
 const SECRET: &str = "s3cret-of-the-test";
@@ -122,4 +124,38 @@ fn a_cookie_that_changes_with_each_response_stays_masked() {
     let server = script.http();
     server.run("bench SERVER echo -n 80 -c 1 --record tape").exits(0);
     assert!(!String::from_utf8_lossy(&server.sandbox.read("tape")).contains(SECRET));
+}
+
+#[test]
+fn a_marked_value_is_masked_in_the_path_of_a_url() {
+    let server = Script::legacy().at("/s/pin7/mcp").http();
+    server
+        .run("call SERVER echo text=hi -vv --record tape --secret pin7")
+        .exits(0)
+        .says("/s/***/mcp")
+        .never_says("pin7");
+    assert!(!String::from_utf8_lossy(&server.sandbox.read("tape")).contains("pin7"));
+}
+
+#[test]
+fn a_secret_of_several_lines_is_masked_in_stderr() {
+    let script = Script::legacy().on("initialize", |turn| {
+        turn.stderr(&format!("bad key {}!\n", turn.variable("SIGNING_KEY").unwrap()));
+        turn.exit(1);
+    });
+    let key = format!("{SECRET}\nq7z\n");
+    let outcome = script.stdio().command("init SERVER -v").env("SIGNING_KEY", key).run();
+    outcome.says("bad key ***").never_says(SECRET).never_says("q7z");
+}
+
+#[test]
+fn secrets_inside_an_entrys_values_are_masked_in_the_list() {
+    let line = format!("cd /srv && DSN='host=db password={SECRET}' exec server --password pw7");
+    let entry = json!({"command": "sh", "args": ["-c", line, "--token", "t0k", "--api-key", "${KEY}"]});
+    let sandbox = Sandbox::new();
+    sandbox.write("team.json", json!({"mcpServers": {"s": entry}}).to_string());
+    for command in ["servers", "servers --json"] {
+        let outcome = sandbox.run(&format!("{command} --config team.json")).exits(0).says("${KEY}");
+        outcome.never_says(SECRET).never_says("pw7").never_says("t0k");
+    }
 }
