@@ -31,88 +31,148 @@ pub struct Destination {
     pub output: Option<PathBuf>,
 }
 
+/// How a result with no binary content is saved.
+#[derive(Clone, Copy)]
+enum Format {
+    Json,
+    Text,
+}
+
 impl Destination {
-    /// Fails now if the result could not be saved later, when the tool has already run.
+    /// Fails now if the result could not or must not be saved later, when the tool has already run.
     pub fn check(&self) -> Result<()> {
         match self.output.as_deref() {
             None => Ok(()),
             Some(path) if path == "-" => Ok(()),
-            Some(path) if names_folder(path) => {
-                files::check_folder(path).map_err(|error| Problem::file("write", path, error))
-            }
+            Some(path) if names_folder(path) => files::check_folder(path).map_err(|error| Problem::file("write", path, error)),
             Some(path) => files::reserve(path),
         }
     }
 
     /// Saves a result that has been shown already. A name that ends in `.json` gets all of it.
     pub fn save(output: &Output, path: &Path, result: Json<'_>) -> Result<()> {
-        let is_json = path.extension().is_some_and(|extension| extension == "json");
-        if is_json { save_text(output, path, result, true) } else { save_pieces(output, path, result, false) }
+        if path.extension().is_some_and(|extension| extension == "json") {
+            save_whole(output, path, result, Format::Json)
+        } else {
+            save_pieces(output, path, result, Format::Text)
+        }
     }
 
     pub fn deliver(&self, output: &Output, result: Json<'_>) -> Result<()> {
-        let mut pieces = content::pieces(result);
-        let is_json = output.is_json();
-        let has_binary = binaries(&pieces).next().is_some();
+        let pieces = content::pieces(result);
+        let binaries = binaries(&pieces);
+        let has_binary = !binaries.is_empty();
+        let is_terminal = output.stdout_paint().is_terminal;
         // An error must not replace the file that a result was meant for.
-        match self.output.as_deref().filter(|_| !result.flag("isError")) {
+        let path = if result.flag("isError") { None } else { self.output.as_deref() };
+        match path {
             Some(path) if path != "-" => {
-                if let Err(unsaved) = save_pieces(output, path, result, is_json) {
-                    // The tool has run, and this is the only copy of what it gave.
-
-                    output.result(|out, paint| json::write(out, paint, result))?;
-                    return Err(unsaved.with_evidence("result", "it is on stdout instead, as JSON"));
-                }
+                save_or_print(output, path, result)?;
+                // Beside binary content there may be text, which has not been saved.
                 if !has_binary {
                     return Ok(());
                 }
             }
-            Some(_) if has_binary && !output.stdout_paint().is_terminal => {
-                return binaries(&pieces).try_for_each(|binary| {
-                    decode(binary).and_then(|bytes| output.result(|out, _| out.write_all(&bytes)))
-                });
-            }
-            _ if has_binary && !is_json && output.stdout_paint().is_terminal => {
-                output.note("-o PATH saves binary content")
-            }
+            Some(_) if has_binary && !is_terminal => return print_binaries(output, &binaries),
+            _ if has_binary && is_terminal && !output.is_json() => output.note("-o PATH saves binary content"),
             _ => {}
         }
-        if is_json {
-            return output.result(|out, paint| json::write(out, paint, result));
-        }
-        match content::unshown(result, &pieces) {
-            Some(structured) if output.stdout_paint().is_terminal => {
-                pieces.extend([Piece::Heading("structured".to_owned()), Piece::Data(structured)])
-            }
-            Some(_) => output.note("the result also has structuredContent, which --json prints"),
-            None => {}
-        }
-        output.result(|out, paint| content::write(out, paint, &pieces))
+        print(output, result, pieces)
     }
 }
 
-fn binaries<'a, 'b>(pieces: &'a [Piece<'b>]) -> impl Iterator<Item = &'a Binary<'b>> {
-    pieces.iter().filter_map(|piece| if let Piece::Binary(binary) = piece { Some(binary) } else { None })
+fn print<'a>(output: &Output, result: Json<'a>, mut pieces: Vec<Piece<'a>>) -> Result<()> {
+    if output.is_json() {
+        return output.result(|out, paint| json::write(out, paint, result));
+    }
+    if let Some(structured) = content::unshown(result, &pieces) {
+        if output.stdout_paint().is_terminal {
+            pieces.extend([Piece::Heading("structured".to_owned()), Piece::Data(structured)]);
+        } else {
+            output.note("the result also has structuredContent, which --json prints");
+        }
+    }
+    output.result(|out, paint| content::write(out, paint, &pieces))
+}
+
+fn print_binaries(output: &Output, binaries: &[&Binary<'_>]) -> Result<()> {
+    for binary in binaries {
+        let bytes = decode(binary)?;
+        output.result(|out, _| out.write_all(&bytes))?;
+    }
+    Ok(())
+}
+
+/// A result that cannot be saved is printed, since the tool has run and this is the only copy of what it gave.
+fn save_or_print(output: &Output, path: &Path, result: Json<'_>) -> Result<()> {
+    let format = if output.is_json() { Format::Json } else { Format::Text };
+    let Err(unsaved) = save_pieces(output, path, result, format) else { return Ok(()) };
+    let printed = output.result(|out, paint| json::write(out, paint, result));
+    if printed.is_err() || output.has_reader_left() {
+        return Err(unsaved.with_evidence("result", "it could not be written to stdout either"));
+    }
+    Err(unsaved.with_evidence("result", "it is on stdout instead, as JSON"))
+}
+
+fn binaries<'a, 'b>(pieces: &'a [Piece<'b>]) -> Vec<&'a Binary<'b>> {
+    let mut binaries = Vec::new();
+    for piece in pieces {
+        if let Piece::Binary(binary) = piece {
+            binaries.push(binary);
+        }
+    }
+    binaries
 }
 
 /// Saves each binary piece, or if there is none the result as it would be printed.
-fn save_pieces(output: &Output, path: &Path, result: Json<'_>, is_json: bool) -> Result<()> {
+fn save_pieces(output: &Output, path: &Path, result: Json<'_>, format: Format) -> Result<()> {
     let pieces = content::pieces(result);
-    if binaries(&pieces).next().is_none() {
-        return save_text(output, path, result, is_json);
+    let binaries = binaries(&pieces);
+    if binaries.is_empty() {
+        return save_whole(output, path, result, format);
     }
-    binaries(&pieces).enumerate().try_for_each(|(position, binary)| {
+    for (position, binary) in binaries.into_iter().enumerate() {
         let bytes = decode(binary)?;
-        save(output, path, position, extension(&binary.media_type), |file| file.write_all(&bytes))
-    })
+        let file = file_for(path, position, extension(&binary.media_type));
+        save(output, &file, |file| file.write_all(&bytes))?;
+    }
+    Ok(())
 }
 
-fn save_text(output: &Output, path: &Path, result: Json<'_>, is_json: bool) -> Result<()> {
-    save(output, path, 0, if is_json { "json" } else { "txt" }, |file| match &content::pieces(result)[..] {
-        _ if is_json => json::write(file, Paint::PLAIN, result),
-        [Piece::Text(text)] => file.write_all(text.plain().as_bytes()),
-        pieces => content::write(file, Paint::PLAIN, pieces),
-    })
+fn save_whole(output: &Output, path: &Path, result: Json<'_>, format: Format) -> Result<()> {
+    match format {
+        Format::Json => save(output, &file_for(path, 0, "json"), |file| json::write(file, Paint::PLAIN, result)),
+        Format::Text => save(output, &file_for(path, 0, "txt"), |file| match &content::pieces(result)[..] {
+            [Piece::Text(text)] => file.write_all(text.plain().as_bytes()),
+            pieces => content::write(file, Paint::PLAIN, pieces),
+        }),
+    }
+}
+
+fn save(output: &Output, path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let written = files::replace_with(path, write)?;
+    output.note(&format!("saved {} to {}", size(written as usize), path.display()));
+    Ok(())
+}
+
+/// The first piece goes to the file that was named. Every other name is ours, so it is one that is not in use.
+fn file_for(path: &Path, position: usize, extension: &str) -> PathBuf {
+    let is_folder = names_folder(path);
+    if position == 0 && !is_folder {
+        return path.to_owned();
+    }
+    let mut number = position + 1;
+    loop {
+        let candidate = if is_folder {
+            path.join(format!("result-{number}.{extension}"))
+        } else {
+            path.with_file_name(format!("{}-{number}.{extension}", path.file_stem().unwrap_or_default().display()))
+        };
+        if candidate.symlink_metadata().is_err() {
+            return candidate;
+        }
+        number += 1;
+    }
 }
 
 fn names_folder(path: &Path) -> bool {
@@ -121,6 +181,7 @@ fn names_folder(path: &Path) -> bool {
 
 fn extension(media_type: &str) -> &'static str {
     match media_type {
+        // mime2ext gives the first of this type's extensions, which is `mpga`.
         "audio/mpeg" => "mp3",
         other => mime2ext::mime2ext(other).unwrap_or("bin"),
     }
@@ -131,26 +192,4 @@ fn decode(binary: &Binary<'_>) -> Result<Vec<u8>> {
         Problem::new(Code::BadMessage, format!("the {} content is not Base64: {error}", binary.what))
             .hint("have the server encode the bytes as Base64")
     })
-}
-
-/// The first piece goes to the path that was named. Every other name is ours, so it never replaces a file.
-fn save(
-    output: &Output,
-    path: &Path,
-    position: usize,
-    extension: &str,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<()> {
-    let numbered = |number: usize| match names_folder(path) {
-        true => path.join(format!("result-{number}.{extension}")),
-        false => {
-            path.with_file_name(format!("{}-{number}.{extension}", path.file_stem().unwrap_or_default().display()))
-        }
-    };
-    let is_named = position == 0 && !names_folder(path);
-    let free = (position + 1..).map(numbered).find(|candidate| candidate.symlink_metadata().is_err());
-    let path = free.filter(|_| !is_named).unwrap_or_else(|| path.to_owned());
-    let written = files::replace_with(&path, write)?;
-    output.note(&format!("saved {} to {}", size(written as usize), path.display()));
-    Ok(())
 }

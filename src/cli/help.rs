@@ -1,7 +1,5 @@
 //! The overview in `--help`, and the examples that end each command's help.
 
-use std::fmt::Write;
-
 use clap::Command;
 
 const GROUPS: [(&str, &[&str]); 4] = [
@@ -27,17 +25,14 @@ Examples:
 /// Puts the commands in their groups, which clap cannot do by itself.
 pub fn with_overview(command: Command) -> Command {
     let styles = command.get_styles();
-    let (header, literal) = (*styles.get_header(), *styles.get_literal());
+    let header = *styles.get_header();
+    let literal = *styles.get_literal();
     let mut groups = String::new();
     for (group, names) in GROUPS {
-        let _ = writeln!(groups, "{header}{group}:{header:#}");
-        for named in names.iter().filter_map(|name| command.find_subcommand(name)) {
-            let _ = writeln!(
-                groups,
-                "  {literal}{:12}{literal:#}{}",
-                named.get_name(),
-                named.get_about().unwrap_or_default()
-            );
+        groups += &format!("{header}{group}:{header:#}\n");
+        for name in names {
+            let about = command.find_subcommand(name).and_then(Command::get_about).unwrap_or_default();
+            groups += &format!("  {literal}{name:12}{literal:#}{about}\n");
         }
         groups.push('\n');
     }
@@ -47,41 +42,135 @@ pub fn with_overview(command: Command) -> Command {
     command.help_template(template).after_help(OVERVIEW_END)
 }
 
-macro_rules! examples {
-    ($($name:ident $($before:literal =>)? [$($example:literal),+])*) => {
-        $(pub const $name: &str = concat!($($before, "\n\n",)? "Examples:", $("\n  mcpcli ", $example),+);)*
-    };
-}
+pub const INIT: &str = "\
+Examples:
+  mcpcli init demo
+  mcpcli init demo --json
+  mcpcli init demo --protocol 2025-06-18 -v";
 
-examples! {
-    INIT ["init demo", "init demo --json", "init demo --protocol 2025-06-18 -v"]
-    LIST ["list demo", "list demo tools --json", "list demo tools --format openai"]
-    DESCRIBE ["describe demo get_time", "describe demo explain --json"]
-    CALL "ARG is one of:
+pub const LIST: &str = "\
+Examples:
+  mcpcli list demo
+  mcpcli list demo tools --json
+  mcpcli list demo tools --format openai";
+
+pub const DESCRIBE: &str = "\
+Examples:
+  mcpcli describe demo get_time
+  mcpcli describe demo explain --json";
+
+pub const CALL: &str = r#"ARG is one of:
   count=3  user.name=Ada  rows[0].id=7   a value, typed by the tool's schema
   tag=a tag=b                            an array
-  filter:='{\"a\":null}'                   literal JSON
+  filter:='{"a":null}'                   literal JSON
   body@notes.md                          a file's text (- is stdin)
-  '{\"count\":3}'  @args.json  -           the whole object; later words override it" =>
-        ["call demo calculate expression='(1+2)*3'", "call demo get_time timezone=Asia/Shanghai --json", "call demo greet --answer name=Ada"]
-    READ ["read demo demo://about", "read demo 'demo://time/{timezone}' timezone=Europe/Paris"]
-    PROMPT ["prompt demo explain topic=pagination", "prompt demo explain topic=SSE level=expert --json"]
-    RAW ["raw demo tools/list", "raw demo resources/read uri=demo://about", "raw demo --protocol 2025-11-25 --frame '{\"jsonrpc\":\"2.0\",\"id\":\"a\",\"method\":\"ping\"}'"]
-    DOCTOR ["doctor demo", "doctor demo --protocol 2025-03-26 --json"]
-    WATCH ["watch demo --protocol 2025-11-25", "watch demo --protocol 2025-11-25 --json"]
-    REPL ["repl demo", "repl demo --json --keep-going"]
-    SERVERS ["servers", "servers --json"]
-    COMPLETIONS ["completions bash", "completions fish"]
-    LOGIN ["login https://example.com/mcp", "login https://example.com/mcp --client-credentials --client-id ci --client-key key.pem"]
-    LOGOUT ["logout https://example.com/mcp", "logout https://example.com/mcp --json"]
-    CHECK ["check demo", "check demo --call 'calculate expression=6*7' --strict", "check --explain stdio-stdout-clean"]
-    TAP ["tap --record demo.jsonl -- mcpcli demo", "tap --record http.jsonl --listen 127.0.0.1:8765 http://127.0.0.1:8000/mcp", "tap github --print-config"]
-    SHOW ["show demo.jsonl", "show demo.jsonl --errors -v", "show demo.jsonl --html report.html"]
-    REPLAY ["replay demo.jsonl", "replay demo.jsonl --listen 127.0.0.1:8000"]
-    DIFF ["diff demo demo", "diff demo.json demo --strict"]
-    ASK ["ask demo 'What is 6*7?' --model NAME --model-url http://localhost:8080/v1 --allow calculate", "ask demo 'What time is it in Tokyo?' --model NAME --model-url http://localhost:8080/v1 --dry-run"]
-    BENCH ["bench demo calculate expression='6*7' -n 1000 -c 4", "bench demo get_time --duration 1s --rate 200 --max-p99 1s"]
-    OPEN ["open demo --as d", "open demo --as e --idle 5m --protocol 2025-11-25"]
-    CLOSE ["close @d", "close @e --json"]
-    DEMO ["demo", "demo --listen 127.0.0.1:8000"]
-}
+  '{"count":3}'  @args.json  -           the whole object; later words override it
+
+Examples:
+  mcpcli call demo calculate expression='(1+2)*3'
+  mcpcli call demo get_time timezone=Asia/Shanghai --json
+  mcpcli call demo greet --answer name=Ada"#;
+
+pub const READ: &str = "\
+Examples:
+  mcpcli read demo demo://about
+  mcpcli read demo 'demo://time/{timezone}' timezone=Europe/Paris";
+
+pub const PROMPT: &str = "\
+Examples:
+  mcpcli prompt demo explain topic=pagination
+  mcpcli prompt demo explain topic=SSE level=expert --json";
+
+pub const RAW: &str = r#"Examples:
+  mcpcli raw demo tools/list
+  mcpcli raw demo resources/read uri=demo://about
+  mcpcli raw demo --protocol 2025-11-25 --frame '{"jsonrpc":"2.0","id":"a","method":"ping"}'"#;
+
+pub const DOCTOR: &str = "\
+Examples:
+  mcpcli doctor demo
+  mcpcli doctor demo --protocol 2025-03-26 --json";
+
+pub const WATCH: &str = "\
+Examples:
+  mcpcli watch demo --protocol 2025-11-25
+  mcpcli watch demo --protocol 2025-11-25 --json";
+
+pub const REPL: &str = "\
+Examples:
+  mcpcli repl demo
+  mcpcli repl demo --json --keep-going";
+
+pub const SERVERS: &str = "\
+Examples:
+  mcpcli servers
+  mcpcli servers --json";
+
+pub const COMPLETIONS: &str = "\
+Examples:
+  mcpcli completions bash
+  mcpcli completions fish";
+
+pub const LOGIN: &str = "\
+Examples:
+  mcpcli login https://example.com/mcp
+  mcpcli login https://example.com/mcp --client-credentials --client-id ci --client-key key.pem";
+
+pub const LOGOUT: &str = "\
+Examples:
+  mcpcli logout https://example.com/mcp
+  mcpcli logout https://example.com/mcp --json";
+
+pub const CHECK: &str = "\
+Examples:
+  mcpcli check demo
+  mcpcli check demo --call 'calculate expression=6*7' --strict
+  mcpcli check --explain stdio-stdout-clean";
+
+pub const TAP: &str = "\
+Examples:
+  mcpcli tap --record demo.jsonl -- mcpcli demo
+  mcpcli tap --record http.jsonl --listen 127.0.0.1:8765 http://127.0.0.1:8000/mcp
+  mcpcli tap github --print-config";
+
+pub const SHOW: &str = "\
+Examples:
+  mcpcli show demo.jsonl
+  mcpcli show demo.jsonl --errors -v
+  mcpcli show demo.jsonl --html report.html";
+
+pub const REPLAY: &str = "\
+Examples:
+  mcpcli replay demo.jsonl
+  mcpcli replay demo.jsonl --listen 127.0.0.1:8000";
+
+pub const DIFF: &str = "\
+Examples:
+  mcpcli diff demo demo
+  mcpcli diff demo.json demo --strict";
+
+pub const ASK: &str = "\
+Examples:
+  mcpcli ask demo 'What is 6*7?' --model NAME --model-url http://localhost:8080/v1 --allow calculate
+  mcpcli ask demo 'What time is it in Tokyo?' --model NAME --model-url http://localhost:8080/v1 --dry-run";
+
+pub const BENCH: &str = "\
+Examples:
+  mcpcli bench demo calculate expression='6*7' -n 1000 -c 4
+  mcpcli bench demo get_time --duration 1s --rate 200 --max-p99 1s";
+
+pub const OPEN: &str = "\
+Examples:
+  mcpcli open demo --as d
+  mcpcli open demo --as e --idle 5m --protocol 2025-11-25";
+
+pub const CLOSE: &str = "\
+Examples:
+  mcpcli close @d
+  mcpcli close @e --json";
+
+pub const DEMO: &str = "\
+Examples:
+  mcpcli demo
+  mcpcli demo --listen 127.0.0.1:8000";
+

@@ -23,8 +23,10 @@ use crate::{
     support::{json::Json, text::preview},
 };
 
-/// How often progress is drawn on a terminal, and how often it gets a line in a log.
-const PROGRESS_PACE: (Duration, Duration) = (Duration::from_millis(30), Duration::from_secs(1));
+/// How often progress is drawn on a terminal.
+const TERMINAL_PROGRESS_INTERVAL: Duration = Duration::from_millis(30);
+/// How often progress gets a line when stderr is a log.
+const LOG_PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct Live(Mutex<State>);
 
@@ -56,10 +58,12 @@ impl Live {
         }))
     }
 
+    /// `None` shows no frames.
     pub fn set_detail(&self, detail: Option<Detail>) {
         self.0.lock().detail = detail;
     }
 
+    /// `None` shows no log messages.
     pub fn set_log_level(&self, level: Option<&str>) {
         self.0.lock().log_level = level.and_then(severity);
     }
@@ -88,35 +92,18 @@ impl Live {
 impl Sink for Live {
     fn event(&self, event: &Event) {
         let mut state = self.0.lock();
-        let output = state.output.clone();
-        if let Some(text) = state.detail.and_then(|detail| state.frames.show(event, detail)) {
-            output.say(&text);
-        }
+        state.show_frames(event);
         if state.shows_only_frames {
             return;
         }
-        // A reply that cannot be read is the error of its request.
-        let is_an_error = matches!(&event.kind, EventKind::Frame(_, frame) if frame.unreadable_reply().is_some());
-        if let (Direction::ToClient, defects) = event.defects()
-            && !is_an_error
-        {
-            defects
-                .iter()
-                .filter(|defect| state.warned.insert(defect.kind))
-                .for_each(|defect| output.warn(&warning(defect)));
-        }
-        if output.is_quiet() {
+        state.warn_of_defects(event);
+        if state.output.is_quiet() {
             return;
         }
         for message in event.messages(Direction::ToClient) {
             match &*message.method() {
-                "notifications/progress" if !state.hides_progress => state.progress(message),
-                "notifications/message" => {
-                    let level = message.param("level").and_then(|level| severity(&level.plain()));
-                    if state.log_level.is_some_and(|least| level.is_none_or(|level| level >= least)) {
-                        output.say(&notification(output.stderr_paint(), message));
-                    }
-                }
+                "notifications/progress" if !state.hides_progress => state.show_progress(message),
+                "notifications/message" => state.show_log_message(message),
                 _ => {}
             }
         }
@@ -124,52 +111,103 @@ impl Sink for Live {
 }
 
 impl State {
-    fn progress(&mut self, message: &Message) {
-        let number = |key| message.param(key).and_then(Json::as_f64);
-        let (done, total) = (number("progress").unwrap_or(0.0), number("total").filter(|total| *total > 0.0));
-        let pace = if self.output.stderr_paint().is_terminal { PROGRESS_PACE.0 } else { PROGRESS_PACE.1 };
-        if self.last_progress.is_some_and(|last| last.elapsed() < pace) && total != Some(done) {
+    fn show_frames(&mut self, event: &Event) {
+        let Some(detail) = self.detail else { return };
+        if let Some(text) = self.frames.show(event, detail) {
+            self.output.say_masked(&text);
+        }
+    }
+
+    /// Warns once of each kind of defect in the server's traffic.
+    fn warn_of_defects(&mut self, event: &Event) {
+        // A reply that cannot be read is reported as the error of its request.
+        if matches!(&event.kind, EventKind::Frame(_, frame) if frame.unreadable_reply().is_some()) {
+            return;
+        }
+        let (Direction::ToClient, defects) = event.defects() else { return };
+        for defect in defects {
+            let is_new = self.warned.insert(defect.kind);
+            if is_new {
+                self.output.warn(&warning(defect));
+            }
+        }
+    }
+
+    /// A message whose level is unknown is shown.
+    fn show_log_message(&self, message: &Message) {
+        let Some(least) = self.log_level else { return };
+        let level = message.param("level").and_then(|level| severity(&level.plain()));
+        if level.is_none_or(|level| level >= least) {
+            self.output.say(&notification(self.output.stderr_paint(), message));
+        }
+    }
+
+    fn show_progress(&mut self, message: &Message) {
+        let paint = self.output.stderr_paint();
+        let done = message.param("progress").and_then(Json::as_f64).unwrap_or(0.0);
+        let total = message.param("total").and_then(Json::as_f64).filter(|total| *total > 0.0);
+        let interval = if paint.is_terminal { TERMINAL_PROGRESS_INTERVAL } else { LOG_PROGRESS_INTERVAL };
+        let is_too_soon = self.last_progress.is_some_and(|last| last.elapsed() < interval);
+        let is_complete = total == Some(done);
+        if is_too_soon && !is_complete {
             return;
         }
         self.last_progress = Some(Instant::now());
-        let words =
-            message.param("message").map(|words| format!(" {}", preview(&*words.plain(), 200))).unwrap_or_default();
-        let text = total.map_or_else(|| format!("{done}{words}"), |total| format!("{done}/{total}{words}"));
-        if !self.output.status(&text, total.map(|total| done / total)) {
-            self.output.say(&format!("{} {}", self.output.stderr_paint().dim("progress:"), inline(&text)));
+        let mut text = match total {
+            Some(total) => format!("{done}/{total}"),
+            None => done.to_string(),
+        };
+        if let Some(words) = message.param("message") {
+            text += &format!(" {}", preview(&*words.plain(), 200));
+        }
+        let is_shown_as_bar = self.output.status(&text, total.map(|total| done / total));
+        if !is_shown_as_bar {
+            self.output.say(&format!("{} {}", paint.dim("progress:"), inline(&text)));
         }
     }
 }
 
+/// A defect in one line: what was seen, and what it leads to.
 pub fn warning(defect: &Defect) -> String {
     format!("{} — {}", inline(&defect.evidence), defect.kind.consequence())
 }
 
 /// A notification in one line.
 pub fn notification(paint: Paint, message: &Message) -> String {
-    let text = |key| message.param(key).map(|value| preview(&*value.plain(), 4000)).unwrap_or_default();
     let method = message.method();
-    let (label, style, rest) = match method.strip_prefix("notifications/").unwrap_or(&method) {
-        "message" => {
-            let style = if severity(&text("level")) >= severity("error") { Style::Bad } else { Style::Dim };
-            (format!("[{}]", [text("level"), text("logger")].join(" ").trim_end()), style, text("data"))
-        }
-        "resources/updated" => ("updated".to_owned(), Style::Name, text("uri")),
-        name => match name.strip_suffix("/list_changed") {
-            Some(list) => ("changed".to_owned(), Style::Name, format!("the list of {list}")),
-            None => (
-                name.to_owned(),
-                Style::Name,
-                message.params().map(|params| preview(params.text(), 400)).unwrap_or_default(),
-            ),
-        },
-    };
-    format!("{} {}", paint.styled(style, &label), inline(&rest)).trim_end().to_owned()
+    let name = method.strip_prefix("notifications/").unwrap_or(&method);
+    if name == "message" {
+        return log_message(paint, message);
+    }
+    if name == "resources/updated" {
+        return labelled(paint, Style::Name, "updated", &param_text(message, "uri"));
+    }
+    if let Some(list) = name.strip_suffix("/list_changed") {
+        return labelled(paint, Style::Name, "changed", &format!("the list of {list}"));
+    }
+    let params = message.params().map(|params| preview(params.text(), 400)).unwrap_or_default();
+    labelled(paint, Style::Name, name, &params)
 }
 
-/// Whether a notification is news, and not the plumbing of a request.
+fn log_message(paint: Paint, message: &Message) -> String {
+    let level = param_text(message, "level");
+    let style = if severity(&level) >= severity("error") { Style::Bad } else { Style::Dim };
+    let source = format!("{level} {}", param_text(message, "logger"));
+    labelled(paint, style, &format!("[{}]", source.trim_end()), &param_text(message, "data"))
+}
+
+fn param_text(message: &Message, name: &str) -> String {
+    message.param(name).map(|value| preview(&*value.plain(), 4000)).unwrap_or_default()
+}
+
+fn labelled(paint: Paint, style: Style, label: &str, text: &str) -> String {
+    format!("{} {}", paint.styled(style, label), inline(text)).trim_end().to_owned()
+}
+
+/// Whether a message is a notification that stands by itself, and is not part of some request's course.
 pub fn is_announcement(message: &Message) -> bool {
-    let plumbing = ["progress", "cancelled", "subscriptions/acknowledged", "tasks", "tasks/status"];
-    message.role == Role::Notification
-        && !message.method().strip_prefix("notifications/").is_some_and(|name| plumbing.contains(&name))
+    const ABOUT_A_REQUEST: [&str; 5] = ["progress", "cancelled", "subscriptions/acknowledged", "tasks", "tasks/status"];
+    let method = message.method();
+    let is_about_a_request = method.strip_prefix("notifications/").is_some_and(|name| ABOUT_A_REQUEST.contains(&name));
+    message.role == Role::Notification && !is_about_a_request
 }

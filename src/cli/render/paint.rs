@@ -37,8 +37,10 @@ impl Paint {
 
     /// Text that is safe already.
     pub(super) fn escaped(self, style: Style, text: &str) -> Cow<'_, str> {
+        if !self.has_color || text.is_empty() {
+            return text.into();
+        }
         let painted = match style {
-            _ if !self.has_color || text.is_empty() => return text.into(),
             Style::Plain => return text.into(),
             Style::Bold => text.bold(),
             Style::Dim => text.dimmed(),
@@ -66,7 +68,7 @@ impl Paint {
     pub fn block(self, column: usize, text: &str) -> String {
         let text = visible(text.trim_end());
         let width = self.width.saturating_sub(column).max(30);
-        indent(&if self.is_terminal { wrap(&text, width).into() } else { text }, column)
+        if self.is_terminal { indent(&wrap(&text, width), column) } else { indent(&text, column) }
     }
 }
 
@@ -75,22 +77,29 @@ pub(super) fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
 }
 
+/// Shows each unsafe character as an escape, unless `keeps` wants it. `keeps` also gets the text that follows.
 fn escape(text: &str, keeps: impl Fn(char, &str) -> bool) -> Cow<'_, str> {
     let mut shown = String::new();
     let mut copied = 0;
-    for (at, found) in text.match_indices(is_unsafe) {
+    for (start, found) in text.match_indices(is_unsafe) {
         let c = found.chars().next().unwrap_or_default();
-        if !keeps(c, &text[at + found.len()..]) {
-            shown += &text[copied..at];
-            match c {
-                '\n' | '\r' | '\t' => shown.extend(c.escape_default()),
-                '\0'..='\u{7F}' => shown += &format!("\\x{:02x}", c as u32),
-                _ => shown.extend(c.escape_unicode()),
-            }
-            copied = at + found.len();
+        let end = start + found.len();
+        if keeps(c, &text[end..]) {
+            continue;
         }
+        shown += &text[copied..start];
+        match c {
+            '\n' | '\r' | '\t' => shown.extend(c.escape_default()),
+            '\0'..='\u{7F}' => shown += &format!("\\x{:02x}", c as u32),
+            _ => shown.extend(c.escape_unicode()),
+        }
+        copied = end;
     }
-    if copied == 0 { text.into() } else { (shown + &text[copied..]).into() }
+    if shown.is_empty() {
+        return text.into();
+    }
+    shown += &text[copied..];
+    shown.into()
 }
 
 /// Text with its line breaks and tabs, and every other control shown as an escape.
@@ -106,11 +115,17 @@ pub fn inline(text: &str) -> Cow<'_, str> {
 /// Indents every line but the first.
 pub fn indent(text: &str, columns: usize) -> String {
     let margin = " ".repeat(columns);
-    let lines = text
-        .lines()
-        .enumerate()
-        .map(|(at, line)| if at == 0 || line.is_empty() { line.to_owned() } else { format!("{margin}{line}") });
-    lines.collect::<Vec<_>>().join("\n")
+    let mut indented = String::new();
+    for (number, line) in text.lines().enumerate() {
+        if number > 0 {
+            indented.push('\n');
+            if !line.is_empty() {
+                indented += &margin;
+            }
+        }
+        indented += line;
+    }
+    indented
 }
 
 /// Breaks lines at spaces. A long word, such as a URL, stays whole.
@@ -121,15 +136,19 @@ pub fn wrap(text: &str, width: usize) -> String {
 
 /// The text, cut to a number of columns.
 pub fn fit(text: &str, width: usize) -> Cow<'_, str> {
-    if text.len() <= width || (text.len() < width * 4 && text.width() <= width) {
+    // The bound on bytes spares a long text from being measured whole.
+    let fits = text.len() <= width || (text.len() < width * char::MAX.len_utf8() && text.width() <= width);
+    if fits {
         return text.into();
     }
-    let mut used = 1;
-    let end = text.find(|c: char| {
+    let mut used = "…".width();
+    for (offset, c) in text.char_indices() {
         used += c.width().unwrap_or(0);
-        used > width
-    });
-    end.map_or(text.into(), |end| format!("{}…", &text[..end]).into())
+        if used > width {
+            return format!("{}…", &text[..offset]).into();
+        }
+    }
+    text.into()
 }
 
 #[cfg(test)]
