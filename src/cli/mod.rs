@@ -183,14 +183,10 @@ impl<A: Args + Action> On<A> {
 
 /// An ARG that cannot be parsed is often the rest of a server's command that was not quoted.
 fn with_advice(problem: Problem) -> Problem {
-    match argv::advice(&as_text(&command_line()), None) {
+    match argv::advice(&as_text(&open::command_line()), None) {
         Some(advice) => problem.hint(advice),
         None => problem,
     }
-}
-
-fn command_line() -> Vec<OsString> {
-    std::env::args_os().collect()
 }
 
 fn as_text(words: &[OsString]) -> Vec<String> {
@@ -250,7 +246,7 @@ fn run(cli: Cli, output: &Output, runtime: io::Result<Runtime>) -> Result<()> {
 /// Runs the command line, and gives the exit code.
 pub fn main() -> u8 {
     // One thread starts faster than several, and a client mostly waits.
-    main_with(command_line(), || tokio::runtime::Builder::new_current_thread().enable_all().build())
+    main_with(open::command_line(), || tokio::runtime::Builder::new_current_thread().enable_all().build())
 }
 
 /// [`main`] with other words, the program's name first, and on another runtime. Tests give one whose clock is paused.
