@@ -44,7 +44,9 @@ impl Destination {
         match self.output.as_deref() {
             None => Ok(()),
             Some(path) if path == "-" => Ok(()),
-            Some(path) if names_folder(path) => files::check_folder(path).map_err(|error| Problem::file("write", path, error)),
+            Some(path) if names_folder(path) => {
+                files::check_folder(path).map_err(|error| Problem::file("write", path, error))
+            }
             Some(path) => files::reserve(path),
         }
     }

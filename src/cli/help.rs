@@ -173,4 +173,3 @@ pub const DEMO: &str = "\
 Examples:
   mcpcli demo
   mcpcli demo --listen 127.0.0.1:8000";
-

@@ -2,9 +2,12 @@
 
 use std::{
     fs::File,
-    io::Read,
+    io::{self, Read, Seek},
     path::{Path, PathBuf},
 };
+
+use bytes::Bytes;
+use same_file::Handle;
 
 use crate::{
     cli::{input::take_stdin, output::Output},
@@ -21,88 +24,140 @@ use crate::{
 };
 
 /// A line holds one message, which JSON's escapes can make several times as long.
-const MAX_LINE: usize = u32::MAX as usize;
+const MAX_LINE_BYTES: usize = u32::MAX as usize;
+/// A recording opens with a short line, so a file with a longer one is refused before it is read whole.
+const MAX_FIRST_LINE_BYTES: usize = 4096;
+const CHUNK_BYTES: usize = 1 << 16;
 
 pub struct Reader {
     path: PathBuf,
-    source: Box<dyn Read>,
+    source: Source,
     lines: LineSplitter,
     chunk: Vec<u8>,
     pub decoder: Decoder,
-    line: usize,
-    damaged: Vec<usize>,
+    lines_read: usize,
+    damaged_lines: usize,
+    first_damaged_line: Option<usize>,
+    /// The end has been reached before, so a caller that reads on is following the file.
+    is_following: bool,
+}
+
+struct Source {
+    text: Box<dyn Read>,
+    /// The file behind `text`, if it is a regular one. The two share their position.
+    file: Option<Handle>,
+}
+
+impl Source {
+    fn open(path: &Path) -> io::Result<Self> {
+        let file = File::open(path)?;
+        let handle = if file.metadata()?.is_file() { Some(Handle::from_file(file.try_clone()?)?) } else { None };
+        Ok(Self { text: Box::new(files::decoded(file)), file: handle })
+    }
+
+    /// Whether the file has been emptied, or another has taken its place at `path`.
+    fn is_replaced(&self, path: &Path) -> bool {
+        let Some(ours) = &self.file else { return false };
+        let Ok(current) = Handle::from_path(path) else { return false };
+        let (Ok(position), Ok(metadata)) = (ours.as_file().stream_position(), current.as_file().metadata()) else {
+            return false;
+        };
+        *ours != current || metadata.len() < position
+    }
 }
 
 impl Reader {
+    /// `-` is stdin.
     pub fn open(path: &Path) -> Result<Self> {
-        files::protect(path)?;
-        let source: Box<dyn Read> = match path == "-" {
-            true => Box::new(files::decoded(take_stdin()?)),
-            false => Box::new(files::decoded(File::open(path).map_err(|error| Problem::file("read", path, error))?)),
+        let source = if path == "-" {
+            Source { text: Box::new(files::decoded(take_stdin()?)), file: None }
+        } else {
+            files::protect(path)?;
+            Source::open(path).map_err(|error| Problem::file("read", path, error))?
         };
-        let lines = LineSplitter::new(LineEnds::Lf, MAX_LINE);
         Ok(Self {
             path: path.to_owned(),
             source,
-            lines,
-            chunk: vec![0; 1 << 16],
+            lines: LineSplitter::new(LineEnds::Lf, MAX_LINE_BYTES),
+            chunk: vec![0; CHUNK_BYTES],
             decoder: Decoder::default(),
-            line: 0,
-            damaged: Vec::new(),
+            lines_read: 0,
+            damaged_lines: 0,
+            first_damaged_line: None,
+            is_following: false,
         })
     }
 
     /// The next event, or `None` where the file ends for now.
     pub fn next_event(&mut self) -> Result<Option<Event>> {
         loop {
-            while let Some(line) = self
-                .lines
-                .next_line()
-                .map_err(|_| Problem::file("read", &self.path, "a line is longer than the limit of 4 GiB"))?
-            {
+            while let Some(line) = self.next_line()? {
                 if let Some(event) = self.decode(&line)? {
                     return Ok(Some(event));
                 }
             }
-            let is_new = self.line == 0 && self.lines.rest().len() > 4096;
-            match self.source.read(&mut self.chunk).map_err(|error| Problem::file("read", &self.path, error))? {
-                _ if is_new => return Err(self.not_a_recording()),
-                0 => return Ok(None),
-                read => self.lines.buffer().extend_from_slice(&self.chunk[..read]),
+            if self.lines_read == 0 && self.lines.rest().len() > MAX_FIRST_LINE_BYTES {
+                return Err(self.not_a_recording());
+            }
+            if !self.read_more().map_err(|error| Problem::file("read", &self.path, error))? {
+                return Ok(None);
             }
         }
+    }
+
+    fn next_line(&mut self) -> Result<Option<Bytes>> {
+        self.lines
+            .next_line()
+            .map_err(|_| Problem::file("read", &self.path, "a line is longer than the limit of 4 GiB"))
+    }
+
+    /// False where the file ends for now.
+    fn read_more(&mut self) -> io::Result<bool> {
+        let length = self.source.text.read(&mut self.chunk)?;
+        if length > 0 {
+            self.lines.buffer().extend_from_slice(&self.chunk[..length]);
+            return Ok(true);
+        }
+        if self.is_following && self.source.is_replaced(&self.path) {
+            self.source = Source::open(&self.path)?;
+            self.lines.take_rest();
+            return Ok(true);
+        }
+        self.is_following = true;
+        Ok(false)
     }
 
     fn not_a_recording(&self) -> Problem {
         Problem::file("read", &self.path, "it is not a recording").hint("make one with --record FILE, or with `tap`")
     }
 
-    fn decode(&mut self, line: &bytes::Bytes) -> Result<Option<Event>> {
-        self.line += 1;
+    fn decode(&mut self, line: &Bytes) -> Result<Option<Event>> {
+        self.lines_read += 1;
         match self.decoder.decode(line) {
+            Ok(event) => Ok(event),
             Err(BadLine::Version(other)) => Err(Problem::unknown_format(&self.path, other, VERSION)),
             Err(BadLine::Damaged) if self.decoder.started.is_none() && !line.starts_with(LINE_START) => {
                 Err(self.not_a_recording())
             }
             Err(BadLine::Damaged) => {
-                self.damaged.extend((self.damaged.len() < 1 << 16).then_some(self.line));
+                self.damaged_lines += 1;
+                self.first_damaged_line.get_or_insert(self.lines_read);
                 Ok(None)
             }
-            Ok(event) => Ok(event),
         }
     }
 
-    /// The event of a last line that has no newline. Says which lines could not be read.
+    /// The event of a last line that has no newline. Warns of the lines that could not be read.
     pub fn finish(&mut self, output: &Output) -> Result<Option<Event>> {
         let rest = self.lines.take_rest();
         let last = self.decode(&rest)?;
         if self.decoder.started.is_none() {
             return Err(self.not_a_recording());
         }
-        if let Some(first) = self.damaged.first() {
+        if let Some(first) = self.first_damaged_line {
             output.warn(&format!(
                 "{} of {} cannot be read, from line {first} on, as when a run is killed while it writes",
-                count(self.damaged.len(), "line"),
+                count(self.damaged_lines, "line"),
                 self.path.display()
             ));
         }
@@ -110,9 +165,15 @@ impl Reader {
     }
 }
 
+/// Every event of a recording.
 pub fn load(output: &Output, path: &Path) -> Result<Vec<Event>> {
     let mut reader = Reader::open(path)?;
-    let mut events = std::iter::from_fn(|| reader.next_event().transpose()).collect::<Result<Vec<_>>>()?;
-    events.extend(reader.finish(output)?);
+    let mut events = Vec::new();
+    while let Some(event) = reader.next_event()? {
+        events.push(event);
+    }
+    if let Some(last) = reader.finish(output)? {
+        events.push(last);
+    }
     Ok(events)
 }

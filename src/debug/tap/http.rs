@@ -8,12 +8,13 @@ use axum::{
     extract::{Request, State},
     response::{IntoResponse, Response},
 };
-use futures_util::{StreamExt, TryStreamExt};
-use http::{HeaderMap, HeaderValue, StatusCode, header};
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt, stream};
+use http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use tokio::sync::mpsc;
-use url::Url;
+use url::{Position, Url};
 
-use super::observe::{Connections, Observation};
+use super::observe::{BodyPart, Connections, Observation};
 use crate::{
     client::{trace::Trace, transport::http::Origin},
     protocol::wire::{RequestHead, ResponseHead, header_text},
@@ -37,21 +38,10 @@ struct Tap {
     connections: Arc<Connections>,
 }
 
+/// Forwards every request to the origin of `upstream`.
 pub fn router(origin: Origin, upstream: Url, trace: Trace) -> Router {
     let connections = Arc::new(Connections::new(&upstream, origin.limit, trace));
     Router::new().fallback(forward).with_state(Arc::new(Tap { origin, upstream, connections }))
-}
-
-/// Without the headers that concern one connection only, which include any that `Connection` names.
-fn end_to_end(mut headers: HeaderMap) -> HeaderMap {
-    let lists = headers.get_all(header::CONNECTION).iter().filter_map(|names| names.to_str().ok());
-    let named: Vec<String> = lists.flat_map(|names| names.split(',')).map(|name| name.trim().to_owned()).collect();
-    named.iter().map(String::as_str).chain(HOP_BY_HOP).for_each(|name| _ = headers.remove(name));
-    headers
-}
-
-fn refuse(status: StatusCode, why: &str) -> Response {
-    (status, format!("mcpcli tap: {}", secret::mask_always(why))).into_response()
 }
 
 async fn forward(State(tap): State<Arc<Tap>>, request: Request) -> Response {
@@ -59,41 +49,103 @@ async fn forward(State(tap): State<Arc<Tap>>, request: Request) -> Response {
     let Ok(body) = axum::body::to_bytes(body, tap.origin.limit).await else {
         return refuse(StatusCode::PAYLOAD_TOO_LARGE, "the request broke off, or is larger than --max-message-size");
     };
-    let mut url = tap.upstream.clone();
-    url.set_path(parts.uri.path());
-    url.set_query(parts.uri.query().or(tap.upstream.query().filter(|_| url.path() == tap.upstream.path())));
+    let url = tap.url_for(&parts.uri);
     secret::overhear([spot::in_url(&url), spot::in_headers(&parts.headers)].concat());
-    let ours = format!("http://{}", header_text(&parts.headers, "host").unwrap_or_default());
+    let our_host = header_text(&parts.headers, "host").unwrap_or_default().into_owned();
     let mut headers = end_to_end(parts.headers);
     headers.remove(header::HOST);
-    let head = tap.origin.pass_on(RequestHead { method: parts.method, url, headers });
+    let request = tap.origin.pass_on(RequestHead { method: parts.method, url, headers });
 
-    let mut observation = Observation::of_request(&tap.connections, &head, &body);
-    let response = match tap.origin.execute(&head, Some(body).filter(|body| !body.is_empty())).await {
+    let mut observation = Observation::of_request(&tap.connections, &request, &body);
+    let body = if body.is_empty() { None } else { Some(body) };
+    let upstream_response = match tap.origin.execute(&request, body).await {
         Ok(response) => response,
         Err(problem) => {
             observation.broke(problem.message.clone());
             return refuse(StatusCode::BAD_GATEWAY, &problem.message);
         }
     };
-    let answer = ResponseHead { status: response.status(), headers: response.headers().clone() };
-    let mut passed = end_to_end(answer.headers.clone());
-    secret::overhear([spot::in_headers(&answer.headers), answer.secrets(&head.url)].concat());
-    // Otherwise the host would follow a redirect around the tap.
-    let location = answer.header("location").and_then(|location| head.url.join(&location).ok());
-    if let Some(location) = location.filter(|location| tap.origin.serves(location)) {
-        let through_us = HeaderValue::try_from(format!("{ours}{}", &location[url::Position::BeforePath..]));
-        passed.extend(through_us.map(|location| (header::LOCATION, location)));
+    let head = ResponseHead { status: upstream_response.status(), headers: upstream_response.headers().clone() };
+    secret::overhear([spot::in_headers(&head.headers), head.secrets(&request.url)].concat());
+    observation.responded(&head);
+
+    let (copy, parts) = mpsc::unbounded_channel();
+    let mut response = Response::new(Body::from_stream(copied_body(upstream_response, copy)));
+    *response.status_mut() = head.status;
+    *response.headers_mut() = end_to_end(head.headers.clone());
+    if let Some(location) = tap.location_through_us(&request, &head, &our_host) {
+        response.headers_mut().insert(header::LOCATION, location);
+    }
+    tokio::spawn(observation.read_body(head, parts));
+    response
+}
+
+impl Tap {
+    /// The host's path and query on the server's origin. The endpoint keeps its own query unless the host gives one.
+    fn url_for(&self, target: &Uri) -> Url {
+        let mut url = self.upstream.clone();
+        url.set_path(target.path());
+        if target.query().is_some() || url.path() != self.upstream.path() {
+            url.set_query(target.query());
+        }
+        url
     }
 
-    let (copy, copies) = mpsc::unbounded_channel();
-    let status = answer.status;
-    observation.answered(&answer);
-    tokio::spawn(observation.read_body(answer, copies));
-    let chunks = response.bytes_stream().map_err(|error| io::Error::other(error.without_url())).inspect(move |chunk| {
-        let _ = copy.send(chunk.as_ref().cloned().map_err(|error| io::Error::other(error.to_string())));
-    });
-    let mut response = Response::new(Body::from_stream(chunks));
-    (*response.status_mut(), *response.headers_mut()) = (status, passed);
-    response
+    /// A redirect within the server's origin, pointed at us. Otherwise the host would follow it around the tap.
+    fn location_through_us(
+        &self,
+        request: &RequestHead,
+        response: &ResponseHead,
+        our_host: &str,
+    ) -> Option<HeaderValue> {
+        let location = request.url.join(&response.header("location")?).ok()?;
+        if !self.origin.serves(&location) {
+            return None;
+        }
+        HeaderValue::try_from(format!("http://{our_host}{}", &location[Position::BeforePath..])).ok()
+    }
+}
+
+/// The body's chunks as they come. Each is also sent to `copy`.
+fn copied_body(
+    response: reqwest::Response,
+    copy: mpsc::UnboundedSender<BodyPart>,
+) -> impl Stream<Item = io::Result<Bytes>> {
+    let mut remaining = response.content_length();
+    let mut chunks = Box::pin(response.bytes_stream());
+    stream::poll_fn(move |context| {
+        let next = std::task::ready!(chunks.poll_next_unpin(context));
+        let next = next.map(|chunk| chunk.map_err(|error| io::Error::other(error.without_url())));
+        let _ = copy.send(match &next {
+            Some(Ok(chunk)) => BodyPart::Chunk(chunk.clone()),
+            Some(Err(error)) => BodyPart::Broken(error.to_string()),
+            None => BodyPart::End,
+        });
+        // hyper does not ask for more once it has sent Content-Length bytes.
+        if let (Some(Ok(chunk)), Some(remaining)) = (&next, &mut remaining) {
+            *remaining = remaining.saturating_sub(chunk.len() as u64);
+            if *remaining == 0 {
+                let _ = copy.send(BodyPart::End);
+            }
+        }
+        std::task::Poll::Ready(next)
+    })
+}
+
+/// Without the headers that concern one connection only, which include any that `Connection` names.
+fn end_to_end(mut headers: HeaderMap) -> HeaderMap {
+    let lists: Vec<HeaderValue> = headers.get_all(header::CONNECTION).iter().cloned().collect();
+    for list in lists {
+        for name in list.to_str().unwrap_or_default().split(',') {
+            headers.remove(name.trim());
+        }
+    }
+    for name in HOP_BY_HOP {
+        headers.remove(name);
+    }
+    headers
+}
+
+fn refuse(status: StatusCode, why: &str) -> Response {
+    (status, format!("mcpcli tap: {}", secret::mask_always(why))).into_response()
 }

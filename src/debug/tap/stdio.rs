@@ -1,161 +1,196 @@
-//! The tap for a stdio server. Each pipe has a thread, so that no stream and no recording can hold up another.
+//! The tap for a stdio server.
+//!
+//! Each pipe has a thread that copies it, so that none can hold up another. A copy of every chunk goes to a
+//! [`Backlog`], whose own thread makes events of it. The task in [`relay`] forwards signals and decides when to stop:
+//!
+//! 1. It waits for the process that it started.
+//! 2. If that was a launcher, which has left a server reading the input, it waits for that server too.
+//! 3. It passes on what is left in the output pipes.
 
 use std::{
-    io::{Read, Write},
+    fs::File,
+    io::{self, Read, Write},
     process::ExitStatus,
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering},
-        mpsc,
-    },
-    thread,
+    sync::{Arc, Weak},
+    thread::{self, JoinHandle},
     time::Duration,
 };
 
 use bytes::Bytes;
+use tokio::time::{sleep, timeout};
 
+use super::{
+    Backlog,
+    copies::{Chunk, CopyReader, Pipe},
+};
 use crate::{
-    client::{
-        trace::Trace,
-        transport::{Launch, StderrLines},
-    },
+    client::{trace::Trace, transport::Launch},
     protocol::{
         TransportKind,
         event::{Direction, EventKind},
-        wire::{StdioReader, TooLong},
+        wire::DefectKind,
     },
     support::{
-        os,
+        os::{self, Blocking, Exit, ForwardedSignal, ForwardedSignals, TappedPipes, TappedProcess},
         problem::{Code, Problem, Result},
     },
 };
 
-/// How far the recording may fall behind the traffic before it is given up.
-const MAX_BACKLOG: usize = 1 << 30;
-/// How long a server's children may keep its pipes open and silent after it has exited.
-const DRAIN: Duration = Duration::from_millis(300);
+/// How far the reading of the copies may fall behind the traffic.
+const MAX_BACKLOG_BYTES: usize = 1 << 30;
+const CHUNK_BYTES: usize = 1 << 16;
+/// How long the output of a server's children is still recorded after it has exited.
+const LINGER_TIMEOUT: Duration = Duration::from_millis(300);
+/// How long a host that has told the server to stop gets to read the last of its output.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
+const DRAIN_POLL_INTERVAL: Duration = Duration::from_millis(1);
+const ORPHAN_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-#[derive(Clone, Copy)]
-enum Pipe {
-    Messages(Direction),
-    Stderr,
+/// Runs the server on our own stdio until it ends. Its stderr goes to `stderr`.
+pub async fn relay(launch: &Launch, limit: usize, trace: &Trace, stderr: Backlog<Bytes>) -> Result<ExitStatus> {
+    let mut signals = ForwardedSignals::listen().map_err(cannot_relay)?;
+    let (mut server, pipes) = launch.spawn_with(TappedProcess::spawn)?;
+    let trace = trace.new_connection();
+    trace.emit(EventKind::Opened { transport: TransportKind::Stdio, server: launch.shown() });
+
+    let mut reader = CopyReader::new(limit, trace.clone());
+    let copies = Backlog::start(MAX_BACKLOG_BYTES, Duration::MAX, move |entry| reader.read(entry));
+    let copier = Copier { copies: copies.clone(), trace: trace.clone() };
+    let pumps = Pumps::start(pipes, &copier, stderr).map_err(cannot_relay)?;
+
+    let mut stop_signal = None;
+    let status = loop {
+        tokio::select! {
+            status = server.wait() => break status.map_err(cannot_relay)?,
+            signal = signals.next() => {
+                server.forward(signal);
+                if signal.asks_to_stop() {
+                    stop_signal = Some(signal);
+                }
+            }
+        }
+    };
+
+    let mut is_stopping = stop_signal.is_some();
+    if !is_stopping {
+        tokio::select! {
+            () = pumps.finish(&mut server) => {}
+            () = next_stop(&mut signals) => is_stopping = true,
+        }
+    }
+    if is_stopping {
+        let _ = timeout(DRAIN_TIMEOUT, pumps.drain(&mut server)).await;
+    }
+    tokio::select! {
+        _ = copies.flush() => {}
+        () = sleep(DRAIN_TIMEOUT), if is_stopping => {
+            trace.defect(DefectKind::Unrecorded, "the tap was stopped before it had read the last of the traffic");
+        }
+        () = next_stop(&mut signals) => {}
+    }
+    trace.emit(EventKind::Exit(recorded_exit(status, stop_signal)));
+    Ok(status)
 }
 
-enum Copy {
-    /// An empty chunk is the end of the pipe.
-    Chunk(Pipe, Duration, Bytes),
-    Exit(ExitStatus),
+fn cannot_relay(error: io::Error) -> Problem {
+    Problem::new(Code::CannotStart, format!("cannot relay to the server: {error}"))
+}
+
+async fn next_stop(signals: &mut ForwardedSignals) {
+    while !signals.next().await.asks_to_stop() {}
+}
+
+/// A server that catches the host's signal and exits with an error has not crashed.
+fn recorded_exit(status: ExitStatus, stop_signal: Option<ForwardedSignal>) -> Exit {
+    match (os::exit_of(status), stop_signal) {
+        (Exit::Status(status), Some(signal)) if status != 0 => Exit::AfterSignal { signal: signal.to_string(), status },
+        (exit, _) => exit,
+    }
+}
+
+/// The threads that copy the three pipes.
+struct Pumps {
+    /// The server's stdin, until the host's input ends.
+    input: Weak<File>,
+    stdout: JoinHandle<()>,
+    stderr: JoinHandle<()>,
+}
+
+impl Pumps {
+    fn start(pipes: TappedPipes, copier: &Copier, our_stderr: Backlog<Bytes>) -> io::Result<Self> {
+        let TappedPipes { stdin, mut stdout, mut stderr } = pipes;
+        let mut our_stdout = Blocking(os::take_stdout()?);
+        let stdin = Arc::new(stdin);
+        let input = Arc::downgrade(&stdin);
+
+        let to_server = copier.clone();
+        thread::spawn(move || {
+            let host = &mut Blocking(io::stdin());
+            to_server.pump(Pipe::Messages(Direction::ToServer), host, |chunk| (&*stdin).write_all(chunk));
+        });
+        let to_client = copier.clone();
+        let stdout = thread::spawn(move || {
+            to_client.pump(Pipe::Messages(Direction::ToClient), &mut stdout, |chunk| our_stdout.write_all(chunk));
+            stdout.hand_over(our_stdout.0);
+        });
+        let to_log = copier.clone();
+        let stderr = thread::spawn(move || {
+            to_log.pump(Pipe::Stderr, &mut stderr, |chunk| {
+                our_stderr.push_or_wait(Bytes::copy_from_slice(chunk), chunk.len());
+                Ok(())
+            });
+            stderr.hand_over(io::stderr());
+        });
+        Ok(Self { input, stdout, stderr })
+    }
+
+    /// Waits for any server that a launcher has left behind, and then for the output.
+    async fn finish(&self, server: &mut TappedProcess) {
+        while self.is_still_served() {
+            sleep(ORPHAN_POLL_INTERVAL).await;
+        }
+        self.drain(server).await;
+    }
+
+    /// Whether the host can still send, and some process can still read that and reply.
+    fn is_still_served(&self) -> bool {
+        !self.stdout.is_finished() && self.input.upgrade().is_some_and(|pipe| os::has_reader(&pipe))
+    }
+
+    async fn drain(&self, server: &mut TappedProcess) {
+        let _ = timeout(LINGER_TIMEOUT, self.outputs_ended()).await;
+        server.release_pipes();
+        self.outputs_ended().await;
+    }
+
+    async fn outputs_ended(&self) {
+        while !self.stdout.is_finished() || !self.stderr.is_finished() {
+            sleep(DRAIN_POLL_INTERVAL).await;
+        }
+    }
 }
 
 #[derive(Clone)]
 struct Copier {
-    queue: mpsc::Sender<Copy>,
-    backlog: Arc<AtomicUsize>,
-    /// How many output pipes are in the middle of a write, and how many chunks they have passed.
-    activity: Arc<[AtomicUsize; 2]>,
+    copies: Backlog<Chunk>,
     trace: Trace,
 }
 
 impl Copier {
-    /// The copy is queued first, so that a request is always recorded before its reply.
-    fn pump(&self, pipe: Pipe, mut from: impl Read, mut to: impl Write) {
-        let mut buffer = vec![0; 1 << 16];
-        let is_output = usize::from(!matches!(pipe, Pipe::Messages(Direction::ToServer)));
+    /// Passes chunks on until either side ends. The copy is queued first, so a request is recorded before its reply.
+    fn pump(&self, pipe: Pipe, source: &mut impl Read, mut pass_on: impl FnMut(&[u8]) -> io::Result<()>) {
+        let mut buffer = vec![0; CHUNK_BYTES];
         loop {
-            let chunk = match from.read(&mut buffer) {
-                Err(error) if error.kind() == std::io::ErrorKind::Interrupted => continue,
-                read => &buffer[..read.unwrap_or(0)],
+            let length = match source.read(&mut buffer) {
+                Ok(length) => length,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                Err(_) => 0,
             };
-            if self.backlog.fetch_add(chunk.len(), Ordering::Relaxed) < MAX_BACKLOG {
-                let _ = self.queue.send(Copy::Chunk(pipe, self.trace.elapsed(), Bytes::copy_from_slice(chunk)));
-            }
-            self.activity.iter().for_each(|count| _ = count.fetch_add(is_output, Ordering::Relaxed));
-            let written = to.write_all(chunk).and_then(|()| to.flush());
-            self.activity[0].fetch_sub(is_output, Ordering::Relaxed);
-            if chunk.is_empty() || written.is_err() {
+            let chunk = &buffer[..length];
+            self.copies.push(Chunk { pipe, at: self.trace.elapsed(), bytes: Bytes::copy_from_slice(chunk) }, length);
+            if chunk.is_empty() || pass_on(chunk).is_err() {
                 return;
             }
-        }
-    }
-}
-
-/// Runs the server on our own stdio until it exits.
-pub async fn relay(launch: &Launch, limit: usize, trace: &Trace) -> Result<ExitStatus> {
-    let failed =
-        |error: std::io::Error| Problem::new(Code::CannotStart, format!("cannot relay to the server: {error}"));
-    let mut signals = os::ForwardedSignals::listen().map_err(failed)?;
-    let (mut family, pipes) = launch.spawn()?;
-    let [stdin, stdout, stderr] = os::blocking(pipes).map_err(failed)?;
-    let trace = trace.new_connection();
-    trace.emit(EventKind::Opened { transport: TransportKind::Stdio, server: launch.shown() });
-
-    let (queue, copies) = mpsc::channel();
-    let copier = Copier { queue, backlog: Arc::default(), activity: Arc::default(), trace };
-    let (backlog, trace) = (copier.backlog.clone(), copier.trace.clone());
-    let reader = thread::spawn(move || read_copies(&copies, &backlog, limit, &trace));
-    let [input, output, errors] = [(); 3].map(|()| copier.clone());
-    let our_stdout = os::take_stdout().map_err(failed)?;
-    thread::spawn(move || input.pump(Pipe::Messages(Direction::ToServer), std::io::stdin(), stdin));
-    let outputs = [
-        thread::spawn(move || output.pump(Pipe::Messages(Direction::ToClient), stdout, our_stdout)),
-        thread::spawn(move || errors.pump(Pipe::Stderr, stderr, std::io::stderr())),
-    ];
-
-    let status = loop {
-        tokio::select! {
-            status = family.wait() => break status.map_err(failed)?,
-            signal = signals.next() => family.forward(signal),
-        }
-    };
-    let (mut passed, mut quiet_since) = (0, tokio::time::Instant::now());
-    while !outputs.iter().all(thread::JoinHandle::is_finished) && quiet_since.elapsed() < DRAIN {
-        let [writing, count] = [0, 1].map(|index| copier.activity[index].load(Ordering::Relaxed));
-        if writing > 0 || std::mem::replace(&mut passed, count) != count {
-            quiet_since = tokio::time::Instant::now();
-        }
-        tokio::select! { () = tokio::time::sleep(Duration::from_millis(1)) => {}, _ = signals.next() => break }
-    }
-    let _ = copier.queue.send(Copy::Exit(status));
-    let _ = reader.join();
-    Ok(status)
-}
-
-fn read_copies(copies: &mpsc::Receiver<Copy>, backlog: &AtomicUsize, limit: usize, trace: &Trace) {
-    let mut readers = [StdioReader::new(limit), StdioReader::new(limit)];
-    let mut stderr = StderrLines::default();
-    for copy in copies {
-        let (pipe, at, chunk) = match copy {
-            Copy::Chunk(pipe, at, chunk) => (pipe, at, chunk),
-            Copy::Exit(status) => return trace.emit(EventKind::Exit(os::exit_of(status))),
-        };
-        // Past the bound, chunks have been left out, and the count stays there.
-        if backlog
-            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |behind| {
-                (behind < MAX_BACKLOG).then(|| behind - chunk.len())
-            })
-            .is_err()
-        {
-            return trace.note("the recording fell too far behind the traffic, and ends here");
-        }
-        let Pipe::Messages(direction) = pipe else {
-            stderr.buffer().extend_from_slice(&chunk);
-            stderr.drain(chunk.is_empty(), |line| trace.emit_at(at, EventKind::Stderr(line)));
-            continue;
-        };
-        let reader = &mut readers[usize::from(direction == Direction::ToClient)];
-        reader.buffer().extend_from_slice(&chunk);
-        if chunk.is_empty() {
-            trace.defects(reader.settle(true).filter(|_| direction == Direction::ToClient));
-        }
-        while let Some(frame) = reader.next_frame().unwrap_or_else(|TooLong| {
-            trace.note("a message passed --max-message-size, and its start is not recorded");
-            *reader = StdioReader::new(limit);
-            None
-        }) {
-            trace.emit_at(at, EventKind::Frame(direction, frame));
-        }
-        if chunk.is_empty() {
-            trace.emit_at(at, EventKind::End(direction, None));
         }
     }
 }

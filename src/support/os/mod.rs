@@ -37,6 +37,12 @@ pub enum Stop {
 pub enum Exit {
     Status(i32),
     Signal(String),
+    /// It exited with an error after the tap had passed on the host's signal to stop.
+    #[serde(rename = "after-signal")]
+    AfterSignal {
+        signal: String,
+        status: i32,
+    },
 }
 
 impl fmt::Display for Exit {
@@ -44,8 +50,16 @@ impl fmt::Display for Exit {
         match self {
             Self::Status(status) => write!(f, "exited with status {status}"),
             Self::Signal(name) => write!(f, "was killed by {name}"),
+            Self::AfterSignal { signal, status } => write!(f, "exited with status {status} after {signal}"),
         }
     }
+}
+
+/// The pipes of a [`TappedProcess`], for threads that block on them.
+pub struct TappedPipes {
+    pub stdin: File,
+    pub stdout: OutputPipe,
+    pub stderr: OutputPipe,
 }
 
 /// The path of a folder of ours under the user's state directory. It may not exist.

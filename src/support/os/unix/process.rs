@@ -1,10 +1,11 @@
 //! The processes that we start.
 
 use std::{
+    collections::BTreeSet,
     io,
     os::{
         fd::{AsFd, AsRawFd, OwnedFd},
-        unix::process::ExitStatusExt,
+        unix::process::{CommandExt, ExitStatusExt},
     },
     process::ExitStatus,
 };
@@ -17,6 +18,7 @@ use nix::{
     },
     unistd::Pid,
 };
+use parking_lot::Mutex;
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 
 #[cfg(target_os = "linux")]
@@ -24,33 +26,32 @@ use super::linux;
 use super::signals::signal_of;
 use crate::support::os::{Exit, Stop};
 
+/// The process group of each [`ProcessTree`] that may still have members.
+static GROUPS: Mutex<BTreeSet<Pid>> = Mutex::new(BTreeSet::new());
+
 /// A process and all that it starts. Dropping it kills them.
 pub struct ProcessTree {
     child: Child,
+    /// `None` once the group is empty, since its id may then be given to a stranger.
     group: Option<Pid>,
     #[cfg(target_os = "linux")]
-    _lifeline: Option<[OwnedFd; 2]>,
+    _supervision: linux::Supervision,
 }
 
 impl ProcessTree {
-    /// The process leads a group of its own, so Ctrl-C reaches only us and we can cancel politely.
+    /// The process leads a group of its own, so Ctrl-C reaches only us and we can cancel its requests first.
     pub fn spawn(mut command: Command) -> io::Result<Self> {
         #[cfg(target_os = "linux")]
         linux::adopt_orphans();
-        let child = match command.process_group(0).spawn() {
-            // A script without a #! line. Any hook makes the spawn use execvp, which runs it with sh as hosts do.
-            // SAFETY: the hook does nothing.
-            Err(error) if error.raw_os_error() == Some(libc::ENOEXEC) => unsafe { command.pre_exec(|| Ok(())) }.spawn(),
-            spawned => spawned,
-        }?;
-        let group = child.id().map(|id| Pid::from_raw(id as i32));
-        #[cfg(target_os = "linux")]
-        child.stdout.iter().for_each(linux::widen);
+        command.process_group(0);
+        let child = spawn_as_hosts_do(command)?;
+        let leader = pid_of(&child).ok_or(io::ErrorKind::NotFound)?;
+        GROUPS.lock().insert(leader);
         Ok(Self {
             child,
-            group,
+            group: Some(leader),
             #[cfg(target_os = "linux")]
-            _lifeline: group.and_then(linux::lifeline),
+            _supervision: linux::Supervision::start(leader),
         })
     }
 
@@ -58,6 +59,7 @@ impl ProcessTree {
         Some((self.child.stdin.take()?, self.child.stdout.take()?, self.child.stderr.take()?))
     }
 
+    /// Waits for the process itself, and not for what it started.
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
         self.child.wait().await
     }
@@ -67,28 +69,35 @@ impl ProcessTree {
         self.send(Some(signal_of(stop)))
     }
 
-    pub fn forward(&mut self, signal: Signal) {
-        self.send(Some(signal));
-    }
-
     pub fn has_members(&mut self) -> bool {
+        let Some(group) = self.group else { return false };
         // Orphans that we adopted count until they are reaped. The leader's status is left to `wait`.
-        if let Some(group) = self.group.filter(|_| self.child.id().is_none()) {
-            let reap = || waitpid(Pid::from_raw(-group.as_raw()), Some(WaitPidFlag::WNOHANG));
-            while reap().is_ok_and(|status| status != WaitStatus::StillAlive) {}
+        let is_leader_reaped = self.child.id().is_none();
+        if is_leader_reaped {
+            reap_group(group);
         }
         self.send(None)
     }
 
     pub fn kill(&mut self) {
         self.send(Some(Signal::SIGKILL));
-        self.group = None;
+        self.forget_group();
     }
 
+    /// False if the group is empty. With no signal, it only tests that.
     fn send(&mut self, signal: Option<Signal>) -> bool {
-        // An empty group's id may be given to a stranger, so it is forgotten.
-        self.group = self.group.filter(|group| killpg(*group, signal).is_ok());
-        self.group.is_some()
+        let Some(group) = self.group else { return false };
+        let was_sent = killpg(group, signal).is_ok();
+        if !was_sent {
+            self.forget_group();
+        }
+        was_sent
+    }
+
+    fn forget_group(&mut self) {
+        if let Some(group) = self.group.take() {
+            GROUPS.lock().remove(&group);
+        }
     }
 }
 
@@ -98,17 +107,49 @@ impl Drop for ProcessTree {
     }
 }
 
-/// For an exit that runs no destructors.
+/// Also runs a script that has no `#!` line, with `sh`.
+pub(super) fn spawn_as_hosts_do(mut command: Command) -> io::Result<Child> {
+    let child = match command.spawn() {
+        Err(error) if error.raw_os_error() == Some(libc::ENOEXEC) => {
+            // Any hook makes the standard library use execvp, which falls back to the shell.
+            // SAFETY: the hook does nothing.
+            unsafe { command.pre_exec(|| Ok(())) };
+            command.spawn()?
+        }
+        spawned => spawned?,
+    };
+    #[cfg(target_os = "linux")]
+    linux::widen_stdout(&child);
+    Ok(child)
+}
+
+/// `None` once the child has been reaped.
+pub(super) fn pid_of(child: &Child) -> Option<Pid> {
+    Some(Pid::from_raw(child.id()? as i32))
+}
+
+fn reap_group(group: Pid) {
+    let any_member = Pid::from_raw(-group.as_raw());
+    while let Ok(status) = waitpid(any_member, Some(WaitPidFlag::WNOHANG)) {
+        if status == WaitStatus::StillAlive {
+            return;
+        }
+    }
+}
+
+/// Kills every [`ProcessTree`] and every stray, for an exit that runs no destructors.
 pub fn kill_process_trees() {
+    for group in GROUPS.lock().iter() {
+        let _ = killpg(*group, Signal::SIGKILL);
+    }
     end_strays();
 }
 
 pub fn exit_of(status: ExitStatus) -> Exit {
-    match status.signal() {
-        Some(number) => {
-            Exit::Signal(Signal::try_from(number).map_or_else(|_| format!("signal {number}"), |s| s.to_string()))
-        }
-        None => Exit::Status(status.code().unwrap_or(-1)),
+    let Some(number) = status.signal() else { return Exit::Status(status.code().unwrap_or(-1)) };
+    match Signal::try_from(number) {
+        Ok(signal) => Exit::Signal(signal.to_string()),
+        Err(_) => Exit::Signal(format!("signal {number}")),
     }
 }
 
@@ -118,7 +159,10 @@ pub struct PipeGauge(OwnedFd);
 impl PipeGauge {
     /// The gauge holds the pipe open. Only Linux reports on a pipe's writing end.
     pub fn of(pipe: &ChildStdin) -> Option<Self> {
-        cfg!(target_os = "linux").then(|| pipe.as_fd().try_clone_to_owned().ok().map(Self))?
+        if !cfg!(target_os = "linux") {
+            return None;
+        }
+        pipe.as_fd().try_clone_to_owned().ok().map(Self)
     }
 
     pub fn has_unread(&self) -> bool {
@@ -127,11 +171,6 @@ impl PipeGauge {
         unsafe { libc::ioctl(self.0.as_raw_fd(), libc::FIONREAD, &mut unread) };
         unread > 0
     }
-}
-
-/// A child's pipes for threads that block on them.
-pub fn blocking((stdin, stdout, stderr): (ChildStdin, ChildStdout, ChildStderr)) -> io::Result<[std::fs::File; 3]> {
-    Ok([stdin.into_owned_fd()?, stdout.into_owned_fd()?, stderr.into_owned_fd()?].map(std::fs::File::from))
 }
 
 /// Kills what a server started outside its process group. It is the last thing that we do.
@@ -144,7 +183,7 @@ pub fn end_strays() {
 pub fn spawn_detached(command: &mut std::process::Command) -> io::Result<std::process::Child> {
     #[cfg(target_os = "linux")]
     let _ = nix::sys::prctl::set_child_subreaper(false);
-    std::os::unix::process::CommandExt::process_group(command, 0).spawn()
+    command.process_group(0).spawn()
 }
 
 /// The local addresses on which processes that we started are listening. Only Linux says.
@@ -163,11 +202,11 @@ mod tests {
     async fn an_orphan_that_has_ended_is_no_member() {
         let mut command = Command::new("sh");
         command.args(["-c", "sleep 120 &"]);
-        let mut family = ProcessTree::spawn(command).unwrap();
-        family.wait().await.unwrap();
-        assert!(family.signal(Stop::Terminate));
+        let mut tree = ProcessTree::spawn(command).unwrap();
+        tree.wait().await.unwrap();
+        assert!(tree.signal(Stop::Terminate));
         let emptied = async {
-            while family.has_members() {
+            while tree.has_members() {
                 tokio::time::sleep(std::time::Duration::from_millis(5)).await;
             }
         };

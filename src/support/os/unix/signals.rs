@@ -1,7 +1,7 @@
 //! The signals that we receive.
 
 use std::{
-    io,
+    fmt, io,
     os::unix::process::ExitStatusExt,
     process::ExitStatus,
     sync::{Arc, atomic::AtomicUsize},
@@ -53,6 +53,22 @@ pub fn survive_file_size_limit() {
     });
 }
 
+/// A signal that the host sent to the tap.
+#[derive(Clone, Copy)]
+pub struct ForwardedSignal(pub(super) Signal);
+
+impl ForwardedSignal {
+    pub fn asks_to_stop(self) -> bool {
+        !matches!(self.0, Signal::SIGUSR1 | Signal::SIGUSR2)
+    }
+}
+
+impl fmt::Display for ForwardedSignal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.as_str())
+    }
+}
+
 /// The signals that a host may send to what it takes for its server.
 pub struct ForwardedSignals(Vec<(Signal, unix::Signal)>);
 
@@ -67,11 +83,11 @@ impl ForwardedSignals {
         Ok(Self(listeners))
     }
 
-    pub async fn next(&mut self) -> Signal {
+    pub async fn next(&mut self) -> ForwardedSignal {
         std::future::poll_fn(|context| {
             for (signal, listener) in &mut self.0 {
                 if listener.poll_recv(context).is_ready() {
-                    return Poll::Ready(*signal);
+                    return Poll::Ready(ForwardedSignal(*signal));
                 }
             }
             Poll::Pending
