@@ -2,9 +2,9 @@
 
 mod discovery;
 mod entries;
+mod failures;
 mod redirects;
 mod refresh;
-mod refusals;
 mod site;
 mod tenants;
 mod tokens;
@@ -73,7 +73,7 @@ fn a_given_client_or_a_metadata_document_is_not_registered() {
     let document = "https://client.invalid/mcpcli.json";
     let cases = [("--client-id mine".to_owned(), "mine"), (format!("--client-metadata-url {document}"), document)];
     each(cases, |(flags, id)| {
-        let site = Site::new().with(|books| books.metadata["client_id_metadata_document_supported"] = json!(true));
+        let site = Site::new().with(|state| state.metadata["client_id_metadata_document_supported"] = json!(true));
         site.browse(&format!("login SERVER {flags} --scope 'read write'"), 1).exits(0);
         let asked = &site.requests("/authorize")[0];
         assert_eq!((&*asked["client_id"], &*asked["scope"], site.requests("/register").len()), (id, "read write", 0));
@@ -94,8 +94,8 @@ fn a_configured_server_brings_its_client() {
 fn a_token_is_refreshed_silently_when_it_is_due_or_refused() {
     let site = Site::new();
     site.browse("login SERVER", 1).exits(0);
-    site.books().access.clear();
-    site.books().next_life = Some(0);
+    site.state().access.clear();
+    site.state().next_life = Some(0);
     site.run(ECHO).prints("hi\n");
     site.run(ECHO).prints("hi\n");
     assert_eq!(site.grants(), ["authorization_code", "refresh_token", "refresh_token"]);
@@ -105,7 +105,7 @@ fn a_token_is_refreshed_silently_when_it_is_due_or_refused() {
 #[test]
 fn twenty_commands_at_once_spend_a_rotating_refresh_token_once() {
     let site = Site::new().logged_in();
-    site.books().access.clear();
+    site.state().access.clear();
     each(0..20, |_| site.server.run(ECHO).prints("hi\n"));
     assert_eq!(site.grants(), ["authorization_code", "refresh_token"]);
 
@@ -118,7 +118,7 @@ fn twenty_commands_at_once_spend_a_rotating_refresh_token_once() {
 
 #[test]
 fn a_step_up_keeps_the_scopes_that_were_held() {
-    let site = Site::new().with(|books| books.call_needs = "write").logged_in();
+    let site = Site::new().with(|state| state.call_needs = "write").logged_in();
     snapshot!(site.run(ECHO).exits(4));
     assert_eq!(site.browse(&format!("{ECHO} --login"), 1).exits(0).stdout, "hi\n");
     assert_eq!(site.requests("/authorize")[1]["scope"], "read write");
@@ -130,23 +130,23 @@ fn a_step_up_keeps_the_scopes_that_were_held() {
 #[test]
 fn a_challenge_is_read_though_its_realm_is_not_ascii() {
     let challenge = r#"Bearer realm="Café", scope="read extra""#.to_owned();
-    let site = Site::new().with(|books| books.challenge = Some(("WWW-Authenticate", challenge))).logged_in();
+    let site = Site::new().with(|state| state.challenge = Some(("WWW-Authenticate", challenge))).logged_in();
     assert_eq!(site.requests("/authorize")[0]["scope"], "read extra");
 }
 
 #[test]
 fn a_token_is_refreshed_while_the_resource_metadata_is_gone() {
-    let site = Site::new().logged_in().with(|books| books.resource = Value::Null);
-    site.books().access.clear();
+    let site = Site::new().logged_in().with(|state| state.resource = Value::Null);
+    site.state().access.clear();
     site.run(ECHO).prints("hi\n");
 }
 
 #[test]
 fn client_credentials_by_secret_are_renewed_without_the_flags() {
     each(["client_secret_basic", "client_secret_post"], |method| {
-        let site = Site::new().with(|books| books.metadata["token_endpoint_auth_methods_supported"] = json!([method]));
+        let site = Site::new().with(|state| state.metadata["token_endpoint_auth_methods_supported"] = json!([method]));
         site.server.command(&format!("{ECHO} {MACHINE}")).env("MCPCLI_CLIENT_SECRET", SECRET).run().prints("hi\n");
-        site.books().access.clear();
+        site.state().access.clear();
         site.run(ECHO).prints("hi\n");
         assert_eq!(site.grants(), ["client_credentials"; 2]);
         assert_eq!(site.requests("/token")[0].contains_key("client_secret"), method == "client_secret_post");
@@ -156,7 +156,7 @@ fn client_credentials_by_secret_are_renewed_without_the_flags() {
 #[test]
 fn client_credentials_by_key() {
     let key = rcgen::KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap();
-    let site = Site::new().with(|books| books.public_key = key.public_key_raw().to_vec());
+    let site = Site::new().with(|state| state.public_key = key.public_key_raw().to_vec());
     site.server.sandbox.write("key.pem", key.serialize_pem()).write("other.pem", "no key");
     site.run(&format!("login SERVER {MACHINE} --client-key other.pem")).exits(2).says("other.pem");
     let outcome = site.run(&format!("login SERVER {MACHINE} --client-key key.pem -vv")).exits(0);
@@ -168,7 +168,7 @@ fn client_credentials_by_key() {
 fn logout_revokes_and_forgets() {
     let site = Site::new().logged_in();
     let (first, second) = (site.run("logout SERVER").exits(0), site.run("logout SERVER --json").exits(0));
-    assert!(site.books().access.is_empty() && site.books().refresh.is_empty());
+    assert!(site.state().access.is_empty() && site.state().refresh.is_empty());
     assert!(!String::from_utf8(site.server.sandbox.read(CREDENTIALS)).unwrap().contains("_token"));
     site.run(ECHO).exits(4);
 
@@ -179,7 +179,7 @@ fn logout_revokes_and_forgets() {
 
 #[test]
 fn a_version_1_file_is_read_and_written_in_the_same_shape() {
-    let site = Site::new().with(|books| _ = books.refresh.insert("refresh-of-the-fixture".into(), "read".into()));
+    let site = Site::new().with(|state| _ = state.refresh.insert("refresh-of-the-fixture".into(), "read".into()));
     let fixture = include_str!("oauth/credentials-v1.json")
         .replace("http://issuer.invalid", &site.issuer.origin)
         .replace("http://server.invalid", &site.server.origin);
@@ -210,14 +210,14 @@ fn no_credential_reaches_the_screen_or_a_recording() {
     let flags = format!("-vv --record all.jsonl --client-id mine --client-secret {SECRET}");
     let login = site.browse(&format!("login SERVER {flags}"), 1).exits(0);
     let login = login.says("/.well-known/oauth-protected-resource/mcp: found").says("a token was issued");
-    site.books().access.clear();
+    site.state().access.clear();
     let later = [ECHO, "doctor SERVER", "logout SERVER"].map(|line| site.run(&format!("{line} {flags}")).exits(0));
     let recording = String::from_utf8(site.server.sandbox.read("all.jsonl")).unwrap();
     assert!(recording.contains("/token"));
 
     let basic = site.issuer.all("POST").iter().find_map(|got| got.header("authorization")?.get(6..).map(String::from));
     let own = [SECRET.to_owned(), basic.unwrap(), site.requests("/token")[0]["code_verifier"].clone()];
-    for secret in site.books().issued.iter().chain(&own) {
+    for secret in site.state().issued.iter().chain(&own) {
         assert!(!recording.contains(secret), "{secret} is in the recording");
         later.iter().chain([&login]).for_each(|outcome| assert!(!outcome.contains(secret), "{secret} in {outcome}"));
     }
@@ -241,12 +241,12 @@ fn no_credential_reaches_a_child_or_another_resource() {
     let line = format!("init {}", shell_words::quote(&child.address));
     sandbox.command(&line).env("MCPCLI_CLIENT_SECRET", SECRET).run().exits(0);
     let variables = format!("{:?}", child.only("START").headers);
-    assert!(!variables.contains(SECRET) && site.books().issued.iter().all(|token| !variables.contains(token)));
+    assert!(!variables.contains(SECRET) && site.state().issued.iter().all(|token| !variables.contains(token)));
 
     // One shares the issuer, and one claims to be the first server.
     let [neighbour, impostor] = [Site::new(), Site::new()];
-    neighbour.books().resource["authorization_servers"] = json!([site.issuer.origin]);
-    impostor.books().resource = site.books().resource.clone();
+    neighbour.state().resource["authorization_servers"] = json!([site.issuer.origin]);
+    impostor.state().resource = site.state().resource.clone();
     for other in [neighbour, impostor] {
         sandbox.run(&format!("init {}", other.server.address)).exits(4);
         assert!(other.tokens_sent().is_empty());

@@ -7,8 +7,8 @@ use crate::support::*;
 
 /// Starts a command whose token has expired, and returns once its refresh is with the authorization server.
 fn start_refreshing(site: &Site, line: &str) -> Running {
-    site.books().access.clear();
-    site.books().holds_token_responses = true;
+    site.state().access.clear();
+    site.state().holds_token_responses = true;
     site.issuer.clear();
     let running = site.server.command(line).spawn();
     eventually("the refresh", || site.grants().pop());
@@ -16,7 +16,7 @@ fn start_refreshing(site: &Site, line: &str) -> Running {
 }
 
 fn finish_refreshing(site: &Site) {
-    site.books().holds_token_responses = false;
+    site.state().holds_token_responses = false;
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn the_daemons_refresh_outlasts_its_command_and_close() {
 #[test]
 fn no_refresh_is_sent_without_room_for_its_tokens() {
     let site = Site::new().logged_in();
-    site.books().access.clear();
+    site.state().access.clear();
     site.issuer.clear();
     let stored = site.server.sandbox.read(CREDENTIALS);
     // The second limit has room for the file as it is, and none for longer tokens.

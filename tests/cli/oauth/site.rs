@@ -22,7 +22,7 @@ pub type Fields = HashMap<String, String>;
 
 /// What the two servers know. It starts correct, and a test changes one thing.
 #[derive(Default)]
-pub struct Books {
+pub struct SiteState {
     /// The header of a 401 or 403, and its value.
     pub challenge: Option<(&'static str, String)>,
     /// The protected resource metadata, and the authorization server's. `Null` is not served.
@@ -56,7 +56,7 @@ pub struct Books {
 pub struct Site {
     pub server: Server,
     pub issuer: Server,
-    books: Arc<Mutex<Books>>,
+    state: Arc<Mutex<SiteState>>,
 }
 
 pub fn fields(encoded: &str) -> Fields {
@@ -85,8 +85,8 @@ impl Site {
     }
 
     pub fn serving(script: Script) -> Self {
-        let books = Arc::new(Mutex::new(Books { call_needs: "read", ..Books::default() }));
-        let (guarding, issuing) = (books.clone(), books.clone());
+        let state = Arc::new(Mutex::new(SiteState { call_needs: "read", ..SiteState::default() }));
+        let (guarding, issuing) = (state.clone(), state.clone());
         let server = script.on("*", move |turn| guard(&guarding, turn)).http();
         let issuer = Script::modern().on("*", move |turn| {
             if turn.got.path() == "/token" {
@@ -96,7 +96,7 @@ impl Site {
         });
         let issuer = issuer.http();
         let (origin, at) = (&server.origin, &issuer.origin);
-        let site = &mut *books.lock();
+        let site = &mut *state.lock();
         let challenge = format!(r#"Bearer resource_metadata="{origin}/.well-known/oauth-protected-resource/mcp""#);
         site.challenge = Some(("WWW-Authenticate", challenge));
         site.resource =
@@ -111,15 +111,15 @@ impl Site {
             "code_challenge_methods_supported": ["S256"],
             "authorization_response_iss_parameter_supported": true,
         });
-        Self { server, issuer, books: books.clone() }
+        Self { server, issuer, state: state.clone() }
     }
 
-    pub fn books(&self) -> MutexGuard<'_, Books> {
-        self.books.lock()
+    pub fn state(&self) -> MutexGuard<'_, SiteState> {
+        self.state.lock()
     }
 
-    pub fn with(self, change: impl FnOnce(&mut Books)) -> Self {
-        change(&mut self.books());
+    pub fn with(self, change: impl FnOnce(&mut SiteState)) -> Self {
+        change(&mut self.state());
         self
     }
 
@@ -130,7 +130,7 @@ impl Site {
 
     /// Has a step of the authorization server give this answer.
     pub fn answering(self, path: &'static str, status: u16, body: Value) -> Self {
-        self.books().failing.insert(path, (status, body));
+        self.state().failing.insert(path, (status, body));
         self
     }
 
@@ -164,28 +164,28 @@ impl Site {
     }
 }
 
-fn guard(books: &Mutex<Books>, turn: &mut Turn) {
-    let books = books.lock();
-    if turn.got.path() == "/.well-known/oauth-protected-resource/mcp" && !books.resource.is_null() {
-        return turn.respond(200, &[JSON], books.resource.to_string());
+fn guard(state: &Mutex<SiteState>, turn: &mut Turn) {
+    let state = state.lock();
+    if turn.got.path() == "/.well-known/oauth-protected-resource/mcp" && !state.resource.is_null() {
+        return turn.respond(200, &[JSON], state.resource.to_string());
     }
     let token = turn.got.header("authorization").and_then(|value| value.strip_prefix("Bearer "));
-    let needed = if turn.got.step == "tools/call" { books.call_needs } else { "read" };
-    let (status, more) = match token.and_then(|token| books.access.get(token)) {
+    let needed = if turn.got.step == "tools/call" { state.call_needs } else { "read" };
+    let (status, more) = match token.and_then(|token| state.access.get(token)) {
         None if turn.got.path().starts_with("/mcp") => (401, String::new()),
         Some(scopes) if !scopes.contains(needed) => (403, format!(r#", error="insufficient_scope", scope="{needed}""#)),
         _ => {
-            drop(books);
+            drop(state);
             return turn.proceed();
         }
     };
-    if let Some((name, value)) = &books.challenge {
+    if let Some((name, value)) = &state.challenge {
         turn.set_header(name, &format!("{value}{more}"));
     }
     turn.respond(status, &[], "");
 }
 
-impl Books {
+impl SiteState {
     fn serve(&mut self, turn: &mut Turn) {
         let form = fields(&turn.got.body);
         let (status, body) = match turn.got.path() {

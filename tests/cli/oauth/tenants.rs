@@ -38,7 +38,7 @@ fn a_stored_login_that_lists_two_urls_serves_both_after_a_refresh() {
     let mut stored: Value = serde_json::from_slice(&site.server.sandbox.read(CREDENTIALS)).unwrap();
     stored["logins"][0]["servers"] = json!([site.server.address, format!("{}?page=2", site.server.address)]);
     site.server.sandbox.write(CREDENTIALS, stored.to_string());
-    site.books().access.clear();
+    site.state().access.clear();
     site.run(ECHO).prints("hi\n");
     site.run("call SERVER?page=2 echo text=hi").prints("hi\n");
 }
@@ -58,7 +58,7 @@ fn a_client_is_not_taken_to_another_issuer() {
     let (site, other) = (Site::new(), Site::new());
     let login = format!("login SERVER {MACHINE} --client-secret {SECRET}");
     site.run(&login).exits(0);
-    site.books().resource["authorization_servers"] = json!([other.issuer.origin]);
+    site.state().resource["authorization_servers"] = json!([other.issuer.origin]);
     site.run(&login).fails(4, "oauth-client").says("run `logout` first");
     assert!(other.grants().is_empty());
 }

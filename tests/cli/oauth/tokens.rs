@@ -9,7 +9,7 @@ use crate::support::*;
 /// A site that gives this answer for a token, and takes the token `issued-by-hand`.
 fn issuing(status: u16, answer: Value) -> (Site, Outcome) {
     let site = Site::new().answering("/token", status, answer);
-    site.books().access.insert("issued-by-hand".into(), "read".into());
+    site.state().access.insert("issued-by-hand".into(), "read".into());
     let outcome = site.run(&format!("login SERVER {MACHINE} --client-secret {SECRET}"));
     (site, outcome)
 }
@@ -52,10 +52,10 @@ fn an_answer_that_is_no_oauth_error_is_shown_with_its_status() {
 fn an_empty_refresh_token_does_not_replace_the_stored_one() {
     let answer = json!({"access_token": "issued-by-hand", "token_type": "Bearer", "refresh_token": ""});
     let site = Site::new().logged_in().answering("/token", 200, answer);
-    site.books().access = [("issued-by-hand".into(), "read".into())].into();
+    site.state().access = [("issued-by-hand".into(), "read".into())].into();
     site.run(ECHO).prints("hi\n");
-    site.books().failing.clear();
-    site.books().access.clear();
+    site.state().failing.clear();
+    site.state().access.clear();
     site.run(ECHO).prints("hi\n");
 }
 
@@ -69,7 +69,7 @@ fn a_refresh_is_over_when_it_is_refused_in_any_words_but_not_when_the_issuer_is_
     ];
     each(cases, |(status, error, verdict)| {
         let site = Site::new().logged_in().answering("/token", status, json!({"error": error}));
-        site.books().access.clear();
+        site.state().access.clear();
         site.run(ECHO).exits(4).says(verdict);
     });
 }
@@ -77,7 +77,7 @@ fn a_refresh_is_over_when_it_is_refused_in_any_words_but_not_when_the_issuer_is_
 #[test]
 fn a_new_client_that_must_have_a_secret_sends_it_in_the_body() {
     let site = Site::new().answering("/register", 201, json!({"client_id": "client-1", "client_secret": SECRET}));
-    site.books().metadata["token_endpoint_auth_methods_supported"] =
+    site.state().metadata["token_endpoint_auth_methods_supported"] =
         json!(["client_secret_basic", "client_secret_post"]);
     let site = site.logged_in();
     assert!(site.issuer.all("POST")[0].body.contains(r#""token_endpoint_auth_method":"client_secret_post""#));
@@ -96,15 +96,15 @@ fn a_revocation_names_the_client_once() {
 
 #[test]
 fn logout_says_why_a_revocation_endpoint_was_not_used() {
-    let site = Site::new().with(|books| books.metadata["revocation_endpoint"] = json!("file:///revoke"));
+    let site = Site::new().with(|state| state.metadata["revocation_endpoint"] = json!("file:///revoke"));
     site.logged_in().run("logout SERVER").warns().says("the revocation_endpoint is not an http(s) URL");
 }
 
 #[test]
 fn logout_names_the_token_that_was_not_revoked() {
-    let site = Site::new().logged_in().with(|books| books.keeps_access_tokens = true);
+    let site = Site::new().logged_in().with(|state| state.keeps_access_tokens = true);
     site.run("logout SERVER").warns().says("did not revoke the access token").says("unsupported_token_type");
-    assert!(site.books().refresh.is_empty());
+    assert!(site.state().refresh.is_empty());
 }
 
 #[test]

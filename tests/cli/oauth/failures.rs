@@ -2,14 +2,14 @@
 
 use super::{
     MACHINE,
-    site::{Books, CREDENTIALS, Site},
+    site::{CREDENTIALS, Site, SiteState},
 };
 use crate::support::*;
 
-/// A fault that shows before any page is opened. `login`, `call` and `doctor` must agree on it.
+/// A misconfiguration that shows before any page is opened. `login`, `call` and `doctor` must agree on it.
 #[track_caller]
-fn refused(code: &str, fault: impl FnOnce(&mut Books)) -> Outcome {
-    let site = Site::new().with(fault);
+fn refused(code: &str, change: impl FnOnce(&mut SiteState)) -> Outcome {
+    let site = Site::new().with(change);
     let login = site.run("login SERVER").fails(4, code);
     let cause = login.stderr.lines().next().unwrap().trim_start_matches("error: ");
     site.run(ECHO).exits(4).says(cause);
@@ -37,7 +37,7 @@ fn a_401_without_a_usable_challenge_leads_to_the_well_known_urls() {
         (Some(("WWW-Authenticate", "Bearer".to_owned())), "names no resource_metadata"),
         (Some(("x-amzn-remapped-www-authenticate", "Bearer".to_owned())), "AWS API Gateway"),
     ];
-    each(cases, |(challenge, warning)| tolerated(&Site::new().with(|books| books.challenge = challenge), warning));
+    each(cases, |(challenge, warning)| tolerated(&Site::new().with(|state| state.challenge = challenge), warning));
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn resource_metadata_that_is_nowhere() {
 
 #[test]
 fn an_authorization_server_without_metadata() {
-    snapshot!(refused("oauth-discovery", |books| books.metadata = Value::Null));
+    snapshot!(refused("oauth-discovery", |state| state.metadata = Value::Null));
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn a_resource_that_differs_by_a_slash_or_is_the_origin_is_sent_as_advertised() {
     each(["/mcp/", ""], |path| {
         let site = Site::new();
         let resource = format!("{}{path}", site.server.origin);
-        site.books().resource["resource"] = json!(resource);
+        site.state().resource["resource"] = json!(resource);
         tolerated(&site, "the metadata's resource is");
         assert_eq!(
             [&site.requests("/authorize")[0]["resource"], &site.requests("/token")[0]["resource"]],
@@ -74,13 +74,13 @@ fn a_resource_that_differs_by_a_slash_or_is_the_origin_is_sent_as_advertised() {
 
 #[test]
 fn a_resource_on_another_origin() {
-    snapshot!(refused("oauth-metadata", |books| books.resource["resource"] = json!("http://app.invalid:8000/mcp")));
+    snapshot!(refused("oauth-metadata", |state| state.resource["resource"] = json!("http://app.invalid:8000/mcp")));
 }
 
 #[test]
 fn a_resource_with_another_query() {
-    refused("oauth-metadata", |books| {
-        books.resource["resource"] = json!(format!("{}?tenant=other", books.resource["resource"].as_str().unwrap()))
+    refused("oauth-metadata", |state| {
+        state.resource["resource"] = json!(format!("{}?tenant=other", state.resource["resource"].as_str().unwrap()))
     });
 }
 
@@ -96,7 +96,7 @@ fn the_well_known_url_is_first_tried_with_the_last_slash_and_the_query() {
 #[test]
 fn metadata_of_2025_03_26_with_a_foreign_issuer_needs_an_explicit_override() {
     let site = Site::new();
-    let metadata = site.books().metadata.to_string();
+    let metadata = site.state().metadata.to_string();
     let server = Script::modern().on("*", move |turn| match turn.got.path() {
         "/.well-known/oauth-authorization-server" if turn.got.header("mcp-protocol-version") == Some("2025-03-26") => {
             turn.respond(200, &[JSON], metadata.clone())
@@ -122,43 +122,43 @@ fn a_server_elsewhere_without_tls_gets_no_token() {
 #[test]
 fn internal_or_unusable_urls_in_metadata() {
     snapshot!(
-        refused("oauth-metadata", |books| books.resource["authorization_servers"] =
+        refused("oauth-metadata", |state| state.resource["authorization_servers"] =
             json!(["http://auth.invalid:8080"])),
-        refused("oauth-metadata", |books| books.metadata["token_endpoint"] = json!("http://auth.invalid:8080/token")),
-        refused("oauth-metadata", |books| books.metadata["authorization_endpoint"] = json!("file:///login.html")),
+        refused("oauth-metadata", |state| state.metadata["token_endpoint"] = json!("http://auth.invalid:8080/token")),
+        refused("oauth-metadata", |state| state.metadata["authorization_endpoint"] = json!("file:///login.html")),
     );
 }
 
 #[test]
 fn an_issuer_that_differs_needs_an_explicit_override() {
-    let add_slash = |books: &mut Books| {
-        books.metadata["issuer"] = json!(format!("{}/", books.metadata["issuer"].as_str().unwrap()))
+    let add_slash = |state: &mut SiteState| {
+        state.metadata["issuer"] = json!(format!("{}/", state.metadata["issuer"].as_str().unwrap()))
     };
     snapshot!(refused("oauth-metadata", add_slash));
     let site = Site::new().with(add_slash);
     site.browse(&format!("login SERVER --trust-issuer {}/", site.issuer.origin), 1).exits(0);
     site.run(ECHO).prints("hi\n");
-    site.books().access.clear();
+    site.state().access.clear();
     site.run(ECHO).prints("hi\n");
 }
 
 #[test]
 fn no_pkce() {
-    snapshot!(refused("oauth-metadata", |books| books.metadata["code_challenge_methods_supported"] = json!(["plain"])));
+    snapshot!(refused("oauth-metadata", |state| state.metadata["code_challenge_methods_supported"] = json!(["plain"])));
 }
 
 #[test]
 fn no_dynamic_registration() {
-    let fault = |books: &mut Books| remove(&mut books.metadata, "registration_endpoint");
-    snapshot!(refused("oauth-client", fault));
-    Site::new().with(fault).browse("login SERVER --client-id mine", 1).exits(0);
+    let change = |state: &mut SiteState| remove(&mut state.metadata, "registration_endpoint");
+    snapshot!(refused("oauth-client", change));
+    Site::new().with(change).browse("login SERVER --client-id mine", 1).exits(0);
 }
 
 #[test]
 fn only_client_credentials() {
-    snapshot!(refused("oauth-client", |books| {
-        remove(&mut books.metadata, "authorization_endpoint");
-        books.metadata["grant_types_supported"] = json!(["client_credentials"]);
+    snapshot!(refused("oauth-client", |state| {
+        remove(&mut state.metadata, "authorization_endpoint");
+        state.metadata["grant_types_supported"] = json!(["client_credentials"]);
     }));
 }
 
@@ -189,7 +189,7 @@ fn a_redirect_that_is_denied_or_not_ours_is_never_redeemed() {
         vec![("code", ""), ("error", "invalid_scope")],
     ];
     snapshot!(each(redirects, |redirect| {
-        let site = Site::new().with(|books| books.redirect = redirect);
+        let site = Site::new().with(|state| state.redirect = redirect);
         let outcome = site.browse("login SERVER", 1).fails(4, "oauth-login");
         assert!(site.grants().is_empty() && !site.server.sandbox.path(CREDENTIALS).exists());
         after_the_page(outcome)
@@ -201,14 +201,14 @@ fn a_token_endpoint_that_gives_no_token() {
     let answers =
         [(400, json!({"error": "invalid_target"})), (200, json!({"error": "bad_code"})), (200, json!({"ok": 1}))];
     snapshot!(each(answers, |answer| {
-        let site = Site::new().with(|books| _ = books.failing.insert("/token", answer));
+        let site = Site::new().with(|state| _ = state.failing.insert("/token", answer));
         after_the_page(site.browse("login SERVER", 1).fails(4, "oauth-token"))
     }));
 }
 
 #[test]
 fn a_token_for_the_wrong_audience_is_tried_once() {
-    let site = Site::new().with(|books| books.audience = Some("https://api.invalid"));
+    let site = Site::new().with(|state| state.audience = Some("https://api.invalid"));
     let login = after_the_page(site.browse("login SERVER", 1).fails(4, "oauth-token"));
     assert_eq!(site.grants(), ["authorization_code"]);
     snapshot!(login);
@@ -217,20 +217,20 @@ fn a_token_for_the_wrong_audience_is_tried_once() {
 
 #[test]
 fn a_scope_that_is_never_granted_is_asked_for_once() {
-    let site = Site::new().with(|books| (books.call_needs, books.withheld) = ("write", "write")).logged_in();
+    let site = Site::new().with(|state| (state.call_needs, state.withheld) = ("write", "write")).logged_in();
     snapshot!(after_the_page(site.browse(&format!("{ECHO} --login"), 1).exits(4)));
 }
 
 #[test]
 fn a_refresh_that_fails_for_now_keeps_the_login_and_one_that_is_refused_asks_for_another() {
     let site = Site::new().logged_in();
-    site.books().access.clear();
-    site.books().failing.insert("/token", (503, json!({"error": "temporarily_unavailable"})));
+    site.state().access.clear();
+    site.state().failing.insert("/token", (503, json!({"error": "temporarily_unavailable"})));
     let for_now = site.run(ECHO).exits(4);
-    site.books().failing.clear();
+    site.state().failing.clear();
     site.run(ECHO).prints("hi\n");
 
-    site.books().access.clear();
-    site.books().refresh.clear();
+    site.state().access.clear();
+    site.state().refresh.clear();
     snapshot!(for_now, site.run(ECHO).exits(4));
 }
