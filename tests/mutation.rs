@@ -20,7 +20,8 @@ use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 
 const RECORDING: &str = include_str!("cli/recording/version-1.jsonl");
 const STDIO: &str = "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{\"content\":[{\"type\":\"text\",\"text\":\"é\\ud83d\\ude00\"}]}}\r\n\
-    ready\nContent-Length: 40\r\n\r\n{\"jsonrpc\":\"2.0\",\"id\":2,\"method\":\"ping\"}\n{\n \"jsonrpc\": \"2.0\",\n \"id\": \"a\",\n \"error\": {\"code\": -1}\n}\n";
+    ready\nContent-Length: 40\r\n\r\n{\"jsonrpc\":\"2.0\",\"id\":2,\"method\":\"ping\"}\n\
+    {\n \"jsonrpc\": \"2.0\",\n \"id\": \"a\",\n \"error\": {\"code\": -1}\n}\n";
 const SSE: &str = "\u{FEFF}: hello\r\nretry: 10\nid: 7\nevent: message\ndata: {\"jsonrpc\":\"2.0\",\ndata: \"id\":1,\"result\":{}}\r\rdata\n\n";
 const WORDS: &str =
     "count=3\nuser.name=Ada\nrows[0].id=7\ntag=a\ntag=b\nfilter:={\"a\":null}\nbody@file\n{\"count\":1}";

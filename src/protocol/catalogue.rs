@@ -141,12 +141,6 @@ pub struct StringProperty<'a> {
     pub is_required: bool,
 }
 
-impl<'a> From<(Cow<'a, str>, Option<Cow<'a, str>>, bool)> for StringProperty<'a> {
-    fn from((name, description, is_required): (Cow<'a, str>, Option<Cow<'a, str>>, bool)) -> Self {
-        Self { name, description, is_required }
-    }
-}
-
 impl<'a> StringProperty<'a> {
     pub fn optional(name: &'a str) -> Self {
         Self { name: name.into(), description: None, is_required: false }
@@ -154,10 +148,10 @@ impl<'a> StringProperty<'a> {
 }
 
 /// The schema of an object of strings.
-pub fn strings_schema<'a>(strings: impl IntoIterator<Item = impl Into<StringProperty<'a>>>) -> JsonBuf {
+pub fn strings_schema<'a>(strings: impl IntoIterator<Item = StringProperty<'a>>) -> JsonBuf {
     let mut properties = serde_json::Map::new();
     let mut required = Vec::new();
-    for StringProperty { name, description, is_required } in strings.into_iter().map(Into::into) {
+    for StringProperty { name, description, is_required } in strings {
         let mut schema = serde_json::json!({"type": "string"});
         if let Some(description) = description {
             schema["description"] = description.into();

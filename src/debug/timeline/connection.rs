@@ -27,13 +27,11 @@ use crate::{
 const MAX_OPEN: usize = 20_000;
 const MAX_SHAPE_DEFECTS: usize = 3;
 
-/// The client's frames that hold no message are paired too, and have no call.
-type CallPairing = Pairing<Option<Call>>;
-
 pub struct Connection {
     ordinal: usize,
     pub last_event_at: Duration,
-    pairing: CallPairing,
+    /// The client's frames that hold no message are paired too, and have no call.
+    pairing: Pairing<Option<Call>>,
     /// The HTTP requests that have no response yet, by exchange. One that carries no call gets a remark.
     http_requests: HashMap<u64, RequestLine>,
     /// What the handshake settled on.

@@ -146,7 +146,8 @@ fn an_invalid_stateless_request_is_rejected() {
     server.run("list SERVER --record rec").exits(0);
     let (url, _replay) = listening(&server.sandbox, "replay rec");
     let list = |meta| request(json!(1), "tools/list", json!({"_meta": meta}));
-    let (sound, later) = (routing(MODERN, "tools/list"), list(json!({VERSION: "2031-01-01"})));
+    let sound = routing(MODERN, "tools/list");
+    let later = list(json!({VERSION: "2031-01-01"}));
     for (headers, body, code) in [
         (&*sound, list(json!({})), -32602),
         (&sound, list(json!({VERSION: MODERN})), -32602),
@@ -188,7 +189,8 @@ fn a_check_of_a_replay_finds_what_the_recorded_check_found() {
         let is_finding = |line: &&str| ["fail", "warn"].iter().any(|word| line.to_lowercase().starts_with(word));
         Vec::from_iter(outcome.stdout.lines().filter(is_finding).map(String::from))
     };
-    let (sandbox, demo) = (Sandbox::new(), Demo::listen());
+    let sandbox = Sandbox::new();
+    let demo = Demo::listen();
     let command = shell_words::join([env!("CARGO_BIN_EXE_mcpcli"), "replay", "rec"]);
     for server in ["demo", &demo.url] {
         sandbox.write("rec", "");
