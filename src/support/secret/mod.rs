@@ -227,19 +227,13 @@ pub fn mask_pair<'a>(name: &str, value: &'a str) -> Cow<'a, str> {
     if names::is_session_id(name.as_bytes()) {
         return Cow::Owned(session_stand_in(value));
     }
-    let lower_name = name.to_ascii_lowercase();
-    // Such a header repeats a tool's argument, and is masked as that is.
-    let is_marked = if lower_name.starts_with("mcp-param-") {
-        names::is_unmistakable(name.as_bytes())
-    } else {
-        is_secret_name(name)
-    };
-    if is_marked && spot::is_credential(name, value) {
+    if names::is_secret_header(name) && spot::is_credential(name, value) {
         return Cow::Owned(format!("{}{MASK}", &value[..places::scheme_length(value.as_bytes())]));
     }
     if encoded_header_value(value).is_some_and(|decoded| share_text(&decoded) != decoded) {
         return Cow::Owned(MASK.to_owned());
     }
+    let lower_name = name.to_ascii_lowercase();
     let is_structural = STRUCTURAL_HEADERS.iter().any(|start| lower_name.starts_with(start));
     let scope = if is_structural { Scope::Structural } else { Scope::Free };
     edited_text(value, share::searcher().edits(value.as_bytes(), scope))

@@ -32,7 +32,7 @@ const SECRET_WORDS: [&str; 14] = [
     "verifier",
 ];
 /// A name that starts so is a switch, as `--no-auth` is.
-const SWITCH_WORDS: [&str; 9] = ["no", "skip", "disable", "enable", "use", "require", "without", "show", "max"];
+const SWITCH_WORDS: [&str; 8] = ["no", "skip", "disable", "enable", "use", "require", "without", "show"];
 /// A name that ends so says something about a credential, as `TOKEN_URL` does.
 const SETTING_WORDS: [&str; 33] = [
     "url", "uri", "endpoint", "host", "server", "port", "domain", "issuer", "audience", "provider", "file", "path",
@@ -94,6 +94,20 @@ pub fn is_secret_name(name: &str) -> bool {
         [.., last] => !SETTING_WORDS.contains(&last),
         [] => false,
     }
+}
+
+/// As [`is_secret_name`]. A header that repeats a tool's argument is judged as that argument is.
+pub fn is_secret_header(name: &str) -> bool {
+    if name.to_ascii_lowercase().starts_with("mcp-param-") {
+        is_unmistakable(name.as_bytes())
+    } else {
+        is_secret_name(name)
+    }
+}
+
+/// Whether a name has a secret's word in it, even if the rest says that it is something else.
+pub fn mentions_a_secret(name: &str) -> bool {
+    spaced_words(name).split(' ').any(marks_a_secret)
 }
 
 fn marks_a_secret(word: &str) -> bool {

@@ -8,10 +8,15 @@ use percent_encoding::percent_decode_str;
 use url::{Url, form_urlencoded};
 
 pub use super::names::is_secret_name;
-use super::{class::Class, names::is_unmistakable, places};
+use super::{
+    class::Class,
+    names::{is_secret_header, is_unmistakable, mentions_a_secret},
+    places,
+};
 use crate::support::json::{Json, JsonBuf, Kind};
 
 const MAX_JSON_BODY: usize = 1 << 20;
+const MIN_GENERATED_LENGTH: usize = 16;
 const MAX_FORM_BODY: usize = 1 << 16;
 /// How many times a value is unwrapped, as a URL in JSON in a shell line is.
 const MAX_NESTING: usize = 4;
@@ -39,9 +44,9 @@ pub fn in_body(body: &[u8]) -> Vec<String> {
 }
 
 fn in_members(object: Json<'_>, found: &mut Vec<String>) {
-    for (name, value) in object.members() {
+    for (name, value) in object.members_as_written() {
         match value.as_str() {
-            Some(text) if is_secret_field(&name) => found.push(text.into_owned()),
+            Some(text) if is_secret_field(&name.plain()) => found.push(text.into_owned()),
             _ => in_members(value, found),
         }
     }
@@ -62,7 +67,8 @@ pub fn in_words(words: &[String]) -> Vec<String> {
 pub fn in_headers(headers: &HeaderMap) -> Vec<String> {
     let mut spotter = Spotter::default();
     for (name, value) in headers {
-        spotter.pair(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
+        let name = if is_secret_header(name.as_str()) { name.as_str() } else { "" };
+        spotter.pair(name, &String::from_utf8_lossy(value.as_bytes()));
     }
     spotter.found
 }
@@ -80,14 +86,18 @@ pub fn in_url(url: &Url) -> Vec<String> {
 
 /// Whether the value under a secret's name is a credential, and not a setting or the path of a file that has one.
 pub(super) fn is_credential(name: &str, value: &str) -> bool {
+    // A PEM file starts with dashes too.
+    let is_next_flag = name.starts_with('-') && value.starts_with("--") && !value.starts_with("---");
     let is_setting = SETTINGS.iter().any(|setting| setting.eq_ignore_ascii_case(value));
-    if value.is_empty() || value.starts_with("--") || (is_setting && !is_unmistakable(name.as_bytes())) {
+    if value.is_empty() || is_next_flag || (is_setting && !is_unmistakable(name.as_bytes())) {
         return false;
     }
-    // Base64 may start with a slash too, so an absolute path counts only if it exists.
+    // Base64 may start with a slash too, so an absolute path counts only if it exists. Asking about a
+    // network path would make Windows connect to its host.
     let is_relative_path = ["./", "../", "~/"].iter().any(|start| value.starts_with(start));
+    let is_network_path = value.starts_with("//") || value.starts_with(r"\\");
     let path = Path::new(value);
-    !(is_relative_path || (path.is_absolute() && path.exists()))
+    !(is_relative_path || (path.is_absolute() && !is_network_path && path.exists()))
 }
 
 /// The flag that this word is, if the next word may be its value.
@@ -122,7 +132,7 @@ impl Spotter {
             return;
         }
         // With a space, it may be a shell line that starts with an assignment.
-        let is_one_value = is_header || name.starts_with('-') || !value.contains(' ');
+        let is_one_value = is_header || name.starts_with('-') || !value.contains(' ') || is_bearer_token(value);
         if name != "key" && is_one_value && !is_placeholder(value) {
             self.named(name, value);
         }
@@ -150,7 +160,7 @@ impl Spotter {
         self.text(value);
     }
 
-    /// Takes a value that its name marks as secret.
+    /// Takes a value that its name marks as secret. Its form may outweigh a name such as `ROUTING_KEY`.
     fn named(&mut self, name: &str, value: &str) {
         let value = value.trim();
         if name.eq_ignore_ascii_case("cookie") {
@@ -159,7 +169,11 @@ impl Spotter {
             }
         } else if name.eq_ignore_ascii_case("set-cookie") {
             self.cookie(value.split(';').next().unwrap_or_default());
-        } else if is_secret_name(name) && is_credential(name, value) {
+        } else if is_secret_name(name) {
+            if is_credential(name, value) {
+                self.credential(value);
+            }
+        } else if is_bearer_token(value) || (looks_generated(value) && mentions_a_secret(name)) {
             self.credential(value);
         }
     }
@@ -220,8 +234,8 @@ impl Spotter {
     fn json(&mut self, name: &str, value: Json<'_>) {
         match value.kind() {
             Kind::Object => {
-                for (name, member) in value.members() {
-                    self.json(&name, member);
+                for (name, member) in value.members_as_written() {
+                    self.json(&name.plain(), member);
                 }
             }
             Kind::Array => {
@@ -294,6 +308,18 @@ impl Spotter {
         }
         self.words(&words);
     }
+}
+
+fn is_bearer_token(value: &str) -> bool {
+    value.strip_prefix("Bearer ").is_some_and(|token| !token.contains(' '))
+}
+
+/// Whether a value is a long run of letters and digits, and so no URL, path or name.
+fn looks_generated(value: &str) -> bool {
+    value.len() >= MIN_GENERATED_LENGTH
+        && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-+=".contains(&byte))
+        && value.bytes().any(|byte| byte.is_ascii_digit())
+        && Class::of(value.as_bytes()) == Class::Random
 }
 
 pub(super) fn from_base64(encoded: &str) -> Option<String> {

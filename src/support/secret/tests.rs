@@ -39,6 +39,7 @@ fn credentials_are_found_however_they_are_configured() {
     let forms = [
         "API_TOKEN=@@",
         "--api-key=@@",
+        "HEADER=Bearer @@",
         "--env=DB_PASSWORD=@@",
         "Authorization: Bearer @@",
         "--header=X-Api-Key:@@",
@@ -95,6 +96,22 @@ fn a_credential_is_found_under_an_encoding() {
     assert!(holds(spot::in_pair("URL", "https://h/?config=eyJhcGlLZXkiOiJpbm5lciJ9"), "eyJhcGlLZXkiOiJpbm5lciJ9"));
     assert!(holds(spot::in_pair("API_KEYS", &format!("first-of-the-keys,{SECRET}")), SECRET));
     assert!(holds(spot::in_body(br#"{"user":{"id":"plain","access_token":"nested"}}"#), "nested"));
+}
+
+#[test]
+fn a_key_in_a_pem_file_is_masked_whole_and_line_by_line() {
+    let key = format!("-----BEGIN KEY-----\n{SECRET}\n-----END KEY-----\n");
+    for found in [spot::in_pair("PRIVATE_KEY", &key), spot::in_words(&["--key".to_owned(), key.clone()])] {
+        let searcher = knowing(found);
+        assert_eq!(masked(&searcher, &key), "***\n");
+        assert_eq!(masked(&searcher, &format!("[log] {SECRET}")), "[log] ***");
+    }
+}
+
+#[test]
+fn a_generated_value_outweighs_a_doubtful_name() {
+    assert_eq!(spot::in_pair("ROUTING_KEY", "orders.created"), [""; 0]);
+    assert_eq!(spot::in_pair("ROUTING_KEY", &SECRET.repeat(2)), [SECRET.repeat(2)]);
 }
 
 #[test]
