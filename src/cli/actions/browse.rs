@@ -1,26 +1,29 @@
 //! `init`, `list` and `describe`.
 
+use std::{borrow::Cow, sync::Arc};
+
 use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
 };
+use indexmap::IndexMap;
 
 use super::Action;
 use crate::{
     cli::{
-        render::{catalogue as view, export::report_changes},
+        render::{Paint, catalogue as view, export::report_changes},
         session::Session,
     },
     hosts::{
         export,
         portability::{self, Api, tokens_of_tool},
     },
-    protocol::catalogue::{self, ListKind},
+    protocol::catalogue::{self, ListKind, Listing},
     schema::arguments::Word,
     support::{
-        json::{JsonBuf, Object},
-        problem::{Code, Problem, Result, Status},
-        text::quoted,
+        json::{Json, JsonBuf, Object},
+        problem::{Cause, Code, Problem, Result, Status},
+        text::{milliseconds, quoted},
     },
 };
 
@@ -28,21 +31,22 @@ use crate::{
 pub struct Init {}
 
 impl Action for Init {
-    async fn run(&self, session: &Session, _: Vec<Word>) -> Result<()> {
+    async fn perform(&self, session: &Session, _: Vec<Word>) -> Result<()> {
         let output = &session.plan.output;
         let client = &session.client;
         if !output.is_json() {
             return output.report(&view::identity(output.stdout_paint(), client));
         }
         let identity = &client.identity;
+        let versions = &identity.supported_versions;
         let object = Object::new()
             .value("protocolVersion", identity.revision)
             .value("transport", client.transport)
             .value("serverInfo", &identity.server_info)
             .value("capabilities", &identity.capabilities)
             .value("instructions", &identity.instructions)
-            .maybe("supportedVersions", Some(&identity.supported_versions).filter(|versions| !versions.is_empty()))
-            .value("connectMs", crate::support::text::milliseconds(client.connect_time));
+            .maybe("supportedVersions", if versions.is_empty() { None } else { Some(versions) })
+            .value("connectMs", milliseconds(client.connect_time));
         output.json_result(object.to_text())
     }
 }
@@ -50,7 +54,7 @@ impl Action for Init {
 #[derive(Args, Clone)]
 pub struct List {
     /// Only this kind
-    #[arg(value_parser = PossibleValuesParser::new(ListKind::ALL.map(ListKind::name)).try_map(|name| ListKind::named(&name).ok_or("no such kind")))]
+    #[arg(value_parser = kind_parser())]
     kind: Option<ListKind>,
     /// Print the tools as this API's function definitions
     #[arg(long, value_name = "API")]
@@ -58,6 +62,17 @@ pub struct List {
     /// Show about how many tokens each tool costs a model
     #[arg(long)]
     tokens: bool,
+}
+
+fn kind_parser() -> impl TypedValueParser<Value = ListKind> {
+    let names = PossibleValuesParser::new(ListKind::ALL.map(ListKind::name));
+    names.try_map(|name| ListKind::named(&name).ok_or("no such kind"))
+}
+
+/// The name of each listed tool, and about how many tokens it costs.
+fn tool_costs(listings: &[Arc<Listing>]) -> impl Iterator<Item = (Cow<'_, str>, usize)> {
+    let of_tools = listings.iter().filter(|listing| listing.kind == ListKind::Tools);
+    of_tools.flat_map(|listing| listing.named()).map(|(name, tool)| (name, tokens_of_tool(tool)))
 }
 
 fn estimate(subject: &str, tokens: usize) -> String {
@@ -73,52 +88,56 @@ impl List {
         let functions = export::functions(&*session.client.list(ListKind::Tools).await?, api);
         report_changes(output, &functions);
         let text = export::tools_member(&functions, api);
-        self.tokens.then(|| output.note(&estimate("The tools cost", portability::tokens(&text.to_string()))));
+        if self.tokens {
+            output.note(&estimate("The tools cost", portability::tokens(&text.to_string())));
+        }
         output.json_result(if output.is_json() { text.to_string() } else { format!("{text:#}") })
+    }
+
+    fn to_json(&self, listings: &[Arc<Listing>]) -> String {
+        let mut object = catalogue::to_json(listings.iter().map(Arc::as_ref));
+        if self.tokens {
+            object = object.value("estimatedTokens", tool_costs(listings).collect::<IndexMap<_, _>>());
+        }
+        object.to_text()
+    }
+
+    fn to_text(&self, paint: Paint, listings: &[Arc<Listing>]) -> String {
+        let main_kind = self.kind.unwrap_or(ListKind::Tools);
+        let mut sections = Vec::new();
+        for listing in listings {
+            if !listing.items.is_empty() || listing.kind == main_kind {
+                sections.push(view::listing(paint, listing, |item| self.cost_note(listing.kind, item)));
+            }
+        }
+        if self.tokens {
+            sections.push(estimate("The tools cost", tool_costs(listings).map(|(_, cost)| cost).sum()));
+        }
+        sections.join("\n")
+    }
+
+    fn cost_note(&self, kind: ListKind, item: Json<'_>) -> String {
+        if !self.tokens || kind != ListKind::Tools {
+            return String::new();
+        }
+        format!("(~{} tokens)", tokens_of_tool(item))
     }
 }
 
 impl Action for List {
-    async fn run(&self, session: &Session, _: Vec<Word>) -> Result<()> {
-        let output = &session.plan.output;
-        let client = &session.client;
+    async fn perform(&self, session: &Session, _: Vec<Word>) -> Result<()> {
         if let Some(api) = self.format {
             return self.export(session, api).await;
         }
         let listings = match self.kind {
-            Some(kind) => vec![client.list(kind).await?],
-            None => client.list_all().await?,
+            Some(kind) => vec![session.client.list(kind).await?],
+            None => session.client.list_all().await?,
         };
-        let costs = || {
-            listings
-                .iter()
-                .filter(|listing| listing.kind == ListKind::Tools)
-                .flat_map(|listing| listing.named())
-                .map(|(name, tool)| (name, tokens_of_tool(tool)))
-        };
+        let output = &session.plan.output;
         if output.is_json() {
-            let estimates = self.tokens.then(|| costs().collect::<indexmap::IndexMap<_, _>>());
-            return output.json_result(
-                catalogue::to_json(listings.iter().map(|listing| &**listing))
-                    .maybe("estimatedTokens", estimates)
-                    .to_text(),
-            );
+            return output.json_result(self.to_json(&listings));
         }
-        let shown = listings
-            .iter()
-            .filter(|listing| !listing.items.is_empty() || listing.kind == self.kind.unwrap_or(ListKind::Tools));
-        let cost = |kind, item| {
-            if self.tokens && kind == ListKind::Tools {
-                format!("(~{} tokens)", tokens_of_tool(item))
-            } else {
-                String::new()
-            }
-        };
-        let mut sections: Vec<String> = shown
-            .map(|listing| view::listing(output.stdout_paint(), listing, |item| cost(listing.kind, item)))
-            .collect();
-        sections.extend(self.tokens.then(|| estimate("The tools cost", costs().map(|(_, cost)| cost).sum())));
-        output.result(|out, _| out.write_all(sections.join("\n").as_bytes()))
+        output.result(|out, paint| out.write_all(self.to_text(paint, &listings).as_bytes()))
     }
 }
 
@@ -132,52 +151,56 @@ pub struct Describe {
 }
 
 impl Describe {
+    /// The tool of this name, or else the prompt.
     async fn find(&self, session: &Session) -> Result<(ListKind, JsonBuf)> {
+        const HINT: &str = "`list` shows the names";
         let client = &session.client;
-        let missing = match client.find(ListKind::Tools, &self.name).await {
-            Err(missing) if missing.code == Code::UnknownName => missing,
-            found => return Ok((ListKind::Tools, found?)),
+        let no_tool = match client.find(ListKind::Tools, &self.name).await {
+            Ok(tool) => return Ok((ListKind::Tools, tool)),
+            Err(problem) if problem.code == Code::UnknownName => problem,
+            Err(problem) => return Err(problem),
         };
         if !client.offers(ListKind::Prompts) {
-            return Err(missing.hint("`list` shows the names"));
+            return Err(no_tool.hint(HINT));
         }
-        client.find(ListKind::Prompts, &self.name).await.map(|prompt| (ListKind::Prompts, prompt)).map_err(|other| {
-            let suggests = |problem: &Problem| problem.message.ends_with('?');
-            match [missing, other] {
-                [_, other] if !matches!(other.status(), Status::Usage | Status::Refused) => other,
-                [near, _] | [_, near] if suggests(&near) => near.hint("`list` shows the names"),
-                _ => {
-                    Problem::new(Code::UnknownName, format!("the server has no tool or prompt {}", quoted(&self.name)))
-                        .hint("`list` shows the names")
-                }
+        let no_prompt = match client.find(ListKind::Prompts, &self.name).await {
+            Ok(prompt) => return Ok((ListKind::Prompts, prompt)),
+            Err(problem) if matches!(problem.status(), Status::Usage | Status::Refused) => problem,
+            Err(problem) => return Err(problem),
+        };
+        for problem in [no_tool, no_prompt] {
+            if problem.cause == Some(Cause::NearMiss) {
+                return Err(problem.hint(HINT));
             }
-        })
+        }
+        let message = format!("the server has no tool or prompt {}", quoted(&self.name));
+        Err(Problem::new(Code::UnknownName, message).hint(HINT))
     }
 }
 
 impl Action for Describe {
-    async fn run(&self, session: &Session, _: Vec<Word>) -> Result<()> {
+    async fn perform(&self, session: &Session, _: Vec<Word>) -> Result<()> {
         let output = &session.plan.output;
         let (kind, item) = self.find(session).await?;
-        let cost = (self.tokens && kind == ListKind::Tools).then(|| tokens_of_tool(item.view()));
+        let cost = if self.tokens && kind == ListKind::Tools { Some(tokens_of_tool(item.view())) } else { None };
         if output.is_json() {
             return output.json_result(Object::from(item.view()).maybe("estimatedTokens", cost).to_text());
         }
-        let verb = if kind == ListKind::Tools { "call" } else { "prompt" };
-        let example = |rest| {
-            if session.is_repl {
-                [vec![verb.to_owned()], rest].concat()
-            } else {
-                session.plan.command_line(verb, [rest, session.plan.flags.words(&session.plan.target)].concat())
-            }
-        };
-        output.result(|out, paint| {
-            write!(
-                out,
-                "{}{}",
-                view::description(paint, kind, item.view(), example),
-                cost.map(|cost| estimate("\nIt costs", cost)).unwrap_or_default()
-            )
-        })
+        let example = |arguments| example_line(session, kind, arguments);
+        let mut text = view::description(output.stdout_paint(), kind, item.view(), example);
+        if let Some(cost) = cost {
+            text += &estimate("\nIt costs", cost);
+        }
+        output.result(|out, _| out.write_all(text.as_bytes()))
     }
+}
+
+/// The words of a command that uses a tool or prompt, as they would be typed where the user is.
+fn example_line(session: &Session, kind: ListKind, arguments: Vec<String>) -> Vec<String> {
+    let command = if kind == ListKind::Tools { "call" } else { "prompt" };
+    if session.is_repl {
+        return [vec![command.to_owned()], arguments].concat();
+    }
+    let plan = &session.plan;
+    plan.command_line(command, [arguments, plan.flags.words(&plan.target)].concat())
 }

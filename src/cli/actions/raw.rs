@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Params that are strings in every method, whatever they look like.
-const STRINGS: [&str; 5] = ["name", "uri", "cursor", "taskId", "protocolVersion"];
+const STRING_PARAMS: [&str; 5] = ["name", "uri", "cursor", "taskId", "protocolVersion"];
 
 #[derive(Args, Clone)]
 pub struct Raw {
@@ -36,11 +36,12 @@ impl Action for Raw {
         &self.words
     }
 
-    async fn run(&self, session: &Session, words: Vec<Word>) -> Result<()> {
+    async fn perform(&self, session: &Session, words: Vec<Word>) -> Result<()> {
         let client = &session.client;
         let method = self.method.as_deref().unwrap_or("the frame");
-        let schema = strings_schema(STRINGS.map(StringProperty::optional));
-        let request = Request::with_params(method, Some(arguments::build(&words, Some(schema.view()))?.view()));
+        let schema = strings_schema(STRING_PARAMS.map(StringProperty::optional));
+        let params = arguments::build(&words, Some(schema.view()))?;
+        let request = Request::with_params(method, Some(params.view()));
         let reply = match &self.frame {
             Some(text) => send_exactly(session, text).await?,
             None if method.starts_with("notifications/") => client.start(&request).outcome().await?,
@@ -48,29 +49,34 @@ impl Action for Raw {
         };
         let Some(reply) = reply else { return Ok(()) };
         let shown = if self.frame.is_some() { Some(reply.json.view()) } else { reply.result() };
-        shown.map(|shown| print(session, shown)).transpose()?;
-        reply.error().map_or(Ok(()), |error| Err(rpc::problem(method, error)))
+        if let Some(shown) = shown {
+            print(session, shown)?;
+        }
+        match reply.error() {
+            Some(error) => Err(rpc::problem(method, error)),
+            None => Ok(()),
+        }
     }
 }
 
+/// Sends the text as one frame, and gives the reply if the frame calls for one.
 async fn send_exactly(session: &Session, text: &str) -> Result<Option<Message>> {
     let client = &session.client;
     let mut outgoing = client.connection.outgoing(text.to_owned());
     if outgoing.is_stateless {
         let routing = outgoing.frame.message().map(headers::routing).unwrap_or_default();
-        let version = routing
-            .iter()
-            .all(|(name, _)| name != headers::VERSION)
-            .then(|| (headers::VERSION, headers::encode(client.revision().date())));
-        outgoing.headers = routing.into_iter().chain(version).collect();
+        outgoing.headers = routing.into_iter().collect();
+        outgoing.headers.entry(headers::VERSION).or_insert_with(|| headers::encode(client.revision().date()));
     }
-    match client.connection.start(outgoing, SendMode::Probe, client.options.timeouts).outcome().await {
-        Err(failure) => match failure.refusal().and_then(|refusal| refusal.message.clone()) {
-            Some(reply) => print(session, reply.json.view()).and(Err(failure.into())),
-            None => Err(failure.into()),
-        },
-        Ok(reply) => Ok(reply),
+    let outcome = client.connection.start(outgoing, SendMode::Probe, client.options.timeouts).outcome().await;
+    // A reply may also come under an HTTP error status.
+    if let Err(error) = &outcome
+        && let Some(response) = error.refusal()
+        && let Some(reply) = &response.message
+    {
+        print(session, reply.json.view())?;
     }
+    Ok(outcome?)
 }
 
 fn print(session: &Session, value: Json<'_>) -> Result<()> {

@@ -1,6 +1,6 @@
 //! What a SERVER word points at.
 
-use std::fmt;
+use std::{fmt, path::Path};
 
 use url::{Host, Url};
 
@@ -23,19 +23,19 @@ impl Target {
     /// Reads a URL or a command. A bare word, which may be a configured name, is `None`.
     pub fn parse(word: &str) -> Result<Option<Self>> {
         let word = word.trim();
-        if let Some(name) = word.strip_prefix('@').filter(|name| !name.contains('/')) {
+        // With a slash it is an npm package, such as `@scope/server`.
+        if let Some(name) = word.strip_prefix('@')
+            && !name.contains('/')
+        {
             return Ok(Some(Self::Kept(name.to_owned())));
         }
-        let scheme =
-            word.split_once("://").map(|(scheme, _)| scheme).filter(|scheme| scheme.chars().all(char::is_alphanumeric));
-        if scheme.is_some() {
+        let has_scheme = word.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(char::is_alphanumeric));
+        if has_scheme {
             return Self::url(word).map(Some);
         }
-        if word.contains(char::is_whitespace)
-            || word.starts_with(['/', '.', '~', '\\'])
-            || std::path::Path::new(word).is_absolute()
-        {
-            return Launch::parse(word).map(|launch| Some(Self::Command(launch)));
+        let is_path = word.starts_with(['/', '.', '~', '\\']) || Path::new(word).is_absolute();
+        if is_path || word.contains(char::is_whitespace) {
+            return Ok(Some(Self::Command(Launch::parse(word)?)));
         }
         match Url::parse(&format!("http://{word}")) {
             // A number alone parses as an address, but nobody means it so.
@@ -46,8 +46,10 @@ impl Target {
 
     pub fn url(text: &str) -> Result<Self> {
         let url = Url::parse(text).map_err(|error| {
-            let host = text.rsplit('@').next().unwrap_or(text).split('?').next().unwrap_or_default();
-            Problem::usage(format!("{} is not a URL: {error}", quoted(host)))
+            // The user and the query may hold secrets, which cannot be learned from a URL that does not parse.
+            let without_user = text.rsplit('@').next().unwrap_or(text);
+            let shown = without_user.split('?').next().unwrap_or_default();
+            Problem::usage(format!("{} is not a URL", quoted(shown))).because(error)
         })?;
         secret::learn_url(&url);
         if !matches!(url.scheme(), "http" | "https") {
@@ -55,6 +57,14 @@ impl Target {
                 .hint("give an http:// or https:// URL, or a command"));
         }
         Ok(Self::Url(url))
+    }
+
+    /// The same port and path under another scheme.
+    pub fn url_with_scheme(url: &Url, scheme: &str) -> Option<Url> {
+        let mut other = url.clone();
+        other.set_scheme(scheme).ok()?;
+        other.set_port(url.port_or_known_default()).ok()?;
+        Some(other)
     }
 }
 
@@ -69,6 +79,7 @@ impl fmt::Display for Target {
     }
 }
 
+/// Whether the URL names this machine. `0.0.0.0` does, since servers print it as their address.
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),

@@ -137,10 +137,10 @@ impl Problem {
         self.headline.as_deref().unwrap_or(&self.message)
     }
 
-    /// The same failure under another code, with the usual hint of that code.
-    pub fn with_code(mut self, code: Code) -> Self {
-        self.0.code = code;
-        self.0.hint = code.hint();
+    /// Takes the message and the headline of another problem.
+    pub fn with_wording_of(mut self, other: &Self) -> Self {
+        self.0.message = other.message.clone();
+        self.0.headline = other.headline.clone();
         self
     }
 

@@ -1,111 +1,150 @@
 //! Why a server answered with this status: the cause and the fix, from the evidence in the response.
 
-use http::{Method, header};
+use http::{HeaderName, Method, header};
+use url::Position;
 
-use super::{ACCEPT_BOTH, HttpError};
+use super::{ACCEPT_BOTH, HttpError, refusal::is_transport_code};
 use crate::{
-    protocol::{headers, rpc},
+    protocol::{headers, rpc, wire::JSON},
     support::{
-        problem::{Code, Problem},
+        problem::{Cause, Code, EvidenceKind, Problem},
         secret::mask_pair,
         text::{preview, some_of},
     },
 };
 
+// What response bodies say, in lower case.
+const HOST_GUARD_PHRASES: &[&str] =
+    &["host header", "invalid host", "host not allowed", "allowedhosts", "allowed_hosts", "rebinding"];
+const ORIGIN_GUARD_PHRASES: &[&str] =
+    &["origin header", "invalid origin", "forbidden origin", "origin not allowed", "cors"];
+const TLS_PORT_PHRASES: &[&str] = &["plain http request", "http request to an https", "speaking plain http"];
+const BOT_WALL_PHRASES: &[&str] = &[
+    "just a moment",
+    "attention required",
+    "captcha",
+    "incapsula",
+    "request blocked",
+    "you have been blocked",
+    "errors.edgesuite",
+];
+
+/// The headers with which Cloudflare, AWS WAF, Vercel and DataDome mark a challenge.
+const BOT_WALL_HEADERS: [&str; 4] = ["cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "x-datadome"];
+
 impl HttpError {
+    /// The problem to report, with the request and the response as its evidence.
     pub fn explain(&self) -> Problem {
         let problem = self.diagnose();
+        let request = format!("{} {} → {}", self.request.method, self.url(), self.head.status);
+        // The message of a JSON-RPC problem has the body already.
         let body = if problem.rpc.is_some() { String::new() } else { self.body_preview() };
+        let proxy = self.proxy.as_ref().map(ToString::to_string).unwrap_or_default();
         problem
-            .with_evidence("request", format!("{} {} → {}", self.request.method, self.url(), self.head.status))
+            .with_typed_evidence(EvidenceKind::RefusedRequest, "request", request)
             .with_evidence("headers", self.telling_headers())
             .with_evidence("body", body)
-            .with_evidence("proxy", self.proxy.as_ref().map(<_>::to_string).unwrap_or_default())
+            .with_typed_evidence(EvidenceKind::Proxy, "proxy", proxy)
     }
 
-    fn because(&self, code: Code, cause: &str) -> Problem {
-        Problem::new(code, format!("{}: {cause}", self.headline()))
+    fn problem(&self, code: Code, reason: &str) -> Problem {
+        Problem::new(code, self.headline()).because(reason)
     }
 
+    /// A header as it was sent, masked.
     fn sent(&self, name: &str) -> String {
-        self.request
-            .header(name)
-            .map_or_else(|| format!("no {name} header"), |value| format!("{name}: {}", mask_pair(name, &value)))
+        match self.request.header(name) {
+            Some(value) => format!("{name}: {}", mask_pair(name, &value)),
+            None => format!("no {name} header"),
+        }
     }
 
     fn diagnose(&self) -> Problem {
-        let code = self.error().and_then(|error| error.code());
+        // These three come under more than one status.
+        if self.is_bot_wall() {
+            return self.problem(Code::BotWall, "a CDN or firewall blocked the request as a bot's");
+        }
+        if self.error().is_some_and(|error| error.code() == Some(rpc::HEADER_MISMATCH)) {
+            return self.header_mismatch();
+        }
+        if self.may_be_lost_session() {
+            return self
+                .problem(Code::SessionLost, "the server does not know the session")
+                .hint("the session expired or the server restarted")
+                .doctor_hint("if it happens again, `doctor` looks for replicas that do not share sessions");
+        }
         match self.status() {
-            _ if self.is_bot_wall() => self.because(Code::BotWall, "a CDN or firewall blocked the request as a bot's"),
-            _ if code == Some(rpc::HEADER_MISMATCH) => self.header_mismatch(),
-            _ if self.may_be_lost_session() => self.because(Code::SessionLost, "the server does not know the session").hint(
-                "the session expired or the server restarted; if it happens again, `doctor` looks for replicas that do not share sessions",
-            ),
             200..300 => self.not_mcp(),
-            300..400 => self.because(Code::Redirect, "a redirect with no usable Location").hint("correct the redirect in the server or proxy"),
+            300..400 => self
+                .problem(Code::Redirect, "a redirect with no usable Location")
+                .hint("correct the redirect in the server or proxy"),
+            400 | 403 if self.mentions(HOST_GUARD_PHRASES) => self.host_guard(),
             401 => self.unauthorized(),
-            421 => self.host_guard("host"),
-            400 | 403 if self.mentions(&["host header", "invalid host", "host not allowed", "allowedhosts", "allowed_hosts", "rebinding"]) => {
-                self.host_guard("host")
-            }
-            403 if self.mentions(&["origin header", "invalid origin", "forbidden origin", "origin not allowed", "cors"]) => {
-                self.host_guard(if self.request.headers.contains_key(header::ORIGIN) { "origin" } else { "host" })
-            }
-            403 if self.is_html() && self.challenge().is_none() => self
-                .because(Code::Forbidden, "a web server or proxy denied access, probably before the MCP server saw the request")
-                .hint("check the path and the proxy's access rules; if it wants credentials, give them with --token or -H"),
-            403 if self.credentials().is_empty() => self.because(Code::Forbidden, "the server refuses a request that has no credentials").hint(Code::Unauthorized.fix()),
-            403 => self.because(Code::Forbidden, "the server does not allow this with the credentials given"),
+            403 => self.forbidden(),
             405 => self.method_not_allowed(),
             406 => self.header_refused(Code::NotAcceptable, header::ACCEPT, ACCEPT_BOTH),
-            407 => self.because(Code::Proxy, "the proxy wants credentials").hint("give them as --proxy http://USER:PASSWORD@host:port"),
-            413 => self.because(Code::TooLarge, "the request is larger than the server or a proxy takes"),
-            415 => self.header_refused(Code::MediaType, header::CONTENT_TYPE, crate::protocol::wire::JSON),
+            407 => self
+                .problem(Code::Proxy, "the proxy wants credentials")
+                .hint("give them as --proxy http://USER:PASSWORD@host:port"),
+            413 => self.problem(Code::TooLarge, "the request is larger than the server or a proxy takes"),
+            415 => self.header_refused(Code::MediaType, header::CONTENT_TYPE, JSON),
+            421 => self.host_guard(),
             429 => self.rate_limited(),
             502..=504 => self.gateway(),
-            _ if let Some(problem) = self.method_error() => problem,
-            400 | 422 => self.bad_request(),
-            404 => self.not_found(),
-            501 => self.method_not_allowed(),
-            500.. => self.because(Code::ServerError, "the server failed"),
-            _ => self.because(Code::HttpStatus, "MCP gives this status no meaning"),
+            _ => self.method_error().unwrap_or_else(|| self.other_status()),
         }
     }
 
     /// An error of the method itself, which 2026-07-28 and some older servers send with a 4xx or 500.
     fn method_error(&self) -> Option<Problem> {
         let error = self.error()?;
+        let code = error.code()?;
         let has_id = self.message.as_ref()?.id().is_some();
-        let is_of_transport = matches!(error.code()?, -32001 | -32000 | rpc::INVALID_REQUEST | rpc::PARSE_ERROR);
-        (has_id && !is_of_transport)
-            .then(|| rpc::problem(&self.request.header("mcp-method").unwrap_or("the request".into()), error))
+        if !has_id || is_transport_code(code) || code == rpc::PARSE_ERROR {
+            return None;
+        }
+        let method = self.request.header("mcp-method").unwrap_or("the request".into());
+        Some(rpc::problem(&method, error))
+    }
+
+    fn other_status(&self) -> Problem {
+        match self.status() {
+            400 | 422 => self.bad_request(),
+            404 if self.mentions(&["session"]) && !self.is_html() => self.bad_request(),
+            404 => self.problem(Code::NotFound, "no MCP endpoint is served at this path"),
+            501 => self.method_not_allowed(),
+            500.. => self.problem(Code::ServerError, "the server failed"),
+            _ => self.problem(Code::HttpStatus, "MCP gives this status no meaning"),
+        }
     }
 
     fn is_bot_wall(&self) -> bool {
-        let is_marked = ["cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "x-datadome"]
-            .iter()
-            .any(|name| self.head.headers.contains_key(*name));
-        let phrases = [
-            "just a moment",
-            "attention required",
-            "captcha",
-            "incapsula",
-            "request blocked",
-            "you have been blocked",
-            "errors.edgesuite",
-        ];
-        is_marked || (matches!(self.status(), 403 | 503) && self.is_html() && self.mentions(&phrases))
+        let is_marked = BOT_WALL_HEADERS.iter().any(|name| self.head.headers.contains_key(*name));
+        is_marked || (matches!(self.status(), 403 | 503) && self.is_html() && self.mentions(BOT_WALL_PHRASES))
     }
 
+    /// A successful response that holds no reply.
     fn not_mcp(&self) -> Problem {
-        match self.head.media_type() {
-            _ if self.is_html() => self.because(Code::NotMcp, "this is a web page (HTML), not an MCP endpoint"),
-            _ if self.body.is_empty() && self.request.headers.contains_key(headers::VERSION) && self.request.header("mcp-method").is_none_or(|method| method != "server/discover") => self.because(Code::BadMessage, "the request was accepted, and no reply came with it").hint("a request's reply must come in the response to its POST; 202 is only for notifications"),
-            _ if self.body.is_empty() => self
-                .because(Code::NotMcp, "the request was accepted, and no reply came with it")
-                .hint("a Streamable HTTP server replies in the response; for an HTTP+SSE server, give the URL of its stream, not of its messages"),
-            media_type => self.because(Code::NotMcp, &format!("the body ({}) is not JSON-RPC, so this is not an MCP endpoint", preview(media_type, 60))),
+        if self.is_html() {
+            return self.problem(Code::NotMcp, "this is a web page (HTML), not an MCP endpoint");
         }
+        if !self.body.is_empty() {
+            let media_type = preview(self.head.media_type(), 60);
+            let reason = format!("the body ({media_type}) is not JSON-RPC, so this is not an MCP endpoint");
+            return self.problem(Code::NotMcp, &reason);
+        }
+        let no_reply = "the request was accepted, and no reply came with it";
+        let is_probe = self.request.header("mcp-method").is_some_and(|method| method == "server/discover");
+        let has_negotiated = self.request.headers.contains_key(headers::VERSION) && !is_probe;
+        if has_negotiated {
+            return self
+                .problem(Code::BadMessage, no_reply)
+                .hint("a request's reply must come in the response to its POST; 202 is only for notifications");
+        }
+        self.problem(Code::NotMcp, no_reply).hint(
+            "a Streamable HTTP server replies in the response; for an HTTP+SSE server, give the URL of its stream, \
+             not of its messages",
+        )
     }
 
     /// The names of the headers that carried credentials.
@@ -114,135 +153,152 @@ impl HttpError {
     }
 
     fn unauthorized(&self) -> Problem {
-        match self.credentials() {
-            none if none.is_empty() => self.because(Code::Unauthorized, "the server needs credentials, and none were sent"),
-            names => self
-                .because(Code::Unauthorized, &format!("the server did not accept the credentials in {names}"))
-                .hint("check that they are current and in the header that the server expects; --token sends Authorization: Bearer"),
+        let names = self.credentials();
+        if names.is_empty() {
+            return self.problem(Code::Unauthorized, "the server needs credentials, and none were sent");
         }
+        self.problem(Code::Unauthorized, &format!("the server did not accept the credentials in {names}")).hint(
+            "check that they are current and in the header that the server expects; --token sends \
+             Authorization: Bearer",
+        )
     }
 
-    fn host_guard(&self, header: &str) -> Problem {
-        let url = &self.request.url;
-        let host =
-            self.request.header("host").unwrap_or(url[url::Position::BeforeHost..url::Position::AfterPort].into());
-        let problem = self.because(
-            Code::HostGuard,
-            &format!("a DNS-rebinding guard refused the {header}; credentials are not the cause"),
-        );
-        match header {
-            "origin" => problem
-                .with_evidence("sent", self.sent("origin"))
-                .hint("leave out -H Origin, or add it to the server's allowed origins"),
-            _ => problem.with_evidence("sent", format!("host: {host}")),
+    fn forbidden(&self) -> Problem {
+        if self.mentions(ORIGIN_GUARD_PHRASES) {
+            let has_origin = self.request.headers.contains_key(header::ORIGIN);
+            return if has_origin { self.origin_guard() } else { self.host_guard() };
         }
+        if self.is_html() && self.challenge().is_none() {
+            let reason = "a web server or proxy denied access, probably before the MCP server saw the request";
+            return self.problem(Code::Forbidden, reason).hint(
+                "check the path and the proxy's access rules; if it wants credentials, give them with --token or -H",
+            );
+        }
+        if self.credentials().is_empty() {
+            return self
+                .problem(Code::Forbidden, "the server refuses a request that has no credentials")
+                .hint(Code::Unauthorized.fix());
+        }
+        self.problem(Code::Forbidden, "the server does not allow this with the credentials given")
+    }
+
+    fn host_guard(&self) -> Problem {
+        let host_in_url = &self.request.url[Position::BeforeHost..Position::AfterPort];
+        let host = self.request.header("host").unwrap_or(host_in_url.into());
+        self.problem(Code::HostGuard, "a DNS-rebinding guard refused the host; credentials are not the cause")
+            .with_evidence("sent", format!("host: {host}"))
+    }
+
+    fn origin_guard(&self) -> Problem {
+        self.problem(Code::HostGuard, "a DNS-rebinding guard refused the origin; credentials are not the cause")
+            .with_evidence("sent", self.sent("origin"))
+            .hint("leave out -H Origin, or add it to the server's allowed origins")
     }
 
     fn method_not_allowed(&self) -> Problem {
-        let allowed = self.head.header("allow").unwrap_or_default().to_uppercase();
-        match self.request.method {
-            Method::GET => self
-                .because(
-                    Code::MethodNotAllowed,
-                    "there is no HTTP+SSE stream here; a Streamable HTTP server may refuse GET",
-                )
-                .hint("leave --transport out, or use --transport http"),
-            _ if self.is_html() => self.because(
-                Code::MethodNotAllowed,
-                "probably a static site or a proxy serves this path, not an MCP server",
-            ),
-            _ if allowed.contains("GET") => self.because(Code::MethodNotAllowed, "this path takes GET and not POST"),
-            _ => self.because(
-                Code::MethodNotAllowed,
-                "this path does not take POST, so it is not a Streamable HTTP endpoint",
-            ),
+        if self.request.method == Method::GET {
+            let reason = "there is no HTTP+SSE stream here; a Streamable HTTP server may refuse GET";
+            return self.problem(Code::MethodNotAllowed, reason).hint("leave --transport out, or use --transport http");
         }
+        let allowed = self.head.header("allow").unwrap_or_default().to_uppercase();
+        let reason = if self.is_html() {
+            "probably a static site or a proxy serves this path, not an MCP server"
+        } else if allowed.contains("GET") {
+            "this path takes GET and not POST"
+        } else {
+            "this path does not take POST, so it is not a Streamable HTTP endpoint"
+        };
+        self.problem(Code::MethodNotAllowed, reason)
     }
 
     /// A header was refused. Either the user replaced ours, or ours was right and did not arrive.
-    fn header_refused(&self, code: Code, name: header::HeaderName, right: &str) -> Problem {
+    fn header_refused(&self, code: Code, name: HeaderName, right_value: &str) -> Problem {
         let problem = if self.overridden.contains(&name) {
-            self.because(code, &format!("your -H replaced the {name} header"))
-                .hint(format!("leave that -H out; MCP needs {name}: {right}"))
+            self.problem(code, &format!("your -H replaced the {name} header"))
+                .hint(format!("leave that -H out; MCP needs {name}: {right_value}"))
         } else {
-            self.because(
-                code,
-                &format!("the {name} header was right when sent, so a proxy or gateway probably dropped or rewrote it"),
-            )
+            let reason = format!("the {name} header was right when sent");
+            self.problem(code, &reason).so("a proxy or gateway probably dropped or rewrote it")
         };
         problem.with_evidence("sent", self.sent(name.as_str()))
     }
 
     fn header_mismatch(&self) -> Problem {
-        let is_routing = |name: &&header::HeaderName| name.as_str().starts_with("mcp-") && **name != headers::SESSION;
-        let sent: Vec<String> =
-            self.request.headers.keys().filter(is_routing).map(|name| self.sent(name.as_str())).collect();
-        let problem = match self.overridden.iter().find(is_routing) {
-            Some(name) => self
-                .because(Code::HeaderMismatch, &format!("your -H replaced {name}, which must match the body"))
-                .hint("leave that -H out"),
-            None if self.mentions(&["mcp-param-"]) && !sent.iter().any(|line| line.starts_with("mcp-param-")) => self
-                .because(
-                    Code::HeaderMismatch,
-                    "the server wants an Mcp-Param header that the request's schema does not ask for",
-                )
-                .hint("the tool's inputSchema must mark that parameter with x-mcp-header; with `raw`, add it with -H"),
-            None => self.because(
-                Code::HeaderMismatch,
-                "the Mcp-* headers matched the body when sent, so a proxy or gateway probably dropped or changed one",
-            ),
+        let sent: Vec<&HeaderName> = self.request.headers.keys().filter(|name| is_routing_header(name)).collect();
+        let has_sent_parameter = sent.iter().any(|name| name.as_str().starts_with("mcp-param-"));
+        let problem = if let Some(name) = self.overridden.iter().find(|name| is_routing_header(name)) {
+            self.problem(Code::HeaderMismatch, &format!("your -H replaced {name}, which must match the body"))
+                .hint("leave that -H out")
+        } else if self.mentions(&["mcp-param-"]) && !has_sent_parameter {
+            let reason = "the server wants an Mcp-Param header that the request's schema does not ask for";
+            self.problem(Code::HeaderMismatch, reason)
+                .hint("the tool's inputSchema must mark that parameter with x-mcp-header; with `raw`, add it with -H")
+        } else {
+            self.problem(Code::HeaderMismatch, "the Mcp-* headers matched the body when sent")
+                .so("a proxy or gateway probably dropped or changed one")
         };
-        problem.with_evidence("sent", sent.join("\n"))
+        let lines: Vec<String> = sent.iter().map(|name| self.sent(name.as_str())).collect();
+        problem.with_evidence("sent", lines.join("\n"))
     }
 
     fn rate_limited(&self) -> Problem {
-        let problem = self.because(Code::RateLimited, "the server limits the rate of requests");
-        match self.head.header("retry-after") {
-            Some(wait) if wait.parse::<u64>().is_ok() => {
-                problem.hint(format!("wait {wait} s, as Retry-After asks, then run the command again"))
-            }
-            Some(date) => problem
-                .hint(format!("wait until {}, as Retry-After asks, then run the command again", preview(&*date, 60))),
-            None => problem,
-        }
+        let problem = self.problem(Code::RateLimited, "the server limits the rate of requests");
+        let Some(retry_after) = self.head.header("retry-after") else { return problem };
+        let is_seconds = retry_after.parse::<u64>().is_ok();
+        let how_long = if is_seconds { format!("{retry_after} s") } else { format!("until {}", preview(&*retry_after, 60)) };
+        problem.hint(format!("wait {how_long}, as Retry-After asks, then run the command again"))
     }
 
     fn gateway(&self) -> Problem {
-        match (self.status(), &self.proxy) {
-            (_, Some(proxy)) if self.request.url.scheme() == "http" => self
-                .because(Code::Gateway, "probably the outgoing proxy could not reach the server behind it")
-                .hint(format!("{} chose that proxy; --proxy '' bypasses it", proxy.source)),
-            (502, _) => {
-                self.because(Code::Gateway, "a proxy is up, and the upstream server behind it is down or broke off")
-            }
-            (504, _) => self
-                .because(Code::Gateway, "a proxy gave up waiting for the upstream server behind it")
+        // An https request goes through a tunnel, inside which the outgoing proxy cannot answer.
+        if let Some(proxy) = &self.proxy
+            && self.request.url.scheme() == "http"
+        {
+            return self
+                .problem(Code::Gateway, "probably the outgoing proxy could not reach the server behind it")
+                .hint(format!("{} chose that proxy; --proxy '' bypasses it", proxy.source));
+        }
+        match self.status() {
+            502 => self.problem(Code::Gateway, "a proxy is up, and the upstream server behind it is down or broke off"),
+            504 => self
+                .problem(Code::Gateway, "a proxy gave up waiting for the upstream server behind it")
                 .hint("raise the proxy's read timeout, or have the server stream progress while it works"),
             _ => self
-                .because(Code::Gateway, "the server is overloaded or starting, or a proxy has no healthy backend")
+                .problem(Code::Gateway, "the server is overloaded or starting, or a proxy has no healthy backend")
                 .hint("try again shortly; if it stays, check the upstream server"),
         }
     }
 
     fn bad_request(&self) -> Problem {
-        match () {
-            () if self.mentions(&["plain http request", "http request to an https", "speaking plain http"]) => {
-                self.because(Code::BadRequest, "this port speaks HTTPS").hint("use https:// in the URL")
-            }
-            () if self.mentions(&["ssl certificate"]) => self.because(Code::TlsClientCertificate, "the server wants a client certificate that it trusts"),
-            () if self.had_session() && self.says_session_is_missing() => self.because(Code::BadRequest, "the Mcp-Session-Id header was sent and the server misses it, so a proxy or gateway probably dropped it").hint("have every proxy or gateway pass Mcp-Session-Id on, in both directions"),
-            () if self.mentions(&["session"]) && !self.had_session() => self.because(Code::BadRequest, "the server wants a session, and has given us none").hint(
-                "a proxy may be dropping the Mcp-Session-Id header; or this is an HTTP+SSE message URL, and its stream's URL is the one to give",
-            ),
-            () if self.mentions(&["content-type", "content type"]) => self.header_refused(Code::MediaType, header::CONTENT_TYPE, crate::protocol::wire::JSON),
-            () => self.because(Code::BadRequest, "the server refused the request"),
+        if self.mentions(TLS_PORT_PHRASES) {
+            return self
+                .problem(Code::BadRequest, "this port speaks HTTPS")
+                .with_cause(Cause::PortSpeaksTls)
+                .hint("use https:// in the URL");
         }
+        if self.mentions(&["ssl certificate"]) {
+            return self.problem(Code::TlsClientCertificate, "the server wants a client certificate that it trusts");
+        }
+        if self.had_session() && self.says_session_is_missing() {
+            return self
+                .problem(Code::BadRequest, "the Mcp-Session-Id header was sent and the server misses it")
+                .so("a proxy or gateway probably dropped it")
+                .hint("have every proxy or gateway pass Mcp-Session-Id on, in both directions");
+        }
+        if !self.had_session() && self.mentions(&["session"]) {
+            return self.problem(Code::BadRequest, "the server wants a session, and has given us none").hint(
+                "a proxy may be dropping the Mcp-Session-Id header; or this is an HTTP+SSE message URL, and its \
+                 stream's URL is the one to give",
+            );
+        }
+        if self.mentions(&["content-type", "content type"]) {
+            return self.header_refused(Code::MediaType, header::CONTENT_TYPE, JSON);
+        }
+        self.problem(Code::BadRequest, "the server refused the request")
     }
+}
 
-    fn not_found(&self) -> Problem {
-        if self.mentions(&["session"]) && !self.is_html() {
-            return self.bad_request();
-        }
-        self.because(Code::NotFound, "no MCP endpoint is served at this path")
-    }
+/// Whether a header repeats part of the body, as 2026-07-28 has them do.
+fn is_routing_header(name: &HeaderName) -> bool {
+    name.as_str().starts_with("mcp-") && *name != headers::SESSION
 }

@@ -2,15 +2,15 @@
 
 use std::{error::Error, io};
 
-use rustls::{AlertDescription as Alert, CertificateError as Certificate};
+use rustls::{AlertDescription as Alert, CertificateError};
 use url::Url;
 
-use super::{Proxy, setup::CONNECT_TIMEOUT};
-use crate::support::{
-    problem::{Code, Problem},
+use super::{Proxy, setup::CONNECT_TIMEOUT, tls::is_ca_as_server};
+use crate::{client::transport::Target, support::{
+    problem::{Code, EvidenceKind, Problem},
     secret::mask_url,
     text::duration,
-};
+}};
 
 /// An error and its causes. `source` skips what an I/O error wraps, so that is asked for by name.
 fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
@@ -20,65 +20,93 @@ fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn
     })
 }
 
-pub(super) fn explain(error: &reqwest::Error, url: &Url, proxy: Option<&Proxy>) -> Problem {
-    let host = url.host_str().unwrap_or_default();
-    let place = format!("{host}:{}", url.port_or_known_default().unwrap_or_default());
-    let root = causes(error).last().map(<_>::to_string).unwrap_or_default();
-    let says = |words: &str| causes(error).skip(1).any(|cause| cause.to_string().contains(words));
-    let is_kind =
-        |kind| causes(error).filter_map(|cause| cause.downcast_ref::<io::Error>()).any(|cause| cause.kind() == kind);
-    let is_dial = says("dns error") || says("tcp connect error");
-
-    let problem = match (causes(error).find_map(|cause| cause.downcast_ref::<rustls::Error>()), proxy) {
-        (Some(tls), _) => explain_tls(tls, url, &place),
-        (_, Some(_)) if error.is_connect() && is_dial => Problem::new(Code::Proxy, "the proxy cannot be reached"),
-        (_, Some(_)) if error.is_connect() && (says("tunnel") || says("SOCKS") || says("socks")) => {
-            Problem::new(Code::Proxy, format!("the proxy did not open a tunnel to {place}"))
-        }
-        _ if says("dns error") => Problem::new(Code::Dns, format!("the name {host} does not resolve")),
-        _ if is_kind(io::ErrorKind::ConnectionRefused) => Problem::new(
-            Code::ConnectionRefused,
-            format!("nothing is listening on {place}: the connection was refused"),
-        ),
-        _ if error.is_timeout() => Problem::new(
-            Code::Timeout,
-            format!("{place} did not accept a connection within {}", duration(CONNECT_TIMEOUT)),
-        )
-        .hint("check the host and port; a firewall probably drops the packets"),
-        _ if error.is_connect() && !is_dial && url.scheme() == "https" => {
-            Problem::new(Code::Tls, format!("{place} closed the connection during the TLS handshake"))
-        }
-        _ if error.is_connect() => Problem::new(Code::Network, format!("cannot connect to {place}")),
-        _ if says("invalid HTTP") => Problem::new(Code::Network, format!("{place} did not answer in HTTP"))
-            .hint("if the port speaks TLS, use https://; otherwise check the port"),
-        _ => Problem::new(Code::ConnectionLost, format!("{place} closed the connection without a response")),
-    };
-    problem.with_evidence("detail", root).with_evidence("proxy", proxy.map(<_>::to_string).unwrap_or_default())
+/// Whether a cause has these words. hyper-util keeps its error types private, so only their text tells them apart.
+fn cause_says(error: &reqwest::Error, words: &str) -> bool {
+    // The error itself is skipped, since it quotes the URL.
+    causes(error).skip(1).any(|cause| cause.to_string().contains(words))
 }
 
-fn explain_tls(error: &rustls::Error, url: &Url, place: &str) -> Problem {
+fn is_connection_refused(error: &reqwest::Error) -> bool {
+    let mut io_errors = causes(error).filter_map(|cause| cause.downcast_ref::<io::Error>());
+    io_errors.any(|cause| cause.kind() == io::ErrorKind::ConnectionRefused)
+}
+
+pub(super) fn explain(error: &reqwest::Error, url: &Url, proxy: Option<&Proxy>) -> Problem {
+    let root_cause = causes(error).last().map(ToString::to_string).unwrap_or_default();
+    diagnose(error, url, proxy).with_evidence("detail", root_cause).with_typed_evidence(
+        EvidenceKind::Proxy,
+        "proxy",
+        proxy.map(ToString::to_string).unwrap_or_default(),
+    )
+}
+
+fn diagnose(error: &reqwest::Error, url: &Url, proxy: Option<&Proxy>) -> Problem {
+    let host = url.host_str().unwrap_or_default();
+    let address = format!("{host}:{}", url.port_or_known_default().unwrap_or_default());
+    if let Some(tls_error) = causes(error).find_map(|cause| cause.downcast_ref::<rustls::Error>()) {
+        return explain_tls(tls_error, url, &address);
+    }
+    let is_dns = cause_says(error, "dns error");
+    let is_dial = is_dns || cause_says(error, "tcp connect error");
+    if proxy.is_some() && error.is_connect() {
+        if is_dial {
+            return Problem::new(Code::Proxy, "the proxy cannot be reached");
+        }
+        if ["tunnel", "SOCKS", "socks"].iter().any(|word| cause_says(error, word)) {
+            return Problem::new(Code::Proxy, format!("the proxy did not open a tunnel to {address}"));
+        }
+    }
+    if is_dns {
+        Problem::new(Code::Dns, format!("the name {host} does not resolve"))
+    } else if is_connection_refused(error) {
+        Problem::new(Code::ConnectionRefused, format!("nothing is listening on {address}"))
+            .because("the connection was refused")
+    } else if error.is_timeout() {
+        let message = format!("{address} did not accept a connection within {}", duration(CONNECT_TIMEOUT));
+        Problem::new(Code::Timeout, message).hint("check the host and port; a firewall probably drops the packets")
+    } else if error.is_connect() && !is_dial && url.scheme() == "https" {
+        Problem::new(Code::Tls, format!("{address} closed the connection during the TLS handshake"))
+    } else if error.is_connect() {
+        Problem::new(Code::Network, format!("cannot connect to {address}"))
+    } else if cause_says(error, "invalid HTTP") {
+        Problem::new(Code::Network, format!("{address} did not answer in HTTP"))
+            .hint("if the port speaks TLS, use https://; otherwise check the port")
+    } else {
+        Problem::new(Code::ConnectionLost, format!("{address} closed the connection without a response"))
+    }
+}
+
+fn explain_tls(error: &rustls::Error, url: &Url, address: &str) -> Problem {
     match error {
-        rustls::Error::InvalidCertificate(Certificate::UnknownIssuer | Certificate::BadSignature) => {
-            Problem::new(Code::TlsUntrusted, format!("the certificate of {place} is self-signed or from a CA that is not trusted"))
-        }
-        rustls::Error::InvalidCertificate(other) if super::tls::is_ca_as_server(other) => {
-            Problem::new(Code::TlsUntrusted, format!("the certificate of {place} is self-signed and marked as a CA"))
-                .hint("give that very certificate with --cacert FILE; --insecure skips the check, for tests only")
-        }
-        rustls::Error::InvalidCertificate(_) => Problem::new(Code::TlsCertificate, format!("the certificate of {place} is not valid")),
+        rustls::Error::InvalidCertificate(error) => explain_certificate(error, address),
         rustls::Error::AlertReceived(Alert::CertificateRequired) => {
-            Problem::new(Code::TlsClientCertificate, format!("{place} requires a client certificate"))
+            Problem::new(Code::TlsClientCertificate, format!("{address} requires a client certificate"))
         }
-        rustls::Error::AlertReceived(Alert::BadCertificate | Alert::UnknownCA | Alert::CertificateExpired | Alert::CertificateUnknown) => {
-            Problem::new(Code::TlsClientCertificate, format!("{place} refused the client certificate"))
-        }
+        rustls::Error::AlertReceived(
+            Alert::BadCertificate | Alert::UnknownCA | Alert::CertificateExpired | Alert::CertificateUnknown,
+        ) => Problem::new(Code::TlsClientCertificate, format!("{address} refused the client certificate")),
         rustls::Error::InvalidMessage(_) => {
-            let mut plain = url.clone();
-            let _ = (plain.set_scheme("http"), plain.set_port(url.port_or_known_default()));
-            Problem::new(Code::Tls, format!("{place} did not answer in TLS, so it probably speaks plain HTTP"))
-                .hint(format!("try {}", mask_url(&plain)))
+            let problem = Problem::new(Code::Tls, format!("{address} did not answer in TLS")).so("it probably speaks plain HTTP");
+            match Target::url_with_scheme(url, "http") {
+                Some(plain) => problem.hint(format!("try {}", mask_url(&plain))),
+                None => problem,
+            }
         }
-        _ => Problem::new(Code::Tls, format!("the TLS handshake with {place} failed"))
-            .hint("the server must offer TLS 1.2 or 1.3 for this host name; if it wants a client certificate, give --cert and --key"),
+        _ => Problem::new(Code::Tls, format!("the TLS handshake with {address} failed")).hint(
+            "the server must offer TLS 1.2 or 1.3 for this host name; if it wants a client certificate, give --cert \
+             and --key",
+        ),
+    }
+}
+
+fn explain_certificate(error: &CertificateError, address: &str) -> Problem {
+    let certificate = format!("the certificate of {address}");
+    if matches!(error, CertificateError::UnknownIssuer | CertificateError::BadSignature) {
+        Problem::new(Code::TlsUntrusted, format!("{certificate} is self-signed or from a CA that is not trusted"))
+    } else if is_ca_as_server(error) {
+        Problem::new(Code::TlsUntrusted, format!("{certificate} is self-signed and marked as a CA"))
+            .hint("give that very certificate with --cacert FILE; --insecure skips the check, for tests only")
+    } else {
+        Problem::new(Code::TlsCertificate, format!("{certificate} is not valid"))
     }
 }

@@ -12,10 +12,32 @@ use crate::{
         wire::{Message, RequestHead, ResponseHead, RpcError},
     },
     support::{
-        secret::{mask_pair, mask_url},
+        secret::{mask_bytes, mask_pair, mask_url},
         text::preview,
     },
 };
+
+/// How much of a body is searched for what it says.
+const MAX_SEARCHED_BYTES: usize = 8192;
+
+/// The response headers that say who answered and why.
+const TELLING_HEADERS: [&str; 10] = [
+    "server",
+    "via",
+    "x-powered-by",
+    "content-type",
+    "allow",
+    "www-authenticate",
+    "x-amzn-remapped-www-authenticate",
+    "retry-after",
+    "location",
+    "cf-mitigated",
+];
+
+/// Whether an SDK's transport uses this JSON-RPC code for a request that it did not pass to a handler.
+pub(super) fn is_transport_code(code: i64) -> bool {
+    matches!(code, -32001 | -32000 | rpc::INVALID_REQUEST)
+}
 
 #[derive(Clone, Debug)]
 pub struct HttpError {
@@ -40,9 +62,10 @@ impl HttpError {
 
     /// The start of the body, in lower case.
     pub fn words(&self) -> String {
-        String::from_utf8_lossy(&self.body[..self.body.len().min(8192)]).to_lowercase()
+        String::from_utf8_lossy(&self.body[..self.body.len().min(MAX_SEARCHED_BYTES)]).to_lowercase()
     }
 
+    /// Whether the body has one of these phrases, which must be in lower case.
     pub fn mentions(&self, phrases: &[&str]) -> bool {
         let words = self.words();
         phrases.iter().any(|phrase| words.contains(phrase))
@@ -57,7 +80,7 @@ impl HttpError {
         let names = ["www-authenticate", "x-amzn-remapped-www-authenticate"];
         let values = names.iter().flat_map(|name| self.head.headers.get_all(*name));
         let values: Vec<Cow<str>> = values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
-        (!values.is_empty()).then(|| values.join(", "))
+        if values.is_empty() { None } else { Some(values.join(", ")) }
     }
 
     pub fn has_bearer_challenge(&self) -> bool {
@@ -69,6 +92,7 @@ impl HttpError {
         self.request.headers.contains_key(headers::SESSION)
     }
 
+    /// Whether the server says that the request had no session id, rather than one that it does not know.
     pub fn says_session_is_missing(&self) -> bool {
         self.mentions(&["session"])
             && self.mentions(&["missing", "required"])
@@ -81,7 +105,7 @@ impl HttpError {
         let is_from_transport = self
             .error()
             .and_then(RpcError::code)
-            .is_none_or(|code| matches!(code, -32001 | -32000 | rpc::INVALID_REQUEST) || self.mentions(&["session"]));
+            .is_none_or(|code| is_transport_code(code) || self.mentions(&["session"]));
         let says_so = match self.status() {
             404 => true,
             400 | 410 | 503 => self.mentions(&["session"]) && !self.says_session_is_missing(),
@@ -95,43 +119,45 @@ impl HttpError {
         format!("{} {} answered {}", self.request.method, preview(self.request.url.path(), 200), self.head.status)
     }
 
+    /// The URL of the request, masked.
     pub fn url(&self) -> String {
         mask_url(&self.request.url)
     }
 
-    /// The response headers that say who answered and why.
+    /// The response headers that say who answered and why, one on each line.
     pub fn telling_headers(&self) -> String {
-        const TELLING: [&str; 10] = [
-            "server",
-            "via",
-            "x-powered-by",
-            "content-type",
-            "allow",
-            "www-authenticate",
-            "x-amzn-remapped-www-authenticate",
-            "retry-after",
-            "location",
-            "cf-mitigated",
-        ];
-        let shown =
-            |name: &&str| Some(format!("{name}: {}", preview(&*mask_pair(name, &self.head.header(name)?), 300)));
-        TELLING.iter().filter_map(shown).collect::<Vec<_>>().join("\n")
+        let mut lines = Vec::new();
+        for name in TELLING_HEADERS {
+            if let Some(value) = self.head.header(name) {
+                lines.push(format!("{name}: {}", preview(&*mask_pair(name, &value), 300)));
+            }
+        }
+        lines.join("\n")
     }
 
     /// The body as a person would read it: an error's message, or a page without its tags.
     pub fn body_preview(&self) -> String {
-        match self.error() {
-            Some(error) => format!("JSON-RPC error {}", rpc::summary(error)),
-            None if self.is_html() => {
-                let page = crate::support::secret::mask_bytes(&self.body);
-                let page = String::from_utf8_lossy(&page);
-                let is_code = |tag: &str| tag.starts_with("script") || tag.starts_with("style");
-                let texts = page.split('<').filter_map(|piece| piece.split_once('>')).filter(|(tag, _)| !is_code(tag));
-                let mut texts: Vec<&str> = texts.map(|(_, text)| text.trim()).filter(|text| !text.is_empty()).collect();
-                texts.dedup();
-                preview(texts.join(" · "), 160)
-            }
-            None => preview(&self.body, 300),
+        if let Some(error) = self.error() {
+            format!("JSON-RPC error {}", rpc::summary(error))
+        } else if self.is_html() {
+            preview(text_of_page(&String::from_utf8_lossy(&mask_bytes(&self.body))), 160)
+        } else {
+            preview(&self.body, 300)
         }
     }
+}
+
+/// The text between the tags of an HTML page, without its scripts and styles.
+fn text_of_page(page: &str) -> String {
+    let mut texts = Vec::new();
+    for piece in page.split('<') {
+        let Some((tag, text)) = piece.split_once('>') else { continue };
+        let is_code = tag.starts_with("script") || tag.starts_with("style");
+        if !is_code && !text.trim().is_empty() {
+            texts.push(text.trim());
+        }
+    }
+    // The title of an error page is often its heading too.
+    texts.dedup();
+    texts.join(" · ")
 }

@@ -16,33 +16,38 @@ use rustls_platform_verifier::Verifier;
 
 /// A client's certificate chain and its key.
 #[derive(Clone)]
-pub struct Identity(Vec<CertificateDer<'static>>, Arc<PrivateKeyDer<'static>>);
+pub struct Identity {
+    chain: Vec<CertificateDer<'static>>,
+    key: Arc<PrivateKeyDer<'static>>,
+}
 
 impl Identity {
     pub fn from_pem(text: &str) -> Result<Self, &'static str> {
         let key = PrivateKeyDer::from_pem_slice(text.as_bytes()).map_err(|_| "it holds no private key")?;
-        Ok(Self(certificates(text)?, key.into()))
+        Ok(Self { chain: certificates(text)?, key: key.into() })
     }
 }
 
 pub fn certificates(pem: &str) -> Result<Vec<CertificateDer<'static>>, &'static str> {
-    let found = CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<Vec<_>, _>>();
-    found.ok().filter(|found| !found.is_empty()).ok_or("it holds no PEM certificate")
+    match CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<Vec<_>, _>>() {
+        Ok(found) if !found.is_empty() => Ok(found),
+        _ => Err("it holds no PEM certificate"),
+    }
 }
 
-/// rustls names this reason only in its debug form.
+/// Whether the server presented a CA's certificate as its own. rustls names this reason only in its debug form.
 pub fn is_ca_as_server(error: &CertificateError) -> bool {
     format!("{error:?}").contains("CaUsedAsEndEntity")
 }
 
 pub(super) fn configure(options: &super::HttpOptions, provider: Arc<CryptoProvider>) -> Result<ClientConfig, Error> {
     let given = options.extra_roots.clone();
-    let system = (!options.insecure).then(|| Verifier::new_with_extra_roots(given.clone(), provider.clone()));
-    let trust = Trust { system: system.transpose()?, given, algorithms: provider.signature_verification_algorithms };
+    let system = if options.insecure { None } else { Some(Verifier::new_with_extra_roots(given.clone(), provider.clone())?) };
+    let trust = Trust { system, given, algorithms: provider.signature_verification_algorithms };
     let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
     let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(trust));
     let mut config = match &options.identity {
-        Some(Identity(chain, key)) => builder.with_client_auth_cert(chain.clone(), key.clone_key())?,
+        Some(Identity { chain, key }) => builder.with_client_auth_cert(chain.clone(), key.clone_key())?,
         None => builder.with_no_client_auth(),
     };
     config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
@@ -73,7 +78,8 @@ impl ServerCertVerifier for Trust {
         match system.verify_server_cert(leaf, chain, name, ocsp, now) {
             // The dates are checked before this mark is, and the name after it.
             Err(Error::InvalidCertificate(error)) if is_ca_as_server(&error) && self.given.contains(leaf) => {
-                verify_server_name(&ParsedCertificate::try_from(leaf)?, name).map(|()| ServerCertVerified::assertion())
+                verify_server_name(&ParsedCertificate::try_from(leaf)?, name)?;
+Ok(ServerCertVerified::assertion())
             }
             verdict => verdict,
         }

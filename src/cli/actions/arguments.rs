@@ -1,0 +1,129 @@
+//! From the ARG words of `call`, `read` and `prompt` to arguments that may be sent.
+
+use clap::Args;
+
+use crate::{
+    cli::{output::Output, prompt::keyboard::ask_fields, session::Session, signals::interrupted},
+    protocol::{catalogue::ListKind, headers::unsafe_integer, wire::Defect},
+    schema::{
+        Constraints, SchemaDefectKind,
+        arguments::{self, Word},
+    },
+    support::{
+        json::{Json, JsonBuf},
+        problem::{Code, Problem, Result, Status},
+        text::{preview, quoted, some_of},
+    },
+};
+
+// The arguments of a tool, prompt or template.
+#[derive(Args, Clone, Default)]
+pub struct Arguments {
+    /// name=value, name:=JSON, name@FILE, or a whole JSON object
+    #[arg(value_name = "ARG")]
+    pub words: Vec<String>,
+    /// Send the request even if its name or arguments seem wrong
+    #[arg(long)]
+    pub no_validate: bool,
+}
+
+impl Arguments {
+    /// The listed tool or prompt. Without validation, an unlisted one is `None`.
+    pub async fn find(&self, session: &Session, kind: ListKind, name: &str) -> Result<Option<JsonBuf>> {
+        let problem = match session.client.find(kind, name).await {
+            Ok(item) => return Ok(Some(item)),
+            Err(problem) => problem,
+        };
+        if self.no_validate {
+            if problem.code == Code::BadMessage {
+                session.plan.output.warn(&format!("{problem}; the arguments are sent without their schema"));
+                return Ok(None);
+            }
+            let is_only_unlisted = matches!(problem.status(), Status::Usage | Status::Refused) || problem.code == Code::CursorLoop;
+            return if is_only_unlisted { Ok(None) } else { Err(problem) };
+        }
+        if problem.status() == Status::Refused {
+            return Err(problem.hint("the list is needed to check the arguments; --no-validate goes on without it"));
+        }
+        if problem.code == Code::UnknownName {
+            return Err(suggest_other_kind(session, kind, name, problem).await);
+        }
+        Err(problem)
+    }
+
+    /// The arguments as an object that may be sent. The REPL asks for required ones that are missing.
+    pub async fn build(
+        &self,
+        session: &Session,
+        name: &str,
+        schema: Option<Json<'_>>,
+        mut words: Vec<Word>,
+    ) -> Result<JsonBuf> {
+        let output = &session.plan.output;
+        let mut built = arguments::build(&words, schema)?;
+        let Some(schema) = schema else { return Ok(built) };
+        if self.no_validate {
+            return Ok(built);
+        }
+        if session.is_repl && output.is_interactive() {
+            let _pause = session.client.connection.clock().pause();
+            let Some(answers) = ask_for_missing(output.clone(), schema.to_buf(), built).await else {
+                return Err(interrupted().hint("nothing was sent"));
+            };
+            words.extend(answers);
+            built = arguments::build(&words, Some(schema))?;
+        }
+        validate(session, name, schema, built.view())?;
+        Ok(built)
+    }
+}
+
+/// Refuses arguments that break the schema, and warns of what could not be checked.
+fn validate(session: &Session, name: &str, schema: Json<'_>, given: Json<'_>) -> Result<()> {
+    let validation = arguments::validate(name, schema, given);
+    let subject = format!("the inputSchema of {}", preview(name, 100));
+    let has_arguments = given.members().next().is_some();
+    // A pattern that we cannot use matters only if there is a value to match it with.
+    let relevant = validation.flaws.iter().filter(|defect| has_arguments || defect.kind != SchemaDefectKind::Pattern);
+    session.client.trace().defects(relevant.map(|defect| Defect::of_schema(&subject, defect)));
+    if let Some(problem) = validation.refusal {
+        return Err(problem);
+    }
+    if session.client.mirrors_parameters()
+        && let Some(path) = unsafe_integer(schema, given)
+    {
+        let message = format!("{} travels in a header too, where an integer may not pass 2^53 - 1", quoted(&path));
+        return Err(Problem::new(Code::BadArguments, message));
+    }
+    if !validation.undeclared.is_empty() {
+        let keys = some_of(validation.undeclared.iter().map(|key| quoted(key)), 8);
+        session.plan.output.warn(&format!("{name} does not declare {keys}; it is sent anyway"));
+    }
+    Ok(())
+}
+
+/// Says so if the missing tool is a prompt, or the missing prompt a tool.
+async fn suggest_other_kind(session: &Session, kind: ListKind, name: &str, missing: Problem) -> Problem {
+    let (other, command) = if kind == ListKind::Tools { (ListKind::Prompts, "prompt") } else { (ListKind::Tools, "call") };
+    let client = &session.client;
+    if client.offers(other) && client.listing(other).await.is_ok_and(|listing| listing.find(name).is_some()) {
+        return missing.hint(format!("it has a {} of that name: use `{command}`", other.words().noun));
+    }
+    missing
+}
+
+/// The words that the user gives for the required arguments that are missing, or `None` if they give up.
+async fn ask_for_missing(output: Output, schema: JsonBuf, given: JsonBuf) -> Option<Vec<Word>> {
+    let ask = move || {
+        let constraints = Constraints::of(Some(schema.view()));
+        // A typo in a name is better answered with its correction than with a question.
+        let has_typo = given.view().members().any(|(name, _)| !constraints.declares(&name));
+        let mut missing = constraints.properties();
+        missing.retain(|property| property.is_required && given.view().member(&property.name).is_none());
+        if has_typo || missing.is_empty() {
+            return Some(Vec::new());
+        }
+        ask_fields(&output, schema.view(), &missing, &[], false)
+    };
+    tokio::task::spawn_blocking(ask).await.ok()?
+}
