@@ -62,5 +62,6 @@ pub fn human(paint: Paint, problem: &Problem) -> String {
 }
 
 pub fn json(problem: &Problem) -> String {
-    super::json::safe(&Object::new().text("error", to_text(problem)).to_text()).into_owned()
+    let error = Object::new().text("error", to_text(problem)).to_text();
+    super::json::safe(&error).into_owned()
 }

@@ -3,7 +3,7 @@
 pub mod resolve;
 pub mod retype;
 
-use std::{cell::RefCell, sync::Arc, time::Duration};
+use std::{cell::RefCell, path::Path, sync::{Arc, atomic::Ordering}, time::Duration};
 
 use clap::Args;
 
@@ -18,11 +18,14 @@ use super::{
 };
 use crate::{
     cli::{output::Output, render::live::Live},
-    client::{Client, Inputs, Options, Timeouts, trace::Trace, transport::Target},
+    client::{Client, Inputs, Options, Timeouts, trace::Trace, transport::{HeaderEdits, Launch, Target}},
     protocol::TransportKind,
     support::{
+        files,
         json::JsonBuf,
         problem::{Code, Problem, Result},
+        secret::mask_words,
+        text::shell_line,
     },
 };
 
@@ -61,6 +64,8 @@ pub struct Plan {
     /// SERVER as it was typed.
     pub word: String,
     pub flags: ConnectFlags,
+    /// Those of the headers in `options` that come from the entry of a configured name.
+    pub configured_headers: HeaderEdits,
     pub target: Target,
     pub options: Options,
     pub trace: Trace,
@@ -93,10 +98,11 @@ impl ServerFlags {
             || self.auth.has_credentials()
     }
 
+    /// Resolves SERVER and the flags. Nothing is started or sent yet.
     pub fn prepare(&self, word: &str, output: &Output) -> Result<Plan> {
         let flags = &self.connect;
         let terminal = Arc::new(Terminal::new(output.clone()));
-        let Resolved { mut target, mut headers, oauth, timeout } = resolve(output, word, flags.config.as_ref())?;
+        let Resolved { mut target, headers, oauth, timeout } = resolve(output, word, flags.config.as_ref())?;
         let mut options = Options {
             auth: self.auth.resolve(terminal.clone(), oauth)?,
             http: flags.http.resolve()?,
@@ -108,57 +114,27 @@ impl ServerFlags {
             log_level: self.answers.log_level.clone(),
             host: Arc::new(Inputs::new(self.answers.resolve()?, terminal.clone())),
         };
+        let configured_headers = self.without_overridden(headers, &options);
+        options.http.headers.extend(configured_headers.clone());
+        if let Target::Command(launch) = &mut target {
+            launch.env.extend(flags.env.clone());
+            launch.cwd = flags.cwd.clone().or(launch.cwd.take());
+            protect_files_of(launch)?;
+        }
+        self.check_against(&target, &options, output)?;
 
-        // The command line wins over the configuration, and that over a token left in the environment.
-        let is_token_typed = options.http.token.is_some() && flags.http.is_token_typed();
-        headers.retain(|(name, _)| {
-            options.http.headers.iter().all(|(given, _)| given != name)
-                && !(is_token_typed && name == http::header::AUTHORIZATION)
-        });
-        options.http.headers.extend(headers);
-        match &mut target {
-            Target::Command(launch) => {
-                launch.env.extend(flags.env.clone());
-                launch.cwd = flags.cwd.clone().or(launch.cwd.take());
-            }
-            _ if !flags.env.is_empty() || flags.cwd.is_some() => {
-                output.warn("-e and --cwd apply only where a command is started")
-            }
-            _ => {}
-        }
-        let has_identity = is_token_typed
-            || !flags.http.header.is_empty()
-            || flags.http.cert.is_some()
-            || options.auth.client_id.is_some();
-        if has_identity && matches!(target, Target::Kept(_)) {
-            return Err(Problem::usage(format!("{target} keeps the headers and credentials that it was opened with"))
-                .hint("leave them out, or give them to `open` for a connection of its own"));
-        }
-        let is_command = matches!(target, Target::Command(_));
-        if let Some(kind) = flags
-            .transport
-            .filter(|kind| (*kind == TransportKind::Stdio) != is_command && !matches!(target, Target::Kept(_)))
-        {
-            return Err(Problem::usage(format!(
-                "{kind} cannot reach {}",
-                if is_command { "a command" } else { "a URL" }
-            ))
-            .hint("leave --transport out"));
-        }
-        if is_command && !flags.http.header.is_empty() {
-            output.warn("-H does nothing for a stdio server; -e KEY=VALUE gives it a variable");
-        }
         let live = Arc::new(Live::new(output.clone()));
         if let Some(level) = &options.log_level {
             live.set_log_level(Some(level));
         }
-        let recorder = flags.record.as_deref().map(|path| Recorder::open(output, path)).transpose()?;
-        let trace = recorder
-            .into_iter()
-            .fold(Trace::default().with(live.clone()), |trace, recorder| trace.with(Arc::new(recorder)));
+        let mut trace = Trace::default().with(live.clone());
+        if let Some(path) = &flags.record {
+            trace = trace.with(Arc::new(Recorder::open(output, path)?));
+        }
         let mut plan = Plan {
             word: word.to_owned(),
             flags: flags.clone(),
+            configured_headers,
             target,
             options,
             trace,
@@ -166,36 +142,91 @@ impl ServerFlags {
             terminal,
             output: output.clone(),
         };
-        plan.options.auth.login_command = crate::support::text::shell_line(plan.unmasked_line("login", Vec::new()));
+        plan.options.auth.login_command = shell_line(plan.unmasked_line("login", Vec::new()));
         Ok(plan)
     }
+
+    fn has_typed_token(&self, options: &Options) -> bool {
+        options.http.token.is_some() && self.connect.http.is_token_typed()
+    }
+
+    /// The command line wins over the configuration, and that over a token left in the environment.
+    fn without_overridden(&self, mut configured: HeaderEdits, options: &Options) -> HeaderEdits {
+        configured.retain(|(name, _)| options.http.headers.iter().all(|(given, _)| given != name));
+        if self.has_typed_token(options) {
+            configured.retain(|(name, _)| name != http::header::AUTHORIZATION);
+        }
+        configured
+    }
+
+    /// Refuses the flags that contradict this kind of target, and warns of those that do nothing for it.
+    fn check_against(&self, target: &Target, options: &Options, output: &Output) -> Result<()> {
+        let flags = &self.connect;
+        let is_command = matches!(target, Target::Command(_));
+        if !is_command && (!flags.env.is_empty() || flags.cwd.is_some()) {
+            output.warn("-e and --cwd apply only where a command is started");
+        }
+        let has_headers = !flags.http.header.is_empty();
+        if matches!(target, Target::Kept(_)) {
+            let has_credentials = self.has_typed_token(options) || flags.http.cert.is_some() || options.auth.client_id.is_some();
+            if has_headers || has_credentials {
+                return Err(Problem::usage(format!("{target} keeps the headers and credentials that it was opened with"))
+                    .hint("leave them out, or give them to `open` for a connection of its own"));
+            }
+            return Ok(());
+        }
+        if let Some(kind) = flags.transport
+            && (kind == TransportKind::Stdio) != is_command
+        {
+            let what = if is_command { "a command" } else { "a URL" };
+            return Err(Problem::usage(format!("{kind} cannot reach {what}")).hint("leave --transport out"));
+        }
+        if is_command && has_headers {
+            output.warn("-H does nothing for a stdio server; -e KEY=VALUE gives it a variable");
+        }
+        Ok(())
+    }
+}
+
+/// Keeps this command's outputs from replacing the server's script, or another file that its command names.
+fn protect_files_of(launch: &Launch) -> Result<()> {
+    let cwd = launch.cwd.as_deref().unwrap_or(Path::new(""));
+    for word in &launch.words {
+        let path = cwd.join(word);
+        if path.is_file() {
+            files::protect(&path)?;
+        }
+    }
+    Ok(())
 }
 
 impl Plan {
     pub async fn connect(&self) -> Result<Client> {
         let mut connecting = std::pin::pin!(Client::connect(self.target.clone(), self.options.clone(), &self.trace));
-        let client = match tokio::time::timeout(SPINNER_AFTER, &mut connecting).await {
-            Ok(client) => client,
+        let outcome = match tokio::time::timeout(SPINNER_AFTER, &mut connecting).await {
+            Ok(outcome) => outcome,
             Err(_) => {
-                if !self.terminal.has_spoken.load(std::sync::atomic::Ordering::Relaxed) {
+                if !self.terminal.has_spoken.load(Ordering::Relaxed) {
                     self.output.status("waiting for the server", None);
                 }
                 connecting.await
             }
         };
         self.output.clear_status();
-        client.inspect(|client| self.terminal.set_server(client.identity.name()))
+        let client = outcome?;
+        self.terminal.set_server(client.identity.name());
+        Ok(client)
     }
 
     /// Connects, does the work, and closes. The work prints its result before the server is waited for.
     pub async fn with_client<T>(self, work: impl AsyncFnOnce(&Session) -> Result<T>) -> Result<T> {
         let session = Session::open(self, false).await?;
-        let outcome = interruptible(work(&session)).await.map_err(|problem| session.locate_stderr(problem));
+        let outcome = interruptible(work(&session)).await;
         session.close().await;
         outcome
     }
 
-    /// For a command that needs the server's own wire, which a keeper hides.
+    /// For a command that needs the server's own wire, which the daemon hides.
     pub fn refuse_kept(&self, command: &str) -> Problem {
         Problem::usage(format!("{command} needs a connection of its own, and {} is a kept one", self.target))
             .hint("give the server itself; `mcpcli servers` shows what it is")
@@ -203,33 +234,29 @@ impl Plan {
 
     /// A command line for this server, for the user to copy.
     pub fn command_line(&self, command: &str, rest: Vec<String>) -> Vec<String> {
-        self.unmasked_line(command, rest).iter().map(|word| crate::support::secret::mask(word).into()).collect()
+        mask_words(&self.unmasked_line(command, rest))
     }
 
     fn unmasked_line(&self, command: &str, rest: Vec<String>) -> Vec<String> {
         let start = vec!["mcpcli".to_owned(), command.to_owned()];
-        match (trailing_command(&self.word), &self.target) {
-            (Some(trailing), _) => [start, rest, vec!["--".to_owned()], trailing].concat(),
-            (None, Target::Url(_)) if self.word.contains("://") => {
-                [start, vec![self.target.to_string()], rest].concat()
-            }
-            (None, _) => {
-                let config =
-                    self.flags.config.iter().flat_map(|path| ["--config".to_owned(), path.display().to_string()]);
-                [start, vec![self.word.clone()], rest, config.collect()].concat()
-            }
+        if let Some(server_command) = trailing_command(&self.word) {
+            return [start, rest, vec!["--".to_owned()], server_command].concat();
         }
+        if matches!(self.target, Target::Url(_)) && self.word.contains("://") {
+            return [start, vec![self.target.to_string()], rest].concat();
+        }
+        let mut words = [start, vec![self.word.clone()], rest].concat();
+        if let Some(path) = &self.flags.config {
+            words.extend(["--config".to_owned(), path.display().to_string()]);
+        }
+        words
     }
 }
 
 impl Session {
     pub async fn open(plan: Plan, is_repl: bool) -> Result<Self> {
-        Ok(Self {
-            client: interruptible(Box::pin(plan.connect())).await?,
-            plan,
-            is_repl,
-            last_result: RefCell::default(),
-        })
+        let client = interruptible(Box::pin(plan.connect())).await?;
+        Ok(Self { client, plan, is_repl, last_result: RefCell::default() })
     }
 
     /// Where a failure calls for the server's stderr, says if that is out of this command's reach.
@@ -246,10 +273,12 @@ impl Session {
         }
     }
 
+    /// Keeps a result for the REPL's `save`.
     pub fn remember(&self, result: &JsonBuf) {
         self.last_result.replace(Some(result.clone()));
     }
 
+    /// Prints or saves a result.
     pub fn deliver(&self, destination: &Destination, result: &JsonBuf) -> Result<()> {
         self.remember(result);
         destination.deliver(&self.plan.output, result.view())
@@ -258,7 +287,6 @@ impl Session {
     /// A second Ctrl-C does not wait for the server.
     pub async fn close(&self) {
         self.plan.output.clear_status();
-
         let _ = until_stopped(self.client.close()).await;
     }
 }

@@ -63,7 +63,7 @@ impl Launch {
     /// The command with the variables that were set for it, masked.
     pub fn shown(&self) -> String {
         let variables = self.env.iter().map(|(name, value)| format!("{name}={}", secret::mask_pair(name, value)));
-        shell_line(variables.chain(self.words.iter().map(|word| secret::mask(word).into())))
+        shell_line(variables.chain(secret::mask_words(&self.words)))
     }
 
     fn search_path(&self) -> Option<OsString> {

@@ -8,7 +8,7 @@ use super::Launch;
 use crate::support::{
     problem::{Problem, Result},
     secret,
-    text::quoted,
+    text::{quoted, shell_line},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -72,7 +72,7 @@ impl Target {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Command(launch) => f.write_str(&secret::mask(&launch.line())),
+            Self::Command(launch) => f.write_str(&shell_line(secret::mask_words(&launch.words))),
             Self::Kept(name) => write!(f, "@{name}"),
             Self::Url(url) => f.write_str(&secret::mask_url(url)),
         }

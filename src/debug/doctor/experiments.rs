@@ -1,34 +1,56 @@
-//! The experiments: small changes to how we connect, each tried for real.
+//! Small changes to how we connect, each tried for real.
 
 use std::{fmt, time::Duration};
 
 use futures_util::future::join_all;
-use http::{HeaderName, HeaderValue, header};
-use url::Url;
+use http::{HeaderName, HeaderValue};
 
-use super::{Exam, agreement};
+use super::{Doctor, Fix, server_and_revision};
 use crate::{
-    client::{Client, Options, Timeouts, transport::Target},
-    protocol::{Revision, TransportKind},
-    support::{
-        problem::{Code, Problem, Status},
-        secret::is_secret_name,
-    },
+    client::{Client, Options, Timeouts, oauth::Policy, transport::Target},
+    protocol::{Revision, TransportKind, catalogue::ListKind},
+    support::problem::{Code, Result},
 };
 
-const TIMEOUT: Duration = Duration::from_secs(3);
+const HTTP_EXPERIMENT_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, PartialEq)]
-pub enum Change {
+pub(super) enum Change {
     /// For another origin: no token, header or client certificate.
     NoCredentials,
+    /// Pins a transport, or with `None` lifts the user's pin.
     Transport(Option<TransportKind>),
+    /// Pins a revision, or with `None` lifts the user's pin.
     Protocol(Option<Revision>),
-    /// Replaces the user's header of that name, or with `None` leaves it to us.
-    Header(HeaderName, Option<&'static str>),
+    SetHeader(HeaderName, &'static str),
+    /// Drops the user's header, so that ours is sent if we have one.
+    DropHeader(HeaderName),
     NoProxy,
     Insecure,
-    Variable(&'static str, &'static str),
+    /// Sets a variable of a stdio server to 1.
+    EnableVariable(&'static str),
+}
+
+impl Change {
+    fn apply(&self, target: &mut Target, options: &mut Options) {
+        match self {
+            Self::NoCredentials => options.http = options.http.anonymous(),
+            Self::Transport(kind) => options.transport = *kind,
+            Self::Protocol(revision) => options.protocol = *revision,
+            Self::SetHeader(name, value) => {
+                options.http.headers.retain(|(given, _)| given != name);
+                options.http.headers.push((name.clone(), Some(HeaderValue::from_static(value))));
+            }
+            Self::DropHeader(name) => options.http.headers.retain(|(given, _)| given != name),
+            Self::NoProxy => options.http.proxy = Some(String::new()),
+            Self::Insecure => options.http.insecure = true,
+            Self::EnableVariable(name) => {
+                if let Target::Command(launch) = target {
+                    launch.env.push((name.to_string(), "1".to_owned()));
+                }
+            }
+        }
+    }
 }
 
 impl fmt::Display for Change {
@@ -39,190 +61,122 @@ impl fmt::Display for Change {
             Self::Transport(None) => write!(f, "over any transport"),
             Self::Protocol(Some(revision)) => write!(f, "under {revision}"),
             Self::Protocol(None) => write!(f, "under any revision"),
-            Self::Header(name, Some(value)) => write!(f, "with the header {name}: {value}"),
-            Self::Header(name, None) => write!(f, "without your {name} header"),
+            Self::SetHeader(name, value) => write!(f, "with the header {name}: {value}"),
+            Self::DropHeader(name) => write!(f, "without your {name} header"),
             Self::NoProxy => write!(f, "without the proxy"),
             Self::Insecure => write!(f, "without verifying the certificate"),
-            Self::Variable(name, value) => write!(f, "with {name}={value}"),
+            Self::EnableVariable(name) => write!(f, "with {name}=1"),
         }
     }
 }
 
+/// A target to try, with changes to the user's options.
 #[derive(Clone)]
-pub struct Fix {
+pub(super) struct Experiment {
     pub target: Target,
     pub changes: Vec<Change>,
-    /// What answered when it was tried.
-    pub found: String,
 }
 
-impl Fix {
-    pub(super) fn new(target: Target, changes: Vec<Change>) -> Self {
-        Self { target, changes, found: String::new() }
+impl Experiment {
+    pub fn at(target: Target) -> Self {
+        Self { target, changes: Vec::new() }
     }
 
-    fn apply(&self, mut options: Options) -> (Target, Options) {
-        let mut target = self.target.clone();
-        for change in self.changes.iter().cloned() {
-            match (change, &mut target) {
-                (Change::NoCredentials, _) => options.http = options.http.anonymous(),
-                (Change::Transport(kind), _) => options.transport = kind,
-                (Change::Protocol(revision), _) => options.protocol = revision,
-                (Change::Header(name, value), _) => {
-                    options.http.headers.retain(|(given, _)| *given != name);
-                    options.http.headers.extend(value.map(|value| (name, Some(HeaderValue::from_static(value)))));
-                }
-                (Change::Insecure, _) => options.http.insecure = true,
-                (Change::NoProxy, _) => options.http.proxy = Some(String::new()),
-                (Change::Variable(name, value), Target::Command(launch)) => {
-                    launch.env.push((name.to_owned(), value.to_owned()))
-                }
-                (Change::Variable(..), _) => {}
-            }
-        }
-        (target, options)
+    pub fn with(mut self, change: Change) -> Self {
+        self.changes.push(change);
+        self
     }
 }
 
-impl Exam<'_> {
-    /// Connects with a change, and lists the tools to be sure that it holds.
-    pub(super) async fn attempt(&self, cure: &Fix) -> Result<Fix, Problem> {
-        let (target, mut options) = cure.apply(self.options.clone());
-        options.auth.policy = crate::client::oauth::Policy::StoredOnly;
-        if let Target::Url(_) = target {
-            options.timeouts = Timeouts::both(TIMEOUT.min(options.timeouts.idle));
+impl fmt::Display for Experiment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.target)?;
+        for change in &self.changes {
+            write!(f, ", {change}")?;
         }
-        self.outer
-            .note(cure.changes.iter().fold(format!("trying {target}"), |note, change| format!("{note}, {change}")));
-        let client = Client::connect(target, options, self.outer).await?;
-        let listed = client.list(crate::protocol::catalogue::ListKind::Tools).await;
+        Ok(())
+    }
+}
+
+/// An experiment that was run.
+pub(super) struct Attempt {
+    pub experiment: Experiment,
+    /// What was connected with. It is a fix only if `outcome` says so.
+    pub fix: Fix,
+    pub outcome: Result<()>,
+}
+
+impl Doctor<'_> {
+    /// An experiment on the user's own target.
+    pub(super) fn here(&self, change: Change) -> Experiment {
+        Experiment::at(self.target.clone()).with(change)
+    }
+
+    pub(super) async fn attempt(&self, experiment: Experiment) -> Attempt {
+        self.user_trace.note(format!("trying {experiment}"));
+        let mut fix = self.apply(&experiment);
+        let outcome = self.confirm(&mut fix).await;
+        if experiment.changes.contains(&Change::Insecure) {
+            fix.found += ", with a certificate that is not trusted (--cacert FILE is the safe way)";
+        }
+        Attempt { experiment, fix, outcome }
+    }
+
+    /// The one place where changes take effect.
+    fn apply(&self, experiment: &Experiment) -> Fix {
+        let mut target = experiment.target.clone();
+        let mut options = self.options.clone();
+        for change in &experiment.changes {
+            change.apply(&mut target, &mut options);
+        }
+        options.auth.policy = Policy::StoredOnly;
+        if matches!(target, Target::Url(_)) {
+            options.timeouts = Timeouts::both(HTTP_EXPERIMENT_TIMEOUT.min(options.timeouts.idle));
+        }
+        Fix { target, options, changes_only_address: experiment.changes.is_empty(), found: String::new() }
+    }
+
+    /// Connects, lists the tools to be sure that the connection holds, and notes what answered where.
+    async fn confirm(&self, fix: &mut Fix) -> Result<()> {
+        let client = Client::connect(fix.target.clone(), fix.options.clone(), self.user_trace).await?;
+        let listed = client.list(ListKind::Tools).await;
         client.close().await;
-        let is_unverified = cure.changes.iter().any(|change| matches!(change, Change::Insecure));
-        let caveat =
-            if is_unverified { ", with a certificate that is not trusted (--cacert FILE is the safe way)" } else { "" };
-        let found = format!("{} over {}{caveat}", agreement(&client), client.connection.kind());
-        listed.map(|_| Fix {
-            found,
-            target: client.endpoint().map_or_else(|| cure.target.clone(), |url| moved(&cure.target, &url)),
-            ..cure.clone()
-        })
-    }
-
-    /// Tries the candidates together, and keeps the first that works. Failing that, one that asks for credentials.
-    pub(super) async fn try_cures(&mut self, candidates: Vec<Fix>) -> bool {
-        let outcomes = join_all(candidates.iter().map(|cure| self.attempt(cure))).await;
-        let is_elsewhere = |cure: &Fix| cure.target != *self.target;
-        let guarded = candidates.iter().zip(&outcomes).find_map(|(cure, outcome)| {
-            let wants_credentials =
-                outcome.as_ref().is_err_and(|problem| problem.code == Code::Unauthorized) && is_elsewhere(cure);
-            wants_credentials.then(|| Fix { found: "it answers, and asks for credentials".to_owned(), ..cure.clone() })
-        });
-        self.report.cure = outcomes.into_iter().find_map(Result::ok).or(guarded);
-        self.report.cure.is_some()
-    }
-
-    /// Other transports and revisions on the same target.
-    pub(super) fn other_protocols(&self) -> Vec<Fix> {
-        let unpinned = vec![Change::Transport(None), Change::Protocol(None)];
-        let is_pinned = self.options.transport.is_some() || self.options.protocol.is_some();
-        let revisions = [Revision::NEWEST_WITH_HANDSHAKE, Revision::Mar2025, Revision::OLDEST]
-            .map(|revision| vec![Change::Protocol(Some(revision))]);
-        let old_transport =
-            matches!(self.target, Target::Url(_)).then(|| vec![Change::Transport(Some(TransportKind::Sse))]);
-        let changes = is_pinned.then_some(unpinned).into_iter().chain(revisions).chain(old_transport);
-        changes.map(|changes| Fix::new(self.target.clone(), changes)).collect()
-    }
-
-    pub(super) fn http_cures(&self, url: &Url, problem: &Problem) -> Vec<Fix> {
-        let here = |change: Change| Fix::new(self.target.clone(), vec![change]);
-        let without = |name: &HeaderName| here(Change::Header(name.clone(), None));
-        let own_headers =
-            self.options.http.headers.iter().map(|(name, _)| name).filter(|name| !is_secret_name(name.as_str()));
-        let mut cures: Vec<Fix> = own_headers.map(without).collect();
-        if problem.evidence.iter().any(|seen| seen.label == "proxy") {
-            cures.push(here(Change::NoProxy));
+        listed?;
+        fix.found = format!("{} over {}", server_and_revision(&client), client.connection.kind());
+        // After a redirect, the path that answered is the one to give.
+        if let Target::Url(url) = &mut fix.target
+            && let Some(endpoint) = client.endpoint()
+        {
+            url.set_path(endpoint.path());
         }
-        match problem.code {
-            Code::Tls | Code::Network | Code::ConnectionLost => cures.extend(with_other_scheme(url)),
-            Code::BadRequest if problem.message.contains("HTTPS") => cures.extend(with_other_scheme(url)),
-            Code::ConnectionRefused => cures.extend(elsewhere(other_family(url))),
-            Code::NotAcceptable => {
-                cures.push(here(Change::Header(header::ACCEPT, Some("text/event-stream, application/json"))))
+        Ok(())
+    }
+
+    /// Runs experiments together. Gives the first that works, or else one at another address that asks for credentials.
+    pub(super) async fn best_of(&self, experiments: Vec<Experiment>) -> Option<Attempt> {
+        let mut guarded = None;
+        for mut attempt in join_all(experiments.into_iter().map(|experiment| self.attempt(experiment))).await {
+            let Err(problem) = &attempt.outcome else { return Some(attempt) };
+            if guarded.is_none() && problem.code == Code::Unauthorized && attempt.experiment.target != *self.target {
+                attempt.fix.found = "it answers, and asks for credentials".to_owned();
+                guarded = Some(attempt);
             }
-            // More requests would only dig deeper.
-            Code::RateLimited
-            | Code::BotWall
-            | Code::Dns
-            | Code::TlsUntrusted
-            | Code::TlsCertificate
-            | Code::Proxy
-            | Code::SessionLost => {}
-            _ if problem.status() == Status::Unauthorized && problem.code != Code::Forbidden => {}
-            _ => cures.extend(
-                self.other_protocols()
-                    .into_iter()
-                    .chain(siblings(url).into_iter().map(|url| Fix::new(Target::Url(url), Vec::new()))),
-            ),
         }
-        cures
+        guarded
     }
-}
 
-/// The target with the path that a redirect led to.
-fn moved(target: &Target, endpoint: &Url) -> Target {
-    let mut target = target.clone();
-    if let Target::Url(url) = &mut target {
-        url.set_path(endpoint.path());
+    /// Other transports and revisions on the same target, the likeliest first.
+    pub(super) fn other_protocols(&self) -> Vec<Experiment> {
+        let mut experiments = Vec::new();
+        if self.options.transport.is_some() || self.options.protocol.is_some() {
+            experiments.push(self.here(Change::Transport(None)).with(Change::Protocol(None)));
+        }
+        for revision in [Revision::NEWEST_WITH_HANDSHAKE, Revision::Mar2025, Revision::OLDEST] {
+            experiments.push(self.here(Change::Protocol(Some(revision))));
+        }
+        if matches!(self.target, Target::Url(_)) {
+            experiments.push(self.here(Change::Transport(Some(TransportKind::Sse))));
+        }
+        experiments
     }
-    target
-}
-
-/// The slash toggled, then `/mcp` and `/sse` under the path, beside it and at the root.
-pub(super) fn siblings(url: &Url) -> Vec<Url> {
-    let path = url.path().trim_end_matches('/');
-    let parent = path.rsplit_once('/').map_or("", |(parent, _)| parent);
-    let toggled = if url.path().ends_with('/') { path.to_owned() } else { format!("{path}/") };
-    let usual =
-        ["/mcp", "/mcp/", "/sse"].into_iter().flat_map(|name| [path, parent, ""].map(|base| format!("{base}{name}")));
-    let mut siblings: Vec<Url> = Vec::new();
-    for path in [toggled].into_iter().chain(usual).chain(["/".to_owned()]) {
-        let mut sibling = url.clone();
-        sibling.set_path(&path);
-        siblings.extend((sibling != *url && !siblings.contains(&sibling)).then_some(sibling));
-    }
-    siblings
-}
-
-/// Another origin on the same port, and its sibling paths. Nothing secret goes there, not even in the URL.
-fn elsewhere(url: Option<Url>) -> Vec<Fix> {
-    let Some(url) = url.as_ref().map(crate::support::secret::without_secrets) else { return Vec::new() };
-    [url.clone()]
-        .into_iter()
-        .chain(siblings(&url))
-        .map(|url| Fix::new(Target::Url(url), vec![Change::NoCredentials]))
-        .collect()
-}
-
-/// A port that speaks TLS often has a certificate of its own making, so that is tried too, with no credentials.
-fn with_other_scheme(url: &Url) -> Vec<Fix> {
-    let verified = elsewhere(other_scheme(url));
-    let unverified = verified.iter().filter(|_| url.scheme() == "http").cloned().map(|mut cure| {
-        cure.changes.push(Change::Insecure);
-        cure
-    });
-    verified.iter().cloned().chain(unverified).collect()
-}
-
-fn other_scheme(url: &Url) -> Option<Url> {
-    let mut other = url.clone();
-    other.set_scheme(if url.scheme() == "https" { "http" } else { "https" }).ok()?;
-    other.set_port(url.port_or_known_default()).ok()?;
-    Some(other)
-}
-
-/// The other loopback address. For any other name, every address has been dialled already.
-fn other_family(url: &Url) -> Option<Url> {
-    let mut other = Some(url.clone()).filter(crate::client::transport::is_loopback)?;
-    other.set_host(Some(if url.host_str() == Some("[::1]") { "127.0.0.1" } else { "[::1]" })).ok()?;
-    Some(other)
 }

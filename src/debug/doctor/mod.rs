@@ -1,21 +1,21 @@
 //! Walks the stages of a connection, finds the one that fails, and experiments to find what would work.
 //!
+//! `http` and `stdio` each take their stages in order, and end every one with a verdict. The first failure is the
+//! diagnosis. Its code then selects some experiments, and the first that connects is the fix.
+//!
 //! It never calls a tool, and it stays on the host and port that it was given.
 
-mod cures;
-mod curl;
+mod experiments;
 mod http;
+mod report;
 mod stdio;
 
 use std::{
-    collections::HashSet,
     sync::Arc,
     time::{Duration, Instant},
 };
 
-pub use cures::{Change, Fix};
-use serde::{Serialize, Serializer};
-
+pub use self::report::{Fix, Report, Stage, StageResult, Verdict};
 use crate::{
     client::{
         Client, Options,
@@ -24,7 +24,7 @@ use crate::{
         transport::Target,
     },
     protocol::{
-        event::{Direction, EventKind},
+        event::{Direction, Event, EventKind},
         transcript::conversations,
         wire::Defect,
     },
@@ -32,156 +32,158 @@ use crate::{
         problem::{Problem, Result},
         text::count,
     },
-    verify::rules::{self, Judged},
+    verify::rules,
 };
 
 /// The rules that explain why a host connects and then shows no tools, or a browser loses its session.
-const HAZARDS: [&str; 5] =
+const HAZARD_RULES: [&str; 5] =
     ["http-cors-session", "tool-schema-valid", "host-boolean-schema", "host-output-dialect", "host-pattern"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Ok,
-    Warn,
-    Fail,
-    Skip,
-}
+const DAEMON_STAGES: &[Stage] = &[Stage::Connect, Stage::Catalogue];
 
-#[derive(Serialize)]
-pub struct Stage {
-    pub name: &'static str,
-    pub verdict: Verdict,
-    pub detail: String,
-    #[serde(rename = "ms", serialize_with = "as_milliseconds")]
-    pub time: Option<Duration>,
-}
-
-fn as_milliseconds<S: Serializer>(time: &Option<Duration>, serializer: S) -> Result<S::Ok, S::Error> {
-    time.map(crate::support::text::milliseconds).serialize(serializer)
-}
-
-#[derive(Default)]
-pub struct Report {
-    pub stages: Vec<Stage>,
-    /// The one failure that blocks the rest.
-    pub diagnosis: Option<Problem>,
-    /// A change that was tried and worked.
-    pub cure: Option<Fix>,
-    /// The failing HTTP request as the words of a curl command, without secrets.
-    pub curl: Option<Vec<String>>,
-    /// The first defect of each kind that was tolerated on the way.
-    pub defects: Vec<Defect>,
-    /// What works here and may not in a host.
-    pub hazards: Vec<String>,
-    /// Each step of OAuth that was taken.
-    pub oauth_steps: Vec<String>,
-}
-
-/// One examination in progress.
-struct Exam<'a> {
+/// One run of `doctor`.
+struct Doctor<'a> {
     target: &'a Target,
     options: Options,
-    /// The user's trace. Experiments use it too, but what they provoke is not held against the server.
-    outer: &'a Trace,
+    /// The trace for experiments. The user sees it, but what they provoke is not held against the server.
+    user_trace: &'a Trace,
+    /// The trace for the stages, which also fills `events`.
     trace: Trace,
     events: Arc<Collector>,
     report: Report,
-    since: Instant,
+    stage_started: Instant,
 }
 
-pub async fn examine(target: &Target, mut options: Options, trace: &Trace) -> Report {
+pub async fn diagnose(target: &Target, mut options: Options, trace: &Trace) -> Report {
     if options.auth.policy == Policy::Offer && !options.auth.is_machine {
         options.auth.policy = Policy::StoredOnly;
     }
     let events = Arc::new(Collector::default());
-    let mut exam = Exam {
+    let mut doctor = Doctor {
         target,
         options,
-        outer: trace,
+        user_trace: trace,
         trace: trace.with(events.clone()),
         events,
         report: Report::default(),
-        since: Instant::now(),
+        stage_started: Instant::now(),
     };
     let (stages, outcome) = match target {
-        Target::Command(launch) => (stdio::STAGES, exam.over_stdio(launch).await),
-        Target::Kept(_) => (&["connect", "catalogue"][..], exam.over_kept().await),
-        Target::Url(url) => (http::STAGES, exam.over_http(url).await),
+        Target::Command(launch) => (stdio::STAGES, doctor.over_stdio(launch).await),
+        Target::Kept(_) => (DAEMON_STAGES, doctor.over_daemon().await),
+        Target::Url(url) => (http::STAGES, doctor.over_http(url).await),
     };
-    let mut report = exam.report;
-    report.diagnosis = outcome.err();
-    let blocked: Vec<_> = stages
-        .iter()
-        .filter(|name| report.diagnosis.is_some() && report.stages.iter().all(|stage| stage.name != **name))
-        .collect();
-    report.stages.extend(blocked.into_iter().map(|name| Stage {
-        name,
-        verdict: Verdict::Skip,
-        detail: String::new(),
-        time: None,
-    }));
-    let mut kinds = HashSet::new();
-    let events = exam.events.take();
-    let judged = rules::judge(
-        &conversations(&events),
-        rules::Source::Live,
-        rules::all().filter(|rule| HAZARDS.contains(&rule.id)),
-    );
-    report.hazards.extend(judged.iter().filter_map(|Judged { rule, findings, .. }| {
-        let (first, others) = findings.split_first()?;
-        let more = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
-        Some(format!("{}{more} — {} [{}]", first.message, rule.fix, rule.id))
-    }));
-    for event in events {
-        if let EventKind::Note(note) = &event.kind {
-            report.oauth_steps.extend(note.strip_prefix("OAuth: ").map(String::from));
-        }
-        if let (Direction::ToClient, defects) = event.defects() {
-            report.defects.extend(defects.iter().filter(|defect| kinds.insert(defect.kind)).cloned());
+    if let Err(problem) = outcome {
+        doctor.report.diagnosis = Some(problem);
+        doctor.skip_remaining(stages);
+    }
+
+    let events = doctor.events.take();
+    let mut report = doctor.report;
+    report.hazards.extend(hazards_in(&events));
+    report.defects = first_defect_of_each_kind(&events);
+    for event in &events {
+        if let EventKind::Note(note) = &event.kind
+            && let Some(step) = note.strip_prefix("OAuth: ")
+        {
+            report.oauth_steps.push(step.to_owned());
         }
     }
     report
 }
 
-impl Exam<'_> {
+/// One line for each hazard rule that the traffic breaks.
+fn hazards_in(events: &[Event]) -> Vec<String> {
+    let hazard_rules = rules::all().filter(|rule| HAZARD_RULES.contains(&rule.id));
+    let mut hazards = Vec::new();
+    for judged in rules::judge(&conversations(events), rules::Source::Live, hazard_rules) {
+        let Some((first, others)) = judged.findings.split_first() else { continue };
+        let more = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
+        hazards.push(format!("{}{more} — {} [{}]", first.message, judged.rule.fix, judged.rule.id));
+    }
+    hazards
+}
+
+fn first_defect_of_each_kind(events: &[Event]) -> Vec<Defect> {
+    let mut firsts: Vec<Defect> = Vec::new();
+    for event in events {
+        let (Direction::ToClient, defects) = event.defects() else { continue };
+        for defect in defects {
+            if firsts.iter().all(|first| first.kind != defect.kind) {
+                firsts.push(defect.clone());
+            }
+        }
+    }
+    firsts
+}
+
+impl Doctor<'_> {
     /// Ends a stage, whose time is that since the last one ended.
-    fn end(&mut self, name: &'static str, verdict: Verdict, detail: impl Into<String>) {
-        let time = std::mem::replace(&mut self.since, Instant::now()).elapsed();
-        self.end_in(name, verdict, detail, time);
+    fn end(&mut self, stage: Stage, verdict: Verdict, detail: impl Into<String>) {
+        let time = self.stage_started.elapsed();
+        self.stage_started = Instant::now();
+        self.end_in(stage, verdict, detail, time);
     }
 
-    fn end_in(&mut self, name: &'static str, verdict: Verdict, detail: impl Into<String>, time: Duration) {
-        self.report.stages.push(Stage { name, verdict, detail: detail.into(), time: Some(time) });
+    /// Ends a stage whose time was measured in another way.
+    fn end_in(&mut self, stage: Stage, verdict: Verdict, detail: impl Into<String>, time: Duration) {
+        self.report.stages.push(StageResult { stage, verdict, detail: detail.into(), time: Some(time) });
     }
 
-    fn fail(&mut self, name: &'static str, problem: Problem) -> Problem {
-        self.end(
-            name,
-            Verdict::Fail,
-            problem.message.split(": ").next().and_then(|first| first.split(", so ").next()).unwrap_or_default(),
-        );
+    /// Ends a stage as failed, and gives the problem back.
+    fn fail(&mut self, stage: Stage, problem: Problem) -> Problem {
+        self.end(stage, Verdict::Fail, problem.headline());
         problem
     }
 
-    async fn over_kept(&mut self) -> Result<()> {
-        let client = Client::connect(self.target.clone(), self.options.clone(), &self.trace)
-            .await
-            .map_err(|problem| self.fail("connect", problem))?;
-        self.end("connect", Verdict::Ok, agreement(&client));
+    fn skip_remaining(&mut self, stages: &[Stage]) {
+        for &stage in stages {
+            if self.report.stages.iter().all(|result| result.stage != stage) {
+                self.report.stages.push(StageResult { stage, verdict: Verdict::Skip, detail: String::new(), time: None });
+            }
+        }
+    }
+
+    /// Whether any event of the stages so far passes the test.
+    fn has_seen(&self, test: impl Fn(&Event) -> bool) -> bool {
+        self.events.look(|events| events.iter().any(test))
+    }
+
+    /// When the first event that passes the test came.
+    fn time_of(&self, test: impl Fn(&Event) -> bool) -> Option<Duration> {
+        self.events.look(|events| Some(events.iter().find(|event| test(event))?.at))
+    }
+
+    async fn connect(&self) -> Result<Client> {
+        Client::connect(self.target.clone(), self.options.clone(), &self.trace).await
+    }
+
+    async fn over_daemon(&mut self) -> Result<()> {
+        let client = match self.connect().await {
+            Ok(client) => client,
+            Err(problem) => return Err(self.fail(Stage::Connect, problem)),
+        };
+        self.end(Stage::Connect, Verdict::Ok, server_and_revision(&client));
         self.catalogue(&client).await
     }
 
     async fn catalogue(&mut self, client: &Client) -> Result<()> {
-        let listings = client.list_all().await.map_err(|problem| self.fail("catalogue", problem))?;
+        let listings = match client.list_all().await {
+            Ok(listings) => listings,
+            Err(problem) => return Err(self.fail(Stage::Catalogue, problem)),
+        };
         let counts: Vec<String> =
             listings.iter().map(|listing| count(listing.items.len(), listing.kind.words().noun)).collect();
         let is_empty = listings.iter().all(|listing| listing.items.is_empty());
-        self.end("catalogue", if is_empty { Verdict::Warn } else { Verdict::Ok }, counts.join(", "));
+        self.end(Stage::Catalogue, if is_empty { Verdict::Warn } else { Verdict::Ok }, counts.join(", "));
         Ok(())
     }
 }
 
-fn agreement(client: &Client) -> String {
+fn server_and_revision(client: &Client) -> String {
     format!("{} speaks {}", client.identity.name(), client.revision())
+}
+
+fn has_server_message(event: &Event) -> bool {
+    !event.messages(Direction::ToClient).is_empty()
 }
