@@ -11,10 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .errors import SetupError
-from .paths import CACHE, PROGRAMS, PROJECT
+from .paths import CACHE, PINS, PROGRAMS, PROJECT
 from .processes import Words
-
-CONDA_NODE = "nodejs=22"
 
 
 def mcpcli() -> Path:
@@ -31,27 +29,33 @@ def program(name: str, advice: str) -> Path:
     return Path(found).absolute()
 
 
-def node_command(package: str, version: str, oldest_node: int = 20) -> list[str]:
-    """The command that runs an npm package's program, with its listeners kept on loopback."""
+def node_command(name: str, oldest_node: int = 20) -> list[str]:
+    """The command that runs the npm package pinned in pins/NAME/, with its listeners kept on loopback."""
     node = _node(oldest_node)
+    pins = PINS / name
 
     def install(folder: Path) -> None:
-        flags = ["--no-audit", "--no-fund", "--no-package-lock", "--ignore-scripts"]
-        _run(["npm", "install", "--prefix", folder, *flags, f"{package}@{version}"], first_on_path=node.parent)
+        shutil.copytree(pins, folder)
+        _run(["npm", "ci", "--prefix", folder, "--no-audit", "--no-fund", "--ignore-scripts"], first_on_path=node.parent)
 
-    home = _cached(f"{package.split('/')[-1]}-{version}", install) / "node_modules" / package
+    [package] = json.loads((pins / "package.json").read_text())["dependencies"]
+    home = _cached(name, pins / "package-lock.json", install) / "node_modules" / package
     [script] = json.loads((home / "package.json").read_text())["bin"].values()
     return [str(node), "--require", str(PROGRAMS / "loopback.cjs"), str(home / script)]
 
 
-def python_with(*requirements: str) -> Path:
-    """The interpreter of a virtual environment that has these packages."""
+def python_with_sdk(version: str) -> Path:
+    """The interpreter of a virtual environment that has exactly the packages in pins/mcp-VERSION.txt."""
+    pins = PINS / f"mcp-{version}.txt"
 
     def install(folder: Path) -> None:
         _run([sys.executable, "-m", "venv", folder])
-        _run([folder / "bin/python", "-m", "pip", "install", "--quiet", *requirements])
+        pip = [folder / "bin/python", "-m", "pip"]
+        _run([*pip, "install", "--quiet", "--no-deps", "--requirement", pins])
+        # It fails if the list lacks a dependency.
+        _run([*pip, "check"])
 
-    return _cached("+".join(requirements).replace("==", "-"), install) / "bin/python"
+    return _cached(pins.stem, pins, install) / "bin/python"
 
 
 @functools.cache
@@ -60,23 +64,26 @@ def _node(oldest: int) -> Path:
     if system and int(re.findall(r"\d+", _run([system, "--version"]))[0]) >= oldest:
         return Path(system)
 
+    pins = PINS / "node.txt"
+
     def install(folder: Path) -> None:
         micromamba = program("micromamba", f"install it, or Node.js {oldest} or newer")
-        _run([micromamba, "create", "--yes", "--quiet", "--prefix", folder, "--channel", "conda-forge", CONDA_NODE])
+        _run([micromamba, "create", "--yes", "--quiet", "--prefix", folder, "--channel", "conda-forge", "--file", pins])
 
-    return _cached(CONDA_NODE.replace("=", "-"), install) / "bin/node"
+    return _cached("node", pins, install) / "bin/node"
 
 
-def _cached(name: str, install: Callable[[Path], None]) -> Path:
-    """The stamp is written last and holds the path, so an unfinished or moved installation is made again."""
+def _cached(name: str, pins: Path, install: Callable[[Path], None]) -> Path:
+    """The stamp is written last, and holds the path and the pins. So an unfinished, moved or stale folder is made again."""
     folder = CACHE / name
     stamp = folder / ".installed"
-    if not stamp.exists() or stamp.read_text() != str(folder):
+    wanted = f"{folder}\n{pins.read_text()}"
+    if not stamp.exists() or stamp.read_text() != wanted:
         print(f"installing {name}", flush=True)
         shutil.rmtree(folder, ignore_errors=True)
         CACHE.mkdir(exist_ok=True)
         install(folder)
-        stamp.write_text(str(folder))
+        stamp.write_text(wanted)
     return folder
 
 
@@ -89,5 +96,6 @@ def _run(words: Words, first_on_path: Path | None = None) -> str:
     except OSError as error:
         raise SetupError(f"cannot run {words[0]}: {error}") from None
     if done.returncode:
-        raise SetupError(f"{' '.join(map(str, words))} exited with {done.returncode}\n{done.stderr[-4000:]}")
+        output = (done.stdout + done.stderr)[-4000:]
+        raise SetupError(f"{' '.join(map(str, words))} exited with {done.returncode}\n{output}")
     return done.stdout

@@ -4,5 +4,6 @@ from pathlib import Path
 
 INTEROP = Path(__file__).resolve().parents[1]
 PROJECT = INTEROP.parents[1]
-CACHE = INTEROP / ".cache"
+CACHE = (INTEROP / ".cache").resolve()
+PINS = INTEROP / "pins"
 PROGRAMS = INTEROP / "programs"

@@ -16,7 +16,7 @@ from .errors import Failure, expect
 
 LOOPBACK = "127.0.0.1"
 # Far more than anything needs, so that a busy machine fails no case.
-PATIENCE = 60.0
+WAIT_TIMEOUT = 60.0
 
 Words = Sequence[str | Path]
 
@@ -75,16 +75,16 @@ class Process:
     def interrupt(self) -> None:
         self._child.send_signal(signal.SIGINT)
 
-    def finish(self, patience: float = PATIENCE) -> int:
+    def finish(self, timeout: float = WAIT_TIMEOUT) -> int:
         """Closes stdin, and gives the exit status."""
         self._close_stdin()
         try:
-            return self._child.wait(patience)
+            return self._child.wait(timeout)
         except subprocess.TimeoutExpired:
-            raise Failure(f"still running after {patience:.0f} s: {self.command}") from None
+            raise Failure(f"still running after {timeout:.0f} s: {self.command}") from None
 
     def wait_until(self, is_ready: Callable[[], object], what: str) -> None:
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + WAIT_TIMEOUT
         while True:
             is_over = self.status is not None or time.monotonic() > deadline
             if is_ready():

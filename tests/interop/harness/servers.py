@@ -6,11 +6,6 @@ from dataclasses import dataclass
 from . import packages
 from .paths import PROGRAMS
 
-NPM_SERVERS = "2026.8.31"
-# What the 1.x releases were written for. They do not import under a later pydantic, and under a later anyio the
-# first DELETE of a session brings 1.9.4 down for every client.
-OLD_DEPENDENCIES = ["pydantic==2.11.7", "anyio==4.9.0"]
-
 
 @dataclass(frozen=True)
 class Server:
@@ -30,12 +25,12 @@ class Server:
 
 
 def _npm(name: str, *arguments: str) -> Callable[[], list[str]]:
-    return lambda: [*packages.node_command(f"@modelcontextprotocol/{name}", NPM_SERVERS), *arguments]
+    return lambda: [*packages.node_command(name), *arguments]
 
 
 def _python(version: str, mode: str) -> Callable[[], list[str]]:
-    program, pins = ("sdk_v1.py", OLD_DEPENDENCIES) if version.startswith("1.") else ("sdk_v2.py", [])
-    return lambda: [str(packages.python_with(f"mcp=={version}", *pins)), str(PROGRAMS / program), mode]
+    program = "sdk_v1.py" if version.startswith("1.") else "sdk_v2.py"
+    return lambda: [str(packages.python_with_sdk(version)), str(PROGRAMS / program), mode]
 
 
 SERVERS = {

@@ -20,7 +20,6 @@ from harness.paths import PROGRAMS
 from harness.processes import Process
 from harness.user import User
 
-VERSION = "0.2.0-alpha.12"
 OLDEST_NODE = 22
 # How many scenarios each revision requires of a client.
 REQUIRED = {"2025-11-25": 18, "2026-07-28": 32}
@@ -37,7 +36,7 @@ class Judgement:
 
 
 def judge_command() -> list[str]:
-    return packages.node_command("@modelcontextprotocol/conformance", VERSION, OLDEST_NODE)
+    return packages.node_command("conformance", OLDEST_NODE)
 
 
 def required_scenarios(revision: str) -> list[str]:
@@ -69,16 +68,16 @@ def expect_pass(revision: str, scenario: str, user: User) -> None:
     found = list(judgement.results.glob(f"{scenario}-????-??-??T*/checks.json"))
     expect(found, f"the suite left no result\n{judgement.log[-2000:]}")
     checks = json.loads(found[0].read_text())
-    faults = [
+    failures = [
         f"{check['status']} {check['id']}: {check.get('errorMessage') or check['description']}"
         for check in checks
         if check["status"] in ("FAILURE", "WARNING")
     ]
     if not any(check["status"] == "SUCCESS" for check in checks):
-        faults.append("no check succeeded")
+        failures.append("no check succeeded")
     if found[0].with_name("stdout.txt").read_text() != "done\n":
-        faults.append("the adapter did not finish")
-    expect(not faults, "\n".join([*faults, found[0].with_name("stderr.txt").read_text()[-3000:]]))
+        failures.append("the adapter did not finish")
+    expect(not failures, "\n".join([*failures, found[0].with_name("stderr.txt").read_text()[-3000:]]))
 
 
 for _revision in REQUIRED:

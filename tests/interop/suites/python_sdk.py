@@ -5,6 +5,7 @@ import os
 
 from harness.cases import on
 from harness.errors import Failure, expect, expect_equal, expect_in
+from harness.processes import LOOPBACK
 from harness.servers import named
 from harness.user import User
 
@@ -14,6 +15,8 @@ everywhere = on(*named("python-"))
 on_newest = on(*named("python-2.4.1/"))
 stateless = on("python-2.4.1/stdio", "python-2.4.1/http")
 EVERY_BYTE = bytes(range(256))
+SHORT_SESSIONS = 30
+SPARE_REPLICA = 9
 
 
 @everywhere
@@ -85,6 +88,18 @@ def server_ends_with_the_command(user: User) -> None:
     except ProcessLookupError:
         return
     raise Failure(f"process {pid} is still there")
+
+
+@on("python-1.9.4/http")
+def short_sessions_leave_the_server_alive(user: User) -> None:
+    """This release dies, for all its clients, of a DELETE that comes right behind a notification."""
+    # A replica of its own, so that its death fails no other case.
+    user.address = f"http://{LOOPBACK}:{user.bench.port(user.server_name, replica=SPARE_REPLICA)}/mcp/"
+    for _ in range(SHORT_SESSIONS):
+        user.run("init")
+        user.run("raw", "notifications/roots/list_changed")
+        user.run("repl")
+    expect_equal(user.run("call", "add", "a=1", "b=2").stdout, "3\n")
 
 
 @on("python-1.9.4/http")

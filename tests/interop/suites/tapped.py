@@ -29,7 +29,7 @@ _TAPPED: dict[str, Tapped] = {}
 
 
 def host(user: User, transport: str, *target: str | Path) -> Results:
-    words = [packages.python_with("mcp==2.4.1"), PROGRAMS / "sdk_host.py", transport, *target]
+    words = [packages.python_with_sdk("2.4.1"), PROGRAMS / "sdk_host.py", transport, *target]
     with Process(words, user.home, environment(user.home)) as process:
         expect(process.finish() == 0, f"the host failed: {process.command}\n{process.stderr[-3000:]}")
         return json.loads(process.stdout)
