@@ -10,6 +10,7 @@ use std::{
     thread,
 };
 
+use mcpcli::protocol::TransportKind;
 use parking_lot::Mutex;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
@@ -48,28 +49,28 @@ pub(super) struct Response {
 impl Script {
     /// Streamable HTTP, at `/mcp`. A handshake starts a session: `session-1`, `session-2` and so on.
     pub fn http(self) -> Server {
-        self.listen(loopback(), None, false)
+        self.listen(loopback(), None, TransportKind::Http)
     }
 
     /// The HTTP+SSE transport of 2024-11-05, at `/sse`.
     pub fn legacy_sse(self) -> Server {
-        self.listen(loopback(), None, true)
+        self.listen(loopback(), None, TransportKind::Sse)
     }
 
     /// Streamable HTTP over TLS. The authority's certificate is `ca.pem` in the server's sandbox.
     pub fn https(self, authority: &Authority) -> Server {
-        let server = self.listen(loopback(), Some(authority.server_config()), false);
+        let server = self.listen(loopback(), Some(authority.server_config()), TransportKind::Http);
         server.sandbox.write("ca.pem", authority.pem());
         server
     }
 
     /// Streamable HTTP on a listener of the test's choice.
     pub fn http_on(self, listener: TcpListener) -> Server {
-        self.listen(listener, None, false)
+        self.listen(listener, None, TransportKind::Http)
     }
 
-    fn listen(self, listener: TcpListener, tls: Option<Arc<ServerConfig>>, is_old_sse: bool) -> Server {
-        let state = State::new(self, is_old_sse);
+    fn listen(self, listener: TcpListener, tls: Option<Arc<ServerConfig>>, transport: TransportKind) -> Server {
+        let state = State::new(self, transport);
         let origin = format!("http{}://{}", if tls.is_some() { "s" } else { "" }, listener.local_addr().unwrap());
         let serving = state.clone();
         let stop = accept(listener, move |socket, number| {
@@ -78,7 +79,7 @@ impl Script {
                 Some(config) => Box::new(StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), plain)),
                 None => Box::new(plain),
             };
-            converse(&serving, socket, Arc::new(Mutex::new(BufReader::new(stream))), number);
+            serve_connection(&serving, socket, Arc::new(Mutex::new(BufReader::new(stream))), number);
         });
         Server::new(format!("{origin}{}", state.path()), origin, state, super::Sandbox::new(), stop)
     }
@@ -93,13 +94,15 @@ pub(super) fn accept(
     listener: TcpListener,
     handle: impl Fn(TcpStream, usize) + Send + Sync + 'static,
 ) -> Box<dyn Fn() + Send + Sync> {
-    let (address, handle) = (listener.local_addr().unwrap(), Arc::new(handle));
+    let address = listener.local_addr().unwrap();
+    let handle = Arc::new(handle);
     let is_stopped = Arc::new(AtomicBool::new(false));
     let stopping = is_stopped.clone();
     thread::spawn(move || {
         let sockets = listener.incoming().flatten().take_while(|_| !is_stopped.load(Ordering::SeqCst));
         for (socket, number) in sockets.zip(1..) {
-            let (handle, _) = (handle.clone(), socket.set_nodelay(true));
+            let _ = socket.set_nodelay(true);
+            let handle = handle.clone();
             thread::spawn(move || handle(socket, number));
         }
     });
@@ -111,7 +114,10 @@ pub(super) fn accept(
 
 /// The next request, or `None` at the end of the connection or if it does not speak HTTP.
 pub(super) fn read_request(reader: &mut impl BufRead, connection: usize) -> Option<Received> {
-    reader.fill_buf().ok()?.first().filter(|byte| byte.is_ascii_uppercase())?;
+    let starts_with_method = reader.fill_buf().ok()?.first()?.is_ascii_uppercase();
+    if !starts_with_method {
+        return None;
+    }
     let mut lines = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
     let start = lines.next()?;
     let (verb, rest) = start.split_once(' ')?;
@@ -124,7 +130,7 @@ pub(super) fn read_request(reader: &mut impl BufRead, connection: usize) -> Opti
     Some(Received { verb: verb.to_owned(), target: rest.split(' ').next()?.to_owned(), headers, ..got })
 }
 
-fn converse(state: &Arc<State>, mut socket: TcpStream, wire: Wire, number: usize) {
+fn serve_connection(state: &Arc<State>, mut socket: TcpStream, wire: Wire, number: usize) {
     loop {
         let Some(got) = read_request(&mut *wire.lock(), number) else {
             // What a plain server says to TLS. A TLS server has sent its alert by now.
@@ -139,18 +145,21 @@ fn converse(state: &Arc<State>, mut socket: TcpStream, wire: Wire, number: usize
             Phase::Dropped => break,
             Phase::Unanswered | Phase::Streaming => {
                 let _ = io::copy(&mut socket, &mut io::sink());
-                return state.journal.record(&Received { step: "CLOSED".to_owned(), ..turn.got });
+                state.journal.record(&Received { step: "CLOSED".to_owned(), ..turn.got });
+                return;
             }
         }
     }
     // Closing with input unread would reset the connection, and might take what was written with it.
-    let _ = (socket.shutdown(Shutdown::Write), io::copy(&mut socket, &mut io::sink()));
+    let _ = socket.shutdown(Shutdown::Write);
+    let _ = io::copy(&mut socket, &mut io::sink());
 }
 
 /// A client that has gone is no failure of the server's.
 fn put(wire: &Wire, bytes: &[u8]) {
     let mut wire = wire.lock();
-    let _ = (wire.get_mut().write_all(bytes), wire.get_mut().flush());
+    let _ = wire.get_mut().write_all(bytes);
+    let _ = wire.get_mut().flush();
 }
 
 fn put_chunk(wire: &Wire, bytes: &[u8]) {
@@ -245,7 +254,8 @@ impl Turn {
         let number = self.got.target.split_once("?stream=").and_then(|(_, number)| number.parse::<usize>().ok());
         let Some(number) = number else {
             self.open_stream();
-            return put_chunk(&self.response().wire, bytes);
+            put_chunk(&self.response().wire, bytes);
+            return;
         };
         if self.response().phase == Phase::Unanswered {
             // The closure may go on for long, and must not hold up the client's next POST.
@@ -294,40 +304,61 @@ impl Turn {
     }
 
     fn serve_stateless(&mut self) {
+        if !self.got.is_request() {
+            self.respond(202, &[], "");
+            return;
+        }
         let answer = self.answer();
-        match answer["error"]["code"].as_i64() {
-            _ if !self.got.is_request() => self.respond(202, &[], ""),
-            Some(-32022) => self.respond(400, &[JSON], answer.to_string()),
-            _ if self.got.header("mcp-method") != Some(&self.got.step) => {
-                self.refuse(400, self.got.id().clone(), -32020, "Header mismatch: Mcp-Method")
-            }
-            Some(-32601) => self.respond(404, &[JSON], answer.to_string()),
-            _ => self.reply(answer),
+        let error_code = answer["error"]["code"].as_i64();
+        if error_code == Some(-32022) {
+            self.respond(400, &[JSON], answer.to_string());
+        } else if self.got.header("mcp-method") != Some(&self.got.step) {
+            self.refuse(400, self.got.id().clone(), -32020, "Header mismatch: Mcp-Method");
+        } else if error_code == Some(-32601) {
+            self.respond(404, &[JSON], answer.to_string());
+        } else {
+            self.reply(answer);
         }
     }
 
     fn serve_in_session(&mut self) {
-        let number = self.got.header("mcp-session-id").map(|id| id.trim_start_matches("session-").parse().unwrap_or(0));
-        let is_live = |number: usize| self.state.sessions.lock().get(number.wrapping_sub(1)) == Some(&true);
-        match (&*self.got.step, number.map(|number| (number, is_live(number)))) {
-            ("initialize", _) => self.reply(self.answer()),
-            (_, None) => self.refuse(400, Value::Null, -32000, "Bad Request: Mcp-Session-Id header is required"),
-            (_, Some((_, false))) => self.refuse(404, Value::Null, -32001, "Session not found"),
-            ("GET", _) => _ = self.keep_stream(),
-            ("DELETE", Some((number, _))) => {
-                self.state.sessions.lock()[number - 1] = false;
-                self.respond(200, &[], "");
-            }
-            _ if self.got.is_request() => self.reply(self.answer()),
-            _ => self.respond(202, &[], ""),
+        if self.got.step == "initialize" {
+            self.reply(self.answer());
+            return;
         }
+        let Some(id) = self.got.header("mcp-session-id") else {
+            self.refuse(400, Value::Null, -32000, "Bad Request: Mcp-Session-Id header is required");
+            return;
+        };
+        let Some(session) = self.live_session(id) else {
+            self.refuse(404, Value::Null, -32001, "Session not found");
+            return;
+        };
+        if self.got.step == "GET" {
+            self.keep_stream();
+        } else if self.got.step == "DELETE" {
+            self.state.sessions.lock()[session] = false;
+            self.respond(200, &[], "");
+        } else if self.got.is_request() {
+            self.reply(self.answer());
+        } else {
+            self.respond(202, &[], "");
+        }
+    }
+
+    /// The index of the session with this id, unless it has ended.
+    fn live_session(&self, id: &str) -> Option<usize> {
+        let number: usize = id.trim_start_matches("session-").parse().ok()?;
+        let index = number.checked_sub(1)?;
+        let is_live = *self.state.sessions.lock().get(index)?;
+        is_live.then_some(index)
     }
 }
 
 /// A loopback port that is bound and not listened on: it refuses connections, and nobody else can take it.
 pub struct ClosedPort {
     pub address: SocketAddr,
-    _v4: TcpSocket,
+    v4: Option<TcpSocket>,
     v6: Option<TcpSocket>,
 }
 
@@ -336,11 +367,16 @@ impl ClosedPort {
         let v4 = TcpSocket::new_v4().unwrap();
         v4.bind((Ipv4Addr::LOCALHOST, 0).into()).unwrap();
         let address = v4.local_addr().unwrap();
-        let v6 = TcpSocket::new_v6().and_then(|v6| v6.bind((Ipv6Addr::LOCALHOST, address.port()).into()).map(|()| v6));
-        match v6 {
+        match bind_on_ipv6(address.port()) {
             Err(taken) if taken.kind() == io::ErrorKind::AddrInUse => Self::new(),
-            v6 => Self { address, _v4: v4, v6: v6.ok() },
+            v6 => Self { address, v4: Some(v4), v6: v6.ok() },
         }
+    }
+
+    /// Listens on 127.0.0.1. The same port of `::1` stays closed.
+    pub fn open_on_ipv4(&mut self) -> TcpListener {
+        self.v4 = None;
+        TcpListener::bind(self.address).unwrap()
     }
 
     /// Listens on the same port of `::1`, if this machine has that address.
@@ -348,4 +384,10 @@ impl ClosedPort {
         self.v6.take()?;
         Some(TcpListener::bind((Ipv6Addr::LOCALHOST, self.address.port())).unwrap())
     }
+}
+
+fn bind_on_ipv6(port: u16) -> io::Result<TcpSocket> {
+    let socket = TcpSocket::new_v6()?;
+    socket.bind((Ipv6Addr::LOCALHOST, port).into())?;
+    Ok(socket)
 }

@@ -13,6 +13,7 @@ pub struct Received {
     /// - `REPLY`: the client's reply to a request of the server's;
     /// - `GET`, `DELETE`, `POST` and so on: an HTTP request that holds no message;
     /// - `CLOSED`: the client closed a connection whose response had not ended (in the journal only);
+    /// - `CLOCK`: the paused clock of a command was moved (in the journal only);
     /// - `START`, `LINE`, `EOF`: a stdio process started, read a line that is no message, or saw its input end.
     pub step: String,
     /// `Null` unless the body is JSON.

@@ -23,10 +23,14 @@ pub struct Proxy {
 
 impl Proxy {
     pub fn to(server: &Server) -> Self {
-        let (listener, journal) = (loopback(), Arc::new(Journal::default()));
+        let listener = loopback();
+        let journal = Arc::new(Journal::default());
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let (upstream, seen) = (server.origin.split_once("://").unwrap().1.to_owned(), journal.clone());
-        let stop = accept(listener, move |client, number| _ = relay(client, &upstream, &seen, number));
+        let upstream = server.origin.split_once("://").unwrap().1.to_owned();
+        let seen = journal.clone();
+        let stop = accept(listener, move |client, number| {
+let _ = relay(client, &upstream, &seen, number);
+});
         Self { url, journal, stop }
     }
 }
@@ -35,8 +39,12 @@ fn relay(mut client: TcpStream, upstream: &str, journal: &Journal, number: usize
     let mut requests = BufReader::new(client.try_clone()?);
     let mut server = TcpStream::connect(upstream)?;
     server.set_nodelay(true)?;
-    let (mut responses, mut back) = (server.try_clone()?, client.try_clone()?);
-    thread::spawn(move || (io::copy(&mut responses, &mut back), back.shutdown(Shutdown::Write)));
+    let mut from_server = server.try_clone()?;
+    let mut to_client = client.try_clone()?;
+    thread::spawn(move || {
+        let _ = io::copy(&mut from_server, &mut to_client);
+        let _ = to_client.shutdown(Shutdown::Write);
+    });
     while let Some(got) = read_request(&mut requests, number) {
         journal.record(&got);
         if got.verb == "CONNECT" {
@@ -49,6 +57,7 @@ fn relay(mut client: TcpStream, upstream: &str, journal: &Journal, number: usize
     server.shutdown(Shutdown::Write)
 }
 
+/// The request as a proxy sends it on: with a path in place of its URL, and without the proxy's own headers.
 fn onward(got: &Received) -> String {
     let url = url::Url::parse(&got.target).unwrap();
     let headers = got.headers.iter().filter(|(name, _)| !name.starts_with("proxy-"));

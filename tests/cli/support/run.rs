@@ -58,10 +58,13 @@ impl Sandbox {
         self.program(shell, vec!["-c".to_owned(), script.to_owned()], script).env("PATH", path)
     }
 
-    fn program(&self, program: &str, arguments: Vec<String>, line: &str) -> Run {
+    pub(super) fn program(&self, program: &str, arguments: Vec<String>, line: &str) -> Run {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.path(""));
-        command.env_clear().env("HOME", self.path("")).envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command.env_clear().env("HOME", self.path(""));
+        if let Some(path) = std::env::var_os("PATH") {
+            command.env("PATH", path);
+        }
         Run { command, line: line.to_owned(), input: Vec::new(), stdout_limit: u64::MAX, sandbox: self.clone() }
     }
 
@@ -150,6 +153,13 @@ impl Capture {
     fn text(&self) -> String {
         String::from_utf8_lossy(&self.bytes.lock()).into_owned()
     }
+
+    /// The first whole line that has this text.
+    fn line_with(&self, text: &str) -> Option<String> {
+        let printed = self.text();
+        let line = printed.split_inclusive('\n').find(|line| line.contains(text) && line.ends_with('\n'))?;
+        Some(line.trim_end().to_owned())
+    }
 }
 
 /// A running command. Dropping it kills it.
@@ -174,17 +184,16 @@ impl Running {
     /// Waits for a whole line with this text on stdout or stderr, and returns it.
     #[track_caller]
     pub fn wait_for(&self, text: &str) -> String {
-        let find = |capture: &Capture| {
-            let printed = capture.text();
-            let line = printed.split_inclusive('\n').find(|line| line.contains(text) && line.ends_with('\n'));
-            line.map(|line| line.trim_end().to_owned())
-        };
         eventually(&format!("{text:?} from `{}`", self.line), || {
-            let has_ended = self.stdout.reader.is_finished() && self.stderr.reader.is_finished();
-            let found = find(&self.stdout).or_else(|| find(&self.stderr));
+            let has_ended = self.is_output_read();
+            let found = self.stdout.line_with(text).or_else(|| self.stderr.line_with(text));
             assert!(found.is_some() || !has_ended, "`{}` ended without {text:?}:\n{}", self.line, self.stderr.text());
             found
         })
+    }
+
+    fn is_output_read(&self) -> bool {
+        self.stdout.reader.is_finished() && self.stderr.reader.is_finished()
     }
 
     /// Waits until it listens, and gives the URL.
@@ -196,8 +205,7 @@ impl Running {
     pub fn wait(mut self) -> Outcome {
         self.child.stdin.take();
         let status = eventually(&format!("the end of `{}`", self.line), || {
-            let is_read = self.stdout.reader.is_finished() && self.stderr.reader.is_finished();
-            self.child.try_wait().unwrap().filter(|_| is_read)
+            if self.is_output_read() { self.child.try_wait().unwrap() } else { None }
         });
         let outcome = Outcome {
             line: self.line.clone(),
@@ -213,7 +221,8 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        let _ = (self.child.kill(), self.child.wait());
+        let _ = self.child.kill();
+        let _ = self.child.wait();
     }
 }
 

@@ -103,7 +103,10 @@ impl Script {
     /// Replaces a step only the first time that it comes.
     pub fn once(self, step: &'static str, hook: impl Fn(&mut Turn) + Send + Sync + 'static) -> Self {
         let is_spent = AtomicBool::new(false);
-        self.on(step, move |turn| if is_spent.swap(true, Ordering::SeqCst) { turn.proceed() } else { hook(turn) })
+        self.on(step, move |turn| {
+            let was_spent = is_spent.swap(true, Ordering::SeqCst);
+            if was_spent { turn.proceed() } else { hook(turn) }
+        })
     }
 
     /// Changes the correct reply to a step: the whole JSON-RPC message.
@@ -128,7 +131,8 @@ impl Script {
         headers: &[(&'static str, &'static str)],
         body: &str,
     ) -> Self {
-        let (headers, body) = (headers.to_vec(), body.to_owned());
+        let headers = headers.to_vec();
+        let body = body.to_owned();
         self.on(step, move |turn| turn.respond(status, &headers, &body))
     }
 
@@ -140,16 +144,17 @@ impl Script {
 
     /// The correct result of a request, or the correct error object.
     pub(super) fn answer(&self, got: &Received) -> Result<Value, Value> {
-        let (params, is_stateless) = (got.params(), self.is_stateless(got));
+        let params = got.params();
+        let is_stateless = self.is_stateless(got);
         let identity = json!({"name": "scripted", "version": "1.0"});
         let resources = |key| Vec::from_iter(self.resources.iter().filter(|resource| resource.get(key).is_some()));
         let version = &params["_meta"]["io.modelcontextprotocol/protocolVersion"];
+        if is_stateless && version != MODERN {
+            let requested = params.get("protocolVersion").unwrap_or(version);
+            let data = json!({"supported": self.revisions, "requested": requested});
+            return Err(json!({"code": -32022, "message": "Unsupported protocol version", "data": data}));
+        }
         let mut result = match &*got.step {
-            _ if is_stateless && version != MODERN => {
-                let requested = params.get("protocolVersion").unwrap_or(version);
-                let data = json!({"supported": self.revisions, "requested": requested});
-                return Err(json!({"code": -32022, "message": "Unsupported protocol version", "data": data}));
-            }
             "server/discover" if is_stateless => json!({
                 "supportedVersions": self.revisions,
                 "capabilities": self.declared(),
@@ -187,7 +192,10 @@ impl Script {
 
     /// Adds what 2026-07-28 requires of a result, unless it is there.
     pub(super) fn complete(&self, got: &Received, result: &mut Value) {
-        let Some(result) = result.as_object_mut().filter(|_| self.is_stateless(got)) else { return };
+        if !self.is_stateless(got) {
+            return;
+        }
+        let Some(result) = result.as_object_mut() else { return };
         result.entry("resultType").or_insert(json!("complete"));
         if got.step.ends_with("/list") || matches!(&*got.step, "server/discover" | "resources/read") {
             result.entry("ttlMs").or_insert(json!(60_000));

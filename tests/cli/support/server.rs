@@ -2,6 +2,7 @@
 
 use std::{ops::Deref, sync::Arc};
 
+use mcpcli::protocol::TransportKind;
 use parking_lot::Mutex;
 
 use super::{
@@ -25,9 +26,8 @@ pub(super) struct State {
 }
 
 impl State {
-    pub fn new(script: Script, is_old_sse: bool) -> Arc<Self> {
-        let (journal, sessions, streams, processes) = Default::default();
-        Arc::new(Self { script, journal, is_old_sse, sessions, streams, processes })
+    pub fn new(script: Script, transport: TransportKind) -> Arc<Self> {
+        Arc::new(Self { script, journal: Journal::default(), is_old_sse: transport == TransportKind::Sse, sessions: Mutex::default(), streams: Mutex::default(), processes: Mutex::default() })
     }
 
     pub fn path(&self) -> &'static str {
@@ -64,8 +64,11 @@ impl Server {
 
     /// A command line in which `SERVER` stands for this server's address, and `ORIGIN` for its origin.
     pub fn command(&self, line: &str) -> Run {
-        self.sandbox
-            .command(&line.replace("ORIGIN", &self.origin).replace("SERVER", &shell_words::quote(&self.address)))
+        self.sandbox.command(&self.fill_in(line))
+    }
+
+    pub(super) fn fill_in(&self, line: &str) -> String {
+        line.replace("ORIGIN", &self.origin).replace("SERVER", &shell_words::quote(&self.address))
     }
 
     pub fn run(&self, line: &str) -> Outcome {

@@ -28,7 +28,9 @@ pub fn assert_snapshot(assertion: impl FnOnce()) {
     let mut settings = insta::Settings::clone_current();
     settings.set_snapshot_path(concat!(env!("CARGO_MANIFEST_DIR"), "/snapshots"));
     settings.set_omit_expression(true);
-    FILTERS.iter().for_each(|(pattern, replacement)| settings.add_filter(pattern, *replacement));
+    for (pattern, replacement) in FILTERS {
+settings.add_filter(pattern, *replacement);
+}
     settings.bind(assertion);
 }
 

@@ -152,8 +152,12 @@ impl Terminal {
     #[track_caller]
     pub fn exits(&mut self, code: i32) -> &mut Self {
         let status = eventually("the end of the command", || {
+            // A command whose output is not read cannot end.
             self.screen();
-            Some(self.session.get_process().status().unwrap()).filter(|status| *status != WaitStatus::StillAlive)
+            match self.session.get_process().status().unwrap() {
+                WaitStatus::StillAlive => None,
+                status => Some(status),
+            }
         });
         assert!(matches!(status, WaitStatus::Exited(_, got) if got == code), "{status:?} after:\n{}", self.text());
         self

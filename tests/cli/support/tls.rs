@@ -52,9 +52,10 @@ impl Authority {
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let mut roots = RootCertStore::empty();
         roots.add(self.issuer.der().clone()).unwrap();
-        let clients = match self.requires_client {
-            true => WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone()).build().unwrap(),
-            false => WebPkiClientVerifier::no_client_auth(),
+        let clients = if self.requires_client {
+            WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone()).build().unwrap()
+        } else {
+            WebPkiClientVerifier::no_client_auth()
         };
         let (certificate, key) = self.issue(&self.server);
         let (certificate, key) =
