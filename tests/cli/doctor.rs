@@ -1,17 +1,25 @@
 //! `doctor`: its stages, its one diagnosis, and each experiment. Every fix that it prints is run.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{
+    collections::HashMap,
+    sync::atomic::{AtomicUsize, Ordering},
+};
 
 use parking_lot::Mutex;
 
 use crate::support::*;
 
+/// The command that the report gives as its fix, without `mcpcli`.
+#[track_caller]
+fn fix_in(report: &Outcome) -> &str {
+    let fix = report.stdout.lines().find_map(|line| line.strip_prefix("fix: mcpcli "));
+    fix.unwrap_or_else(|| panic!("no command to run in\n{report}"))
+}
+
 /// Runs the command that the report gives as its fix, which must work.
 #[track_caller]
-fn cured(server: &Server, report: Outcome) -> Outcome {
-    let fix = report.stdout.lines().find_map(|line| line.strip_prefix("fix: mcpcli "));
-    let fix = fix.unwrap_or_else(|| panic!("no command to run in\n{report}"));
-    server.command(fix).env("SSL_CERT_FILE", "ca.pem").run().exits(0);
+fn with_working_fix(server: &Server, report: Outcome) -> Outcome {
+    server.command(fix_in(&report)).env("SSL_CERT_FILE", "ca.pem").run().exits(0);
     assert_eq!(server.count("tools/call"), 0);
     one_cause(report)
 }
@@ -22,9 +30,10 @@ fn one_cause(report: Outcome) -> Outcome {
     report
 }
 
+/// Runs a `doctor` that must fail with exit code 3, and then the fix that it prints.
 #[track_caller]
-fn cure(server: &Server, line: &str) -> Outcome {
-    cured(server, server.command(line).env("SSL_CERT_FILE", "ca.pem").run().exits(3))
+fn fixed(server: &Server, line: &str) -> Outcome {
+    with_working_fix(server, server.command(line).env("SSL_CERT_FILE", "ca.pem").run().exits(3))
 }
 
 #[test]
@@ -45,13 +54,13 @@ fn tolerated_defects_are_warnings() {
 
 #[test]
 fn a_sibling_path() {
-    snapshot!(cure(&Script::legacy().at("/mcp/").http(), "doctor ORIGIN/"));
+    snapshot!(fixed(&Script::legacy().at("/mcp/").http(), "doctor ORIGIN/"));
     let cases = [("/mcp/", "/mcp"), ("/api", "/api/mcp"), ("/api/v1", "/mcp"), ("/api/sse", "/api/mcp"), ("/mcp", "/")];
     for (given, served) in cases {
         let server = Script::modern().at(served).http();
-        cure(&server, &format!("doctor ORIGIN{given}")).says(&format!("fix: mcpcli init {}\n", server.address));
+        fixed(&server, &format!("doctor ORIGIN{given}")).says(&format!("fix: mcpcli init {}\n", server.address));
     }
-    cure(&Script::legacy().legacy_sse(), "doctor ORIGIN/mcp").says("/sse\n");
+    fixed(&Script::legacy().legacy_sse(), "doctor ORIGIN/mcp").says("/sse\n");
 }
 
 #[test]
@@ -65,7 +74,7 @@ fn as_json() {
 fn the_fix_is_quoted_and_it_and_the_curl_line_hold_no_secret() {
     let server = Script::legacy().http();
     let line = r#"doctor 'ORIGIN/?a=1&b=2' -H "X-Note: it's \$(plain)" --token token-of-the-test"#;
-    snapshot!(cure(&server, line).never_says("token-of-the-test"));
+    snapshot!(fixed(&server, line).never_says("token-of-the-test"));
     let last = server.all("initialize").pop().unwrap();
     assert_eq!((&*last.target, last.header("x-note")), ("/mcp?a=1&b=2", Some("it's $(plain)")));
 }
@@ -77,7 +86,7 @@ fn the_other_scheme_is_tried_without_credentials() {
     plain.sandbox.write("ca.pem", authority.pem());
     snapshot!([(plain, "http:", "https:"), (secure, "https:", "http:")].map(|(server, right, wrong)| {
         let url = server.address.replace(right, wrong);
-        let report = cure(
+        let report = fixed(
             &server,
             &format!("doctor {url} --cacert ca.pem --token token-of-the-test -H 'X-Api-Key: key-of-the-test'"),
         );
@@ -89,44 +98,94 @@ fn the_other_scheme_is_tried_without_credentials() {
 #[test]
 fn the_other_ip_family() {
     let mut port = ClosedPort::new();
-    let Some(listener) = port.open_on_ipv6() else { return eprintln!("skipped: this machine has no ::1") };
-    let report = cure(&Script::legacy().http_on(listener), &format!("doctor http://{}/mcp", port.address));
-    report.says("[connection-refused]").says(&format!("fix: mcpcli init 'http://[::1]:{}/mcp'", port.address.port()));
+    let server = Script::legacy().http_on(port.open_on_ipv4());
+    let report = fixed(&server, &format!("doctor {}", server.address.replace("127.0.0.1", "[::1]")));
+    report.says(&format!("fix: mcpcli init {}\n", server.address));
+
+    // The other direction needs a machine that has IPv6.
+    let mut port = ClosedPort::new();
+    if let Some(listener) = port.open_on_ipv6() {
+        let server = Script::legacy().http_on(listener);
+        let report = fixed(&server, &format!("doctor http://{}/mcp", port.address));
+        report.says("[connection-refused]").says(&format!("fix: mcpcli init '{}'", server.address));
+    }
+}
+
+#[test]
+fn a_fix_at_another_path_keeps_the_headers_of_a_configured_name() {
+    let script = Script::legacy().on("initialize", |turn| match turn.got.header("x-tenant") {
+        Some("acme") => turn.proceed(),
+        _ => turn.respond(400, &[TEXT], "no tenant"),
+    });
+    let server = script.http();
+    let entry = json!({"url": format!("{}/api", server.origin), "headers": {"X-Tenant": "acme"}});
+    server.sandbox.write("servers.json", json!({"mcpServers": {"it": entry}}).to_string());
+    fixed(&server, "doctor it --config servers.json --max-message-size 1MiB")
+        .says("-H 'x-tenant: acme'")
+        .says("--max-message-size");
+}
+
+#[test]
+fn a_header_that_is_dropped_stays_dropped_wherever_it_came_from() {
+    let script = Script::legacy().on("*", |turn| match turn.got.header("x-mode") {
+        Some(_) => turn.respond(400, &[TEXT], "unknown mode"),
+        None => turn.proceed(),
+    });
+    let server = script.http();
+    let entry = json!({"url": server.address, "headers": {"X-Mode": "old", "X-Tenant": "acme"}});
+    server.sandbox.write("servers.json", json!({"mcpServers": {"it": entry}}).to_string());
+    server.sandbox.write("headers", "X-Mode: old\nX-Tenant: acme\n");
+    for line in ["doctor it --config servers.json", "doctor SERVER -H @headers"] {
+        fixed(&server, line).says(&format!("fix: mcpcli init {} -H 'x-tenant: acme'\n", server.address));
+    }
+}
+
+#[test]
+fn the_fix_for_another_origin_withholds_a_token_from_the_environment() {
+    let server = Script::legacy().http();
+    let run = |line: &str| server.command(line).env("MCPCLI_TOKEN", "token-of-the-test").run();
+    let report = run(&format!("doctor {} --insecure", server.address.replace("http:", "https:"))).exits(3);
+    run(fix_in(&report)).exits(0);
+    assert!(server.all("*").iter().all(|got| got.header("authorization").is_none()));
 }
 
 #[test]
 fn the_other_transport() {
-    snapshot!(cure(&Script::legacy().legacy_sse(), "doctor SERVER --transport http"));
-    cure(&Script::legacy().http(), "doctor SERVER --transport sse");
+    snapshot!(fixed(&Script::legacy().legacy_sse(), "doctor SERVER --transport http"));
+    fixed(&Script::legacy().http(), "doctor SERVER --transport sse");
 }
 
 #[test]
 fn another_revision() {
     let picky = Script::speaking(&["2025-03-26"]).on("initialize", |turn| {
-        match turn.got.params()["protocolVersion"] == "2025-03-26" {
-            true => turn.proceed(),
-            false => turn.error(-32602, "Invalid request parameters"),
+        if turn.got.params()["protocolVersion"] == "2025-03-26" {
+            turn.proceed();
+        } else {
+            turn.error(-32602, "Invalid request parameters");
         }
     });
     snapshot!(
-        cure(&picky.clone().http(), "doctor SERVER").says(r#""method":"initialize""#).never_says("wants a session"),
-        cure(&picky.stdio(), "doctor SERVER").never_says("skip  framing").never_says("check that this is an MCP"),
-        cure(&Script::modern().stdio(), "doctor SERVER --protocol 2025-06-18"),
+        fixed(&picky.clone().http(), "doctor SERVER").says(r#""method":"initialize""#).never_says("wants a session"),
+        fixed(&picky.stdio(), "doctor SERVER").never_says("skip  framing").never_says("check that this is an MCP"),
+        fixed(&Script::modern().stdio(), "doctor SERVER --protocol 2025-06-18"),
     );
 }
 
 #[test]
 fn another_accept_header() {
     let wanting = |accept: &'static str| {
-        let script = Script::legacy().on("*", move |turn| match turn.got.header("accept") == Some(accept) {
-            true => turn.proceed(),
-            false => turn.respond(406, &[TEXT], "Not Acceptable"),
+        let script = Script::legacy().on("*", move |turn| {
+            if turn.got.header("accept") == Some(accept) {
+                turn.proceed();
+            } else {
+                turn.respond(406, &[TEXT], "Not Acceptable");
+            }
         });
         script.http()
     };
     snapshot!(
-        cure(&wanting("application/json, text/event-stream"), "doctor SERVER -H 'Accept: */*'"),
-        cure(&wanting("text/event-stream, application/json"), "doctor SERVER").never_says("dropped or rewrote"),
+        fixed(&wanting("application/json, text/event-stream"), "doctor SERVER -H 'Accept: */*'"),
+        fixed(&wanting("text/event-stream, application/json"), "doctor SERVER").never_says("dropped or rewrote"),
     );
 }
 
@@ -134,12 +193,12 @@ fn another_accept_header() {
 fn no_proxy() {
     let proxy = Script::legacy().responding("*", 502, &[TEXT], "Bad Gateway").http();
     snapshot!(
-        cure(&Script::legacy().http(), &format!("doctor SERVER --proxy {}", proxy.origin)).never_says("NO_PROXY")
+        fixed(&Script::legacy().http(), &format!("doctor SERVER --proxy {}", proxy.origin)).never_says("NO_PROXY")
     );
 }
 
 #[test]
-fn failures_without_a_cure_keep_their_exit_codes() {
+fn failures_without_a_fix_keep_their_exit_codes() {
     let port = ClosedPort::new();
     let untrusted = Script::legacy().https(&Authority::new("Private"));
     untrusted.sandbox.write("system.pem", Authority::new("The system's").pem());
@@ -174,9 +233,10 @@ fn a_load_balancer_without_affinity() {
 fn a_load_balancer_that_needs_its_cookie() {
     let script = Script::legacy().on("*", |turn| {
         turn.set_header("Set-Cookie", "route=a");
-        match turn.got.step == "ping" && turn.got.header("cookie").is_none() {
-            true => turn.refuse(404, Value::Null, -32001, "Session not found"),
-            false => turn.proceed(),
+        if turn.got.step == "ping" && turn.got.header("cookie").is_none() {
+            turn.refuse(404, Value::Null, -32001, "Session not found");
+        } else {
+            turn.proceed();
         }
     });
     snapshot!(script.http().run("doctor SERVER").exits(0));
@@ -201,14 +261,19 @@ fn a_proxy_that_buffers_streams() {
 
 /// It answers nothing until its input ends, unless it is run with `PYTHONUNBUFFERED`.
 fn unflushed() -> Server {
-    let held = Mutex::new(Vec::new());
+    // The replies that each process holds back.
+    let held = Mutex::new(HashMap::<usize, Vec<Value>>::new());
     let script = Script::legacy().on("*", move |turn| {
         if turn.got.is_request() && turn.variable("PYTHONUNBUFFERED").is_none() {
-            return held.lock().push((turn.got.connection, turn.answer()));
+            held.lock().entry(turn.got.connection).or_default().push(turn.answer());
+            return;
         }
-        let own = |(process, _): &&(usize, Value)| turn.got.step == "EOF" && *process == turn.got.connection;
-        let replies: Vec<_> = held.lock().iter().filter(own).cloned().collect();
-        replies.into_iter().for_each(|(_, reply)| turn.send(reply));
+        if turn.got.step == "EOF" {
+            let replies = held.lock().remove(&turn.got.connection).unwrap_or_default();
+            for reply in replies {
+                turn.send(reply);
+            }
+        }
         turn.proceed();
     });
     script.stdio()
@@ -233,7 +298,7 @@ fn language_server() -> Server {
 #[test]
 fn servers_that_are_silent_on_stdio() {
     let cases: [fn() -> Outcome; _] = [
-        || cure(&unflushed(), "doctor SERVER").says("[unflushed-stdout]"),
+        || fixed(&unflushed(), "doctor SERVER").says("[unflushed-stdout]"),
         || language_server().run("doctor SERVER").fails(3, "content-length-framing"),
     ];
     snapshot!(each(cases, |case| case()));
@@ -244,7 +309,7 @@ fn servers_that_are_silent_on_stdio() {
 fn a_command_that_starts_an_http_server() {
     let line =
         shell_words::join(["doctor", "--timeout", "3s", "--", env!("CARGO_BIN_EXE_mcpcli"), "demo", "--listen", "0"]);
-    // The server ends with the examination, so this fix cannot be run.
+    // The server ends with `doctor`, so this fix cannot be run.
     snapshot!(mcpcli(&line).fails(3, "not-stdio"));
 }
 
@@ -256,7 +321,7 @@ fn a_crash_on_text_encoding() {
             turn.exit(1);
         }
     });
-    snapshot!(cure(&script.stdio(), "doctor SERVER"));
+    snapshot!(fixed(&script.stdio(), "doctor SERVER"));
 }
 
 #[test]
@@ -288,8 +353,8 @@ fn a_server_that_outlives_its_input() {
 
 #[test]
 fn replies_on_stderr_are_found_before_the_timeout() {
-    let slip = |turn: &mut Turn| turn.stderr(&format!("{}\n", turn.answer()));
-    let server = Script::modern().on("server/discover", slip).on("initialize", slip).stdio();
+    let to_stderr = |turn: &mut Turn| turn.stderr(&format!("{}\n", turn.answer()));
+    let server = Script::modern().on("server/discover", to_stderr).on("initialize", to_stderr).stdio();
     server.run("doctor SERVER").exits(3).says("reply is on stderr").never_says("--timeout");
 }
 

@@ -39,7 +39,8 @@ impl Arguments {
                 session.plan.output.warn(&format!("{problem}; the arguments are sent without their schema"));
                 return Ok(None);
             }
-            let is_only_unlisted = matches!(problem.status(), Status::Usage | Status::Refused) || problem.code == Code::CursorLoop;
+            let is_only_unlisted =
+                matches!(problem.status(), Status::Usage | Status::Refused) || problem.code == Code::CursorLoop;
             return if is_only_unlisted { Ok(None) } else { Err(problem) };
         }
         if problem.status() == Status::Refused {
@@ -104,7 +105,8 @@ fn validate(session: &Session, name: &str, schema: Json<'_>, given: Json<'_>) ->
 
 /// Says so if the missing tool is a prompt, or the missing prompt a tool.
 async fn suggest_other_kind(session: &Session, kind: ListKind, name: &str, missing: Problem) -> Problem {
-    let (other, command) = if kind == ListKind::Tools { (ListKind::Prompts, "prompt") } else { (ListKind::Tools, "call") };
+    let (other, command) =
+        if kind == ListKind::Tools { (ListKind::Prompts, "prompt") } else { (ListKind::Tools, "call") };
     let client = &session.client;
     if client.offers(other) && client.listing(other).await.is_ok_and(|listing| listing.find(name).is_some()) {
         return missing.hint(format!("it has a {} of that name: use `{command}`", other.words().noun));

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::{Action, Arguments};
+use super::{Action, Arguments, forget_server_output};
 use crate::{
     cli::{destination::Destination, session::Session},
     client::Request,
@@ -39,6 +39,7 @@ impl Action for Call {
         let tool = tool.as_ref().map(JsonBuf::view);
         let schema = tool.and_then(|tool| tool.get("inputSchema"));
         let arguments = self.arguments.build(session, &self.tool, schema, words).await?;
+        forget_server_output(session).await;
         let result = session.client.call(&self.tool, tool, arguments.view()).await?;
         session.deliver(&self.destination, &result)?;
         if result.view().flag("isError") {
@@ -79,6 +80,7 @@ impl Action for Prompt {
             arguments = arguments.value(&name, value.plain());
         }
         let params = Object::new().value("name", &self.name).object("arguments", &arguments);
+        forget_server_output(session).await;
         let result = session.client.request(&Request::new("prompts/get", params)).await?;
         session.deliver(&self.destination, &result)
     }
@@ -121,7 +123,9 @@ impl Action for Read {
         match session.client.request(&request).await {
             Ok(result) => session.deliver(&self.destination, &result),
             // From 2026-07-28 on, and on many older servers, an unknown URI is an invalid parameter.
-            Err(problem) if problem.code == Code::RpcInvalidParams => Err(problem.hint(Code::RpcResourceNotFound.fix())),
+            Err(problem) if problem.code == Code::RpcInvalidParams => {
+                Err(problem.hint(Code::RpcResourceNotFound.fix()))
+            }
             Err(problem) => Err(problem),
         }
     }

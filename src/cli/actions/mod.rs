@@ -30,22 +30,28 @@ pub trait Action {
     /// Performs the action. If a stdio server answers with an error, the problem shows what it wrote meanwhile.
     fn run(&self, session: &Session, words: Vec<Word>) -> impl Future<Output = Result<()>> {
         async move {
-            let Transport::Stdio(stdio) = &session.client.connection.transport else {
-                return self.perform(session, words).await;
-            };
-            stdio.tail().start_request().await;
+            forget_server_output(session).await;
             match self.perform(session, words).await {
-                Err(problem) if needs_server_output(&problem) => {
-                    Err(problem.with_all_evidence(stdio.tail().settled_evidence().await))
-                }
-                outcome => outcome,
+                Ok(()) => Ok(()),
+                Err(problem) => Err(with_server_output(session, problem).await),
             }
         }
     }
 }
 
-/// Whether the problem is with the server's answer. An exit or a silence comes with the server's output already.
-fn needs_server_output(problem: &Problem) -> bool {
-    let is_about_answer = problem.rpc.is_some() || matches!(problem.code, Code::ToolError | Code::TaskEnded | Code::BadMessage);
-    is_about_answer && !problem.evidence.iter().any(|seen| seen.kind().is_verbatim())
+/// Keeps what a stdio server has written so far from being shown under the error of the next request.
+async fn forget_server_output(session: &Session) {
+    if let Transport::Stdio(stdio) = &session.client.connection.transport {
+        stdio.tail().start_request().await;
+    }
+}
+
+/// Adds a stdio server's output to an error that it answered with. An exit or a silence comes with it already.
+async fn with_server_output(session: &Session, problem: Problem) -> Problem {
+    let Transport::Stdio(stdio) = &session.client.connection.transport else { return problem };
+    let is_answer = problem.rpc.is_some() || matches!(problem.code, Code::ToolError | Code::TaskEnded);
+    if !is_answer {
+        return problem;
+    }
+    problem.with_all_evidence(stdio.tail().settled_evidence().await)
 }

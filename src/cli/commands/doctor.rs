@@ -27,7 +27,8 @@ impl Doctor {
         plan.live.mute_warnings();
         output.status("examining the server", None);
         let mut report =
-            interruptible(async { Ok(doctor::diagnose(&plan.target, plan.options.clone(), &plan.trace).await) }).await?;
+            interruptible(async { Ok(doctor::diagnose(&plan.target, plan.options.clone(), &plan.trace).await) })
+                .await?;
         if let Some(curl) = &mut report.curl {
             // curl has these flags under the same names.
             let http = HttpFlags { header: Vec::new(), token: None, ..self.server.flags.connect.http.clone() };
@@ -48,9 +49,9 @@ impl Doctor {
             output.report(&view::human(output.stdout_paint(), &report, fix.as_deref()))?;
         }
         match report.diagnosis {
-Some(problem) => Err(problem.reported()),
-None => Ok(()),
-}
+            Some(problem) => Err(problem.reported()),
+            None => Ok(()),
+        }
     }
 }
 
@@ -82,7 +83,10 @@ fn fix_command(plan: &Plan, fix: &Fix) -> Vec<String> {
         words.extend(["--max-message-size".to_owned(), fix.options.message_limit.to_string()]);
     }
     // Or else MCPCLI_TOKEN would go where it was withheld.
-    if plan.options.http.token.is_some() && fix.options.http.token.is_none() && std::env::var_os("MCPCLI_TOKEN").is_some() {
+    if plan.options.http.token.is_some()
+        && fix.options.http.token.is_none()
+        && std::env::var_os("MCPCLI_TOKEN").is_some()
+    {
         words.extend(["--token".to_owned(), String::new()]);
     }
     if keeps_server_word {

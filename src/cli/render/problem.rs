@@ -7,7 +7,7 @@ use super::{
 use crate::support::{
     json::{Object, to_text},
     problem::{Evidence, Problem},
-    secret::mask,
+    secret::{mask, mask_json},
 };
 
 /// A label and its text.
@@ -61,7 +61,8 @@ pub fn human(paint: Paint, problem: &Problem) -> String {
     format!("{} {}\n{}", paint.styled(Style::Bad, "error:"), paint.block(7, &message), details.trim_end())
 }
 
+/// The `--json` error, masked.
 pub fn json(problem: &Problem) -> String {
     let error = Object::new().text("error", to_text(problem)).to_text();
-    super::json::safe(&error).into_owned()
+    super::json::safe(&mask_json(&error)).into_owned()
 }

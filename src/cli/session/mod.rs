@@ -3,7 +3,12 @@
 pub mod resolve;
 pub mod retype;
 
-use std::{cell::RefCell, path::Path, sync::{Arc, atomic::Ordering}, time::Duration};
+use std::{
+    cell::RefCell,
+    path::Path,
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 use clap::Args;
 
@@ -18,12 +23,16 @@ use super::{
 };
 use crate::{
     cli::{output::Output, render::live::Live},
-    client::{Client, Inputs, Options, Timeouts, trace::Trace, transport::{HeaderEdits, Launch, Target}},
+    client::{
+        Client, Inputs, Options, Timeouts,
+        trace::Trace,
+        transport::{HeaderEdits, Launch, Target},
+    },
     protocol::TransportKind,
     support::{
         files,
         json::JsonBuf,
-        problem::{Code, Problem, Result},
+        problem::{Problem, Result},
         secret::mask_words,
         text::shell_line,
     },
@@ -168,10 +177,13 @@ impl ServerFlags {
         }
         let has_headers = !flags.http.header.is_empty();
         if matches!(target, Target::Kept(_)) {
-            let has_credentials = self.has_typed_token(options) || flags.http.cert.is_some() || options.auth.client_id.is_some();
+            let has_credentials =
+                self.has_typed_token(options) || flags.http.cert.is_some() || options.auth.client_id.is_some();
             if has_headers || has_credentials {
-                return Err(Problem::usage(format!("{target} keeps the headers and credentials that it was opened with"))
-                    .hint("leave them out, or give them to `open` for a connection of its own"));
+                return Err(Problem::usage(format!(
+                    "{target} keeps the headers and credentials that it was opened with"
+                ))
+                .hint("leave them out, or give them to `open` for a connection of its own"));
             }
             return Ok(());
         }
@@ -257,20 +269,6 @@ impl Session {
     pub async fn open(plan: Plan, is_repl: bool) -> Result<Self> {
         let client = interruptible(Box::pin(plan.connect())).await?;
         Ok(Self { client, plan, is_repl, last_result: RefCell::default() })
-    }
-
-    /// Where a failure calls for the server's stderr, says if that is out of this command's reach.
-    pub fn locate_stderr(&self, problem: Problem) -> Problem {
-        let is_hidden = matches!(self.plan.target, Target::Kept(_)) && self.client.transport == TransportKind::Stdio;
-        let place = "the server's stderr goes to the keeper, and `open --record FILE` saves it";
-        match problem.code {
-            Code::RpcInternal if is_hidden => problem.hint(place),
-            Code::ToolError if is_hidden => {
-                let hint = format!("{}; {place}", problem.hint);
-                problem.hint(hint)
-            }
-            _ => problem,
-        }
     }
 
     /// Keeps a result for the REPL's `save`.

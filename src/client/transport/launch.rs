@@ -16,8 +16,8 @@ use crate::support::{
     text::{preview, quoted, shell_line},
 };
 
-/// Variables that are ours alone, most of them credentials. No process that we start inherits them.
-pub const OWN_VARIABLES: [&str; 4] = ["MCPCLI_KEEPER", "MCPCLI_TOKEN", "MCPCLI_CLIENT_SECRET", "MCPCLI_MODEL_KEY"];
+/// Variables that hold our own credentials. No process that we start inherits them.
+pub const OWN_VARIABLES: [&str; 3] = ["MCPCLI_TOKEN", "MCPCLI_CLIENT_SECRET", "MCPCLI_MODEL_KEY"];
 
 /// Words that start a command line only in a shell.
 const SHELL_BUILTINS: [&str; 5] = ["cd", "source", ".", "export", "set"];
@@ -54,10 +54,6 @@ impl Launch {
             launch.words.remove(0);
         }
         Ok(launch)
-    }
-
-    pub fn line(&self) -> String {
-        shell_line(&self.words)
     }
 
     /// The command with the variables that were set for it, masked.

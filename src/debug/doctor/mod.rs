@@ -7,6 +7,7 @@
 
 mod experiments;
 mod http;
+mod oauth;
 mod report;
 mod stdio;
 
@@ -15,6 +16,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use self::oauth::StepCollector;
 pub use self::report::{Fix, Report, Stage, StageResult, Verdict};
 use crate::{
     client::{
@@ -24,7 +26,7 @@ use crate::{
         transport::Target,
     },
     protocol::{
-        event::{Direction, Event, EventKind},
+        event::{Direction, Event},
         transcript::conversations,
         wire::Defect,
     },
@@ -50,6 +52,7 @@ struct Doctor<'a> {
     /// The trace for the stages, which also fills `events`.
     trace: Trace,
     events: Arc<Collector>,
+    oauth: Arc<StepCollector>,
     report: Report,
     stage_started: Instant,
 }
@@ -61,6 +64,7 @@ pub async fn diagnose(target: &Target, mut options: Options, trace: &Trace) -> R
     let events = Arc::new(Collector::default());
     let mut doctor = Doctor {
         target,
+        oauth: Arc::new(StepCollector::new(options.auth.user.clone())),
         options,
         user_trace: trace,
         trace: trace.with(events.clone()),
@@ -82,13 +86,7 @@ pub async fn diagnose(target: &Target, mut options: Options, trace: &Trace) -> R
     let mut report = doctor.report;
     report.hazards.extend(hazards_in(&events));
     report.defects = first_defect_of_each_kind(&events);
-    for event in &events {
-        if let EventKind::Note(note) = &event.kind
-            && let Some(step) = note.strip_prefix("OAuth: ")
-        {
-            report.oauth_steps.push(step.to_owned());
-        }
-    }
+    report.oauth_steps = doctor.oauth.steps();
     report
 }
 
@@ -139,7 +137,12 @@ impl Doctor<'_> {
     fn skip_remaining(&mut self, stages: &[Stage]) {
         for &stage in stages {
             if self.report.stages.iter().all(|result| result.stage != stage) {
-                self.report.stages.push(StageResult { stage, verdict: Verdict::Skip, detail: String::new(), time: None });
+                self.report.stages.push(StageResult {
+                    stage,
+                    verdict: Verdict::Skip,
+                    detail: String::new(),
+                    time: None,
+                });
             }
         }
     }
@@ -155,7 +158,9 @@ impl Doctor<'_> {
     }
 
     async fn connect(&self) -> Result<Client> {
-        Client::connect(self.target.clone(), self.options.clone(), &self.trace).await
+        let mut options = self.options.clone();
+        options.auth.user = self.oauth.clone();
+        Client::connect(self.target.clone(), options, &self.trace).await
     }
 
     async fn over_daemon(&mut self) -> Result<()> {

@@ -144,6 +144,13 @@ impl Problem {
         self
     }
 
+    /// The same failure under another code, with the usual hint of that code.
+    pub fn with_code(mut self, code: Code) -> Self {
+        self.0.code = code;
+        self.0.hint = code.hint();
+        self
+    }
+
     pub fn with_cause(mut self, cause: Cause) -> Self {
         self.0.cause = Some(cause);
         self

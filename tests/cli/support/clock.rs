@@ -5,7 +5,10 @@
 
 use std::{ffi::OsString, time::Duration};
 
-use tokio::{task::{JoinHandle, spawn_blocking}, time::{advance, resume}};
+use tokio::{
+    task::{JoinHandle, spawn_blocking},
+    time::{advance, resume},
+};
 
 use super::{Outcome, Received, Running, Server, eventually};
 

@@ -29,8 +29,8 @@ impl Proxy {
         let upstream = server.origin.split_once("://").unwrap().1.to_owned();
         let seen = journal.clone();
         let stop = accept(listener, move |client, number| {
-let _ = relay(client, &upstream, &seen, number);
-});
+            let _ = relay(client, &upstream, &seen, number);
+        });
         Self { url, journal, stop }
     }
 }

@@ -27,7 +27,14 @@ pub(super) struct State {
 
 impl State {
     pub fn new(script: Script, transport: TransportKind) -> Arc<Self> {
-        Arc::new(Self { script, journal: Journal::default(), is_old_sse: transport == TransportKind::Sse, sessions: Mutex::default(), streams: Mutex::default(), processes: Mutex::default() })
+        Arc::new(Self {
+            script,
+            journal: Journal::default(),
+            is_old_sse: transport == TransportKind::Sse,
+            sessions: Mutex::default(),
+            streams: Mutex::default(),
+            processes: Mutex::default(),
+        })
     }
 
     pub fn path(&self) -> &'static str {

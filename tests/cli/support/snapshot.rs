@@ -29,8 +29,8 @@ pub fn assert_snapshot(assertion: impl FnOnce()) {
     settings.set_snapshot_path(concat!(env!("CARGO_MANIFEST_DIR"), "/snapshots"));
     settings.set_omit_expression(true);
     for (pattern, replacement) in FILTERS {
-settings.add_filter(pattern, *replacement);
-}
+        settings.add_filter(pattern, *replacement);
+    }
     settings.bind(assertion);
 }
 

@@ -39,8 +39,8 @@ pub(super) struct Process {
 /// A process that has gone is no failure of the server's.
 fn put(pipe: &Mutex<Option<File>>, bytes: &[u8]) {
     if let Some(pipe) = pipe.lock().as_mut() {
-let _ = pipe.write_all(bytes);
-}
+        let _ = pipe.write_all(bytes);
+    }
 }
 
 impl Process {
@@ -86,7 +86,8 @@ fn serve_process(state: &Arc<State>, folder: &Path, id: i32, number: usize) -> O
     let path = |suffix| folder.join(format!("{id}.{suffix}"));
     let open = |suffix| Mutex::new(File::options().write(true).open(path(suffix)).ok());
     let input = BufReader::new(File::open(path("in")).ok()?);
-    let process = Arc::new(Process { stdout: open("out"), stderr: open("err"), end: open("end"), scratch: path("scratch") });
+    let process =
+        Arc::new(Process { stdout: open("out"), stderr: open("err"), end: open("end"), scratch: path("scratch") });
     state.processes.lock().push(process.clone());
 
     // Reading goes on while a closure runs, so that it can wait for the client.

@@ -245,7 +245,8 @@ impl HttpError {
         let problem = self.problem(Code::RateLimited, "the server limits the rate of requests");
         let Some(retry_after) = self.head.header("retry-after") else { return problem };
         let is_seconds = retry_after.parse::<u64>().is_ok();
-        let how_long = if is_seconds { format!("{retry_after} s") } else { format!("until {}", preview(&*retry_after, 60)) };
+        let how_long =
+            if is_seconds { format!("{retry_after} s") } else { format!("until {}", preview(&*retry_after, 60)) };
         problem.hint(format!("wait {how_long}, as Retry-After asks, then run the command again"))
     }
 

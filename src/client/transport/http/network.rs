@@ -6,11 +6,14 @@ use rustls::{AlertDescription as Alert, CertificateError};
 use url::Url;
 
 use super::{Proxy, setup::CONNECT_TIMEOUT, tls::is_ca_as_server};
-use crate::{client::transport::Target, support::{
-    problem::{Code, EvidenceKind, Problem},
-    secret::mask_url,
-    text::duration,
-}};
+use crate::{
+    client::transport::Target,
+    support::{
+        problem::{Code, EvidenceKind, Problem},
+        secret::mask_url,
+        text::duration,
+    },
+};
 
 /// An error and its causes. `source` skips what an I/O error wraps, so that is asked for by name.
 fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
@@ -86,7 +89,8 @@ fn explain_tls(error: &rustls::Error, url: &Url, address: &str) -> Problem {
             Alert::BadCertificate | Alert::UnknownCA | Alert::CertificateExpired | Alert::CertificateUnknown,
         ) => Problem::new(Code::TlsClientCertificate, format!("{address} refused the client certificate")),
         rustls::Error::InvalidMessage(_) => {
-            let problem = Problem::new(Code::Tls, format!("{address} did not answer in TLS")).so("it probably speaks plain HTTP");
+            let problem =
+                Problem::new(Code::Tls, format!("{address} did not answer in TLS")).so("it probably speaks plain HTTP");
             match Target::url_with_scheme(url, "http") {
                 Some(plain) => problem.hint(format!("try {}", mask_url(&plain))),
                 None => problem,

@@ -65,7 +65,8 @@ impl HttpOptions {
             return Ok(None);
         }
         let with_scheme = if value.contains("://") { value } else { format!("http://{value}") };
-        let url = Url::parse(&with_scheme).map_err(|error| Problem::usage(format!("{source} is not a URL")).because(error))?;
+        let url = Url::parse(&with_scheme)
+            .map_err(|error| Problem::usage(format!("{source} is not a URL")).because(error))?;
         secret::learn_url(&url);
         Ok(Some(Proxy { url, source }))
     }
@@ -90,7 +91,8 @@ impl HttpOptions {
             builder = builder.tls_certs_only([]);
         }
         if let Some(proxy) = proxy {
-            let unusable = |error| Problem::usage(format!("the proxy {proxy} cannot be used")).because(error_chain(&error));
+            let unusable =
+                |error| Problem::usage(format!("the proxy {proxy} cannot be used")).because(error_chain(&error));
             builder = builder.proxy(reqwest::Proxy::all(proxy.url.clone()).map_err(unusable)?);
         }
         if self.fresh_connections {

@@ -42,7 +42,8 @@ pub fn is_ca_as_server(error: &CertificateError) -> bool {
 
 pub(super) fn configure(options: &super::HttpOptions, provider: Arc<CryptoProvider>) -> Result<ClientConfig, Error> {
     let given = options.extra_roots.clone();
-    let system = if options.insecure { None } else { Some(Verifier::new_with_extra_roots(given.clone(), provider.clone())?) };
+    let system =
+        if options.insecure { None } else { Some(Verifier::new_with_extra_roots(given.clone(), provider.clone())?) };
     let trust = Trust { system, given, algorithms: provider.signature_verification_algorithms };
     let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
     let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(trust));
@@ -79,7 +80,7 @@ impl ServerCertVerifier for Trust {
             // The dates are checked before this mark is, and the name after it.
             Err(Error::InvalidCertificate(error)) if is_ca_as_server(&error) && self.given.contains(leaf) => {
                 verify_server_name(&ParsedCertificate::try_from(leaf)?, name)?;
-Ok(ServerCertVerified::assertion())
+                Ok(ServerCertVerified::assertion())
             }
             verdict => verdict,
         }

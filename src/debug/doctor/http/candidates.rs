@@ -30,6 +30,11 @@ impl Doctor<'_> {
             experiments.push(self.here(Change::NoProxy));
         }
         match problem.code {
+            // Where IPv6 is turned off, `::1` does not refuse a connection: it cannot be dialled.
+            Code::Network if url.host_str() == Some("[::1]") => {
+                experiments.extend(other_scheme(url));
+                experiments.extend(other_ip_family(url));
+            }
             Code::Tls | Code::Network | Code::ConnectionLost => experiments.extend(other_scheme(url)),
             Code::BadRequest if problem.cause == Some(Cause::PortSpeaksTls) => experiments.extend(other_scheme(url)),
             Code::ConnectionRefused => experiments.extend(other_ip_family(url)),

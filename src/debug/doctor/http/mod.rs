@@ -63,9 +63,12 @@ impl Doctor<'_> {
         let Some(best) = self.best_of(self.http_experiments(url, &problem)).await else { return Err(problem) };
         self.report.fix = Some(best.fix);
         if best.experiment.changes == [STREAM_FIRST] {
-            return Err(Problem::new(problem.code, "the server takes the Accept header only with text/event-stream first")
-                .with_all_evidence(problem.evidence.clone())
-                .hint("have the server parse Accept, rather than compare it as a string"));
+            return Err(Problem::new(
+                problem.code,
+                "the server takes the Accept header only with text/event-stream first",
+            )
+            .with_all_evidence(problem.evidence.clone())
+            .hint("have the server parse Accept, rather than compare it as a string"));
         }
         Err(problem)
     }
@@ -212,7 +215,9 @@ fn stage_of(code: Code) -> Stage {
         return Stage::Authorization;
     }
     match code {
-        Code::NotAcceptable | Code::MediaType | Code::SseEndpoint | Code::BadRequest | Code::HeaderMismatch => Stage::Transport,
+        Code::NotAcceptable | Code::MediaType | Code::SseEndpoint | Code::BadRequest | Code::HeaderMismatch => {
+            Stage::Transport
+        }
         Code::UnsupportedVersion | Code::HandshakeRefused | Code::BadMessage | Code::Limit => Stage::Handshake,
         Code::SessionLost => Stage::Session,
         Code::Buffered => Stage::Streaming,

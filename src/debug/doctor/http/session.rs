@@ -37,7 +37,11 @@ impl Doctor<'_> {
             return Ok(());
         }
         let stateless = if self.has_received_header(&headers::SESSION) { "" } else { "none is used; " };
-        self.end(Stage::Session, Verdict::Ok, format!("{stateless}{PINGS} requests on fresh connections were answered"));
+        self.end(
+            Stage::Session,
+            Verdict::Ok,
+            format!("{stateless}{PINGS} requests on fresh connections were answered"),
+        );
         Ok(())
     }
 
@@ -77,7 +81,8 @@ fn is_about_pings(error: &TransportError) -> bool {
 fn explain(failed: usize, last: &TransportError) -> Problem {
     let seen = Problem::from(last.clone());
     let ratio = format!("{failed} of {PINGS} requests on fresh connections");
-    let is_lost_session = seen.code == Code::SessionLost || last.refusal().is_some_and(|response| response.may_be_lost_session());
+    let is_lost_session =
+        seen.code == Code::SessionLost || last.refusal().is_some_and(|response| response.may_be_lost_session());
     let problem = if is_lost_session {
         Problem::new(Code::SessionLost, format!("{ratio} found no session"))
             .so("probably replicas behind a load balancer do not share sessions")

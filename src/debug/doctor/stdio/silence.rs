@@ -117,10 +117,12 @@ impl Doctor<'_> {
             let mut urls = sibling_paths(&root);
             urls.push(root);
             for url in urls {
-                let experiment = Experiment::at(Target::Url(url)).with(Change::NoCredentials).with(Change::Transport(None));
+                let experiment =
+                    Experiment::at(Target::Url(url)).with(Change::NoCredentials).with(Change::Transport(None));
                 let attempt = self.attempt(experiment).await;
                 if attempt.outcome.is_ok() {
-                    let message = format!("the command starts an HTTP server on {address} and does not answer on stdout");
+                    let message =
+                        format!("the command starts an HTTP server on {address} and does not answer on stdout");
                     return Some(Diagnosis { problem: Problem::new(Code::NotStdio, message), fix: Some(attempt.fix) });
                 }
             }
@@ -131,7 +133,11 @@ impl Doctor<'_> {
     /// `None` if a fresh process did not get as far as reading.
     async fn try_framings(&self, launch: &Launch) -> Option<Framings> {
         let request = Request::initialize(Revision::NEWEST_WITH_HANDSHAKE, self.options.host.as_ref());
-        let body = Message::envelope().value("id", 1).value("method", &request.method).object("params", &request.params).to_text();
+        let body = Message::envelope()
+            .value("id", 1)
+            .value("method", &request.method)
+            .object("params", &request.params)
+            .to_text();
         Some(Framings {
             with_content_length: self.feed(launch, &format!("Content-Length: {}\r\n\r\n{body}", body.len())).await?,
             as_line: self.feed(launch, &format!("{body}\n")).await?,
