@@ -167,7 +167,8 @@ fn client_credentials_by_key() {
 #[test]
 fn logout_revokes_and_forgets() {
     let site = Site::new().logged_in();
-    let (first, second) = (site.run("logout SERVER").exits(0), site.run("logout SERVER --json").exits(0));
+    let first = site.run("logout SERVER").exits(0);
+    let second = site.run("logout SERVER --json").exits(0);
     assert!(site.state().access.is_empty() && site.state().refresh.is_empty());
     assert!(!String::from_utf8(site.server.sandbox.read(CREDENTIALS)).unwrap().contains("_token"));
     site.run(ECHO).exits(4);
@@ -179,7 +180,8 @@ fn logout_revokes_and_forgets() {
 
 #[test]
 fn a_version_1_file_is_read_and_written_in_the_same_shape() {
-    let site = Site::new().with(|state| _ = state.refresh.insert("refresh-of-the-fixture".into(), "read".into()));
+    let site = Site::new();
+    site.state().refresh.insert("refresh-of-the-fixture".into(), "read".into());
     let fixture = include_str!("oauth/credentials-v1.json")
         .replace("http://issuer.invalid", &site.issuer.origin)
         .replace("http://server.invalid", &site.server.origin);
@@ -187,7 +189,9 @@ fn a_version_1_file_is_read_and_written_in_the_same_shape() {
     site.run(ECHO).prints("hi\n");
     let [before, after] = [fixture.into_bytes(), site.server.sandbox.read(CREDENTIALS)].map(|bytes| {
         let mut file: Value = serde_json::from_slice(&bytes).unwrap();
-        ["access_token", "refresh_token", "renew_at"].iter().for_each(|name| _ = file["logins"][0][name].take());
+        for name in ["access_token", "refresh_token", "renew_at"] {
+            file["logins"][0][name] = Value::Null;
+        }
         file
     });
     assert_eq!(before, after);
@@ -219,7 +223,9 @@ fn no_credential_reaches_the_screen_or_a_recording() {
     let own = [SECRET.to_owned(), basic.unwrap(), site.requests("/token")[0]["code_verifier"].clone()];
     for secret in site.state().issued.iter().chain(&own) {
         assert!(!recording.contains(secret), "{secret} is in the recording");
-        later.iter().chain([&login]).for_each(|outcome| assert!(!outcome.contains(secret), "{secret} in {outcome}"));
+        for outcome in later.iter().chain([&login]) {
+            assert!(!outcome.contains(secret), "{secret} in {outcome}");
+        }
     }
 }
 

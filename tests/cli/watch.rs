@@ -53,8 +53,8 @@ fn the_get_stream_carries_updates_list_changes_and_logs() {
     });
     let server = script.http();
     let outcome = watch_until(&server, "watch SERVER file:///a --log-level info", "updated");
-    let news = Vec::from_iter(outcome.stdout.lines().map(|line| &line["00:00:00 ".len()..]));
-    assert_eq!(news, ["[warning] slow", "changed the list of tools", "updated file:///a"]);
+    let shown = Vec::from_iter(outcome.stdout.lines().map(|line| &line["00:00:00 ".len()..]));
+    assert_eq!(shown, ["[warning] slow", "changed the list of tools", "updated file:///a"]);
     assert_eq!(server.only("logging/setLevel").params()["level"], "info");
 }
 
@@ -129,15 +129,29 @@ fn a_subscription_that_the_server_cancels_is_made_again() {
 
 #[test]
 fn the_acknowledgement_of_another_subscription_is_not_taken() {
-    let script = watchable(Script::modern()).on("subscriptions/listen", |turn| {
+    let has_read_it = Arc::new(Barrier::new(2));
+    let proceed = has_read_it.clone();
+    let script = watchable(Script::modern()).on("subscriptions/listen", move |turn| {
         let meta = json!({"io.modelcontextprotocol/subscriptionId": 900});
         turn.notify("notifications/subscriptions/acknowledged", json!({"_meta": meta, "notifications": {}}));
-        std::thread::sleep(std::time::Duration::from_millis(200));
+        proceed.wait();
         acknowledge(turn, turn.got.params()["notifications"].clone());
         turn.send(updated("file:///a/1"));
     });
-    watch_until(&script.stdio(), "watch SERVER file:///a --json", "file:///a/1")
-        .says("subscription 900, which is not open");
+    let server = script.stdio();
+    let running = server.command("watch SERVER file:///a --json").spawn();
+    running.wait_for("subscription 900, which is not open");
+    has_read_it.wait();
+    running.wait_for("file:///a/1");
+}
+
+#[test]
+fn a_log_message_of_an_unknown_level_is_not_hidden() {
+    let script = watchable(Script::legacy()).on("resources/subscribe", |turn| {
+        turn.result(json!({}));
+        turn.notify("notifications/message", json!({"level": "fatal", "data": "on fire"}));
+    });
+    watch_until(&script.stdio(), "watch SERVER x://a --log-level error", "[fatal] on fire");
 }
 
 #[test]

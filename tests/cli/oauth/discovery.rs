@@ -65,7 +65,8 @@ fn the_next_issuer_is_tried_unless_the_client_belongs_to_one() {
 
 #[test]
 fn a_login_stays_with_its_issuer_while_that_is_listed() {
-    let (site, other) = (Site::new().logged_in(), Site::new());
+    let site = Site::new().logged_in();
+    let other = Site::new();
     site.state().resource["authorization_servers"] = json!([other.issuer.origin, site.issuer.origin]);
     site.state().access.clear();
     site.run(ECHO).prints("hi\n");

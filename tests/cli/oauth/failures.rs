@@ -200,8 +200,8 @@ fn a_redirect_that_is_denied_or_not_ours_is_never_redeemed() {
 fn a_token_endpoint_that_gives_no_token() {
     let answers =
         [(400, json!({"error": "invalid_target"})), (200, json!({"error": "bad_code"})), (200, json!({"ok": 1}))];
-    snapshot!(each(answers, |answer| {
-        let site = Site::new().with(|state| _ = state.failing.insert("/token", answer));
+    snapshot!(each(answers, |(status, body)| {
+        let site = Site::new().answering("/token", status, body);
         after_the_page(site.browse("login SERVER", 1).fails(4, "oauth-token"))
     }));
 }
@@ -217,7 +217,7 @@ fn a_token_for_the_wrong_audience_is_tried_once() {
 
 #[test]
 fn a_scope_that_is_never_granted_is_asked_for_once() {
-    let site = Site::new().with(|state| (state.call_needs, state.withheld) = ("write", "write")).logged_in();
+    let site = Site::new().with(|state| state.call_needs = "write").with(|state| state.withheld = "write").logged_in();
     snapshot!(after_the_page(site.browse(&format!("{ECHO} --login"), 1).exits(4)));
 }
 

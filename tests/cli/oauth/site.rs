@@ -86,7 +86,8 @@ impl Site {
 
     pub fn serving(script: Script) -> Self {
         let state = Arc::new(Mutex::new(SiteState { call_needs: "read", ..SiteState::default() }));
-        let (guarding, issuing) = (state.clone(), state.clone());
+        let guarding = state.clone();
+        let issuing = state.clone();
         let server = script.on("*", move |turn| guard(&guarding, turn)).http();
         let issuer = Script::modern().on("*", move |turn| {
             if turn.got.path() == "/token" {
@@ -95,7 +96,8 @@ impl Site {
             issuing.lock().serve(turn);
         });
         let issuer = issuer.http();
-        let (origin, at) = (&server.origin, &issuer.origin);
+        let origin = &server.origin;
+        let at = &issuer.origin;
         let site = &mut *state.lock();
         let challenge = format!(r#"Bearer resource_metadata="{origin}/.well-known/oauth-protected-resource/mcp""#);
         site.challenge = Some(("WWW-Authenticate", challenge));
@@ -220,7 +222,8 @@ impl SiteState {
     }
 
     fn authorize(&mut self, asked: Fields) -> String {
-        let (code, issuer) = (self.mint("code"), self.metadata["issuer"].as_str().unwrap().to_owned());
+        let code = self.mint("code");
+        let issuer = self.metadata["issuer"].as_str().unwrap().to_owned();
         let mut answer = HashMap::from([("code", &*code), ("state", &asked["state"]), ("iss", &issuer)]);
         answer.extend(self.redirect.iter().copied());
         answer.retain(|_, value| !value.is_empty());
@@ -241,10 +244,14 @@ impl SiteState {
                 (is_same && proof == asked["code_challenge"]).then_some(scopes).ok_or("invalid_grant")
             }
             // A refresh token is good once, and a second use ends the whole login.
-            "refresh_token" => self.refresh.remove(&form["refresh_token"]).ok_or("invalid_grant").inspect_err(|_| {
-                self.refresh.clear();
-                self.access.clear();
-            }),
+            "refresh_token" => {
+                let Some(scopes) = self.refresh.remove(&form["refresh_token"]) else {
+                    self.refresh.clear();
+                    self.access.clear();
+                    return Err("invalid_grant");
+                };
+                Ok(scopes)
+            }
             _ => self.knows_machine(got, form).map(|()| form["scope"].clone()).ok_or("invalid_client"),
         }
     }

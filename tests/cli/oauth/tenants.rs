@@ -55,7 +55,8 @@ fn client_credentials_need_a_secret_or_key_which_may_be_the_stored_one() {
 
 #[test]
 fn a_client_is_not_taken_to_another_issuer() {
-    let (site, other) = (Site::new(), Site::new());
+    let site = Site::new();
+    let other = Site::new();
     let login = format!("login SERVER {MACHINE} --client-secret {SECRET}");
     site.run(&login).exits(0);
     site.state().resource["authorization_servers"] = json!([other.issuer.origin]);

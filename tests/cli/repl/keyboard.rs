@@ -43,7 +43,9 @@ fn announcing(script: Script) -> (Server, impl Fn(&str, Value)) {
         turn.open_stream();
         let (sender, notifications) = std::sync::mpsc::channel::<(String, Value)>();
         *taken.lock() = Some(sender);
-        notifications.into_iter().for_each(|(method, params)| turn.notify(&method, params));
+        for (method, params) in notifications {
+            turn.notify(&method, params);
+        }
     });
     let announce = move |method: &str, params| {
         eventually("the GET stream", || outbox.lock().clone()).send((method.to_owned(), params)).unwrap();
@@ -295,7 +297,8 @@ fn history_is_private_per_server_and_free_of_credentials() {
     assert_eq!(Vec::from_iter(saved.lines().filter(|line| !line.starts_with('#'))), ["echo text=kept"]);
     assert_eq!([folder, file].map(|path| path.metadata().unwrap().permissions().mode() & 0o777), [0o700, 0o600]);
 
-    let (search, up) = ("\x12", "\x1b[A");
+    let search = "\x12";
+    let up = "\x1b[A";
     let mut second = start("repl SERVER");
     quit(second.at(PROMPT).press(search).press("kep").shows("echo text=kept").finish("\r").shows("\nkept\n"));
     let mut other = start("repl SERVER?other");
