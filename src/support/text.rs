@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use crate::support::secret;
+use crate::support::secret::{self, MAX_SECRET_LENGTH};
 
-/// A one-line excerpt for a message. Secrets go first, so that the cut cannot leave half of one.
+const MAX_BYTES_PER_CHAR: usize = 4;
+
+/// A one-line excerpt for a message. Secrets are masked first, so that the cut cannot leave half of one.
 pub fn preview(bytes: impl AsRef<[u8]>, max_chars: usize) -> String {
-    const MAX_SECRET: usize = 16 * 1024;
     let bytes = bytes.as_ref();
-    let head = secret::mask_bytes(&bytes[..bytes.len().min(max_chars * 4 + MAX_SECRET)]);
+    let head = secret::mask_bytes(&bytes[..bytes.len().min(max_chars * MAX_BYTES_PER_CHAR + MAX_SECRET_LENGTH)]);
     if head.len() <= max_chars && head.iter().all(u8::is_ascii_graphic) {
         return String::from_utf8_lossy(&head).into_owned();
     }
@@ -57,40 +58,53 @@ pub fn some_of(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) ->
     }
 }
 
-/// The candidate that `typed` is most likely a slip for.
+/// The candidate that `typed` is most likely a typo for.
 pub fn near_miss<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
     const MAX_COMPARED: usize = 256;
-    let fold = |name: &str| name.to_lowercase().replace(['_', '-', '.', ' '], "");
     let typed = fold(typed);
-    let allowed = match typed.chars().count() {
+    let max_distance = match typed.chars().count() {
         0..=3 => 0,
         4..=8 => 1,
         9..=MAX_COMPARED => 2,
         _ => return None,
     };
-    let distance = |candidate: T| {
+    let mut nearest = None;
+    let mut least_distance = max_distance + 1;
+    for candidate in candidates {
         let folded = fold(candidate.as_ref());
-        let comparable = folded.len().abs_diff(typed.len()) <= allowed * 4;
-        comparable.then(|| (strsim::osa_distance(&typed, &folded), candidate))
-    };
-    let (distance, nearest) = candidates.into_iter().filter_map(distance).min_by_key(|(distance, _)| *distance)?;
-    (distance <= allowed).then_some(nearest)
+        // Comparing is quadratic, so a name of quite another length is passed over.
+        if folded.len().abs_diff(typed.len()) > max_distance * MAX_BYTES_PER_CHAR {
+            continue;
+        }
+        let distance = strsim::osa_distance(&typed, &folded);
+        if distance < least_distance {
+            least_distance = distance;
+            nearest = Some(candidate);
+        }
+    }
+    nearest
+}
+
+/// A name without its case and separators.
+fn fold(name: &str) -> String {
+    name.to_lowercase().replace(['_', '-', '.', ' '], "")
 }
 
 /// A command line that a POSIX shell reads back as these words.
 pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "_-./:=@,+%".contains(c);
-    let quote = |word: &str| match !word.is_empty() && word.chars().all(is_plain) {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    };
-    words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+    let quoted: Vec<String> = words.into_iter().map(|word| shell_word(word.as_ref())).collect();
+    quoted.join(" ")
+}
+
+fn shell_word(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-./:=@,+%".contains(c));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 /// An error with its causes, each said once.
 pub fn error_chain(error: &(dyn std::error::Error + 'static)) -> String {
     let mut parts: Vec<String> =
-        std::iter::successors(Some(error), |error| error.source()).map(<_>::to_string).collect();
+        std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect();
     parts.dedup();
     parts.join(": ")
 }
@@ -100,7 +114,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn near_misses_are_slips_and_not_other_words() {
+    fn near_misses_are_typos_and_not_other_words() {
         let names = ["dry_run", "timezone", "id", "path"];
         assert_eq!(near_miss("dryrun", names), Some("dry_run"));
         assert_eq!(near_miss("timezon", names), Some("timezone"));

@@ -264,3 +264,13 @@ fn the_tap_goes_before_a_command_list_without_repeating_its_arguments() {
     let printed = sandbox.run("tap s --config c.json --print-config").exits(0).stdout;
     assert_eq!(printed.matches("notes.js").count(), 1);
 }
+
+#[test]
+fn of_duplicate_keys_the_last_wins() {
+    let servers = r#"{"s": {"command": "first"}, "s": {"command": "second", "command": "third"}}"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("team.json", format!(r#"{{"mcpServers": {{"old": {{"command": "x"}}}}, "mcpServers": {servers}}}"#));
+    let listed = sandbox.run("servers --json --config team.json").exits(0).json();
+    assert_eq!(listed["servers"].as_array().unwrap().len(), 1);
+    assert_eq!(listed["servers"][0]["command"], "third");
+}

@@ -11,12 +11,13 @@ use crate::{
         session::{Server, Session},
     },
     client::transport::Target,
-    debug::ask::{Choice, Dialogue, Endpoint, Fate, Limits, Overseer, Step},
+    debug::ask::{Dialogue, Endpoint, Limits, Outcome, Step, ToolCall, User},
     hosts::export::Function,
     protocol::catalogue::ListKind,
     support::{
         json::{Json, JsonBuf, Object, array},
         problem::{Problem, Result},
+        secret::Secret,
         text::{preview, shell_line, size},
     },
 };
@@ -47,42 +48,113 @@ pub struct Ask {
     dry_run: bool,
 }
 
-fn show(output: &Output, text: String) {
-    if !output.is_quiet() {
-        output.say(&text);
+impl Ask {
+    pub async fn run(self, output: &Output) -> Result<()> {
+        let Some(Target::Url(url)) = Target::parse(&self.model_url)? else {
+            return Err(Problem::usage("--model-url is not a URL").hint("give one such as https://host/v1"));
+        };
+        let key = model_key();
+        let plan = self.server.prepare(output)?;
+        let options = &plan.options;
+        let endpoint = Endpoint::new(&url, &self.model, key, &options.http, options.timeouts.idle, &plan.trace)?;
+        plan.with_client(async |session: &Session| self.converse(output, session, &endpoint).await).await
+    }
+
+    async fn converse(&self, output: &Output, session: &Session, endpoint: &Endpoint) -> Result<()> {
+        for name in &self.allow {
+            if let Err(problem) = session.client.find(ListKind::Tools, name).await {
+                return Err(problem.hint("correct --allow; `list` shows the names"));
+            }
+        }
+        let limits =
+            Limits { turns: self.max_steps.into(), result_bytes: self.max_result_size, is_dry_run: self.dry_run };
+        let console = Console { output, allow: &self.allow, max_result_size: self.max_result_size };
+        let mut dialogue = Dialogue::default();
+        let ended = dialogue.run(&session.client, endpoint, &self.question, limits, &console).await;
+        // What happened before a failure is printed too.
+        let printed = self.print(output, &dialogue);
+        ended.and(printed)
+    }
+
+    fn print(&self, output: &Output, dialogue: &Dialogue) -> Result<()> {
+        if output.is_json() {
+            return output.json_report(&dialogue_json(&self.model, dialogue));
+        }
+        if let Some(answer) = &dialogue.answer {
+            return print_answer(output, answer.trim_end());
+        }
+        output.result(|out, paint| {
+            if self.dry_run {
+                for step in &dialogue.steps {
+                    writeln!(out, "{}", call_line(paint, &step.call))?;
+                }
+            }
+            Ok(())
+        })
     }
 }
 
-fn call_line(paint: Paint, choice: &Choice) -> String {
-    format!("{} {}", paint.styled(Style::Name, &choice.tool), inline(&choice.arguments))
+fn model_key() -> Option<Secret> {
+    let variable = std::env::var("MCPCLI_MODEL_KEY").ok()?;
+    let key = variable.trim();
+    if key.is_empty() { None } else { Some(key.to_owned().into()) }
+}
+
+fn print_answer(output: &Output, answer: &str) -> Result<()> {
+    if answer.is_empty() {
+        output.warn("the model's answer is empty");
+    }
+    output.result(|out, paint| {
+        let shown = if paint.is_terminal { visible(answer) } else { answer.into() };
+        writeln!(out, "{shown}")
+    })
+}
+
+fn dialogue_json(model: &str, dialogue: &Dialogue) -> Object {
+    let tools = if dialogue.tools.is_empty() { "[]" } else { &dialogue.tools };
+    Object::new()
+        .value("model", model)
+        .value("answer", &dialogue.answer)
+        .value("finishReason", &dialogue.finish_reason)
+        .text("calls", array(dialogue.steps.iter().map(step_json)))
+        .text("messages", array(&dialogue.messages))
+        .text("tools", tools)
+}
+
+fn step_json(step: &Step) -> String {
+    let object = Object::new().value("step", step.turn).value("tool", &step.call.tool);
+    let object = match JsonBuf::parse(step.call.arguments.as_str()) {
+        Ok(arguments) => object.json("arguments", arguments.view()),
+        Err(_) => object.value("arguments", &step.call.arguments),
+    };
+    object.value("outcome", step.outcome).value("result", &step.feedback).value("cut", step.is_cut).to_text()
+}
+
+fn call_line(paint: Paint, call: &ToolCall) -> String {
+    format!("{} {}", paint.styled(Style::Name, &call.tool), inline(&call.arguments))
 }
 
 /// Shows the dialogue as it goes, and asks before a tool runs.
 struct Console<'a> {
-    output: Output,
+    output: &'a Output,
     allow: &'a [String],
     max_result_size: usize,
 }
 
-impl Overseer for Console<'_> {
-    fn converted(&self, functions: &[Function]) {
-        report_changes(&self.output, functions);
+impl Console<'_> {
+    fn show(&self, line: &str) {
+        if !self.output.is_quiet() {
+            self.output.say(line);
+        }
+    }
+}
+
+impl User for Console<'_> {
+    fn on_export(&self, functions: &[Function]) {
+        report_changes(self.output, functions);
     }
 
-    fn said(&self, words: &str) {
-        (!words.trim().is_empty()).then(|| {
-            show(
-                &self.output,
-                format!(
-                    "{} {}",
-                    self.output.stderr_paint().dim("model:"),
-                    self.output.stderr_paint().block(7, words.trim())
-                ),
-            )
-        });
-    }
-
-    fn finished(&self, reason: &str) {
+    fn on_finish_reason(&self, reason: &str) {
         match reason {
             "length" => self.output.warn("the model's message was cut short by its endpoint's limit on tokens"),
             "content_filter" => self.output.warn("the model's message was cut short by its endpoint's content filter"),
@@ -90,111 +162,55 @@ impl Overseer for Console<'_> {
         }
     }
 
-    fn chose(&self, choice: &Choice) {
-        show(&self.output, format!("→ {}", call_line(self.output.stderr_paint(), choice)));
+    fn on_text(&self, text: &str) {
+        const LABEL: &str = "model:";
+        let text = text.trim();
+        if !text.is_empty() {
+            let paint = self.output.stderr_paint();
+            self.show(&format!("{} {}", paint.dim(LABEL), paint.block(LABEL.len() + 1, text)));
+        }
     }
 
-    async fn allows(&self, choice: &Choice) -> bool {
-        if self.allow.contains(&choice.tool) || !self.output.is_interactive() {
-            return self.allow.contains(&choice.tool);
+    fn on_call(&self, call: &ToolCall) {
+        self.show(&format!("→ {}", call_line(self.output.stderr_paint(), call)));
+    }
+
+    fn on_step(&self, step: &Step) {
+        self.output.clear_status();
+        let style = if matches!(step.outcome, Outcome::Ran | Outcome::NotRun) { Style::Dim } else { Style::Bad };
+        self.show(&format!("← {}", self.output.stderr_paint().styled(style, &preview(&step.feedback, 300))));
+        if step.outcome == Outcome::Refused && !self.output.is_interactive() {
+            let tool = shell_line([&step.call.tool]);
+            self.output.warn(&format!("the model's call was refused; --allow {} lets it run", inline(&tool)));
+        } else if step.is_cut {
+            let limit = size(self.max_result_size);
+            self.output.warn(&format!("the result was cut to {limit} for the model; --max-result-size changes that"));
+        }
+    }
+
+    async fn allows(&self, call: &ToolCall) -> bool {
+        if self.allow.contains(&call.tool) {
+            return true;
+        }
+        if !self.output.is_interactive() {
+            return false;
         }
         // Consent needs the whole call in view, even under --quiet.
-        self.output.is_quiet().then(|| self.output.say(&call_line(self.output.stderr_paint(), choice)));
+        if self.output.is_quiet() {
+            self.output.say(&call_line(self.output.stderr_paint(), call));
+        }
         let output = self.output.clone();
         tokio::task::spawn_blocking(move || confirm(&output, "  Run it?")).await.unwrap_or(false)
     }
 
-    fn tell(&self, result: Json<'_>) -> String {
+    fn result_text(&self, result: Json<'_>) -> String {
         let mut pieces = content::pieces(result);
-        pieces.extend(content::unshown(result, &pieces).map(content::Piece::Data));
+        if let Some(data) = content::unshown(result, &pieces) {
+            pieces.push(content::Piece::Data(data));
+        }
         let mut text = Vec::new();
+        // Writing to memory cannot fail.
         let _ = content::write(&mut text, Paint::PLAIN, &pieces);
-        String::from_utf8_lossy(text.trim_ascii_end()).into()
-    }
-
-    fn ended(&self, step: &Step) {
-        self.output.clear_status();
-        let style = if matches!(step.fate, Fate::Ran | Fate::NotRun) { Style::Dim } else { Style::Bad };
-        show(&self.output, format!("← {}", self.output.stderr_paint().styled(style, &preview(&step.feedback, 300))));
-        if step.fate == Fate::Refused && !self.output.is_interactive() {
-            self.output.warn(&format!(
-                "the model's call was refused; --allow {} lets it run",
-                inline(&shell_line([&step.choice.tool]))
-            ));
-        } else if step.is_cut {
-            self.output.warn(&format!(
-                "the result was cut to {} for the model; --max-result-size changes that",
-                size(self.max_result_size)
-            ));
-        }
-    }
-}
-
-impl Ask {
-    pub async fn run(self, output: &Output) -> Result<()> {
-        let Some(Target::Url(url)) = Target::parse(&self.model_url)? else {
-            return Err(Problem::usage("--model-url is not a URL").hint("give one such as https://host/v1"));
-        };
-        let key = std::env::var("MCPCLI_MODEL_KEY").ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
-        let plan = self.server.prepare(output)?;
-        let endpoint = Endpoint::new(
-            &url,
-            &self.model,
-            key.map(Into::into),
-            &plan.options.http,
-            plan.options.timeouts.idle,
-            &plan.trace,
-        )?;
-        let mut dialogue = Dialogue::default();
-        let converse = async |session: &Session| {
-            for name in &self.allow {
-                session
-                    .client
-                    .find(ListKind::Tools, name)
-                    .await
-                    .map_err(|problem| problem.hint("correct --allow; `list` shows the names"))?;
-            }
-            let limits =
-                Limits { turns: self.max_steps.into(), result_bytes: self.max_result_size, is_dry_run: self.dry_run };
-            let console = Console { output: output.clone(), allow: &self.allow, max_result_size: self.max_result_size };
-            let outcome = dialogue.run(&session.client, &endpoint, &self.question, limits, &console).await;
-            outcome.and(self.print(output, &dialogue))
-        };
-        plan.with_client(converse).await
-    }
-
-    fn print(&self, output: &Output, dialogue: &Dialogue) -> Result<()> {
-        if output.is_json() {
-            let step = |step: &Step| {
-                let object = Object::new().value("step", step.turn).value("tool", &step.choice.tool);
-                let object = match JsonBuf::parse(step.choice.arguments.as_str()) {
-                    Ok(arguments) => object.json("arguments", arguments.view()),
-                    Err(_) => object.value("arguments", &step.choice.arguments),
-                };
-                object.value("outcome", step.fate).value("result", &step.feedback).value("cut", step.is_cut).to_text()
-            };
-            let exchange = Object::new()
-                .value("model", &self.model)
-                .value("answer", &dialogue.answer)
-                .value("finishReason", &dialogue.finish_reason)
-                .text("calls", array(dialogue.steps.iter().map(step)));
-            let tools = Some(&*dialogue.tools).filter(|tools| !tools.is_empty()).unwrap_or("[]");
-            return output.json_report(&exchange.text("messages", array(&dialogue.messages)).text("tools", tools));
-        }
-        if dialogue.answer.as_ref().is_some_and(|answer| answer.trim().is_empty()) {
-            output.warn("the model's answer is empty");
-        }
-        output.result(|out, paint| match &dialogue.answer {
-            Some(answer) => writeln!(
-                out,
-                "{}",
-                if paint.is_terminal { visible(answer.trim_end()) } else { answer.trim_end().into() }
-            ),
-            None => dialogue
-                .steps
-                .iter()
-                .filter(|_| self.dry_run)
-                .try_for_each(|step| writeln!(out, "{}", call_line(paint, &step.choice))),
-        })
+        String::from_utf8_lossy(text.trim_ascii_end()).into_owned()
     }
 }

@@ -27,25 +27,38 @@ impl Servers {
         if self.names {
             return print_names(output, &configured);
         }
-        configured.broken.iter().for_each(|broken| output.warn(broken));
-        let mut open = Vec::new();
+        for reason in &configured.broken {
+            output.warn(reason);
+        }
+        let mut kept = Vec::new();
         for name in daemon::names() {
-            open.extend(daemon::join(&name).await.map(|(greeting, ..)| (format!("@{name}"), greeting)));
+            if let Ok((status, ..)) = daemon::join(&name).await {
+                let is_alive = status.ended.is_none();
+                kept.push(view::KeptConnection { name: format!("@{name}"), server: status.server, is_alive });
+            }
         }
         if output.is_json() {
-            output.json_report(&view::json(&configured, &open))
+            output.json_report(&view::json(&configured, &kept))
         } else {
-            output.report(&view::list(output.stdout_paint(), &configured.entries, &open))
+            output.report(&view::list(output.stdout_paint(), &configured.entries, &kept))
         }
     }
 }
 
 fn print_names(output: &Output, configured: &Configured) -> Result<()> {
-    // A name from a cloned project must not reach a shell as anything but a word.
-    let is_plain =
-        |name: &String| name.chars().all(|c| c.is_alphanumeric() || "@_-./".contains(c)) && !name.starts_with('-');
-    let kept = daemon::names().into_iter().map(|name| format!("@{name}"));
-    let names = configured.entries.iter().map(|entry| entry.name.clone()).chain(["demo".to_owned()]).chain(kept);
-    let names: BTreeSet<String> = names.filter(is_plain).collect();
-    output.result(|out, _| names.iter().try_for_each(|name| writeln!(out, "{name}")))
+    let mut names = BTreeSet::from(["demo".to_owned()]);
+    names.extend(configured.entries.iter().map(|entry| entry.name.clone()));
+    names.extend(daemon::names().iter().map(|name| format!("@{name}")));
+    names.retain(|name| is_plain_word(name));
+    output.result(|out, _| {
+        for name in &names {
+            writeln!(out, "{name}")?;
+        }
+        Ok(())
+    })
+}
+
+/// A name from a cloned project must not reach a shell as anything but a word.
+fn is_plain_word(name: &str) -> bool {
+    !name.starts_with('-') && name.chars().all(|c| c.is_alphanumeric() || "@_-./".contains(c))
 }

@@ -4,20 +4,19 @@ pub mod oauth;
 pub mod unused;
 pub mod values;
 
-use std::{path::PathBuf, time::Duration};
-
-use clap::{
-    ArgAction, Args, ColorChoice, ValueHint,
-    builder::{PossibleValuesParser, TypedValueParser},
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
 };
+
+use clap::{ArgAction, Args, ColorChoice, ValueHint};
 
 pub use self::oauth::AuthFlags;
-use super::{
-    flags::values::{
-        parse_duration, parse_header, parse_pair, parse_secret, parse_size, parse_variable, refuse_placeholder,
-    },
-    input::read_text,
+use self::values::{
+    parse_duration, parse_header, parse_pair, parse_secret, parse_size, parse_variable, refuse_placeholder,
+    revision_parser, transport_parser,
 };
+use super::input::read_text;
 use crate::{
     cli::output::{Output, Settings},
     client::{
@@ -75,10 +74,10 @@ pub struct ConnectFlags {
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// Use this transport, rather than find it
-    #[arg(long, value_parser = PossibleValuesParser::new(["stdio", "http", "sse"]).try_map(|name| serde_json::from_value::<TransportKind>(name.into())))]
+    #[arg(long, value_parser = transport_parser())]
     pub transport: Option<TransportKind>,
     /// Use this revision, rather than find it
-    #[arg(long, value_name = "REVISION", value_parser = PossibleValuesParser::new(Revision::ALL.map(Revision::date)).try_map(|date| date.parse::<Revision>()))]
+    #[arg(long, value_name = "REVISION", value_parser = revision_parser())]
     pub protocol: Option<Revision>,
     /// How long to wait for a reply; progress starts it again [default: 60s]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
@@ -131,63 +130,79 @@ pub struct HttpFlags {
 impl HttpFlags {
     /// Whether the token is from the command line, and not left in the environment.
     pub fn is_token_typed(&self) -> bool {
-        self.token
-            .as_ref()
-            .is_some_and(|token| std::env::var_os("MCPCLI_TOKEN").is_none_or(|left| left != token.expose()))
+        let Some(token) = &self.token else { return false };
+        std::env::var_os("MCPCLI_TOKEN").is_none_or(|variable| variable != token.expose())
     }
 
     pub fn resolve(&self) -> Result<HttpOptions> {
+        let headers = self.headers()?;
+        let token = self.bearer_token()?;
+        let has_authorization = headers.iter().any(|(name, _)| name == http::header::AUTHORIZATION);
+        if token.is_some() && self.is_token_typed() && has_authorization {
+            let message = "both --token and -H set the Authorization header";
+            return Err(Problem::usage(message).hint("give only one of them"));
+        }
+        let mut options = HttpOptions {
+            headers,
+            token,
+            proxy: self.proxy.clone(),
+            insecure: self.insecure,
+            ..HttpOptions::default()
+        };
+        if let Some(path) = &self.cacert {
+            options.extra_roots = tls::certificates(&read_pem(path)?).map_err(|why| Problem::file("use", path, why))?;
+        }
+        if let Some(certificate) = &self.cert {
+            options.identity = Some(read_identity(certificate, self.key.as_deref())?);
+        }
+        Ok(options)
+    }
+
+    fn headers(&self) -> Result<HeaderEdits> {
         let mut headers = HeaderEdits::new();
         for given in &self.header {
             let Some(path) = given.strip_prefix('@') else {
                 headers.push(parse_header(given, "-H")?);
                 continue;
             };
-            let text = read_text(path)?;
-            for (index, line) in text
-                .lines()
-                .enumerate()
-                .filter(|(_, line)| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
-            {
-                headers.push(parse_header(line, &format!("line {} of {path}", index + 1))?);
+            for (index, line) in read_text(path)?.lines().enumerate() {
+                let content = line.trim();
+                if !content.is_empty() && !content.starts_with('#') {
+                    headers.push(parse_header(line, &format!("line {} of {path}", index + 1))?);
+                }
             }
         }
-        let token = self.token.as_ref().map(|token| token.expose().trim()).filter(|token| !token.is_empty());
-        token.map(|token| refuse_placeholder("the token", token)).transpose()?;
-        if token.is_some()
-            && self.is_token_typed()
-            && headers.iter().any(|(name, _)| name == http::header::AUTHORIZATION)
-        {
-            return Err(
-                Problem::usage("both --token and -H set the Authorization header").hint("give only one of them")
-            );
+        Ok(headers)
+    }
+
+    /// The token without white space, or a `Bearer` that was pasted with it.
+    fn bearer_token(&self) -> Result<Option<Secret>> {
+        let token = self.token.as_ref().map_or("", |token| token.expose().trim());
+        if token.is_empty() {
+            return Ok(None);
         }
-        let pem = |path: &PathBuf| read_text(&path.to_string_lossy());
-        let extra_roots = self
-            .cacert
-            .as_ref()
-            .map(|path| tls::certificates(&pem(path)?).map_err(|why| Problem::file("use", path, why)));
-        let identity = self.cert.as_ref().map(|path| {
-            let both = [pem(path)?, self.key.as_ref().map(pem).transpose()?.unwrap_or_default()].join("\n");
-            tls::Identity::from_pem(&both).map_err(|why| {
-                Problem::file("use", path, why)
-                    .hint("give a PEM certificate, and its unencrypted key in the same file or with --key")
-            })
-        });
-        Ok(HttpOptions {
-            headers,
-            token: token.map(|token| token.strip_prefix("Bearer ").unwrap_or(token).to_owned().into()),
-            extra_roots: extra_roots.transpose()?.unwrap_or_default(),
-            identity: identity.transpose()?,
-            proxy: self.proxy.clone(),
-            insecure: self.insecure,
-            ..HttpOptions::default()
-        })
+        refuse_placeholder("the token", token)?;
+        Ok(Some(token.strip_prefix("Bearer ").unwrap_or(token).to_owned().into()))
     }
 }
 
+fn read_pem(path: &Path) -> Result<String> {
+    read_text(&path.to_string_lossy())
+}
+
+fn read_identity(certificate: &Path, key: Option<&Path>) -> Result<tls::Identity> {
+    let mut pem = read_pem(certificate)? + "\n";
+    if let Some(key) = key {
+        pem += &read_pem(key)?;
+    }
+    tls::Identity::from_pem(&pem).map_err(|why| {
+        Problem::file("use", certificate, why)
+            .hint("give a PEM certificate, and its unencrypted key in the same file or with --key")
+    })
+}
+
 #[derive(Args, Clone)]
-#[command(next_help_heading = super::flags::unused::ANSWERS)]
+#[command(next_help_heading = unused::ANSWERS)]
 pub struct AnswerFlags {
     /// Answer a field of a form; defaults fill the others
     #[arg(long, value_name = "KEY=VALUE", value_parser = parse_pair)]

@@ -15,7 +15,7 @@ use crate::{
 };
 
 #[derive(Args, Clone)]
-#[command(next_help_heading = crate::cli::flags::unused::OAUTH)]
+#[command(next_help_heading = super::unused::OAUTH)]
 pub struct AuthFlags {
     /// Log in when the server asks, even without a terminal
     #[arg(long)]
@@ -47,45 +47,47 @@ pub struct AuthFlags {
 }
 
 fn parse_document_url(text: &str) -> Result<String, &'static str> {
-    Url::parse(text)
-        .is_ok_and(|url| url.scheme() == "https" && url.path() != "/")
-        .then(|| text.to_owned())
-        .ok_or("give an https URL with a path")
+    match Url::parse(text) {
+        Ok(url) if url.scheme() == "https" && url.path() != "/" => Ok(text.to_owned()),
+        _ => Err("give an https URL with a path"),
+    }
+}
+
+fn split_scopes(scopes: &str) -> Vec<String> {
+    scopes.split_whitespace().map(String::from).collect()
 }
 
 impl AuthFlags {
+    /// Whether the client can prove who it is, which a login with no browser needs.
     pub fn has_credentials(&self) -> bool {
         self.client_id.is_some() && (self.client_secret.is_some() || self.client_key.is_some())
     }
 
     pub fn resolve(&self, user: Arc<dyn User>, configured: OauthSettings) -> Result<AuthOptions> {
-        let secret = self.client_secret.clone().filter(|secret| !secret.expose().is_empty());
         // An entry's secret and redirect URI are those of its own client.
-        let (client_id, client_secret, redirect_uri) = match &self.client_id {
-            Some(id) if configured.client_id.as_ref() == Some(id) => {
-                (Some(id.clone()), secret, configured.redirect_uri)
-            }
-            Some(id) => (Some(id.clone()), secret, None),
-            None => {
-                (configured.client_id, configured.client_secret.map(Secret::from).or(secret), configured.redirect_uri)
-            }
+        let mut client_secret = self.client_secret.clone().filter(|secret| !secret.expose().is_empty());
+        if self.client_id.is_none()
+            && let Some(configured_secret) = configured.client_secret
+        {
+            client_secret = Some(configured_secret.into());
+        }
+        let is_other_client = self.client_id.is_some() && self.client_id != configured.client_id;
+        let redirect_uri = if is_other_client { None } else { configured.redirect_uri };
+        let client_key = match &self.client_key {
+            Some(path) => Some(path.canonicalize().map_err(|error| Problem::file("read", path, error))?),
+            None => None,
         };
-        let words = |scopes: &str| scopes.split_whitespace().map(String::from).collect();
         Ok(AuthOptions {
             policy: if self.login { Policy::Allow } else { Policy::Offer },
             user,
             login_command: String::new(),
-            client_id,
+            client_id: self.client_id.clone().or(configured.client_id),
             client_secret,
-            client_key: self
-                .client_key
-                .as_ref()
-                .map(|path| path.canonicalize().map_err(|error| Problem::file("read", path, error)))
-                .transpose()?,
+            client_key,
             metadata_url: self.client_metadata_url.clone(),
             is_machine: self.client_credentials,
-            scopes: words(&self.scope.join(" ")),
-            configured_scopes: words(&configured.scopes.unwrap_or_default()),
+            scopes: split_scopes(&self.scope.join(" ")),
+            configured_scopes: split_scopes(&configured.scopes.unwrap_or_default()),
             callback_port: self.callback_port,
             configured_redirect: redirect_uri.as_deref().and_then(Redirect::parse),
             trusted_issuer: self.trust_issuer.clone(),

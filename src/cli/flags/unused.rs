@@ -2,38 +2,41 @@
 
 use clap::{Arg, ArgMatches, Command, parser::ValueSource};
 
-/// Each command with the headings and the single flags that do nothing in it.
-const IDLE: [(&str, &[&str]); 3] = [
-    ("login", &[ANSWERS, "env", "cwd", "login"]),
-    (
-        "logout",
-        &[ANSWERS, OAUTH, "env", "cwd", "token", "transport", "protocol", "timeout", "max-time", "max-message-size"],
-    ),
-    ("tap", &[ANSWERS, OAUTH, "transport", "protocol", "timeout", "max-time"]),
-];
 pub const ANSWERS: &str = "Answering the server";
 pub const OAUTH: &str = "OAuth";
 
-fn is_idle(command: &str, flag: &Arg) -> bool {
-    let names = IDLE.iter().filter(|(name, _)| *name == command).flat_map(|(_, names)| *names);
-    names.into_iter().any(|name| [flag.get_long(), flag.get_help_heading()].contains(&Some(name)))
+/// Whether a flag does nothing in a command.
+fn is_unused(command: &str, flag: &Arg) -> bool {
+    let headings_and_flags: &[&str] = match command {
+        "login" => &[ANSWERS, "env", "cwd", "login"],
+        "logout" => {
+            &[ANSWERS, OAUTH, "env", "cwd", "token", "transport", "protocol", "timeout", "max-time", "max-message-size"]
+        }
+        "tap" => &[ANSWERS, OAUTH, "transport", "protocol", "timeout", "max-time"],
+        _ => &[],
+    };
+    headings_and_flags.iter().any(|&name| flag.get_long() == Some(name) || flag.get_help_heading() == Some(name))
 }
 
+/// A function for clap's `mut_args`, which hides the flags that do nothing in this command.
 pub fn hide(command: &'static str) -> impl FnMut(Arg) -> Arg {
-    move |flag| if is_idle(command, &flag) { flag.hide(true) } else { flag }
+    move |flag| if is_unused(command, &flag) { flag.hide(true) } else { flag }
 }
 
 /// A warning for each such flag on the command line.
 pub fn warnings(cli: &Command, matches: &ArgMatches) -> Vec<String> {
     let Some((name, given)) = matches.subcommand() else { return Vec::new() };
-    let flags = cli.find_subcommand(name).into_iter().flat_map(Command::get_arguments);
-    flags
-        .filter(|flag| {
-            is_idle(name, flag) && given.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine)
-        })
-        .filter_map(Arg::get_long)
+    let Some(command) = cli.find_subcommand(name) else { return Vec::new() };
+    let mut warnings = Vec::new();
+    for flag in command.get_arguments() {
+        let Some(long) = flag.get_long() else { continue };
         // Any command warns about these two where it starts no server.
-        .filter(|flag| !["env", "cwd"].contains(flag))
-        .map(|flag| format!("--{flag} does nothing for {name}"))
-        .collect()
+        if long == "env" || long == "cwd" || !is_unused(name, flag) {
+            continue;
+        }
+        if given.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine) {
+            warnings.push(format!("--{long} does nothing for {name}"));
+        }
+    }
+    warnings
 }

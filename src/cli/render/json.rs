@@ -8,20 +8,28 @@ use std::{
 use super::{Paint, Style, paint::is_unsafe};
 use crate::support::{
     json::{Json, Kind},
-    text::size,
+    text::{preview, size},
 };
+
+const INDENT: usize = 2;
+/// Where a value that need not be whole is cut.
+const MAX_LINES: usize = 400;
+const MAX_STRING: usize = 2000;
 
 /// JSON text in which the controls that JSON allows raw, such as U+009B, are escapes too.
 pub fn safe(text: &str) -> Cow<'_, str> {
     if text.bytes().all(|byte| byte < 0x7F) {
         return text.into();
     }
-    let escape =
-        |piece: &str| match piece.char_indices().next_back().filter(|(_, last)| *last > '~' && is_unsafe(*last)) {
-            Some((at, last)) => format!("{}\\u{:04x}", &piece[..at], last as u32),
-            None => piece.to_owned(),
-        };
-    text.split_inclusive(is_unsafe).map(escape).collect::<String>().into()
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character > '~' && is_unsafe(character) {
+            escaped += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped.into()
 }
 
 /// Writes JSON for a program, on one line, or laid out if a person is looking.
@@ -33,91 +41,147 @@ pub fn write(out: &mut dyn Write, paint: Paint, value: Json<'_>) -> io::Result<(
 }
 
 pub fn write_pretty(out: &mut dyn Write, paint: Paint, value: Json<'_>) -> io::Result<()> {
-    Printer { out, paint, lines_left: usize::MAX, longest_string: usize::MAX }.value(value, 0, 0, false)?;
+    Printer::uncut(out, paint).value(value, Position::at(0))?;
     writeln!(out)
 }
 
 /// A value laid out from a column on. Unless `is_whole`, long strings and long values are cut.
 pub fn pretty(paint: Paint, value: Json<'_>, column: usize, is_whole: bool) -> String {
-    let (lines_left, longest_string) = if is_whole { (usize::MAX, usize::MAX) } else { (400, 2000) };
     let mut text = Vec::new();
-    let _ = Printer { out: &mut text, paint, lines_left, longest_string }.value(value, column, column, false);
+    let mut printer = Printer::uncut(&mut text, paint);
+    if !is_whole {
+        printer.lines_left = MAX_LINES;
+        printer.max_string = MAX_STRING;
+    }
+    // Writing to memory cannot fail.
+    let _ = printer.value(value, Position::at(column));
     String::from_utf8(text).unwrap_or_default()
+}
+
+/// Where a value is written.
+#[derive(Clone, Copy)]
+struct Position {
+    /// The indentation of its line.
+    margin: usize,
+    /// Where it starts in that line.
+    column: usize,
+    /// Whether it is in a container that is all on one line.
+    is_inline: bool,
+}
+
+impl Position {
+    fn at(column: usize) -> Self {
+        Self { margin: column, column, is_inline: false }
+    }
+}
+
+/// A member with its key as it was written, or an element.
+struct Child<'a> {
+    key: Option<Json<'a>>,
+    value: Json<'a>,
+}
+
+fn children(container: Json<'_>) -> impl Iterator<Item = Child<'_>> {
+    let members = container.members_as_written().map(|(key, value)| Child { key: Some(key), value });
+    members.chain(container.elements().map(|value| Child { key: None, value }))
 }
 
 struct Printer<'a> {
     out: &'a mut dyn Write,
     paint: Paint,
     lines_left: usize,
-    longest_string: usize,
+    max_string: usize,
 }
 
-impl Printer<'_> {
-    fn put(&mut self, style: Style, text: &str) -> io::Result<()> {
+impl<'a> Printer<'a> {
+    fn uncut(out: &'a mut dyn Write, paint: Paint) -> Self {
+        Self { out, paint, lines_left: usize::MAX, max_string: usize::MAX }
+    }
+
+    fn plain(&mut self, text: &str) -> io::Result<()> {
+        self.out.write_all(text.as_bytes())
+    }
+
+    fn styled(&mut self, style: Style, text: &str) -> io::Result<()> {
         self.out.write_all(self.paint.escaped(style, &safe(text)).as_bytes())
     }
 
     fn new_line(&mut self, margin: usize) -> io::Result<()> {
         const SPACES: [u8; 1024] = [b' '; 1024];
         self.lines_left = self.lines_left.saturating_sub(1);
-        self.out.write_all(b"\n")?;
+        self.plain("\n")?;
         self.out.write_all(&SPACES[..margin.min(SPACES.len())])
     }
 
-    /// `column` is where the value starts. Inside a container that is on one line, so is everything.
-    fn value(&mut self, value: Json<'_>, margin: usize, column: usize, is_in_line: bool) -> io::Result<()> {
-        let text = value.text();
+    fn value(&mut self, value: Json<'_>, position: Position) -> io::Result<()> {
         let (open, close) = match value.kind() {
             Kind::Object => ("{", "}"),
             Kind::Array => ("[", "]"),
-            Kind::String if text.len() > self.longest_string => {
-                self.put(Style::Text, &crate::support::text::preview(text, self.longest_string))?;
-                return self.put(Style::Dim, &format!("\" ({} in all; -vv shows it whole)", size(text.len())));
-            }
-            Kind::String => return self.put(Style::Text, text),
-            _ => return self.put(Style::Literal, text),
+            Kind::String => return self.string(value.text()),
+            _ => return self.styled(Style::Literal, value.text()),
         };
-        let spaced = || text.len() + text.bytes().filter(|byte| matches!(byte, b',' | b':' | b'{' | b'}')).count();
-        let is_inline = is_in_line || (text.len() < self.paint.width && column + spaced() < self.paint.width);
-        let pad = if is_inline && open == "{" { " " } else { "" };
-        let (mut members, mut elements) = (value.members(), value.elements());
-        let mut children = std::iter::from_fn(|| {
-            members.next_raw().map(|(key, value)| (Some(key), value)).or_else(|| Some((None, elements.next()?)))
-        });
-        self.out.write_all(open.as_bytes())?;
-        let mut is_first = true;
-        while let Some((key, child)) = children.next() {
-            let before = [
-                if is_first { "" } else { "," },
-                if is_first {
-                    pad
-                } else if is_inline {
-                    " "
-                } else {
-                    ""
-                },
-            ];
-            before.iter().try_for_each(|text| self.out.write_all(text.as_bytes()))?;
-            is_first = false;
-            if !is_inline {
-                self.new_line(margin + 2)?;
-                if self.lines_left == 0 {
-                    self.put(Style::Dim, &format!("… {} more (-vv shows all)", children.count() + 1))?;
-                    break;
-                }
-            }
-            if let Some(key) = key {
-                self.put(Style::Key, key.text())?;
-                self.out.write_all(b": ")?;
-            }
-            self.value(child, margin + 2, margin + 2 + key.map_or(0, |key| key.text().len() + 2), is_inline)?;
+        self.plain(open)?;
+        if position.is_inline || self.fits(value.text(), position.column) {
+            self.on_one_line(value, position)?;
+        } else {
+            self.on_own_lines(value, position.margin)?;
         }
-        match (is_first, is_inline) {
-            (true, _) => {}
-            (false, true) => self.out.write_all(pad.as_bytes())?,
-            (false, false) => self.new_line(margin)?,
+        self.plain(close)
+    }
+
+    fn string(&mut self, written: &str) -> io::Result<()> {
+        if written.len() <= self.max_string {
+            return self.styled(Style::Text, written);
         }
-        self.out.write_all(close.as_bytes())
+        self.styled(Style::Text, &preview(written, self.max_string))?;
+        self.styled(Style::Dim, &format!("\" ({} in all; -vv shows it whole)", size(written.len())))
+    }
+
+    /// Whether a container fits in the rest of the line, once its punctuation has spaces.
+    fn fits(&self, text: &str, column: usize) -> bool {
+        if text.len() >= self.paint.width {
+            return false;
+        }
+        let spaces = text.bytes().filter(|byte| matches!(byte, b',' | b':' | b'{' | b'}')).count();
+        column + text.len() + spaces < self.paint.width
+    }
+
+    fn on_one_line(&mut self, container: Json<'_>, position: Position) -> io::Result<()> {
+        let padding = if container.is(Kind::Object) { " " } else { "" };
+        let mut is_empty = true;
+        for child in children(container) {
+            self.plain(if is_empty { padding } else { ", " })?;
+            self.child(&child, Position { is_inline: true, ..position })?;
+            is_empty = false;
+        }
+        if is_empty { Ok(()) } else { self.plain(padding) }
+    }
+
+    fn on_own_lines(&mut self, container: Json<'_>, margin: usize) -> io::Result<()> {
+        let mut children = children(container);
+        let mut is_empty = true;
+        while let Some(child) = children.next() {
+            if !is_empty {
+                self.plain(",")?;
+            }
+            is_empty = false;
+            self.new_line(margin + INDENT)?;
+            if self.lines_left == 0 {
+                self.styled(Style::Dim, &format!("… {} more (-vv shows all)", children.count() + 1))?;
+                break;
+            }
+            self.child(&child, Position::at(margin + INDENT))?;
+        }
+        if is_empty { Ok(()) } else { self.new_line(margin) }
+    }
+
+    fn child(&mut self, child: &Child<'_>, mut position: Position) -> io::Result<()> {
+        if let Some(key) = child.key {
+            self.styled(Style::Key, key.text())?;
+            self.plain(": ")?;
+            position.column += key.text().len() + ": ".len();
+        }
+        self.value(child.value, position)
     }
 }
 

@@ -17,14 +17,16 @@ use crate::{
         Timeouts,
         transport::{HeaderEdits, Launch, Target, daemon},
     },
-    hosts::config::{Configured, Definition, Entry, OauthSettings, Reach},
+    hosts::config::{Configured, Connection, Definition, Entry, OauthSettings},
     support::{
         problem::{Code, Problem, Result},
+        secret,
         text::{near_miss, quoted, shell_line, some_of},
     },
 };
 
-const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+const MAX_WARNINGS: usize = 3;
 
 pub struct Resolved {
     pub target: Target,
@@ -37,7 +39,7 @@ pub struct Resolved {
 
 impl From<Target> for Resolved {
     fn from(target: Target) -> Self {
-        Self { target, headers: Vec::new(), oauth: OauthSettings::default(), timeout: USUAL_TIMEOUT }
+        Self { target, headers: Vec::new(), oauth: OauthSettings::default(), timeout: DEFAULT_TIMEOUT }
     }
 }
 
@@ -51,37 +53,51 @@ pub fn resolve(output: &Output, word: &str, config: Option<&PathBuf>) -> Result<
         return Ok(Target::Command(Launch::new(vec![this.to_string_lossy().into(), "demo".to_owned()])).into());
     }
     // A named file is asked first, since a name in it may have spaces.
-    let named = config.map(|path| Configured::load(Some(path))).transpose()?;
-    if named.as_ref().is_none_or(|named| named.entries.iter().all(|entry| entry.name != word))
-        && let Some(target) = Target::parse(word)?
-    {
-        // Hosts allow spaces in a name, which makes it look like a command.
-        let may_be_name = named.is_none() && matches!(&target, Target::Command(launch) if is_no_program(launch));
-        let configured = if may_be_name { Configured::load(None)? } else { Configured::default() };
-        return configured.find(word)?.map_or_else(|| Ok(target.into()), |entry| from_entry(output, entry));
+    if let Some(path) = config {
+        let configured = Configured::load(Some(path))?;
+        if let Some(entry) = configured.find(word)? {
+            return from_entry(output, entry);
+        }
+        return match Target::parse(word)? {
+            Some(target) => Ok(target.into()),
+            None => Err(unknown_server(word, &configured)),
+        };
     }
-    let configured = named.map_or_else(|| Configured::load(None), Ok)?;
-    match configured.find(word)? {
-        Some(entry) => from_entry(output, entry),
-        None => Err(unknown(word, &configured)),
+    match Target::parse(word)? {
+        Some(target) if !may_be_name(&target) => Ok(target.into()),
+        target => from_any_host(output, word, target),
     }
 }
 
-fn is_no_program(launch: &Launch) -> bool {
+/// Hosts allow spaces in a name, which makes it look like a command whose program does not exist.
+fn may_be_name(target: &Target) -> bool {
+    let Target::Command(launch) = target else { return false };
     launch.words.first().is_some_and(|program| !program.contains(['/', '\\']) && which::which(program).is_err())
 }
 
-fn unknown(word: &str, configured: &Configured) -> Problem {
-    let names = || configured.entries.iter().map(|entry| entry.name.as_str());
-    let open = daemon::names().iter().any(|name| name == word).then(|| format!("@{word}"));
-    let meant = open.as_deref().or_else(|| near_miss(word, names().chain(["demo"])));
-    let suggestion = meant.map(|meant| format!("; did you mean {}?", quoted(meant)));
-    let problem = Problem::new(
-        Code::UnknownServer,
-        format!("{} is not a URL, a command or a known name{}", quoted(word), suggestion.unwrap_or_default()),
-    )
-    .with_evidence("known", some_of(names(), 12))
-    .with_evidence("files", configured.broken.join("\n"));
+/// `fallback` is what the word means if no host has that name.
+fn from_any_host(output: &Output, word: &str, fallback: Option<Target>) -> Result<Resolved> {
+    let configured = Configured::load(None)?;
+    if let Some(entry) = configured.find(word)? {
+        return from_entry(output, entry);
+    }
+    fallback.map(Resolved::from).ok_or_else(|| unknown_server(word, &configured))
+}
+
+fn unknown_server(word: &str, configured: &Configured) -> Problem {
+    let names: Vec<&str> = configured.entries.iter().map(|entry| entry.name.as_str()).collect();
+    let meant = if daemon::names().iter().any(|name| name == word) {
+        Some(format!("@{word}"))
+    } else {
+        near_miss(word, names.iter().copied().chain(["demo"])).map(String::from)
+    };
+    let mut message = format!("{} is not a URL, a command or a known name", quoted(word));
+    if let Some(meant) = meant {
+        message += &format!("; did you mean {}?", quoted(&meant));
+    }
+    let problem = Problem::new(Code::UnknownServer, message)
+        .with_evidence("known", some_of(names, 12))
+        .with_evidence("files", configured.broken.join("\n"));
     if Path::new(word).is_file() {
         problem.hint(format!("to run that file, write ./{word}, or 'INTERPRETER {word}' in quotes"))
     } else if word.contains(['.', ':']) {
@@ -94,53 +110,66 @@ fn unknown(word: &str, configured: &Configured) -> Problem {
 /// A project's file may have come with a clone, so nothing in it is used unasked.
 fn ask_trust(output: &Output, entry: &Entry, definition: &Definition) -> Result<()> {
     let shown = servers::in_full(entry, definition);
-    let refusal = Problem::new(
-        Code::Untrusted,
-        format!("the server {} comes from this project's files, and was not used", quoted(&entry.name)),
-    )
-    .hint(format!("if you trust it, add --config {}", shell_line([entry.source.path.to_string_lossy()])));
+    let message = format!("the server {} comes from this project's files, and was not used", quoted(&entry.name));
+    let file = shell_line([entry.source.path.to_string_lossy()]);
+    let untrusted = Problem::new(Code::Untrusted, message).hint(format!("if you trust it, add --config {file}"));
     if !output.is_interactive() {
-        return Err(refusal.with_evidence("in", entry.place()).with_evidence("entry", shown));
+        return Err(untrusted.with_evidence("in", entry.place()).with_evidence("entry", shown));
     }
-    let (place, block) = (entry.place(), output.stderr_paint().block(2, &shown));
-    output.say(&format!("{} defines {} as:\n  {block}", inline(&place), inline(&entry.name)));
-    confirm(output, "Project files may have come with a clone. Use it?").then_some(()).ok_or(refusal)
+    let block = output.stderr_paint().block(2, &shown);
+    output.say(&format!("{} defines {} as:\n  {block}", inline(&entry.place()), inline(&entry.name)));
+    if confirm(output, "Project files may have come with a clone. Use it?") { Ok(()) } else { Err(untrusted) }
 }
 
 fn from_entry(output: &Output, entry: &Entry) -> Result<Resolved> {
-    if let (true, Ok(definition)) = (entry.source.is_project, &entry.definition) {
+    if entry.source.is_project
+        && let Ok(definition) = &entry.definition
+    {
         ask_trust(output, entry, definition)?;
     }
-    let (Definition { reach, oauth, timeout, .. }, warnings) =
-        entry.resolve(&|id, variable| ask_input(output, id, variable))?;
-    warnings.iter().take(3).for_each(|warning| output.warn(&format!("{}: {warning}", entry.place())));
-    let in_entry = |problem: Problem| problem.with_evidence("in", entry.place());
-    let (target, headers) = match reach {
-        Reach::Command { words, env, cwd, .. } => {
-            (Target::Command(Launch { env, cwd: cwd.map(PathBuf::from), ..Launch::new(words) }), Vec::new())
-        }
-        Reach::Url { url, headers, .. } => {
-            let target = Target::url(&url).map_err(in_entry)?;
-            let headers = headers.iter().map(|(name, value)| parse_header(&format!("{name}:{value}"), &quoted(name)));
-            let in_entry =
-                |problem| in_entry(problem).hint("correct the entry; each host has its own form of variable");
-            (target, headers.collect::<Result<_>>().map_err(in_entry)?)
-        }
-    };
+    let expanded = entry.expand(&|id, variable| ask_input(output, id, variable))?;
+    for warning in expanded.warnings.iter().take(MAX_WARNINGS) {
+        output.warn(&format!("{}: {warning}", entry.place()));
+    }
+    let Definition { connection, oauth, timeout, .. } = expanded.definition;
     // Hosts differ on the unit and on what a timeout covers, so an entry may only lengthen the wait.
-    let timeout = timeout.unwrap_or_default().clamp(USUAL_TIMEOUT, Timeouts::NONE.total);
-    Ok(Resolved { target, headers, oauth, timeout })
+    let timeout = timeout.unwrap_or_default().clamp(DEFAULT_TIMEOUT, Timeouts::NONE.total);
+    match connection {
+        Connection::Stdio(server) => {
+            let launch = Launch { env: server.env, cwd: server.cwd.map(PathBuf::from), ..Launch::new(server.words) };
+            Ok(Resolved { target: Target::Command(launch), headers: Vec::new(), oauth, timeout })
+        }
+        Connection::Http(server) => {
+            let in_entry = |problem: Problem| problem.with_evidence("in", entry.place());
+            let target = Target::url(&server.url).map_err(in_entry)?;
+            let headers = parse_headers(&server.headers).map_err(in_entry)?;
+            Ok(Resolved { target, headers, oauth, timeout })
+        }
+    }
+}
+
+fn parse_headers(pairs: &[(String, String)]) -> Result<HeaderEdits> {
+    let mut headers = HeaderEdits::new();
+    for (name, value) in pairs {
+        let header = parse_header(&format!("{name}:{value}"), &quoted(name))
+            .map_err(|problem| problem.hint("correct the entry; each host has its own form of variable"))?;
+        headers.push(header);
+    }
+    Ok(headers)
 }
 
 /// An input is often a key, so it is never echoed.
 fn ask_input(output: &Output, id: &str, variable: &str) -> Option<String> {
-    output.is_interactive().then_some(())?;
+    if !output.is_interactive() {
+        return None;
+    }
     output.say(&format!("The entry needs the input {} (or set {variable}). It is not shown as you type:", inline(id)));
-    console::Term::stderr()
-        .read_secure_line()
-        .ok()
-        .filter(|value| !value.is_empty())
-        .inspect(|value| crate::support::secret::learn(value))
+    let value = console::Term::stderr().read_secure_line().ok()?;
+    if value.is_empty() {
+        return None;
+    }
+    secret::learn(&value);
+    Some(value)
 }
 
 #[cfg(test)]

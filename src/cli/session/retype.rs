@@ -1,6 +1,6 @@
-//! Flags as words again, for a command that the user can copy. Secrets stand masked.
+//! Flags as words again, for a command that the user can copy. Secrets are masked.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use crate::{
     cli::flags::{ConnectFlags, HttpFlags},
@@ -11,29 +11,39 @@ use crate::{
     },
 };
 
-fn path(path: &Option<PathBuf>) -> Option<String> {
-    path.as_ref().map(|path| path.display().to_string())
+fn push_flag(words: &mut Vec<String>, flag: &str, value: impl ToString) {
+    words.extend([flag.to_owned(), value.to_string()]);
 }
 
-fn given(flags: impl IntoIterator<Item = (&'static str, Option<String>)>) -> Vec<String> {
-    flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten().collect()
+fn push_path(words: &mut Vec<String>, flag: &str, path: Option<&Path>) {
+    if let Some(path) = path {
+        push_flag(words, flag, path.display());
+    }
 }
 
 impl HttpFlags {
     pub fn words(&self) -> Vec<String> {
-        let single = [
-            ("--token", self.is_token_typed().then(|| MASK.to_owned())),
-            ("--cacert", path(&self.cacert)),
-            ("--cert", path(&self.cert)),
-            ("--key", path(&self.key)),
-            ("--proxy", self.proxy.as_deref().map(|url| mask(url).into())),
-        ];
-        let header = |line: &String| {
-            line.split_once(':')
-                .map_or(line.clone(), |(name, value)| format!("{name}: {}", mask_pair(name, value.trim())))
-        };
-        let mut words = given(single.into_iter().chain(self.header.iter().map(|line| ("-H", Some(header(line))))));
-        words.extend(self.insecure.then(|| "--insecure".to_owned()));
+        let mut words = Vec::new();
+        if self.is_token_typed() {
+            push_flag(&mut words, "--token", MASK);
+        }
+        push_path(&mut words, "--cacert", self.cacert.as_deref());
+        push_path(&mut words, "--cert", self.cert.as_deref());
+        push_path(&mut words, "--key", self.key.as_deref());
+        if let Some(proxy) = &self.proxy {
+            push_flag(&mut words, "--proxy", mask(proxy));
+        }
+        for header in &self.header {
+            match header.split_once(':') {
+                Some((name, value)) => {
+                    push_flag(&mut words, "-H", format!("{name}: {}", mask_pair(name, value.trim())))
+                }
+                None => push_flag(&mut words, "-H", header),
+            }
+        }
+        if self.insecure {
+            words.push("--insecure".to_owned());
+        }
         words
     }
 }
@@ -41,14 +51,21 @@ impl HttpFlags {
 impl ConnectFlags {
     /// Those that are needed to reach this target.
     pub fn words(&self, target: &Target) -> Vec<String> {
-        let pins = given([
-            ("--transport", self.transport.map(|kind| to_text(&kind).replace('"', ""))),
-            ("--protocol", self.protocol.map(|revision| revision.to_string())),
-        ]);
-        let variables = self.env.iter().map(|(name, value)| ("-e", Some(format!("{name}={}", mask_pair(name, value)))));
-        match target {
-            Target::Command(_) => [pins, given([("--cwd", path(&self.cwd))]), given(variables)].concat(),
-            _ => [pins, self.http.words()].concat(),
+        let mut words = Vec::new();
+        if let Some(transport) = self.transport {
+            push_flag(&mut words, "--transport", to_text(&transport).trim_matches('"'));
         }
+        if let Some(revision) = self.protocol {
+            push_flag(&mut words, "--protocol", revision);
+        }
+        if let Target::Command(_) = target {
+            push_path(&mut words, "--cwd", self.cwd.as_deref());
+            for (name, value) in &self.env {
+                push_flag(&mut words, "-e", format!("{name}={}", mask_pair(name, value)));
+            }
+        } else {
+            words.extend(self.http.words());
+        }
+        words
     }
 }

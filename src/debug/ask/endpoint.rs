@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Method, header};
 use url::Url;
 
@@ -29,7 +30,7 @@ pub struct Endpoint {
     url: Url,
     model: String,
     has_key: bool,
-    patience: Duration,
+    timeout: Duration,
     trace: Trace,
 }
 
@@ -40,74 +41,72 @@ impl Endpoint {
         model: &str,
         key: Option<Secret>,
         network: &HttpOptions,
-        patience: Duration,
+        timeout: Duration,
         trace: &Trace,
     ) -> Result<Self> {
         let mut url = base.clone();
-        url.set_path(&format!(
-            "{}/chat/completions",
-            base.path().trim_end_matches('/').trim_end_matches("/chat/completions")
-        ));
+        let prefix = base.path().trim_end_matches('/').trim_end_matches("/chat/completions");
+        url.set_path(&format!("{prefix}/chat/completions"));
         let has_key = key.is_some();
         let origin = Origin::new(&url, &HttpOptions { token: key, ..network.anonymous() }, MAX_RESPONSE)?;
-        Ok(Self { origin, url, model: model.to_owned(), has_key, patience, trace: trace.new_connection() })
+        Ok(Self { origin, url, model: model.to_owned(), has_key, timeout, trace: trace.new_connection() })
     }
 
-    /// The model's next choice: its `message`, and its `finish_reason`.
-    pub async fn complete(&self, messages: &[String], tools: Option<&String>) -> Result<JsonBuf> {
+    /// The model's next choice: its `message`, and its `finish_reason`. `messages` and `tools` are JSON text.
+    pub async fn complete(&self, messages: &[String], tools: Option<&str>) -> Result<JsonBuf> {
         let mut request = Object::new().value("model", &self.model).text("messages", array(messages));
         if let Some(tools) = tools {
-            request = request.text("tools", tools.as_str());
+            request = request.text("tools", tools);
         }
-        let body = mask_json_always(&request.to_text()).into_owned();
-        let headers = HeaderMap::from_iter(
-            [header::CONTENT_TYPE, header::ACCEPT].map(|name| (name, HeaderValue::from_static(JSON))),
-        );
-        let trace = self.trace.new_exchange();
-        let exchange = async {
-            let head = RequestHead { method: Method::POST, url: self.url.clone(), headers };
-            let mut reply = self.origin.fetch(head, &Vec::new(), &Payload::Other(body.into()), &trace).await?;
-            Ok::<_, Problem>((reply.bytes(MAX_RESPONSE).await?, reply.head))
+        let request = mask_json_always(&request.to_text()).into_owned();
+        let Ok(answered) = tokio::time::timeout(self.timeout, self.post(request)).await else {
+            let message = format!("the model did not answer within {}", duration(self.timeout));
+            return Err(Problem::new(Code::Timeout, message).hint("allow more with --timeout"));
         };
-        let silent = |_| {
-            Problem::new(Code::Timeout, format!("the model did not answer within {}", duration(self.patience)))
-                .hint("allow more with --timeout")
-        };
-        let unreachable = |problem: Problem| {
+        let (head, body) = answered.map_err(|problem| {
             Problem::new(Code::Model, format!("the model's endpoint failed: {problem}"))
                 .with_all_evidence(problem.evidence.clone())
-        };
-        let (body, head) = tokio::time::timeout(self.patience, exchange).await.map_err(silent)?.map_err(unreachable)?;
-        trace.emit(EventKind::Body(Direction::ToClient, body.clone()));
+        })?;
         let json = JsonBuf::parse(&*String::from_utf8_lossy(&body)).ok();
-        let choice = json
-            .as_ref()
-            .filter(|_| head.status.is_success())
-            .and_then(|json| json.view().items("choices").next())
-            .filter(|choice| choice.get("message").is_some_and(|message| message.is(Kind::Object)));
-        choice.map(Json::to_buf).ok_or_else(|| {
-            let said = json
-                .as_ref()
-                .and_then(|json| json.view().at(&["error", "message"]).or(json.get("error")))
-                .map(|said| preview(&*said.plain(), 600));
-            self.explain(&head, &said.unwrap_or_else(|| preview(&body, 300)))
-        })
+        if head.status.is_success()
+            && let Some(choice) = json.as_ref().and_then(first_choice)
+        {
+            return Ok(choice.to_buf());
+        }
+        let said = match json.as_ref().and_then(error_message) {
+            Some(message) => preview(&*message.plain(), 600),
+            None => preview(&body, 300),
+        };
+        Err(self.explain(&head, &said))
     }
 
+    async fn post(&self, request: String) -> Result<(ResponseHead, Bytes)> {
+        let mut headers = HeaderMap::new();
+        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(JSON));
+        headers.insert(header::ACCEPT, HeaderValue::from_static(JSON));
+        let head = RequestHead { method: Method::POST, url: self.url.clone(), headers };
+        let trace = self.trace.new_exchange();
+        let mut response = self.origin.fetch(head, &Vec::new(), &Payload::Other(request.into()), &trace).await?;
+        let body = response.bytes(MAX_RESPONSE).await?;
+        trace.emit(EventKind::Body(Direction::ToClient, body.clone()));
+        Ok((response.head, body))
+    }
+
+    /// Endpoints share no error codes, so the cause is guessed from the status and from what the endpoint `said`.
     fn explain(&self, head: &ResponseHead, said: &str) -> Problem {
         let because =
             |code, cause: &str| Problem::new(code, format!("the model's endpoint answered {}: {cause}", head.status));
-        let mentions = |words: &[&str]| words.iter().any(|word| said.to_lowercase().contains(word));
         let problem = match head.status.as_u16() {
-            401 | 403 => because(Code::ModelKey, if self.has_key { "it refused the key" } else { "it wants a key" }),
+            401 | 403 if self.has_key => because(Code::ModelKey, "it refused the key"),
+            401 | 403 => because(Code::ModelKey, "it wants a key"),
             429 => because(Code::Model, "a rate limit or quota was reached")
                 .with_evidence("retry after", head.header("retry-after").unwrap_or_default())
                 .hint("wait and ask again, or check the account's quota"),
-            400 | 422 | 500 if mentions(&["context", "too long", "maximum length"]) => {
+            400 | 422 | 500 if mentions(said, &["context", "too long", "maximum length"]) => {
                 because(Code::Model, "the request is too large for the model")
                     .hint("`list --tokens` shows what each tool costs; --max-result-size cuts results shorter")
             }
-            400 | 422 | 500 if mentions(&["schema", "function", "tool"]) => {
+            400 | 422 | 500 if mentions(said, &["schema", "function", "tool"]) => {
                 because(Code::Model, "it refused the tools or their schemas")
                     .hint("`mcpcli check SERVER --only 'host-*'` finds what model APIs refuse")
             }
@@ -118,4 +117,19 @@ impl Endpoint {
         };
         problem.with_evidence("request", format!("POST {}", mask_url(&self.url))).with_evidence("said", said)
     }
+}
+
+fn first_choice(completion: &JsonBuf) -> Option<Json<'_>> {
+    let choice = completion.view().items("choices").next()?;
+    choice.get("message")?.is(Kind::Object).then_some(choice)
+}
+
+fn error_message(body: &JsonBuf) -> Option<Json<'_>> {
+    let error = body.get("error")?;
+    Some(error.get("message").unwrap_or(error))
+}
+
+fn mentions(text: &str, words: &[&str]) -> bool {
+    let text = text.to_lowercase();
+    words.iter().any(|word| text.contains(word))
 }

@@ -4,23 +4,41 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{expand::has_placeholder, hosts::Syntax};
+use super::{hosts::Syntax, placeholder::has_placeholder};
 use crate::support::secret;
 
 pub(super) const URL_KEYS: [&str; 3] = ["httpUrl", "url", "serverUrl"];
 
 type Pairs = Vec<(String, String)>;
 
+/// How a server is started or reached.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Reach {
-    Command { words: Vec<String>, env: Pairs, cwd: Option<String>, env_file: Option<String> },
-    Url { url: String, headers: Pairs, from_variables: Vec<VariableHeader> },
+pub enum Connection {
+    Stdio(StdioServer),
+    Http(HttpServer),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StdioServer {
+    /// The program, then its arguments.
+    pub words: Vec<String>,
+    pub env: Pairs,
+    pub cwd: Option<String>,
+    pub env_file: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct HttpServer {
+    pub url: String,
+    pub headers: Pairs,
+    pub variable_headers: Vec<VariableHeader>,
 }
 
 /// A header whose value is in a variable, as Codex writes them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct VariableHeader {
-    pub header: String,
+    pub name: String,
+    /// What goes before the variable's value.
     pub prefix: &'static str,
     pub variable: String,
 }
@@ -36,20 +54,22 @@ pub struct OauthSettings {
 
 #[derive(Clone, Debug)]
 pub struct Definition {
-    pub reach: Reach,
+    pub connection: Connection,
     pub is_disabled: bool,
     pub oauth: OauthSettings,
     /// The longest of its timeouts.
     pub timeout: Option<Duration>,
     /// It has a `headersHelper`, which is a command and is not run.
-    pub has_helper: bool,
+    pub has_headers_helper: bool,
 }
 
-/// The first of these keys that the object has.
+/// The first of these keys that the object has, with its value. Null counts as absent.
 fn first<'a>(object: &'a Value, keys: &[&'a str]) -> Option<(&'a str, &'a Value)> {
-    keys.iter().find_map(|key| Some((*key, object.get(key).filter(|value| !value.is_null())?)))
+    let key = *keys.iter().find(|&&key| !object[key].is_null())?;
+    Some((key, &object[key]))
 }
 
+/// People write ports and switches without quotes, so those count as text.
 fn scalar(key: &str, value: &Value) -> Result<String, String> {
     match value {
         Value::String(text) => Ok(text.clone()),
@@ -59,80 +79,89 @@ fn scalar(key: &str, value: &Value) -> Result<String, String> {
 }
 
 fn text(object: &Value, keys: &[&str]) -> Result<Option<String>, String> {
-    first(object, keys).map(|(key, value)| scalar(key, value)).transpose()
+    let Some((key, value)) = first(object, keys) else { return Ok(None) };
+    scalar(key, value).map(Some)
 }
 
 fn list(object: &Value, key: &str) -> Result<Vec<String>, String> {
-    let Some((_, value)) = first(object, &[key]) else { return Ok(Vec::new()) };
-    value.as_array().ok_or_else(|| format!("{key} must be a list"))?.iter().map(|item| scalar(key, item)).collect()
+    match &object[key] {
+        Value::Null => Ok(Vec::new()),
+        Value::Array(items) => items.iter().map(|item| scalar(key, item)).collect(),
+        _ => Err(format!("{key} must be a list")),
+    }
 }
 
+/// Sorted, so that entries can be compared.
 fn pairs(object: &Value, keys: &[&str]) -> Result<Pairs, String> {
     let Some((key, value)) = first(object, keys) else { return Ok(Vec::new()) };
     let members = value.as_object().ok_or_else(|| format!("{key} must map names to values"))?;
-    let mut pairs = members
-        .iter()
-        .filter(|(_, value)| !value.is_null())
-        .map(|(name, value)| Ok((name.clone(), scalar(key, value)?)))
-        .collect::<Result<Pairs, String>>()?;
+    let mut pairs = Vec::new();
+    for (name, value) in members {
+        if !value.is_null() {
+            pairs.push((name.clone(), scalar(key, value)?));
+        }
+    }
     pairs.sort();
     Ok(pairs)
 }
 
-fn timeout(entry: &Value) -> Option<Duration> {
-    let units =
+fn longest_timeout(entry: &Value) -> Option<Duration> {
+    const SECONDS_PER_UNIT: [(&str, f64); 4] =
         [("timeout", 0.001), ("startup_timeout_ms", 0.001), ("startup_timeout_sec", 1.0), ("tool_timeout_sec", 1.0)];
-    units
-        .into_iter()
-        .filter_map(|(key, seconds)| Duration::try_from_secs_f64(entry[key].as_f64()? * seconds).ok())
-        .max()
-}
-
-impl Reach {
-    fn read(entry: &Value) -> Result<Self, String> {
-        match (first(entry, &["command"]), text(entry, &URL_KEYS)?) {
-            (Some(_), Some(_)) => Err("it has both a command and a URL".to_owned()),
-            (None, None) => Err("it has neither a command nor a URL".to_owned()),
-            (Some((_, command)), None) => Self::command(entry, command),
-            (None, Some(url)) => Self::url(entry, url),
+    let mut longest = None;
+    for (key, unit) in SECONDS_PER_UNIT {
+        if let Some(amount) = entry[key].as_f64() {
+            longest = longest.max(Duration::try_from_secs_f64(amount * unit).ok());
         }
     }
+    longest
+}
 
-    fn command(entry: &Value, command: &Value) -> Result<Self, String> {
+impl Connection {
+    fn read(entry: &Value) -> Result<Self, String> {
+        let has_command = !entry["command"].is_null();
+        match text(entry, &URL_KEYS)? {
+            Some(_) if has_command => Err("it has both a command and a URL".to_owned()),
+            Some(url) => HttpServer::read(entry, url).map(Self::Http),
+            None if has_command => StdioServer::read(entry).map(Self::Stdio),
+            None => Err("it has neither a command nor a URL".to_owned()),
+        }
+    }
+}
+
+impl StdioServer {
+    fn read(entry: &Value) -> Result<Self, String> {
+        let command = &entry["command"];
         // Older Zed files nest the program, its arguments and its variables in `command`.
         let holder = if command.is_object() { command } else { entry };
-        let program = if command.is_array() {
+        let mut words = if command.is_array() {
             list(entry, "command")?
         } else {
-            text(holder, &["command", "path"])?.into_iter().collect()
+            vec![text(holder, &["command", "path"])?.unwrap_or_default()]
         };
-        if program.first().is_none_or(String::is_empty) {
+        if words.first().is_none_or(String::is_empty) {
             return Err("its command is empty".to_owned());
         }
-        Ok(Self::Command {
-            words: [program, list(holder, "args")?].concat(),
+        words.extend(list(holder, "args")?);
+        Ok(Self {
+            words,
             env: pairs(holder, &["env", "environment"])?,
             cwd: text(entry, &["cwd"])?,
             env_file: text(entry, &["envFile"])?,
         })
     }
+}
 
-    fn url(entry: &Value, url: String) -> Result<Self, String> {
-        let bearer = text(entry, &["bearer_token_env_var"])?.map(|variable| VariableHeader {
-            header: "Authorization".into(),
-            prefix: "Bearer ",
-            variable,
-        });
-        let others = pairs(entry, &["env_http_headers"])?.into_iter().map(|(header, variable)| VariableHeader {
-            header,
-            prefix: "",
-            variable,
-        });
-        Ok(Self::Url {
-            url,
-            headers: pairs(entry, &["headers", "http_headers"])?,
-            from_variables: bearer.into_iter().chain(others).collect(),
-        })
+impl HttpServer {
+    fn read(entry: &Value, url: String) -> Result<Self, String> {
+        let mut variable_headers = Vec::new();
+        if let Some(variable) = text(entry, &["bearer_token_env_var"])? {
+            variable_headers.push(VariableHeader { name: "Authorization".into(), prefix: "Bearer ", variable });
+        }
+        for (name, variable) in pairs(entry, &["env_http_headers"])? {
+            variable_headers.push(VariableHeader { name, prefix: "", variable });
+        }
+        Ok(Self { url, headers: pairs(entry, &["headers", "http_headers"])?, variable_headers })
     }
 }
 
@@ -140,47 +169,61 @@ impl OauthSettings {
     /// A login can do without scopes or a redirect, so ones that make no sense do not break the entry.
     fn read(entry: &Value) -> Result<Self, String> {
         let oauth = first(entry, &["oauth", "auth"]).map_or(&Value::Null, |(_, oauth)| oauth);
-        let scopes = |holder: &Value| match first(holder, &["scopes", "scope"])? {
-            (key, Value::Array(_)) => Some(list(holder, key).ok()?.join(" ")),
-            (_, other) => other.as_str().map(String::from),
-        };
-        // This is the URI that Claude Code makes of the port, and so the one that is registered.
-        let of_port = || Some(format!("http://localhost:{}/callback", text(oauth, &["callbackPort"]).ok()??));
+        let mut scopes = scopes_in(oauth);
+        // Codex has them in the entry itself.
+        if scopes.is_none() && entry["scopes"].is_array() {
+            scopes = scopes_in(entry);
+        }
         Ok(Self {
             client_id: text(oauth, &["clientId", "client_id", "CLIENT_ID"])?,
             client_secret: text(oauth, &["clientSecret", "client_secret", "CLIENT_SECRET"])?,
-            scopes: scopes(oauth).or_else(|| entry["scopes"].is_array().then(|| scopes(entry))?),
-            redirect_uri: oauth["redirectUri"].as_str().map(String::from).or_else(of_port),
+            scopes,
+            redirect_uri: redirect_uri_in(oauth),
         })
-    }
-
-    pub(super) fn texts(&mut self) -> impl Iterator<Item = &mut String> {
-        [&mut self.client_id, &mut self.client_secret, &mut self.scopes, &mut self.redirect_uri].into_iter().flatten()
     }
 }
 
+fn scopes_in(object: &Value) -> Option<String> {
+    let (key, scopes) = first(object, &["scopes", "scope"])?;
+    match scopes {
+        Value::String(text) => Some(text.clone()),
+        _ => Some(list(object, key).ok()?.join(" ")),
+    }
+}
+
+fn redirect_uri_in(oauth: &Value) -> Option<String> {
+    if let Some(uri) = oauth["redirectUri"].as_str() {
+        return Some(uri.to_owned());
+    }
+    // This is the URI that Claude Code makes of the port, and so the one that is registered.
+    let port = scalar("callbackPort", &oauth["callbackPort"]).ok()?;
+    Some(format!("http://localhost:{port}/callback"))
+}
+
 impl Definition {
+    /// The error says why the entry cannot be understood.
     pub(super) fn read(entry: &Value, syntaxes: &[Syntax]) -> Result<Self, String> {
-        if text(entry, &["type", "transport"]).is_ok_and(|kind| matches!(kind.as_deref(), Some("ws" | "websocket"))) {
+        let transport = first(entry, &["type", "transport"]).and_then(|(_, transport)| transport.as_str());
+        if matches!(transport, Some("ws" | "websocket")) {
             return Err("it uses WebSocket, which is not a transport of MCP".to_owned());
         }
         let definition = Self {
-            reach: Reach::read(entry)?,
+            connection: Connection::read(entry)?,
             is_disabled: entry["disabled"] == true || entry["enabled"] == false,
             oauth: OauthSettings::read(entry)?,
-            timeout: timeout(entry),
-            has_helper: entry.get("headersHelper").is_some(),
+            timeout: longest_timeout(entry),
+            has_headers_helper: entry.get("headersHelper").is_some(),
         };
         definition.learn_secrets(syntaxes);
         Ok(definition)
     }
 
-    /// A placeholder is no secret: an error must be able to name it, and the user to see it.
+    /// Has its credentials masked. A placeholder is not one: an error must be able to name it, and the user to see it.
     pub(super) fn learn_secrets(&self, syntaxes: &[Syntax]) {
         let is_literal = |value: &str| !has_placeholder(value, syntaxes);
-        let (words, pairs) = match &self.reach {
-            Reach::Command { words, env, .. } => (&words[..], env),
-            Reach::Url { url, headers, .. } => (std::slice::from_ref(url), headers),
+        let (words, pairs) = match &self.connection {
+            Connection::Stdio(server) => (&server.words[..], &server.env),
+            Connection::Http(server) => (std::slice::from_ref(&server.url), &server.headers),
         };
         let mut literal_words = Vec::new();
         for word in words {

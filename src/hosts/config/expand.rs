@@ -3,13 +3,43 @@
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use super::{
-    Definition, Reach,
+    Connection, Definition,
+    definition::{HttpServer, StdioServer},
     hosts::{Source, Syntax},
+    placeholder::Placeholder,
 };
 use crate::support::{files, secret, text::quoted};
 
 /// Asks for a VS Code input, given its id and the variable that could supply it.
 pub type AskInput<'a> = &'a dyn Fn(&str, &str) -> Option<String>;
+
+pub struct Expanded {
+    pub definition: Definition,
+    /// About what was left as it is.
+    pub warnings: Vec<String>,
+}
+
+/// The error says what could not be filled in.
+pub(super) fn expand(definition: &Definition, source: &Source, ask: AskInput) -> Result<Expanded, String> {
+    let mut expander = Expander { source, ask, warnings: Vec::new() };
+    let mut definition = definition.clone();
+    match &mut definition.connection {
+        Connection::Stdio(server) => expander.stdio(server)?,
+        Connection::Http(server) => expander.http(server)?,
+    }
+    let oauth = &mut definition.oauth;
+    for setting in [&mut oauth.client_id, &mut oauth.client_secret, &mut oauth.scopes, &mut oauth.redirect_uri] {
+        let Some(text) = setting else { continue };
+        *text = expander.text(text)?;
+    }
+    let mut warnings = expander.warnings;
+    if definition.has_headers_helper {
+        warnings.push("its headersHelper is a command, and is not run; give those headers with -H".to_owned());
+    }
+    // What looks like `$NAME` by now is part of a value.
+    definition.learn_secrets(&[]);
+    Ok(Expanded { definition, warnings })
+}
 
 struct Expander<'a> {
     source: &'a Source,
@@ -17,144 +47,138 @@ struct Expander<'a> {
     warnings: Vec<String>,
 }
 
-pub(super) fn expand(
-    definition: &Definition,
-    source: &Source,
-    ask: AskInput,
-) -> Result<(Definition, Vec<String>), String> {
-    let mut expander = Expander { source, ask, warnings: Vec::new() };
-    let mut definition = definition.clone();
-    let texts: Vec<&mut String> = match &mut definition.reach {
-        Reach::Command { words, env, cwd, env_file } => {
-            words.iter_mut().chain(env.iter_mut().map(|(_, value)| value)).chain(cwd).chain(env_file).collect()
+impl Expander<'_> {
+    fn stdio(&mut self, server: &mut StdioServer) -> Result<(), String> {
+        for word in &mut server.words {
+            *word = self.text(word)?;
         }
-        Reach::Url { url, headers, .. } => headers.iter_mut().map(|(_, value)| value).chain([url]).collect(),
-    };
-    for text in texts.into_iter().chain(definition.oauth.texts()) {
-        *text = expander.text(text)?;
-    }
-    match &mut definition.reach {
-        Reach::Command { env, cwd, env_file, .. } => {
-            let folder = cwd.as_ref().map(|cwd| expander.workspace().join(cwd)).or(source.root.clone());
-            *cwd = folder.map(|folder| folder.to_string_lossy().into());
-            if let Some(path) = env_file.take().map(|path| expander.workspace().join(path)) {
-                env.splice(..0, read_env_file(&path)?);
-            }
+        for (_, value) in &mut server.env {
+            *value = self.text(value)?;
         }
-        Reach::Url { headers, from_variables, .. } => {
-            for wanted in from_variables.drain(..) {
-                headers.push((wanted.header, format!("{}{}", wanted.prefix, variable(&wanted.variable)?)));
-            }
+        let folder = match &server.cwd {
+            Some(cwd) => Some(self.workspace().join(self.text(cwd)?)),
+            None => self.source.root.clone(),
+        };
+        server.cwd = folder.as_deref().map(path_text);
+        if let Some(file) = server.env_file.take() {
+            let path = self.workspace().join(self.text(&file)?);
+            // The entry's own variables come last, and so win.
+            server.env.splice(..0, read_env_file(&path)?);
         }
+        Ok(())
     }
-    if definition.has_helper {
-        expander.warnings.push("its headersHelper is a command, and is not run; give those headers with -H".to_owned());
-    }
-    // What looks like `$NAME` by now is part of a value.
-    definition.learn_secrets(&[]);
-    Ok((definition, expander.warnings))
-}
 
-fn read_env_file(path: &Path) -> Result<Vec<(String, String)>, String> {
-    let text = files::read_text(path).map_err(|problem| problem.message.clone())?.replace("\r\n", "\n");
-    let pairs = dotenvy::from_read_iter(text.as_bytes()).enumerate();
-    pairs
-        .map(|(index, pair)| pair.map_err(|_| format!("entry {} of {} is not NAME=value", index + 1, path.display())))
-        .collect()
+    fn http(&mut self, server: &mut HttpServer) -> Result<(), String> {
+        for (_, value) in &mut server.headers {
+            *value = self.text(value)?;
+        }
+        server.url = self.text(&server.url)?;
+        for header in server.variable_headers.drain(..) {
+            server.headers.push((header.name, format!("{}{}", header.prefix, variable(&header.variable)?)));
+        }
+        Ok(())
+    }
+
+    fn text(&mut self, text: &str) -> Result<String, String> {
+        let mut filled = String::new();
+        let mut rest = text;
+        while let Some(start) = rest.find(Placeholder::STARTS) {
+            match Placeholder::at_start_of(&rest[start..]) {
+                Some(placeholder) => {
+                    filled += &rest[..start];
+                    filled += &self.replacement(&placeholder)?;
+                    rest = &rest[start + placeholder.written.len()..];
+                }
+                None => {
+                    filled += &rest[..=start];
+                    rest = &rest[start + 1..];
+                }
+            }
+        }
+        Ok(filled + rest)
+    }
+
+    /// The placeholder's value, or the placeholder itself if this host does not expand its form.
+    fn replacement(&mut self, placeholder: &Placeholder) -> Result<String, String> {
+        let Placeholder { syntax, inner, written } = *placeholder;
+        if !self.source.syntaxes.contains(&syntax) {
+            // A `$NAME` is more likely meant for a shell, or part of a password.
+            if syntax != Syntax::Bare {
+                let host = self.source.host;
+                self.warnings.push(format!("{host} does not expand {}, so it is passed on as it is", quoted(written)));
+            }
+            return Ok(written.to_owned());
+        }
+        match syntax {
+            Syntax::Braced | Syntax::Bare => variable_or_default(inner),
+            Syntax::Editor | Syntax::Opencode => match inner.split_once(':') {
+                Some(("env", name)) => variable(name),
+                Some(("file", path)) => self.file(path),
+                Some((_, id)) => self.input(id),
+                None => Ok(self.editor_value(inner)),
+            },
+        }
+    }
+
+    fn file(&self, written: &str) -> Result<String, String> {
+        let path = match (written.strip_prefix("~/"), std::env::home_dir()) {
+            (Some(rest), Some(home)) => home.join(rest),
+            _ => self.source.path.with_file_name("").join(written),
+        };
+        Ok(read_text(&path)?.trim().to_owned())
+    }
+
+    fn input(&self, id: &str) -> Result<String, String> {
+        let name = format!("MCPCLI_INPUT_{}", id.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+        let Some(value) = variable(&name).ok().or_else(|| (self.ask)(id, &name)) else {
+            return Err(format!("the input {id} has no value, and the variable {name} is not set"));
+        };
+        secret::learn_pair(id, &value);
+        Ok(value)
+    }
+
+    fn editor_value(&self, name: &str) -> String {
+        match name {
+            "userHome" => path_text(&std::env::home_dir().unwrap_or_default()),
+            "workspaceFolder" => path_text(&self.workspace()),
+            "workspaceFolderBasename" => path_text(self.workspace().file_name().unwrap_or_default().as_ref()),
+            // `pathSeparator`, or `/` for short.
+            _ => MAIN_SEPARATOR_STR.to_owned(),
+        }
+    }
+
+    fn workspace(&self) -> PathBuf {
+        self.source.root.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_default()
+    }
 }
 
 fn variable(name: &str) -> Result<String, String> {
     std::env::var(name).map_err(|_| format!("the variable {name} is not set"))
 }
 
-fn is_name(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-}
-
-impl Expander<'_> {
-    fn workspace(&self) -> PathBuf {
-        self.source.root.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_default()
-    }
-
-    fn text(&mut self, mut rest: &str) -> Result<String, String> {
-        let mut filled = String::new();
-        while let Some(start) = rest.find(['$', '{']) {
-            filled += &rest[..start];
-            let (syntax, inner, length) = placeholder(&rest[start..])
-                .map_or((None, "", 1), |(syntax, inner, length)| (Some(syntax), inner, length));
-            let written = &rest[start..start + length];
-            match syntax {
-                Some(syntax) if self.source.syntaxes.contains(&syntax) => filled += &self.value(syntax, inner)?,
-                Some(Syntax::Bare) | None => filled += written,
-                Some(_) => {
-                    self.warnings.push(format!(
-                        "{} does not expand {}, so it is passed on as it is",
-                        self.source.host,
-                        quoted(written)
-                    ));
-                    filled += written;
-                }
-            }
-            rest = &rest[start + length..];
-        }
-        Ok(filled + rest)
-    }
-
-    fn value(&self, syntax: Syntax, inner: &str) -> Result<String, String> {
-        let lossy = |path: &Path| path.to_string_lossy().into_owned();
-        match (syntax, inner.split_once(':')) {
-            (Syntax::Braced, Some((name, default))) => {
-                Ok(variable(name).ok().filter(|value| !value.is_empty()).unwrap_or(default[1..].into()))
-            }
-            (Syntax::Braced | Syntax::Bare, _) => variable(inner),
-            (_, Some(("env", name))) => variable(name),
-            (_, Some(("file", path))) => {
-                let home = path.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
-                let path = home.unwrap_or_else(|| self.source.path.with_file_name("").join(path));
-                files::read_text(&path).map(|text| text.trim().to_owned()).map_err(|problem| problem.message.clone())
-            }
-            (_, Some((_, id))) => {
-                let name =
-                    format!("MCPCLI_INPUT_{}", id.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
-                let value = variable(&name).ok().or_else(|| (self.ask)(id, &name));
-                value
-                    .inspect(|value| secret::learn_pair(id, value))
-                    .ok_or_else(|| format!("the input {id} has no value, and the variable {name} is not set"))
-            }
-            _ => Ok(match inner {
-                "userHome" => lossy(&std::env::home_dir().unwrap_or_default()),
-                "workspaceFolder" => lossy(&self.workspace()),
-                "workspaceFolderBasename" => lossy(self.workspace().file_name().unwrap_or_default().as_ref()),
-                _ => MAIN_SEPARATOR_STR.to_owned(),
-            }),
-        }
+/// `NAME` or `NAME:-default`. As in a shell, an empty variable gets the default too.
+fn variable_or_default(written: &str) -> Result<String, String> {
+    let Some((name, default)) = written.split_once(":-") else { return variable(written) };
+    match variable(name) {
+        Ok(value) if !value.is_empty() => Ok(value),
+        _ => Ok(default.to_owned()),
     }
 }
 
-/// Another host's form counts too, except for `$NAME`, which a password may look like.
-pub(super) fn has_placeholder(text: &str, syntaxes: &[Syntax]) -> bool {
-    let mut found = text.match_indices(['$', '{']).filter_map(|(at, _)| placeholder(&text[at..]));
-    found.any(|(syntax, ..)| syntax != Syntax::Bare || syntaxes.contains(&syntax))
+fn read_env_file(path: &Path) -> Result<Vec<(String, String)>, String> {
+    let text = read_text(path)?.replace("\r\n", "\n");
+    let mut variables = Vec::new();
+    for (index, parsed) in dotenvy::from_read_iter(text.as_bytes()).enumerate() {
+        // dotenvy's error quotes the line, which may hold a secret.
+        variables.push(parsed.map_err(|_| format!("entry {} of {} is not NAME=value", index + 1, path.display()))?);
+    }
+    Ok(variables)
 }
 
-/// The placeholder that the text starts with: its syntax, what is inside it, and its length.
-fn placeholder(text: &str) -> Option<(Syntax, &str, usize)> {
-    const EDITOR_NAMES: [&str; 5] = ["userHome", "workspaceFolder", "workspaceFolderBasename", "pathSeparator", "/"];
-    let has_prefix = |inner: &str| ["env:", "file:", "input:"].iter().any(|prefix| inner.starts_with(prefix));
-    if let Some((inner, _)) = text.strip_prefix("${").and_then(|rest| rest.split_once('}')) {
-        let is_editor = has_prefix(inner) || EDITOR_NAMES.contains(&inner);
-        let is_braced = is_name(inner.split(":-").next()?);
-        return (is_editor || is_braced).then_some((
-            if is_editor { Syntax::Editor } else { Syntax::Braced },
-            inner,
-            inner.len() + 3,
-        ));
-    }
-    if let Some(rest) = text.strip_prefix('$') {
-        let name = rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
-        return is_name(name).then_some((Syntax::Bare, name, name.len() + 1));
-    }
-    let (inner, _) = text.strip_prefix('{').filter(|rest| has_prefix(rest))?.split_once('}')?;
-    Some((Syntax::Opencode, inner, inner.len() + 2))
+fn read_text(path: &Path) -> Result<String, String> {
+    files::read_text(path).map_err(|problem| problem.to_string())
+}
+
+fn path_text(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
 }

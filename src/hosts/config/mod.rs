@@ -4,12 +4,13 @@ mod definition;
 mod expand;
 mod hosts;
 mod parse;
+mod placeholder;
 mod rewrite;
 
 use std::{borrow::Cow, path::PathBuf};
 
-pub use definition::{Definition, OauthSettings, Reach};
-pub use expand::AskInput;
+pub use definition::{Connection, Definition, OauthSettings};
+pub use expand::{AskInput, Expanded};
 use hosts::Source;
 
 use crate::support::{
@@ -22,12 +23,14 @@ pub struct Entry {
     pub name: String,
     pub source: Source,
     pub line: usize,
+    /// As it is in the file.
     written: serde_json::Value,
     /// Or why it cannot be understood.
     pub definition: Result<Definition, String>,
 }
 
 impl Entry {
+    /// Its file and line.
     pub fn place(&self) -> String {
         format!("{}:{}", self.source.path.display(), self.line)
     }
@@ -35,7 +38,7 @@ impl Entry {
     /// One of its values as it may be shown. A placeholder is shown even under a secret's name,
     /// since it says which of the user's values would be sent.
     pub fn mask<'a>(&self, name: &str, value: &'a str) -> Cow<'a, str> {
-        if expand::has_placeholder(value, self.source.syntaxes) { mask(value) } else { mask_pair(name, value) }
+        if placeholder::has_placeholder(value, self.source.syntaxes) { mask(value) } else { mask_pair(name, value) }
     }
 
     fn broken(&self, why: &str) -> Problem {
@@ -43,11 +46,27 @@ impl Entry {
             .with_evidence("in", self.place())
     }
 
-    /// The definition with its variables filled in, and warnings about what was left as it is.
-    pub fn resolve(&self, ask: AskInput) -> Result<(Definition, Vec<String>)> {
+    /// The definition with its variables filled in.
+    pub fn expand(&self, ask: AskInput) -> Result<Expanded> {
         let definition = self.definition.as_ref().map_err(|why| self.broken(why).hint("correct the entry"))?;
         expand::expand(definition, &self.source, ask)
             .map_err(|why| self.broken(&why).hint("supply it, or correct the entry"))
+    }
+
+    /// Its connection with the variables filled in, if that needs nothing from the user.
+    fn expanded_connection(&self) -> Option<Connection> {
+        let expanded = self.expand(&|_, _| None).ok()?;
+        Some(expanded.definition.connection)
+    }
+
+    /// Whether both mean the same server, as written or once filled in. A broken entry contradicts none.
+    fn agrees_with(&self, other: &Self) -> bool {
+        let (Ok(own), Ok(others)) = (&self.definition, &other.definition) else { return true };
+        if own.connection == others.connection {
+            return true;
+        }
+        let expanded = self.expanded_connection();
+        expanded.is_some() && expanded == other.expanded_connection()
     }
 }
 
@@ -61,23 +80,24 @@ pub struct Configured {
 impl Configured {
     /// Reads one file, or else those of every host.
     pub fn load(file: Option<&PathBuf>) -> Result<Self> {
-        let mut configured = Self::default();
-        let Some(path) = file else {
-            for source in hosts::sources() {
-                match parse::entries(&source) {
-                    Ok(entries) => configured.entries.extend(entries),
-                    Err(problem) => configured.broken.push(problem.message.clone()),
-                }
-            }
-            return Ok(configured);
-        };
-        configured.entries = parse::entries(&Source::named(path))?;
-        if configured.entries.is_empty() {
-            configured
-                .broken
-                .push(format!("{} defines no servers; most hosts put them under \"mcpServers\"", path.display()));
+        let Some(path) = file else { return Ok(Self::of_every_host()) };
+        let entries = parse::entries(&Source::named(path))?;
+        let mut broken = Vec::new();
+        if entries.is_empty() {
+            broken.push(format!("{} defines no servers; most hosts put them under \"mcpServers\"", path.display()));
         }
-        Ok(configured)
+        Ok(Self { entries, broken })
+    }
+
+    fn of_every_host() -> Self {
+        let mut configured = Self::default();
+        for source in hosts::sources() {
+            match parse::entries(&source) {
+                Ok(entries) => configured.entries.extend(entries),
+                Err(problem) => configured.broken.push(problem.to_string()),
+            }
+        }
+        configured
     }
 
     /// The one definition of a name. Where files agree, one of the user's own is preferred.
@@ -85,23 +105,14 @@ impl Configured {
         let mut named: Vec<&Entry> = self.entries.iter().filter(|entry| entry.name == name).collect();
         named.sort_by_key(|entry| (entry.definition.is_err(), entry.source.is_project));
         let Some(&first) = named.first() else { return Ok(None) };
-        let filled = |entry: &Entry| entry.resolve(&|_, _| None).ok().map(|(definition, _)| definition.reach);
-        let agrees = |other: &Entry| match (&first.definition, &other.definition) {
-            (Ok(one), Ok(two)) => {
-                one.reach == two.reach || filled(first).is_some_and(|reach| Some(reach) == filled(other))
-            }
-            _ => true,
-        };
-        if named.iter().all(|other| agrees(other)) {
+        if named.iter().all(|other| first.agrees_with(other)) {
             return Ok(Some(first));
         }
         let places: Vec<String> =
             named.iter().map(|entry| format!("{} ({})", entry.place(), entry.source.host)).collect();
-        Err(Problem::new(
-            Code::Config,
-            format!("the server {} is defined differently in more than one file", quoted(name)),
-        )
-        .with_evidence("in", places.join("\n"))
-        .hint("pick one with --config FILE"))
+        let message = format!("the server {} is defined differently in more than one file", quoted(name));
+        Err(Problem::new(Code::Config, message)
+            .with_evidence("in", places.join("\n"))
+            .hint("pick one with --config FILE"))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
 use jsonc_parser::{CollectOptions, ParseOptions, ast, common::Ranged, parse_to_ast};
 use serde::Deserialize;
 use serde_json::Value;
@@ -19,46 +20,88 @@ use crate::support::{
 /// Where hosts put their servers. The first that a file has is the one.
 const SECTIONS: [&[&str]; 5] = [&["mcpServers"], &["servers"], &["context_servers"], &["mcp", "servers"], &["mcp"]];
 
-/// A name, the offset at which it stands, and its value.
-type Found = Vec<(String, usize, Value)>;
-/// An offset, and what is wrong there.
-type Fault = (usize, String);
+/// A server's entry as it is written.
+struct Found {
+    name: String,
+    /// Where its name is in the text.
+    offset: usize,
+    value: Value,
+}
+
+struct SyntaxError {
+    offset: usize,
+    reason: String,
+}
 
 pub(super) fn entries(source: &Source) -> Result<Vec<Entry>> {
     let text = files::read_text(&source.path)?;
     let newlines: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-    let line = |offset: usize| 1 + newlines.partition_point(|newline| *newline < offset);
-    let found = if source.is_toml() { in_toml(&text) } else { in_json(&text) }.map_err(|(offset, why)| {
-        Problem::new(Code::Config, format!("{}:{} cannot be read: {why}", source.path.display(), line(offset)))
-            .hint("correct that line")
+    let line_of = |offset: usize| 1 + newlines.partition_point(|newline| *newline < offset);
+    let parsed = if source.is_toml() { in_toml(&text) } else { in_json(&text) };
+    let found = parsed.map_err(|error| {
+        let message = format!("{}:{} cannot be read: {}", source.path.display(), line_of(error.offset), error.reason);
+        Problem::new(Code::Config, message).hint("correct that line")
     })?;
-    let entry = |(name, offset, value)| Entry {
-        name,
-        source: source.clone(),
-        line: line(offset),
-        definition: Definition::read(&value, source.syntaxes),
-        written: value,
-    };
-    Ok(found.into_iter().map(entry).collect())
+    let mut entries = Vec::new();
+    for Found { name, offset, value } in found {
+        let definition = Definition::read(&value, source.syntaxes);
+        entries.push(Entry { name, source: source.clone(), line: line_of(offset), written: value, definition });
+    }
+    Ok(entries)
 }
 
-fn in_toml(text: &str) -> Result<Found, Fault> {
+fn in_toml(text: &str) -> Result<Vec<Found>, SyntaxError> {
     #[derive(Deserialize)]
     struct Codex {
         #[serde(default)]
         mcp_servers: BTreeMap<Spanned<String>, Value>,
     }
     // Only the message is used: the error's own text quotes the line, which may hold a secret.
-    let file: Codex =
-        toml::from_str(text).map_err(|error| (error.span().unwrap_or_default().start, error.message().to_owned()))?;
-    let mut found: Found =
-        file.mcp_servers.into_iter().map(|(name, value)| (name.get_ref().clone(), name.span().start, value)).collect();
-    found.sort_by_key(|(_, offset, _)| *offset);
+    let file: Codex = toml::from_str(text).map_err(|error| SyntaxError {
+        offset: error.span().unwrap_or_default().start,
+        reason: error.message().to_owned(),
+    })?;
+    let mut found = Vec::new();
+    for (name, value) in file.mcp_servers {
+        found.push(Found { offset: name.span().start, name: name.into_inner(), value });
+    }
+    found.sort_by_key(|entry| entry.offset);
     Ok(found)
 }
 
-fn in_json(text: &str) -> Result<Found, Fault> {
-    // Hosts take comments and trailing commas at most, so anything looser is a slip to be named.
+fn in_json(text: &str) -> Result<Vec<Found>, SyntaxError> {
+    let Some(root) = parse_object(text)? else { return Ok(Vec::new()) };
+    if let Some(section) = SECTIONS.iter().find_map(|path| property(&root, path[0]))
+        && !matches!(section.value, ast::Value::Object(_) | ast::Value::NullKeyword(_))
+    {
+        let reason = format!("{} must map names to servers", section.name.as_str());
+        return Err(SyntaxError { offset: section.start(), reason });
+    }
+    let own = SECTIONS.iter().find_map(|path| object_at(&root, path));
+    // Claude Code keeps each project's private servers in the user's file, and they win over the user's own.
+    let private =
+        project_folders().iter().find_map(|folder| object_at(&root, &["projects", folder.to_str()?, "mcpServers"]));
+    let mut by_name = IndexMap::new();
+    for section in [own, private] {
+        let Some(section) = section else { continue };
+        for property in &section.properties {
+            let name = property.name.as_str();
+            by_name.insert(
+                name,
+                Found { name: name.to_owned(), offset: property.start(), value: property.value.clone().into() },
+            );
+        }
+    }
+    // Gemini CLI's `mcp` holds settings, such as a list of allowed names.
+    if root.get("mcp").is_some() && root.get("mcpServers").is_none() {
+        by_name.retain(|_, entry| entry.value.is_object());
+    }
+    Ok(by_name.into_values().collect())
+}
+
+/// `None` for a file with nothing in it.
+fn parse_object(text: &str) -> Result<Option<ast::Object<'_>>, SyntaxError> {
+    // Hosts take comments and trailing commas at most, so anything looser is a mistake to report.
     let strict = ParseOptions {
         allow_loose_object_property_names: false,
         allow_missing_commas: false,
@@ -66,25 +109,23 @@ fn in_json(text: &str) -> Result<Found, Fault> {
         ..ParseOptions::default()
     };
     let parsed = parse_to_ast(text, &CollectOptions::default(), &strict)
-        .map_err(|error| (error.range().start, error.kind().to_string()))?;
-    let Some(root) = parsed.value else { return Ok(Vec::new()) };
-    let ast::Value::Object(root) = root else { return Err((0, "it is not a JSON object".to_owned())) };
-    let is_misshapen = |value: &ast::Value| !matches!(value, ast::Value::Object(_) | ast::Value::NullKeyword(_));
-    if let Some(section) = SECTIONS.into_iter().find_map(|path| root.get(path[0])).filter(|it| is_misshapen(&it.value))
-    {
-        return Err((section.start(), format!("{} must map names to servers", section.name.as_str())));
+        .map_err(|error| SyntaxError { offset: error.range().start, reason: error.kind().to_string() })?;
+    match parsed.value {
+        None => Ok(None),
+        Some(ast::Value::Object(root)) => Ok(Some(root)),
+        Some(_) => Err(SyntaxError { offset: 0, reason: "it is not a JSON object".to_owned() }),
     }
-    let section = |path: &[&str]| path.iter().try_fold(&root, |object, key| object.get_object(key));
-    // Claude Code keeps each project's private servers in the user's file, and they win over the user's own.
-    let local = project_folders().into_iter().find_map(|folder| section(&["projects", folder.to_str()?, "mcpServers"]));
-    let mut found: indexmap::IndexMap<String, (usize, Value)> = indexmap::IndexMap::new();
-    for property in
-        SECTIONS.into_iter().find_map(section).into_iter().chain(local).flat_map(|servers| &servers.properties)
-    {
-        found.insert(property.name.as_str().to_owned(), (property.start(), property.value.clone().into()));
+}
+
+/// Of duplicate keys the last wins, as it does for JavaScript's `JSON.parse`.
+fn property<'a, 'text>(object: &'a ast::Object<'text>, key: &str) -> Option<&'a ast::ObjectProp<'text>> {
+    object.properties.iter().rfind(|property| property.name.as_str() == key)
+}
+
+fn object_at<'a, 'text>(root: &'a ast::Object<'text>, path: &[&str]) -> Option<&'a ast::Object<'text>> {
+    let mut object = root;
+    for key in path {
+        object = property(object, key)?.value.as_object()?;
     }
-    // Gemini CLI's `mcp` holds settings, such as a list of allowed names.
-    let is_settings = root.get("mcp").is_some() && root.get("mcpServers").is_none();
-    let servers = found.into_iter().filter(|(_, (_, value))| value.is_object() || !is_settings);
-    Ok(servers.map(|(name, (offset, value))| (name, offset, value)).collect())
+    Some(object)
 }

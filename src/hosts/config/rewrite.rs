@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Entry, Reach, definition::URL_KEYS};
+use super::{Connection, Entry, definition::URL_KEYS};
 use crate::support::{problem::Result, secret::mask_words};
 
 impl Entry {
@@ -15,38 +15,31 @@ impl Entry {
         let definition = self.definition.as_ref().map_err(|why| self.broken(why))?;
         let mut entry = self.written.clone();
         let mut upstream = None;
-        match &definition.reach {
-            Reach::Command { words, .. } => {
-                let words = [prefix, words].concat();
-                match &mut entry["command"] {
-                    list @ Value::Array(_) => {
-                        *list = json!(words);
-                        entry.as_object_mut().map(|members| members.shift_remove("args"));
-                    }
-                    nested @ Value::Object(_) => {
-                        (nested["path"], nested["args"]) = (json!(words[0]), json!(words[1..]))
-                    }
-                    _ => (entry["command"], entry["args"]) = (json!(words[0]), json!(words[1..])),
-                }
-            }
-            Reach::Url { url, .. } => {
-                let filled = self
-                    .resolve(&|_, _| None)
-                    .ok()
-                    .and_then(|(filled, _)| if let Reach::Url { url, .. } = filled.reach { Some(url) } else { None });
-                let url = Url::parse(filled.as_ref().unwrap_or(url))
-                    .map_err(|error| self.broken(&format!("its URL is not valid: {error}")))?;
+        match &definition.connection {
+            Connection::Stdio(server) => set_command(&mut entry, &[prefix, &server.words].concat()),
+            Connection::Http(server) => {
+                let url = self.upstream(&server.url)?;
                 let key = URL_KEYS.into_iter().find(|key| !entry[key].is_null()).unwrap_or("url");
                 entry[key] = format!("http://{listen}{}", url.path()).into();
                 upstream = Some(url);
             }
         }
         self.mask_all(&mut entry);
-        let text = match self.source.is_toml() {
-            true => toml::to_string(&json!({"mcp_servers": { &self.name: entry }})).unwrap_or_default(),
-            false => format!("{:#}", json!({ &self.name: entry })),
+        let text = if self.source.is_toml() {
+            toml::to_string(&json!({"mcp_servers": { &self.name: entry }})).unwrap_or_default()
+        } else {
+            format!("{:#}", json!({ &self.name: entry }))
         };
         Ok((text, upstream))
+    }
+
+    /// The server's URL with its variables filled in, or as it is written if they cannot be.
+    fn upstream(&self, written: &str) -> Result<Url> {
+        let url = match self.expanded_connection() {
+            Some(Connection::Http(server)) => server.url,
+            _ => written.to_owned(),
+        };
+        Url::parse(&url).map_err(|error| self.broken(&format!("its URL is not valid: {error}")))
     }
 
     fn mask_all(&self, value: &mut Value) {
@@ -64,5 +57,21 @@ impl Entry {
                 self.mask_all(member);
             }
         }
+    }
+}
+
+/// Puts a program and its arguments into an entry, in the shape that its command has.
+fn set_command(entry: &mut Value, words: &[String]) {
+    if entry["command"].is_array() {
+        entry["command"] = json!(words);
+        if let Some(members) = entry.as_object_mut() {
+            members.shift_remove("args");
+        }
+    } else if entry["command"].is_object() {
+        entry["command"]["path"] = json!(words[0]);
+        entry["command"]["args"] = json!(words[1..]);
+    } else {
+        entry["command"] = json!(words[0]);
+        entry["args"] = json!(words[1..]);
     }
 }

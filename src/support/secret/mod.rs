@@ -52,6 +52,8 @@ pub use self::{
 };
 
 pub const MASK: &str = "***";
+/// How much must be read past the place where a text is cut, so that the cut leaves no half of a secret.
+pub const MAX_SECRET_LENGTH: usize = 16 * 1024;
 
 /// Headers, by the start of their names, whose values are the words of HTTP or MCP.
 const STRUCTURAL_HEADERS: [&str; 9] = [

@@ -1,14 +1,12 @@
 //! Masks a server's stderr as it comes, before it is split into lines or cut.
 
 use super::{
-    are_shown,
+    MAX_SECRET_LENGTH, are_shown,
     search::{Scope, Searcher, apply},
 };
 
 /// How much of a line with no end is held before some is let go.
 const MAX_HELD: usize = 64 * 1024;
-/// The end of such a line stays behind, since a secret may have begun in it.
-const MAX_SECRET: usize = 16 * 1024;
 
 /// Holds back the unfinished last line, and any lines with which a secret of several lines begins.
 #[derive(Default)]
@@ -52,6 +50,7 @@ impl StreamMask {
                 }
             }
         }
-        if self.held.len() - ready > MAX_HELD { self.held.len() - MAX_SECRET } else { ready }
+        // Of an endless line only the end is held, since a secret may have begun there.
+        if self.held.len() - ready > MAX_HELD { self.held.len() - MAX_SECRET_LENGTH } else { ready }
     }
 }
