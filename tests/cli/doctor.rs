@@ -82,7 +82,8 @@ fn the_fix_is_quoted_and_it_and_the_curl_line_hold_no_secret() {
 #[test]
 fn the_other_scheme_is_tried_without_credentials() {
     let authority = Authority::new("Public");
-    let (plain, secure) = (Script::legacy().http(), Script::legacy().https(&authority));
+    let plain = Script::legacy().http();
+    let secure = Script::legacy().https(&authority);
     plain.sandbox.write("ca.pem", authority.pem());
     snapshot!([(plain, "http:", "https:"), (secure, "https:", "http:")].map(|(server, right, wrong)| {
         let url = server.address.replace(right, wrong);

@@ -36,7 +36,8 @@ def node_command(name: str, oldest_node: int = 20) -> list[str]:
 
     def install(folder: Path) -> None:
         shutil.copytree(pins, folder)
-        _run(["npm", "ci", "--prefix", folder, "--no-audit", "--no-fund", "--ignore-scripts"], first_on_path=node.parent)
+        flags = ["--no-audit", "--no-fund", "--ignore-scripts"]
+        _run(["npm", "ci", "--prefix", folder, *flags], first_on_path=node.parent)
 
     [package] = json.loads((pins / "package.json").read_text())["dependencies"]
     home = _cached(name, pins / "package-lock.json", install) / "node_modules" / package
@@ -74,7 +75,7 @@ def _node(oldest: int) -> Path:
 
 
 def _cached(name: str, pins: Path, install: Callable[[Path], None]) -> Path:
-    """The stamp is written last, and holds the path and the pins. So an unfinished, moved or stale folder is made again."""
+    """The stamp is written last and holds the path and the pins, so an unfinished or stale folder is made again."""
     folder = CACHE / name
     stamp = folder / ".installed"
     wanted = f"{folder}\n{pins.read_text()}"

@@ -10,26 +10,26 @@ from harness.user import User
 
 
 @dataclass(frozen=True)
-class Breach:
+class Finding:
     rule: str
     # Part of the evidence, so that the rule cannot fail for another reason unnoticed.
     seen: str
 
 
 # basic/transports, "Security Warning", in every revision: a server must validate Origin on each connection.
-ANY_ORIGIN = Breach("http-origin", "foreign Origin")
+ANY_ORIGIN = Finding("http-origin", "foreign Origin")
 # 2025-11-25 basic/transports, "Session Management": once a session has ended, requests in it must get 404.
-ENDED_SESSION_GETS_400 = Breach("http-session-ended", "400")
+ENDED_SESSION_GETS_400 = Finding("http-session-ended", "400")
 # 2025-03-26 basic, "Responses": a response must have its request's id. A string of digits comes back as a number.
-ID_BECOMES_NUMBER = Breach("jsonrpc-response-id", "answered with id")
+ID_BECOMES_NUMBER = Finding("jsonrpc-response-id", "answered with id")
 # 2025-03-26 basic, "Batching": every implementation must be able to receive a batch.
-NO_BATCHES = Breach("jsonrpc-batch-accepted", "batch")
+NO_BATCHES = Finding("jsonrpc-batch-accepted", "batch")
 # 2024-11-05 basic/messages makes JSON-RPC 2.0 binding, and its section 5 has the server reply to every request.
 # An unknown method crashes the session instead.
-UNKNOWN_METHOD_UNANSWERED = Breach("jsonrpc-answers", "method")
+UNKNOWN_METHOD_UNANSWERED = Finding("jsonrpc-answers", "method")
 
 # The other servers have none.
-BREACHES = {
+CONFIRMED = {
     "everything/http": [ANY_ORIGIN, ENDED_SESSION_GETS_400],
     "everything/sse": [ANY_ORIGIN],
     "python-1.9.4/stdio": [ID_BECOMES_NUMBER, NO_BATCHES],
@@ -41,16 +41,16 @@ BREACHES = {
 
 
 def check(user: User, *words: str) -> dict[str, str]:
-    """Expects exactly the server's breaches, and gives each rule's verdict."""
-    breaches = BREACHES.get(user.server_name, [])
+    """Expects exactly the server's confirmed findings, and gives each rule's verdict."""
+    confirmed = CONFIRMED.get(user.server_name, [])
     process = user.start("check", user.server, "--json", *words)
     status = process.finish()
     rules = json.loads(process.stdout)["rules"]
     failures = {rule["id"]: rule["evidence"] for rule in rules if rule["verdict"] == "fail"}
-    expect_equal(sorted(failures), sorted(breach.rule for breach in breaches))
-    for breach in breaches:
-        expect_in("\n".join(found["message"] for found in failures[breach.rule]), breach.seen)
-    expect_equal(status, 1 if breaches else 0)
+    expect_equal(sorted(failures), sorted(finding.rule for finding in confirmed))
+    for finding in confirmed:
+        expect_in("\n".join(found["message"] for found in failures[finding.rule]), finding.seen)
+    expect_equal(status, 1 if confirmed else 0)
     return {rule["id"]: rule["verdict"] for rule in rules}
 
 
