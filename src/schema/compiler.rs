@@ -11,16 +11,20 @@ pub(super) struct Compiler {
 }
 
 impl Compiler {
+    /// Without `asserts_formats`, the dialect decides whether `format` is enforced.
     pub fn build<F: json::Json>(
         &self,
         schema: &Value,
         asserts_formats: bool,
     ) -> Result<Validator<F>, ValidationError<'static>> {
-        let options = jsonschema::options_for::<F>()
+        let mut options = jsonschema::options_for::<F>()
             .offline()
             .with_pattern_cache(self.patterns.clone())
             .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(MAX_BACKTRACKS));
-        if asserts_formats { options.should_validate_formats(true) } else { options }.build(schema)
+        if asserts_formats {
+            options = options.should_validate_formats(true);
+        }
+        options.build(schema)
     }
 
     /// A validator for the strings that match, if the pattern compiles.

@@ -8,6 +8,7 @@ use crate::support::json::Json;
 /// What MCP means by a schema that names none.
 pub(super) const DEFAULT: Draft = Draft::Draft202012;
 
+/// The dialect that a `$schema` names, if it is one that is understood.
 pub(super) fn named(uri: &str) -> Option<Draft> {
     Some(Draft::from_schema_uri(uri)).filter(|dialect| *dialect != Draft::Unknown)
 }

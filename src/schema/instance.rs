@@ -10,19 +10,23 @@ use jsonschema::{
     json::{self, NodeIdentity},
 };
 use jsonschema_value::LazyInstance;
-use serde_json::{Map, Number, Value};
+use serde_json::{Number, Value};
 
-use super::Address;
+use super::{Address, structure::children_by_step};
 use crate::support::json::{Elements, Json, JsonBuf, Kind, Members};
 
-/// How many bytes of a string are read in one step, and how many steps it takes to build one byte into a tree.
+/// How many bytes of a string are read in one step.
 const BYTES_PER_STEP: usize = 8;
+/// How many steps it takes to build one byte into a tree.
 const STEPS_PER_BUILT_BYTE: usize = 4;
-const MAX_QUOTED: usize = 256;
+/// A lookup reads the keys of a small object, or searches those of a large one.
+const STEPS_PER_LOOKUP: usize = 16;
+/// An error does not quote a longer value.
+const MAX_QUOTED_BYTES: usize = 256;
 
 thread_local! {
-    /// `None` once it has run out.
-    static LEFT: Cell<Option<Allowance>> = const { Cell::new(None) };
+    /// What the running validation may still use, or `None` once it has run out. jsonschema passes no context along.
+    static METER: Cell<Option<Allowance>> = const { Cell::new(None) };
 }
 
 /// What one validation may use.
@@ -32,36 +36,48 @@ pub(super) struct Allowance {
     pub reads: u64,
     /// Steps for work that grows with the size of one value: counting, searching, comparing.
     pub scanning: u64,
+    /// How deep into the value it may read.
     pub depth: usize,
 }
 
 impl Allowance {
     /// `None` if the validation needed more.
     pub fn spend_on<T>(self, validate: impl FnOnce() -> T) -> Option<T> {
-        LEFT.set(Some(self));
+        METER.set(Some(self));
         let outcome = validate();
-        LEFT.get().map(|_| outcome)
+        if METER.get().is_some() { Some(outcome) } else { None }
     }
 }
 
-fn spend(take: impl FnOnce(Allowance) -> Option<Allowance>) -> Option<()> {
-    let left = LEFT.get().and_then(take);
-    LEFT.set(left);
-    left.map(drop)
+/// Pays for a step to a member or element at this depth. False once the meter has run out.
+fn pay_for_read(depth: usize) -> bool {
+    let Some(left) = METER.get() else { return false };
+    if left.reads == 0 || depth > left.depth {
+        METER.set(None);
+        return false;
+    }
+    METER.set(Some(Allowance { reads: left.reads - 1, ..left }));
+    true
 }
 
-fn read(depth: usize) -> Option<()> {
-    spend(|left| Some(Allowance { reads: left.reads.checked_sub(1).filter(|_| depth <= left.depth)?, ..left }))
-}
-
-fn scan(steps: usize) -> Option<()> {
-    spend(|left| Some(Allowance { scanning: left.scanning.checked_sub(steps as u64)?, ..left }))
+/// Pays for work that grows with the size of a value. False once the meter has run out.
+fn pay_for_scan(steps: usize) -> bool {
+    let Some(left) = METER.get() else { return false };
+    let Some(scanning) = left.scanning.checked_sub(steps as u64) else {
+        METER.set(None);
+        return false;
+    };
+    METER.set(Some(Allowance { scanning, ..left }));
+    true
 }
 
 /// Counts only while the meter runs, since the count is what costs.
-fn count(items: impl Iterator) -> usize {
-    let count = scan(0).map_or(0, |()| items.count());
-    scan(count).map_or(0, |()| count)
+fn metered_count(items: impl Iterator) -> usize {
+    if METER.get().is_none() {
+        return 0;
+    }
+    let count = items.count();
+    if pay_for_scan(count) { count } else { 0 }
 }
 
 /// A value, or at depth 0 an array around the whole value.
@@ -93,12 +109,12 @@ impl<'a> Node<'a> {
     }
 }
 
-/// Adds every path in a value to a tree of objects. Unlike a copy, it keeps those under both of two equal keys.
-fn add_paths(value: Json<'_>, tree: &mut Value) {
-    let elements = value.elements().enumerate().map(|(at, element)| (at.to_string().into(), element));
-    value.members().chain(elements).for_each(|(step, child)| add_paths(child, &mut tree[&*step]));
+/// A tree of objects that has every path in a value, and none of its content.
+fn skeleton(value: Json<'_>) -> Value {
+    children_by_step(value).map(|(step, child)| (step, skeleton(child))).collect()
 }
 
+/// Our indexed JSON, as one of the representations that jsonschema can validate.
 pub(super) struct InPlace;
 
 impl json::Json for InPlace {
@@ -106,7 +122,7 @@ impl json::Json for InPlace {
     type PreparedKey = String;
     type StringBuffer = ();
 
-    // A lookup is a scan, so one pass over the members always wins.
+    // A lookup in most objects is a scan, so one pass over the members wins.
     const KEYS_PER_LOOKUP: usize = 1 << 16;
     const MEMBERS_PER_PROPERTY: usize = 1 << 16;
     const ACYCLIC: bool = true;
@@ -139,7 +155,7 @@ impl<'a> json::Node<'a, InPlace> for Node<'a> {
 
     fn as_string(&self) -> Option<Cow<'a, str>> {
         let string = self.of_kind(Kind::String)?.json;
-        scan(string.text().len() / BYTES_PER_STEP).map_or(Some("".into()), |()| string.as_str())
+        if pay_for_scan(string.text().len() / BYTES_PER_STEP) { string.as_str() } else { Some("".into()) }
     }
 
     fn as_boolean(&self) -> Option<bool> {
@@ -165,15 +181,13 @@ impl<'a> json::Node<'a, InPlace> for Node<'a> {
         let size = self.json.text().len();
         let is_container = matches!(self.kind(), Kind::Object | Kind::Array);
         let steps = if is_container { size * STEPS_PER_BUILT_BYTE } else { size / BYTES_PER_STEP };
-        Cow::Owned(scan(steps).map_or(Value::Null, |()| self.json.to_value()))
+        Cow::Owned(if pay_for_scan(steps) { self.json.to_value() } else { Value::Null })
     }
 
     fn lazy_value(&self) -> LazyInstance<'a> {
         let quoted = if self.is_wrapper() {
-            let mut paths = Map::new().into();
-            add_paths(self.json, &mut paths);
-            Value::Array(vec![paths])
-        } else if self.json.text().len() > MAX_QUOTED {
+            Value::Array(vec![skeleton(self.json)])
+        } else if self.json.text().len() > MAX_QUOTED_BYTES {
             "…".into()
         } else {
             self.json.to_value()
@@ -182,7 +196,7 @@ impl<'a> json::Node<'a, InPlace> for Node<'a> {
     }
 
     fn identity(&self) -> Option<NodeIdentity> {
-        Some(NodeIdentity::tagged(Address::of(self.json).0, self.is_wrapper().into()))
+        Some(NodeIdentity::tagged(Address::of(self.json).as_usize(), self.is_wrapper().into()))
     }
 }
 
@@ -221,8 +235,11 @@ impl<'a> Iterator for MeteredMembers<'a> {
     type Item = (Cow<'a, str>, Node<'a>);
 
     fn next(&mut self) -> Option<Self::Item> {
-        read(self.depth)?;
-        self.members.next().map(|(name, json)| (name, Node { json, depth: self.depth }))
+        if !pay_for_read(self.depth) {
+            return None;
+        }
+        let (name, json) = self.members.next()?;
+        Some((name, Node { json, depth: self.depth }))
     }
 }
 
@@ -232,14 +249,15 @@ impl<'a> json::Object<'a, InPlace> for Node<'a> {
     type MembersIter = MeteredMembers<'a>;
 
     fn len(&self) -> usize {
-        count(self.json.members())
+        metered_count(self.json.members())
     }
 
     fn get(&self, key: &String) -> Option<Self> {
         let depth = self.depth + 1;
-        read(depth)?;
-        let (_, json) = self.json.members().take_while(|_| scan(1).is_some()).find(|(name, _)| name == key)?;
-        Some(Self { json, depth })
+        if !pay_for_read(depth) || !pay_for_scan(STEPS_PER_LOOKUP) {
+            return None;
+        }
+        Some(Self { json: self.json.member(key)?, depth })
     }
 
     fn members(&self) -> MeteredMembers<'a> {
@@ -248,8 +266,12 @@ impl<'a> json::Object<'a, InPlace> for Node<'a> {
 }
 
 pub(super) enum MeteredElements<'a> {
+    /// The whole value, until it has been given.
     OfWrapper(Option<Json<'a>>),
-    OfArray { elements: Elements<'a>, depth: usize },
+    OfArray {
+        elements: Elements<'a>,
+        depth: usize,
+    },
 }
 
 impl<'a> Iterator for MeteredElements<'a> {
@@ -259,7 +281,10 @@ impl<'a> Iterator for MeteredElements<'a> {
         match self {
             Self::OfWrapper(value) => Some(Node { json: value.take()?, depth: 1 }),
             Self::OfArray { elements, depth } => {
-                read(*depth).and_then(|()| Some(Node { json: elements.next()?, depth: *depth }))
+                if !pay_for_read(*depth) {
+                    return None;
+                }
+                Some(Node { json: elements.next()?, depth: *depth })
             }
         }
     }
@@ -270,19 +295,27 @@ impl<'a> json::Array<'a, InPlace> for Node<'a> {
     type ElementsIter = MeteredElements<'a>;
 
     fn len(&self) -> usize {
-        if self.is_wrapper() { 1 } else { count(self.json.elements()) }
+        if self.is_wrapper() { 1 } else { metered_count(self.json.elements()) }
     }
 
     fn elements(&self) -> MeteredElements<'a> {
-        match self.is_wrapper() {
-            true => MeteredElements::OfWrapper(Some(self.json)),
-            false => MeteredElements::OfArray { elements: self.json.elements(), depth: self.depth + 1 },
+        if self.is_wrapper() {
+            MeteredElements::OfWrapper(Some(self.json))
+        } else {
+            MeteredElements::OfArray { elements: self.json.elements(), depth: self.depth + 1 }
         }
     }
 
     fn is_unique(&self) -> bool {
+        if !pay_for_scan(self.json.text().len() * STEPS_PER_BUILT_BYTE) {
+            return true;
+        }
         let mut seen = HashSet::new();
-        scan(self.json.text().len() * STEPS_PER_BUILT_BYTE).is_none()
-            || self.json.elements().all(|element| seen.insert(element.canonical()))
+        for element in self.json.elements() {
+            if !seen.insert(element.canonical()) {
+                return false;
+            }
+        }
+        true
     }
 }

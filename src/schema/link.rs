@@ -7,7 +7,10 @@ use indexmap::IndexMap;
 use jsonschema::Draft;
 use serde_json::{Map, Value, json};
 
-use super::{Address, NAMED, REFERENCES, References, Target, UNNAMED, dialect};
+use super::{
+    Address, REFERENCES, References, Target, dialect,
+    structure::{NAMED_SUBSCHEMAS, UNNAMED_SUBSCHEMAS},
+};
 use crate::support::json::{Json, Kind};
 
 /// Keywords that only name or hold the targets of references.
@@ -16,6 +19,7 @@ const LINKED_AWAY: [&str; 8] =
 /// Keywords that can refuse more when a schema under or beside them refuses less. So can `oneOf`.
 const INVERTING: [&str; 5] = ["not", "if", "unevaluatedProperties", "unevaluatedItems", "maxContains"];
 
+/// How much of a schema is kept.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Fidelity {
     Exact,
@@ -35,77 +39,104 @@ struct Linker<'r, 'a> {
 /// The schema of an array whose elements fit the document, which is how [`super::instance::Node`] presents a value.
 pub(super) fn link(references: &References<'_>, fidelity: Fidelity) -> Value {
     let root = references.root();
-    let targets = references.schemas().flat_map(|schema| references.follow_all(schema));
-    let targets = targets.take_while(|_| fidelity != Fidelity::WithoutReferences);
-    let table = [root].into_iter().chain(targets).map(|schema| (Address::of(schema), schema)).collect();
+    let mut table = IndexMap::from([(Address::of(root), root)]);
+    if fidelity != Fidelity::WithoutReferences {
+        for target in references.schemas().flat_map(|schema| references.follow_all(schema)) {
+            table.insert(Address::of(target), target);
+        }
+    }
     let linker = Linker { references, fidelity, table };
     let dialect = references.dialect(root);
-    let mut linked = json!({"$schema": dialect::uri(dialect), "items": linker.nested(root, dialect)});
-    let entries = linker.table.values().enumerate();
-    linked["definitions"] = entries.map(|(at, schema)| (at.to_string(), linker.copy(*schema, dialect))).collect();
+    let mut definitions = Map::new();
+    for (position, schema) in linker.table.values().enumerate() {
+        definitions.insert(position.to_string(), linker.copy(*schema, dialect));
+    }
+    let mut linked = json!({"$schema": dialect::uri(dialect), "items": linker.refer_or_copy(root, dialect)});
+    linked["definitions"] = definitions.into();
     linked
 }
 
 impl<'a> Linker<'_, 'a> {
-    fn pointer(&self, schema: Json<'a>) -> Option<Value> {
-        Some(format!("#/definitions/{}", self.table.get_index_of(&Address::of(schema))?).into())
+    /// The reference to a schema's entry in the table, if it has one.
+    fn table_pointer(&self, schema: Json<'a>) -> Option<Value> {
+        let position = self.table.get_index_of(&Address::of(schema))?;
+        Some(format!("#/definitions/{position}").into())
     }
 
-    fn nested(&self, schema: Json<'a>, outer: Draft) -> Value {
-        self.pointer(schema).map_or_else(|| self.copy(schema, outer), |pointer| json!({ "$ref": pointer }))
+    fn refer_or_copy(&self, schema: Json<'a>, outer_dialect: Draft) -> Value {
+        match self.table_pointer(schema) {
+            Some(pointer) => json!({ "$ref": pointer }),
+            None => self.copy(schema, outer_dialect),
+        }
     }
 
-    fn reference(&self, schema: Json<'a>, keyword: &str) -> Option<Value> {
-        match self.references.target(schema, keyword).filter(|_| self.fidelity != Fidelity::WithoutReferences)? {
-            Target::Schema(target) => self.pointer(target),
+    /// The new value of one of a schema's references, unless it is absent or dropped.
+    fn linked_reference(&self, schema: Json<'a>, keyword: &str) -> Option<Value> {
+        if self.fidelity == Fidelity::WithoutReferences {
+            return None;
+        }
+        match self.references.target(schema, keyword)? {
+            Target::Schema(target) => self.table_pointer(target),
             Target::MetaSchema(dialect) => Some(dialect::uri(dialect).into()),
             Target::Dangling | Target::External | Target::Ambiguous => None,
         }
     }
 
-    fn copy(&self, schema: Json<'a>, outer: Draft) -> Value {
+    fn copy(&self, schema: Json<'a>, outer_dialect: Draft) -> Value {
         if !schema.is(Kind::Object) {
             return schema.to_value();
         }
+        let mut copy = Map::new();
         let dialect = self.references.dialect(schema);
-        let nested = |child| self.nested(child, dialect);
-        let is_lenient = self.fidelity != Fidelity::Exact;
-        let mut copy = Map::from_iter((dialect != outer).then(|| ("$schema".into(), dialect::uri(dialect).into())));
-        // What has to go under a keyword that the schema may be using already.
-        let mut parts = Vec::new();
+        if dialect != outer_dialect {
+            copy.insert("$schema".into(), dialect::uri(dialect).into());
+        }
+        // What turns into a keyword that the schema may be using already goes under `allOf`.
+        let mut all_of = Vec::new();
         for keyword in REFERENCES {
-            match self.reference(schema, keyword) {
-                Some(pointer) if keyword == "$ref" => _ = copy.insert("$ref".into(), pointer),
-                Some(pointer) => parts.push(json!({ "$ref": pointer })),
-                None => {}
+            let Some(pointer) = self.linked_reference(schema, keyword) else { continue };
+            if keyword == "$ref" {
+                copy.insert("$ref".into(), pointer);
+            } else {
+                all_of.push(json!({ "$ref": pointer }));
             }
         }
-        for (keyword, value) in schema.members() {
-            let name = &*keyword;
-            if REFERENCES.contains(&name) || LINKED_AWAY.contains(&name) || (is_lenient && INVERTING.contains(&name)) {
-                continue;
-            }
-            let value = match value.kind() {
-                Kind::Object if NAMED.contains(&name) => value.members().map(|(key, one)| (key, nested(one))).collect(),
-                Kind::Array if UNNAMED.contains(&name) => value.elements().map(nested).collect(),
-                Kind::Object if UNNAMED.contains(&name) => nested(value),
-                _ => value.to_value(),
-            };
-            if is_lenient && name == "oneOf" {
-                parts.push(Value::from_iter([("anyOf", value)]));
+        for (keyword, value) in schema.members().filter(|(keyword, _)| self.keeps(keyword)) {
+            let value = self.copy_keyword(&keyword, value, dialect);
+            if keyword == "oneOf" && self.fidelity != Fidelity::Exact {
+                all_of.push(Value::from_iter([("anyOf", value)]));
             } else {
                 copy.insert(keyword.into(), value);
             }
         }
-        if !parts.is_empty()
-            && let Value::Array(all) = copy.entry("allOf").or_insert(json!([]))
+        if !all_of.is_empty()
+            && let Value::Array(existing) = copy.entry("allOf").or_insert(json!([]))
         {
-            all.append(&mut parts);
+            existing.append(&mut all_of);
         }
         if schema.flag("nullable") {
             allow_null(&mut copy);
         }
         copy.into()
+    }
+
+    fn keeps(&self, keyword: &str) -> bool {
+        let may_refuse_too_much = self.fidelity != Fidelity::Exact && INVERTING.contains(&keyword);
+        !REFERENCES.contains(&keyword) && !LINKED_AWAY.contains(&keyword) && !may_refuse_too_much
+    }
+
+    /// The value of a keyword, with any schemas in it linked.
+    fn copy_keyword(&self, keyword: &str, value: Json<'a>, dialect: Draft) -> Value {
+        match value.kind() {
+            Kind::Object if NAMED_SUBSCHEMAS.contains(&keyword) => {
+                value.members().map(|(name, schema)| (name, self.refer_or_copy(schema, dialect))).collect()
+            }
+            Kind::Array if UNNAMED_SUBSCHEMAS.contains(&keyword) => {
+                value.elements().map(|schema| self.refer_or_copy(schema, dialect)).collect()
+            }
+            Kind::Object if UNNAMED_SUBSCHEMAS.contains(&keyword) => self.refer_or_copy(value, dialect),
+            _ => value.to_value(),
+        }
     }
 }
 
@@ -115,8 +146,10 @@ fn allow_null(schema: &mut Map<String, Value>) {
         *name = json!([name]);
     }
     for (keyword, null) in [("type", "null".into()), ("enum", Value::Null)] {
-        if let Some(Value::Array(allowed)) = schema.get_mut(keyword) {
-            allowed.extend((!allowed.contains(&null)).then_some(null));
+        if let Some(Value::Array(allowed)) = schema.get_mut(keyword)
+            && !allowed.contains(&null)
+        {
+            allowed.push(null);
         }
     }
 }

@@ -1,11 +1,17 @@
 //! Finds the parts of a schema that cannot be used and takes them out, so that the rest still can be.
+//!
+//! The validator refuses a whole schema for one bad keyword. So the schema is copied into a tree, from which are cut
+//! the references that lead nowhere, the patterns that do not compile, and then whatever breaks the meta-schema.
+//! A cut must only ever make the schema accept more, or a valid call would be refused.
 
-use std::mem::replace;
-
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{
-    NAMED, REFERENCES, References, SchemaDefect, SchemaDefectKind, Target, UNNAMED, compiler::Compiler, dialect, steps,
+    REFERENCES, References, SchemaDefect, SchemaDefectKind, Target,
+    compiler::Compiler,
+    dialect,
+    references::Located,
+    structure::{NAMED_SUBSCHEMAS, UNNAMED_SUBSCHEMAS, pointer_steps},
     walk,
 };
 use crate::support::{
@@ -13,56 +19,53 @@ use crate::support::{
     text::{preview, quoted},
 };
 
-/// Each takes one pass over the schema.
-const MAX_INVALID: usize = 20;
+/// How many invalid keywords are cut from one part. Each takes a pass over that part.
+const MAX_INVALID_KEYWORDS: usize = 20;
 
-/// Without the first keyword, the second would refuse more than it should.
-const DEPENDENTS: [(&str, &str); 3] =
-    [("patternProperties", "additionalProperties"), ("prefixItems", "items"), ("minContains", "contains")];
+pub(super) struct Repaired {
+    pub defects: Vec<SchemaDefect>,
+    /// What is left of the schema, if something was taken out.
+    pub remainder: Option<JsonBuf>,
+}
 
 struct Repair<'r, 'a> {
     references: &'r References<'a>,
     tree: Value,
-    flaws: Vec<SchemaDefect>,
-    cuts: usize,
+    defects: Vec<SchemaDefect>,
+    has_cut: bool,
 }
 
-/// The flaws of a document, and what is left of it if something was taken out.
-pub(super) fn repair(references: &References<'_>, compiler: &Compiler) -> (Vec<SchemaDefect>, Option<JsonBuf>) {
-    let mut repair = Repair { references, tree: references.root().to_value(), flaws: Vec::new(), cuts: 0 };
+pub(super) fn repair(references: &References<'_>, compiler: &Compiler) -> Repaired {
+    let mut repair = Repair { references, tree: references.root().to_value(), defects: Vec::new(), has_cut: false };
     // The parts that are each held to one meta-schema.
     let mut parts = Vec::new();
-    for (top, schema) in references.tops() {
-        walk(schema, top, &mut |pointer, schema| {
+    for outermost in references.outermost() {
+        walk(outermost.schema, &outermost.pointer, &mut |pointer, schema| {
             repair.cut_references(pointer, schema);
             repair.cut_patterns(pointer, schema, compiler);
-            if pointer.len() == top.len() || schema.get_str("$schema").is_some() {
-                parts.push((pointer.to_owned(), schema));
+            if pointer == outermost.pointer || schema.get_str("$schema").is_some() {
+                parts.push(Located { pointer: pointer.to_owned(), schema });
             }
         });
     }
-    // Inner parts go first, and stay out of the tree while those around them are validated.
-    parts.sort_by_key(|(pointer, _)| pointer.len());
-    let mended: Vec<_> = parts.iter().rev().map(|(pointer, schema)| repair.take_valid(pointer, *schema)).collect();
-    for ((pointer, _), part) in parts.iter().zip(mended.into_iter().rev()) {
-        if let Some((place, part)) = repair.tree.pointer_mut(pointer).zip(part) {
-            *place = part;
-        }
-    }
-    (repair.flaws, (repair.cuts > 0).then(|| JsonBuf::of(&repair.tree)))
+    repair.cut_invalid_keywords(parts);
+    let remainder = if repair.has_cut { Some(JsonBuf::of(&repair.tree)) } else { None };
+    Repaired { defects: repair.defects, remainder }
 }
 
+/// A pointer as a message shows it.
 fn shown(pointer: &str) -> String {
     preview(format!("#{pointer}"), 120)
 }
 
 impl Repair<'_, '_> {
-    fn cut_keyword(&mut self, pointer: &str, keyword: &str, flaw: SchemaDefect) {
-        self.flaws.push(flaw);
-        self.cuts += 1;
-        if let Some(schema) = self.tree.pointer_mut(pointer) {
+    /// Cuts a keyword from the schema that the defect points to.
+    fn cut_keyword(&mut self, keyword: &str, defect: SchemaDefect) {
+        if let Some(schema) = self.tree.pointer_mut(&defect.pointer) {
             cut(schema, &[keyword.to_owned()]);
         }
+        self.defects.push(defect);
+        self.has_cut = true;
     }
 
     fn cut_references(&mut self, pointer: &str, schema: Json<'_>) {
@@ -77,44 +80,64 @@ impl Repair<'_, '_> {
             };
             let reference = quoted(&schema.get_str(keyword).unwrap_or_default());
             let detail = format!("has a {keyword} at {} {why}: {reference}", shown(pointer));
-            self.cut_keyword(pointer, keyword, SchemaDefect::new(kind, detail));
+            self.cut_keyword(keyword, SchemaDefect::at(pointer, kind, detail));
         }
     }
 
     fn cut_patterns(&mut self, pointer: &str, schema: Json<'_>, compiler: &Compiler) {
-        let keyed = schema.entries("patternProperties").map(|(pattern, _)| ("patternProperties", pattern));
-        for (keyword, pattern) in keyed.chain(schema.get_str("pattern").map(|pattern| ("pattern", pattern))) {
+        let mut patterns: Vec<_> =
+            schema.entries("patternProperties").map(|(pattern, _)| ("patternProperties", pattern)).collect();
+        if let Some(pattern) = schema.get_str("pattern") {
+            patterns.push(("pattern", pattern));
+        }
+        for (keyword, pattern) in patterns {
             if compiler.pattern(&pattern).is_none() {
                 let detail =
                     format!("has a pattern at {} that cannot be compiled: {}", shown(pointer), quoted(&pattern));
-                self.cut_keyword(pointer, keyword, SchemaDefect::new(SchemaDefectKind::Pattern, detail));
+                self.cut_keyword(keyword, SchemaDefect::at(pointer, SchemaDefectKind::Pattern, detail));
             }
         }
     }
 
-    /// Takes a part out of the tree, and gives it back without what breaks its meta-schema.
-    fn take_valid(&mut self, pointer: &str, schema: Json<'_>) -> Option<Value> {
-        let unknown = schema.get_str("$schema").filter(|uri| dialect::named(uri).is_none());
-        if let Some(uri) = &unknown {
-            let detail = format!("names the unsupported dialect {}, and is read as 2020-12", quoted(uri));
-            self.flaws.push(SchemaDefect::new(SchemaDefectKind::Dialect, detail));
-        }
-        let mut part = replace(self.tree.pointer_mut(pointer)?, json!({}));
-        for _ in 0..MAX_INVALID {
-            let Err(error) = dialect::validate(self.references.dialect(schema), &part) else { break };
-            let at = error.instance_path().to_string();
-            // What is wrong in 2020-12 may be right in a dialect that is not known.
-            if unknown.is_none() {
-                let (at, why) = (shown(&format!("{pointer}{at}")), preview(error.to_string(), 160));
-                self.flaws.push(SchemaDefect::new(
-                    SchemaDefectKind::Invalid,
-                    format!("is not a valid schema at {at}: {why}"),
-                ));
+    /// Holds each part to its own meta-schema. Inner parts go first, and stay out of the tree while those around them
+    /// are validated, since their dialect may be another.
+    fn cut_invalid_keywords(&mut self, mut parts: Vec<Located<'_>>) {
+        parts.sort_by_key(|part| part.pointer.len());
+        let mut taken_out = Vec::new();
+        for part in parts.iter().rev() {
+            if let Some(place) = self.tree.pointer_mut(&part.pointer) {
+                let mut subtree = std::mem::replace(place, json!({}));
+                self.make_valid(part, &mut subtree);
+                taken_out.push((&part.pointer, subtree));
             }
-            self.cuts += 1;
-            cut(&mut part, &Vec::from_iter(steps(&at)));
         }
-        Some(part)
+        for (pointer, subtree) in taken_out.into_iter().rev() {
+            if let Some(place) = self.tree.pointer_mut(pointer) {
+                *place = subtree;
+            }
+        }
+    }
+
+    /// Cuts from the tree of one part what breaks its meta-schema.
+    fn make_valid(&mut self, part: &Located<'_>, subtree: &mut Value) {
+        let unknown_dialect = part.schema.get_str("$schema").filter(|uri| dialect::named(uri).is_none());
+        if let Some(uri) = &unknown_dialect {
+            let detail = format!("names the unsupported dialect {}, and is read as 2020-12", quoted(uri));
+            self.defects.push(SchemaDefect::at(&part.pointer, SchemaDefectKind::Dialect, detail));
+        }
+        for _ in 0..MAX_INVALID_KEYWORDS {
+            let Err(error) = dialect::validate(self.references.dialect(part.schema), subtree) else { break };
+            let within_part = error.instance_path().to_string();
+            // What is wrong in 2020-12 may be right in a dialect that is not known.
+            if unknown_dialect.is_none() {
+                let pointer = format!("{}{within_part}", part.pointer);
+                let detail =
+                    format!("is not a valid schema at {}: {}", shown(&pointer), preview(error.to_string(), 160));
+                self.defects.push(SchemaDefect::at(&pointer, SchemaDefectKind::Invalid, detail));
+            }
+            cut(subtree, &Vec::from_iter(pointer_steps(&within_part)));
+            self.has_cut = true;
+        }
     }
 }
 
@@ -125,21 +148,41 @@ fn cut(schema: &mut Value, path: &[String]) {
         *schema = json!({});
         return;
     };
-    let inner = match (members.get_mut(keyword), rest) {
-        (Some(Value::Object(named)), [name, rest @ ..]) if NAMED.contains(&&**keyword) => {
-            named.get_mut(name).zip(Some(rest))
-        }
-        (Some(Value::Array(listed)), [at, rest @ ..]) if UNNAMED.contains(&&**keyword) => {
-            at.parse().ok().and_then(|at: usize| listed.get_mut(at)).zip(Some(rest))
-        }
-        (Some(one), [_, ..]) if UNNAMED.contains(&&**keyword) => Some((one, rest)),
-        _ => None,
-    };
-    if let Some((inner, rest)) = inner {
-        return cut(inner, rest);
+    if let Some((subschema, rest)) = enter_subschema(members, keyword, rest) {
+        return cut(subschema, rest);
     }
     members.shift_remove(keyword);
-    for (_, dependent) in DEPENDENTS.iter().filter(|(first, _)| first == keyword) {
-        members.shift_remove(*dependent);
+    if let Some(dependent) = dependent_keyword(keyword) {
+        members.shift_remove(dependent);
+    }
+}
+
+/// The subschema under a keyword that a path goes on into, with the rest of that path.
+fn enter_subschema<'v, 'p>(
+    schema: &'v mut Map<String, Value>,
+    keyword: &str,
+    path: &'p [String],
+) -> Option<(&'v mut Value, &'p [String])> {
+    let (step, rest) = path.split_first()?;
+    let value = schema.get_mut(keyword)?;
+    if NAMED_SUBSCHEMAS.contains(&keyword) {
+        return Some((value.as_object_mut()?.get_mut(step)?, rest));
+    }
+    if !UNNAMED_SUBSCHEMAS.contains(&keyword) {
+        return None;
+    }
+    match value {
+        Value::Array(list) => Some((list.get_mut(step.parse::<usize>().ok()?)?, rest)),
+        single => Some((single, path)),
+    }
+}
+
+/// The keyword that would refuse more than it should if this one were gone.
+fn dependent_keyword(keyword: &str) -> Option<&'static str> {
+    match keyword {
+        "patternProperties" => Some("additionalProperties"),
+        "prefixItems" => Some("items"),
+        "minContains" => Some("contains"),
+        _ => None,
     }
 }

@@ -1,21 +1,24 @@
 //! Lines from a pipe or a file.
 
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 
 use tokio::sync::mpsc;
 
 use crate::{
     cli::input::take_stdin,
-    schema::arguments::split,
+    schema::arguments::Splitter,
     support::{
         files,
         problem::{Problem, Result},
     },
 };
 
+/// How many lines may wait while a command runs.
+const MAX_LINES_AHEAD: usize = 64;
+
 pub struct Script {
-    lines: mpsc::Receiver<std::io::Result<String>>,
-    read: usize,
+    lines: mpsc::Receiver<io::Result<String>>,
+    lines_read: usize,
     /// The number of the line on which the current command starts.
     pub line: usize,
 }
@@ -24,42 +27,53 @@ impl Script {
     /// Each line runs as it arrives, so another program can hold a conversation through the pipe.
     pub fn start() -> Result<Self> {
         let stdin = take_stdin()?;
-        let (sender, lines) = mpsc::channel(64);
-        std::thread::spawn(move || {
-            BufReader::new(files::decoded(stdin)).lines().try_for_each(|line| match line {
-                // Without this, a script whose lines end in CR alone could pass as one long comment.
-                Ok(line) => line.split('\r').try_for_each(|line| sender.blocking_send(Ok(line.to_owned())).ok()),
-                unreadable => sender.blocking_send(unreadable).ok(),
-            })
-        });
-        Ok(Self { lines, read: 0, line: 0 })
+        let (sender, lines) = mpsc::channel(MAX_LINES_AHEAD);
+        std::thread::spawn(move || send_lines(files::decoded(stdin), &sender));
+        Ok(Self { lines, lines_read: 0, line: 0 })
     }
 
+    /// The next command, which goes on over several lines while a quote or bracket is open.
     pub async fn next(&mut self) -> Result<Option<String>> {
-        self.line = self.read + 1;
-        let mut command: Option<String> = None;
-        while let Some(line) = self.lines.recv().await {
-            self.read += 1;
-            let not_text = || {
-                Problem::file("read", "the script".as_ref(), format!("line {} is not UTF-8 text", self.read))
-                    .hint("save it as UTF-8, or as UTF-16 with a byte order mark")
-            };
-            let line = line.ok().filter(|line| !line.contains('\0')).ok_or_else(not_text)?;
-            // Splitting a long command again at each indented line would take quadratic time.
-            let may_close =
-                command.as_ref().is_none_or(|so_far| so_far.len() < 1 << 16) || !line.starts_with([' ', '\t']);
-            let so_far = match &mut command {
-                Some(so_far) => {
-                    so_far.push('\n');
-                    so_far
-                }
-                None => command.insert(String::new()),
-            };
-            so_far.push_str(&line);
-            if may_close && !split(so_far).is_open {
+        self.line = self.lines_read + 1;
+        let mut lines = Vec::new();
+        let mut splitter = Splitter::default();
+        while let Some(line) = self.next_line().await? {
+            splitter.add_line(&line);
+            lines.push(line);
+            if !splitter.is_open() {
                 break;
             }
         }
-        Ok(command)
+        Ok(if lines.is_empty() { None } else { Some(lines.join("\n")) })
+    }
+
+    async fn next_line(&mut self) -> Result<Option<String>> {
+        let Some(line) = self.lines.recv().await else { return Ok(None) };
+        self.lines_read += 1;
+        match line {
+            // UTF-16 without a byte order mark reads as UTF-8 that is full of NULs.
+            Ok(line) if !line.contains('\0') => Ok(Some(line)),
+            _ => {
+                let why = format!("line {} is not UTF-8 text", self.lines_read);
+                Err(Problem::file("read", "the script".as_ref(), why)
+                    .hint("save it as UTF-8, or as UTF-16 with a byte order mark"))
+            }
+        }
+    }
+}
+
+/// Sends each line, until the input ends or the script is dropped.
+fn send_lines(input: impl Read, sender: &mpsc::Sender<io::Result<String>>) {
+    for line in BufReader::new(input).lines() {
+        let lines = match line {
+            // Without this, a script whose lines end in CR alone could pass as one long comment.
+            Ok(text) => text.split('\r').map(|line| Ok(line.to_owned())).collect(),
+            Err(error) => vec![Err(error)],
+        };
+        for line in lines {
+            if sender.blocking_send(line).is_err() {
+                return;
+            }
+        }
     }
 }

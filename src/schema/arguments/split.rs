@@ -1,10 +1,11 @@
 //! Splits a line as a shell does, except that JSON needs no quotes around it.
+//!
+//! It is a state machine that reads each character once and can stop at the end of any line. So a script can ask after
+//! each line whether its command is complete, at no cost for the lines before.
 
-use crate::support::{
-    json::Nesting,
-    problem::{Problem, Result},
-};
+use crate::support::problem::{Problem, Result};
 
+/// A word, without its quotes, and the bytes of the line that it was written in.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Token {
     pub start: usize,
@@ -12,6 +13,7 @@ pub struct Token {
     pub text: String,
 }
 
+#[derive(Debug, PartialEq, Eq)]
 pub struct Split {
     pub words: Vec<Token>,
     /// A quote or bracket is not closed, so the line goes on.
@@ -29,63 +31,212 @@ impl Split {
     }
 }
 
-/// Whether the text starts as a JSON container does, and not as `[WIP]` or `{name}`.
-fn opens_json(text: &str) -> bool {
-    let Some(inside) = text.strip_prefix(['{', '[']).map(str::trim_start) else { return false };
-    let is_array = text.starts_with('[');
-    let starts_value = |c: char| "{[]-".contains(c) || c.is_ascii_digit();
-    inside.is_empty()
-        || inside.starts_with(['"', '}'])
-        || (is_array
-            && (inside.starts_with(starts_value)
-                || ["true", "false", "null"].iter().any(|word| inside.starts_with(word))))
-}
-
 pub fn split(line: &str) -> Split {
-    let mut split = Split { words: Vec::new(), is_open: false };
-    let mut rest = line.trim_start();
-    while !rest.is_empty() {
-        if rest.starts_with('#') {
-            rest = rest.split_once('\n').map_or("", |(_, after)| after).trim_start();
-            continue;
-        }
-        let start = line.len() - rest.len();
-        let mut text = String::new();
-        while let Some(c) = rest.chars().next().filter(|c| !c.is_whitespace()) {
-            let after = &rest[c.len_utf8()..];
-            let starts_value = text.is_empty() || text.find('=') == Some(text.len() - 1);
-            let read = match c {
-                _ if starts_value && opens_json(rest) => {
-                    Nesting::default().closes_at(rest.as_bytes()).map(|end| (rest[..end].to_owned(), &rest[end..]))
-                }
-                '\'' => after.split_once('\'').map(|(quoted, after)| (quoted.to_owned(), after)),
-                '"' => double_quoted(after),
-                '\\' => {
-                    after.chars().next().map(|next| (next.to_string().replace('\n', ""), &after[next.len_utf8()..]))
-                }
-                _ => Some((c.to_string(), after)),
-            };
-            split.is_open |= read.is_none();
-            let piece;
-            (piece, rest) = read.unwrap_or_else(|| (rest.trim_start_matches(['\'', '"']).to_owned(), ""));
-            text += &piece;
-        }
-        let is_continuation = text.is_empty() && line[start..].starts_with('\\');
-        split.words.extend((!is_continuation).then_some(Token { start, end: line.len() - rest.len(), text }));
-        rest = rest.trim_start();
-    }
-    split
+    let mut splitter = Splitter::default();
+    splitter.add_line(line);
+    splitter.finish()
 }
 
-fn double_quoted(text: &str) -> Option<(String, &str)> {
-    let mut quoted = String::new();
-    let mut chars = text.chars();
-    loop {
-        match chars.next()? {
-            '"' => return Some((quoted, chars.as_str())),
-            '\\' if chars.as_str().starts_with(['"', '\\', '$', '`']) => quoted.extend(chars.next()),
-            other => quoted.push(other),
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum State {
+    /// Outside any quote or bracket.
+    #[default]
+    Plain,
+    Comment,
+    AfterBackslash,
+    SingleQuoted,
+    DoubleQuoted,
+    DoubleQuotedAfterBackslash,
+    /// After a bracket that starts a value, until the first thing inside it tells whether that is JSON.
+    AfterBracket {
+        bracket: char,
+    },
+    Json {
+        depth: usize,
+    },
+    JsonString {
+        depth: usize,
+    },
+    JsonStringAfterBackslash {
+        depth: usize,
+    },
+}
+
+/// The word that is being read.
+struct OpenWord {
+    start: usize,
+    text: String,
+    first_equals_sign: Option<usize>,
+}
+
+/// Splits a command that arrives line by line.
+#[derive(Default)]
+pub struct Splitter {
+    state: State,
+    words: Vec<Token>,
+    word: Option<OpenWord>,
+    /// The offset of the character that is being read.
+    offset: usize,
+    has_lines: bool,
+    /// The white space read in [`State::AfterBracket`]. It belongs to the word only if that is JSON.
+    space_after_bracket: String,
+}
+
+impl Splitter {
+    /// Reads one more line, which is given without its newline.
+    pub fn add_line(&mut self, line: &str) {
+        if self.has_lines {
+            self.read("\n");
         }
+        self.has_lines = true;
+        self.read(line);
+    }
+
+    /// Whether a quote or bracket is not closed, so the command goes on.
+    pub fn is_open(&self) -> bool {
+        !matches!(self.state, State::Plain | State::Comment)
+    }
+
+    fn finish(mut self) -> Split {
+        let is_open = self.is_open();
+        if self.state == State::AfterBackslash {
+            self.begin_word(self.offset - 1).text.push('\\');
+        }
+        self.end_word(self.offset);
+        Split { words: self.words, is_open }
+    }
+
+    fn read(&mut self, text: &str) {
+        for (at, c) in text.char_indices() {
+            if let State::AfterBracket { bracket } = self.state
+                && !c.is_whitespace()
+            {
+                self.state = self.settle_bracket(bracket, &text[at..]);
+            }
+            self.state = self.step(c);
+            self.offset += c.len_utf8();
+        }
+    }
+
+    /// Takes one character, and gives the state after it.
+    fn step(&mut self, c: char) -> State {
+        match (self.state, c) {
+            (State::Plain, _) => self.step_plain(c),
+            (State::Comment, '\n') => State::Plain,
+            (State::Comment, _) => State::Comment,
+            (State::AfterBackslash, '\n') => State::Plain,
+            (State::AfterBackslash, _) => {
+                self.begin_word(self.offset - 1);
+                self.push(c);
+                State::Plain
+            }
+            (State::SingleQuoted, '\'') | (State::DoubleQuoted, '"') => State::Plain,
+            (State::DoubleQuoted, '\\') => State::DoubleQuotedAfterBackslash,
+            (State::SingleQuoted | State::DoubleQuoted, _) => {
+                self.push(c);
+                self.state
+            }
+            (State::DoubleQuotedAfterBackslash, _) => {
+                if !matches!(c, '"' | '\\' | '$' | '`') {
+                    self.push('\\');
+                }
+                self.push(c);
+                State::DoubleQuoted
+            }
+            (State::AfterBracket { .. }, _) => {
+                self.space_after_bracket.push(c);
+                self.state
+            }
+            (State::Json { .. } | State::JsonString { .. } | State::JsonStringAfterBackslash { .. }, _) => {
+                self.push(c);
+                next_json_state(self.state, c)
+            }
+        }
+    }
+
+    fn step_plain(&mut self, c: char) -> State {
+        match c {
+            '#' if self.word.is_none() => State::Comment,
+            '\\' => State::AfterBackslash,
+            '\'' | '"' => {
+                self.begin_word(self.offset);
+                if c == '"' { State::DoubleQuoted } else { State::SingleQuoted }
+            }
+            '{' | '[' if self.is_at_start_of_value() => {
+                self.push(c);
+                State::AfterBracket { bracket: c }
+            }
+            _ if c.is_whitespace() => {
+                self.end_word(self.offset);
+                State::Plain
+            }
+            _ => {
+                self.push(c);
+                State::Plain
+            }
+        }
+    }
+
+    /// The state in which to read `inside`, the first text after an opening bracket that is not white space.
+    fn settle_bracket(&mut self, bracket: char, inside: &str) -> State {
+        let space = std::mem::take(&mut self.space_after_bracket);
+        if continues_as_json(bracket, inside) {
+            self.begin_word(self.offset).text.push_str(&space);
+            return State::Json { depth: 1 };
+        }
+        if !space.is_empty() {
+            self.end_word(self.offset - space.len());
+        }
+        State::Plain
+    }
+
+    /// Whether nothing has been read of this word, or only `name=`.
+    fn is_at_start_of_value(&self) -> bool {
+        let Some(word) = &self.word else { return true };
+        word.text.is_empty() || word.first_equals_sign == Some(word.text.len() - 1)
+    }
+
+    /// The word that is being read. If there is none, one begins at `start`.
+    fn begin_word(&mut self, start: usize) -> &mut OpenWord {
+        self.word.get_or_insert(OpenWord { start, text: String::new(), first_equals_sign: None })
+    }
+
+    fn push(&mut self, c: char) {
+        let word = self.begin_word(self.offset);
+        if c == '=' && word.first_equals_sign.is_none() {
+            word.first_equals_sign = Some(word.text.len());
+        }
+        word.text.push(c);
+    }
+
+    fn end_word(&mut self, end: usize) {
+        if let Some(OpenWord { start, text, .. }) = self.word.take() {
+            self.words.push(Token { start, end, text });
+        }
+    }
+}
+
+/// Whether a bracket is followed as a JSON container's is, and not as in `[WIP]` or `{name}`.
+fn continues_as_json(bracket: char, inside: &str) -> bool {
+    if inside.starts_with(['"', '}']) {
+        return true;
+    }
+    let starts_element = inside.starts_with(|c: char| "{[]-".contains(c) || c.is_ascii_digit())
+        || ["true", "false", "null"].iter().any(|word| inside.starts_with(word));
+    bracket == '[' && starts_element
+}
+
+/// Counts the brackets outside strings, until the outermost one closes.
+fn next_json_state(state: State, c: char) -> State {
+    match (state, c) {
+        (State::Json { depth }, '"') => State::JsonString { depth },
+        (State::Json { depth }, '{' | '[') => State::Json { depth: depth + 1 },
+        (State::Json { depth: 1 }, '}' | ']') => State::Plain,
+        (State::Json { depth }, '}' | ']') => State::Json { depth: depth - 1 },
+        (State::JsonString { depth }, '"') => State::Json { depth },
+        (State::JsonString { depth }, '\\') => State::JsonStringAfterBackslash { depth },
+        (State::JsonStringAfterBackslash { depth }, _) => State::JsonString { depth },
+        _ => state,
     }
 }
 
@@ -115,12 +266,27 @@ mod tests {
         }
     }
 
+    #[test]
+    fn a_bracket_at_the_end_of_a_line_waits_for_what_follows() {
+        assert_eq!(words("t a={\n\n \"b\": \"}\"} c"), ["t", "a={\n\n \"b\": \"}\"}", "c"]);
+        assert_eq!(words("t a={\n b}"), ["t", "a={", "b}"]);
+    }
+
     proptest! {
         #![proptest_config(seeded())]
 
         #[test]
         fn a_shell_line_gives_back_its_words(sent in prop::collection::vec(any::<String>(), 0..4)) {
             prop_assert_eq!(words(&shell_line(&sent)), sent);
+        }
+
+        #[test]
+        fn lines_split_alike_one_by_one_and_all_at_once(text in r#"([ \n'"\\{}\[\]#=a1é]|true){0,24}"#) {
+            let mut splitter = Splitter::default();
+            for line in text.split('\n') {
+                splitter.add_line(line);
+            }
+            prop_assert_eq!(splitter.finish(), split(&text));
         }
 
         #[test]

@@ -2,7 +2,10 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::support::json::tests::{any_value, json, seeded};
+use crate::support::json::{
+    Kind,
+    tests::{any_value, json, seeded},
+};
 
 const SCHEMA: &str = r##"{"type":"object","$defs":{"N":{"type":"integer"}},"properties":{
     "count":{"$ref":"#/$defs/N"}, "zip":{"type":"string"}, "ratio":{"type":"number","nullable":true},
@@ -50,6 +53,49 @@ fn each_form_gives_its_json() {
     }
 }
 
+/// The JSON that a word becomes for a parameter with this schema.
+fn typed(schema: &Value, text: &str) -> String {
+    let schema = JsonBuf::of(&json!({"properties": {"p": schema}}));
+    let built = build(&[Word::Text("p".to_owned(), text.to_owned())], Some(schema.view())).unwrap();
+    built.view().member("p").unwrap().text().to_owned()
+}
+
+#[test]
+fn where_a_string_fits_only_a_plain_spelling_is_a_number() {
+    let schemas = [
+        json!({}),
+        json!({"type": ["string", "number"]}),
+        json!({"anyOf": [{"type": "number"}, {"type": "string", "pattern": "^[-0-9a-fE.]+$"}]}),
+    ];
+    for schema in &schemas {
+        for text in ["1234e56", "1e3", "1E-3", "1.10", "1.0", "-0", "007"] {
+            assert_eq!(typed(schema, text), format!("\"{text}\""), "{schema}");
+        }
+        for text in ["0", "1000", "-7", "1.5", "0.00001", "9223372036854775807"] {
+            assert_eq!(typed(schema, text), text, "{schema}");
+        }
+    }
+    assert_eq!(typed(&json!({"type": "array"}), "1e3"), r#"["1e3"]"#);
+}
+
+#[test]
+fn where_no_string_fits_any_spelling_is_a_number() {
+    for schema in [
+        json!({"type": "number"}),
+        json!({"enum": ["auto", 1000]}),
+        json!({"anyOf": [{"type": "number"}, {"const": "auto"}]}),
+        json!({"anyOf": [{"type": "number"}, {"type": "string", "pattern": "px$"}]}),
+    ] {
+        assert_eq!(typed(&schema, "1e3"), "1e3", "{schema}");
+    }
+}
+
+#[test]
+fn of_duplicate_keys_in_an_object_the_last_wins() {
+    assert_eq!(built(&[r#"{"count":1,"count":2}"#]).unwrap(), r#"{"count":2}"#);
+    assert_eq!(built(&[r#"user:={"age":1,"age":2}"#, "user.name=a"]).unwrap(), r#"{"user":{"age":2,"name":"a"}}"#);
+}
+
 #[test]
 fn unclear_words_are_refused() {
     let cases: &[&[&str]] = &[
@@ -68,11 +114,11 @@ fn unclear_words_are_refused() {
 }
 
 #[test]
-fn a_slip_is_refused_and_another_key_is_only_named() {
-    let vetted = |arguments| validate("t", json(SCHEMA).view(), json(arguments).view());
-    let refusal = vetted(r#"{"user":{"nmae":"a"}}"#).refusal.unwrap();
-    assert_eq!(refusal.message, r#"t has no parameter "user.nmae"; did you mean "user.name"?"#);
-    let other = vetted(r#"{"colour":1,"limits":{"cpu":1}}"#);
+fn a_typo_is_refused_and_another_key_is_only_named() {
+    let validated = |arguments| validate("t", json(SCHEMA).view(), json(arguments).view());
+    let problem = validated(r#"{"user":{"nmae":"a"}}"#).refusal.unwrap();
+    assert_eq!(problem.message, r#"t has no parameter "user.nmae"; did you mean "user.name"?"#);
+    let other = validated(r#"{"colour":1,"limits":{"cpu":1}}"#);
     assert!(other.refusal.is_none());
     assert_eq!(other.undeclared, ["colour"]);
 }
@@ -80,7 +126,9 @@ fn a_slip_is_refused_and_another_key_is_only_named() {
 fn flatten(path: String, value: &Value, words: &mut Vec<String>) {
     match value {
         Value::Array(items) if !items.is_empty() => {
-            items.iter().enumerate().for_each(|(at, item)| flatten(format!("{path}[{at}]"), item, words));
+            for (at, item) in items.iter().enumerate() {
+                flatten(format!("{path}[{at}]"), item, words);
+            }
         }
         _ => words.push(format!("{path}:={value}")),
     }
@@ -103,7 +151,7 @@ proptest! {
     }
 
     #[test]
-    fn any_words_give_an_object_or_a_refusal(words in prop::collection::vec(r#"(tag|rows|user|é|[.\[\]0=:@{}"1-]){0,8}"#, 0..4)) {
+    fn any_words_give_an_object_or_a_problem(words in prop::collection::vec(r#"(tag|rows|user|é|[.\[\]0=:@{}"1-]){0,8}"#, 0..4)) {
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         match built(&words) {
             Ok(text) => prop_assert!(json(&text).view().is(Kind::Object)),

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use crate::support::json::{Json, JsonBuf, Kind, Object, array};
 
+/// One step of a key such as `rows[0].id`.
 pub enum Step<'a> {
     Member(&'a str),
     Element(usize),
@@ -22,6 +23,7 @@ pub enum Node {
 }
 
 impl Node {
+    /// Replaces the members that a whole-object argument has.
     pub fn merge(&mut self, object: Json<'_>) {
         for (key, value) in object.members() {
             if let Ok(slot) = self.reach(&[Step::Member(&key)]) {
@@ -37,44 +39,57 @@ impl Node {
             Self::Assigned(text) => JsonBuf::parse(text.as_str()).ok(),
             _ => None,
         };
-        let base = |value: Json| Self::Base(value.to_buf());
-        match json.as_ref().map(|json| (json.view().kind(), json.view())) {
-            Some((Kind::Object, json)) => {
-                *self = Self::Object(json.members().map(|(key, value)| (key.into(), base(value))).collect())
+        let Some(json) = json else { return };
+        let json = json.view();
+        match json.kind() {
+            Kind::Object => {
+                *self =
+                    Self::Object(json.members().map(|(key, value)| (key.into(), Self::Base(value.to_buf()))).collect());
             }
-            Some((Kind::Array, json)) => *self = Self::Array(json.elements().map(base).collect()),
-            Some((Kind::Null, _)) => *self = Self::Unset,
+            Kind::Array => *self = Self::Array(json.elements().map(|value| Self::Base(value.to_buf())).collect()),
+            Kind::Null => *self = Self::Unset,
             _ => {}
         }
     }
 
     /// The node at a path, with the containers on the way created.
     pub fn reach(&mut self, path: &[Step<'_>]) -> Result<&mut Self, String> {
-        path.iter().try_fold(self, |node, step| {
+        let mut node = self;
+        for step in path {
             node.open();
-            if let Self::Unset = node {
-                *node =
-                    if let Step::Member(_) = step { Self::Object(IndexMap::new()) } else { Self::Array(Vec::new()) };
-            }
-            match (node, step) {
-                (Self::Object(members), Step::Member(name)) => Ok(members.entry((*name).to_owned()).or_default()),
-                (Self::Array(elements), &Step::Element(index)) => {
-                    let next = elements.len();
-                    elements.extend((index == next).then_some(Self::Unset));
-                    elements
-                        .get_mut(index)
-                        .ok_or_else(|| format!("the next index is {next}, and {index} would leave a gap"))
-                }
-                (_, Step::Member(_)) => {
-                    Err("an earlier argument made its parent something other than an object".to_owned())
-                }
-                (_, Step::Element(_)) => {
-                    Err("an earlier argument made its parent something other than an array".to_owned())
-                }
-            }
-        })
+            node = match *step {
+                Step::Member(name) => node.member(name)?,
+                Step::Element(index) => node.element(index)?,
+            };
+        }
+        Ok(node)
     }
 
+    fn member(&mut self, name: &str) -> Result<&mut Self, String> {
+        if let Self::Unset = self {
+            *self = Self::Object(IndexMap::new());
+        }
+        let Self::Object(members) = self else {
+            return Err("an earlier argument made its parent something other than an object".to_owned());
+        };
+        Ok(members.entry(name.to_owned()).or_default())
+    }
+
+    fn element(&mut self, index: usize) -> Result<&mut Self, String> {
+        if let Self::Unset = self {
+            *self = Self::Array(Vec::new());
+        }
+        let Self::Array(elements) = self else {
+            return Err("an earlier argument made its parent something other than an array".to_owned());
+        };
+        let next = elements.len();
+        if index == next {
+            elements.push(Self::Unset);
+        }
+        elements.get_mut(index).ok_or_else(|| format!("the next index is {next}, and {index} would leave a gap"))
+    }
+
+    /// Whether a word has set it, or something inside it.
     pub fn is_assigned(&self) -> bool {
         !matches!(self, Self::Unset | Self::Base(_))
     }
@@ -88,7 +103,7 @@ impl Node {
     }
 
     /// Adds an element, whose JSON depends on its index. An earlier single value becomes the first.
-    pub fn push(&mut self, json: impl FnOnce(usize) -> String) -> Result<(), String> {
+    pub fn push(&mut self, json: impl FnOnce(usize) -> String) {
         if matches!(self, Self::Assigned(text) if text.starts_with('[')) {
             self.open();
         }
@@ -99,7 +114,6 @@ impl Node {
         };
         elements.push(Self::Assigned(json(elements.len())));
         *self = Self::Array(elements);
-        Ok(())
     }
 
     pub fn into_text(self) -> String {
@@ -108,10 +122,13 @@ impl Node {
             Self::Base(json) => json.view().one_line().into(),
             Self::Assigned(text) => text,
             Self::Array(elements) => array(elements.into_iter().map(Self::into_text)),
-            Self::Object(members) => members
-                .into_iter()
-                .fold(Object::new(), |object, (key, node)| object.text(&key, node.into_text()))
-                .to_text(),
+            Self::Object(members) => {
+                let mut object = Object::new();
+                for (key, node) in members {
+                    object = object.text(&key, node.into_text());
+                }
+                object.to_text()
+            }
         }
     }
 }

@@ -1,19 +1,27 @@
 //! Decides whether arguments may be sent.
+//!
+//! They may not if they break the schema, or if a key looks like a typo for a declared one. Most schemas allow
+//! undeclared keys, so a server would ignore the typo and run the tool without that argument.
 
-use super::refuse;
+use std::borrow::Cow;
+
+use super::bad_arguments;
 use crate::{
-    schema::{Checker, Constraints, SchemaDefect},
+    schema::{Checker, Constraints, SchemaDefect, Type, Violation},
     support::{
         json::{Json, Kind},
-        problem::Problem,
+        problem::{EvidenceKind, Problem},
         text::{near_miss, preview, quoted},
     },
 };
 
 const MAX_UNDECLARED: usize = 100;
+/// How many pairs of an undeclared and a declared name are compared. Past it, keys are left for the server to judge.
+const MAX_NAME_COMPARISONS: usize = 100_000;
 
 #[derive(Default)]
 pub struct Validation {
+    /// Why the arguments may not be sent.
     pub refusal: Option<Problem>,
     /// Keys that the schema does not declare and does not forbid.
     pub undeclared: Vec<String>,
@@ -23,54 +31,107 @@ pub struct Validation {
 
 /// Checks the arguments for the tool, prompt or template called `name`.
 pub fn validate(name: &str, schema: Json<'_>, arguments: Json<'_>) -> Validation {
-    let wants = Constraints::of(Some(schema));
-    let mut strays = Vec::new();
-    find_undeclared(&wants, arguments, "", &mut strays);
+    let constraints = Constraints::of(Some(schema));
+    let mut search = KeySearch { undeclared: Vec::new(), typos: Vec::new(), comparisons_left: MAX_NAME_COMPARISONS };
+    search.visit(&constraints, arguments, "");
 
     let checker = Checker::new(schema, false);
-    let mut flaws = checker.flaws.clone();
-    // Arguments are always an object, so a root of another type is the server's slip.
-    let is_usable = wants.types().is_empty() || wants.types().contains(&crate::schema::Type::Object);
-    let verdict = if is_usable { checker.check(arguments) } else { Ok(Vec::new()) };
-    let mut violations = verdict.map_err(|flaw| flaws.push(flaw)).unwrap_or_default();
-
-    let name = preview(name, 100);
-    let slips: Vec<_> = strays.iter().filter_map(|(typed, meant)| Some((typed, meant.as_ref()?))).collect();
-    violations.retain(|violation| !slips.iter().any(|(typed, meant)| [*typed, *meant].contains(&&violation.path)));
-    let mut slips = slips
-        .iter()
-        .map(|(typed, meant)| format!("{name} has no parameter {}; did you mean {}?", quoted(typed), quoted(meant)));
-    let headline =
-        slips.next().or_else(|| (!violations.is_empty()).then(|| format!("the arguments do not fit {name}")));
-    let refusal = headline.map(|headline| {
-        let faults = slips.chain(violations.iter().map(<_>::to_string)).collect::<Vec<_>>().join("\n");
-        refuse(headline)
-            .with_evidence("wrong", faults)
-            .with_evidence("usage", [vec![name.clone()], wants.signature()].concat().join(" "))
-    });
-    Validation { refusal, undeclared: strays.into_iter().map(|(path, _)| path).collect(), flaws }
+    let mut defects = checker.flaws.clone();
+    let mut violations = Vec::new();
+    // Arguments are always an object, so a root of another type is the server's mistake.
+    let types = constraints.types();
+    if types.is_empty() || types.contains(&Type::Object) {
+        match checker.check(arguments) {
+            Ok(found) => violations = found,
+            Err(defect) => defects.push(defect),
+        }
+    }
+    let problem = explain(&preview(name, 100), &constraints, &search.typos, &violations);
+    Validation { refusal: problem, undeclared: search.undeclared, flaws: defects }
 }
 
-/// Collects the path of each undeclared key, with the declared one that it is a slip for.
-fn find_undeclared(wants: &Constraints, value: Json<'_>, path: &str, found: &mut Vec<(String, Option<String>)>) {
-    if wants.schemas().next().is_none() {
-        return;
+/// The problem with the arguments, if there is one. The first typo is its headline.
+fn explain(name: &str, constraints: &Constraints, typos: &[Typo], violations: &[Violation]) -> Option<Problem> {
+    if typos.is_empty() && violations.is_empty() {
+        return None;
     }
-    let is_container = |value: &Json| matches!(value.kind(), Kind::Object | Kind::Array);
-    for (index, element) in value.elements().enumerate().filter(|(_, element)| is_container(element)) {
-        find_undeclared(&wants.element(index), element, &format!("{path}[{index}]"), found);
+    let mut lines = Vec::new();
+    for Typo { typed, meant } in typos {
+        lines.push(format!("{name} has no parameter {}; did you mean {}?", quoted(typed), quoted(meant)));
     }
-    let child = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
-    for (name, member) in value.members() {
-        if !wants.declares(&name) && found.len() < MAX_UNDECLARED {
-            let declared = wants.schemas().flat_map(|schema| schema.entries("properties")).map(|(name, _)| name);
-            let meant = near_miss(&name, declared.filter(|declared| value.member(declared).is_none()));
-            if meant.is_some() || !wants.invites_other_members() {
-                found.push((child(&name), meant.map(|meant| child(&meant))));
+    let headline = if lines.is_empty() { format!("the arguments do not fit {name}") } else { lines.remove(0) };
+    for violation in violations {
+        let follows_from_typo = typos.iter().any(|typo| typo.typed == violation.path || typo.meant == violation.path);
+        if !follows_from_typo {
+            lines.push(violation.to_string());
+        }
+    }
+    let usage = [vec![name.to_owned()], constraints.signature()].concat().join(" ");
+    let problem = bad_arguments(headline).with_typed_evidence(EvidenceKind::Violations, "wrong", lines.join("\n"));
+    Some(problem.with_evidence("usage", usage))
+}
+
+/// The path of an undeclared key, and that of the declared one which it resembles.
+struct Typo {
+    typed: String,
+    meant: String,
+}
+
+/// A walk over the arguments in search of undeclared keys.
+struct KeySearch {
+    undeclared: Vec<String>,
+    typos: Vec<Typo>,
+    comparisons_left: usize,
+}
+
+impl KeySearch {
+    fn visit(&mut self, constraints: &Constraints, value: Json<'_>, path: &str) {
+        if constraints.schemas().next().is_none() {
+            return;
+        }
+        for (index, element) in value.elements().enumerate() {
+            if is_container(element) {
+                self.visit(&constraints.element(index), element, &format!("{path}[{index}]"));
             }
         }
-        if is_container(&member) {
-            find_undeclared(&wants.member(&name), member, &child(&name), found);
+        for (name, member) in value.members() {
+            if self.undeclared.len() < MAX_UNDECLARED && !constraints.declares(&name) {
+                self.note_undeclared(constraints, value, path, &name);
+            }
+            if is_container(member) {
+                self.visit(&constraints.member(&name), member, &join(path, &name));
+            }
         }
     }
+
+    fn note_undeclared(&mut self, constraints: &Constraints, object: Json<'_>, path: &str, name: &str) {
+        if let Some(meant) = self.likely_meant(constraints, object, name) {
+            self.typos.push(Typo { typed: join(path, name), meant: join(path, &meant) });
+        } else if constraints.invites_other_members() {
+            return;
+        }
+        self.undeclared.push(join(path, name));
+    }
+
+    /// The declared name that the object lacks and that `typed` is most like.
+    fn likely_meant<'a>(
+        &mut self,
+        constraints: &Constraints<'a>,
+        object: Json<'_>,
+        typed: &str,
+    ) -> Option<Cow<'a, str>> {
+        let declared = constraints.schemas().flat_map(|schema| schema.entries("properties"));
+        let mut names: Vec<_> = declared.take(self.comparisons_left).map(|(name, _)| name).collect();
+        self.comparisons_left -= names.len();
+        names.retain(|name| object.member(name).is_none());
+        near_miss(typed, names)
+    }
+}
+
+fn is_container(value: Json<'_>) -> bool {
+    matches!(value.kind(), Kind::Object | Kind::Array)
+}
+
+fn join(path: &str, name: &str) -> String {
+    if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") }
 }

@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::limit::LIMITS;
 use crate::{
-    schema::{Address, REFERENCES, References, Type, elements_of},
+    schema::{Address, ElementSchemas, REFERENCES, References, Type},
     support::json::{Json, JsonBuf},
 };
 
@@ -185,12 +185,17 @@ impl<'a> Arm<'a> {
 
     /// How many elements have a schema of their own.
     pub fn positions(&self) -> usize {
-        self.schemas.iter().map(|schema| elements_of(*schema).0.count()).max().unwrap_or(0)
+        self.schemas.iter().map(|schema| ElementSchemas::of(*schema).tuple().len()).max().unwrap_or(0)
     }
 
     /// The schemas of each element in turn, without end.
     pub fn elements(&self) -> impl Iterator<Item = Vec<Json<'a>>> {
-        let mut lists: Vec<_> = self.schemas.iter().map(|schema| elements_of(*schema)).collect();
+        let mut lists: Vec<_> = self
+            .schemas
+            .iter()
+            .map(|schema| ElementSchemas::of(*schema))
+            .map(|list| (list.tuple().into_iter(), list.rest))
+            .collect();
         std::iter::repeat_with(move || lists.iter_mut().filter_map(|(first, rest)| first.next().or(*rest)).collect())
     }
 }

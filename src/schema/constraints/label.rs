@@ -1,0 +1,63 @@
+//! Short names for types, and the signatures made of them.
+
+use super::{Constraints, Property};
+use crate::{
+    schema::Type,
+    support::json::{Json, Kind},
+};
+
+/// How many levels of arrays in arrays a label shows.
+const MAX_ARRAY_DEPTH: usize = 3;
+/// Choices that take more bytes than this, with a separator each, are named by their type.
+const MAX_CHOICES_BYTES: usize = 40;
+
+impl Constraints<'_> {
+    /// A short name for the type: `string`, `red|green`, `integer[]`.
+    pub fn label(&self) -> String {
+        self.label_to_depth(MAX_ARRAY_DEPTH)
+    }
+
+    fn label_to_depth(&self, depth: usize) -> String {
+        if let Some(choices) = self.choices_label() {
+            return choices;
+        }
+        let types = self.types();
+        let mut names = Vec::new();
+        for &one in &types {
+            if one == Type::Array && depth > 0 {
+                let element = self.element(0).label_to_depth(depth - 1);
+                names.push(if element.contains('|') { format!("({element})[]") } else { format!("{element}[]") });
+            } else if one != Type::Null || types.len() == 1 {
+                names.push(one.name().to_owned());
+            }
+        }
+        if names.is_empty() { "any".to_owned() } else { names.join("|") }
+    }
+
+    /// The choices, if nothing else is allowed and they are short.
+    fn choices_label(&self) -> Option<String> {
+        // Each takes a byte or more, so twice as many as there are bytes are too many, even with some nulls.
+        let choices = self.first_choices(2 * MAX_CHOICES_BYTES);
+        let words: Vec<_> = choices.into_iter().filter(|choice| !choice.is(Kind::Null)).map(Json::plain).collect();
+        let bytes: usize = words.iter().map(|word| word.len() + 1).sum();
+        if words.is_empty() || bytes > MAX_CHOICES_BYTES || !self.is_enumerated() {
+            return None;
+        }
+        Some(words.join("|"))
+    }
+
+    /// The parameters as they are typed, the required ones first: `query=<string> [limit=<integer>]`.
+    pub fn signature(&self) -> Vec<String> {
+        let mut properties = self.properties();
+        properties.sort_by_key(|property| !property.is_required);
+        properties.iter().map(Property::usage).collect()
+    }
+}
+
+impl Property<'_> {
+    /// Its word in a signature.
+    pub fn usage(&self) -> String {
+        let word = format!("{}=<{}>", self.name, self.wants.label());
+        if self.is_required { word } else { format!("[{word}]") }
+    }
+}
