@@ -21,6 +21,11 @@ impl StreamMask {
         self.push_with(&searcher, bytes, at_end)
     }
 
+    /// The bytes that have not been given back yet. They are not masked.
+    pub fn held(&self) -> &[u8] {
+        &self.held
+    }
+
     pub(super) fn push_with(&mut self, searcher: &Searcher, bytes: &[u8], at_end: bool) -> Vec<u8> {
         self.held.extend_from_slice(bytes);
         if searcher.is_empty() {
