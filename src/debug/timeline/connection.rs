@@ -99,6 +99,10 @@ impl Connection {
                 DefectKind::Shape | DefectKind::NullField | DefectKind::Unsolicited | DefectKind::IdChanged => {}
                 // The client may have known a schema that is not in the recording.
                 DefectKind::OutputMismatch if self.mismatches_found > 0 => self.mismatches_found -= 1,
+                // This one is the recorder's, and no peer's.
+                DefectKind::Unrecorded => {
+                    selection.add_failure(event.at, format!("a gap in the recording: {}", defect.evidence))
+                }
                 _ => selection.add_defect(event.at, direction, defect.clone()),
             }
         }

@@ -132,3 +132,10 @@ fn a_mismatch_that_our_client_recorded_is_shown_once() {
         assert_eq!(mismatches(&recording.saved(), "--errors"), 1);
     }
 }
+
+#[test]
+fn a_gap_in_the_recording_is_not_blamed_on_the_server() {
+    let gap = json!({"defect": {"kind": "unrecorded", "evidence": "the tap fell behind"}});
+    let sandbox = Recording::new().line("defect", gap).saved();
+    sandbox.run("show rec --errors").says("a gap in the recording: the tap fell behind").never_says("server defect");
+}
