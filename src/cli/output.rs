@@ -254,14 +254,15 @@ impl Output {
 
     /// Prints a failure to stderr as one line of JSON.
     pub fn json_problem(&self, problem: &Problem) {
-        self.say_masked(&mask_json(&problem::json(problem)));
+        self.say_masked(&problem::json(problem));
     }
 
     fn remark(&self, style: Style, label: &str, text: &str) {
-        if !self.is_quiet() {
-            let paint = self.stderr_paint();
-            self.say(&format!("{} {}", paint.styled(style, label), paint.block(label.len() + 1, &mask(text))));
+        if self.is_quiet() {
+            return;
         }
+        let paint = self.stderr_paint();
+        self.say(&format!("{} {}", paint.styled(style, label), paint.block(label.len() + 1, &mask(text))));
     }
 
     pub fn warn(&self, text: &str) {

@@ -1,5 +1,8 @@
 //! What goes to stdout, to stderr and to files: content types, `--json`, `-o`, `-v`, colour and control characters.
 
+mod files;
+mod streams;
+
 use crate::support::*;
 
 const CONTROLS: &str = "a\x1b]0;title\x07\x1b[2J\u{9b}b";
@@ -207,28 +210,4 @@ fn every_page_of_a_list_is_read() {
         });
     });
     script.http().run("list SERVER").prints("tools (2)\n  first\n  last\n");
-}
-
-#[test]
-fn a_save_that_fails_loses_neither_the_old_file_nor_the_result() {
-    let (sandbox, long) = (Sandbox::new(), "x".repeat(9000));
-    let server = returning(text(&long));
-    sandbox.write("out.txt", "earlier");
-    // A limit on the size of files fails a write half way, as a full disk does.
-    let script = format!("ulimit -f 2; exec mcpcli call {} echo -o out.txt", shell_words::quote(&server.address));
-    assert_eq!(sandbox.shell("sh", &script).run().fails(2, "file").json()["content"][0]["text"], long);
-    assert_eq!(sandbox.read("out.txt"), b"earlier");
-    assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 1);
-}
-
-#[test]
-fn a_file_that_is_replaced_keeps_its_permissions() {
-    use std::os::unix::fs::PermissionsExt;
-    let sandbox = Sandbox::new();
-    for line in ["call demo get_time -o out", "check demo --junit out"] {
-        std::fs::set_permissions(sandbox.write("out", "").path("out"), PermissionsExt::from_mode(0o640)).unwrap();
-        sandbox.run(line).exits(0);
-        let saved = sandbox.path("out").metadata().unwrap();
-        assert!(saved.len() > 0 && saved.permissions().mode() & 0o777 == 0o640, "{line}");
-    }
 }

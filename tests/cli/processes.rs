@@ -1,5 +1,8 @@
 //! The process of a stdio server: why it does not start, how it ends, and that nothing of it outlives the command.
 
+pub mod pipes;
+mod signals;
+
 use std::{
     fs::{self, File, Permissions},
     io::Read,
@@ -22,32 +25,35 @@ fn with_grandchild(server: &Server) -> (&'static str, JoinHandle<()>) {
     let wrapper =
         format!("exec 9>alive\ntrap '' TERM\nsleep 120 >/dev/null 2>&1 &\ntrap - TERM\nexec {}", server.address);
     server.sandbox.write("wrapper.sh", wrapper);
-    ("call 'sh wrapper.sh' echo text=hi", thread::spawn(move || _ = File::open(alive).unwrap().read(&mut [0])))
+    (
+        "call 'sh wrapper.sh' echo text=hi",
+        thread::spawn(move || assert_eq!(File::open(alive).unwrap().read(&mut [0]).unwrap(), 0)),
+    )
 }
 
 #[track_caller]
-fn assert_gone(family: &JoinHandle<()>) {
-    eventually("every process of the server to end", || family.is_finished().then_some(()));
+fn assert_gone(tree: &JoinHandle<()>) {
+    eventually("every process of the server to end", || tree.is_finished().then_some(()));
 }
 
 #[test]
 fn a_grandchild_does_not_outlive_a_command_that_succeeds() {
     let server = Script::modern().stdio();
-    let (line, family) = with_grandchild(&server);
+    let (line, tree) = with_grandchild(&server);
     server.run(line).prints("hi\n");
-    assert_gone(&family);
+    assert_gone(&tree);
 }
 
 #[test]
 fn a_grandchild_does_not_outlive_a_signal() {
     each([Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP], |signal| {
         let server = Script::modern().on("tools/call", |_| {}).stdio();
-        let (line, family) = with_grandchild(&server);
+        let (line, tree) = with_grandchild(&server);
         let running = server.command(line).spawn();
         server.wait_for("tools/call");
         running.signal(signal);
         running.wait().fails(130, "interrupted");
-        assert_gone(&family);
+        assert_gone(&tree);
     });
 }
 
@@ -55,11 +61,11 @@ fn a_grandchild_does_not_outlive_a_signal() {
 #[cfg(target_os = "linux")]
 fn a_grandchild_does_not_outlive_a_command_that_is_killed() {
     let server = Script::modern().on("tools/call", |_| {}).stdio();
-    let (line, family) = with_grandchild(&server);
+    let (line, tree) = with_grandchild(&server);
     let running = server.command(line).spawn();
     server.wait_for("tools/call");
     running.signal(Signal::SIGKILL);
-    assert_gone(&family);
+    assert_gone(&tree);
 }
 
 #[test]
@@ -73,9 +79,9 @@ fn a_script_without_an_interpreter_line_runs_in_the_shell() {
 #[test]
 fn a_server_that_ignores_the_end_of_input_and_sigterm_is_killed() {
     let server = Script::modern().on("EOF", |turn| turn.end_with("trap '' TERM; sleep 120")).stdio();
-    let (line, family) = with_grandchild(&server);
+    let (line, tree) = with_grandchild(&server);
     server.run(line).prints("hi\n");
-    assert_gone(&family);
+    assert_gone(&tree);
 }
 
 #[test]
@@ -150,5 +156,9 @@ fn a_flood_on_stderr_is_drained_and_its_tail_kept() {
         |turn: &mut Turn| turn.stderr(&String::from_iter((1..=20_000).map(|line| format!("log line {line}\n"))));
     let script = Script::legacy().on("START", flood);
     script.clone().stdio().run(ECHO).prints("hi\n");
-    snapshot!(script.on("tools/call", |turn| turn.exit(1)).stdio().run(ECHO).fails(3, "server-exited"));
+    let crashing = script.on("tools/call", move |turn| {
+        flood(turn);
+        turn.exit(1);
+    });
+    snapshot!(crashing.stdio().run(ECHO).fails(3, "server-exited"));
 }

@@ -1,6 +1,9 @@
 //! `tap` in front of a URL.
 
+use nix::sys::signal::Signal;
+
 use super::*;
+use crate::processes::pipes::make_fifo;
 
 fn tapping(server: &Server) -> (String, impl Sized + use<>) {
     listening(&server.sandbox, &format!("tap {} --record rec", server.address))
@@ -125,4 +128,30 @@ fn a_cookie_or_an_endpoints_token_is_not_recorded_where_a_body_repeats_it() {
     let (url, _tap) = tapping(&server);
     let _stream = send(&url, "GET /sse", &format!("Cookie: sid=k-{SECRET}\r\n"), "");
     assert!(!recorded_with(&server.sandbox, " seen").contains(SECRET));
+}
+
+#[test]
+fn a_response_past_the_limit_passes_and_is_not_held_against_the_server() {
+    let long = "x".repeat(5000);
+    let script = Script::legacy().returning("tools/call", text(&long));
+    each([script.clone().http(), script.streaming().http()], |server| {
+        let (url, _tap) =
+            listening(&server.sandbox, &format!("tap {} --record rec --max-message-size 2KiB", server.address));
+        server.run(&format!("call {url} echo --protocol 2025-11-25")).prints(&format!("{long}\n"));
+        assert!(recorded_with(&server.sandbox, "DELETE").contains("unrecorded"));
+        server.run("check --trace rec").exits(0);
+    });
+}
+
+#[test]
+fn traffic_passes_while_the_recording_is_blocked() {
+    let server = Script::legacy().returning("tools/call", text(&"x".repeat(1 << 20))).http();
+    let fifo = make_fifo(&server.sandbox, "rec");
+    let _unread = std::fs::File::options().read(true).write(true).open(fifo).unwrap();
+    let tap = server.command("tap SERVER --record rec --listen 0").spawn();
+    for _ in 0..2 {
+        server.run(&format!("call {} echo", tap.url())).exits(0);
+    }
+    tap.signal(Signal::SIGTERM);
+    tap.wait().warns().says("its last events are lost");
 }
