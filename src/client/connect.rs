@@ -10,9 +10,9 @@ use url::Url;
 
 use super::{
     Client, Connection, Options,
-    greet::Greeting,
+    negotiate::Greeting,
     lists,
-    missed::{ConnectError, most_telling},
+    connect_error::{ConnectError, most_telling},
 };
 use crate::{
     client::{

@@ -6,8 +6,8 @@ use http::{HeaderName, HeaderValue};
 use tokio::time::{Instant, sleep_until};
 
 use super::{
-    Client, Connection, Exchange, RequestHandler, SendMode, ServerRequest, Timeouts, greet::error_in,
-    session::own_error,
+    Client, Connection, Exchange, RequestHandler, SendMode, ServerRequest, Timeouts, negotiate::error_in,
+    renewal::own_error,
 };
 use crate::{
     client::{

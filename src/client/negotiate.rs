@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::time::{sleep, timeout};
 
-use super::{Connection, Exchange, Options, Request, SendMode, missed::ConnectError};
+use super::{Connection, Exchange, Options, Request, SendMode, connect_error::ConnectError};
 use crate::{
     client::transport::{Transport, TransportError},
     protocol::{

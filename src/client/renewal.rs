@@ -2,7 +2,7 @@
 
 use http::StatusCode;
 
-use super::{Client, Request, SendMode, greet::Greeting};
+use super::{Client, Request, SendMode, negotiate::Greeting};
 use crate::{
     client::transport::{Transport, TransportError, http::HttpError},
     protocol::{
