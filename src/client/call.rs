@@ -13,22 +13,19 @@ impl Client {
     /// The request for a call. `tool` is its entry in the list, if it has one.
     pub fn call_request(&self, name: &str, tool: Option<Json<'_>>, arguments: Json<'_>) -> Request {
         let mut request = Request::new("tools/call", Object::new().value("name", name).json("arguments", arguments));
-        if let Some(schema) = tool.and_then(|tool| tool.get("inputSchema")).filter(|_| self.mirrors_parameters()) {
+        if self.mirrors_parameters()
+            && let Some(schema) = tool.and_then(|tool| tool.get("inputSchema"))
+        {
             request.mirrored = headers::mirrored(&headers::mirrors(schema).unwrap_or_default(), arguments);
         }
         request
     }
 
+    /// Calls a tool, and gives its final result.
     pub async fn call(&self, name: &str, tool: Option<Json<'_>>, arguments: Json<'_>) -> Result<JsonBuf> {
         self.listen().await;
         let mut request = self.call_request(name, tool, arguments);
-        let wants_task = tool
-            .and_then(|tool| tool.at(&["execution", "taskSupport"]))
-            .is_some_and(|support| support.plain() == "required");
-        if wants_task
-            && self.revision().has().requested_tasks
-            && self.identity.declares(&["tasks", "requests", "tools", "call"])
-        {
+        if tool.is_some_and(|tool| self.must_ask_for_task(tool)) {
             request.params = request.params.text("task", "{}");
             let created = self.result(&request).await?;
             return match created.get("task") {
@@ -36,16 +33,24 @@ impl Client {
                 None => Ok(created),
             };
         }
-        let first = match self.result(&request).await {
+        match self.result(&request).await {
+            Ok(first) => self.finish(&request, first).await,
             // The server did not run it, and its schema may have changed since it was listed.
             Err(mismatch) if mismatch.code == Code::HeaderMismatch => {
-                return self
-                    .request(&self.with_current_headers(&request, name, arguments).await?.ok_or(mismatch)?)
-                    .await;
+                let Some(corrected) = self.with_current_headers(&request, name, arguments).await? else {
+                    return Err(mismatch);
+                };
+                self.request(&corrected).await
             }
-            outcome => outcome?,
-        };
-        self.finish(&request, first).await
+            Err(problem) => Err(problem),
+        }
+    }
+
+    /// Under 2025-11-25, a tool may run only as a task, and the client must then ask for one.
+    fn must_ask_for_task(&self, tool: Json<'_>) -> bool {
+        self.revision().has().requested_tasks
+            && tool.at(&["execution", "taskSupport"]).is_some_and(|support| support.plain() == "required")
+            && self.identity.declares(&["tasks", "requests", "tools", "call"])
     }
 
     /// After a header mismatch: the call with the headers of the tool's schema as it is now, if they are others.
@@ -55,8 +60,12 @@ impl Client {
         name: &str,
         arguments: Json<'_>,
     ) -> Result<Option<Request>> {
-        let mirrored = self.call_request(name, self.list(ListKind::Tools).await?.find(name), arguments).mirrored;
-        Ok((mirrored != call.mirrored).then(|| Request { mirrored, ..call.clone() }))
+        let tools = self.list(ListKind::Tools).await?;
+        let mirrored = self.call_request(name, tools.find(name), arguments).mirrored;
+        if mirrored == call.mirrored {
+            return Ok(None);
+        }
+        Ok(Some(Request { mirrored, ..call.clone() }))
     }
 
     /// Reports where a result breaks the tool's output schema.

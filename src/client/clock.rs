@@ -1,8 +1,9 @@
 //! The time that counts against a request. It stands still while the user is answering a question.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::Mutex;
+use tokio::time::{Instant, sleep};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Timeouts {
@@ -20,68 +21,110 @@ impl Timeouts {
     }
 }
 
-/// Questions beyond this many in a counted second are not for a person. A flood of them must not stop the clock.
-const MAX_PAUSES_A_SECOND: usize = 32;
+/// More questions than this in a counted second are not for a person. A flood of them must not stop the clock.
+const MAX_PAUSES_PER_SECOND: usize = 32;
+/// A longer wait is made in pieces, so that no deadline overflows the timer.
+const MAX_SLEEP: Duration = Duration::from_secs(3600);
 
 pub struct Clock(Mutex<State>);
 
 struct State {
+    /// The time that had been counted when the clock last stopped.
     counted: Duration,
-    since: Instant,
-    pauses: usize,
-    /// The second of the last pause, and how many were asked for in it.
-    recent: (u64, usize),
+    running_since: Instant,
+    open_pauses: usize,
+    /// The counted second in which the last pause was asked for.
+    last_second: u64,
+    pauses_in_last_second: usize,
+}
+
+struct Pause<'a> {
+    clock: &'a Clock,
+}
+
+impl Drop for Pause<'_> {
+    fn drop(&mut self) {
+        let mut state = self.clock.0.lock();
+        state.open_pauses -= 1;
+        state.running_since = Instant::now();
+    }
 }
 
 impl Default for Clock {
     fn default() -> Self {
-        Self(Mutex::new(State { counted: Duration::ZERO, since: Instant::now(), pauses: 0, recent: (0, 0) }))
+        Self(Mutex::new(State {
+            counted: Duration::ZERO,
+            running_since: Instant::now(),
+            open_pauses: 0,
+            last_second: 0,
+            pauses_in_last_second: 0,
+        }))
     }
 }
 
 impl Clock {
     pub fn now(&self) -> Duration {
         let state = self.0.lock();
-        state.counted + if state.pauses == 0 { state.since.elapsed() } else { Duration::ZERO }
+        if state.open_pauses > 0 { state.counted } else { state.counted + state.running_since.elapsed() }
     }
 
-    /// Stops the clock until the guard is dropped.
+    /// Stops the clock until the guard is dropped. There is no guard if too many pauses have been asked for.
     pub fn pause(&self) -> Option<impl Drop> {
-        struct Pause<'a>(&'a Clock);
-        impl Drop for Pause<'_> {
-            fn drop(&mut self) {
-                let mut state = self.0.0.lock();
-                (state.pauses, state.since) = (state.pauses - 1, Instant::now());
-            }
-        }
         let now = self.now();
         let mut state = self.0.lock();
-        state.recent = (now.as_secs(), if state.recent.0 == now.as_secs() { state.recent.1 + 1 } else { 1 });
-        if state.recent.1 > MAX_PAUSES_A_SECOND {
+        if state.last_second != now.as_secs() {
+            state.last_second = now.as_secs();
+            state.pauses_in_last_second = 0;
+        }
+        state.pauses_in_last_second += 1;
+        if state.pauses_in_last_second > MAX_PAUSES_PER_SECOND {
             return None;
         }
-        (state.counted, state.pauses) = (now, state.pauses + 1);
-        Some(Pause(self))
+        state.counted = now;
+        state.open_pauses += 1;
+        Some(Pause { clock: self })
     }
 
     /// Waits until the clock shows the deadline, which may move later meanwhile.
     pub async fn reach(&self, deadline: impl Fn() -> Duration) {
-        while let Some(left) = deadline().checked_sub(self.now()).filter(|left| !left.is_zero()) {
-            tokio::time::sleep(left.min(Duration::from_secs(3600))).await;
+        loop {
+            let left = deadline().saturating_sub(self.now());
+            if left.is_zero() {
+                return;
+            }
+            sleep(left.min(MAX_SLEEP)).await;
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use tokio::time::advance;
+
     use super::*;
 
-    #[test]
-    fn an_endless_chain_of_pauses_does_not_hold_the_clock() {
+    const SECOND: Duration = Duration::from_secs(1);
+
+    #[tokio::test(start_paused = true)]
+    async fn a_pause_does_not_count() {
         let clock = Clock::default();
-        let _last = (0..1000).fold(clock.pause(), |_earlier, _| clock.pause());
-        let before = clock.now();
-        std::thread::sleep(Duration::from_millis(2));
-        assert!(clock.now() > before);
+        advance(SECOND).await;
+        let pause = clock.pause();
+        advance(SECOND * 60).await;
+        drop(pause);
+        advance(SECOND).await;
+        assert_eq!(clock.now(), SECOND * 2);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn an_endless_chain_of_pauses_does_not_hold_the_clock() {
+        let clock = Clock::default();
+        let mut pause = clock.pause();
+        for _ in 0..1000 {
+            let next = clock.pause();
+            drop(std::mem::replace(&mut pause, next));
+        }
+        advance(SECOND).await;
+        assert_eq!(clock.now(), SECOND);
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the transport and the revision from how a server behaves.
+//! Opens a transport and negotiates on it, and opens another if the negotiation asks for a fallback.
 
 use std::{
     sync::Arc,
@@ -10,262 +10,269 @@ use url::Url;
 
 use super::{
     Client, Connection, Options,
-    negotiate::Greeting,
-    lists,
-    connect_error::{ConnectError, most_telling},
+    connect_error::ConnectError,
+    connection::Wiring,
+    negotiate::Negotiator,
+    oauth::{Attempts, Authorizer},
+    trace::Trace,
+    transport::{
+        Launch, Stdio, Target, Transport, TransportError, daemon,
+        http::{LegacySse, Origin, Streamable},
+    },
 };
 use crate::{
-    client::{
-        oauth::{Attempts, Authorizer},
-        trace::{Collector, Trace},
-        transport::{
-            Launch, Stdio, Target, Transport, TransportError, daemon,
-            http::{LegacySse, Origin, Streamable},
-        },
-    },
     protocol::{
         TransportKind,
-        event::{Direction, EventKind},
-        negotiate::Identity,
-        wire::DefectKind,
+        event::EventKind,
+        negotiate::{Fallback, Identity, Negotiation, Settings},
+        wire::{Defect, DefectKind, DefectSubject},
     },
     support::{
         json::JsonBuf,
-        problem::{Code, Problem, Result},
+        problem::{Code, EvidenceKind, Problem, Result},
     },
 };
 
 /// The wait for an `endpoint` event where nothing else suggests an HTTP+SSE server.
 const UNLIKELY_SSE_TIMEOUT: Duration = Duration::from_millis(1500);
 
-type Greeted = (Arc<Connection>, Identity);
-
 impl Client {
     pub async fn connect(target: Target, options: Options, trace: &Trace) -> Result<Self> {
         let started = Instant::now();
-        let lists = Arc::new(lists::Cache::default());
-        let opening = Opening { options: &options, trace: trace.with(lists.clone()) };
-        let (mut authorizer, mut transport) = (None, None);
-        let (connection, identity) = match &target {
-            Target::Command(launch) => opening.over_stdio(launch).await?,
-            Target::Kept(name) => {
-                let (greeted, kind) = Box::pin(opening.join(name)).await?;
-                transport = Some(kind);
-                greeted
-            }
+        let connector = Connector { options: &options, trace };
+        let mut authorizer = None;
+        let connected = match &target {
+            Target::Command(launch) => connector.over_stdio(launch).await?,
+            Target::Kept(name) => Box::pin(connector.through_daemon(name)).await?,
             Target::Url(url) => {
                 let origin = Arc::new(Origin::new(url, &options.http, options.message_limit)?);
                 authorizer = Authorizer::new(url, &options.auth, &options.http, &origin, trace)?;
-                Box::pin(opening.authorized(&origin, url, authorizer.as_ref())).await?
+                Box::pin(connector.with_authorization(&origin, url, authorizer.as_ref())).await?
             }
         };
-        let log_level = options.log_level.clone();
         let client = Self {
             target,
-            identity,
-            transport: transport.unwrap_or(connection.kind()),
-            connection,
+            identity: connected.identity,
+            transport: connected.transport,
+            connection: connected.connection,
             options,
             connect_time: started.elapsed(),
             authorizer,
-            lists,
-            log_level: Mutex::new(None),
-            subscribed: Mutex::default(),
-            renewing: tokio::sync::Mutex::new(()),
+            session_state: Mutex::default(),
         };
         client.connection.cancels_tasks.get_or_init(|| client.cancels_tasks());
-        if let Some(level) = log_level.filter(|_| client.identity.declares(&["logging"])) {
-            // Messages are filtered on our side too, so a refusal costs nothing.
-            let _ = client.set_log_level(&level).await;
+        if let Some(level) = &client.options.log_level
+            && client.identity.declares(&["logging"])
+        {
+            // Messages are filtered on our side too, so an error here costs nothing.
+            let _ = client.set_log_level(level).await;
         }
         Ok(client)
     }
 }
 
-struct Opening<'a> {
-    options: &'a Options,
-    trace: Trace,
+struct Connected {
+    connection: Arc<Connection>,
+    identity: Identity,
+    /// The server's own, also when a daemon stands between.
+    transport: TransportKind,
 }
 
-impl Opening<'_> {
-    fn probes(&self) -> bool {
-        self.options.asks_for.is_none() && self.options.protocol.is_none_or(|pin| !pin.has().handshake)
+impl Connected {
+    fn directly(connection: Arc<Connection>, identity: Identity) -> Self {
+        Self { transport: connection.kind(), connection, identity }
+    }
+}
+
+struct Connector<'a> {
+    options: &'a Options,
+    trace: &'a Trace,
+}
+
+impl Connector<'_> {
+    fn settings(&self, transport: TransportKind) -> Settings {
+        Settings { transport, pinned: self.options.protocol, asks_for: self.options.asks_for, is_restart: false }
     }
 
-    /// Joins a kept connection, whose keeper has done the greeting.
-    async fn join(&self, name: &str) -> Result<(Greeted, TransportKind)> {
-        let (greeting, reader, writer) = daemon::join(name).await?;
-        let read = |raw: &serde_json::value::RawValue| JsonBuf::parse(raw.get()).ok();
-        if let Some(why) = greeting.ended.and_then(|ended| Problem::from_json(read(&ended)?.view())) {
-            return Err(Problem::new(Code::KeptConnection, format!("@{name} is dead: {why}"))
+    fn connection(&self, wiring: Wiring, transport: Transport) -> Arc<Connection> {
+        let negotiation = Negotiation::new(self.settings(transport.kind()));
+        Connection::new(wiring, transport, self.options.host.clone(), negotiation)
+    }
+
+    /// Joins a kept connection, whose daemon has done the negotiating.
+    async fn through_daemon(&self, name: &str) -> Result<Connected> {
+        let (status, reader, writer) = daemon::join(name).await?;
+        if let Some(why) = status.ended.as_ref().and_then(|ended| read_problem(ended.get())) {
+            return Err(Problem::new(Code::KeptConnection, format!("@{name} is dead"))
+                .because(&why)
                 .with_all_evidence(why.evidence.clone())
                 .hint(format!("its state is lost; `mcpcli open SERVER --as {name}` starts it anew")));
         }
-        let identity = read(&greeting.identity)
-            .and_then(|said| Some(Identity::read(said.view().get_str("protocolVersion")?.parse().ok()?, said.view())));
-        let identity = identity.ok_or_else(|| {
-            Problem::new(Code::KeptConnection, format!("@{name} was opened by another version of mcpcli"))
-        })?;
+        let Some(identity) = read_identity(status.identity.get()) else {
+            return Err(Problem::new(Code::KeptConnection, format!("@{name} was opened by another version of mcpcli")));
+        };
         if let Some(pin) = self.options.protocol.filter(|pin| *pin != identity.revision) {
-            return Err(Problem::usage(format!("@{name} speaks {}, not {pin}", identity.revision))
-                .hint("give --protocol to `open`"));
+            let message = format!("@{name} speaks {}, not {pin}", identity.revision);
+            return Err(Problem::usage(message).hint("give --protocol to `open`"));
         }
-        let open = async |trace: &Trace| {
-            trace.emit(EventKind::Opened {
-                transport: TransportKind::Stdio,
-                server: format!("@{name} ({})", greeting.server),
-            });
-            Ok::<_, Problem>(Transport::Stdio(Stdio::over(reader, writer, self.options.message_limit, trace)))
-        };
-        let connection = Connection::open(&self.trace, self.options.host.clone(), open).await?;
+        let wiring = Wiring::new(self.trace);
+        let server = format!("@{name} ({})", status.server);
+        wiring.trace.emit(EventKind::Opened { transport: TransportKind::Stdio, server });
+        let socket = Stdio::over(reader, writer, self.options.message_limit, &wiring.trace, wiring.inbox());
+        let connection = self.connection(wiring, Transport::Stdio(socket));
         connection.agree(identity.revision);
-        Ok(((connection, identity), greeting.transport))
+        Ok(Connected { connection, identity, transport: status.transport })
     }
 
-    async fn over_stdio(&self, launch: &Launch) -> Result<Greeted> {
-        let first = self.start(launch, None).await;
-        match first {
-            Err(killed) if killed.code == Code::ServerExited && self.options.protocol.is_none() && self.probes() => {
-                self.trace.note("the server did not survive server/discover; starting it again for initialize");
-                let greeted = self.start(launch, Some(&killed)).await?;
-                greeted.0.trace.defect(DefectKind::ProbeKills, format!("after server/discover, {killed}"));
-                Ok(greeted)
-            }
-            other => other,
-        }
-    }
-
-    /// `killed` is how the probe ended an earlier start.
-    async fn start(&self, launch: &Launch, killed: Option<&Problem>) -> Result<Greeted> {
-        let late = Arc::new(Mutex::new(None::<Arc<Collector>>));
-        let watcher = late.clone();
-        let trace = self.trace.with(Arc::new(move |event: &_| {
-            watcher.lock().iter().for_each(|late| crate::client::trace::Sink::event(&**late, event))
-        }));
-        let spawn = async |trace: &Trace| Stdio::spawn(launch, self.options.message_limit, trace).map(Transport::Stdio);
-        let connection = Connection::open(&trace, self.options.host.clone(), spawn).await?;
-        let problem = match (Greeting { connection: &connection, options: self.options, stops_at_challenge: false })
-            .run(killed.is_none() && self.probes())
-            .await
-        {
-            Ok(identity) => return Ok((connection, identity)),
-            Err(ConnectError { probe, failure }) => {
-                ConnectError { probe: killed.cloned().map(TransportError::from).or(probe), failure }.explain()
-            }
+    async fn over_stdio(&self, launch: &Launch) -> Result<Connected> {
+        let killed = match self.spawn(launch, None).await {
+            Ok(connected) => return Ok(connected),
+            Err(error) if error.fallback == Some(Fallback::Restart) => error.explain(),
+            Err(error) => return Err(error.explain()),
         };
-        let has_read = !problem.evidence.iter().any(|seen| seen.label == "stdin");
-        let after_close = late.lock().insert(Arc::default()).clone();
-        connection.close().await;
-        if problem.code != Code::Timeout {
-            return Err(problem);
-        }
-        if has_read
-            && after_close.look(|events| events.iter().any(|event| !event.messages(Direction::ToClient).is_empty()))
-        {
-            let message = "the server's reply came only when its input ended, so it does not flush stdout, or reads all its input first";
-            return Err(Problem::new(Code::Unflushed, message).with_evidence("at first", &problem.message));
-        }
-        Err(if has_read {
-            problem
-        } else {
-            problem.hint(
-                "if it is still starting or downloading, raise --timeout; `doctor` checks whether it is an HTTP server",
-            )
-        })
+        self.trace.note("the server did not survive server/discover; starting it again for initialize");
+        let connected = self.spawn(launch, Some(&killed)).await.map_err(ConnectError::explain)?;
+        let defect = Defect::new(DefectKind::ProbeKills, format!("after server/discover, {killed}"));
+        connected.connection.trace.defects([defect.about(DefectSubject::Request("server/discover".to_owned()))]);
+        Ok(connected)
     }
 
-    /// Connects, and does so again each time that a refusal leads to a better token.
-    async fn authorized(&self, origin: &Arc<Origin>, url: &Url, authorizer: Option<&Authorizer>) -> Result<Greeted> {
+    /// Starts the server and negotiates. `killed` is how the probe ended an earlier start.
+    async fn spawn(&self, launch: &Launch, killed: Option<&Problem>) -> Result<Connected, ConnectError> {
+        let wiring = Wiring::new(self.trace);
+        let stdio = Stdio::spawn(launch, self.options.message_limit, &wiring.trace, wiring.inbox())?;
+        let settings = Settings { is_restart: killed.is_some(), ..self.settings(TransportKind::Stdio) };
+        let host = self.options.host.clone();
+        let connection = Connection::new(wiring, Transport::Stdio(stdio), host, Negotiation::new(settings));
+        let mut error = match Negotiator::new(&connection, self.options).start().await {
+            Ok(identity) => return Ok(Connected::directly(connection, identity)),
+            Err(error) => error,
+        };
+        if let Some(killed) = killed {
+            error.probe = Some(killed.clone().into());
+        }
+        let fallback = error.fallback;
+        let problem = close_and_diagnose(&connection, error.explain()).await;
+        Err(ConnectError { fallback, ..problem.into() })
+    }
+
+    /// Connects, and does so again each time that a challenge leads to a better token.
+    async fn with_authorization(
+        &self,
+        origin: &Arc<Origin>,
+        url: &Url,
+        authorizer: Option<&Authorizer>,
+    ) -> Result<Connected> {
         let Some(authorizer) = authorizer else {
             return self.over_http(origin, url, false).await.map_err(ConnectError::explain);
         };
         let mut attempts = Attempts::default();
         authorizer.keep_fresh().await;
         loop {
-            let missed = match self.over_http(origin, url, authorizer.can_authorize().await).await {
-                Ok(greeted) => return Ok(greeted),
-                Err(missed) => missed,
+            let error = match self.over_http(origin, url, authorizer.can_authorize().await).await {
+                Ok(connected) => return Ok(connected),
+                Err(error) => error,
             };
-            match missed.probe_challenge().or(missed.failure.refusal()).filter(|refusal| Authorizer::concerns(refusal))
-            {
-                Some(refusal) => Box::pin(authorizer.recover(refusal, &mut attempts)).await?,
-                None => return Err(missed.explain()),
+            match error.challenge().filter(|challenge| Authorizer::concerns(challenge)) {
+                Some(challenge) => Box::pin(authorizer.recover(challenge, &mut attempts)).await?,
+                None => return Err(error.explain()),
             }
         }
     }
 
-    async fn over_http(
+    async fn over_http(&self, origin: &Arc<Origin>, url: &Url, can_authorize: bool) -> Result<Connected, ConnectError> {
+        if self.options.transport == Some(TransportKind::Sse) {
+            let connection = self.open_sse(origin, url, self.options.timeouts.idle).await?;
+            return self.negotiate(connection, false).await;
+        }
+        let wiring = Wiring::new(self.trace);
+        let http = Streamable::new(origin.clone(), url, &wiring.trace, wiring.inbox());
+        let error = match self.negotiate(self.connection(wiring, Transport::Http(Arc::new(http))), can_authorize).await
+        {
+            Ok(connected) => return Ok(connected),
+            Err(error) => error,
+        };
+        match error.fallback {
+            Some(Fallback::LegacySse { is_likely }) => self.fall_back_to_sse(origin, url, error, is_likely).await,
+            _ => Err(error),
+        }
+    }
+
+    /// With Streamable HTTP pinned, an HTTP+SSE stream is looked for only to explain `posts_error`.
+    async fn fall_back_to_sse(
         &self,
         origin: &Arc<Origin>,
         url: &Url,
-        stops_at_challenge: bool,
-    ) -> Result<Greeted, ConnectError> {
-        let pinned = self.options.transport;
-        if pinned == Some(TransportKind::Sse) {
-            let connection = self.open_sse(origin, url, self.options.timeouts.idle).await?;
-            return self.greet_sse(connection).await;
-        }
-        let open = async |trace: &Trace| {
-            Ok::<_, TransportError>(Transport::Http(Arc::new(Streamable::new(origin.clone(), url, trace))))
-        };
-        let connection = Connection::open(&self.trace, self.options.host.clone(), open).await?;
-        let missed = match (Greeting { connection: &connection, options: self.options, stops_at_challenge })
-            .run(self.probes())
-            .await
-        {
-            Ok(identity) => return Ok((connection, identity)),
-            Err(missed) => missed,
-        };
-        connection.close().await;
-        let is_likely = match &missed.failure {
-            TransportError::OldTransport => true,
-            TransportError::Http(refusal)
-                if matches!(refusal.status(), 200..300 | 400 | 404 | 405 | 415 | 422 | 500 | 501) =>
-            {
-                matches!(refusal.status(), 404 | 405) && refusal.message.is_none()
-            }
-            _ => return Err(missed),
-        };
-        if missed.is_challenged() || self.options.protocol.is_some_and(|pin| !pin.has().handshake) {
-            return Err(missed);
-        }
+        posts_error: ConnectError,
+        is_likely: bool,
+    ) -> Result<Connected, ConnectError> {
+        let is_pinned = self.options.transport.is_some();
         let idle = self.options.timeouts.idle;
-        match self
-            .open_sse(origin, url, if is_likely && pinned.is_none() { idle } else { idle.min(UNLIKELY_SSE_TIMEOUT) })
-            .await
-        {
-            Ok(connection) if pinned.is_some() => {
-                connection.close().await;
-                let seen = Problem::from(missed.failure);
-                Err(Problem::from(TransportError::OldTransport).with_all_evidence(seen.evidence.clone()).into())
-            }
-            Ok(connection) => {
-                let greeted = self.greet_sse(connection).await?;
-                greeted
-                    .0
-                    .trace
-                    .defect(DefectKind::OldTransport, "the server speaks only the HTTP+SSE transport of 2024-11-05");
-                Ok(greeted)
-            }
-            Err(failure) => Err(most_telling(missed, failure, is_likely)),
+        let timeout = if is_likely && !is_pinned { idle } else { idle.min(UNLIKELY_SSE_TIMEOUT) };
+        let connection = match self.open_sse(origin, url, timeout).await {
+            Ok(connection) => connection,
+            Err(get_error) => return Err(posts_error.or_failed_get(get_error, is_likely)),
+        };
+        if is_pinned {
+            connection.close().await;
+            let evidence = Problem::from(posts_error.last).evidence.clone();
+            return Err(Problem::from(TransportError::OldTransport).with_all_evidence(evidence).into());
         }
+        let connected = self.negotiate(connection, false).await?;
+        let evidence = "the server speaks only the HTTP+SSE transport of 2024-11-05";
+        connected.connection.trace.defect(DefectKind::OldTransport, evidence);
+        Ok(connected)
     }
 
     async fn open_sse(
         &self,
         origin: &Arc<Origin>,
         url: &Url,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<Arc<Connection>, TransportError> {
-        let open =
-            async |trace: &Trace| LegacySse::open(origin.clone(), url, patience, trace).await.map(Transport::Sse);
-        Connection::open(&self.trace, self.options.host.clone(), open).await
+        let wiring = Wiring::new(self.trace);
+        let sse = LegacySse::open(origin.clone(), url, timeout, &wiring.trace, wiring.inbox()).await?;
+        Ok(self.connection(wiring, Transport::Sse(sse)))
     }
 
-    /// No revision without a handshake defines this transport, so it is probed only on request.
-    async fn greet_sse(&self, connection: Arc<Connection>) -> Result<Greeted, ConnectError> {
-        let greeting = Greeting { connection: &connection, options: self.options, stops_at_challenge: false };
-        let identity = greeting.run(self.options.protocol.is_some() && self.probes()).await?;
-        Ok((connection, identity))
+    async fn negotiate(&self, connection: Arc<Connection>, can_authorize: bool) -> Result<Connected, ConnectError> {
+        match Negotiator::new(&connection, self.options).can_authorize(can_authorize).start().await {
+            Ok(identity) => Ok(Connected::directly(connection, identity)),
+            Err(error) => {
+                connection.close().await;
+                Err(error)
+            }
+        }
     }
+}
+
+/// Closes a stdio server that could not be negotiated with. What it does then may explain a timeout.
+async fn close_and_diagnose(connection: &Arc<Connection>, problem: Problem) -> Problem {
+    let received_before = connection.router.messages_received();
+    connection.close().await;
+    if problem.code != Code::Timeout {
+        return problem;
+    }
+    if problem.has_evidence(EvidenceKind::UnreadInput) {
+        return problem
+            .hint("if it is still starting or downloading, raise --timeout")
+            .doctor_hint("`doctor` checks whether it is an HTTP server");
+    }
+    if connection.router.messages_received() == received_before {
+        return problem;
+    }
+    Problem::new(Code::Unflushed, "the server's reply came only when its input ended")
+        .so("it does not flush stdout, or reads all its input first")
+        .with_evidence("at first", &problem.message)
+}
+
+fn read_problem(json: &str) -> Option<Problem> {
+    Problem::from_json(JsonBuf::parse(json).ok()?.view())
+}
+
+/// Reads an identity back from its JSON, which is shaped as the result of `initialize`.
+fn read_identity(json: &str) -> Option<Identity> {
+    let result = JsonBuf::parse(json).ok()?;
+    let revision = result.view().get_str("protocolVersion")?.parse().ok()?;
+    Some(Identity::read(revision, result.view()))
 }

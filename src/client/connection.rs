@@ -1,81 +1,93 @@
 //! JSON-RPC over a transport: what any number of exchanges at once have in common.
 
-use std::{
-    collections::HashMap,
-    sync::{
-        Arc, OnceLock,
-        atomic::{AtomicU64, Ordering},
-    },
-    time::Duration,
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicU64, Ordering},
 };
 
 use futures_util::FutureExt;
-use parking_lot::Mutex;
-use tokio::{
-    sync::watch,
-    task::{self, AbortHandle},
-    time::timeout,
-};
+use tokio::sync::{Mutex, watch};
 use tokio_util::task::TaskTracker;
 
-use super::{Clock, RequestHandler, SendMode, Timeouts, router::Router};
+use super::{
+    Clock, RequestHandler,
+    lists::ListCache,
+    router::Router,
+    server_requests::ServerRequests,
+    trace::Trace,
+    transport::{Inbox, Outgoing, Transport},
+};
 use crate::{
-    client::{
-        trace::Trace,
-        transport::{Outgoing, Transport},
-    },
     protocol::{
-        Revision, TransportKind, meta, shape,
+        Revision, TransportKind, meta,
+        negotiate::Negotiation,
+        shape,
         wire::{DefectKind, Frame, Message, Role},
     },
     support::{
         json::{Json, JsonBuf},
-        problem::Problem,
+        problem::{Code, Problem},
         text::{preview, quoted},
     },
 };
 
-/// How long closing waits for cancellations that are still on their way.
-pub(super) const FAREWELL: Duration = Duration::from_secs(1);
+/// The parts of a connection that its transport needs, and so must exist before either.
+pub(super) struct Wiring {
+    pub trace: Trace,
+    router: Arc<Router>,
+}
+
+impl Wiring {
+    pub fn new(trace: &Trace) -> Self {
+        Self { trace: trace.new_connection(), router: Arc::new(Router::new()) }
+    }
+
+    pub fn inbox(&self) -> Inbox {
+        Inbox::new(self.router.clone())
+    }
+}
 
 pub struct Connection {
     pub transport: Transport,
     pub trace: Trace,
     pub(super) host: Arc<dyn RequestHandler>,
-    /// The filter in the last acknowledgement of a subscription.
-    acknowledged: watch::Sender<Option<JsonBuf>>,
     pub(super) router: Arc<Router>,
+    /// Locked for as long as a handshake is under way, which makes other messages wait for it.
+    pub(super) negotiation: Mutex<Negotiation>,
     pub(super) revision: OnceLock<Revision>,
     pub(super) cancels_tasks: OnceLock<bool>,
+    pub(super) lists: ListCache,
+    pub(super) server_requests: ServerRequests,
+    /// Cancellations that are still on their way.
+    pub(super) cleanups: TaskTracker,
+    /// The filter in the last acknowledgement of a subscription.
+    acknowledged: watch::Sender<Option<JsonBuf>>,
     last_id: AtomicU64,
-    /// The tasks that are answering the server, each with the id of its question.
-    pub(super) questions: Mutex<HashMap<task::Id, (Option<String>, AbortHandle)>>,
-    pub(super) farewells: TaskTracker,
 }
 
 impl Connection {
-    /// `open` makes the transport, on a trace that this connection reads.
-    pub async fn open<E>(
-        trace: &Trace,
+    pub(super) fn new(
+        wiring: Wiring,
+        transport: Transport,
         host: Arc<dyn RequestHandler>,
-        open: impl AsyncFnOnce(&Trace) -> Result<Transport, E>,
-    ) -> Result<Arc<Self>, E> {
-        let router = Arc::new(Router::default());
-        let trace = trace.new_connection().with(router.clone());
+        negotiation: Negotiation,
+    ) -> Arc<Self> {
         let connection = Arc::new(Self {
-            transport: open(&trace).await?,
-            trace,
+            transport,
+            trace: wiring.trace,
             host,
-            router,
-            acknowledged: watch::Sender::new(None),
+            router: wiring.router,
+            negotiation: Mutex::new(negotiation),
             revision: OnceLock::new(),
             cancels_tasks: OnceLock::new(),
+            lists: ListCache::default(),
+            server_requests: ServerRequests::default(),
+            cleanups: TaskTracker::new(),
+            acknowledged: watch::Sender::new(None),
             last_id: AtomicU64::new(0),
-            questions: Mutex::default(),
-            farewells: TaskTracker::new(),
         });
         connection.router.connection.get_or_init(|| Arc::downgrade(&connection));
-        Ok(connection)
+        connection
     }
 
     pub fn kind(&self) -> TransportKind {
@@ -86,8 +98,14 @@ impl Connection {
         &self.router.clock
     }
 
+    /// Changes at each acknowledgement of a subscription, and holds the filter that the server granted.
     pub fn acknowledgements(&self) -> watch::Receiver<Option<JsonBuf>> {
         self.acknowledged.subscribe()
+    }
+
+    /// Whether the request that was sent in this exchange has had no reply, even if we no longer wait for one.
+    pub fn is_unanswered(&self, exchange: u64) -> bool {
+        self.router.is_unanswered(exchange)
     }
 
     pub fn next_id(&self) -> u64 {
@@ -99,6 +117,7 @@ impl Connection {
         self.transport.set_revision(revision);
     }
 
+    /// The agreed revision, if it has no handshake.
     pub(super) fn stateless_revision(&self) -> Option<&Revision> {
         self.revision.get().filter(|revision| !revision.has().handshake)
     }
@@ -118,50 +137,59 @@ impl Connection {
         }
     }
 
-    /// Sends a last word on behalf of something that was dropped. Closing waits for it.
-    pub(super) fn send_farewell(self: &Arc<Self>, outgoing: Outgoing) {
-        let mut exchange = self.start(outgoing, SendMode::Probe, Timeouts::both(FAREWELL));
-        self.farewells.spawn(async move { _ = exchange.outcome().await });
-    }
-
     /// Takes a request or notification from the server.
     pub(super) fn receive(self: &Arc<Self>, message: &Message, exchange: Option<u64>) {
-        if let Some((revision, params)) = self.revision.get().zip(message.params()) {
+        self.report_defects(message);
+        if message.role == Role::Request {
+            self.take_server_request(message, exchange);
+            return;
+        }
+        let method = message.method();
+        match &*method {
+            "notifications/subscriptions/acknowledged" => self.take_acknowledgement(message),
+            "notifications/cancelled" => self.take_cancellation(message),
+            _ if method.ends_with("/list_changed") => self.lists.forget_changed_by(&method),
+            _ => {}
+        }
+        self.host.notification(message, exchange);
+    }
+
+    fn report_defects(&self, message: &Message) {
+        if let (Some(revision), Some(params)) = (self.revision.get(), message.params()) {
             self.trace.defects(shape::of_params(*revision, &message.method(), params));
         }
-
-        if let Some(id) = message.meta(meta::SUBSCRIPTION).filter(|id| !self.router.has_sent(*id)) {
-            let evidence = format!(
-                "{} names the subscription {}, which is not open",
-                quoted(&message.method()),
-                preview(id.text(), 60)
-            );
+        if let Some(id) = message.meta(meta::SUBSCRIPTION)
+            && !self.router.is_open(id)
+        {
+            let method = quoted(&message.method());
+            let evidence = format!("{method} names the subscription {}, which is not open", preview(id.text(), 60));
             self.trace.defect(DefectKind::ForeignSubscription, evidence);
         }
-        if message.method() == "notifications/subscriptions/acknowledged"
-            && message.meta(meta::SUBSCRIPTION).is_none_or(|id| self.router.subscription(id).is_some())
-        {
-            self.acknowledged.send_replace(message.param("notifications").map(Json::to_buf));
-        }
-        if message.role == Role::Request {
-            self.take_question(message, exchange);
-        } else if let Some(id) = message.cancelled_id() {
-            self.withdraw_question(id);
+    }
+
+    fn take_acknowledgement(&self, notification: &Message) {
+        let subscription = notification.meta(meta::SUBSCRIPTION);
+        if subscription.is_none_or(|id| self.router.subscription(id).is_some()) {
+            self.acknowledged.send_replace(notification.param("notifications").map(Json::to_buf));
         }
     }
 
-    pub(super) fn inspect(&self, frame: &Frame) {
-        let lacks_batches = self.revision.get().filter(|revision| !revision.has().batches);
-        if let Some(revision) = lacks_batches.filter(|_| frame.is_batch && !frame.messages.is_empty()) {
+    /// A server may cancel a request of its own, or a subscription of ours.
+    fn take_cancellation(&self, notification: &Message) {
+        let Some(id) = notification.cancelled_id() else { return };
+        self.withdraw_server_request(id);
+        // On stdio there is no stream to close, so this may be all that ends a subscription.
+        if let Some(slot) = self.router.subscription(id) {
+            let reason = notification.param("reason").map(|reason| preview(&*reason.plain(), 200));
+            let problem = Problem::new(Code::ConnectionLost, "the server cancelled the subscription");
+            slot.fail(problem.with_evidence("reason", reason.unwrap_or_default()));
+        }
+    }
+
+    /// Reports a batch under a revision that has none.
+    pub(super) fn inspect_batch(&self) {
+        if let Some(revision) = self.revision.get().filter(|revision| !revision.has().batches) {
             self.trace.defect(DefectKind::Batch, format!("messages came in a JSON array under {revision}"));
         }
-    }
-
-    pub async fn close(&self) {
-        self.farewells.close();
-        if !self.farewells.is_empty() {
-            let _ = timeout(FAREWELL, self.farewells.wait()).await;
-        }
-        self.transport.close().await;
     }
 }

@@ -1,4 +1,4 @@
-//! One message and the wait for its reply: timeouts, what explains a silence, and cancellation.
+//! One message and the wait for its reply: sending, timeouts and cancellation.
 
 use std::{
     sync::{
@@ -11,9 +11,15 @@ use std::{
 use parking_lot::Mutex;
 use tokio::{sync::SetOnce, task::AbortHandle, time::timeout};
 
-use super::{Connection, Request, Timeouts, connection::FAREWELL, router::Slot};
+use super::{
+    Connection, Request, Timeouts,
+    close::CLEANUP_TIMEOUT,
+    router::Slot,
+    silence::Silence,
+    trace::Trace,
+    transport::{Outgoing, TransportError},
+};
 use crate::{
-    client::transport::{Outgoing, Transport, TransportError},
     protocol::{
         TransportKind,
         wire::{Message, ResponseHead, Role},
@@ -21,7 +27,7 @@ use crate::{
     support::{
         json::{Json, Object},
         problem::{Code, Problem},
-        text::duration,
+        shutdown,
     },
 };
 
@@ -33,51 +39,99 @@ pub enum SendMode {
     Probe,
 }
 
+/// What may hold a message back.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Priority {
+    /// It waits while the session is being renewed, and is not sent after a signal such as Ctrl-C.
+    Ordinary,
+    /// It undoes something, so it is sent after a signal too.
+    Cleanup,
+    /// Nothing holds it back: it is part of a handshake, or the server is waiting for it.
+    Immediate,
+}
+
 impl Connection {
-    pub fn start(self: &Arc<Self>, outgoing: Outgoing, manner: SendMode, timeouts: Timeouts) -> Exchange {
+    /// Sends a frame in the background.
+    pub fn start(self: &Arc<Self>, outgoing: Outgoing, mode: SendMode, timeouts: Timeouts) -> Exchange {
+        let is_cleanup = outgoing.frame.message().is_some_and(|message| {
+            matches!(&*message.method(), "notifications/cancelled" | "tasks/cancel" | "resources/unsubscribe")
+        });
+        self.start_with(if is_cleanup { Priority::Cleanup } else { Priority::Ordinary }, outgoing, mode, timeouts)
+    }
+
+    pub(super) fn start_with(
+        self: &Arc<Self>,
+        priority: Priority,
+        outgoing: Outgoing,
+        mode: SendMode,
+        timeouts: Timeouts,
+    ) -> Exchange {
         let trace = self.trace.new_exchange();
-        let message = outgoing.frame.message();
-        let expects_reply = message.is_none_or(|message| message.role == Role::Request);
         let started = self.clock().now();
+        let message = outgoing.frame.message();
+        let method = message.map_or_else(|| "the frame".to_owned(), |message| message.method().into());
+        let role = message.map_or(Role::Request, |message| message.role);
+        let asks_for_task = message.is_some_and(|message| self.asks_for_task(message));
         let slot = Arc::new(Slot {
-            id: message.filter(|_| expects_reply).and_then(Message::id).map(Json::to_buf),
+            id: if role == Role::Request { message.and_then(Message::id).map(Json::to_buf) } else { None },
             exchange: trace.exchange().unwrap_or_default(),
-            manner,
-            is_subscription: message.is_some_and(|message| message.method() == "subscriptions/listen"),
+            mode,
+            role,
+            is_subscription: method == "subscriptions/listen",
+            is_cancellable: role == Role::Request
+                && mode == SendMode::Normal
+                && method != "initialize"
+                && !asks_for_task
+                && !self.cancels_by_closing(),
             outcome: SetOnce::new(),
             is_answered: AtomicBool::new(false),
+            is_delivered: SetOnce::new(),
             last_progress: Mutex::new(started),
             response: Mutex::new(None),
-            has_heard: AtomicBool::new(false),
-            is_delivered: SetOnce::new(),
+            has_streamed: AtomicBool::new(false),
         });
-        self.router.expect(&slot);
-        let method = message.map_or_else(|| "the frame".to_owned(), |message| message.method().into());
-        let asks_for_task = method == "tools/call" && message.is_some_and(|call| call.param("task").is_some());
-        let (this, sending) = (self.clone(), slot.clone());
-        let sender = tokio::spawn(async move {
-            let outcome = match this.transport.send(&outgoing, &trace, &sending.is_answered).await {
-                Err(failure) => Err(failure),
-                Ok(()) if !expects_reply => Ok(None),
-                Ok(()) if this.kind() != TransportKind::Http || sending.outcome.initialized() => {
-                    let _ = sending.is_delivered.set(());
-                    return;
-                }
-                Ok(()) => Err(Problem::new(Code::BadMessage, "the response holds no reply to the request")
-                    .with_evidence("unmatched", this.router.unmatched())
-                    .into()),
-            };
-            let _ = sending.outcome.set(outcome);
-        });
-        Exchange {
-            connection: self.clone(),
-            slot,
-            sender: sender.abort_handle(),
-            method,
-            asks_for_task,
-            started,
-            timeouts,
+        self.router.expect(&slot, &outgoing.frame);
+        let sender = tokio::spawn(self.clone().send(priority, outgoing, slot.clone(), trace)).abort_handle();
+        Exchange { connection: self.clone(), slot, sender, method, asks_for_task, started, timeouts }
+    }
+
+    /// Hands a frame to the transport, and settles its slot unless a reply is still to come.
+    async fn send(self: Arc<Self>, priority: Priority, outgoing: Outgoing, slot: Arc<Slot>, trace: Trace) {
+        let is_streamable = self.kind() == TransportKind::Http;
+        if is_streamable && priority != Priority::Immediate {
+            // A renewal holds this lock.
+            drop(self.negotiation.lock().await);
         }
+        if priority == Priority::Ordinary && shutdown::is_requested() {
+            slot.fail(Problem::new(Code::Interrupted, "interrupted"));
+            return;
+        }
+        let outcome = match self.transport.send(&outgoing, &trace, &slot.is_answered).await {
+            Err(error) => Err(error),
+            Ok(()) if slot.role != Role::Request => Ok(None),
+            // On Streamable HTTP the reply must be in the response, which has now been read.
+            Ok(()) if is_streamable && !slot.outcome.initialized() => {
+                let problem = Problem::new(Code::BadMessage, "the response holds no reply to the request");
+                Err(problem.with_evidence("unmatched", self.router.unmatched()).into())
+            }
+            Ok(()) => {
+                let _ = slot.is_delivered.set(());
+                return;
+            }
+        };
+        let _ = slot.outcome.set(outcome);
+    }
+
+    /// Whether it is a call that asks to be run as a task, as 2025-11-25 allows.
+    fn asks_for_task(&self, message: &Message) -> bool {
+        self.revision.get().is_some_and(|revision| revision.has().requested_tasks)
+            && message.method() == "tools/call"
+            && message.param("task").is_some()
+    }
+
+    fn cancels_by_closing(&self) -> bool {
+        self.kind() == TransportKind::Http
+            && self.revision.get().is_some_and(|revision| revision.has().cancels_by_closing)
     }
 }
 
@@ -98,8 +152,9 @@ impl Exchange {
         self.slot.exchange
     }
 
+    /// The JSON-RPC id of a request, in the form of [`Message::loose`].
     pub fn request_id(&self) -> Option<String> {
-        self.slot.key()
+        self.slot.id.as_ref().map(|id| Message::loose(id.view()))
     }
 
     pub fn response(&self) -> Option<ResponseHead> {
@@ -108,22 +163,24 @@ impl Exchange {
 
     /// The reply, or `None` for a message that needs none. It may be awaited again after a `select!`.
     pub async fn outcome(&mut self) -> Result<Option<Message>, TransportError> {
-        let Timeouts { idle, total } = self.timeouts;
-        let deadline = || self.slot.last_progress.lock().saturating_add(idle).min(self.started.saturating_add(total));
         tokio::select! {
             biased;
             outcome = self.slot.outcome.wait() => outcome.clone(),
             problem = self.connection.transport.ended() => {
                 Err(problem.clone().with_evidence("unmatched", self.connection.router.unmatched()).into())
             }
-            () = self.connection.clock().reach(deadline) => Err(self.explain_silence().into()),
+            () = self.connection.clock().reach(|| self.deadline()) => Err(self.silence().explain().into()),
         }
     }
 
     /// Waits until the transport has done its part, whether or not a reply is to follow.
     pub async fn delivered(&mut self) -> Result<(), TransportError> {
         let slot = self.slot.clone();
-        tokio::select! { biased; outcome = self.outcome() => outcome.map(drop), _ = slot.is_delivered.wait() => Ok(()) }
+        tokio::select! {
+            biased;
+            outcome = self.outcome() => outcome.map(drop),
+            _ = slot.is_delivered.wait() => Ok(()),
+        }
     }
 
     /// The reply to a request.
@@ -131,40 +188,19 @@ impl Exchange {
         self.outcome().await?.ok_or_else(|| Problem::usage("the message is not a request, so it has no reply").into())
     }
 
-    fn explain_silence(&self) -> Problem {
-        let Timeouts { idle, total } = self.timeouts;
-        let (method, unmatched) = (&self.method, self.connection.router.unmatched());
-        let mute_stream =
-            self.response().filter(|head| head.is_event_stream() && !self.slot.has_heard.load(Ordering::Relaxed));
-        let silent = format!("no reply to {method} came within {}", duration(idle.min(total)));
-        // A chunked body may be waiting for a slow tool.
-        let is_unended = |head: &ResponseHead| {
-            self.connection.kind() == TransportKind::Http
-                && !head.is_event_stream()
-                && head.header("transfer-encoding").is_none()
-        };
-        let problem = match mute_stream {
-            _ if total != idle && self.connection.clock().now() - self.started >= total => {
-                Problem::new(Code::Timeout, format!("{method} did not finish within the --max-time of {}", duration(total))).hint("allow more with --max-time")
-            }
-            Some(head) => Problem::new(Code::Buffered, format!("{silent}: its event stream opened and stayed empty, so a proxy probably buffers it, or the server is slow"))
-                .with_evidence("server", head.header("server").unwrap_or_default()),
-            None if self.response().is_none() && let Some(proxy) = self.connection.router.last_stream().and_then(|head| Some(head.header("via").or(head.header("server").filter(|name| is_proxy(name)))?.into_owned())) => Problem::new(Code::Buffered, format!("{silent}, not even the head of its stream, so a proxy probably buffers it, or the server is slow")).with_evidence("proxy", proxy),
-            None if let Some(misplaced) = self.misplaced_reply() => misplaced,
-            None if let Some(head) = self.response().filter(is_unended) => Problem::new(Code::Timeout, format!("{silent}: the response began with {}, and its body did not end", head.status)).hint("the server probably gives no Content-Length or too large a one: give the body's size in bytes, or send it in chunks"),
-            None if unmatched.is_empty() => Problem::new(Code::Timeout, silent),
-            None => Problem::new(Code::Timeout, silent).hint("the server probably answered under the wrong id: a reply must carry its request's id"),
-        };
-        let sent = self.slot.id.as_ref().filter(|_| !unmatched.is_empty()).map(|id| format!("id {}", id.view().text()));
-        problem
-            .with_evidence("sent", sent.unwrap_or_default())
-            .with_evidence("unmatched", unmatched)
-            .with_all_evidence(self.connection.transport.evidence())
+    fn deadline(&self) -> Duration {
+        let idle_deadline = self.slot.last_progress.lock().saturating_add(self.timeouts.idle);
+        idle_deadline.min(self.started.saturating_add(self.timeouts.total))
     }
 
-    fn misplaced_reply(&self) -> Option<Problem> {
-        let Transport::Stdio(stdio) = &self.connection.transport else { return None };
-        stdio.tail().misplaced_reply(self.slot.id.as_ref()?.view().text())
+    fn silence(&self) -> Silence<'_> {
+        Silence {
+            connection: &self.connection,
+            slot: &self.slot,
+            method: &self.method,
+            timeouts: self.timeouts,
+            waited: self.connection.clock().now().saturating_sub(self.started),
+        }
     }
 }
 
@@ -172,42 +208,31 @@ impl Drop for Exchange {
     fn drop(&mut self) {
         let connection = &self.connection;
         let is_in_flight = !self.slot.outcome.initialized() && connection.ended().is_none();
-        if is_in_flight
-            && self.asks_for_task
-            && connection.revision.get().is_some_and(|revision| revision.has().requested_tasks)
-        {
-            connection.farewells.spawn(cancel_coming_task(connection.clone(), self.slot.clone(), self.sender.clone()));
+        if is_in_flight && self.asks_for_task {
+            connection.cleanups.spawn(cancel_coming_task(connection.clone(), self.slot.clone(), self.sender.clone()));
             return;
         }
         connection.router.forget(&self.slot);
-        if self.slot.is_answered.load(Ordering::Relaxed) {
-            return;
+        // After a reply, the sender reads the rest of the response so that its TCP connection can be used again.
+        if !self.slot.is_answered.load(Ordering::Relaxed) {
+            self.sender.abort();
         }
-        self.sender.abort();
-        let closing_cancels = connection.kind() == TransportKind::Http
-            && connection.revision.get().is_some_and(|revision| revision.has().cancels_by_closing);
-        let may_cancel = self.slot.manner == SendMode::Normal && self.method != "initialize" && !closing_cancels;
-        if let Some(id) = self.slot.id.as_ref().filter(|_| is_in_flight && may_cancel) {
-            connection
-                .send_farewell(connection.outgoing(Message::cancellation(id.view(), "the client stopped waiting")));
+        if is_in_flight {
+            connection.cancel(&self.slot);
         }
     }
 }
 
 /// A call that asks for a task may be cancelled only as that task, whose id is still to come.
 async fn cancel_coming_task(connection: Arc<Connection>, slot: Arc<Slot>, sender: AbortHandle) {
-    let created = timeout(FAREWELL, slot.outcome.wait()).await.ok().and_then(|outcome| outcome.as_ref().ok()?.as_ref());
-    let id = created.and_then(|reply| reply.result()?.at(&["task", "taskId"]));
-    if let (Some(id), Some(revision), Some(true)) = (id, connection.revision.get(), connection.cancels_tasks.get()) {
-        let cancel = Request::new("tasks/cancel", Object::new().json("taskId", id));
-        connection.send_farewell(cancel.compose(&connection, *revision, None));
+    if let Ok(Ok(Some(reply))) = timeout(CLEANUP_TIMEOUT, slot.outcome.wait()).await
+        && let Some(task_id) = reply.result().and_then(|result| result.at(&["task", "taskId"]))
+        && let Some(revision) = connection.revision.get()
+        && connection.cancels_tasks.get() == Some(&true)
+    {
+        let cancel = Request::new("tasks/cancel", Object::new().json("taskId", task_id));
+        connection.send_cleanup(cancel.compose(&connection, *revision, None));
     }
     connection.router.forget(&slot);
     sender.abort();
-}
-
-fn is_proxy(server: &str) -> bool {
-    ["nginx", "openresty", "apache", "cloudflare", "envoy", "caddy", "iis"]
-        .iter()
-        .any(|name| server.to_lowercase().contains(name))
 }

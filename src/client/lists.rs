@@ -10,17 +10,15 @@ use parking_lot::Mutex;
 
 use super::{Client, Request};
 use crate::{
-    client::trace::Sink,
     protocol::{
         TransportKind,
         catalogue::{ListKind, Listing},
-        event::{Direction, Event},
         headers, rpc,
         wire::DefectKind,
     },
     support::{
         json::{Json, JsonBuf, Kind, Object},
-        problem::{Code, Problem, Result, Status},
+        problem::{Cause, Code, Problem, Result, Status},
         text::{near_miss, preview, quoted, size, some_of},
     },
 };
@@ -28,142 +26,141 @@ use crate::{
 const MAX_PAGES: usize = 10_000;
 
 #[derive(Default)]
-pub(super) struct Cache(Mutex<HashMap<ListKind, Cached>>);
+pub(super) struct ListCache(Mutex<HashMap<ListKind, Cached>>);
 
 #[derive(Default)]
 struct Cached {
     listing: Option<Arc<Listing>>,
     stale_at: Option<Instant>,
     /// How often it has been forgotten.
-    changes: u64,
+    generation: u64,
 }
 
-impl Sink for Cache {
-    fn event(&self, event: &Event) {
-        let methods = event.messages(Direction::ToClient).iter().map(|message| message.method());
-        for method in methods.filter(|method| method.ends_with("/list_changed")) {
-            self.forget_those(|kind| kind.is_changed_by(&method));
-        }
+impl Cached {
+    fn forget(&mut self) {
+        *self = Self { generation: self.generation + 1, ..Self::default() };
     }
 }
 
-impl Cache {
-    pub fn forget(&self) {
-        self.forget_those(|_| true);
+impl ListCache {
+    pub fn forget_all(&self) {
+        for cached in self.0.lock().values_mut() {
+            cached.forget();
+        }
     }
 
-    fn forget_those(&self, has_changed: impl Fn(ListKind) -> bool) {
-        for (_, cached) in self.0.lock().iter_mut().filter(|(kind, _)| has_changed(**kind)) {
-            *cached = Cached { changes: cached.changes + 1, ..Cached::default() };
+    /// Forgets the lists that a `list_changed` notification with this method is about.
+    pub fn forget_changed_by(&self, method: &str) {
+        for (kind, cached) in self.0.lock().iter_mut() {
+            if kind.is_changed_by(method) {
+                cached.forget();
+            }
         }
+    }
+
+    fn fresh(&self, kind: ListKind) -> Option<Arc<Listing>> {
+        let lists = self.0.lock();
+        let cached = lists.get(&kind)?;
+        if cached.stale_at.is_some_and(|stale_at| stale_at <= Instant::now()) { None } else { cached.listing.clone() }
+    }
+
+    fn generation(&self, kind: ListKind) -> u64 {
+        self.0.lock().entry(kind).or_default().generation
+    }
+
+    /// `generation` is the list's from before its first page was asked for.
+    fn store(&self, listing: Arc<Listing>, generation: u64, stale_at: Option<Instant>) {
+        let mut lists = self.0.lock();
+        let cached = lists.entry(listing.kind).or_default();
+        // A change that was announced while the pages came may not be in them.
+        cached.stale_at = if cached.generation == generation { stale_at } else { Some(Instant::now()) };
+        cached.listing = Some(listing);
+    }
+}
+
+/// The pages of a list that have been read so far.
+struct Pages {
+    listing: Listing,
+    /// For the next page.
+    cursor: Option<JsonBuf>,
+    seen_cursors: HashSet<String>,
+    bytes: usize,
+    /// When the first of them expires, in the revisions that say so.
+    stale_at: Option<Instant>,
+}
+
+impl Pages {
+    fn new(kind: ListKind) -> Self {
+        Self { listing: Listing::new(kind), cursor: None, seen_cursors: HashSet::new(), bytes: 0, stale_at: None }
+    }
+
+    fn note_expiry(&mut self, page: Json<'_>) {
+        let ttl_ms = page.get("ttlMs").and_then(Json::as_i64).unwrap_or(0).clamp(0, i64::from(u32::MAX));
+        let expiry = Instant::now() + Duration::from_millis(ttl_ms as u64);
+        self.stale_at = Some(self.stale_at.map_or(expiry, |earlier| earlier.min(expiry)));
+    }
+
+    fn too_long(&self, cursor: Json<'_>) -> Problem {
+        let method = self.listing.kind.words().method;
+        let read = format!("{} pages and {}", self.seen_cursors.len(), size(self.bytes));
+        Problem::new(Code::Limit, format!("{method} has not ended after {read}, which is the limit"))
+            .with_evidence("cursor", preview(cursor.text(), 80))
+            .hint("make the server leave nextCursor out on the last page")
     }
 }
 
 impl Client {
-    /// The list, if it is at hand.
+    /// The list, if it is at hand, however old it is.
     pub fn cached(&self, kind: ListKind) -> Option<Arc<Listing>> {
-        self.lists.0.lock().get(&kind)?.listing.clone()
+        self.connection.lists.0.lock().get(&kind)?.listing.clone()
     }
 
     /// A list, from the cache while that is fresh.
     pub async fn listing(&self, kind: ListKind) -> Result<Arc<Listing>> {
-        let is_fresh = |cached: &&Cached| cached.stale_at.is_none_or(|at| Instant::now() < at);
-        let cached = self.lists.0.lock().get(&kind).filter(is_fresh).and_then(|cached| cached.listing.clone());
-        match cached {
+        match self.connection.lists.fresh(kind) {
             Some(listing) => Ok(listing),
             None => self.list(kind).await,
         }
     }
 
+    fn declares_list(&self, kind: ListKind) -> bool {
+        self.identity.declares(&[kind.words().capability])
+    }
+
     /// Whether a list is worth asking for. A server that declares nothing at all is asked for everything.
     pub fn offers(&self, kind: ListKind) -> bool {
-        let declares = |kind: ListKind| self.identity.declares(&[kind.words().capability]);
-        declares(kind) || !ListKind::ALL.into_iter().any(declares)
+        self.declares_list(kind) || !ListKind::ALL.into_iter().any(|other| self.declares_list(other))
     }
 
     /// All four lists. One that the server declares and then refuses is empty, and does not hide the others.
     pub async fn list_all(&self) -> Result<Vec<Arc<Listing>>> {
         let mut listings = Vec::new();
         for kind in ListKind::ALL {
-            listings.push(match self.offers(kind).then(|| self.list(kind)) {
-                Some(listing) => listing.await.or_else(|refused| {
-                    if kind == ListKind::Tools || refused.code != Code::RpcMethodNotFound {
-                        return Err(refused);
-                    }
-                    self.trace().defect(
-                        DefectKind::UnservedCapability,
-                        format!("{} is declared, and {refused}", kind.words().capability),
-                    );
-                    Ok(Arc::new(Listing::new(kind)))
-                })?,
-                None => Arc::new(Listing::new(kind)),
-            });
+            listings.push(self.list_or_empty(kind).await?);
         }
         Ok(listings)
     }
 
+    async fn list_or_empty(&self, kind: ListKind) -> Result<Arc<Listing>> {
+        if !self.offers(kind) {
+            return Ok(Arc::new(Listing::new(kind)));
+        }
+        match self.list(kind).await {
+            Err(problem) if kind != ListKind::Tools && problem.code == Code::RpcMethodNotFound => {
+                let evidence = format!("{} is declared, and {problem}", kind.words().capability);
+                self.trace().defect(DefectKind::UnservedCapability, evidence);
+                Ok(Arc::new(Listing::new(kind)))
+            }
+            listed => listed,
+        }
+    }
+
     /// Asks the server for a list.
     pub async fn list(&self, kind: ListKind) -> Result<Arc<Listing>> {
-        let words = kind.words();
-        let is_declared = self.identity.declares(&[words.capability]);
-        let mut listing = Listing::new(kind);
-        let changes = self.lists.0.lock().entry(kind).or_default().changes;
-        let mut cursors = HashSet::new();
-        let mut cursor: Option<JsonBuf> = None;
-        let (mut bytes, mut stale_at, mut may_restart) = (0, None::<Instant>, true);
-        loop {
-            let page = match self
-                .result(&Request::new(words.method, Object::new().maybe("cursor", cursor.as_ref())))
-                .await
-            {
-                Ok(page) => page,
-                Err(lost) if lost.code == Code::SessionLost && cursor.is_some() && std::mem::take(&mut may_restart) => {
-                    (listing, cursors, cursor, bytes) = (Listing::new(kind), HashSet::new(), None, 0);
-                    continue;
-                }
-                Err(refused) if cursor.is_none() && !is_declared && refused.status() == Status::Refused => break,
-                Err(refused)
-                    if kind == ListKind::Templates && rpc::code_of(&refused) == Some(rpc::METHOD_NOT_FOUND) =>
-                {
-                    break;
-                }
-                Err(problem) => return Err(problem),
-            };
-            if page.view().member(words.member).is_none_or(|items| !matches!(items.kind(), Kind::Array | Kind::Null))
-                && is_declared
-            {
-                let message = format!("the {} result has no {} array", words.method, words.member);
-                return Err(
-                    Problem::new(Code::BadMessage, message).with_evidence("result", preview(page.view().text(), 200))
-                );
-            }
-            listing.items.extend(page.view().items(words.member).map(Json::to_buf));
-            if !self.revision().has().handshake {
-                let ttl = Duration::from_millis(
-                    page.get("ttlMs").and_then(Json::as_i64).unwrap_or(0).clamp(0, i64::from(u32::MAX)) as u64,
-                );
-                stale_at = stale_at.into_iter().chain([Instant::now() + ttl]).min();
-            }
-            bytes += page.view().text().len();
-            let Some(next) = page.get("nextCursor") else { break };
-            if !cursors.insert(next.text().to_owned()) {
-                self.end_loop(&mut listing, next);
-                break;
-            }
-            if cursors.len() == MAX_PAGES || bytes > self.options.message_limit {
-                let message = format!(
-                    "{} has not ended after {} pages and {}, which is the limit",
-                    words.method,
-                    cursors.len(),
-                    size(bytes)
-                );
-                return Err(Problem::new(Code::Limit, message)
-                    .with_evidence("cursor", preview(next.text(), 80))
-                    .hint("make the server leave nextCursor out on the last page"));
-            }
-            cursor = Some(next.to_buf());
-        }
-        if !is_declared && !listing.items.is_empty() {
+        let generation = self.connection.lists.generation(kind);
+        let Pages { mut listing, stale_at, .. } = self.read_pages(kind).await?;
+        if !self.declares_list(kind) && !listing.items.is_empty() {
+            let words = kind.words();
             let evidence =
                 format!("the server lists {} and does not declare the {} capability", words.member, words.capability);
             self.trace().defect(DefectKind::UndeclaredCapability, evidence);
@@ -172,23 +169,85 @@ impl Client {
             self.reject_invalid_tools(&mut listing);
         }
         let listing = Arc::new(listing);
-        let mut lists = self.lists.0.lock();
-        let cached = lists.entry(kind).or_default();
-        // A change that was announced while the pages came may not be in them.
-        cached.stale_at = if cached.changes == changes { stale_at } else { Some(Instant::now()) };
-        cached.listing = Some(listing.clone());
+        self.connection.lists.store(listing.clone(), generation, stale_at);
         Ok(listing)
     }
 
+    async fn read_pages(&self, kind: ListKind) -> Result<Pages> {
+        let mut pages = Pages::new(kind);
+        let mut has_restarted = false;
+        loop {
+            let is_first = pages.cursor.is_none();
+            let request = Request::new(kind.words().method, Object::new().maybe("cursor", pages.cursor.as_ref()));
+            match self.result(&request).await {
+                Ok(page) => {
+                    self.add_page(&mut pages, page.view())?;
+                    if pages.cursor.is_none() {
+                        return Ok(pages);
+                    }
+                }
+                // A cursor does not outlive its session.
+                Err(problem) if problem.code == Code::SessionLost && !is_first && !has_restarted => {
+                    has_restarted = true;
+                    pages = Pages::new(kind);
+                }
+                Err(problem) if self.means_no_list(kind, is_first, &problem) => return Ok(pages),
+                Err(problem) => return Err(problem),
+            }
+        }
+    }
+
+    /// A server need not serve a list that it does not declare, and templates have no capability of their own.
+    fn means_no_list(&self, kind: ListKind, is_first_page: bool, problem: &Problem) -> bool {
+        let is_undeclared = is_first_page && !self.declares_list(kind) && problem.status() == Status::Refused;
+        let lacks_templates = kind == ListKind::Templates && rpc::code_of(problem) == Some(rpc::METHOD_NOT_FOUND);
+        is_undeclared || lacks_templates
+    }
+
+    /// Takes a page's items, and sets the cursor if there is another page to read.
+    fn add_page(&self, pages: &mut Pages, page: Json<'_>) -> Result<()> {
+        let kind = pages.listing.kind;
+        let words = kind.words();
+        let has_items = page.member(words.member).is_some_and(|items| matches!(items.kind(), Kind::Array | Kind::Null));
+        if !has_items && self.declares_list(kind) {
+            let message = format!("the {} result has no {} array", words.method, words.member);
+            return Err(Problem::new(Code::BadMessage, message).with_evidence("result", preview(page.text(), 200)));
+        }
+        pages.listing.items.extend(page.items(words.member).map(Json::to_buf));
+        pages.bytes += page.text().len();
+        if !self.revision().has().handshake {
+            pages.note_expiry(page);
+        }
+
+        pages.cursor = None;
+        let Some(next) = page.get("nextCursor") else { return Ok(()) };
+        let is_new = pages.seen_cursors.insert(next.text().to_owned());
+        if !is_new {
+            self.end_loop(&mut pages.listing, next);
+            return Ok(());
+        }
+        if pages.seen_cursors.len() == MAX_PAGES || pages.bytes > self.options.message_limit {
+            return Err(pages.too_long(next));
+        }
+        pages.cursor = Some(next.to_buf());
+        Ok(())
+    }
+
+    /// Reports a cursor that has come twice, and drops the items that came twice with it.
     fn end_loop(&self, listing: &mut Listing, cursor: Json<'_>) {
         let cursor = preview(cursor.text(), 80);
-        self.trace().defect(
-            DefectKind::CursorLoop,
-            format!("{} gave the cursor {cursor} twice, so the list may be incomplete", listing.kind.words().method),
-        );
-        let mut seen = HashSet::new();
-        listing.items.retain(|item| seen.insert(item.view().text().to_owned()));
+        let method = listing.kind.words().method;
+        let evidence = format!("{method} gave the cursor {cursor} twice, so the list may be incomplete");
+        self.trace().defect(DefectKind::CursorLoop, evidence);
         listing.looped_on = Some(cursor);
+
+        let mut seen = HashSet::new();
+        for item in std::mem::take(&mut listing.items) {
+            let is_new = seen.insert(item.view().text().to_owned());
+            if is_new {
+                listing.items.push(item);
+            }
+        }
     }
 
     /// Whether `x-mcp-header` applies.
@@ -196,18 +255,22 @@ impl Client {
         !self.revision().has().handshake && self.transport == TransportKind::Http
     }
 
+    /// 2026-07-28 has a client on HTTP leave out each tool whose `x-mcp-header` annotation is invalid.
     fn reject_invalid_tools(&self, listing: &mut Listing) {
-        listing.items.retain(|tool| {
-            let reason = tool.get("inputSchema").and_then(|schema| headers::mirrors(schema).err());
-            let name = || ListKind::Tools.key_of(tool.view()).unwrap_or_default().into_owned();
-            reason.map(|reason| listing.rejected.push((name(), reason))).is_none()
-        });
-        if let Some((name, reason)) = listing.rejected.first() {
-            let others = some_of(listing.rejected[1..].iter().map(|(name, _)| name), 10);
-            let also = if others.is_empty() { others } else { format!(" (likewise {others})") };
-            self.trace()
-                .defect(DefectKind::HeaderAnnotation, format!("the tool {} is left out: {reason}{also}", quoted(name)));
+        for tool in std::mem::take(&mut listing.items) {
+            let Some(reason) = tool.get("inputSchema").and_then(|schema| headers::mirrors(schema).err()) else {
+                listing.items.push(tool);
+                continue;
+            };
+            let name = ListKind::Tools.key_of(tool.view()).unwrap_or_default().into_owned();
+            listing.rejected.push((name, reason));
         }
+        let Some(((name, reason), others)) = listing.rejected.split_first() else { return };
+        let mut evidence = format!("the tool {} is left out: {reason}", quoted(name));
+        if !others.is_empty() {
+            evidence += &format!(" (likewise {})", some_of(others.iter().map(|(name, _)| name), 10));
+        }
+        self.trace().defect(DefectKind::HeaderAnnotation, evidence);
     }
 
     /// The tool or prompt of that name. A name that is not listed gets a suggestion, never a guess.
@@ -217,25 +280,30 @@ impl Client {
         if was_cached && listing.find(name).is_none() {
             listing = self.list(kind).await?;
         }
-        if let Some(item) = listing.find(name) {
-            return Ok(item.to_buf());
+        match listing.find(name) {
+            Some(item) => Ok(item.to_buf()),
+            None => Err(not_listed(&listing, name)),
         }
-        let noun = kind.words().noun;
-        if let Some((_, reason)) = listing.rejected.iter().find(|(rejected, _)| rejected == name) {
-            return Err(Problem::new(Code::InvalidTool, format!("the tool {} was not called: {reason}", quoted(name))));
+    }
+}
+
+fn not_listed(listing: &Listing, name: &str) -> Problem {
+    let noun = listing.kind.words().noun;
+    let shown = quoted(name);
+    if let Some((_, reason)) = listing.rejected.iter().find(|(rejected, _)| rejected == name) {
+        return Problem::new(Code::InvalidTool, format!("the tool {shown} was not called")).because(reason);
+    }
+    if let Some(cursor) = &listing.looped_on {
+        return Problem::new(Code::CursorLoop, format!("the {noun} {shown} is not on the pages that could be read"))
+            .because(format!("the cursor {cursor} repeats"));
+    }
+    let missing = format!("the server has no {noun} {shown}");
+    match near_miss(name, listing.names()) {
+        Some(meant) => {
+            let message = format!("{missing}; did you mean {}?", quoted(&meant));
+            Problem::new(Code::UnknownName, message).with_cause(Cause::NearMiss)
         }
-        if let Some(cursor) = &listing.looped_on {
-            let message = format!(
-                "the {noun} {} is not on the pages that could be read: the cursor {cursor} repeats",
-                quoted(name)
-            );
-            return Err(Problem::new(Code::CursorLoop, message));
-        }
-        let missing = format!("the server has no {noun} {}", quoted(name));
-        Err(match near_miss(name, listing.names()) {
-            Some(meant) => Problem::new(Code::UnknownName, format!("{missing}; did you mean {}?", quoted(&meant))),
-            None if listing.items.is_empty() => Problem::new(Code::UnknownName, format!("{missing}, nor any other")),
-            None => Problem::new(Code::UnknownName, missing).with_evidence("it has", some_of(listing.names(), 12)),
-        })
+        None if listing.items.is_empty() => Problem::new(Code::UnknownName, format!("{missing}, nor any other")),
+        None => Problem::new(Code::UnknownName, missing).with_evidence("it has", some_of(listing.names(), 12)),
     }
 }

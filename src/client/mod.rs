@@ -1,28 +1,35 @@
-//! The MCP client: connect, request, paginate, cancel, and answer the server's questions.
+//! The MCP client.
+//!
+//! A call goes down through `call`, `rounds` (input and tasks), `send` (retries), `exchange` (one message and its
+//! timeouts) and a `transport`. Its reply comes back through the transport's inbox and the `router`.
 
 pub mod browser;
 mod call;
 mod clock;
+mod close;
 mod connect;
+mod connect_error;
 mod connection;
 pub mod daemon;
 mod exchange;
-mod negotiate;
 mod inputs;
 pub mod listen;
 mod lists;
-mod connect_error;
+mod negotiate;
 pub mod oauth;
-mod server_requests;
-mod request;
-mod router;
 mod renewal;
+mod request;
+mod rounds;
+mod router;
+mod send;
+mod server_requests;
+mod silence;
 mod tasks;
 pub mod trace;
 pub mod transport;
 mod watch;
 
-use std::{collections::BTreeSet, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 pub use clock::{Clock, Timeouts};
 pub use connection::Connection;
@@ -36,9 +43,9 @@ use crate::{
     client::{
         oauth::{AuthOptions, Authorizer},
         trace::Trace,
-        transport::{Target, http::HttpOptions},
+        transport::{Target, Transport, http::HttpOptions},
     },
-    protocol::{Revision, TransportKind, negotiate::Identity},
+    protocol::{Revision, TransportKind, negotiate::Identity, wire::Message},
     support::json::{JsonBuf, Object},
 };
 
@@ -53,17 +60,28 @@ pub struct ServerRequest {
     pub exchange: Option<u64>,
 }
 
-/// The side of the client that faces the user.
+/// Takes what the server sends of its own accord: elicitation, sampling and roots requests, and notifications.
+///
+/// No method may block. A handler that asks a person does so in the future that `answer` returns.
 pub trait RequestHandler: Send + Sync {
     /// The client capabilities to declare.
     fn capabilities(&self, revision: Revision) -> Object;
 
-    fn answer(&self, question: ServerRequest) -> BoxFuture<'_, Answer>;
+    /// Several requests may be open at once. The time that an answer takes counts against no timeout.
+    fn answer(&self, request: ServerRequest) -> BoxFuture<'_, Answer>;
 
-    /// The server has taken back a question, and the future of its answer is dropped.
+    /// The server has cancelled a request, and the future of its answer has been dropped.
     fn withdrawn(&self) {}
 
+    /// The status of a task that is being waited for, in words.
     fn task_status(&self, _status: &str) {}
+
+    /// Gets every notification, in order, before any later message is handled.
+    /// `exchange` is the one whose HTTP response carried it.
+    fn notification(&self, _notification: &Message, _exchange: Option<u64>) {}
+
+    /// The server has ended the session, and a new one is being started.
+    fn session_renewed(&self) {}
 }
 
 #[derive(Clone)]
@@ -84,18 +102,14 @@ pub struct Options {
 pub struct Client {
     pub target: Target,
     pub identity: Identity,
-    /// The server's own, also when a keeper stands between.
+    /// The server's own, also when a daemon stands between.
     pub transport: TransportKind,
     pub connection: Arc<Connection>,
     pub options: Options,
     /// How long connecting took, the server's start included.
     pub connect_time: Duration,
     pub authorizer: Option<Authorizer>,
-    lists: Arc<lists::Cache>,
-    log_level: parking_lot::Mutex<Option<String>>,
-    /// The resources that the session is subscribed to.
-    subscribed: parking_lot::Mutex<BTreeSet<String>>,
-    renewing: tokio::sync::Mutex<()>,
+    session_state: parking_lot::Mutex<renewal::SessionState>,
 }
 
 impl Client {
@@ -109,13 +123,10 @@ impl Client {
 
     /// The URL that a Streamable HTTP server answers at, after any redirect.
     pub fn endpoint(&self) -> Option<url::Url> {
-        if let crate::client::transport::Transport::Http(http) = &self.connection.transport {
-            Some(http.url())
-        } else {
-            None
-        }
+        if let Transport::Http(http) = &self.connection.transport { Some(http.url()) } else { None }
     }
 
+    /// Ends the session, and a stdio server with it.
     pub async fn close(&self) {
         self.connection.close().await;
     }

@@ -1,4 +1,5 @@
-//! Pairs what arrives with the request that waits for it.
+//! Takes what a transport receives to where it belongs: a reply to the exchange that waits for it, and the server's
+//! requests and notifications to the connection. [`Pairing`] decides which request a reply is for.
 
 use std::{
     collections::{HashMap, VecDeque},
@@ -12,12 +13,14 @@ use std::{
 use parking_lot::Mutex;
 use tokio::sync::SetOnce;
 
-use super::{Clock, Connection, SendMode};
+use super::{
+    Clock, Connection, SendMode,
+    transport::{Receiver, TransportError},
+};
 use crate::{
-    client::{trace::Sink, transport::TransportError},
     protocol::{
-        event::{Direction, Event, EventKind},
-        meta, rpc,
+        event::Direction,
+        pairing::{Fact, Key, Paired, Pairing, Traffic},
         wire::{Defect, DefectKind, Frame, Message, ResponseHead, Role},
     },
     support::{
@@ -27,45 +30,66 @@ use crate::{
     },
 };
 
-const UNMATCHED_KEPT: usize = 3;
-const ABANDONED_KEPT: usize = 4096;
+/// How many unmatched replies an error shows.
+const MAX_UNMATCHED: usize = 3;
 
-/// What is known of a request in flight.
+/// What is known of a message in flight. Its [`Exchange`](super::Exchange) and the router share it.
 pub struct Slot {
+    /// The id of a request.
     pub id: Option<JsonBuf>,
     pub exchange: u64,
-    pub manner: SendMode,
+    pub mode: SendMode,
+    /// A frame that cannot be read counts as a request.
+    pub role: Role,
     pub is_subscription: bool,
+    /// Whether `notifications/cancelled` is the way to give it up.
+    pub is_cancellable: bool,
     /// The reply, or `None` once a message that needs none has been delivered.
     pub outcome: SetOnce<Result<Option<Message>, TransportError>>,
     pub is_answered: AtomicBool,
     pub is_delivered: SetOnce<()>,
     pub last_progress: Mutex<Duration>,
     pub response: Mutex<Option<ResponseHead>>,
-    /// Whether its response stream has carried anything.
-    pub has_heard: AtomicBool,
+    /// Whether its event stream has carried anything.
+    pub has_streamed: AtomicBool,
 }
 
 impl Slot {
-    pub fn key(&self) -> Option<String> {
-        self.id.as_ref().map(|id| Message::loose(id.view()))
+    /// Ends the wait with an error, unless it has ended.
+    pub fn fail(&self, problem: Problem) {
+        let _ = self.outcome.set(Err(problem.into()));
     }
 }
 
-#[derive(Default)]
-struct Table {
-    by_id: HashMap<String, Arc<Slot>>,
-    by_exchange: HashMap<u64, Arc<Slot>>,
-    /// Requests that were given up, whose replies may still come.
-    abandoned: VecDeque<String>,
-    unmatched: VecDeque<String>,
-    /// A message that needs no reply was sent since the last reply, so an error with no id may be about that.
-    is_doubtful: bool,
-    /// The head of the last response that was an event stream.
-    last_stream: Option<ResponseHead>,
+struct Entry {
+    slot: Arc<Slot>,
+    /// The requests of a batch. A single request is found by its exchange.
+    batch: Vec<Key>,
+    /// [`Backlog::sent`] when it started.
+    backlog_before: u64,
 }
 
+/// Counts the messages that the server may still be handling: notifications, and requests that we gave up.
+/// The reply to a request that started after them confirms that they are done.
 #[derive(Default)]
+struct Backlog {
+    sent: u64,
+    confirmed: u64,
+    /// We have replied to the server since its last reply to us.
+    has_replied: bool,
+}
+
+struct Table {
+    /// Each request's value is its exchange.
+    pairing: Pairing<u64>,
+    entries: HashMap<u64, Entry>,
+    backlog: Backlog,
+    unmatched: VecDeque<String>,
+    /// The head of the last response that was an event stream.
+    last_stream: Option<ResponseHead>,
+    messages_received: usize,
+}
+
 pub struct Router {
     pub clock: Clock,
     pub connection: OnceLock<Weak<Connection>>,
@@ -73,135 +97,208 @@ pub struct Router {
 }
 
 impl Router {
-    pub fn expect(&self, slot: &Arc<Slot>) {
-        let mut table = self.table.lock();
-        table.by_id.extend(slot.key().map(|key| (key, slot.clone())));
-        table.by_exchange.insert(slot.exchange, slot.clone());
+    pub fn new() -> Self {
+        let table = Table {
+            // A request that is awaited must never be evicted, and abandoned ones have their own limit.
+            pairing: Pairing::new(usize::MAX),
+            entries: HashMap::new(),
+            backlog: Backlog::default(),
+            unmatched: VecDeque::new(),
+            last_stream: None,
+            messages_received: 0,
+        };
+        Self { clock: Clock::default(), connection: OnceLock::new(), table: Mutex::new(table) }
     }
 
-    pub fn forget(&self, slot: &Slot) {
-        let mut table = self.table.lock();
-        table.by_exchange.remove(&slot.exchange);
-        if let Some(key) = slot.key().filter(|key| table.by_id.remove(key).is_some()) {
-            if table.abandoned.len() == ABANDONED_KEPT {
-                table.abandoned.pop_front();
-            }
-            table.abandoned.push_back(key);
+    /// Notes a frame that is about to be sent.
+    pub fn expect(&self, slot: &Arc<Slot>, frame: &Frame) {
+        let table = &mut *self.table.lock();
+        let traffic = Traffic { direction: Direction::ToServer, exchange: Some(slot.exchange), frame };
+        if frame.messages.is_empty() {
+            table.pairing.add_unreadable(traffic, || slot.exchange);
         }
+        let mut batch = Vec::new();
+        for message in &frame.messages {
+            let Fact::Request { key, .. } = table.pairing.add_message(traffic, message, || slot.exchange) else {
+                continue;
+            };
+            if slot.mode == SendMode::Probe {
+                table.pairing.mark_as_probe(key);
+            }
+            if frame.is_batch {
+                batch.push(key);
+            }
+        }
+        table.backlog.has_replied |= slot.role == Role::Response;
+        table.entries.insert(slot.exchange, Entry { slot: slot.clone(), batch, backlog_before: table.backlog.sent });
+    }
+
+    /// Notes that nobody waits for this slot any more.
+    pub fn forget(&self, slot: &Slot) {
+        let table = &mut *self.table.lock();
+        let Some(entry) = table.entries.remove(&slot.exchange) else { return };
+        for key in entry.batch {
+            table.pairing.abandon(key);
+        }
+        if slot.is_answered.load(Ordering::Relaxed) {
+            return;
+        }
+        if let Some(key) = table.pairing.carried_by(Some(slot.exchange)) {
+            table.pairing.abandon(key);
+        }
+        let was_refused = matches!(slot.outcome.get(), Some(Err(TransportError::Http(_))));
+        if slot.role != Role::Response && !was_refused {
+            table.backlog.sent += 1;
+        }
+    }
+
+    /// The requests that are in flight and may be cancelled.
+    pub fn cancellable(&self) -> Vec<Arc<Slot>> {
+        let table = self.table.lock();
+        let slots = table.entries.values().map(|entry| &entry.slot);
+        slots.filter(|slot| slot.is_cancellable && !slot.outcome.initialized()).cloned().collect()
+    }
+
+    /// Whether we have sent something that the server has not shown itself to be done with.
+    pub fn may_be_handling(&self) -> bool {
+        let table = self.table.lock();
+        let is_unanswered = |slot: &Slot| slot.role != Role::Response && !slot.is_answered.load(Ordering::Relaxed);
+        table.backlog.sent > table.backlog.confirmed
+            || table.backlog.has_replied
+            || table.entries.values().any(|entry| is_unanswered(&entry.slot))
     }
 
     /// The open `subscriptions/listen` with this id.
     pub fn subscription(&self, id: Json<'_>) -> Option<Arc<Slot>> {
-        self.table.lock().by_id.get(&Message::loose(id)).filter(|slot| slot.is_subscription).cloned()
+        let table = self.table.lock();
+        let key = table.pairing.find(Direction::ToServer, id)?;
+        table.slot_of(key).filter(|slot| slot.is_subscription).cloned()
     }
 
-    /// Whether a request with this id is open, or was given up.
-    pub fn has_sent(&self, id: Json<'_>) -> bool {
-        let (table, key) = (self.table.lock(), Message::loose(id));
-        table.by_id.contains_key(&key) || table.abandoned.contains(&key)
+    /// Whether a request with this id has had no reply, even if it was given up.
+    pub fn is_open(&self, id: Json<'_>) -> bool {
+        self.table.lock().pairing.find(Direction::ToServer, id).is_some()
+    }
+
+    /// The same for the request of an exchange.
+    pub fn is_unanswered(&self, exchange: u64) -> bool {
+        self.table.lock().pairing.carried_by(Some(exchange)).is_some()
     }
 
     pub fn last_stream(&self) -> Option<ResponseHead> {
         self.table.lock().last_stream.clone()
     }
 
-    /// The last replies that answered no request.
+    pub fn messages_received(&self) -> usize {
+        self.table.lock().messages_received
+    }
+
+    /// The last replies that answered no request, one on each line.
     pub fn unmatched(&self) -> String {
         self.table.lock().unmatched.make_contiguous().join("\n")
     }
+}
 
-    fn route(&self, frame: &Frame, exchange: Option<u64>) {
+impl Receiver for Router {
+    fn frame(&self, frame: &Frame, exchange: Option<u64>) {
         let Some(connection) = self.connection.get().and_then(Weak::upgrade) else { return };
-        if let Some(defect) = frame.unreadable_reply() {
-            let ownerless = self.table.lock().fail_owner(defect, exchange);
-            connection.trace.defects(ownerless);
+        let traffic = Traffic { direction: Direction::ToClient, exchange, frame };
+        if let Some(unreadable) = frame.unreadable_reply() {
+            let defect = self.table.lock().take_unreadable(traffic, unreadable);
+            if let Some(defect) = defect {
+                connection.trace.defects([defect]);
+            }
         }
         for message in &frame.messages {
-            if message.role == Role::Response {
-                let defect = self.table.lock().settle(message, exchange);
-                connection.trace.defects(defect);
-                continue;
+            let defect = self.table.lock().take_message(traffic, message, &self.clock);
+            if let Some(defect) = defect {
+                connection.trace.defects([defect]);
             }
-            let token = message.param(meta::PROGRESS_TOKEN).filter(|_| message.method() == "notifications/progress");
-            if let Some(slot) = token.and_then(|token| self.table.lock().by_id.get(&Message::loose(token)).cloned()) {
-                *slot.last_progress.lock() = self.clock.now();
+            if message.role != Role::Response {
+                connection.receive(message, exchange);
             }
-            // On stdio there is no stream to close, so this may be all that ends a subscription.
-            if let Some(slot) = message.cancelled_id().and_then(|id| self.subscription(id)) {
-                let problem = Problem::new(Code::ConnectionLost, "the server cancelled the subscription")
-                    .with_evidence(
-                        "reason",
-                        message.param("reason").map(|why| preview(&*why.plain(), 200)).unwrap_or_default(),
-                    );
-                let _ = slot.outcome.set(Err(problem.into()));
-            }
-            connection.receive(message, exchange);
         }
-        connection.inspect(frame);
+        if frame.is_batch && !frame.messages.is_empty() {
+            connection.inspect_batch();
+        }
+    }
+
+    fn head(&self, head: &ResponseHead, exchange: Option<u64>) {
+        let mut table = self.table.lock();
+        table.pairing.add_head(exchange, head);
+        if let Some(slot) = table.slot_in(exchange) {
+            *slot.response.lock() = Some(head.clone());
+        }
+        if head.is_event_stream() {
+            table.last_stream = Some(head.clone());
+        }
+    }
+
+    fn stream_started(&self, exchange: Option<u64>) {
+        if let Some(slot) = self.table.lock().slot_in(exchange) {
+            slot.has_streamed.store(true, Ordering::Relaxed);
+        }
     }
 }
 
 impl Table {
-    fn waiting(&self) -> impl Iterator<Item = &Arc<Slot>> {
-        self.by_exchange.values().filter(|slot| !slot.outcome.initialized())
+    fn slot_in(&self, exchange: Option<u64>) -> Option<&Arc<Slot>> {
+        Some(&self.entries.get(&exchange?)?.slot)
     }
 
-    fn only_request(&self) -> Option<&Arc<Slot>> {
-        self.by_id.values().next().filter(|_| self.by_id.len() == 1)
+    fn slot_of(&self, key: Key) -> Option<&Arc<Slot>> {
+        self.slot_in(self.pairing.get(key).copied())
     }
 
-    /// The request that a reply with no known id must be for, if the transport or the moment shows it.
-    fn owner(&self, reply: &Message, exchange: Option<&Arc<Slot>>) -> Option<Arc<Slot>> {
-        let is_unreadable =
-            reply.error().is_some_and(|error| matches!(error.code(), Some(rpc::PARSE_ERROR | rpc::INVALID_REQUEST)));
-        // A stream may replay the reply to an earlier request, but a whole response cannot.
-        let own = exchange.filter(|slot| {
-            let is_stream = slot.response.lock().as_ref().is_some_and(ResponseHead::is_event_stream);
-            !slot.outcome.initialized() && (!is_stream || reply.error().is_some() || reply.id().is_none())
-        });
-        let anonymous = || {
-            let expectant =
-                self.waiting().filter(|slot| slot.manner != SendMode::Normal).min_by_key(|slot| slot.exchange);
-            expectant
-                .or(self.only_request().filter(|_| is_unreadable && !self.is_doubtful))
-                .filter(|_| reply.id().is_none())
-        };
-        own.or_else(anonymous).cloned()
-    }
-
-    fn settle(&mut self, reply: &Message, exchange: Option<u64>) -> Option<Defect> {
-        let key = reply.loose_id();
-        let carrier = exchange.and_then(|exchange| self.by_exchange.get(&exchange));
-        let status =
-            carrier.and_then(|slot| Some(slot.response.lock().as_ref()?.status)).filter(|status| !status.is_success());
-        let by_id = key.as_ref().and_then(|key| self.by_id.get(key)).cloned();
-        // An error under a failing status is explained together with that status.
-        if status.is_some() && (reply.error().is_some() || by_id.is_none()) {
+    /// Settles the request that a message answers or reports progress of. Gives any defect that this shows.
+    fn take_message(&mut self, traffic: Traffic<'_>, message: &Message, clock: &Clock) -> Option<Defect> {
+        self.messages_received += 1;
+        // The task that answers a server's request keeps track of it, so it needs no pairing here.
+        if message.role == Role::Request {
             return None;
         }
-        let Some(slot) = by_id.or_else(|| self.owner(reply, carrier)) else {
-            let is_late = key.is_some_and(|key| self.abandoned.contains(&key));
-            return (!is_late && (exchange.is_none() || carrier.is_some() || reply.error().is_none()))
-                .then(|| self.note_unmatched(reply));
-        };
-        slot.key().and_then(|key| self.by_id.remove(&key));
-        self.is_doubtful = false;
+        match self.pairing.add_message(traffic, message, u64::default) {
+            Fact::Reply(paired) => self.settle(&paired, message),
+            Fact::Notification { progress_of: Some(key) } => {
+                *self.slot_of(key)?.last_progress.lock() = clock.now();
+                None
+            }
+            Fact::Unmatched => {
+                // Servers put errors about the stream itself on a stream that belongs to no request.
+                let is_on_shared_stream = traffic.exchange.is_some() && self.slot_in(traffic.exchange).is_none();
+                if is_on_shared_stream && message.error().is_some() { None } else { Some(self.note_unmatched(message)) }
+            }
+            _ => None,
+        }
+    }
+
+    fn settle(&mut self, paired: &Paired<u64>, reply: &Message) -> Option<Defect> {
+        // The transport reports an error under a failing status, together with that status.
+        if paired.failing_status.is_some() && (reply.error().is_some() || !paired.has_its_id) {
+            return None;
+        }
+        // There is no entry for a request that was given up.
+        let Entry { slot, backlog_before, batch } = self.entries.get(&paired.value)?;
+        self.backlog.confirmed = self.backlog.confirmed.max(*backlog_before);
+        self.backlog.has_replied = false;
         slot.is_answered.store(true, Ordering::Relaxed);
         let _ = slot.outcome.set(Ok(Some(reply.clone())));
-        if let Some(status) = status {
+
+        if let Some(status) = paired.failing_status {
             return Some(Defect::new(DefectKind::ReplyStatus, format!("a result came with the status {status}")));
         }
-        let sent = slot
-            .id
-            .as_ref()
-            .filter(|_| slot.manner == SendMode::Normal && (reply.id().is_some() || reply.error().is_none()))?;
-        reply.id_defect(sent.view())
+        // JSON-RPC allows an error with no id, for a request whose id could not be read.
+        let is_anonymous_error = reply.id().is_none() && reply.error().is_some();
+        if slot.mode == SendMode::Probe || is_anonymous_error || !batch.is_empty() {
+            return None;
+        }
+        reply.id_defect(slot.id.as_ref()?.view())
     }
 
     fn note_unmatched(&mut self, reply: &Message) -> Defect {
         let shown = preview(reply.json.view().text(), 200);
         let id = reply.id().map_or("no id".to_owned(), |id| format!("id {}", preview(id.text(), 60)));
-        if self.unmatched.len() == UNMATCHED_KEPT {
+        if self.unmatched.len() == MAX_UNMATCHED {
             self.unmatched.pop_front();
         }
         self.unmatched.push_back(format!("{id}: {shown}"));
@@ -209,37 +306,19 @@ impl Table {
     }
 
     /// A reply that cannot be read fails its request at once, rather than at the timeout.
-    fn fail_owner(&mut self, defect: &Defect, exchange: Option<u64>) -> Option<Defect> {
-        let carrier = exchange.and_then(|exchange| self.by_exchange.get(&exchange));
-        let Some(slot) =
-            carrier.filter(|slot| !slot.outcome.initialized()).or(self.only_request().filter(|_| carrier.is_none()))
-        else {
+    fn take_unreadable(&mut self, traffic: Traffic<'_>, defect: &Defect) -> Option<Defect> {
+        let slot = match self.pairing.add_unreadable(traffic, u64::default) {
+            Fact::UnreadableReply(Some(key)) => self.slot_of(key),
+            _ => None,
+        };
+        let Some(slot) = slot else {
             let evidence = format!("a reply cannot be read, so its request is unknown: {}", defect.evidence);
             return Some(Defect::new(DefectKind::Unsolicited, evidence));
         };
         let code = if defect.kind == DefectKind::TooDeep { Code::Limit } else { Code::BadMessage };
-        let problem = Problem::new(code, format!("the reply cannot be read: {}", defect.evidence));
-        let _ = slot.outcome.set(Err(problem.hint(defect.kind.consequence()).into()));
+        slot.fail(
+            Problem::new(code, "the reply cannot be read").because(&defect.evidence).hint(defect.kind.consequence()),
+        );
         None
-    }
-}
-
-impl Sink for Router {
-    fn event(&self, event: &Event) {
-        let slot = || self.table.lock().by_exchange.get(&event.exchange?).cloned();
-        match &event.kind {
-            EventKind::Frame(Direction::ToClient, frame) => self.route(frame, event.exchange),
-            EventKind::Frame(_, frame) if frame.message().is_none_or(|sent| sent.role != Role::Request) => {
-                self.table.lock().is_doubtful = true;
-            }
-            EventKind::Response(head) => {
-                slot().iter().for_each(|slot| *slot.response.lock() = Some(head.clone()));
-                if head.is_event_stream() {
-                    self.table.lock().last_stream = Some(head.clone());
-                }
-            }
-            EventKind::SseLine(_) => slot().iter().for_each(|slot| slot.has_heard.store(true, Ordering::Relaxed)),
-            _ => {}
-        }
     }
 }

@@ -1,8 +1,11 @@
-//! The requests that a server sends to us: each gets the host's answer, unless the server takes it back.
+//! The requests that a server sends to us: each gets the handler's answer, unless the server cancels it.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use super::{Answer, Connection, SendMode, ServerRequest, Timeouts};
+use parking_lot::Mutex;
+use tokio::task::{self, AbortHandle};
+
+use super::{Answer, Connection, SendMode, ServerRequest, Timeouts, exchange::Priority};
 use crate::{
     protocol::{
         meta, rpc,
@@ -18,69 +21,79 @@ use crate::{
 const MAX_OPEN: usize = 4096;
 const DELIVERY_TIMEOUT: Duration = Duration::from_secs(60);
 
+/// The tasks that are answering the server.
+#[derive(Default)]
+pub(super) struct ServerRequests {
+    open: Mutex<HashMap<task::Id, Answering>>,
+}
+
+struct Answering {
+    request_id: Option<String>,
+    task: AbortHandle,
+}
+
 impl Connection {
-    /// Has the host answer a question. The clock stands still meanwhile.
-    pub(super) async fn ask(&self, question: ServerRequest) -> Answer {
+    /// Has the handler answer. The clock stands still meanwhile, since a person may be asked.
+    pub(super) async fn ask_handler(&self, request: ServerRequest) -> Answer {
         let _pause = self.clock().pause();
-        self.host.answer(question).await
+        self.host.answer(request).await
     }
 
-    pub(super) fn take_question(self: &Arc<Self>, asked: &Message, exchange: Option<u64>) {
+    pub(super) fn take_server_request(self: &Arc<Self>, request: &Message, exchange: Option<u64>) {
         if let Some(revision) = self.stateless_revision() {
-            let method = quoted(&asked.method());
+            let method = quoted(&request.method());
             let evidence = format!(
                 "the request {method} was not answered: under {revision} a server asks only with input_required"
             );
-            return self.trace.defect(DefectKind::ServerRequest, evidence);
-        }
-        let mut open = self.questions.lock();
-        if open.len() == MAX_OPEN {
+            self.trace.defect(DefectKind::ServerRequest, evidence);
             return;
         }
-        let (this, asked) = (self.clone(), asked.clone());
-        let id = asked.loose_id();
-        let task = tokio::spawn(async move {
-            let answer = this.answer(&asked, exchange).await.map(|result| tied_to_task(result, &asked));
-            let reply = this.outgoing(Message::reply(asked.id(), answer));
-            let _ = this.start(reply, SendMode::Normal, Timeouts::both(DELIVERY_TIMEOUT)).outcome().await;
-            this.questions.lock().remove(&tokio::task::id());
-        });
-        open.insert(task.id(), (id, task.abort_handle()));
-    }
-
-    async fn answer(&self, asked: &Message, exchange: Option<u64>) -> Answer {
-        let is_visit = asked.param("mode").is_some_and(|mode| mode.plain() == "url");
-        let lacks_modes = self.revision.get().filter(|revision| !revision.has().elicitation_modes);
-        match asked.method().into_owned() {
-            ping if ping == "ping" => Ok("{}".to_owned()),
-            method if let Some(revision) = lacks_modes.filter(|_| method == "elicitation/create" && is_visit) => {
-                let evidence =
-                    format!("the server asked for a page to be visited, which {revision} does not provide for");
-                self.trace.defect(DefectKind::ServerRequest, evidence);
-                Err(RpcError::text(rpc::INVALID_PARAMS, "Unsupported elicitation mode"))
-            }
-            method => self.ask(ServerRequest { method, params: asked.params().map(Json::to_buf), exchange }).await,
+        let mut open = self.server_requests.open.lock();
+        if open.len() < MAX_OPEN {
+            let task = tokio::spawn(self.clone().reply_to(request.clone(), exchange)).abort_handle();
+            open.insert(task.id(), Answering { request_id: request.loose_id(), task });
         }
     }
 
-    /// A question that the server has cancelled gets no reply.
-    pub(super) fn withdraw_question(&self, id: Json<'_>) {
+    async fn reply_to(self: Arc<Self>, request: Message, exchange: Option<u64>) {
+        let answer = self.answer(&request, exchange).await.map(|result| with_related_task(result, &request));
+        let reply = self.outgoing(Message::reply(request.id(), answer));
+        let timeouts = Timeouts::both(DELIVERY_TIMEOUT);
+        let _ = self.start_with(Priority::Immediate, reply, SendMode::Normal, timeouts).outcome().await;
+        self.server_requests.open.lock().remove(&task::id());
+    }
+
+    async fn answer(&self, request: &Message, exchange: Option<u64>) -> Answer {
+        let method = request.method().into_owned();
+        if method == "ping" {
+            return Ok("{}".to_owned());
+        }
+        if method == "elicitation/create"
+            && request.param("mode").is_some_and(|mode| mode.plain() == "url")
+            && let Some(revision) = self.revision.get().filter(|revision| !revision.has().elicitation_modes)
+        {
+            let evidence = format!("the server asked for a page to be visited, which {revision} does not provide for");
+            self.trace.defect(DefectKind::ServerRequest, evidence);
+            return Err(RpcError::text(rpc::INVALID_PARAMS, "Unsupported elicitation mode"));
+        }
+        self.ask_handler(ServerRequest { method, params: request.params().map(Json::to_buf), exchange }).await
+    }
+
+    /// A request that the server has cancelled gets no reply.
+    pub(super) fn withdraw_server_request(&self, id: Json<'_>) {
         let id = Some(Message::loose(id));
-        let withdrawn: Vec<_> = self.questions.lock().extract_if(|_, (open, _)| *open == id).collect();
-        for (_, (_, task)) in withdrawn {
-            task.abort();
+        let withdrawn: Vec<_> = self.server_requests.open.lock().extract_if(|_, open| open.request_id == id).collect();
+        for (_, answering) in withdrawn {
+            answering.task.abort();
             self.host.withdrawn();
         }
     }
 }
 
-/// The result for a question, which must name the task that the question names.
-fn tied_to_task(result: String, question: &Message) -> String {
-    let task = question.meta(meta::RELATED_TASK);
-    task.and_then(|task| {
-        let own = JsonBuf::parse(&*result).ok()?;
-        let meta = own.get("_meta").map(Object::from).unwrap_or_default().json(meta::RELATED_TASK, task);
-        Some(Object::from(own.view()).object("_meta", &meta).to_text())
-    })
-    .unwrap_or(result)
+/// A result must name the task that its request names (2025-11-25, Tasks).
+fn with_related_task(result: String, request: &Message) -> String {
+    let Some(task) = request.meta(meta::RELATED_TASK) else { return result };
+    let Ok(parsed) = JsonBuf::parse(&*result) else { return result };
+    let meta = parsed.get("_meta").map(Object::from).unwrap_or_default().json(meta::RELATED_TASK, task);
+    Object::from(parsed.view()).object("_meta", &meta).to_text()
 }

@@ -1,6 +1,6 @@
 //! Follows a task to its result: the 2025-11-25 kind, and the 2026 extension.
 
-use std::{collections::HashSet, time::Duration};
+use std::{borrow::Cow, collections::HashSet, time::Duration};
 
 use super::{Client, Request, Timeouts};
 use crate::{
@@ -12,37 +12,43 @@ use crate::{
     },
 };
 
-const POLL_INTERVAL_MS: i64 = 500;
+const DEFAULT_POLL_MS: i64 = 500;
 const MIN_POLL_MS: i64 = 20;
 
 /// A task of ours. Dropping it before its end cancels it.
 struct Task<'a> {
     client: &'a Client,
-    id: Object,
+    /// The params of any request about it: its `taskId`.
+    params: Object,
     has_ended: bool,
 }
 
 impl Client {
+    /// Waits for the result of a task, given its state when it was created.
     pub(super) async fn follow_task(&self, created: Json<'_>) -> Result<JsonBuf> {
-        let mut task =
-            Task { client: self, id: Object::new().maybe("taskId", created.get("taskId")), has_ended: false };
-        let (clock, total) = (self.connection.clock(), self.options.timeouts.total);
-        let deadline = clock.now().saturating_add(total);
+        let params = Object::new().maybe("taskId", created.get("taskId"));
+        let mut task = Task { client: self, params, has_ended: false };
+        let clock = self.connection.clock();
+        let deadline = clock.now().saturating_add(self.options.timeouts.total);
         let outcome = tokio::select! {
-            outcome = async {
-                if self.revision().has().requested_tasks { task.await_result(created).await } else { task.poll_result(created).await }
-            } => outcome,
-            () = clock.reach(|| deadline) => {
-                let fate = if self.cancels_tasks() { "was cancelled" } else { "the server offers no way to cancel it" };
-                let message = format!("the task did not finish within the --max-time of {}, and {fate}", duration(total));
-                return Err(Problem::new(Code::Timeout, message).hint("allow more with --max-time"));
-            }
+            outcome = task.result(created) => outcome,
+            () = clock.reach(|| deadline) => return Err(self.task_timed_out()),
         };
-        task.has_ended =
-            outcome.as_ref().map_or_else(|problem| problem.rpc.is_some() || problem.code == Code::TaskEnded, |_| true);
+        task.has_ended = match &outcome {
+            Ok(_) => true,
+            Err(problem) => problem.rpc.is_some() || problem.code == Code::TaskEnded,
+        };
         outcome
     }
 
+    fn task_timed_out(&self) -> Problem {
+        let limit = duration(self.options.timeouts.total);
+        let sequel = if self.cancels_tasks() { "was cancelled" } else { "the server offers no way to cancel it" };
+        let message = format!("the task did not finish within the --max-time of {limit}, and {sequel}");
+        Problem::new(Code::Timeout, message).hint("allow more with --max-time")
+    }
+
+    /// Whether the server takes `tasks/cancel`.
     pub(super) fn cancels_tasks(&self) -> bool {
         !self.revision().has().requested_tasks || self.identity.declares(&["tasks", "cancel"])
     }
@@ -50,71 +56,101 @@ impl Client {
 
 impl Task<'_> {
     fn request(&self, method: &str) -> Request {
-        Request::new(method, self.id.clone())
+        Request::new(method, self.params.clone())
+    }
+
+    async fn result(&self, created: Json<'_>) -> Result<JsonBuf> {
+        if self.client.revision().has().requested_tasks {
+            self.await_result(created).await
+        } else {
+            self.poll_result(created).await
+        }
     }
 
     /// Shows a state, waits as long as it asks, and gets the next.
-    async fn next(&self, state: Json<'_>) -> Result<JsonBuf> {
-        let status = state.get_str("status").unwrap_or_default();
-        let detail = state.get_str("statusMessage").map(|message| format!(": {}", preview(&*message, 200)));
-        self.client.options.host.task_status(&format!("task {}{}", preview(&*status, 40), detail.unwrap_or_default()));
-        if matches!(&*status, "working" | "input_required") {
+    async fn next_state(&self, state: Json<'_>) -> Result<JsonBuf> {
+        let mut shown = format!("task {}", preview(&*status(state), 40));
+        if let Some(message) = state.get_str("statusMessage") {
+            shown += &format!(": {}", preview(&*message, 200));
+        }
+        self.client.options.host.task_status(&shown);
+        if is_running(state) {
             let asked = state.get("pollIntervalMs").or(state.get("pollInterval")).and_then(Json::as_i64);
-            tokio::time::sleep(Duration::from_millis(asked.unwrap_or(POLL_INTERVAL_MS).max(MIN_POLL_MS) as u64)).await;
+            let interval = asked.unwrap_or(DEFAULT_POLL_MS).max(MIN_POLL_MS);
+            tokio::time::sleep(Duration::from_millis(interval as u64)).await;
         }
         self.client.result(&self.request("tasks/get")).await
     }
 
-    /// 2025-11-25: `tasks/result` blocks until the end and carries the questions, while polling shows the status.
+    /// 2025-11-25: `tasks/result` blocks until the end and carries the server's requests. Polling shows the status.
     async fn await_result(&self, created: Json<'_>) -> Result<JsonBuf> {
-        let is = |state: &JsonBuf, statuses: &[&str]| {
-            state.view().get_str("status").is_some_and(|status| statuses.contains(&&*status))
-        };
         let mut state = created.to_buf();
-        while is(&state, &["working"]) {
-            state = self.next(state.view()).await?;
+        while status(state.view()) == "working" {
+            state = self.next_state(state.view()).await?;
         }
-        if is(&state, &["cancelled"]) {
+        if status(state.view()) == "cancelled" {
             return Err(ended(state.view()));
         }
         let request = Request { timeouts: Some(Timeouts::NONE), ..self.request("tasks/result") };
         let show_status = async {
-            while is(&state, &["working", "input_required"]) {
-                let Ok(next) = self.next(state.view()).await else { break };
+            while is_running(state.view()) {
+                let Ok(next) = self.next_state(state.view()).await else { break };
                 state = next;
             }
             std::future::pending().await
         };
-        tokio::select! { result = self.client.result(&request) => result, never = show_status => never }
+        tokio::select! {
+            result = self.client.result(&request) => result,
+            never = show_status => never,
+        }
     }
 
-    /// The extension: `tasks/get` carries the questions and, at the end, the result.
+    /// The extension: `tasks/get` carries the input requests and, at the end, the result.
     async fn poll_result(&self, created: Json<'_>) -> Result<JsonBuf> {
-        let mut answered = HashSet::new();
-        let mut state = self.next(created).await?;
+        let mut answered_keys = HashSet::new();
+        let mut state = self.next_state(created).await?;
         loop {
             let view = state.view();
-            match (&*view.get_str("status").unwrap_or_default(), view.get("result"), view.get("error")) {
-                ("completed", Some(result), _) => return Ok(result.to_buf()),
-                ("failed", _, Some(error)) => return Err(rpc::problem("the task", RpcError(error))),
-                ("working", ..) => {}
-                ("input_required", ..) => {
-                    let new: Vec<_> =
-                        view.entries("inputRequests").filter(|(key, _)| answered.insert(key.to_string())).collect();
-                    let answers = self.client.answer_all(new.into_iter()).await?;
-                    if !answers.is_empty() {
-                        self.client
-                            .result(&Request::new("tasks/update", self.id.clone().object("inputResponses", &answers)))
-                            .await?;
-                    }
+            match &*status(view) {
+                "completed" if let Some(result) = view.get("result") => return Ok(result.to_buf()),
+                "failed" if let Some(error) = view.get("error") => {
+                    return Err(rpc::problem("the task", RpcError(error)));
                 }
+                "working" => {}
+                "input_required" => self.answer_new(view, &mut answered_keys).await?,
                 _ => return Err(ended(view)),
             }
-            state = self.next(view).await?;
+            state = self.next_state(view).await?;
         }
+    }
+
+    /// A state may repeat input requests that have been answered.
+    async fn answer_new(&self, state: Json<'_>, answered_keys: &mut HashSet<String>) -> Result<()> {
+        let mut unanswered = Vec::new();
+        for (key, input_request) in state.entries("inputRequests") {
+            let is_new = answered_keys.insert(key.to_string());
+            if is_new {
+                unanswered.push((key, input_request));
+            }
+        }
+        let answers = self.client.answer_all(unanswered.into_iter()).await?;
+        if !answers.is_empty() {
+            let params = self.params.clone().object("inputResponses", &answers);
+            self.client.result(&Request::new("tasks/update", params)).await?;
+        }
+        Ok(())
     }
 }
 
+fn status(state: Json<'_>) -> Cow<'_, str> {
+    state.get_str("status").unwrap_or_default()
+}
+
+fn is_running(state: Json<'_>) -> bool {
+    matches!(&*status(state), "working" | "input_required")
+}
+
+/// The problem for a task that has ended with no result.
 fn ended(state: Json<'_>) -> Problem {
     let text = |key| preview(&*state.get_str(key).unwrap_or_default(), 300);
     Problem::new(Code::TaskEnded, format!("the task ended as \"{}\", with no result", text("status")))
@@ -124,7 +160,7 @@ fn ended(state: Json<'_>) -> Problem {
 impl Drop for Task<'_> {
     fn drop(&mut self) {
         if !self.has_ended && self.client.cancels_tasks() && self.client.connection.ended().is_none() {
-            self.client.connection.send_farewell(self.client.compose(&self.request("tasks/cancel")));
+            self.client.connection.send_cleanup(self.client.compose(&self.request("tasks/cancel")));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The event stream. Transports write it; replies, `-v`, recordings, rules and errors all read it.
+//! The event stream, which `-v`, recordings and the rules read. It only observes: the client works the same with no sink.
 
 use std::{
     sync::{
@@ -15,6 +15,14 @@ use crate::protocol::{
     wire::{Defect, DefectKind},
 };
 
+/// An observer of events.
+///
+/// It is called on the task that emits the event, before the client acts on it, and in the order in which things
+/// happened. So it must be quick, and must not block. Sinks get each event in the order in which they were added.
+/// One that emits is called again from within itself, so it must hold no lock meanwhile.
+///
+/// Nothing that the client needs may depend on a sink. Replies go to an exchange, and the server's requests and
+/// notifications to the [`RequestHandler`](super::RequestHandler).
 pub trait Sink: Send + Sync {
     fn event(&self, event: &Event);
 }
@@ -73,8 +81,18 @@ impl Trace {
     }
 
     pub fn emit_at(&self, at: Duration, kind: EventKind) {
-        let event = Event { at, connection: self.connection, exchange: self.exchange, kind };
-        self.sinks.iter().for_each(|sink| sink.event(&event));
+        self.publish(&Event { at, connection: self.connection, exchange: self.exchange, kind });
+    }
+
+    /// Emits an event of another exchange on the same connection.
+    pub fn emit_in(&self, exchange: Option<u64>, kind: EventKind) {
+        self.publish(&Event { at: self.elapsed(), connection: self.connection, exchange, kind });
+    }
+
+    fn publish(&self, event: &Event) {
+        for sink in self.sinks.iter() {
+            sink.event(event);
+        }
     }
 
     pub fn defect(&self, kind: DefectKind, evidence: impl Into<String>) {
@@ -82,7 +100,9 @@ impl Trace {
     }
 
     pub fn defects(&self, defects: impl IntoIterator<Item = Defect>) {
-        defects.into_iter().for_each(|defect| self.emit(EventKind::Defect(defect)));
+        for defect in defects {
+            self.emit(EventKind::Defect(defect));
+        }
     }
 
     pub fn note(&self, text: impl Into<String>) {
@@ -92,29 +112,41 @@ impl Trace {
 
 /// Keeps events for a later look, up to a bound that a flood cannot pass.
 #[derive(Default)]
-pub struct Collector(Mutex<(Vec<Event>, usize)>);
+pub struct Collector(Mutex<Collected>);
+
+#[derive(Default)]
+struct Collected {
+    events: Vec<Event>,
+    /// The size of all the events that came, including those that were dropped.
+    bytes: usize,
+}
 
 impl Collector {
     pub const MAX_BYTES: usize = 1 << 30;
+    /// What an event is reckoned to take besides its bytes.
+    const EVENT_OVERHEAD: usize = 1024;
 
     /// Whether it has had to drop events.
     pub fn is_full(&self) -> bool {
-        self.0.lock().1 > Self::MAX_BYTES
+        self.0.lock().bytes > Self::MAX_BYTES
     }
 
     pub fn take(&self) -> Vec<Event> {
-        std::mem::take(&mut *self.0.lock()).0
+        std::mem::take(&mut *self.0.lock()).events
     }
 
+    /// Reads the events so far, and leaves them in place.
     pub fn look<T>(&self, read: impl FnOnce(&[Event]) -> T) -> T {
-        read(&self.0.lock().0)
+        read(&self.0.lock().events)
     }
 }
 
 impl Sink for Collector {
     fn event(&self, event: &Event) {
-        let (events, size) = &mut *self.0.lock();
-        *size += 1024 + event.bytes().map_or(0, |bytes| bytes.len());
-        events.extend((*size <= Self::MAX_BYTES).then(|| event.clone()));
+        let mut collected = self.0.lock();
+        collected.bytes += Self::EVENT_OVERHEAD + event.bytes().map_or(0, |bytes| bytes.len());
+        if collected.bytes <= Self::MAX_BYTES {
+            collected.events.push(event.clone());
+        }
     }
 }

@@ -1,20 +1,24 @@
-//! Subscribes to changes. The notifications themselves arrive on the trace.
+//! Subscribes to changes. The notifications themselves go to the request handler.
 
 use std::time::Duration;
 
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use super::{Client, Request, Timeouts};
 use crate::{
     client::transport::{Target, Transport, daemon},
     protocol::wire::DefectKind,
     support::{
-        json::Object,
+        json::{Json, JsonBuf, Object},
         problem::{Code, Problem, Result},
         text::quoted,
     },
 };
 
+/// How often to look whether the GET stream has ended for good.
+const STREAM_POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// The resources to watch, besides the lists.
 #[derive(Clone, Default)]
 pub struct Interest {
     pub uris: Vec<String>,
@@ -25,22 +29,12 @@ impl Client {
     /// `on_ready` is called once the server has agreed.
     pub async fn watch(&self, interest: &Interest, on_ready: impl FnOnce()) -> Result<()> {
         if !interest.uris.is_empty() && !self.identity.declares(&["resources", "subscribe"]) {
-            return Err(Problem::new(
-                Code::RpcMethodNotFound,
-                "the server does not declare resources.subscribe, so it sends no resource updates",
-            )
-            .hint("leave the URIs out to follow list changes and logs"));
+            return Err(Problem::new(Code::RpcMethodNotFound, "the server does not declare resources.subscribe")
+                .so("it sends no resource updates")
+                .hint("leave the URIs out to follow list changes and logs"));
         }
         if !self.revision().has().handshake {
-            let filter = self
-                .changing_lists()
-                .fold(Object::new(), |filter, list| filter.value(&format!("{list}ListChanged"), true));
-            let filter = filter.maybe("resourceSubscriptions", (!interest.uris.is_empty()).then_some(&interest.uris));
-            if filter.is_empty() {
-                return Err(nothing_to_watch("declares no listChanged capability"));
-            }
-            let listen = Request::new("subscriptions/listen", Object::new().object("notifications", &filter));
-            return self.subscribe(&Request { timeouts: Some(Timeouts::NONE), ..listen }, interest, on_ready).await;
+            return self.subscribe(interest, on_ready).await;
         }
         self.open_notifications().await?;
         for uri in &interest.uris {
@@ -57,26 +51,26 @@ impl Client {
             Transport::Http(http) if http.is_listening() => Ok(()),
             Transport::Http(http) if http.has_streamed() => Err(stream_lost()),
             Transport::Http(_) => Err(nothing_to_watch("offers no GET stream")),
-            _ if matches!(self.target, Target::Kept(_)) => self.ask_keeper(daemon::OPEN_NOTIFICATIONS).await,
+            _ if matches!(self.target, Target::Kept(_)) => self.ask_daemon(daemon::OPEN_NOTIFICATIONS).await,
             _ => Ok(()),
         }
     }
 
-    /// Fails when they no longer can.
+    /// Waits until such notifications can no longer reach us, and fails with the reason.
     pub async fn end_of_notifications(&self) -> Result<()> {
         match &self.connection.transport {
             Transport::Http(http) => {
                 while http.is_listening() {
-                    tokio::time::sleep(Duration::from_millis(100)).await;
+                    sleep(STREAM_POLL_INTERVAL).await;
                 }
                 Err(stream_lost())
             }
-            _ if matches!(self.target, Target::Kept(_)) => self.ask_keeper(daemon::END_OF_NOTIFICATIONS).await,
+            _ if matches!(self.target, Target::Kept(_)) => self.ask_daemon(daemon::END_OF_NOTIFICATIONS).await,
             transport => Err(transport.ended().await.clone()),
         }
     }
 
-    async fn ask_keeper(&self, method: &str) -> Result<()> {
+    async fn ask_daemon(&self, method: &str) -> Result<()> {
         let request = Request { timeouts: Some(Timeouts::NONE), ..Request::new(method, Object::new()) };
         self.result(&request).await.map(drop)
     }
@@ -86,46 +80,60 @@ impl Client {
         ["tools", "prompts", "resources"].into_iter().filter(|list| self.identity.declares(&[list, "listChanged"]))
     }
 
-    async fn subscribe(&self, listen: &Request, interest: &Interest, on_ready: impl FnOnce()) -> Result<()> {
+    /// 2026-07-28: one `subscriptions/listen` request stays open for as long as the subscription lasts.
+    async fn subscribe(&self, interest: &Interest, on_ready: impl FnOnce()) -> Result<()> {
+        let request = self.listen_request(interest)?;
         let mut acknowledgements = self.connection.acknowledgements();
-        let mut subscription = std::pin::pin!(self.result(listen));
-        let unacknowledged = |_| {
-            let message = "subscriptions/listen was not acknowledged in time; a proxy may be buffering its stream";
-            Problem::new(Code::Buffered, message)
-        };
-        tokio::select! {
+        let mut subscription = std::pin::pin!(self.result(&request));
+        let acknowledged = tokio::select! {
             biased;
-            heard = timeout(self.options.timeouts.idle, acknowledgements.changed()) => drop(heard.map_err(unacknowledged)?),
+            acknowledged = timeout(self.options.timeouts.idle, acknowledgements.changed()) => acknowledged,
             ended = &mut subscription => return ended.map(drop),
-        }
-        let granted = acknowledgements.borrow().clone();
-        let is_granted = |uri: &&String| {
-            granted
-                .iter()
-                .flat_map(|filter| filter.view().items("resourceSubscriptions"))
-                .any(|one| one.plain() == **uri)
         };
-        if let Some(refused) = interest.uris.iter().find(|uri| !is_granted(uri)) {
-            return Err(Problem::new(
-                Code::RpcInvalidParams,
-                format!("the server did not agree to send updates of {}", quoted(refused)),
-            ));
+        if acknowledged.is_err() {
+            let message = "subscriptions/listen was not acknowledged in time; a proxy may be buffering its stream";
+            return Err(Problem::new(Code::Buffered, message));
         }
-        let (heard, refused): (Vec<_>, Vec<_>) = self
-            .changing_lists()
-            .partition(|list| granted.as_ref().is_some_and(|filter| filter.view().flag(&format!("{list}ListChanged"))));
-        if heard.is_empty() && interest.uris.is_empty() {
-            return Err(nothing_to_watch("granted no part of the subscription"));
-        }
-        if !refused.is_empty() {
-            let evidence = format!(
-                "listChanged is declared for {}, and the subscription to it was not granted",
-                refused.join(" and ")
-            );
-            self.trace().defect(DefectKind::UnservedCapability, evidence);
-        }
+        let granted = acknowledgements.borrow().clone().unwrap_or_else(|| JsonBuf::of(&()));
+        self.check_granted(interest, granted.view())?;
         on_ready();
         subscription.await.map(drop)
+    }
+
+    fn listen_request(&self, interest: &Interest) -> Result<Request> {
+        let mut filter = Object::new();
+        for list in self.changing_lists() {
+            filter = filter.value(&format!("{list}ListChanged"), true);
+        }
+        if !interest.uris.is_empty() {
+            filter = filter.value("resourceSubscriptions", &interest.uris);
+        }
+        if filter.is_empty() {
+            return Err(nothing_to_watch("declares no listChanged capability"));
+        }
+        let request = Request::new("subscriptions/listen", Object::new().object("notifications", &filter));
+        Ok(Request { timeouts: Some(Timeouts::NONE), ..request })
+    }
+
+    /// Fails unless the server's filter has every resource that was asked for, and at least something.
+    fn check_granted(&self, interest: &Interest, granted: Json<'_>) -> Result<()> {
+        for uri in &interest.uris {
+            if !granted.items("resourceSubscriptions").any(|subscribed| subscribed.plain() == *uri) {
+                let message = format!("the server did not agree to send updates of {}", quoted(uri));
+                return Err(Problem::new(Code::RpcInvalidParams, message));
+            }
+        }
+        let (granted_lists, denied_lists): (Vec<_>, Vec<_>) =
+            self.changing_lists().partition(|list| granted.flag(&format!("{list}ListChanged")));
+        if granted_lists.is_empty() && interest.uris.is_empty() {
+            return Err(nothing_to_watch("granted no part of the subscription"));
+        }
+        if !denied_lists.is_empty() {
+            let lists = denied_lists.join(" and ");
+            let evidence = format!("listChanged is declared for {lists}, and the subscription to it was not granted");
+            self.trace().defect(DefectKind::UnservedCapability, evidence);
+        }
+        Ok(())
     }
 }
 
@@ -134,6 +142,7 @@ fn stream_lost() -> Problem {
 }
 
 fn nothing_to_watch(why: &str) -> Problem {
-    Problem::new(Code::RpcMethodNotFound, format!("the server {why}, so it cannot announce changes"))
+    Problem::new(Code::RpcMethodNotFound, format!("the server {why}"))
+        .so("it cannot announce changes")
         .hint("run `list` again to see what it has now")
 }

@@ -38,7 +38,7 @@ fn a_server_of_both_eras_gets_the_newest_or_the_pinned_one() {
     assert_eq!(agreed(&server), MODERN);
     server.clear();
     server.run("init SERVER --protocol 2025-03-26").exits(0);
-    assert_eq!(server.steps(), ["initialize", "notifications/initialized", "DELETE"]);
+    assert_eq!(server.steps(), ["initialize", "notifications/initialized", "ping", "DELETE"]);
     assert_eq!(server.only("initialize").params()["protocolVersion"], "2025-03-26");
 }
 
@@ -109,9 +109,10 @@ fn a_refused_handshake_after_a_deadly_probe_shows_both() {
 #[test]
 fn a_version_listed_in_plain_text_is_tried() {
     let script = Script::speaking(&["2025-03-26"]).on("initialize", |turn| {
-        match turn.got.params()["protocolVersion"] == "2025-03-26" {
-            true => turn.proceed(),
-            false => turn.respond(400, &[TEXT], "Unsupported protocol version. Supported: 2024-11-05, 2025-03-26"),
+        if turn.got.params()["protocolVersion"] == "2025-03-26" {
+            turn.proceed();
+        } else {
+            turn.respond(400, &[TEXT], "Unsupported protocol version. Supported: 2024-11-05, 2025-03-26");
         }
     });
     assert_eq!(agreed(&script.http()), "2025-03-26");
@@ -162,9 +163,12 @@ fn both_greetings_are_refused() {
 
 #[test]
 fn an_old_stream_that_answers_post() {
-    let script = Script::legacy().on("*", |turn| match turn.got.verb == "POST" && turn.got.path() == "/sse" {
-        true => turn.write("event: endpoint\ndata: /messages\n\n"),
-        false => turn.proceed(),
+    let script = Script::legacy().on("*", |turn| {
+        if turn.got.verb == "POST" && turn.got.path() == "/sse" {
+            turn.write("event: endpoint\ndata: /messages\n\n");
+        } else {
+            turn.proceed();
+        }
     });
     snapshot!(script.legacy_sse().run(ECHO).warns());
 }
@@ -179,13 +183,15 @@ fn the_wrong_transport_is_pinned() {
 
 #[test]
 fn a_slow_stateless_server_that_knows_no_initialize_is_waited_for() {
-    let script = Script::modern().on("initialize", |turn| turn.error(-32601, "Method not found")).on(
-        "server/discover",
-        |turn| {
-            turn.journal().wait_for("initialize");
-            std::thread::sleep(std::time::Duration::from_millis(1200));
-            turn.proceed();
-        },
+    let answer_after_two_steps = |turn: &mut Turn| {
+        eventually("the second step of the clock", || turn.journal().all("CLOCK").into_iter().nth(1));
+        turn.proceed();
+    };
+    let script = Script::modern().on("initialize", |turn| turn.error(-32601, "Method not found"));
+    let server = script.on("server/discover", answer_after_two_steps).http();
+    let racing = server.spawn_paused(ECHO).after(&["server/discover"]).advance(2);
+    racing.after(&["Method not found"]).advance(30).wait().prints(
+        "hi
+",
     );
-    script.http().run(ECHO).prints("hi\n");
 }

@@ -1,5 +1,8 @@
 //! Sessions on Streamable HTTP: their headers, rotation, expiry and end.
 
+mod ending;
+mod renewal;
+
 use crate::support::*;
 
 fn sessions_of(server: &Server, step: &str) -> Vec<String> {
@@ -63,9 +66,10 @@ fn replicas_that_do_not_share_sessions() {
 fn a_dead_session_under_the_wrong_status() {
     snapshot!([400, 503].map(|status| {
         let script = Script::legacy().on("*", move |turn| {
-            match turn.got.header("mcp-session-id") == Some("session-1") && turn.got.is_request() {
-                true => turn.refuse(status, Value::Null, -32000, "No valid session ID provided"),
-                false => turn.proceed(),
+            if turn.got.header("mcp-session-id") == Some("session-1") && turn.got.is_request() {
+                turn.refuse(status, Value::Null, -32000, "No valid session ID provided");
+            } else {
+                turn.proceed();
             }
         });
         script.http().run(ECHO).warns()

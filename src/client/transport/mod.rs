@@ -1,7 +1,8 @@
-//! Transports send bytes and report events. They know nothing of requests and replies.
+//! Transports send frames, and deliver those that arrive to an [`Inbox`]. They do not pair requests with replies.
 
 pub mod daemon;
 pub mod http;
+mod inbox;
 mod launch;
 mod stdio;
 mod target;
@@ -9,10 +10,11 @@ mod target;
 use std::sync::{Arc, atomic::AtomicBool};
 
 use ::http::{HeaderMap, HeaderName, HeaderValue};
+pub use inbox::{Inbox, Receiver};
 pub use launch::{Launch, OWN_VARIABLES};
 pub use stdio::{
     Stdio, Tail,
-    pipes::{StderrLines, read_frames, read_stderr, write_lines},
+    pipes::{StderrLines, deliver_frames, read_frames, read_stderr},
 };
 pub use target::{Target, is_loopback};
 
@@ -60,30 +62,31 @@ impl From<Problem> for TransportError {
 }
 
 impl From<TransportError> for Problem {
-    fn from(failure: TransportError) -> Self {
-        match failure {
-            TransportError::Http(refusal) => refusal.explain(),
-            TransportError::OldTransport => Problem::new(
-                Code::MethodNotAllowed,
-                "the server speaks the older HTTP+SSE transport: its stream began with an `endpoint` event",
-            )
-            .hint("leave --transport out, or use --transport sse"),
+    fn from(error: TransportError) -> Self {
+        match error {
+            TransportError::Http(error) => error.explain(),
+            TransportError::OldTransport => {
+                Problem::new(Code::MethodNotAllowed, "the server speaks the older HTTP+SSE transport")
+                    .because("its stream began with an `endpoint` event")
+                    .hint("leave --transport out, or use --transport sse")
+            }
             TransportError::Problem(problem) => problem,
         }
     }
 }
 
 impl TransportError {
+    /// The HTTP response, if there was one.
     pub fn refusal(&self) -> Option<&HttpError> {
-        if let Self::Http(refusal) = self { Some(refusal) } else { None }
+        if let Self::Http(error) = self { Some(error) } else { None }
     }
 
     /// What came back, with no word on why.
     pub fn summary(&self) -> String {
-        self.refusal().map_or_else(
-            || Problem::from(self.clone()).message.clone(),
-            |refusal| format!("{}: {}", refusal.headline(), refusal.body_preview()),
-        )
+        match self {
+            Self::Http(error) => format!("{}: {}", error.headline(), error.body_preview()),
+            _ => Problem::from(self.clone()).message.clone(),
+        }
     }
 
     pub fn code(&self) -> Option<Code> {
@@ -91,6 +94,7 @@ impl TransportError {
     }
 }
 
+/// The problem for a message that passes `--max-message-size`.
 pub fn too_large(limit: usize) -> Problem {
     Problem::new(Code::Limit, format!("a message is larger than the limit of {}", size(limit)))
         .hint("if it is meant to be that large, raise --max-message-size")
@@ -111,6 +115,10 @@ impl Transport {
         }
     }
 
+    pub fn stdio(&self) -> Option<&Stdio> {
+        if let Self::Stdio(stdio) = self { Some(stdio) } else { None }
+    }
+
     /// Sends a frame. On Streamable HTTP it also reads the response, until that ends or `is_answered`.
     pub async fn send(
         &self,
@@ -119,11 +127,13 @@ impl Transport {
         is_answered: &AtomicBool,
     ) -> Result<(), TransportError> {
         match self {
-            Self::Stdio(stdio) => stdio.send(&outgoing.frame, trace).await,
-            Self::Http(http) => return http.post(outgoing, trace, is_answered).await,
-            Self::Sse(sse) => sse.post(outgoing, trace).await?,
+            Self::Stdio(stdio) => {
+                stdio.send(&outgoing.frame, trace.exchange()).await;
+                Ok(())
+            }
+            Self::Http(http) => http.post(outgoing, trace, is_answered).await,
+            Self::Sse(sse) => sse.post(outgoing, trace).await,
         }
-        Ok(())
     }
 
     /// Why nothing more can arrive, once that is so.
@@ -140,18 +150,21 @@ impl Transport {
         match self {
             Self::Stdio(_) => {}
             Self::Http(http) => http.set_revision(revision),
-            Self::Sse(sse) => _ = sse.revision.set(revision),
+            Self::Sse(sse) => sse.set_revision(revision),
         }
     }
 
     /// What may explain a silence.
     pub fn evidence(&self) -> Vec<Evidence> {
-        if let Self::Stdio(stdio) = self { stdio.evidence() } else { Vec::new() }
+        self.stdio().map(Stdio::evidence).unwrap_or_default()
     }
 
-    pub async fn close(&self) {
+    /// Closes at once. `Connection::close` first makes sure that the server can bear it.
+    pub(super) async fn close(&self) {
         match self {
-            Self::Stdio(stdio) => _ = stdio.close().await,
+            Self::Stdio(stdio) => {
+                stdio.close().await;
+            }
             Self::Http(http) => http.close().await,
             Self::Sse(sse) => sse.close(),
         }

@@ -9,8 +9,8 @@ use tokio::{
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
-    Events, Streamable,
-    streamable::{MIN_RETRY, RETRY},
+    Events, HttpError, Streamable,
+    streamable::{DEFAULT_RETRY, MIN_RETRY},
 };
 use crate::{
     client::transport::TransportError,
@@ -37,10 +37,12 @@ impl Streamable {
         self.listening.lock().task.as_ref().is_some_and(|task| !task.is_finished())
     }
 
+    /// Whether the GET stream has been asked for.
     pub fn has_listened(&self) -> bool {
         self.listening.lock().task.is_some()
     }
 
+    /// Whether the GET stream has ever been open.
     pub fn has_streamed(&self) -> bool {
         self.listening.lock().has_streamed
     }
@@ -51,65 +53,69 @@ impl Streamable {
 
     /// Opens the optional GET stream, and keeps it open for as long as the session lasts.
     pub async fn listen(self: &Arc<Self>) {
-        let (tried, has_tried) = oneshot::channel::<()>();
-        let this = self.clone();
-        self.take_interruption();
-        let task = tokio::spawn(async move {
-            let trace = this.trace.new_exchange();
-            let opened = this.open_stream(None, &trace).await;
-            drop(tried);
-            match opened {
-                Ok(events) => {
-                    this.listening.lock().has_streamed = true;
-                    let interruption = this.keep_listening(events).await;
-                    this.listening.lock().interruption = interruption;
-                }
-                Err(failure) if this.has_streamed() => this.listening.lock().interruption = Some(failure),
-                Err(TransportError::Http(refusal))
-                    if matches!(refusal.status(), 200..300 | 400 | 404 | 500 | 501)
-                        && !refusal.mentions(&["session"]) =>
-                {
-                    trace.defect(
-                        DefectKind::GetRefused,
-                        format!("the optional {}, not 405 or an event stream", refusal.headline()),
-                    );
-                }
-                Err(_) => {}
-            }
-        });
+        let (head_sender, head_came) = oneshot::channel();
+        self.listening.lock().interruption = None;
+        let task = tokio::spawn(self.clone().run_stream(head_sender));
         self.listening.lock().task = Some(AbortOnDropHandle::new(task));
-        let _ = timeout(GET_HEAD_TIMEOUT, has_tried).await;
+        let _ = timeout(GET_HEAD_TIMEOUT, head_came).await;
     }
 
+    async fn run_stream(self: Arc<Self>, head_sender: oneshot::Sender<()>) {
+        let trace = self.trace.new_exchange();
+        let opened = self.open_stream(None, &trace).await;
+        let _ = head_sender.send(());
+        match opened {
+            Ok(events) => {
+                self.listening.lock().has_streamed = true;
+                let interruption = self.keep_listening(events).await;
+                self.listening.lock().interruption = interruption;
+            }
+            Err(error) if self.has_streamed() => self.listening.lock().interruption = Some(error),
+            Err(TransportError::Http(error)) if should_be_405(&error) => {
+                let evidence = format!("the optional {}, not 405 or an event stream", error.headline());
+                trace.defect(DefectKind::GetRefused, evidence);
+            }
+            Err(_) => {}
+        }
+    }
+
+    /// Delivers events, and reopens the stream whenever it ends. Gives the error that stopped that.
     async fn keep_listening(&self, mut events: Events) -> Option<TransportError> {
-        let mut back_off = RETRY;
+        let mut back_off = DEFAULT_RETRY;
         loop {
             let opened = tokio::time::Instant::now();
             if events.deliver_all().await.is_err_and(|problem| problem.code == Code::Limit) {
                 return None;
             }
-            back_off = if opened.elapsed() > back_off { RETRY } else { (back_off * 2).min(MAX_BACK_OFF) };
+            back_off = if opened.elapsed() > back_off { DEFAULT_RETRY } else { (back_off * 2).min(MAX_BACK_OFF) };
             events = match self.reopen(&events.reader, back_off).await {
                 Ok(reopened) => reopened,
-                Err(failure) => return Some(failure),
+                Err(error) => return Some(error),
             };
         }
     }
 
-    /// A refusal is final. A network error is not, unless it lasts.
+    /// An HTTP error is final. A network error is not, unless it lasts.
     async fn reopen(&self, previous: &SseReader, back_off: Duration) -> Result<Events, TransportError> {
-        let (wait, mut failures) = (previous.retry.unwrap_or(back_off).max(MIN_RETRY), 0);
+        let least_wait = previous.retry.unwrap_or(back_off).max(MIN_RETRY);
+        let mut failures = 0;
         loop {
-            sleep(wait.max(wait.saturating_mul(1 << failures).min(MAX_BACK_OFF))).await;
+            let grown_wait = least_wait.saturating_mul(1 << failures).min(MAX_BACK_OFF);
+            sleep(least_wait.max(grown_wait)).await;
+            let opened = self.open_stream(Some(previous), &self.trace.new_exchange()).await;
             failures += 1;
-            match self.open_stream(Some(previous), &self.trace.new_exchange()).await {
-                Err(TransportError::Problem(_)) if failures < MAX_REOPENINGS => {}
-                opened => return opened,
+            if !matches!(opened, Err(TransportError::Problem(_))) || failures == MAX_REOPENINGS {
+                return opened;
             }
         }
     }
 
     pub(super) fn stop_listening(&self) {
-        self.listening.lock().task.take();
+        self.listening.lock().task = None;
     }
+}
+
+/// Whether the server seems to mean that it offers no stream, for which the specification prescribes 405.
+fn should_be_405(error: &HttpError) -> bool {
+    matches!(error.status(), 200..300 | 400 | 404 | 500 | 501) && !error.mentions(&["session"])
 }

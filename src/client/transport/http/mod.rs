@@ -1,17 +1,20 @@
 //! The two HTTP transports, and the HTTP client under them.
 
 mod body;
+mod events;
 mod explain;
 mod legacy_sse;
 mod listening;
 mod network;
 mod origin;
+mod redirect;
 mod refusal;
 mod setup;
 mod streamable;
 pub mod tls;
 
-pub use body::{Events, Reply, decoded};
+pub use body::{Reply, decoded};
+pub use events::Events;
 pub use legacy_sse::LegacySse;
 pub use origin::{Origin, Payload};
 pub use refusal::HttpError;

@@ -2,13 +2,13 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
-use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
+use http::{HeaderMap, HeaderName, HeaderValue, header};
 use parking_lot::Mutex;
 use percent_encoding::percent_decode_str;
 use reqwest::cookie::{CookieStore, Jar};
 use url::Url;
 
-use super::{HttpOptions, Proxy, Reply, network};
+use super::{HttpOptions, Proxy, Reply, network, redirect};
 use crate::{
     client::{trace::Trace, transport::HeaderEdits},
     protocol::{
@@ -37,8 +37,8 @@ pub struct Origin {
     user_headers: HeaderEdits,
     authorization: Mutex<Option<HeaderValue>>,
     cookies: Jar,
-
     pub proxy: Option<Proxy>,
+    /// The largest body that is read.
     pub limit: usize,
 }
 
@@ -51,7 +51,6 @@ impl Origin {
             user_headers: options.headers.clone(),
             authorization: Mutex::new(None),
             cookies: Jar::default(),
-
             proxy,
             limit,
         };
@@ -59,16 +58,18 @@ impl Origin {
             origin.authorize("Bearer", token)?;
         } else if !url.username().is_empty() || url.password().is_some() {
             let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
-            origin
-                .authorize("Basic", &BASE64_STANDARD.encode(percent_decode_str(&pair).collect::<Vec<u8>>()).into())?;
+            let decoded: Vec<u8> = percent_decode_str(&pair).collect();
+            origin.authorize("Basic", &BASE64_STANDARD.encode(decoded).into())?;
         }
         Ok(origin)
     }
 
+    /// Sets the `Authorization` header of every later request.
     pub fn authorize(&self, scheme: &str, credential: &Secret) -> Result<()> {
-        let value = HeaderValue::try_from(format!("{scheme} {}", credential.expose()));
-        *self.authorization.lock() =
-            Some(value.map_err(|_| Problem::usage("the token has characters that a header cannot carry"))?);
+        let Ok(value) = HeaderValue::try_from(format!("{scheme} {}", credential.expose())) else {
+            return Err(Problem::usage("the token has characters that a header cannot carry"));
+        };
+        *self.authorization.lock() = Some(value);
         Ok(())
     }
 
@@ -78,37 +79,18 @@ impl Origin {
 
     /// Someone else's request, with nothing of ours but the credentials and headers that the user gave.
     pub fn pass_on(&self, mut head: RequestHead) -> RequestHead {
-        let _ = (head.url.set_username(""), head.url.set_password(None));
-        head.headers.extend(self.authorization.lock().clone().map(|value| (header::AUTHORIZATION, value)));
-        edit(&mut head.headers, &self.user_headers);
+        remove_userinfo(&mut head.url);
+        self.add_authorization(&mut head.headers);
+        apply_edits(&mut head.headers, &self.user_headers);
         head
     }
 
     /// One request, exactly as it is given.
     pub async fn execute(&self, head: &RequestHead, body: Option<Bytes>) -> Result<reqwest::Response> {
         let mut request = reqwest::Request::new(head.method.clone(), head.url.clone());
-        (*request.headers_mut(), *request.body_mut()) = (head.headers.clone(), body.map(Into::into));
+        *request.headers_mut() = head.headers.clone();
+        *request.body_mut() = body.map(Into::into);
         self.client.execute(request).await.map_err(|error| network::explain(&error, &head.url, self.proxy.as_ref()))
-    }
-
-    /// Our defaults, then `ours`, then the user's headers, then `edits`.
-    fn headers(&self, url: &Url, ours: &HeaderMap, edits: &HeaderEdits) -> HeaderMap {
-        let mut headers = HeaderMap::with_capacity(12);
-        headers.insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
-        headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
-        headers.extend(self.authorization.lock().clone().map(|value| (header::AUTHORIZATION, value)));
-        headers.extend(ours.clone());
-        edit(&mut headers, &self.user_headers);
-        edit(&mut headers, edits);
-        // reqwest sends this where there is none, and the head that we report must be the one that was sent.
-        headers.entry(header::ACCEPT).or_insert(HeaderValue::from_static("*/*"));
-        if let Some(stored) = self.cookies.cookies(url).filter(|_| edits.iter().all(|(name, _)| name != header::COOKIE))
-        {
-            let all: Vec<&[u8]> =
-                headers.get_all(header::COOKIE).iter().chain([&stored]).map(HeaderValue::as_bytes).collect();
-            headers.extend(HeaderValue::from_bytes(&all.join(&b"; "[..])).map(|joined| (header::COOKIE, joined)));
-        }
-        headers
     }
 
     /// Sends a request and follows redirects on this origin, with the same method and body.
@@ -119,51 +101,41 @@ impl Origin {
         payload: &Payload,
         trace: &Trace,
     ) -> Result<Reply> {
-        let RequestHead { method, mut url, headers: ours } = request;
-        let mut first_hop = None;
-        for hop in 0..=MAX_REDIRECTS {
-            let _ = (url.set_username(""), url.set_password(None));
+        let RequestHead { method, mut url, headers: own_headers } = request;
+        let mut first_redirect = None;
+        for _ in 0..=MAX_REDIRECTS {
+            remove_userinfo(&mut url);
             url.set_fragment(None);
             if !self.serves(&url) {
                 return Err(Problem::new(Code::Redirect, format!("{} is on another origin", mask_url(&url))));
             }
-            let request =
-                RequestHead { method: method.clone(), url: url.clone(), headers: self.headers(&url, &ours, edits) };
-            let reply = self.round_trip(request, payload, hop == 0, trace).await?;
-            let Some(next) = self.redirect(&reply, payload)? else {
+            let headers = self.all_headers(&url, &own_headers, edits);
+            let head = RequestHead { method: method.clone(), url: url.clone(), headers };
+            trace_request(&head, trace);
+            if first_redirect.is_none() {
+                payload.trace(trace);
+            }
+            let reply = self.round_trip(head, payload, trace).await?;
+            let Some(target) = redirect::target(&reply, payload)? else {
                 let is_mcp = matches!(payload, Payload::Frame(_)) || reply.head.is_event_stream();
-                if let Some((from, status)) = first_hop.filter(|_| is_mcp) {
-                    trace.defect(
-                        DefectKind::Redirect,
-                        format!("{from} redirects ({status}); use {} instead", mask_url(&url)),
-                    );
+                if is_mcp && let Some(redirect) = first_redirect {
+                    trace.defect(DefectKind::Redirect, format!("{redirect}; use {} instead", mask_url(&url)));
                 }
                 return Ok(reply);
             };
-            first_hop.get_or_insert_with(|| (mask_url(&url), reply.head.status.as_u16()));
-            url = next;
+            if first_redirect.is_none() {
+                first_redirect = Some(format!("{} redirects ({})", mask_url(&url), reply.head.status.as_u16()));
+            }
+            url = target;
         }
-        Err(Problem::new(
-            Code::Redirect,
-            format!("the server redirected more than the limit of {MAX_REDIRECTS} times, probably in a loop"),
-        )
-        .with_evidence("last", mask_url(&url))
-        .hint("look for a proxy and a server that disagree about the trailing slash or the scheme"))
+        let message = format!("the server redirected more than the limit of {MAX_REDIRECTS} times, probably in a loop");
+        Err(Problem::new(Code::Redirect, message)
+            .with_evidence("last", mask_url(&url))
+            .hint("look for a proxy and a server that disagree about the trailing slash or the scheme"))
     }
 
-    async fn round_trip(&self, head: RequestHead, payload: &Payload, is_first: bool, trace: &Trace) -> Result<Reply> {
-        // A cookie that was set long ago may have been forgotten, and the response may repeat it.
-        head.header("cookie").inspect(|cookies| secret::overhear(spot::in_pair("cookie", cookies)));
-        trace.emit(EventKind::Request(head.clone()));
-
-        let body = match payload {
-            Payload::None => None,
-            Payload::Frame(frame) => Some((frame.bytes.clone(), EventKind::Frame(Direction::ToServer, frame.clone()))),
-            Payload::Other(bytes) => Some((bytes.clone(), EventKind::Body(Direction::ToServer, bytes.clone()))),
-        };
-        let (bytes, event) = body.unzip();
-        event.filter(|_| is_first).into_iter().for_each(|event| trace.emit(event));
-        let response = self.execute(&head, bytes).await?;
+    async fn round_trip(&self, head: RequestHead, payload: &Payload, trace: &Trace) -> Result<Reply> {
+        let response = self.execute(&head, payload.bytes()).await?;
         self.cookies.set_cookies(&mut response.headers().get_all(header::SET_COOKIE).iter(), &head.url);
         let response_head = ResponseHead { status: response.status(), headers: response.headers().clone() };
         secret::overhear(response_head.secrets(&head.url));
@@ -172,53 +144,81 @@ impl Origin {
         Ok(Reply::new(head, response_head, response, overridden, self.proxy.clone(), trace.clone()))
     }
 
-    fn redirect(&self, reply: &Reply, payload: &Payload) -> Result<Option<Url>> {
-        let (status, from) = (reply.head.status, &reply.request.url);
-        let location = reply.head.header("location").filter(|_| status.is_redirection());
-        let Some(to) = location.and_then(|location| from.join(&location).ok()) else { return Ok(None) };
-        let refuse = |code, why: &str| {
-            Problem::new(code, format!("the server redirects ({status}) {why}"))
-                .with_evidence("from", mask_url(from))
-                .with_evidence("to", mask_url(&to))
-        };
-        if from.scheme() == "https" && to.scheme() == "http" {
-            let mut secure = to.clone();
-            let _ = secure.set_scheme("https");
-            return Err(refuse(Code::Redirect, "from https to http, where nothing was sent").hint(format!(
-                "use {}; probably TLS ends at a proxy whose X-Forwarded-Proto the server does not trust (for uvicorn, set FORWARDED_ALLOW_IPS)",
-                mask_url(&secure)
-            )));
+    /// Our defaults, then the request's own headers, then the user's, then `edits`.
+    fn all_headers(&self, url: &Url, own: &HeaderMap, edits: &HeaderEdits) -> HeaderMap {
+        let mut headers = HeaderMap::with_capacity(12);
+        // reqwest sends no User-Agent, and the bot rules of CDNs refuse a request without one.
+        headers.insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
+        headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
+        self.add_authorization(&mut headers);
+        headers.extend(own.clone());
+        apply_edits(&mut headers, &self.user_headers);
+        apply_edits(&mut headers, edits);
+        // reqwest sends this where there is none, and the head that we report must be the one that was sent.
+        headers.entry(header::ACCEPT).or_insert(HeaderValue::from_static("*/*"));
+        if edits.iter().all(|(name, _)| name != header::COOKIE) {
+            self.add_cookies(&mut headers, url);
         }
-        if !self.serves(&to) {
-            let problem = refuse(Code::Redirect, "to another origin, where nothing was sent");
-            let is_login =
-                ["login", "signin", "sign_in", "authorize", "sso"].iter().any(|word| to.path().contains(word));
-            return Err(match (is_login, reply.request.credentials().next()) {
-                (true, None) => problem
-                    .hint("that is probably a login page for browsers: give the gateway a token with --token or -H"),
-                (true, Some(name)) => problem.hint(format!(
-                    "that is probably a login page, so the gateway did not take the credentials in {name}"
-                )),
-                (false, _) => problem,
-            });
+        headers
+    }
+
+    fn add_authorization(&self, headers: &mut HeaderMap) {
+        if let Some(value) = &*self.authorization.lock() {
+            headers.insert(header::AUTHORIZATION, value.clone());
         }
-        // 303 means that the request was handled, and 302 is often used so. Repeating it could run a tool twice.
-        let is_call =
-            matches!(payload, Payload::Frame(frame) if frame.messages.iter().any(|sent| sent.method() == "tools/call"));
-        if (status == StatusCode::SEE_OTHER && reply.request.method == Method::POST)
-            || (status == StatusCode::FOUND && is_call)
-        {
-            return Err(refuse(Code::HttpStatus, "to a page for a browser, and the POST is not repeated")
-                .hint("check the URL; a redirect for MCP is 307 or 308"));
+    }
+
+    /// Load balancers use cookies to keep a session on one replica. They join any that the user gave.
+    fn add_cookies(&self, headers: &mut HeaderMap, url: &Url) {
+        let Some(stored) = self.cookies.cookies(url) else { return };
+        let mut cookies: Vec<&[u8]> = headers.get_all(header::COOKIE).iter().map(HeaderValue::as_bytes).collect();
+        cookies.push(stored.as_bytes());
+        if let Ok(joined) = HeaderValue::from_bytes(&cookies.join(&b"; "[..])) {
+            headers.insert(header::COOKIE, joined);
         }
-        Ok(Some(to))
     }
 }
 
-fn edit(headers: &mut HeaderMap, edits: &HeaderEdits) {
-    edits.iter().for_each(|(name, _)| _ = headers.remove(name));
-    edits
-        .iter()
-        .filter_map(|(name, value)| Some((name, value.clone()?)))
-        .for_each(|(name, value)| _ = headers.append(name, value));
+impl Payload {
+    fn bytes(&self) -> Option<Bytes> {
+        match self {
+            Self::None => None,
+            Self::Frame(frame) => Some(frame.bytes.clone()),
+            Self::Other(bytes) => Some(bytes.clone()),
+        }
+    }
+
+    fn trace(&self, trace: &Trace) {
+        match self {
+            Self::None => {}
+            Self::Frame(frame) => trace.emit(EventKind::Frame(Direction::ToServer, frame.clone())),
+            Self::Other(bytes) => trace.emit(EventKind::Body(Direction::ToServer, bytes.clone())),
+        }
+    }
+}
+
+fn trace_request(head: &RequestHead, trace: &Trace) {
+    // A cookie that was set long ago may have been forgotten as a secret, and the response may repeat it.
+    if let Some(cookies) = head.header("cookie") {
+        secret::overhear(spot::in_pair("cookie", &cookies));
+    }
+    trace.emit(EventKind::Request(head.clone()));
+}
+
+/// These fail only for a URL that cannot have a user or password.
+fn remove_userinfo(url: &mut Url) {
+    let _ = url.set_username("");
+    let _ = url.set_password(None);
+}
+
+/// The edits of one name replace all its values together.
+fn apply_edits(headers: &mut HeaderMap, edits: &HeaderEdits) {
+    for (name, _) in edits {
+        headers.remove(name);
+    }
+    for (name, value) in edits {
+        if let Some(value) = value {
+            headers.append(name, value.clone());
+        }
+    }
 }

@@ -8,26 +8,26 @@ use std::{
     time::Duration,
 };
 
+use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use parking_lot::Mutex;
 use tokio::{
     sync::SetOnce,
     time::{sleep, timeout},
 };
-
 use url::Url;
 
 use super::{Events, Origin, Payload, Reply, listening::Listening};
 use crate::{
     client::{
         trace::Trace,
-        transport::{Outgoing, TransportError},
+        transport::{HeaderEdits, Inbox, Outgoing, TransportError},
     },
     protocol::{
         Revision, TransportKind,
         event::{Direction, EventKind},
         headers,
-        wire::{DefectKind, EVENT_STREAM, Frame, JSON, Medium, RequestHead, Role, SseReader},
+        wire::{Defect, DefectKind, DefectSubject, EVENT_STREAM, Frame, JSON, Medium, RequestHead, Role, SseReader},
     },
     support::{
         problem::{Code, Problem, Result},
@@ -38,11 +38,11 @@ use crate::{
 
 pub const ACCEPT_BOTH: &str = "application/json, text/event-stream";
 
-/// The wait before a stream is opened again, where the server names none, and the least.
-pub(super) const RETRY: Duration = Duration::from_millis(250);
+/// The wait before a stream is opened again, where the server names none.
+pub(super) const DEFAULT_RETRY: Duration = Duration::from_millis(250);
 pub(super) const MIN_RETRY: Duration = Duration::from_millis(20);
 /// A stream is read on for this long after its reply, so that its connection can be used again.
-const DRAIN: Duration = Duration::from_millis(200);
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(200);
 const DELETE_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Streamable {
@@ -52,19 +52,45 @@ pub struct Streamable {
     /// Why the connection cannot go on, if the client has found that it cannot.
     pub ended: SetOnce<Problem>,
     pub(super) trace: Trace,
+    inbox: Inbox,
 }
 
 struct State {
+    /// Where the last POST went, so that the next meets no redirect.
     url: Url,
     session: Option<HeaderValue>,
     revision: Option<Revision>,
 }
 
+/// One HTTP request to the endpoint.
+struct Fetch<'a> {
+    method: Method,
+    /// Whether it carries the session id and the agreed version.
+    in_session: bool,
+    headers: HeaderMap,
+    edits: &'a HeaderEdits,
+    payload: Payload,
+}
+
+impl Fetch<'_> {
+    fn without_body(method: Method, in_session: bool) -> Self {
+        const NO_EDITS: &HeaderEdits = &Vec::new();
+        Self { method, in_session, headers: HeaderMap::new(), edits: NO_EDITS, payload: Payload::None }
+    }
+}
+
+/// What a response's body turns out to be, whatever its `Content-Type` says.
+enum BodyKind {
+    Json,
+    EventStream,
+    Other,
+}
+
 impl Streamable {
-    pub fn new(origin: Arc<Origin>, url: &Url, trace: &Trace) -> Self {
+    pub fn new(origin: Arc<Origin>, url: &Url, trace: &Trace, inbox: Inbox) -> Self {
         trace.emit(EventKind::Opened { transport: TransportKind::Http, server: mask_url(url) });
         let state = Mutex::new(State { url: url.clone(), session: None, revision: None });
-        Self { origin, state, listening: Mutex::default(), ended: SetOnce::new(), trace: trace.clone() }
+        Self { origin, state, listening: Mutex::default(), ended: SetOnce::new(), trace: trace.clone(), inbox }
     }
 
     pub fn url(&self) -> Url {
@@ -79,53 +105,49 @@ impl Streamable {
         self.state.lock().revision = Some(revision);
     }
 
-    /// Any request to the endpoint. The newest session id that comes back wins.
-    async fn fetch(
-        &self,
-        method: Method,
-        in_session: bool,
-        mut headers: HeaderMap,
-        outgoing: Option<&Outgoing>,
-        trace: &Trace,
-    ) -> Result<Reply> {
-        let (edits, payload) = outgoing.map_or((Vec::new(), Payload::None), |outgoing| {
-            (outgoing.edits.clone(), Payload::Frame(outgoing.frame.clone()))
-        });
-        headers.insert(
-            header::ACCEPT,
-            HeaderValue::from_static(if method == Method::GET { EVENT_STREAM } else { ACCEPT_BOTH }),
-        );
-        if method == Method::POST {
-            headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(JSON));
-        }
-        let url = {
-            let state = self.state.lock();
-            if in_session {
-                headers.extend(state.session.clone().map(|session| (headers::SESSION, session)));
-                headers.extend(
-                    state.revision.map(|revision| (headers::VERSION, HeaderValue::from_static(revision.date()))),
-                );
-            }
-            state.url.clone()
-        };
-        let is_post = method == Method::POST;
-        let reply = self.origin.fetch(RequestHead { method, url, headers }, &edits, &payload, trace).await?;
+    async fn fetch(&self, fetch: Fetch<'_>, trace: &Trace) -> Result<Reply> {
+        let head = self.request_head(fetch.method, fetch.in_session, fetch.headers);
+        let mut reply = self.origin.fetch(head, fetch.edits, &fetch.payload, trace).await?;
+        reply.deliver_to(&self.inbox);
+
         let mut state = self.state.lock();
-        if is_post {
+        if reply.request.method == Method::POST {
             state.url = reply.request.url.clone();
         }
-        let issued = reply.head.headers.get(headers::SESSION).filter(|_| reply.head.status.is_success());
-        if in_session && issued.is_some() && issued != reply.request.headers.get(headers::SESSION) {
-            state.session = issued.cloned();
+        // A server may replace the session id in any response, and the newest wins.
+        if fetch.in_session
+            && reply.head.status.is_success()
+            && let Some(issued) = reply.head.headers.get(headers::SESSION)
+            && Some(issued) != reply.request.headers.get(headers::SESSION)
+        {
+            state.session = Some(issued.clone());
         }
         Ok(reply)
     }
 
-    /// A request with no body.
-    pub async fn ask(&self, method: Method, in_session: bool) -> Result<Reply> {
-        self.fetch(method, in_session, HeaderMap::new(), None, &self.trace.new_exchange()).await
+    fn request_head(&self, method: Method, in_session: bool, mut headers: HeaderMap) -> RequestHead {
+        let accepted = if method == Method::GET { EVENT_STREAM } else { ACCEPT_BOTH };
+        headers.insert(header::ACCEPT, HeaderValue::from_static(accepted));
+        if method == Method::POST {
+            // No charset: some servers compare the whole header with this string.
+            headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(JSON));
+        }
+        let state = self.state.lock();
+        if in_session && let Some(session) = &state.session {
+            headers.insert(headers::SESSION, session.clone());
+        }
+        if in_session && let Some(revision) = state.revision {
+            headers.insert(headers::VERSION, HeaderValue::from_static(revision.date()));
+        }
+        RequestHead { method, url: state.url.clone(), headers }
     }
 
+    /// A request with no body.
+    pub async fn ask(&self, method: Method, in_session: bool) -> Result<Reply> {
+        self.fetch(Fetch::without_body(method, in_session), &self.trace.new_exchange()).await
+    }
+
+    /// Sends a frame, and delivers what comes in the response until that ends or `is_answered`.
     pub async fn post(
         &self,
         outgoing: &Outgoing,
@@ -134,49 +156,46 @@ impl Streamable {
     ) -> Result<(), TransportError> {
         let message = outgoing.frame.message();
         let opens_session = message.is_some_and(|message| message.method() == "initialize");
-
-        let mut reply = self
-            .fetch(
-                Method::POST,
-                !outgoing.is_stateless && !opens_session,
-                outgoing.headers.clone(),
-                Some(outgoing),
-                trace,
-            )
-            .await?;
+        let fetch = Fetch {
+            method: Method::POST,
+            in_session: !outgoing.is_stateless && !opens_session,
+            headers: outgoing.headers.clone(),
+            edits: &outgoing.edits,
+            payload: Payload::Frame(outgoing.frame.clone()),
+        };
+        let mut reply = self.fetch(fetch, trace).await?;
         if !reply.head.status.is_success() {
-            return Err(reply.refuse().await);
+            return Err(reply.into_error().await);
         }
         if opens_session {
             self.state.lock().session = reply.head.headers.get(headers::SESSION).cloned();
         }
         if message.is_some_and(|message| message.role != Role::Request) {
-            acknowledge(reply, trace).await;
+            expect_accepted(reply, trace).await;
             return Ok(());
         }
-        let is_labelled_stream = reply.head.is_event_stream();
-        let is_stream = match reply.peek().await?.trim_ascii_start() {
-            [b'{' | b'[', ..] => false,
-            start if [&b"data:"[..], b"event:", b"id:"].iter().any(|field| start.starts_with(field)) => true,
-            [] | [0xEF, ..] => is_labelled_stream,
-            _ if is_labelled_stream => true,
-            _ => return Err(reply.refuse().await),
-        };
-        if is_stream {
-            inspect(&reply, EVENT_STREAM, trace);
-            return self.follow(reply.events(self.origin.limit), outgoing, trace, is_answered).await;
+        match sniff(&mut reply).await? {
+            BodyKind::Json => self.read_json(reply, trace).await,
+            BodyKind::EventStream => {
+                report_head_defects(&reply, EVENT_STREAM, trace);
+                self.read_stream(reply.events(self.origin.limit), outgoing, trace, is_answered).await
+            }
+            BodyKind::Other => Err(reply.into_error().await),
         }
+    }
+
+    async fn read_json(&self, mut reply: Reply, trace: &Trace) -> Result<(), TransportError> {
         let frame = Frame::read(reply.bytes(self.origin.limit).await?, Medium::Http);
         if frame.messages.is_empty() && frame.unreadable().is_none() {
-            return Err(reply.refuse_with(frame.bytes.clone()));
+            return Err(reply.into_error_with(frame.bytes.clone()));
         }
-        inspect(&reply, JSON, trace);
-        trace.emit(EventKind::Frame(Direction::ToClient, frame));
+        report_head_defects(&reply, JSON, trace);
+        self.inbox.deliver(frame, trace);
         Ok(())
     }
 
     /// Reads a request's stream, and resumes it for as long as the server keeps closing it early.
-    async fn follow(
+    async fn read_stream(
         &self,
         mut events: Events,
         outgoing: &Outgoing,
@@ -184,59 +203,55 @@ impl Streamable {
         is_answered: &AtomicBool,
     ) -> Result<(), TransportError> {
         loop {
-            let problem = match events.next().await {
-                Ok(Some(event)) if event.name == "endpoint" => return Err(TransportError::OldTransport),
-                Ok(Some(event)) => {
-                    events.deliver(event);
-                    if is_answered.load(Ordering::Relaxed) {
-                        let _ = timeout(DRAIN, events.deliver_all()).await;
-                        return Ok(());
-                    }
-                    continue;
-                }
-                Ok(None) => {
-                    events.with_idle_time(Problem::new(Code::ConnectionLost, "the event stream ended before the reply"))
-                }
-                Err(problem) => problem,
+            let problem = match deliver_until_answered(&mut events, is_answered).await {
+                Err(TransportError::Problem(problem)) => problem,
+                answered_or_old_transport => return answered_or_old_transport,
             };
-            if outgoing.is_stateless || resume_header(&events.reader).is_none() || problem.code == Code::Limit {
+            let can_resume = !outgoing.is_stateless && resume_header(&events.reader).is_some();
+            if !can_resume || problem.code == Code::Limit {
                 return Err(problem.into());
             }
-            sleep(events.reader.retry.unwrap_or(RETRY).max(MIN_RETRY)).await;
+            sleep(events.reader.retry.unwrap_or(DEFAULT_RETRY).max(MIN_RETRY)).await;
             if is_answered.load(Ordering::Relaxed) {
                 return Ok(());
             }
-            // The request has been taken, so no refusal from here on may lead to sending it again.
-            events = self
-                .open_stream(Some(&events.reader), trace)
-                .await
-                .map_err(|failure| problem.with_evidence("resuming", Problem::from(failure).message.clone()))?;
+            events = match self.open_stream(Some(&events.reader), trace).await {
+                Ok(resumed) => resumed,
+                // The request has been taken, so this must not look like an HTTP error that allows sending it again.
+                Err(error) => return Err(problem.with_evidence("resuming", &Problem::from(error).message).into()),
+            };
         }
     }
 
+    /// Opens a stream with GET, to go on where `previous` stopped if there is one.
     pub(super) async fn open_stream(
         &self,
         previous: Option<&SseReader>,
         trace: &Trace,
     ) -> Result<Events, TransportError> {
-        let last_id = previous.map(|reader| reader.last_id.clone()).unwrap_or_default();
-        let resume = previous.and_then(resume_header).map(|id| (headers::LAST_EVENT_ID, id));
-        let reply = self.fetch(Method::GET, true, resume.into_iter().collect(), None, trace).await?;
+        let mut fetch = Fetch::without_body(Method::GET, true);
+        if let Some(last_id) = previous.and_then(resume_header) {
+            fetch.headers.insert(headers::LAST_EVENT_ID, last_id);
+        }
+        let reply = self.fetch(fetch, trace).await?;
         if !reply.head.status.is_success() || !reply.head.is_event_stream() {
-            return Err(reply.refuse().await);
+            return Err(reply.into_error().await);
         }
         let mut events = reply.events(self.origin.limit);
-        events.reader.last_id = last_id;
-        events.reader.retry = previous.and_then(|reader| reader.retry);
+        if let Some(previous) = previous {
+            events.reader.last_id = previous.last_id.clone();
+            events.reader.retry = previous.retry;
+        }
         Ok(events)
     }
 
+    /// Stops using the session, and does not tell the server.
     pub fn forget_session(&self) {
         self.stop_listening();
         self.state.lock().session = None;
     }
 
-    pub async fn close(&self) {
+    pub(in crate::client) async fn close(&self) {
         self.stop_listening();
         if self.session().is_some() {
             let _ = timeout(DELETE_TIMEOUT, self.ask(Method::DELETE, true)).await;
@@ -245,44 +260,66 @@ impl Streamable {
     }
 }
 
+async fn sniff(reply: &mut Reply) -> Result<BodyKind> {
+    let is_labelled_stream = reply.head.is_event_stream();
+    let start = reply.peek().await?.trim_ascii_start();
+    let starts_with_field = [&b"data:"[..], b"event:", b"id:"].iter().any(|field| start.starts_with(field));
+    Ok(match start {
+        [b'{' | b'[', ..] => BodyKind::Json,
+        _ if starts_with_field || is_labelled_stream => BodyKind::EventStream,
+        // 0xEF begins a byte order mark.
+        [] | [0xEF, ..] => BodyKind::Json,
+        _ => BodyKind::Other,
+    })
+}
+
+async fn deliver_until_answered(events: &mut Events, is_answered: &AtomicBool) -> Result<(), TransportError> {
+    while let Some(event) = events.next().await? {
+        if event.name == "endpoint" {
+            return Err(TransportError::OldTransport);
+        }
+        events.deliver(event);
+        if is_answered.load(Ordering::Relaxed) {
+            let _ = timeout(DRAIN_TIMEOUT, events.deliver_all()).await;
+            return Ok(());
+        }
+    }
+    Err(events.with_idle_time(Problem::new(Code::ConnectionLost, "the event stream ended before the reply")).into())
+}
+
 /// An id with a control character is legal in a stream, but no header can carry it back.
 fn resume_header(reader: &SseReader) -> Option<HeaderValue> {
     HeaderValue::from_bytes(reader.last_id.as_bytes()).ok().filter(|id| !id.is_empty())
 }
 
 /// Takes the response to a notification or to a reply of ours, which should be an empty 202.
-async fn acknowledge(mut reply: Reply, trace: &Trace) {
-    let body = if reply.head.is_event_stream() { bytes::Bytes::new() } else { reply.excerpt().await };
+async fn expect_accepted(mut reply: Reply, trace: &Trace) {
+    let body = if reply.head.is_event_stream() { Bytes::new() } else { reply.excerpt().await };
+    if reply.head.status == StatusCode::ACCEPTED && body.is_empty() {
+        return;
+    }
+    let mut evidence = format!("a notification was answered with {}", reply.head.status);
     if !body.is_empty() {
-        trace.emit(EventKind::Body(Direction::ToClient, body.clone()));
+        evidence += &format!(" and the body {}", preview(&body, 80));
+        trace.emit(EventKind::Body(Direction::ToClient, body));
     }
-    if reply.head.status != StatusCode::ACCEPTED || !body.is_empty() {
-        let with = if body.is_empty() { String::new() } else { format!(" and the body {}", preview(&body, 80)) };
-        trace.defect(
-            DefectKind::NotificationStatus,
-            format!("a notification was answered with {}{with}", reply.head.status),
-        );
-    }
+    trace.defect(DefectKind::NotificationStatus, evidence);
 }
 
-fn inspect(reply: &Reply, actual: &str, trace: &Trace) {
-    if reply.head.media_type() != actual {
-        trace.defect(
-            DefectKind::ContentType,
-            format!(
-                "a reply that is {actual} has {}",
-                reply
-                    .head
-                    .header("content-type")
-                    .map_or("no Content-Type".to_owned(), |label| format!("the Content-Type {}", quoted(&label)))
-            ),
-        );
+fn report_head_defects(reply: &Reply, actual_type: &str, trace: &Trace) {
+    if reply.head.media_type() != actual_type {
+        let label = reply.head.header("content-type");
+        let labelled = match &label {
+            Some(label) => format!("the Content-Type {}", quoted(label)),
+            None => "no Content-Type".to_owned(),
+        };
+        let defect = Defect::new(DefectKind::ContentType, format!("a reply that is {actual_type} has {labelled}"));
+        trace.defects([defect.about(DefectSubject::Value(label.unwrap_or_default().into_owned()))]);
     }
-    let was_asked = reply.request.header("accept-encoding").is_none_or(|accepted| accepted != "identity");
-    if let Some(encoding) = reply.encoding.as_ref().filter(|_| !was_asked) {
-        trace.defect(
-            DefectKind::Compressed,
-            format!("a reply is compressed with {encoding}, though identity was asked for"),
-        );
+    if let Some(encoding) = &reply.encoding
+        && reply.request.header("accept-encoding").is_some_and(|accepted| accepted == "identity")
+    {
+        let evidence = format!("a reply is compressed with {encoding}, though identity was asked for");
+        trace.defects([Defect::new(DefectKind::Compressed, evidence).about(DefectSubject::Value(encoding.clone()))]);
     }
 }

@@ -1,118 +1,122 @@
 //! The stdio transport: a child process, with one message on each line.
 
 pub mod pipes;
+mod supervisor;
 mod tail;
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::Duration,
-};
+use std::sync::{Arc, atomic::Ordering};
 
 use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
-    sync::{Notify, SetOnce, mpsc},
-    time::{sleep, timeout},
+    sync::{SetOnce, mpsc},
 };
 use tokio_util::task::AbortOnDropHandle;
 
-use self::pipes::{read_frames, read_stderr, write_lines};
 pub use self::tail::Tail;
-use super::{Launch, too_large};
+use self::{
+    pipes::{deliver_frames, write_lines},
+    supervisor::Supervisor,
+};
+use super::{Inbox, Launch, daemon};
 use crate::{
     client::trace::Trace,
     protocol::{
         TransportKind,
         event::{Direction, EventKind},
-        wire::{Frame, TooLong},
+        wire::Frame,
     },
     support::{
-        os::{self, Exit, PipeGauge, ProcessTree, Stop},
-        problem::{Code, Evidence, Problem, Result},
+        os::PipeGauge,
+        problem::{Evidence, Problem, Result},
     },
 };
 
-/// How long a server gets to exit after the end of its input, and again after SIGTERM.
-const EXIT_GRACE: Duration = Duration::from_secs(1);
-/// How long the pipes may stay open after an exit, and an exit may lag behind the end of stdout.
-const LAG: Duration = Duration::from_millis(300);
+/// How many frames may wait for a server that is not reading.
+const MAX_QUEUED: usize = 1024;
 
 pub struct Stdio {
+    /// `None` once the input is closed.
     outbox: Mutex<Option<mpsc::Sender<Bytes>>>,
     gauge: Mutex<Option<PipeGauge>>,
-    state: Arc<State>,
+    supervisor: Arc<Supervisor>,
+    /// The connection's trace, with the tail as one more sink.
     trace: Trace,
-    _supervisor: AbortOnDropHandle<()>,
+    _task: AbortOnDropHandle<()>,
 }
 
-#[derive(Default)]
-struct State {
-    tail: Arc<Tail>,
-    ended: SetOnce<Problem>,
-    closing: Notify,
-    was_forced: AtomicBool,
-    gone: SetOnce<()>,
+fn spawn_task<T: Send + 'static>(task: impl Future<Output = T> + Send + 'static) -> AbortOnDropHandle<T> {
+    AbortOnDropHandle::new(tokio::spawn(task))
 }
 
 impl Stdio {
-    pub fn spawn(launch: &Launch, limit: usize, trace: &Trace) -> Result<Self> {
-        let (family, (stdin, stdout, stderr)) = launch.spawn()?;
+    pub fn spawn(launch: &Launch, limit: usize, trace: &Trace, inbox: Inbox) -> Result<Self> {
+        let (process, (stdin, stdout, stderr)) = launch.spawn()?;
         trace.emit(EventKind::Opened { transport: TransportKind::Stdio, server: launch.shown() });
         let gauge = PipeGauge::of(&stdin);
-        Ok(Self::start(Some(family), gauge, (stdin, stdout, stderr), limit, trace))
-    }
+        let supervisor = Arc::new(Supervisor::new(limit));
+        let trace = trace.with(supervisor.tail.clone());
+        let (outbox, queued) = mpsc::channel(MAX_QUEUED);
 
-    /// The same framing on a stream that has no process of ours behind it.
-    pub fn over(reader: impl AsyncRead + Pipe, writer: impl AsyncWrite + Pipe, limit: usize, trace: &Trace) -> Self {
-        Self::start(None, None, (writer, reader, tokio::io::empty()), limit, trace)
-    }
-
-    fn start(
-        family: Option<ProcessTree>,
-        gauge: Option<PipeGauge>,
-        (stdin, stdout, stderr): (impl AsyncWrite + Pipe, impl AsyncRead + Pipe, impl AsyncRead + Pipe),
-        limit: usize,
-        trace: &Trace,
-    ) -> Self {
-        let state = Arc::new(State::default());
-        let trace = trace.with(state.tail.clone());
-        let (outbox, queued) = mpsc::channel(1024);
-        let supervisor = tokio::spawn({
-            let (state, trace) = (state.clone(), trace.clone());
+        let task = spawn_task({
+            let supervisor = supervisor.clone();
+            let trace = trace.clone();
             async move {
-                let _writer = AbortOnDropHandle::new(tokio::spawn(write_lines(queued, stdin)));
-                let stderr = AbortOnDropHandle::new(tokio::spawn(read_stderr(stderr, trace.clone())));
+                let _writer = spawn_task(write_lines(queued, stdin));
+                let stderr = spawn_task(supervisor.tail.clone().read_stderr(stderr, trace.clone()));
                 let reading = trace.clone();
-                let stdout =
-                    tokio::spawn(async move { read_frames(stdout, limit, Direction::ToClient, &reading).await });
-                state.supervise(family, AbortOnDropHandle::new(stdout), stderr, limit, &trace).await;
-                let _ = state.gone.set(());
+                let stdout = spawn_task(async move {
+                    let deliver = |frame| inbox.deliver(frame, &reading);
+                    deliver_frames(stdout, limit, Direction::ToClient, &reading, deliver).await
+                });
+                supervisor.supervise_process(process, stdout, stderr, &trace).await;
             }
         });
-        Self {
-            outbox: Mutex::new(Some(outbox)),
-            gauge: Mutex::new(gauge),
-            state,
-            trace,
-            _supervisor: AbortOnDropHandle::new(supervisor),
-        }
+        Ok(Self { outbox: Mutex::new(Some(outbox)), gauge: Mutex::new(gauge), supervisor, trace, _task: task })
+    }
+
+    /// The same framing on the socket of a daemon, which also relays its server's stderr.
+    pub fn over(
+        reader: impl AsyncRead + Unpin + Send + 'static,
+        writer: impl AsyncWrite + Unpin + Send + 'static,
+        limit: usize,
+        trace: &Trace,
+        inbox: Inbox,
+    ) -> Self {
+        let supervisor = Arc::new(Supervisor::new(limit));
+        let trace = trace.with(supervisor.tail.clone());
+        let (outbox, queued) = mpsc::channel(MAX_QUEUED);
+
+        let task = spawn_task({
+            let supervisor = supervisor.clone();
+            let trace = trace.clone();
+            async move {
+                let _writer = spawn_task(write_lines(queued, writer));
+                let output = spawn_task(async move {
+                    let deliver = |frame| match daemon::stderr_line(&frame) {
+                        Some(line) => trace.emit(EventKind::Stderr(line)),
+                        None => inbox.deliver(frame, &trace),
+                    };
+                    deliver_frames(reader, limit, Direction::ToClient, &trace, deliver).await
+                });
+                supervisor.supervise_socket(output).await;
+            }
+        });
+        Self { outbox: Mutex::new(Some(outbox)), gauge: Mutex::new(None), supervisor, trace, _task: task }
     }
 
     /// A write that fails is not reported: the exit that follows says more.
-    pub async fn send(&self, frame: &Frame, trace: &Trace) {
+    pub async fn send(&self, frame: &Frame, exchange: Option<u64>) {
         let Some(outbox) = self.outbox.lock().clone() else { return };
-        if let Ok(slot) = outbox.reserve().await {
-            trace.emit(EventKind::Frame(Direction::ToServer, frame.clone()));
-            slot.send(frame.bytes.clone());
+        if let Ok(permit) = outbox.reserve().await {
+            self.trace.emit_in(exchange, EventKind::Frame(Direction::ToServer, frame.clone()));
+            permit.send(frame.bytes.clone());
         }
     }
 
     pub fn ended(&self) -> &SetOnce<Problem> {
-        &self.state.ended
+        &self.supervisor.ended
     }
 
     /// Whether the server has yet to read something that was sent, where the system can tell.
@@ -121,85 +125,29 @@ impl Stdio {
     }
 
     pub fn tail(&self) -> &Tail {
-        &self.state.tail
+        &self.supervisor.tail
     }
 
+    /// What may explain a silence.
     pub fn evidence(&self) -> Vec<Evidence> {
-        let unread = self
-            .has_unread_input()
-            .then(|| Evidence { label: "stdin".into(), text: "the server has not read what was sent".into() });
-        unread.into_iter().chain(self.state.tail.evidence()).collect()
+        let mut evidence = self.tail().evidence();
+        if self.has_unread_input() {
+            evidence.insert(0, Evidence::unread_input());
+        }
+        evidence
     }
 
     /// Ends the input, then the process. True if the end of input was enough.
     pub async fn close(&self) -> bool {
-        if self.outbox.lock().take().is_some() {
+        let outbox = self.outbox.lock().take();
+        if outbox.is_some() {
             self.trace.emit(EventKind::End(Direction::ToServer, None));
         }
-        self.gauge.lock().take();
-        self.state.closing.notify_one();
-        self.state.gone.wait().await;
-        !self.state.was_forced.load(Ordering::Relaxed)
-    }
-}
-
-pub trait Pipe: Unpin + Send + 'static {}
-impl<T: Unpin + Send + 'static> Pipe for T {}
-
-impl State {
-    async fn supervise(
-        &self,
-        family: Option<ProcessTree>,
-        stdout: AbortOnDropHandle<Result<(), TooLong>>,
-        stderr: AbortOnDropHandle<()>,
-        limit: usize,
-        trace: &Trace,
-    ) {
-        let output_ended = async {
-            if let Ok(Err(TooLong)) = stdout.await {
-                let _ = self.ended.set(too_large(limit));
-            }
-        };
-        let Some(mut family) = family else {
-            tokio::select! { () = output_ended => (), () = async { self.closing.notified().await; sleep(LAG).await } => () };
-            let _ = self.ended.set(Problem::new(Code::ConnectionLost, "the connection closed"));
-            return;
-        };
-        let mut output_ended = std::pin::pin!(futures_util::future::maybe_done(output_ended));
-        let grace = tokio::select! {
-            _ = family.wait() => Duration::ZERO,
-            () = &mut output_ended => LAG,
-            () = self.closing.notified() => EXIT_GRACE,
-        };
-        if timeout(grace, family.wait()).await.is_err() {
-            if grace == LAG {
-                let closed = Problem::new(Code::ServerExited, "the server closed its stdout and kept running");
-                let _ = self.ended.set(closed.with_all_evidence(self.tail.evidence()));
-                self.closing.notified().await;
-            }
-            self.force(&mut family, if grace == LAG { EXIT_GRACE } else { Duration::ZERO }).await;
-        }
-        let exit = family.wait().await.map_or(Exit::Status(-1), os::exit_of);
-        if family.signal(Stop::Terminate) {
-            let _ = timeout(LAG, async {
-                while family.has_members() {
-                    sleep(Duration::from_millis(5)).await
-                }
-            })
-            .await;
-        }
-        family.kill();
-        let _ = timeout(LAG, async { tokio::join!(output_ended, stderr) }).await;
-        trace.emit(EventKind::Exit(exit.clone()));
-        let _ = self.ended.set(self.tail.explain(&exit));
-    }
-
-    async fn force(&self, family: &mut ProcessTree, grace: Duration) {
-        if timeout(grace, family.wait()).await.is_err() {
-            self.was_forced.store(true, Ordering::Relaxed);
-            if !family.signal(Stop::Terminate) || timeout(EXIT_GRACE, family.wait()).await.is_err() {
-                family.kill();
-            }
-        }
+        // The server sees the end of its input only when both of these are gone.
+        drop(outbox);
+        *self.gauge.lock() = None;
+        self.supervisor.closing.notify_one();
+        self.supervisor.finished.wait().await;
+        !self.supervisor.was_forced.load(Ordering::Relaxed)
     }
 }

@@ -1,0 +1,117 @@
+//! What came of one message of the negotiation, and what that says about the server.
+
+use http::StatusCode;
+
+use super::versions::{is_stateless_error, listed, offered};
+use crate::{
+    protocol::{
+        Revision, rpc,
+        wire::{Message, RpcError},
+    },
+    support::{json::Json, problem::Code},
+};
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Reply(Message),
+    /// A notification was delivered.
+    Accepted,
+    Http(HttpOutcome),
+    /// The POST opened a stream of the HTTP+SSE transport.
+    EndpointEvent,
+    /// Nothing usable came back, and the connection can still be used.
+    Failed(Code),
+    /// Nothing usable came back, and the connection is over.
+    Ended(Code),
+}
+
+/// An HTTP response that carries no reply.
+#[derive(Clone, Debug, Default)]
+pub struct HttpOutcome {
+    pub status: StatusCode,
+    /// The body, if it is JSON-RPC.
+    pub message: Option<Message>,
+    /// The start of the body, unless it is a web page.
+    pub text: String,
+    /// The request and the status in words, for a defect to quote.
+    pub headline: String,
+    pub mentions_session: bool,
+    pub may_be_lost_session: bool,
+    pub has_bearer_challenge: bool,
+    /// It is a challenge that the client can answer by logging in.
+    pub can_authorize: bool,
+}
+
+impl Outcome {
+    pub(super) fn http(&self) -> Option<&HttpOutcome> {
+        if let Self::Http(http) = self { Some(http) } else { None }
+    }
+
+    pub(super) fn result(&self) -> Option<Json<'_>> {
+        if let Self::Reply(reply) = self { reply.result() } else { None }
+    }
+
+    /// The JSON-RPC error, under whatever status it came.
+    pub(super) fn error(&self) -> Option<RpcError<'_>> {
+        match self {
+            Self::Reply(reply) => reply.error(),
+            Self::Http(http) => http.message.as_ref()?.error(),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_exit(&self) -> bool {
+        matches!(self, Self::Failed(Code::ServerExited) | Self::Ended(Code::ServerExited))
+    }
+
+    pub(super) fn has_bearer_challenge(&self) -> bool {
+        self.http().is_some_and(|http| http.has_bearer_challenge)
+    }
+
+    /// The result, if it looks like that of `initialize`.
+    pub(super) fn initialize_result(&self) -> Option<Json<'_>> {
+        let result = self.result()?;
+        let has_a_member =
+            ["protocolVersion", "capabilities", "serverInfo"].iter().any(|key| result.get(key).is_some());
+        if has_a_member { Some(result) } else { None }
+    }
+
+    /// The versions that a failed `initialize` offers instead of `asked`.
+    pub(super) fn offered_by_initialize(&self, asked: Revision) -> Vec<String> {
+        let text = match self {
+            Self::Http(http) => &http.text,
+            _ => self.error().map_or("", |error| error.0.text()),
+        };
+        offered(self.error(), text, asked)
+    }
+
+    /// The versions in an answer to the probe that is in the terms of 2026-07-28: a discovery result, or error -32022.
+    pub(super) fn offered_by_probe(&self) -> Vec<String> {
+        match (self.error(), self.result()) {
+            (Some(error), _) if error.code() == Some(rpc::UNSUPPORTED_VERSION) => {
+                offered(Some(error), &error.message(), Revision::NEWEST)
+            }
+            (None, Some(result)) => listed(result, "supportedVersions"),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether `initialize` got an error that no server with a handshake would give it.
+    pub(super) fn denies_handshake(&self) -> bool {
+        self.error().is_some_and(|error| {
+            is_stateless_error(error)
+                || error.code() == Some(rpc::METHOD_NOT_FOUND)
+                || error.message().contains("_meta")
+        })
+    }
+
+    /// Whether the probe may have failed only because the server is older than 2026-07-28.
+    pub(super) fn may_be_older_server(&self) -> bool {
+        let Self::Http(http) = self else { return true };
+        match http.status.as_u16() {
+            400 => true,
+            404 | 500 => self.error().is_some(),
+            _ => false,
+        }
+    }
+}
