@@ -57,7 +57,8 @@ fn told(model: &Server) -> Vec<String> {
 #[test]
 fn the_loop_runs_several_calls_in_a_turn_and_feeds_back_their_results() {
     let first = calling(&[("echo", r#"{"text":"one"}"#), ("math_add", r#"{"a":1,"b":2}"#)]);
-    let (server, model) = (with_add().http(), model([first.clone(), answer("It is three.")]));
+    let server = with_add().http();
+    let model = model([first.clone(), answer("It is three.")]);
     snapshot!(server.run(&line(&model, "--allow echo --allow math.add")).exits(0));
     let names = Vec::from_iter(server.all("tools/call").iter().map(|call| call.params()["name"].clone()));
     assert_eq!(names, ["echo", "math.add"]);
@@ -75,7 +76,8 @@ fn the_loop_runs_several_calls_in_a_turn_and_feeds_back_their_results() {
 fn mistakes_of_the_model_are_fed_back_and_never_sent() {
     let mistakes =
         [("echo", "{text: one"), ("echo", "[1]"), ("ecko", "{}"), ("weather", "{}"), ("math_add", r#"{"a":"one"}"#)];
-    let (server, model) = (with_add().http(), model([calling(&mistakes), answer("Sorry.")]));
+    let server = with_add().http();
+    let model = model([calling(&mistakes), answer("Sorry.")]);
     let outcome = server.run(&line(&model, "--allow echo --allow math.add")).exits(0);
     assert_eq!(server.count("tools/call"), 0);
     assert_eq!(last_messages(&model)[1]["tool_calls"][0]["function"]["arguments"], "{}");
@@ -86,10 +88,12 @@ fn mistakes_of_the_model_are_fed_back_and_never_sent() {
 fn a_loose_message_goes_back_as_a_request_must_have_it() {
     let calls = json!([{"function": {"name": "echo", "arguments": {"text": "one"}}}, {"function": {"name": "echo"}}]);
     let message = json!({"tool_calls": calls, "annotations": [], "refusal": null, "reasoning_content": "Hm."});
-    let (server, model) = (with_add().http(), model([completion(message, "stop"), answer("Ok")]));
+    let server = with_add().http();
+    let model = model([completion(message, "stop"), answer("Ok")]);
     server.run(&line(&model, "--allow echo -q")).prints("Ok\n");
     let messages = last_messages(&model);
-    let (calls, results) = (&messages[1]["tool_calls"], &messages[2..]);
+    let calls = &messages[1]["tool_calls"];
+    let results = &messages[2..];
     assert_eq!([&calls[0]["function"]["arguments"], &calls[1]["function"]["arguments"]], [r#"{"text":"one"}"#, "{}"]);
     assert_eq!([&calls[0]["id"], &calls[1]["id"]], [&results[0]["tool_call_id"], &results[1]["tool_call_id"]]);
     assert_ne!(calls[0]["id"], calls[1]["id"]);
@@ -103,7 +107,8 @@ fn a_failure_of_the_tool_is_fed_back_and_a_lost_call_ends_the_run() {
         2 => turn.error(-32603, "the index is locked"),
         _ => turn.hang_up(""),
     });
-    let (server, model) = (script.http(), model([calling(&[("echo", "{}")])]));
+    let server = script.http();
+    let model = model([calling(&[("echo", "{}")])]);
     server.run(&line(&model, "--allow echo")).fails(3, "connection-lost");
     let told = told(&model);
     assert!(told[0] == "Error: no such note" && told[1].contains("the index is locked"), "{told:?}");
@@ -120,7 +125,8 @@ fn a_large_result_is_cut_and_both_sides_are_told() {
 
 #[test]
 fn a_call_that_is_not_allowed_is_refused() {
-    let (server, model) = (with_add().http(), model([calling(&[("echo", "{}")]), answer("I may not.")]));
+    let server = with_add().http();
+    let model = model([calling(&[("echo", "{}")]), answer("I may not.")]);
     let refused = server.command(&line(&model, "--allow math.add")).stdin("y\n").run().warns();
     assert_eq!(told(&model), ["The user refused this call, and it was not run."]);
     snapshot!(refused, server.run(&line(&model, "--allow ecko")).exits(2));
@@ -130,7 +136,8 @@ fn a_call_that_is_not_allowed_is_refused() {
 #[test]
 fn a_terminal_asks_before_each_call() {
     let calls = calling(&[("echo", r#"{"text":"first"}"#), ("echo", r#"{"text":"second"}"#)]);
-    let (server, model) = (with_add().http(), model([calls, answer("Done.")]));
+    let server = with_add().http();
+    let model = model([calls, answer("Done.")]);
     let run = server.command(&line(&model, "")).env("TERM", "dumb");
     let mut terminal = Session::spawn(run.command).unwrap();
     terminal.set_expect_timeout(Some(HUNG));
@@ -146,7 +153,8 @@ fn a_terminal_asks_before_each_call() {
 
 #[test]
 fn dry_run_and_max_steps_end_the_loop() {
-    let (server, model) = (with_add().http(), model([calling(&[("echo", r#"{"text":"again"}"#)])]));
+    let server = with_add().http();
+    let model = model([calling(&[("echo", r#"{"text":"again"}"#)])]);
     let dry = server.run(&line(&model, "--allow echo --dry-run")).exits(0);
     assert_eq!((server.count("tools/call"), model.count("POST")), (0, 1));
     snapshot!(dry, server.run(&line(&model, "--allow echo --max-steps 2")).says("[model-steps]"));

@@ -104,12 +104,12 @@ fn files_are_read_as_people_save_them() {
     let json = "{\n  // mine\n  \"mcpServers\": {\n    /* café */ \"s\": {\"command\": \"café\", \"args\": [\"a\",],},\n  },\n}\n";
     let toml = "# mine\n\n# café\n[mcp_servers.s]\ncommand = \"café\"\nargs = [\"a\",]\n";
     each([("c.json", json), ("c.toml", toml), ("C.TOML", toml)], |(file, content)| {
-        for bytes in [content.into()].into_iter().chain(windows_forms(content)) {
+        let mut forms = vec![content.into()];
+        forms.extend(windows_forms(content));
+        for bytes in forms {
             let listed = Sandbox::new().write(file, bytes).run(&format!("servers --json --config {file}")).json();
-            assert_eq!(
-                (&listed["servers"][0]["command"], &listed["servers"][0]["line"]),
-                (&json!("café a"), &json!(4))
-            );
+            assert_eq!(listed["servers"][0]["command"], "café a");
+            assert_eq!(listed["servers"][0]["line"], 4);
         }
     });
 }

@@ -5,7 +5,7 @@ use std::{borrow::Cow, sync::Arc};
 use aho_corasick::{AhoCorasick, MatchKind};
 use indexmap::IndexMap;
 
-use super::{MASK, class::Class};
+use super::{MASK, class::Class, search::Searcher};
 
 /// A balancer may set a new cookie with each response, and the automaton is rebuilt for each new secret.
 pub const MAX_OVERHEARD: usize = 256;
@@ -85,14 +85,17 @@ impl Known {
         self.kept.iter().chain(&self.overheard)
     }
 
-    /// `None` while there is nothing to search for.
-    pub fn patterns(&mut self) -> Option<Arc<Patterns>> {
+    pub fn searcher(&mut self) -> Searcher {
         if self.patterns.is_none() {
             self.patterns = self.build().map(Arc::new);
         }
-        self.patterns.clone()
+        match &self.patterns {
+            Some(patterns) => Searcher { sets: vec![patterns.clone()] },
+            None => Searcher::default(),
+        }
     }
 
+    /// `None` while there is nothing to search for.
     fn build(&self) -> Option<Patterns> {
         let mut spellings: IndexMap<String, Entry> = IndexMap::new();
         let mut multi_line = Vec::new();
@@ -148,7 +151,7 @@ mod tests {
         for turn in 0..3 * MAX_OVERHEARD {
             overhear(&mut known, [format!("rotating-{turn:04}"), "sent-each-time".to_owned()]);
         }
-        let automaton = &known.patterns().unwrap().automaton;
+        let automaton = known.build().unwrap().automaton;
         let recent = format!("rotating-{:04}", 2 * MAX_OVERHEARD + 1);
         assert!(["the-users-own", "sent-each-time", &recent].iter().all(|secret| automaton.is_match(secret)));
         assert!(!automaton.is_match("rotating-0000"));
@@ -158,6 +161,6 @@ mod tests {
     fn one_message_may_hold_more_than_are_remembered() {
         let mut known = Known::default();
         overhear(&mut known, (0..2 * MAX_OVERHEARD).map(|number| format!("in-bulk-{number:04}")));
-        assert!(known.patterns().unwrap().automaton.is_match("in-bulk-0000"));
+        assert!(known.build().unwrap().automaton.is_match("in-bulk-0000"));
     }
 }

@@ -156,10 +156,7 @@ pub fn all() -> Vec<Secret> {
 }
 
 fn searcher() -> Searcher {
-    match known_with_environment().patterns() {
-        Some(patterns) => Searcher { sets: vec![patterns] },
-        None => Searcher::default(),
-    }
+    known_with_environment().searcher()
 }
 
 fn edited_text(text: &str, edits: Vec<Edit>) -> Cow<'_, str> {

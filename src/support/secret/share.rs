@@ -30,9 +30,7 @@ static IN_TRAFFIC: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
 
 pub(super) fn searcher() -> Searcher {
     let mut searcher = super::searcher();
-    if let Some(patterns) = IN_TRAFFIC.lock().patterns() {
-        searcher.sets.push(patterns);
-    }
+    searcher.sets.extend(IN_TRAFFIC.lock().searcher().sets);
     searcher
 }
 

@@ -331,6 +331,10 @@ pub(super) fn is_placeholder(value: &str) -> bool {
     let value = value.trim();
     let value = &value[places::scheme_length(value.as_bytes())..];
     let is_variable = |name: &str| name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
-    let starts = ["${", "$(", "{env:", "{file:", "env:", "file:"];
-    starts.iter().any(|start| value.starts_with(start)) || value.strip_prefix('$').is_some_and(is_variable)
+    let has_braced = value.contains('}') && ["${", "{env:", "{file:"].iter().any(|open| value.contains(open));
+    // In `{env:NAME}` after an equals sign, the braces have been taken for ODBC's quotes.
+    let starts = ["${", "$(", "env:", "file:"];
+    has_braced
+        || starts.iter().any(|start| value.starts_with(start))
+        || value.strip_prefix('$').is_some_and(is_variable)
 }

@@ -14,7 +14,7 @@ const ANY_TEXT: &str = r#"(password|--token|://|@tcp\(|Bearer |\\u00|[a1é"'\\%{
 fn knowing(secrets: impl IntoIterator<Item = impl Into<String>>) -> Searcher {
     let mut known = Known::default();
     known.keep(secrets.into_iter().map(Into::into));
-    Searcher { sets: Vec::from_iter(known.patterns()) }
+    known.searcher()
 }
 
 fn masked(searcher: &Searcher, text: &str) -> String {
@@ -120,7 +120,7 @@ fn settings_and_placeholders_are_not_credentials() {
         "server --no-auth serve --auth oauth --token-file /run/token --max-tokens 100000",
         "docker run -e GITHUB_TOKEN -u 1000:1000 ghcr.io/acme/auth:1.2.3 image:tag@sha256:12ab",
         "npx @scope/server@1.2.3 http://auth.example:8080/@scope/x auth.example:443",
-        "sh -c 'TOKEN=$TOKEN exec server --api-key ${KEY}'",
+        "sh -c 'TOKEN=$TOKEN exec server --api-key ${KEY} --token team-${KEY}'",
         "server --credentials ./service.json SORT_KEY=created_at USE_AUTH=always AUTH=true key=colour",
     ];
     for line in lines {
