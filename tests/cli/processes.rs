@@ -154,9 +154,8 @@ fn a_server_that_never_reads() {
 fn a_flood_on_stderr_is_drained_and_its_tail_kept() {
     let flood =
         |turn: &mut Turn| turn.stderr(&String::from_iter((1..=20_000).map(|line| format!("log line {line}\n"))));
-    let script = Script::legacy().on("START", flood);
-    script.clone().stdio().run(ECHO).prints("hi\n");
-    let crashing = script.on("tools/call", move |turn| {
+    Script::legacy().on("START", flood).stdio().run(ECHO).prints("hi\n");
+    let crashing = Script::legacy().on("tools/call", move |turn| {
         flood(turn);
         turn.exit(1);
     });
