@@ -150,3 +150,11 @@ fn a_broken_list_does_not_stop_a_call_without_validation() {
     server.run(ECHO).fails(3, "bad-message");
     assert_eq!(server.run(&format!("{ECHO} --no-validate")).exits(0).stdout, "hi\n");
 }
+
+#[test]
+fn a_script_goes_on_after_a_long_argument_with_an_indented_end() {
+    let server = server();
+    let rows = vec![r#"  {"id": 1234567890}"#; 4000].join(",\n");
+    server.command("repl SERVER").stdin(format!("show {{\"rows\": [\n{rows}\n  ]}}\nshow\n")).run().exits(0);
+    assert_eq!(server.count("tools/call"), 2);
+}

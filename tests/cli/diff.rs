@@ -21,8 +21,10 @@ fn changed<const N: usize>(value: &Value, edits: [(&str, Option<Value>); N]) -> 
         let (parent, key) = pointer.rsplit_once('/').unwrap();
         let parent = copy.pointer_mut(parent).unwrap().as_object_mut().unwrap();
         match member {
-            Some(member) => _ = parent.insert(key.to_owned(), member),
-            None => _ = parent.shift_remove(key).unwrap(),
+            Some(member) => {
+                parent.insert(key.to_owned(), member);
+            }
+            None => assert!(parent.shift_remove(key).is_some(), "{pointer}"),
         }
     }
     copy
@@ -178,7 +180,7 @@ fn what_is_removed_or_added_in_each_list() {
 fn wording_is_shown_as_a_text_diff_and_fails_only_when_strict() {
     let worded = |text: &str, hint: bool| {
         let schema = json!({"properties": {"id": {"description": text.lines().last()}}});
-        json!({"tools": [{"name": "order", "description": text, "annotations": {"readOnlyHint": hint}, "inputSchema": schema}]})
+        json!({"tools": [{"name": "order", "description": text, "annotations": {"idempotentHint": hint}, "inputSchema": schema}]})
     };
     let (old, new) =
         (worded("Looks an order up.\nBy its number.", true), worded("Looks an order up.\nBy its code.", false));
@@ -291,6 +293,21 @@ fn a_first_input_schema_may_ask_for_more() {
 fn a_tool_that_stops_taking_tasks_breaks_callers() {
     let old = tool("execution", json!({"taskSupport": "required"}));
     compare(&old, &tool("execution", json!({})), "").exits(1).says("no longer be called as a task");
+}
+
+#[test]
+fn a_tool_that_may_do_more_harm_breaks_callers() {
+    let hinted = |old: Value, new: Value| compare(&tool("annotations", old), &tool("annotations", new), "");
+    let read_only = json!({"readOnlyHint": true});
+    let additive = json!({"destructiveHint": false});
+    hinted(read_only.clone(), additive.clone()).exits(1).says("no longer read-only").never_says("now destructive");
+    hinted(read_only.clone(), Value::Null).exits(1).says("no longer read-only").says("counts as destructive");
+    hinted(additive.clone(), json!({"destructiveHint": true})).exits(1).says("it is now destructive");
+    hinted(additive.clone(), json!({})).exits(1).says("counts as destructive");
+
+    hinted(Value::Null, json!({"readOnlyHint": false, "destructiveHint": true})).exits(0);
+    hinted(read_only.clone(), json!({"readOnlyHint": true, "destructiveHint": true})).exits(0);
+    hinted(additive, read_only).exits(0);
 }
 
 #[test]

@@ -14,7 +14,9 @@ fn with_properties(properties: Value) -> Server {
 
 fn promising(schema: Value, structured: Option<Value>) -> Outcome {
     let mut result = text(&structured.as_ref().map_or("done".to_owned(), Value::to_string));
-    structured.into_iter().for_each(|structured| result["structuredContent"] = structured);
+    if let Some(structured) = structured {
+        result["structuredContent"] = structured;
+    }
     let tool = json!({"name": "odd", "inputSchema": {"type": "object"}, "outputSchema": schema});
     Script::legacy().tool(tool).returning("tools/call", result).http().run("call SERVER odd")
 }

@@ -1,66 +1,35 @@
 //! What changed between two catalogues, and which of it breaks callers.
+//!
+//! Items are matched by name, and `item` compares the members of each. Their schemas are compared by the values that
+//! they accept: `model` puts a schema into a form that can be compared, and `inclusion` compares two of those.
 
-mod arm;
+mod change;
 mod inclusion;
-mod likeness;
-mod limit;
-mod schemas;
+mod item;
+mod model;
+
+use std::borrow::Cow;
 
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use self::inclusion::Role;
-use crate::{
-    protocol::catalogue::{ListKind, Listing, prompt_schema},
-    support::json::{Json, JsonBuf, Kind},
-};
+pub use self::change::{Change, Severity};
+use crate::{protocol::catalogue::Listing, support::json::Json};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Breaking,
-    /// The schemas differ in a way whose effect cannot be worked out.
-    Unknown,
-    /// A description or annotation, which steers a model and binds no caller.
-    Wording,
-    Compatible,
+/// One thing as it was and as it is.
+#[derive(Clone, Copy)]
+struct Versions<T> {
+    old: T,
+    new: T,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Change {
-    pub severity: Severity,
-    /// The parameter or member, or nothing for the item as a whole.
-    pub path: String,
-    pub what: String,
-    /// The old and the new text, for a change of wording.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub texts: Option<[String; 2]>,
-}
-
-impl Change {
-    fn new(severity: Severity, path: &str, what: impl Into<String>) -> Self {
-        Self { severity, path: path.to_owned(), what: what.into(), texts: None }
+impl<T> Versions<T> {
+    fn map<U>(self, convert: impl Fn(T) -> U) -> Versions<U> {
+        Versions { old: convert(self.old), new: convert(self.new) }
     }
 
-    /// The change in a member that is only read by people and models, if there is one.
-    fn of_wording(path: &str, key: &str, sides: [Option<Json<'_>>; 2]) -> Option<Self> {
-        let text = |value: Json| match value.kind() {
-            Kind::Object => {
-                let mut lines =
-                    Vec::from_iter(value.members().map(|(name, one)| format!("{name}: {}", one.canonical())));
-                lines.sort();
-                lines.join("\n")
-            }
-            Kind::String => value.plain().into(),
-            _ => value.canonical(),
-        };
-        let mut texts = sides.map(|side| side.map(text).unwrap_or_default());
-        // As text, `"1"` and `1` look alike.
-        if let ([Some(old), Some(new)], true) = (sides, texts[0] == texts[1]) {
-            texts = [old, new].map(Json::canonical);
-        }
-        (texts[0] != texts[1])
-            .then(|| Self { texts: Some(texts), ..Self::new(Severity::Wording, path, format!("{key} changed")) })
+    fn as_ref(&self) -> Versions<&T> {
+        Versions { old: &self.old, new: &self.new }
     }
 }
 
@@ -72,6 +41,7 @@ pub enum Status {
     Changed,
 }
 
+/// A tool, prompt, resource or template that differs.
 #[derive(Serialize)]
 pub struct Item {
     pub kind: &'static str,
@@ -88,59 +58,38 @@ pub fn tally(items: &[Item], severity: Severity) -> usize {
 /// The items that differ, for each list that both sides have.
 pub fn compare(old: &[Listing], new: &[Listing]) -> Vec<Item> {
     let mut items = Vec::new();
-    for (old, new) in old.iter().filter_map(|old| Some((old, new.iter().find(|new| new.kind == old.kind)?))) {
-        // Of two items with one name, a call reaches the first.
-        let [before, now] = [old, new].map(|listing| {
-            let mut first = IndexMap::new();
-            listing.named().for_each(|(name, item)| _ = first.entry(name).or_insert(item));
-            first
-        });
-        for name in before.keys().chain(now.keys().filter(|name| !before.contains_key(*name))) {
-            let (status, changes) = match (before.get(name), now.get(name)) {
-                (Some(was), Some(is)) if was.text() == is.text() => continue,
-                (Some(was), Some(is)) => (Status::Changed, changes(old.kind, [*was, *is])),
-                (_, None) => (Status::Removed, vec![Change::new(Severity::Breaking, "", "removed")]),
-                (None, _) => (Status::Added, vec![Change::new(Severity::Compatible, "", "added")]),
-            };
-            if !changes.is_empty() {
-                items.push(Item { kind: old.kind.words().noun, name: name.to_string(), status, changes });
-            }
+    for old in old {
+        if let Some(new) = new.iter().find(|new| new.kind == old.kind) {
+            items.extend(compare_listings(Versions { old, new }));
         }
     }
     items
 }
 
-fn changes(kind: ListKind, sides: [Json<'_>; 2]) -> Vec<Change> {
-    let member = |key: &str| sides.map(|side| side.get(key));
-    let breaking = |path, what| vec![Change::new(Severity::Breaking, path, what)];
-    let mut changes = match member("inputSchema") {
-        _ if kind == ListKind::Prompts => {
-            schemas::compare(sides.map(prompt_schema).each_ref().map(JsonBuf::view), Role::Input)
+fn compare_listings(listings: Versions<&Listing>) -> Vec<Item> {
+    let kind = listings.old.kind;
+    let named = listings.map(by_name);
+    let added = named.new.keys().filter(|name| !named.old.contains_key(*name));
+    let mut items = Vec::new();
+    for name in named.old.keys().chain(added) {
+        let (status, changes) = match (named.old.get(name), named.new.get(name)) {
+            (Some(old), Some(new)) if old.text() == new.text() => continue,
+            (Some(&old), Some(&new)) => (Status::Changed, item::changes(kind, Versions { old, new })),
+            (_, None) => (Status::Removed, vec![Change::new(Severity::Breaking, "", "removed")]),
+            (None, _) => (Status::Added, vec![Change::new(Severity::Compatible, "", "added")]),
+        };
+        if !changes.is_empty() {
+            items.push(Item { kind: kind.words().noun, name: name.to_string(), status, changes });
         }
-        [Some(old), Some(new)] => schemas::compare([old, new], Role::Input),
-        [Some(_), None] => breaking("", "its inputSchema is gone, and hosts refuse a tool without one"),
-        [None, Some(new)] => schemas::compare([JsonBuf::of(&true).view(), new], Role::Input),
-        [None, None] => Vec::new(),
-    };
-    changes.extend(match member("outputSchema") {
-        [Some(old), Some(new)] => schemas::compare([old, new], Role::Output),
-        [Some(_), None] => breaking("output", "its schema was removed"),
-        [None, Some(_)] => vec![Change::new(Severity::Compatible, "output", "a schema was added")],
-        [None, None] => Vec::new(),
-    });
-    let tasks = sides.map(|side| side.at(&["execution", "taskSupport"]).map(Json::plain));
-    changes.extend(match tasks.each_ref().map(|support| support.as_deref().unwrap_or("forbidden")) {
-        [was, "required"] if was != "required" => breaking("", "it must now be called as a task"),
-        ["optional" | "required", "forbidden"] => breaking("", "it can no longer be called as a task"),
-        _ => Vec::new(),
-    });
-    if let [Some(was), Some(is)] = member("mimeType").map(|side| side.map(Json::plain)) {
-        changes.extend(
-            (was != is).then(|| Change::new(Severity::Unknown, "", format!("mimeType went from {was} to {is}"))),
-        );
     }
-    let worded = ["description", "title", "annotations", "name"].into_iter();
-    changes.extend(worded.filter_map(|key| Change::of_wording("", key, member(key))));
-    changes.sort_by_key(|change| change.severity);
-    changes
+    items
+}
+
+/// Of two items with one name, a call reaches the first.
+fn by_name(listing: &Listing) -> IndexMap<Cow<'_, str>, Json<'_>> {
+    let mut items = IndexMap::new();
+    for (name, item) in listing.named() {
+        items.entry(name).or_insert(item);
+    }
+    items
 }

@@ -2,22 +2,22 @@
 
 use indexmap::IndexSet;
 
-use super::{Inclusion, Role};
+use super::{Inclusion, Sides, likeness::Likeness, reworded, unknown_effect};
 use crate::{
-    schema::{Type, member_path},
-    support::{json::Json, text::some_of},
+    schema::Type,
+    support::{
+        json::{Decimal, Json},
+        text::some_of,
+    },
     verify::diff::{
         Change,
-        Severity::{Breaking, Compatible, Unknown},
-        arm::Arm,
-        likeness::Likeness,
-        limit::LIMITS,
+        Severity::Breaking,
+        model::{Arm, LIMITS, divisors},
     },
 };
 
 /// Keywords that only ever narrow one type, and whose different values cannot be ranked.
-const UNRANKED: [(&str, Type); 4] =
-    [("pattern", Type::String), ("format", Type::String), ("multipleOf", Type::Number), ("uniqueItems", Type::Array)];
+const UNRANKED: [(&str, Type); 3] = [("pattern", Type::String), ("format", Type::String), ("uniqueItems", Type::Array)];
 /// Keywords whose effect is not worked out.
 const OPAQUE: [&str; 14] = [
     "not",
@@ -37,128 +37,167 @@ const OPAQUE: [&str; 14] = [
 ];
 
 impl<'a> Inclusion<'a> {
-    pub(super) fn of_arms(&mut self, path: &str, kind: Type, arms: [&Arm<'a>; 2]) -> Vec<Change> {
-        let mut gaps = Vec::from_iter(self.of_choices(path, kind, arms));
-        gaps.extend(self.of_bounds(path, kind, arms));
-        gaps.extend(self.of_other_keywords(path, kind, arms));
+    /// The gaps between two arms, apart from the values that the wide one lists.
+    pub(super) fn compare_arms(&mut self, path: &str, kind: Type, arms: Sides<&Arm<'a>>) -> Vec<Change> {
+        let mut gaps = self.compare_bounds(path, kind, arms);
+        if Type::Number.includes(kind)
+            && let Some(gap) = self.compare_multiple_of(path, kind, arms)
+        {
+            gaps.push(gap);
+        }
+        gaps.extend(self.compare_other_keywords(path, kind, arms));
         match kind {
-            Type::Array => gaps.extend(self.of_elements(path, arms)),
-            Type::Object => gaps.extend(self.of_members(path, arms)),
+            Type::Array => gaps.extend(self.compare_elements(path, arms)),
+            Type::Object => gaps.extend(self.compare_members(path, arms)),
             _ => {}
         }
         gaps
     }
 
-    fn of_choices(&self, path: &str, kind: Type, [narrow, wide]: [&Arm<'a>; 2]) -> Option<Change> {
-        let values = wide.choices()?;
-        let is_covered = match (narrow.choices_of(kind), kind) {
-            (Some(mut own), _) => own.all(|(text, _)| values.contains_key(text)),
-            (None, Type::Boolean) => values.contains_key("true") && values.contains_key("false"),
-            (None, _) => kind == Type::Null,
-        };
-        let values = some_of(values.keys(), 8);
-        (!is_covered).then(|| {
-            self.gap(path, format!("it is now limited to {values}"), format!("it is no longer limited to {values}"))
-        })
-    }
-
-    fn of_bounds(&self, path: &str, kind: Type, [narrow, wide]: [&Arm<'a>; 2]) -> Vec<Change> {
+    fn compare_bounds(&self, path: &str, kind: Type, arms: Sides<&Arm<'a>>) -> Vec<Change> {
         let mut gaps = Vec::new();
-        for limit in LIMITS.iter().filter(|limit| limit.of.includes(kind)) {
-            let bounds = [narrow, wide].map(|arm| limit.stated(&arm.schemas, kind));
-            let is_kept =
-                |bound| narrow.choices_of(kind).is_some_and(|mut own| own.all(|(_, one)| limit.admits(bound, *one)));
-            if bounds[1] > bounds[0] && !bounds[1].is_some_and(is_kept) {
-                let [old, new] = self.direction.order(bounds).map(|bound| limit.show(bound));
-                gaps.push(Change::new(Breaking, path, format!("{} went from {old} to {new}", limit.keyword)));
+        for limit in LIMITS.iter().filter(|limit| limit.applies_to.includes(kind)) {
+            let bounds = arms.map(|arm| limit.tightest(&arm.schemas, kind));
+            let Some(wide_bound) = &bounds.wide else { continue };
+            let is_implied = match arms.narrow.choices_of(kind) {
+                Some(mut values) => values.all(|(_, value)| limit.admits(wide_bound, *value)),
+                None => bounds.narrow >= bounds.wide,
+            };
+            if !is_implied {
+                let shown = self.direction.versions(bounds).map(|bound| limit.show(bound.as_ref()));
+                gaps.push(Change::new(
+                    Breaking,
+                    path,
+                    format!("{} went from {} to {}", limit.keyword, shown.old, shown.new),
+                ));
             }
         }
         gaps
     }
 
-    pub(super) fn of_other_keywords(&mut self, path: &str, kind: Type, arms: [&Arm<'a>; 2]) -> Vec<Change> {
-        let values = |keyword: &'static str| {
-            let is_set = |value: &Json| keyword != "uniqueItems" || value.as_bool() == Some(true);
-            arms.map(|arm| arm.all(keyword).filter(is_set).map(Json::canonical).collect::<IndexSet<_>>())
-        };
-        let mut gaps = Vec::new();
-        for (keyword, _) in UNRANKED.into_iter().filter(|(_, narrowed)| narrowed.includes(kind)) {
-            match values(keyword) {
-                [narrow, wide] if wide.is_subset(&narrow) => {}
-                // Listed values may all meet it.
-                [narrow, _] if narrow.is_empty() && arms[0].choices().is_none() => {
-                    gaps.push(self.of_one_side(path, keyword))
+    fn compare_multiple_of(&self, path: &str, kind: Type, arms: Sides<&Arm<'a>>) -> Option<Change> {
+        let stated = arms.map(|arm| divisors(&arm.schemas));
+        for divisor in &stated.wide {
+            match has_only_multiples(arms.narrow, kind, divisor) {
+                Some(true) => {}
+                None => return Some(unknown_effect(path, "multipleOf")),
+                Some(false) if stated.narrow.is_empty() => return Some(self.one_sided_gap(path, "multipleOf")),
+                Some(false) => {
+                    let shown = self
+                        .direction
+                        .versions(stated.as_ref())
+                        .map(|all| some_of(all.iter().map(Decimal::to_string), 4));
+                    return Some(Change::new(
+                        Breaking,
+                        path,
+                        format!("multipleOf went from {} to {}", shown.old, shown.new),
+                    ));
                 }
-                [narrow, _] => gaps.push(self.untold(path, keyword, narrow.is_empty())),
+            }
+        }
+        None
+    }
+
+    /// The gaps from the keywords that are only compared for being the same.
+    pub(super) fn compare_other_keywords(&mut self, path: &str, kind: Type, arms: Sides<&Arm<'a>>) -> Vec<Change> {
+        self.budget.spend(1 + arms.narrow.schemas.len() + arms.wide.schemas.len());
+        let mut gaps = Vec::new();
+        for (keyword, applies_to) in UNRANKED {
+            if applies_to == kind
+                && arms.wide.has(keyword)
+                && let Some(gap) = self.compare_unranked(path, keyword, arms)
+            {
+                gaps.push(gap);
             }
         }
         for keyword in OPAQUE {
-            // Zod says this of every record, and it is true of every object.
-            let is_vacuous = |value: Json| keyword == "propertyNames" && value.canonical() == r#"{"type":"string"}"#;
-            let has = |schema: &Json| schema.get(keyword).is_some_and(|value| !is_vacuous(value));
-            let holders = arms.map(|arm| arm.schemas.iter().copied().filter(has).collect::<Vec<_>>());
-            // A keyword that describes members also exempts them from these two, so losing it can narrow.
-            let limits = |others| arms[1].all(others).any(|others| others.as_bool() != Some(true));
-            let has_lost_exemption = holders[0].len() > holders[1].len()
-                && (limits("unevaluatedProperties")
-                    || (keyword == "patternProperties" && limits("additionalProperties")));
-            // Which elements are left to `unevaluatedItems` depends on all that stands beside it.
-            match self.likeness(&holders, Some(keyword).filter(|keyword| *keyword != "unevaluatedItems")) {
-                _ if has_lost_exemption => gaps.push(self.untold(path, keyword, false)),
-                Likeness::Different => gaps.push(self.untold(path, keyword, holders[0].is_empty())),
-                Likeness::Reworded => gaps.push(Self::reworded(path)),
-                Likeness::Same => {}
+            if (arms.narrow.has(keyword) || arms.wide.has(keyword))
+                && let Some(gap) = self.compare_opaque(path, keyword, arms)
+            {
+                gaps.push(gap);
             }
         }
         gaps
     }
 
-    fn of_elements(&mut self, path: &str, [narrow, wide]: [&Arm<'a>; 2]) -> Vec<Change> {
-        let positions = narrow.positions().max(wide.positions());
-        let at = |index| if index == positions { format!("{path}[]") } else { format!("{path}[{index}]") };
-        let pairs = (0..=positions).zip(narrow.elements().zip(wide.elements()));
-        pairs.flat_map(|(index, pair)| self.gaps(&at(index), pair.into())).collect()
+    fn compare_unranked(&self, path: &str, keyword: &'static str, arms: Sides<&Arm<'a>>) -> Option<Change> {
+        let is_set = |value: &Json| keyword != "uniqueItems" || value.as_bool() == Some(true);
+        let values: Sides<IndexSet<String>> =
+            arms.map(|arm| arm.values_of(keyword).filter(is_set).map(Json::canonical).collect());
+        if values.wide.is_subset(&values.narrow) {
+            return None;
+        }
+        if !values.narrow.is_empty() {
+            return Some(unknown_effect(path, keyword));
+        }
+        // Listed values may all meet it.
+        if arms.narrow.choices().is_some() {
+            return Some(self.possible_one_sided_gap(path, keyword));
+        }
+        Some(self.one_sided_gap(path, keyword))
     }
 
-    fn of_members(&mut self, path: &str, arms: [&Arm<'a>; 2]) -> Vec<Change> {
-        let (properties, required, mut gaps) = (arms.map(Arm::properties), arms.map(Arm::required), Vec::new());
-        let [_, is_now_closed] = self.direction.order(arms.map(Arm::is_closed));
-        for name in properties[0].keys().chain(properties[1].keys()).chain(&required[1]).collect::<IndexSet<_>>() {
-            let at = member_path(path, name);
-            let declared = properties.map(|properties| properties.get(name));
-            let is_required = required.each_ref().map(|required| required.contains(name));
-            // Callers go by declarations, so one that only one side has is the same in both directions.
-            let presence = match (self.direction.order(declared), self.role) {
-                ([Some(_), None], Role::Output) => Some((Breaking, "it was removed")),
-                ([Some(_), None], _) if is_now_closed => Some((Breaking, "it was removed, and is now refused")),
-                ([Some(_), None], _) => {
-                    Some((Unknown, "it was removed; a caller that still sends it is probably ignored"))
-                }
-                ([None, Some(_)], Role::Input) if self.direction.order(is_required) == [false, true] => {
-                    Some((Breaking, "it is new, and required"))
-                }
-                ([None, Some(_)], _) => Some((Compatible, "it is new")),
-                _ => None,
-            };
-            if let Some((severity, what)) = presence {
-                gaps.push(Change::new(severity, &at, what));
-                continue;
-            }
-            if is_required == [false, true] {
-                gaps.push(self.gap(&at, "it is now required", "it is no longer required"));
-            }
-            gaps.extend(self.gaps(&at, declared.map(|schemas| schemas.cloned().unwrap_or_default())));
+    fn compare_opaque(&mut self, path: &str, keyword: &'static str, arms: Sides<&Arm<'a>>) -> Option<Change> {
+        let holders: Sides<Vec<Json>> =
+            arms.map(|arm| arm.schemas.iter().copied().filter(|schema| is_in_force(*schema, keyword)).collect());
+        if holders.narrow.len() > holders.wide.len() && may_refuse_more_without(arms.wide, keyword) {
+            return Some(unknown_effect(path, keyword));
         }
-        match arms.map(Arm::is_closed) {
-            [false, true] if self.role == Role::Input => {
-                gaps.push(self.gap(path, "other members are now refused", "other members are now allowed"));
-            }
-            [false, false] => {
-                let others = arms.map(|arm| arm.all("additionalProperties").collect());
-                gaps.extend(self.gaps(&member_path(path, "*"), others));
-            }
-            _ => {}
+        // Which elements are left to `unevaluatedItems` depends on all that stands beside it.
+        let only = if keyword == "unevaluatedItems" { None } else { Some(keyword) };
+        match self.comparer.compare_lists(&holders, only) {
+            Likeness::Same => None,
+            Likeness::Reworded => Some(reworded(path)),
+            Likeness::Different if holders.narrow.is_empty() => Some(self.possible_one_sided_gap(path, keyword)),
+            Likeness::Different => Some(unknown_effect(path, keyword)),
         }
-        gaps
     }
+
+    /// The change for a keyword that only the wide side has, and that may or may not refuse anything. Among the
+    /// compatible changes it is harmless either way.
+    fn possible_one_sided_gap(&self, path: &str, keyword: &str) -> Change {
+        if self.seeks_breaking_changes() { unknown_effect(path, keyword) } else { self.one_sided_gap(path, keyword) }
+    }
+}
+
+/// Whether each of an arm's numbers of this type is a multiple of the divisor. `None` if that cannot be told.
+fn has_only_multiples(arm: &Arm<'_>, kind: Type, divisor: &Decimal) -> Option<bool> {
+    let own_divisors = divisors(&arm.schemas);
+    if own_divisors.contains(divisor) {
+        return Some(true);
+    }
+    if let Some(values) = arm.choices_of(kind) {
+        for (_, value) in values {
+            if !value.as_decimal()?.is_multiple_of(divisor)? {
+                return Some(false);
+            }
+        }
+        return Some(true);
+    }
+    if kind == Type::Integer && Decimal::from(1).is_multiple_of(divisor)? {
+        return Some(true);
+    }
+    for own in &own_divisors {
+        if own.is_multiple_of(divisor)? {
+            return Some(true);
+        }
+    }
+    // Constraints may imply together what none does alone: an integer that is a multiple of 1.5 is one of 3.
+    let is_combined =
+        own_divisors.len() > 1 || (kind == Type::Integer && own_divisors.iter().any(|own| !own.is_integer()));
+    if is_combined { None } else { Some(false) }
+}
+
+/// Whether a schema has a keyword, with a value that may refuse something.
+fn is_in_force(schema: Json<'_>, keyword: &str) -> bool {
+    let Some(value) = schema.get(keyword) else { return false };
+    // Zod says this of every record, and it is true of every object.
+    keyword != "propertyNames" || value.canonical() != r#"{"type":"string"}"#
+}
+
+/// A keyword that describes members also exempts them from `unevaluatedProperties`, and `patternProperties` from
+/// `additionalProperties` too. So losing it can narrow an arm that has those.
+fn may_refuse_more_without(arm: &Arm<'_>, keyword: &str) -> bool {
+    let is_limited_by = |others| arm.values_of(others).any(|schema| schema.as_bool() != Some(true));
+    is_limited_by("unevaluatedProperties") || (keyword == "patternProperties" && is_limited_by("additionalProperties"))
 }

@@ -1,156 +1,164 @@
-//! Asks whether one schema, the wide side, accepts every value that another, the narrow side, does.
+//! Compares two schemas by the values that they accept.
 //!
-//! Each pair here is narrow first. What the wide side refuses is a gap, worded as a change from old to new.
+//! An input breaks callers if it accepts less than before, and an output if it may be more than before. Both come down
+//! to one question: does one schema, the *wide* side, accept every value that the other, the *narrow* side, does?
+//! Each thing that the wide side refuses is a *gap*. The question is asked in both directions: the gaps of one break
+//! callers, and those of the other are the compatible changes.
+//!
+//! It is answered from the root down, one place at a time:
+//!
+//! 1. `place` multiplies both sides out into arms, and sees to it that each pair of places is compared once.
+//! 2. `unions` finds, for each narrow arm and each type, the wide arm that should accept those values.
+//! 3. `one_of` checks that no second arm of a `oneOf` takes them too.
+//! 4. `keywords` and `containers` compare the two arms, and come back to step 1 for their members and elements.
+//!
+//! What is not worked out, such as `not` and `pattern`, is no change if `likeness` finds it written the same, and is
+//! otherwise of unknown effect. But a changed place that is too large for the [`Budget`] counts as breaking: a
+//! comparison that gave up must not pass.
 
+mod containers;
 mod keywords;
+mod likeness;
+mod one_of;
+mod place;
 mod unions;
 
-use std::collections::{HashMap, HashSet};
-
+use self::{likeness::Comparer, place::Places};
 use super::{
     Change,
-    Severity::{Breaking, Unknown, Wording},
-    arm::{Arm, arms},
-    likeness::{Comparer, Likeness},
+    Severity::{Breaking, Compatible, Unknown, Wording},
+    Versions,
+    change::without_repeats,
+    model::Budget,
 };
-use crate::{
-    schema::{Address, References},
-    support::json::Json,
-};
+use crate::{schema::References, support::json::Json};
 
-const MAX_DEPTH: usize = 64;
-const MAX_GAPS: usize = 200;
-const MAX_STEPS: usize = 200_000;
-/// How many schemas are tried as the counterpart of one, beside the one in the same position.
-const MAX_COUNTERPARTS: usize = 64;
+/// The changes from an old schema to a new one.
+pub(super) fn compare_schemas(schemas: Versions<Json<'_>>, role: Role) -> Vec<Change> {
+    if schemas.old.canonical() == schemas.new.canonical() {
+        return Vec::new();
+    }
+    let documents = schemas.map(References::of);
+    let mut changes = Inclusion::new(documents.as_ref(), role, role.breaking_direction()).gaps();
+    for mut gap in Inclusion::new(documents.as_ref(), role, role.compatible_direction()).gaps() {
+        if gap.severity != Wording {
+            gap.severity = Compatible;
+        }
+        changes.push(gap);
+    }
+    without_repeats(changes)
+}
 
+/// Whether callers write the values of a schema, or read them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub(super) enum Role {
     Input,
     Output,
 }
 
 impl Role {
-    /// The change that breaks callers, and then the one that does not.
-    pub fn directions(self) -> [Direction; 2] {
-        match self {
-            Self::Input => [Direction::Narrowed, Direction::Widened],
-            Self::Output => [Direction::Widened, Direction::Narrowed],
-        }
+    fn breaking_direction(self) -> Direction {
+        if self == Self::Input { Direction::Narrowed } else { Direction::Widened }
+    }
+
+    fn compatible_direction(self) -> Direction {
+        if self == Self::Input { Direction::Widened } else { Direction::Narrowed }
     }
 }
 
 /// The change that is looked for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Direction {
+enum Direction {
     /// The narrow side is the old one, so a gap is a value that is no longer accepted.
     Narrowed,
+    /// The narrow side is the new one, so a gap is a value that is accepted only now.
     Widened,
 }
 
 impl Direction {
-    /// Turns an old and a new thing into the narrow and the wide one, and back.
-    fn order<T>(self, [one, two]: [T; 2]) -> [T; 2] {
-        if self == Self::Narrowed { [one, two] } else { [two, one] }
+    fn sides<T>(self, Versions { old, new }: Versions<T>) -> Sides<T> {
+        match self {
+            Self::Narrowed => Sides { narrow: old, wide: new },
+            Self::Widened => Sides { narrow: new, wide: old },
+        }
+    }
+
+    fn versions<T>(self, Sides { narrow, wide }: Sides<T>) -> Versions<T> {
+        match self {
+            Self::Narrowed => Versions { old: narrow, new: wide },
+            Self::Widened => Versions { old: wide, new: narrow },
+        }
     }
 }
 
-pub struct Inclusion<'a> {
-    documents: [&'a References<'a>; 2],
-    comparer: Comparer<'a>,
+/// One thing of each schema. The wide side should accept all that the narrow side does.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Sides<T> {
+    narrow: T,
+    wide: T,
+}
+
+impl<T> Sides<T> {
+    fn map<U>(self, convert: impl Fn(T) -> U) -> Sides<U> {
+        Sides { narrow: convert(self.narrow), wide: convert(self.wide) }
+    }
+
+    fn as_ref(&self) -> Sides<&T> {
+        Sides { narrow: &self.narrow, wide: &self.wide }
+    }
+}
+
+/// The search for gaps in one direction. It takes each gap for breaking, and words it as a change from old to new.
+struct Inclusion<'a> {
+    documents: Sides<&'a References<'a>>,
     role: Role,
     direction: Direction,
-    /// Each pair's gaps, with the path at which it was first met.
-    compared: HashMap<[Vec<Address>; 2], (String, Vec<Change>)>,
-    depth: usize,
-    budget: usize,
+    comparer: Comparer<'a>,
+    budget: Budget,
+    places: Places<'a>,
 }
 
 impl<'a> Inclusion<'a> {
-    pub fn gaps_between(old_and_new: [&'a References<'a>; 2], role: Role, direction: Direction) -> Vec<Change> {
-        let documents = direction.order(old_and_new);
-        let comparer = Comparer::new(documents);
-        Self { documents, comparer, role, direction, compared: HashMap::new(), depth: 0, budget: MAX_STEPS }
-            .gaps(if role == Role::Output { "output" } else { "" }, documents.map(|document| vec![document.root()]))
+    fn new(documents: Versions<&'a References<'a>>, role: Role, direction: Direction) -> Self {
+        let bytes = documents.old.root().text().len() + documents.new.root().text().len();
+        let documents = direction.sides(documents);
+        Self {
+            documents,
+            role,
+            direction,
+            comparer: Comparer::new(documents, bytes),
+            budget: Budget::for_bytes(bytes),
+            places: Places::default(),
+        }
+    }
+
+    fn seeks_breaking_changes(&self) -> bool {
+        self.direction == self.role.breaking_direction()
     }
 
     /// A gap, with its wording for a new schema that has become narrower and for one that has become wider.
-    fn gap(&self, path: &str, narrower: impl Into<String>, wider: impl Into<String>) -> Change {
-        Change::new(Breaking, path, if self.direction == Direction::Narrowed { narrower.into() } else { wider.into() })
-    }
-
-    /// A keyword of the wide side whose effect is not worked out. If only that side has it, it is at most a gap.
-    fn untold(&self, path: &str, keyword: &str, is_one_sided: bool) -> Change {
-        let [_, harmless] = self.role.directions();
-        match is_one_sided && self.direction == harmless {
-            true => self.of_one_side(path, keyword),
-            false => Change::new(Unknown, path, format!("`{keyword}` differs, and the effect cannot be told")),
+    fn gap(&self, path: &str, if_narrowed: impl Into<String>, if_widened: impl Into<String>) -> Change {
+        match self.direction {
+            Direction::Narrowed => Change::new(Breaking, path, if_narrowed),
+            Direction::Widened => Change::new(Breaking, path, if_widened),
         }
     }
 
-    fn of_one_side(&self, path: &str, keyword: &str) -> Change {
+    /// The gap for a keyword that only the wide side has.
+    fn one_sided_gap(&self, path: &str, keyword: &str) -> Change {
         self.gap(path, format!("it has a new {keyword}"), format!("its {keyword} was removed"))
     }
-
-    /// A part that is not compared by its values, and whose descriptions changed.
-    fn reworded(path: &str) -> Change {
-        Change::new(Wording, path, "wording inside it changed")
-    }
-
-    /// Compares each pair once, since shared definitions can be reached by exponentially many paths.
-    fn gaps(&mut self, path: &str, sides: [Vec<Json<'a>>; 2]) -> Vec<Change> {
-        if sides.iter().all(Vec::is_empty) {
-            return Vec::new();
-        }
-        let key = sides.each_ref().map(|schemas| schemas.iter().copied().map(Address::of).collect());
-        if let Some((first_path, gaps)) = self.compared.get(&key) {
-            let rest = |gap: &Change| gap.path.strip_prefix(first_path).unwrap_or_default().to_owned();
-            return gaps.iter().map(|gap| Change { path: format!("{path}{}", rest(gap)), ..gap.clone() }).collect();
-        }
-        // A pair that is met again inside itself is recursion, and adds nothing.
-        self.compared.insert(key.clone(), (path.to_owned(), Vec::new()));
-        self.depth += 1;
-        let mut gaps = self.of_schemas(path, &sides);
-        self.depth -= 1;
-        let mut seen = HashSet::new();
-        gaps.retain(|gap| seen.insert((gap.path.clone(), gap.what.clone())));
-        if gaps.len() > MAX_GAPS {
-            gaps.sort_by_key(|gap| gap.severity);
-            gaps.truncate(MAX_GAPS);
-        }
-        self.compared.insert(key, (path.to_owned(), gaps.clone()));
-        gaps
-    }
-
-    fn of_schemas(&mut self, path: &str, sides: &[Vec<Json<'a>>; 2]) -> Vec<Change> {
-        let [narrow, wide] = [0, 1].map(|side| arms(self.documents[side], &sides[side], 0, &mut self.budget));
-        if let Some((narrow, wide)) = narrow.zip(wide).filter(|_| self.depth <= MAX_DEPTH) {
-            return [self.of_wording(path, [&narrow, &wide]), self.of_unions(path, &narrow, &wide)].concat();
-        }
-        match self.likeness(sides, None) {
-            Likeness::Same => Vec::new(),
-            Likeness::Reworded => vec![Self::reworded(path)],
-            Likeness::Different => {
-                vec![Change::new(Unknown, path, "its references cannot be followed, or are too intricate to compare")]
-            }
-        }
-    }
-
-    /// How far each schema of the wide side has its like on the narrow side, which then asks no less.
-    fn likeness(&mut self, [narrow, wide]: &[Vec<Json<'a>>; 2], only: Option<&'static str>) -> Likeness {
-        let nearest = |(at, schema): (usize, &Json<'a>)| {
-            let counterparts = narrow.get(at).into_iter().chain(narrow.iter().take(MAX_COUNTERPARTS));
-            let mut found = counterparts.map(|other| self.comparer.compare([*other, *schema], only));
-            found.find(|likeness| *likeness != Likeness::Different).unwrap_or(Likeness::Different)
-        };
-        wide.iter().enumerate().map(nearest).max().unwrap_or(Likeness::Same)
-    }
-
-    fn of_wording(&self, path: &str, sides: [&[Arm<'a>]; 2]) -> Vec<Change> {
-        let change = |keyword| {
-            let firsts = sides.map(|arms| arms.iter().find_map(|arm| arm.all(keyword).next()));
-            Change::of_wording(if path.is_empty() { "input" } else { path }, keyword, self.direction.order(firsts))
-        };
-        ["description", "default"].into_iter().filter_map(change).collect()
-    }
 }
+
+/// The change for a keyword that differs, and whose effect is not worked out.
+fn unknown_effect(path: &str, keyword: &str) -> Change {
+    Change::new(Unknown, path, format!("`{keyword}` differs, and the effect cannot be told"))
+}
+
+/// The change for a part that is not compared by its values, and whose descriptions changed.
+fn reworded(path: &str) -> Change {
+    Change::new(Wording, path, "wording inside it changed")
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,127 +1,294 @@
 //! Finds, for each arm of the narrow side, the arms of the wide side that must accept its values.
+//!
+//! An arm is taken one type at a time. A listed value that the wide side lists too is settled by a lookup. All other
+//! values must fit one open arm of the wide side, its *counterpart*: the candidate that leaves the fewest gaps.
 
 use indexmap::IndexSet;
 
-use super::{Inclusion, Role};
+use super::{Inclusion, Sides, one_of::OneOfSearch};
 use crate::{
     schema::Type,
-    support::{json::Json, text::some_of},
+    support::text::some_of,
     verify::diff::{
         Change,
-        Severity::{Breaking, Unknown, Wording},
-        arm::Arm,
-        likeness::Likeness,
+        Severity::{self, Breaking, Unknown},
+        model::{Arm, Choices, LIMITS, Union},
     },
 };
 
+/// How many candidates are compared with one arm. Trying fewer than all can overstate a change, and never hides one.
+const MAX_CANDIDATES: usize = 64;
+/// After this many, a candidate that differs only in harmless ways is good enough.
+const ENOUGH_CANDIDATES: usize = 8;
+
+/// The values of one type that one arm of the narrow side allows.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'s, 'a> {
+    pub path: &'s str,
+    pub kind: Type,
+    pub arm: &'s Arm<'a>,
+    /// The arm's position in its union.
+    position: usize,
+    pub unions: Sides<&'s Union<'a>>,
+}
+
+/// An arm of the wide side, and the gaps if it is the counterpart.
+struct Candidate {
+    position: usize,
+    gaps: Vec<Change>,
+}
+
+impl Candidate {
+    fn count(&self, severity: Severity) -> usize {
+        self.gaps.iter().filter(|gap| gap.severity == severity).count()
+    }
+
+    fn is_harmless(&self) -> bool {
+        self.count(Breaking) + self.count(Unknown) == 0
+    }
+}
+
 impl<'a> Inclusion<'a> {
-    /// Takes each arm of the narrow side, one type at a time.
-    pub(super) fn of_unions(&mut self, path: &str, narrow: &[Arm<'a>], wide: &[Arm<'a>]) -> Vec<Change> {
-        let (mut gaps, mut lost) = (Vec::new(), IndexSet::new());
-        // Arguments are an object, whatever else their schema would allow.
-        let kinds: &[Type] = if self.role == Role::Input && self.depth == 1 { &[Type::Object] } else { &Type::ALL };
-        for (arm, &kind) in narrow.iter().flat_map(|arm| kinds.iter().map(move |kind| (arm, kind))) {
-            if !arm.allows(kind) {
-                continue;
+    /// The gaps for values of these types. It stops early if the budget runs out.
+    pub(super) fn compare_unions(&mut self, path: &str, kinds: &[Type], unions: Sides<&Union<'a>>) -> Vec<Change> {
+        let mut gaps = Vec::new();
+        let mut lost_types = Vec::new();
+        let mut one_of_search = OneOfSearch::default();
+        for (position, arm) in unions.narrow.arms.iter().enumerate() {
+            if self.budget.is_spent() {
+                break;
             }
-            gaps.extend(self.of_rivals(path, kind, arm, [narrow, wide]));
-            let is_among_numbers = kind == Type::Integer
-                && arm.choices().is_none()
-                && arm.allows(Type::Number)
-                && wide.iter().any(|other| other.allows(Type::Number));
-            if is_among_numbers {
-                continue;
-            }
-            let candidates: Vec<&Arm> = wide.iter().filter(|other| other.allows(kind)).collect();
-            let offered: Option<Vec<_>> = candidates.iter().map(|other| other.choices()).collect();
-            match arm.choices_of(kind).zip(offered) {
-                Some((own, offered)) => {
-                    let is_gone = |text: &&String| offered.iter().all(|list| !list.contains_key(*text));
-                    let gone = some_of(own.map(|(text, _)| text).filter(is_gone), 8);
-                    gaps.extend((!gone.is_empty()).then(|| self.of_lost(path, &gone)));
-                    for other in candidates.into_iter().filter(|other| arm.may_overlap(other, kind)) {
-                        gaps.extend(self.of_other_keywords(path, kind, [arm, other]));
-                    }
+            for &kind in kinds.iter().filter(|kind| arm.allows(**kind)) {
+                let subject = Subject { path, kind, arm, position, unions };
+                if let Some(gap) = self.check_one_of(subject, &mut one_of_search) {
+                    gaps.push(gap);
                 }
-                None if candidates.is_empty() => {
-                    let keeps_integers = kind == Type::Number && wide.iter().any(|other| other.allows(Type::Integer));
-                    lost.insert(if keeps_integers { "a fraction" } else { kind.name() });
-                }
-                None => {
-                    let is_union = candidates.len() > 1 || narrow.iter().filter(|other| other.allows(kind)).count() > 1;
-                    gaps.extend(self.of_best_match(path, kind, arm, candidates, is_union));
+                if arm.choices().is_some() {
+                    gaps.extend(self.compare_listed_values(subject));
+                } else if unions.wide.count(kind) > 0 {
+                    gaps.extend(self.compare_open_arm(subject));
+                } else if !lost_types.contains(&kind) {
+                    lost_types.push(kind);
                 }
             }
         }
-        if lost.contains("number") {
-            lost.shift_remove("integer");
+        if !lost_types.is_empty() {
+            gaps.push(self.lost_values(path, &name_lost_types(&lost_types, unions.wide)));
         }
-        gaps.extend((!lost.is_empty()).then(|| self.of_lost(path, &some_of(lost, 7))));
         gaps
     }
 
-    fn of_lost(&self, path: &str, values: &str) -> Change {
+    fn lost_values(&self, path: &str, values: &str) -> Change {
         self.gap(path, format!("it may no longer be {values}"), format!("it may now be {values}"))
     }
 
-    /// `oneOf` refuses a value that fits two of its alternatives, so a wider alternative can narrow the whole.
-    fn of_rivals(&mut self, path: &str, kind: Type, arm: &Arm<'a>, [narrow, wide]: [&[Arm<'a>]; 2]) -> Option<Change> {
-        let touched: Vec<&Arm> =
-            wide.iter().filter(|other| !other.picks.is_empty() && arm.may_overlap(other, kind)).collect();
-        if touched.len() < 2 {
-            return None;
-        }
-        let is_contested = narrow.iter().any(|other| arm.rivalry(other).is_some() && arm.may_overlap(other, kind));
-        // Alternatives that describe objects and name no type all fit any other value, which is refused already.
-        if is_contested && kind != Type::Object && arm.all("type").next().is_none() && arm.choices().is_none() {
-            return None;
-        }
-        let own: Vec<Json> = arm.picks.iter().flat_map(|pick| pick.among.elements()).collect();
-        let mut doubt = None;
-        for (at, one) in touched.iter().enumerate() {
-            for two in &touched[..at] {
-                let Some(rivals) = one.rivalry(two).filter(|_| one.may_overlap(two, kind)) else { continue };
-                if is_contested && self.likeness(&[own.clone(), rivals.into()], None) != Likeness::Different {
-                    continue;
-                }
-                if is_contested {
-                    return Some(self.untold(path, "oneOf", false));
-                }
-                let [narrower, wider] =
-                    ["now", "no longer"].map(|when| format!("a value that fits two arms of a oneOf is {when} refused"));
-                let gap = self.gap(path, narrower, wider);
-                let mut covers =
-                    |other| self.of_arms(path, kind, [arm, other]).iter().all(|gap| gap.severity == Wording);
-                if covers(one) && covers(two) {
-                    return Some(gap);
-                }
-                doubt = Some(Change { severity: Unknown, ..gap });
+    fn compare_listed_values(&mut self, subject: Subject<'_, 'a>) -> Vec<Change> {
+        let Subject { path, kind, arm, unions, .. } = subject;
+        let Some(values) = arm.choices_of(kind) else { return Vec::new() };
+        let mut unlisted = Choices::new();
+        let mut listing_arms: IndexSet<usize> = IndexSet::new();
+        for (text, value) in values {
+            let with_value = unions.wide.arms_with_value(text);
+            self.budget.spend(with_value.len());
+            listing_arms.extend(with_value);
+            if with_value.is_empty() {
+                unlisted.insert(text.clone(), *value);
             }
         }
-        doubt
-    }
-
-    /// Among several arms of one type, the nearest that its tags allow is taken as the counterpart.
-    fn of_best_match(
-        &mut self,
-        path: &str,
-        kind: Type,
-        arm: &Arm<'a>,
-        mut candidates: Vec<&Arm<'a>>,
-        is_union: bool,
-    ) -> Vec<Change> {
-        candidates.retain(|other| !(is_union && other.refuses_tags_of(arm)));
-        let distance = |gaps: &Vec<Change>| (gaps.iter().filter(|gap| gap.severity == Breaking).count(), gaps.len());
-        let Some(mut gaps) = candidates.iter().map(|other| self.of_arms(path, kind, [arm, other])).min_by_key(distance)
-        else {
-            let form = some_of(arm.tags().iter().map(|(name, value)| format!("{name} {value}")), 2);
-            let [narrower, wider] = ["no longer", "now"].map(|when| format!("the form with {form} is {when} allowed"));
-            return vec![self.gap(path, narrower, wider)];
+        let mut gaps = if unlisted.is_empty() {
+            Vec::new()
+        } else if unions.wide.open_arms(kind).is_empty() {
+            vec![self.lost_values(path, &some_of(unlisted.keys(), 8))]
+        } else {
+            self.compare_with_counterpart(Subject { arm: &arm.limited_to(unlisted), ..subject })
         };
-        // Several arms together may still cover what none does alone.
-        for gap in gaps.iter_mut().filter(|gap| candidates.len() > 1 && gap.severity == Breaking) {
-            (gap.severity, gap.what) = (Unknown, format!("in one arm of a union, {}", gap.what));
+        for position in listing_arms {
+            gaps.extend(self.compare_other_keywords(
+                path,
+                kind,
+                Sides { narrow: arm, wide: &unions.wide.arms[position] },
+            ));
         }
         gaps
     }
+
+    fn compare_open_arm(&mut self, subject: Subject<'_, 'a>) -> Vec<Change> {
+        let Subject { path, kind, arm, unions, .. } = subject;
+        let is_compared_as_number =
+            kind == Type::Integer && arm.allows(Type::Number) && unions.wide.count(Type::Number) > 0;
+        if is_compared_as_number {
+            return Vec::new();
+        }
+        if !self.has_only_values_in(arm, kind, |text| !unions.wide.arms_with_value(text).is_empty()) {
+            if !unions.wide.open_arms(kind).is_empty() {
+                return self.compare_with_counterpart(subject);
+            }
+            let values = some_of(unions.wide.values(), 8);
+            return vec![self.gap(
+                path,
+                format!("it is now limited to {values}"),
+                format!("it is no longer limited to {values}"),
+            )];
+        }
+        let mut gaps = Vec::new();
+        for &position in unions.wide.listing_arms(kind) {
+            gaps.extend(self.compare_other_keywords(
+                path,
+                kind,
+                Sides { narrow: arm, wide: &unions.wide.arms[position] },
+            ));
+        }
+        gaps
+    }
+
+    /// Whether an arm has finitely many values of a type, and `is_listed` holds for the canonical text of each.
+    pub(super) fn has_only_values_in(&self, arm: &Arm<'a>, kind: Type, is_listed: impl Fn(&str) -> bool) -> bool {
+        if let Some(mut values) = arm.choices_of(kind) {
+            return values.all(|(text, _)| is_listed(text));
+        }
+        match kind {
+            Type::Null => is_listed("null"),
+            Type::Boolean => is_listed("true") && is_listed("false"),
+            Type::Integer => {
+                let Some(range) = integer_range(arm) else { return false };
+                for integer in range {
+                    self.budget.spend(1);
+                    if !is_listed(&integer.to_string()) {
+                        return false;
+                    }
+                }
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// The gaps between an arm and its counterpart. The wide side must have an open arm of the type.
+    fn compare_with_counterpart(&mut self, subject: Subject<'_, 'a>) -> Vec<Change> {
+        let Subject { path, kind, arm, unions, .. } = subject;
+        if unions.narrow.count(kind) == 1
+            && unions.wide.count(kind) == 1
+            && let [only] = *unions.wide.open_arms(kind)
+        {
+            return self.compare_arms(path, kind, Sides { narrow: arm, wide: &unions.wide.arms[only] });
+        }
+        let candidates = self.try_candidates(subject);
+        let distance =
+            |candidate: &&Candidate| (candidate.count(Breaking), candidate.count(Unknown), candidate.gaps.len());
+        let Some(best) = candidates.iter().min_by_key(distance) else {
+            return vec![self.lost_form(path, &name_by_tags(arm))];
+        };
+        if best.count(Breaking) == 0 {
+            return best.gaps.clone();
+        }
+        if self.may_others_help(subject, best, &candidates) {
+            return with_doubt(subject, best, &candidates);
+        }
+        // The nearest arm may be another form altogether, and its differences would then only confuse.
+        if kind == Type::Object && is_another_form(arm, &unions.wide.arms[best.position]) {
+            return vec![self.lost_form(path, &some_of(arm.required(), 2))];
+        }
+        best.gaps.clone()
+    }
+
+    fn lost_form(&self, path: &str, form: &str) -> Change {
+        self.gap(
+            path,
+            format!("the form with {form} is no longer allowed"),
+            format!("the form with {form} is now allowed"),
+        )
+    }
+
+    /// Compares an arm with the open arms that its tags allow, until one is good enough.
+    fn try_candidates(&mut self, subject: Subject<'_, 'a>) -> Vec<Candidate> {
+        let Subject { path, kind, arm, unions, .. } = subject;
+        let mut candidates: Vec<Candidate> = Vec::new();
+        for position in unions.wide.possible_counterparts(arm, subject.position, kind) {
+            self.budget.spend(1);
+            let other = &unions.wide.arms[position];
+            let is_eligible = other.allows(kind) && other.choices().is_none() && !arm.has_other_tag_than(other);
+            if !is_eligible || candidates.iter().any(|tried| tried.position == position) {
+                continue;
+            }
+            let gaps = self.compare_arms(path, kind, Sides { narrow: arm, wide: other });
+            let is_perfect = gaps.is_empty();
+            candidates.push(Candidate { position, gaps });
+            let is_good_enough = candidates.len() >= ENOUGH_CANDIDATES && candidates.iter().any(Candidate::is_harmless);
+            if is_perfect || is_good_enough || candidates.len() == MAX_CANDIDATES {
+                break;
+            }
+        }
+        candidates
+    }
+
+    /// Whether other arms of the wide side may accept some of what the best candidate refuses.
+    fn may_others_help(&self, subject: Subject<'_, 'a>, best: &Candidate, candidates: &[Candidate]) -> bool {
+        let Subject { kind, arm, unions, .. } = subject;
+        if kind == Type::Object {
+            return unions
+                .wide
+                .find_overlapping(arm, kind, &self.budget, |position, _| position != best.position)
+                .is_some();
+        }
+        candidates.len() > 1 || may_listed_values_help(subject)
+    }
+}
+
+/// Whether the wide side lists values that may fill a gap. Those of a narrow arm that lists its own are settled already.
+fn may_listed_values_help(subject: Subject<'_, '_>) -> bool {
+    subject.arm.choices().is_none() && !subject.unions.wide.listing_arms(subject.kind).is_empty()
+}
+
+/// The gaps of the best candidate, where several arms together may cover what none does alone. A gap stays certain only
+/// if every candidate has it.
+fn with_doubt(subject: Subject<'_, '_>, best: &Candidate, candidates: &[Candidate]) -> Vec<Change> {
+    let mut gaps = best.gaps.clone();
+    for gap in gaps.iter_mut().filter(|gap| gap.severity == Breaking) {
+        let is_in_all = candidates.iter().all(|candidate| candidate.gaps.contains(gap));
+        if !is_in_all || may_listed_values_help(subject) {
+            gap.severity = Unknown;
+            gap.what = format!("in one arm of a union, {}", gap.what);
+        }
+    }
+    gaps
+}
+
+/// Whether an arm declares and requires properties, and the other arm knows none of its names.
+fn is_another_form<'a>(arm: &Arm<'a>, other: &Arm<'a>) -> bool {
+    let requires_own =
+        !arm.required().is_empty() && arm.required().iter().all(|name| arm.properties().contains_key(name));
+    requires_own && !arm.properties().keys().any(|name| other.properties().contains_key(name))
+}
+
+/// The integers between an arm's bounds, if it has both.
+fn integer_range(arm: &Arm<'_>) -> Option<std::ops::RangeInclusive<i64>> {
+    let [minimum, maximum, ..] = &LIMITS;
+    let least = minimum.number(&minimum.tightest(&arm.schemas, Type::Integer)?).to_i64()?;
+    let most = maximum.number(&maximum.tightest(&arm.schemas, Type::Integer)?).to_i64()?;
+    // An empty range would pass for listed where nothing is.
+    (least <= most).then_some(least..=most)
+}
+
+fn name_lost_types(lost: &[Type], wide: &Union<'_>) -> String {
+    let mut names = Vec::new();
+    for &kind in lost {
+        match kind {
+            Type::Integer if lost.contains(&Type::Number) => {}
+            Type::Number if wide.count(Type::Integer) > 0 => names.push("a fraction"),
+            _ => names.push(kind.name()),
+        }
+    }
+    names.join(", ")
+}
+
+/// Names an arm by its most telling tags: `kind "card"`.
+fn name_by_tags(arm: &Arm<'_>) -> String {
+    let fewest_values = arm.tags().values().map(Choices::len).min();
+    let mut names = Vec::new();
+    for (name, values) in arm.tags() {
+        if Some(values.len()) == fewest_values {
+            names.push(format!("{name} {}", Vec::from_iter(values.keys().map(String::as_str)).join(" or ")));
+        }
+    }
+    some_of(names, 2)
 }
