@@ -11,9 +11,12 @@ use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use url::Url;
 
-use super::{Answer, RequestHandler, ServerRequest};
+use super::{Answer, RequestHandler, ServerRequest, transport::daemon};
 use crate::{
-    protocol::{Revision, rpc, wire::RpcError},
+    protocol::{
+        Revision, rpc,
+        wire::{Message, RpcError},
+    },
     schema::{
         Checker, Constraints,
         arguments::{self, Word},
@@ -98,6 +101,12 @@ impl RequestHandler for Inputs {
 
     fn withdrawn(&self) {
         self.prompter.request_cancelled();
+    }
+
+    fn notification(&self, notification: &Message, _exchange: Option<u64>) {
+        if let Some(text) = daemon::warning_text(notification) {
+            self.prompter.warn(&text);
+        }
     }
 
     fn task_status(&self, status: &str) {

@@ -11,19 +11,13 @@ use tokio::sync::SetOnce;
 use crate::{
     cli::{
         output::Output,
-        render::{
-            json,
-            live::{is_announcement, notification},
-        },
+        prompt::notifications::on_notification,
+        render::{json, live::notification},
         session::{Plan, Server, Session},
         signals::{interrupted, until_stopped},
     },
-    client::{Interest, trace::Sink, transport::daemon},
-    protocol::{
-        event::{Direction, Event},
-        severity,
-        wire::Message,
-    },
+    client::Interest,
+    protocol::{severity, wire::Message},
     support::{
         problem::{Code, Result, Status},
         text::duration,
@@ -49,7 +43,8 @@ impl Watch {
         plan.live.set_log_level(None);
         let min_severity = plan.options.log_level.as_deref().and_then(severity);
         let printer = Arc::new(Printer { output: output.clone(), min_severity, stopped: SetOnce::new() });
-        plan.trace = plan.trace.with(printer.clone());
+        let listener = printer.clone();
+        on_notification(&mut plan.options, move |message| listener.take(message));
         match follow(&plan, &Interest { uris: self.uris }, &printer).await {
             // Ctrl-C is the usual way out, and needs no explanation.
             Err(problem) if problem.code == Code::Interrupted => Err(problem.reported()),
@@ -68,11 +63,18 @@ struct Printer {
 }
 
 impl Printer {
+    fn take(&self, message: &Message) {
+        if !self.shows(message) {
+            return;
+        }
+        let printed = self.print(message);
+        if printed.is_err() || self.output.has_reader_left() {
+            let _ = self.stopped.set(printed);
+        }
+    }
+
     /// Only a log message that is known to be below `--log-level` is left out.
     fn shows(&self, message: &Message) -> bool {
-        if !is_announcement(message) || daemon::warning_text(message).is_some() {
-            return false;
-        }
         if message.method() != "notifications/message" {
             return true;
         }
@@ -87,17 +89,6 @@ impl Printer {
         let paint = self.output.stdout_paint();
         let time = jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string();
         self.output.report(&format!("{} {}", paint.dim(&time), notification(paint, message)))
-    }
-}
-
-impl Sink for Printer {
-    fn event(&self, event: &Event) {
-        for message in event.messages(Direction::ToClient).iter().filter(|message| self.shows(message)) {
-            let printed = self.print(message);
-            if printed.is_err() || self.output.has_reader_left() {
-                let _ = self.stopped.set(printed);
-            }
-        }
     }
 }
 

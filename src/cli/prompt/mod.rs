@@ -2,6 +2,7 @@
 
 pub mod keyboard;
 pub mod login;
+pub mod notifications;
 
 use std::{
     path::PathBuf,

@@ -117,7 +117,7 @@ impl Drop for ShownPrompt {
         self.terminal.output.print_through(None);
         self.terminal.is_busy.store(false, Ordering::Relaxed);
         if let Some(lines) = self.printer.take_backlog().strip_suffix('\n') {
-            self.terminal.output.say(lines);
+            self.terminal.output.say_masked(lines);
         }
     }
 }

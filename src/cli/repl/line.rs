@@ -25,6 +25,7 @@ use crate::{
         files,
         json::{Object, array},
         problem::{Problem, Result},
+        secret::{mask, mask_json},
         text::duration,
     },
 };
@@ -218,10 +219,13 @@ fn print_last(output: &Output, state: &State) -> Result<()> {
         return Err(Problem::usage("nothing has been sent yet").hint("first run a command that goes to the server"));
     }
     if !output.is_json() {
-        let lines = frames
-            .iter()
-            .map(|(direction, frame)| format!("{} {}\n", direction.arrow(), String::from_utf8_lossy(&frame.bytes)));
-        return output.report(&visible(&lines.collect::<String>()));
+        let mut lines = String::new();
+        for (direction, frame) in &frames {
+            let text = String::from_utf8_lossy(&frame.bytes);
+            let masked = if frame.messages.is_empty() { mask(&text) } else { mask_json(&text) };
+            lines += &format!("{} {masked}\n", direction.arrow());
+        }
+        return output.report_masked(&visible(&lines));
     }
     let mut entries = Vec::new();
     for (direction, frame) in &frames {

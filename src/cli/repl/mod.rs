@@ -28,6 +28,7 @@ use state::State;
 use crate::{
     cli::{
         output::Output,
+        prompt::notifications::on_notification,
         render::{Style, inline, problem},
         session::{Server, Session},
         signals::{interrupted, interruptible, until_stopped},
@@ -57,6 +58,8 @@ impl Repl {
         let mut plan = self.server.prepare(output)?;
         let state = Arc::new(State::new(output.clone(), std::io::stdin().is_terminal()));
         plan.trace = plan.trace.with(state.clone());
+        let listener = state.clone();
+        on_notification(&mut plan.options, move |message| listener.show_notification(message));
         let mut session = Session::open(plan, true).await?;
         let outcome = self.run_on(&mut session, state).await;
         session.close().await;
@@ -250,7 +253,7 @@ impl Runner {
         if self.output.is_json() && self.output.results_printed() == printed_before {
             match &outcome {
                 Ok(()) => self.output.report("{}")?,
-                Err(problem) => self.output.report(&problem::json(problem))?,
+                Err(problem) => self.output.report_masked(&problem::json(problem))?,
             }
         }
         let Err(problem) = outcome else { return Ok(()) };

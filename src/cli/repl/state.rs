@@ -5,11 +5,8 @@ use tokio::sync::{Notify, watch};
 
 use super::catalogue::Catalogue;
 use crate::{
-    cli::{
-        output::Output,
-        render::live::{is_announcement, notification},
-    },
-    client::{Client, Interest, trace::Sink, transport::daemon},
+    cli::{output::Output, render::live::notification},
+    client::{Client, Interest, trace::Sink},
     protocol::{
         event::{Direction, Event, EventKind},
         wire::{Frame, Message, Role},
@@ -105,10 +102,10 @@ impl State {
         self.traffic.lock().frames.clone()
     }
 
-    fn show_notification(&self, message: &Message) {
+    pub fn show_notification(&self, message: &Message) {
         let method = message.method();
-        // These two are shown in every command, and so not by the REPL.
-        if method == "notifications/message" || daemon::warning_text(message).is_some() {
+        // Every command shows the log, so the REPL need not.
+        if method == "notifications/message" {
             return;
         }
         if method.ends_with("/list_changed") && self.is_interactive && self.catalogue.lock().is_loaded() {
@@ -141,11 +138,6 @@ impl Sink for State {
     fn event(&self, event: &Event) {
         if let EventKind::Frame(direction, frame) = &event.kind {
             self.traffic.lock().add(*direction, frame);
-        }
-        for message in event.messages(Direction::ToClient) {
-            if is_announcement(message) {
-                self.show_notification(message);
-            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! One command's connection to the daemon.
 
-use std::{cell::Cell, collections::HashMap, rc::Rc, sync::Arc, time::Instant};
+use std::{cell::Cell, collections::HashMap, rc::Rc, time::Instant};
 
 use serde_json::value::to_raw_value;
 use tokio::{
@@ -16,13 +16,13 @@ use crate::{
         trace::Trace,
         transport::{
             daemon::{CLOSE, END_OF_NOTIFICATIONS, Greeting, OPEN_NOTIFICATIONS, PROBLEM, RESTART},
-            read_frames,
+            deliver_frames,
         },
     },
     protocol::{
-        event::{Direction, Event},
+        event::Direction,
         rpc,
-        wire::{Message, Role},
+        wire::{Frame, Message, Role},
     },
     support::{
         json::{Object, to_text},
@@ -81,12 +81,12 @@ fn status(upstream: &Upstream) -> Option<Greeting> {
 }
 
 async fn read_messages(reader: impl AsyncRead + Unpin, limit: usize, received: mpsc::UnboundedSender<Message>) {
-    let trace = Trace::default().with(Arc::new(move |event: &Event| {
-        for message in event.messages(Direction::ToServer) {
+    let deliver = |frame: Frame| {
+        for message in frame.messages.iter() {
             let _ = received.send(message.clone());
         }
-    }));
-    let _ = read_frames(reader, limit, Direction::ToServer, &trace).await;
+    };
+    let _ = deliver_frames(reader, limit, Direction::ToServer, &Trace::default(), deliver).await;
 }
 
 #[derive(Clone)]

@@ -60,6 +60,7 @@ pub struct Upstream {
 impl Upstream {
     /// `router` must be the client's request handler, and a sink of its trace.
     pub fn new(client: Client, router: Arc<Router>) -> Self {
+        let _ = router.connection.set(Arc::downgrade(&client.connection));
         Self { client, router, failed_restart: RefCell::default() }
     }
 

@@ -94,13 +94,8 @@ impl InFlight<'_> {
         }
         self.id = exchange.request_id();
         if let Some(id) = &self.id {
-            let relayed = Relayed {
-                command: outbox.clone(),
-                original: original.clone(),
-                exchange: exchange.id(),
-                task_id: None,
-                has_response: false,
-            };
+            let relayed =
+                Relayed { command: outbox.clone(), original: original.clone(), exchange: exchange.id(), task_id: None };
             self.router.add_request(id.clone(), relayed);
         }
     }

@@ -1,7 +1,11 @@
 //! Which command each request belongs to, and so which command gets a notification.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    sync::{Arc, OnceLock, Weak},
+};
 
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 
 use super::{
@@ -9,12 +13,14 @@ use super::{
     server_requests::{Forwarded, may_cause_server_requests},
 };
 use crate::{
-    client::{RequestHandler, trace::Sink, transport::daemon::OWN_PREFIX},
+    client::{Answer, Connection, RequestHandler, ServerRequest, trace::Sink, transport::daemon::OWN_PREFIX},
     protocol::{
-        event::{Direction, Event, EventKind},
+        Revision,
+        event::{Event, EventKind},
         meta,
-        wire::{Message, Role},
+        wire::Message,
     },
+    support::json::Object,
 };
 
 /// A command's request that is with the server.
@@ -25,7 +31,6 @@ pub(super) struct Relayed {
     pub exchange: u64,
     /// The task that it was answered with, whose progress still comes under the request's token.
     pub task_id: Option<String>,
-    pub has_response: bool,
 }
 
 /// A call that its command gave up on. The server may be running it still.
@@ -39,8 +44,7 @@ pub(super) struct Routes {
     commands: Vec<Outbox>,
     /// By the id that the server knows, which is also the progress token.
     pub requests: HashMap<String, Relayed>,
-    /// By the same id. An entry stays until the server sends its late response.
-    pub abandoned: HashMap<String, Abandoned>,
+    pub abandoned: Vec<Abandoned>,
     /// The server's requests that a command has yet to answer, by the id that the command knows.
     pub forwarded: HashMap<String, Forwarded>,
     pub forwarded_count: u64,
@@ -50,11 +54,13 @@ pub struct Router {
     pub(super) routes: Mutex<Routes>,
     /// Answers, by the flags of `open`, what belongs to no one command.
     pub(super) fallback: Arc<dyn RequestHandler>,
+    /// Weak, since the connection holds its request handler.
+    pub(super) connection: OnceLock<Weak<Connection>>,
 }
 
 impl Router {
     pub fn new(fallback: Arc<dyn RequestHandler>) -> Self {
-        Self { routes: Mutex::default(), fallback }
+        Self { routes: Mutex::default(), fallback, connection: OnceLock::new() }
     }
 
     pub(super) fn add_command(&self, command: &Outbox) {
@@ -98,8 +104,16 @@ impl Router {
     pub(super) fn abandon_request(&self, id: &str) {
         let mut routes = self.routes.lock();
         let Some(request) = routes.requests.remove(id) else { return };
-        if !request.has_response && may_cause_server_requests(&request.original) {
-            routes.abandoned.insert(id.to_owned(), Abandoned { command: request.command, exchange: request.exchange });
+        if may_cause_server_requests(&request.original) {
+            routes.abandoned.push(Abandoned { command: request.command, exchange: request.exchange });
+            self.forget_answered(&mut routes);
+        }
+    }
+
+    /// Forgets the abandoned calls that the server has since replied to.
+    pub(super) fn forget_answered(&self, routes: &mut Routes) {
+        if let Some(connection) = self.connection.get().and_then(Weak::upgrade) {
+            routes.abandoned.retain(|call| connection.is_unanswered(call.exchange));
         }
     }
 }
@@ -133,21 +147,6 @@ impl Routes {
             command.send_notification(text.to_string());
         }
     }
-
-    /// The server is done with this request, also if the response comes too late for its command.
-    fn note_response(&mut self, id: &str) {
-        self.abandoned.remove(id);
-        if let Some(request) = self.requests.get_mut(id) {
-            request.has_response = true;
-        }
-    }
-
-    fn session_renewed(&mut self) {
-        self.abandoned.clear();
-        for command in &self.commands {
-            command.warn("the server had ended the kept session; a new one is started, without its state");
-        }
-    }
 }
 
 impl Relayed {
@@ -159,25 +158,34 @@ impl Relayed {
     }
 }
 
+impl RequestHandler for Router {
+    fn capabilities(&self, revision: Revision) -> Object {
+        self.fallback.capabilities(revision)
+    }
+
+    fn answer(&self, request: ServerRequest) -> BoxFuture<'_, Answer> {
+        self.route_request(request)
+    }
+
+    fn notification(&self, notification: &Message, exchange: Option<u64>) {
+        self.routes.lock().route_notification(notification, exchange);
+    }
+
+    fn session_renewed(&self) {
+        let mut routes = self.routes.lock();
+        routes.abandoned.clear();
+        for command in &routes.commands {
+            command.warn("the server had ended the kept session; a new one is started, without its state");
+        }
+    }
+}
+
+/// Every command gets the server's stderr, and picks its call's lines as it does on a connection of its own.
 impl Sink for Router {
     fn event(&self, event: &Event) {
-        let mut routes = self.routes.lock();
-        if let EventKind::Stderr(line) = &event.kind {
-            // Each command keeps the lines that came during its call, as it does on a connection of its own.
-            for command in &routes.commands {
-                command.send_stderr(line);
-            }
-        }
-        // Commands come after the first handshake, so one that they witness replaces a session.
-        if event.messages(Direction::ToServer).iter().any(|message| message.method() == "initialize") {
-            routes.session_renewed();
-        }
-        for message in event.messages(Direction::ToClient) {
-            match message.role {
-                Role::Notification => routes.route_notification(message, event.exchange),
-                Role::Response => routes.note_response(&message.loose_id().unwrap_or_default()),
-                Role::Request => {}
-            }
+        let EventKind::Stderr(line) = &event.kind else { return };
+        for command in &self.routes.lock().commands {
+            command.send_stderr(line);
         }
     }
 }

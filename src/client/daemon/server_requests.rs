@@ -19,7 +19,7 @@ use crate::{
         Revision, meta, rpc,
         wire::{Message, RpcError},
     },
-    support::json::{JsonBuf, Object},
+    support::json::JsonBuf,
 };
 
 const SEVERAL_COMMANDS: &str =
@@ -67,7 +67,7 @@ impl Routes {
         if let Some(relayed) = self.request_on(request.exchange) {
             return Responder::Command(relayed.command.clone());
         }
-        if self.abandoned.values().any(|call| Some(call.exchange) == request.exchange) {
+        if self.abandoned.iter().any(|call| Some(call.exchange) == request.exchange) {
             return Responder::Fallback;
         }
 
@@ -80,7 +80,7 @@ impl Routes {
         }
         match &callers[..] {
             [] => Responder::Fallback,
-            [only] if self.abandoned.values().all(|call| call.command == *only) => Responder::Command(only.clone()),
+            [only] if self.abandoned.iter().all(|call| call.command == *only) => Responder::Command(only.clone()),
             [_] => Responder::InDoubt { commands: callers, warning: ABANDONED_CALL },
             _ => Responder::InDoubt { commands: callers, warning: SEVERAL_COMMANDS },
         }
@@ -88,6 +88,28 @@ impl Routes {
 }
 
 impl Router {
+    pub(super) fn route_request(&self, request: ServerRequest) -> BoxFuture<'_, Answer> {
+        // Roots that `open` declared belong to the connection.
+        if request.method == "roots/list" && self.capabilities(Revision::NEWEST).has("roots") {
+            return self.fallback.answer(request);
+        }
+        let responder = {
+            let mut routes = self.routes.lock();
+            self.forget_answered(&mut routes);
+            routes.responder(&request)
+        };
+        match responder {
+            Responder::Command(command) => self.forward(&request, command),
+            Responder::Fallback => self.fallback.answer(request),
+            Responder::InDoubt { commands, warning } => {
+                for command in commands {
+                    command.warn(warning);
+                }
+                self.fallback.answer(request)
+            }
+        }
+    }
+
     /// Takes a command's response to a request that was forwarded to it.
     pub(super) fn pass_response(&self, id: &str, response: &Message) {
         let Some(forwarded) = self.routes.lock().forwarded.remove(id) else { return };
@@ -129,30 +151,6 @@ impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
         if let Some(unanswered) = self.routes.lock().forwarded.remove(&self.id) {
             unanswered.command.send(Message::cancellation(JsonBuf::of(&self.id).view(), "the server withdrew it"));
-        }
-    }
-}
-
-impl RequestHandler for Router {
-    fn capabilities(&self, revision: Revision) -> Object {
-        self.fallback.capabilities(revision)
-    }
-
-    fn answer(&self, request: ServerRequest) -> BoxFuture<'_, Answer> {
-        // Roots that `open` declared belong to the connection.
-        if request.method == "roots/list" && self.capabilities(Revision::NEWEST).has("roots") {
-            return self.fallback.answer(request);
-        }
-        let responder = self.routes.lock().responder(&request);
-        match responder {
-            Responder::Command(command) => self.forward(&request, command),
-            Responder::Fallback => self.fallback.answer(request),
-            Responder::InDoubt { commands, warning } => {
-                for command in commands {
-                    command.warn(warning);
-                }
-                self.fallback.answer(request)
-            }
         }
     }
 }

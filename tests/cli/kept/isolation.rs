@@ -65,7 +65,7 @@ fn an_elicitation_of_anothers_task_is_not_answered() {
 fn an_error_shows_the_stderr_of_its_own_call() {
     let script = Script::legacy().on("tools/call", |turn| {
         let word = turn.got.params()["arguments"]["text"].as_str().unwrap().to_owned();
-        turn.stderr(&format!("Traceback:\n    raised by {word}\n"));
+        turn.stderr_first(&format!("Traceback:\n    raised by {word}\n"));
         turn.error(-32603, "Internal error");
     });
     let kept = Kept::open(script.stdio(), "");
