@@ -3,6 +3,7 @@
 import os
 from typing import Any, Literal
 
+import anyio
 from pydantic import BaseModel, Field
 
 NAME = "interop"
@@ -59,6 +60,13 @@ def furnish(server: Any, context_type: type, image_type: type) -> None:
         for step in (1, 2):
             await ctx.report_progress(step, 2)
         return "counted"
+
+    @server.tool()
+    async def stall(ctx: context_type) -> str:
+        """Reports that it has begun, and never ends."""
+        await ctx.report_progress(1, 2)
+        await anyio.sleep_forever()
+        return "unreachable"
 
     @server.resource("notes://motto")
     def motto() -> str:

@@ -6,7 +6,7 @@ import os
 from harness.cases import on
 from harness.errors import Failure, expect, expect_equal, expect_in
 from harness.processes import LOOPBACK
-from harness.servers import named
+from harness.servers import SERVERS, named
 from harness.user import User
 
 from .shared import expect_clean_bill, expect_identity, names
@@ -16,7 +16,7 @@ on_newest = on(*named("python-2.4.1/"))
 stateless = on("python-2.4.1/stdio", "python-2.4.1/http")
 EVERY_BYTE = bytes(range(256))
 SHORT_SESSIONS = 30
-SPARE_REPLICA = 9
+INTERRUPTED_CALLS = 5
 
 
 @everywhere
@@ -90,15 +90,30 @@ def server_ends_with_the_command(user: User) -> None:
     raise Failure(f"process {pid} is still there")
 
 
+def use_own_replica(user: User, replica: int) -> None:
+    """For a case that might kill its server, so that it fails no other."""
+    user.address = f"http://{LOOPBACK}:{user.bench.port(user.server_name, replica)}{SERVERS[user.server_name].path}"
+
+
 @on("python-1.9.4/http")
 def short_sessions_leave_the_server_alive(user: User) -> None:
     """This release dies, for all its clients, of a DELETE that comes right behind a notification."""
-    # A replica of its own, so that its death fails no other case.
-    user.address = f"http://{LOOPBACK}:{user.bench.port(user.server_name, replica=SPARE_REPLICA)}/mcp/"
+    use_own_replica(user, 8)
     for _ in range(SHORT_SESSIONS):
         user.run("init")
         user.run("raw", "notifications/roots/list_changed")
         user.run("repl")
+    expect_equal(user.run("call", "add", "a=1", "b=2").stdout, "3\n")
+
+
+@on("python-1.9.4/http")
+def interrupted_calls_leave_the_server_alive(user: User) -> None:
+    use_own_replica(user, 9)
+    for _ in range(INTERRUPTED_CALLS):
+        call = user.start("call", user.server, "stall")
+        call.wait_until(lambda call=call: "progress: 1" in call.stderr, "progress")
+        call.interrupt()
+        expect_equal(call.finish(), 130)
     expect_equal(user.run("call", "add", "a=1", "b=2").stdout, "3\n")
 
 
