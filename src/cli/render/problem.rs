@@ -33,7 +33,7 @@ impl<'a> From<(&'a str, &'a str)> for Row<'a> {
 
 impl<'a> From<&'a Evidence> for Row<'a> {
     fn from(evidence: &'a Evidence) -> Self {
-        Self { label: &evidence.label, text: &evidence.text, is_verbatim: evidence.kind().is_verbatim() }
+        Self { label: &evidence.label, text: &evidence.text, is_verbatim: evidence.kind.is_verbatim() }
     }
 }
 

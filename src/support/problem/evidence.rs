@@ -33,23 +33,13 @@ impl EvidenceKind {
 pub struct Evidence {
     pub label: Cow<'static, str>,
     pub text: String,
+    #[serde(skip)]
+    pub kind: EvidenceKind,
 }
 
 impl Evidence {
-    pub fn new(_kind: EvidenceKind, label: impl Into<Cow<'static, str>>, text: impl Into<String>) -> Self {
-        Self { label: label.into(), text: text.into() }
-    }
-
-    pub fn kind(&self) -> EvidenceKind {
-        match &*self.label {
-            "request" => EvidenceKind::RefusedRequest,
-            "proxy" => EvidenceKind::Proxy,
-            "stdin" => EvidenceKind::UnreadInput,
-            "wrong" => EvidenceKind::Violations,
-            "stdout" => EvidenceKind::Stdout,
-            "stderr" => EvidenceKind::Stderr,
-            _ => EvidenceKind::Other,
-        }
+    pub fn new(kind: EvidenceKind, label: impl Into<Cow<'static, str>>, text: impl Into<String>) -> Self {
+        Self { label: label.into(), text: text.into(), kind }
     }
 
     pub fn unread_input() -> Self {

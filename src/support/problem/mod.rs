@@ -194,7 +194,7 @@ impl Problem {
 
     /// The text of the first evidence of a kind.
     pub fn evidence_of(&self, kind: EvidenceKind) -> Option<&str> {
-        let found = self.evidence.iter().find(|seen| seen.kind() == kind)?;
+        let found = self.evidence.iter().find(|seen| seen.kind == kind)?;
         Some(&found.text)
     }
 

@@ -28,7 +28,7 @@ impl Problem {
             headline: self.headline.clone(),
             advice: self.hint.advice.clone(),
             doctor: self.hint.doctor.clone(),
-            kinds: self.evidence.iter().map(Evidence::kind).collect(),
+            kinds: self.evidence.iter().map(|seen| seen.kind).collect(),
         };
         Object::from(JsonBuf::of(self).view()).value(TYPED, typed).to_text()
     }
@@ -49,7 +49,7 @@ impl Problem {
             problem.0.headline = typed.headline;
             problem.0.hint = Hint { advice: typed.advice, doctor: typed.doctor };
             for (seen, kind) in problem.0.evidence.iter_mut().zip(typed.kinds) {
-                *seen = Evidence::new(kind, seen.label.clone(), &seen.text);
+                seen.kind = kind;
             }
         }
         Some(problem)

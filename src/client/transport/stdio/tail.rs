@@ -144,7 +144,7 @@ fn runs_a_handler(message: &Message) -> bool {
 }
 
 impl Tail {
-    /// Reports each line of stderr to `trace`, which this tail must observe. A server whose stderr is not read stops.
+    /// Reports each line of stderr to `trace`, and notes the line that has not ended. A server stops if nobody reads.
     pub async fn read_stderr(self: Arc<Self>, mut pipe: impl AsyncRead + Unpin, trace: Trace) {
         let mut lines = StderrLines::default();
         let mut at_end = false;
@@ -152,7 +152,7 @@ impl Tail {
             at_end = !pipe.read_buf(lines.buffer()).await.is_ok_and(|read| read > 0);
             lines.drain(at_end, |line| trace.emit(EventKind::Stderr(line)));
             let mut state = self.0.lock();
-            state.unfinished_line = lines.buffer().to_vec();
+            state.unfinished_line = lines.unfinished();
             state.stderr_reads += 1;
         }
     }

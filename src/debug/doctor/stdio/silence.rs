@@ -14,7 +14,7 @@ use crate::{
     client::{
         Request,
         trace::{Collector, Sink},
-        transport::{Launch, Tail, Target, read_frames, read_stderr},
+        transport::{Launch, Tail, Target, read_frames},
     },
     debug::doctor::{
         Doctor,
@@ -152,7 +152,7 @@ impl Doctor<'_> {
         trace.note(format!("trying a fresh process with {}", preview(input, 40)));
         let reading = async {
             let frames = read_frames(stdout, self.options.message_limit, Direction::ToClient, &trace);
-            let _ = tokio::join!(frames, read_stderr(stderr, trace.clone()));
+            let _ = tokio::join!(frames, Arc::new(Tail::default()).read_stderr(stderr, trace.clone()));
             std::future::pending().await
         };
         tokio::select! {
