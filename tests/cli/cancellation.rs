@@ -1,7 +1,5 @@
 //! `--timeout`, `--max-time` and Ctrl-C cancel a request as its revision prescribes.
 
-use std::time::Duration;
-
 use nix::sys::signal::Signal;
 
 use crate::support::*;
@@ -38,7 +36,10 @@ fn ctrl_c_cancels_the_call() {
 #[test]
 fn the_timeout_cancels_the_call() {
     each(silent_servers(), |(server, by_closing)| {
-        server.run_timed("call SERVER echo --timeout LIMIT", "no reply to tools/call").fails(5, "timeout");
+        server
+            .run_out_of_time("call SERVER echo --timeout 300s", "tools/call")
+            .says("no reply to tools/call")
+            .fails(5, "timeout");
         assert_cancelled(&server, by_closing);
     });
 }
@@ -49,27 +50,25 @@ fn a_call_that_is_never_answered() {
     let running = server.command(ECHO).spawn();
     server.wait_for("tools/call");
     running.signal(Signal::SIGINT);
-    snapshot!(running.wait(), server.run_timed("call SERVER echo --timeout LIMIT", "no reply to tools/call"));
+    snapshot!(
+        running.wait(),
+        server.run_out_of_time("call SERVER echo --timeout 300s", "tools/call").says("no reply to tools/call")
+    );
 }
 
 #[test]
 fn progress_starts_the_timeout_again_and_max_time_ends_the_call() {
     let script = Script::modern().on("tools/call", |turn| {
-        for done in 0..2000 {
-            if turn.journal().count("notifications/cancelled") + turn.journal().count("EOF") > 0 {
-                break;
-            }
-            turn.progress(done, 2000);
-            std::thread::sleep(Duration::from_millis(10));
+        for done in 1..=2 {
+            eventually("the clock to move", || (turn.journal().count("CLOCK") >= done as usize).then_some(()));
+            turn.progress(done, 3);
         }
     });
     let server = script.stdio();
-    let attempt = |(timeout, max_time)| {
-        server.clear();
-        server.run(&format!("call SERVER echo -q --timeout {timeout} --max-time {max_time}"))
-    };
-    let mut outcomes = [("300ms", "700ms"), ("3s", "7s")].into_iter().map(attempt);
-    snapshot!(outcomes.find(|outcome| outcome.contains("tools/call did not finish")).unwrap().fails(5, "timeout"));
+    let paused = server.spawn_paused("call SERVER echo -q --timeout 100s --max-time 300s");
+    server.wait_for("tools/call");
+    let paused = paused.advance(80).after(&[r#""progress":1"#]).advance(80).after(&[r#""progress":2"#]);
+    snapshot!(paused.jump().wait().fails(5, "timeout").says("tools/call did not finish"));
     assert_cancelled(&server, false);
 }
 

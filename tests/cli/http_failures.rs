@@ -167,5 +167,7 @@ fn a_body_with_no_end_is_not_taken_for_slowness() {
     let script = Script::legacy().on("tools/call", |turn| {
         turn.write_raw(&format!("HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n\r\n{}", turn.answer()));
     });
-    script.http().run_timed("call SERVER echo --timeout LIMIT", "its body did not end").fails(5, "timeout");
+    let server = script.http();
+    let paused = server.spawn_paused("call SERVER echo --timeout 300s").after(&["tools/call", r#""status":200"#]);
+    paused.jump().wait().fails(5, "timeout").says("its body did not end");
 }

@@ -13,10 +13,11 @@ fn asking(method: &'static str, params: Value, flags: &str) -> Outcome {
         };
         script.on("tools/call", ask).http()
     };
-    let (legacy, modern, sandbox) = (serve(Script::legacy()), serve(Script::modern()), Sandbox::new());
+    let sandbox = Sandbox::new();
     sandbox.write("project/file", "");
     let run = |server: &Server| sandbox.run(format!("call {} echo {flags}", server.address).trim_end()).exits(0);
-    let (old, new) = (run(&legacy), run(&modern));
+    let old = run(&serve(Script::legacy()));
+    let new = run(&serve(Script::modern()));
     assert_eq!((&old.stdout, &old.stderr), (&new.stdout, &new.stderr));
     new
 }
@@ -135,19 +136,18 @@ fn a_question_that_the_server_withdraws_gets_no_reply() {
     let script = Script::legacy().on("tools/call", |turn| {
         turn.send(json!({"jsonrpc": "2.0", "id": "gone", "method": "sampling/createMessage", "params": sampling()}));
         // The test makes a file once the question is on the screen, and another once it has been left.
-        for step in ["asked", "left"] {
-            let signal = std::path::PathBuf::from(turn.got.params()["arguments"]["text"].as_str().unwrap()).join(step);
-            eventually(step, || signal.exists().then_some(()));
-            match step {
-                "asked" => turn.notify("notifications/cancelled", json!({"requestId": "gone"})),
-                _ => turn.result(text("over")),
-            }
-        }
+        let folder = std::path::PathBuf::from(turn.got.params()["arguments"]["text"].as_str().unwrap());
+        eventually("the question", || folder.join("asked").metadata().ok());
+        turn.notify("notifications/cancelled", json!({"requestId": "gone"}));
+        eventually("the prompt to be left", || folder.join("left").metadata().ok());
+        turn.result(text("over"));
     });
     each([false, true], |is_kept| {
         let server = script.clone().http();
         let name = if is_kept { "@it" } else { "SERVER" };
-        is_kept.then(|| server.run("open SERVER --as it --idle 10s").exits(0));
+        if is_kept {
+            server.run("open SERVER --as it --idle 10s").exits(0);
+        }
         let line = format!("call {name} echo text={}", server.sandbox.path("").display());
         let mut terminal = Terminal::start(server.command(&line).command);
         terminal.shows("reply (empty declines)>");
@@ -155,7 +155,9 @@ fn a_question_that_the_server_withdraws_gets_no_reply() {
         terminal.shows("no longer applies").finish(CTRL_D);
         server.sandbox.write("left", "");
         terminal.shows("over").exits(0);
-        is_kept.then(|| server.run("close @it").exits(0));
+        if is_kept {
+            server.run("close @it").exits(0);
+        }
         assert_eq!(server.count("REPLY"), 0);
     });
 }
@@ -186,13 +188,20 @@ fn sampling_with_tools_is_refused() {
 #[test]
 fn a_server_that_waits_for_a_visit_is_given_time_and_its_page_is_shown_once() {
     let script = Script::modern().on("tools/call", |turn| {
-        let visit = json!({"method": "elicitation/create", "params": {"mode": "url", "message": "Go.", "url": "https://a.invalid"}});
-        match turn.journal().count("tools/call") {
-            1 | 2 => turn.result(json!({"resultType": "input_required", "inputRequests": {"q": visit}})),
-            _ => turn.proceed(),
+        let page = json!({"mode": "url", "message": "Go.", "url": "https://a.invalid"});
+        let questions = json!({"q": {"method": "elicitation/create", "params": page}});
+        let round = turn.journal().count("tools/call");
+        if round > 2 {
+            turn.proceed();
+            return;
         }
+        turn.result(json!({"resultType": "input_required", "inputRequests": questions}));
     });
-    let started = std::time::Instant::now();
-    script.stdio().run("call SERVER echo --answer url=accept").warns();
-    assert!(started.elapsed().as_secs() >= 1);
+    let server = script.stdio();
+    let paused = server.spawn_paused("call SERVER echo --answer url=accept");
+    // The step of no length gives the command a turn, in which one that does not wait would send its third round.
+    let paused = paused.after(&["inputResponses", "input_required"]).advance(0);
+    assert_eq!(paused.recording().matches("tools/call").count(), 2);
+    paused.jump().wait().warns();
+    assert_eq!(server.count("tools/call"), 3);
 }

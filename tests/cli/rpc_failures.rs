@@ -48,7 +48,8 @@ fn an_unknown_tool_reported_as_a_result() {
 #[test]
 fn a_reply_under_the_wrong_id() {
     let server = Script::legacy().edit("tools/call", |reply| reply["id"] = json!("ticket-7")).stdio();
-    let outcome = server.run_timed("call SERVER echo --protocol 2025-11-25 --timeout LIMIT", "unmatched");
+    let outcome =
+        server.spawn_paused("call SERVER echo --protocol 2025-11-25 --timeout 300s").after(&["ticket-7"]).jump().wait();
     snapshot!(outcome.fails(5, "timeout").says("may have run"));
     assert_eq!(server.count("tools/call"), 1);
 }

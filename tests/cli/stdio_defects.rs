@@ -4,11 +4,16 @@ use parking_lot::Mutex;
 
 use crate::support::*;
 
+mod stderr;
+
 /// Calls `echo` on a server that writes every reply in this way.
 fn framing(frame: fn(Value) -> Vec<u8>) -> Outcome {
-    let script = Script::legacy().on("*", move |turn| match turn.got.is_request() {
-        true => turn.write(frame(turn.answer())),
-        false => turn.proceed(),
+    let script = Script::legacy().on("*", move |turn| {
+        if turn.got.is_request() {
+            turn.write(frame(turn.answer()));
+        } else {
+            turn.proceed();
+        }
     });
     script.stdio().run(ECHO).says("hi")
 }
@@ -91,8 +96,8 @@ fn replies_that_are_never_flushed() {
         _ if turn.got.is_request() => *held.lock() += &format!("{}\n", turn.answer()),
         _ => {}
     });
-    let outcome = script.stdio().run_timed("init SERVER --protocol 2025-11-25 --timeout LIMIT", "[unflushed-stdout]");
-    snapshot!(outcome.exits(3));
+    let outcome = script.stdio().run_out_of_time("init SERVER --protocol 2025-11-25 --timeout 300s", "initialize");
+    snapshot!(outcome.fails(3, "unflushed-stdout"));
 }
 
 #[test]
@@ -106,8 +111,8 @@ fn a_broken_log_message_about_an_error_does_not_fail_the_call() {
 
 #[test]
 fn a_reply_in_the_wrong_form_or_place_is_not_taken_for_slowness() {
-    type Slip = fn(&mut Turn);
-    let slips: [(Slip, &str); 4] = [
+    type WrongReply = fn(&mut Turn);
+    let cases: [(WrongReply, &str); 4] = [
         (|turn| turn.write(turn.answer().to_string().replace('"', "'") + "\n"), "not as JSON"),
         (
             |turn| turn.write(format!("{{\n  jsonrpc: '2.0',\n  id: {},\n  result: {{}}\n}}\n", turn.got.id())),
@@ -116,17 +121,22 @@ fn a_reply_in_the_wrong_form_or_place_is_not_taken_for_slowness() {
         (|turn| turn.write(format!("{}\n", json!(turn.answer().to_string()))), "encode each message once"),
         (|turn| turn.stderr(&format!("{}\n", turn.answer())), "is on stderr"),
     ];
-    each(slips, |(slip, words)| {
-        let server = Script::legacy().on("tools/call", slip).stdio();
-        server.run_timed("call SERVER echo --timeout LIMIT", words).fails(3, "bad-message").says("may have run");
+    each(cases, |(wrong_reply, words)| {
+        let server = Script::legacy().on("tools/call", wrong_reply).stdio();
+        let paused = server.spawn_paused("call SERVER echo --timeout 300s").after(&["tools/call", "result"]);
+        paused.jump().wait().fails(3, "bad-message").says(words).says("may have run");
     });
 }
 
 #[test]
 fn a_logged_reply_to_another_request_does_not_explain_a_silence() {
     let script = Script::legacy().on("tools/call", |_| {}).on("tools/list", |turn| {
-        turn.stderr(&format!("sending {}\n", turn.answer()));
+        turn.stderr_first(&format!("sending {}\n", turn.answer()));
         turn.proceed();
     });
-    script.stdio().run_timed("call SERVER echo --timeout LIMIT", "no reply to tools/call").fails(5, "timeout");
+    script
+        .stdio()
+        .run_out_of_time("call SERVER echo --timeout 300s", "tools/call")
+        .fails(5, "timeout")
+        .says("no reply to tools/call");
 }

@@ -16,7 +16,9 @@ fn legal_sse_gets_no_warning() {
     each(forms, |form| {
         // Each byte is a chunk of its own, and the stream stays open after the reply.
         let script = Script::legacy().on("tools/call", move |turn| {
-            form.replace("REST", &turn.answer().to_string()[1..]).bytes().for_each(|byte| turn.write([byte]));
+            for byte in form.replace("REST", &turn.answer().to_string()[1..]).bytes() {
+                turn.write([byte]);
+            }
         });
         script.http().run("call SERVER echo text=é").prints("é\n");
     });
@@ -25,7 +27,8 @@ fn legal_sse_gets_no_warning() {
 #[test]
 fn a_ping_is_answered_while_the_stream_is_open_on_every_transport() {
     let script = Script::legacy().on("tools/call", |turn| {
-        let (pong, unknown) = (turn.ask("ping", json!({})), turn.ask("acme/unknown", json!({})));
+        let pong = turn.ask("ping", json!({}));
+        let unknown = turn.ask("acme/unknown", json!({}));
         turn.result(text(&format!("{} {}", pong["result"], unknown["error"]["code"])));
     });
     for server in [script.clone().stdio(), script.clone().http(), script.legacy_sse()] {
@@ -95,10 +98,13 @@ fn an_idle_stream_that_is_cut() {
     let script = Script::legacy().on("tools/call", |turn| {
         // The answer to the ping shows that the client has started to count the silence.
         turn.ask("ping", json!({}));
-        std::thread::sleep(std::time::Duration::from_millis(1050));
+        turn.journal().wait_for("CLOCK");
         turn.hang_up("");
     });
-    snapshot!(script.http().run(ECHO).fails(3, "connection-lost").says("idle"));
+    let server = script.http();
+    let paused = server.spawn_paused("call SERVER echo text=hi --timeout 600s");
+    server.wait_for("REPLY");
+    snapshot!(paused.jump().wait().fails(3, "connection-lost").says("idle"));
 }
 
 #[test]
@@ -107,7 +113,9 @@ fn a_buffered_stream() {
         turn.set_header("Server", "nginx");
         turn.open_stream();
     });
-    snapshot!(script.http().run_timed("call SERVER echo --timeout LIMIT", "[stream-buffered]").exits(5));
+    let server = script.http();
+    let paused = server.spawn_paused("call SERVER echo --timeout 300s").after(&["nginx"]);
+    snapshot!(paused.jump().wait().fails(5, "stream-buffered"));
 }
 
 #[test]
@@ -141,9 +149,10 @@ fn an_old_endpoint_on_another_origin_gets_nothing() {
 fn an_old_stream_that_never_names_its_endpoint() {
     let ended = Script::legacy().on("GET", Turn::end_stream).legacy_sse();
     let silent = Script::legacy().on("GET", Turn::open_stream).legacy_sse();
+    let paused = silent.spawn_paused("init SERVER --timeout 300s").after(&[r#""status":200"#]);
     snapshot!(
         ended.run("init SERVER --transport sse").exits(3),
-        silent.run_timed("init SERVER --timeout LIMIT", "sent no `endpoint` event").fails(5, "stream-buffered"),
+        paused.jump().wait().says("sent no `endpoint` event").fails(5, "stream-buffered"),
     );
 }
 
@@ -151,13 +160,13 @@ fn an_old_stream_that_never_names_its_endpoint() {
 fn a_stateless_server_gets_no_reply_to_a_request() {
     let script = Script::modern().on("tools/call", |turn| {
         turn.send(json!({"jsonrpc": "2.0", "id": 77, "method": "ping"}));
-        std::thread::sleep(std::time::Duration::from_millis(200));
         turn.proceed();
     });
     each([script.clone().stdio(), script.http()], |server| {
-        let outcome = server.run(ECHO);
-        assert_eq!(server.count("REPLY"), 0);
-        outcome.warns().says("not answered");
+        // The ping is dealt with before the first call ends, so a reply to it would go out before the second call does.
+        let outcome = server.command("repl SERVER").stdin("echo\necho\n").run().exits(0);
+        assert_eq!((server.count("tools/call"), server.count("REPLY")), (2, 0));
+        outcome.says("not answered");
     });
 }
 
@@ -168,7 +177,9 @@ fn a_retry_counts_though_its_event_is_never_ended() {
         turn.end_stream();
     });
     let server = script.http();
-    server.run_timed("call SERVER echo --timeout LIMIT", "no reply to tools/call").exits(5);
+    let paused = server.spawn_paused("call SERVER echo --timeout 300s").after(&["tools/call", r#""kind":"end""#]);
+    // The usual pause is over after the first step, and the second gives the command a turn to act on that.
+    paused.advance(100).advance(100).jump().wait().exits(5).says("no reply to tools/call");
     assert!(server.all("GET").iter().all(|get| get.header("last-event-id").is_none()));
 }
 
@@ -211,6 +222,7 @@ fn the_get_stream_is_opened_again_after_a_network_error() {
 fn a_head_shows_the_accept_that_was_sent_in_place_of_none() {
     let server = Script::legacy().http();
     server.run("init SERVER -H Accept: -vv").says("accept: */*");
+    assert_eq!(server.count("initialize"), 1);
     assert!(server.all("*").iter().all(|got| got.step == "CLOSED" || got.header("accept") == Some("*/*")));
 }
 

@@ -72,6 +72,12 @@ fn a_task_that_fails_or_is_cancelled() {
     snapshot!(scripts.map(|script| script.http().run("call SERVER build").exits(1)));
 }
 
+/// Calls the tool, and lets `--max-time` pass once the call has become a task.
+fn pass_max_time(server: &Server) -> Outcome {
+    let paused = server.spawn_paused("call SERVER build --max-time 300s").after(&["taskId"]);
+    paused.jump().wait().says("the task did not finish")
+}
+
 #[test]
 fn a_task_that_is_given_up_is_cancelled() {
     each([requested(), extension()], |script| {
@@ -82,7 +88,8 @@ fn a_task_that_is_given_up_is_cancelled() {
         running.wait().fails(130, "interrupted");
         assert_eq!(server.wait_for("tasks/cancel").params()["taskId"], "t1");
 
-        server.run_timed("call SERVER build --max-time LIMIT", "the task did not finish").fails(5, "timeout");
+        server.clear();
+        pass_max_time(&server).fails(5, "timeout");
         assert_eq!(server.wait_for("tasks/cancel").params()["taskId"], "t1");
     });
 }
@@ -106,7 +113,7 @@ fn an_answer_names_the_task_that_asked() {
 fn a_task_is_not_cancelled_where_that_is_not_declared() {
     let script = requested().capabilities(json!({"tools": {}, "tasks": {"requests": {"tools": {"call": {}}}}}));
     let server = script.returning("tasks/get", state("working", json!({}))).http();
-    let outcome = server.run_timed("call SERVER build --max-time LIMIT", "the task did not finish");
+    let outcome = pass_max_time(&server);
     assert_eq!(server.count("tasks/cancel"), 0);
     outcome.fails(5, "timeout").never_says("was cancelled");
 }
@@ -123,8 +130,9 @@ fn a_call_that_asks_for_a_task_is_not_cancelled_by_a_notification() {
             turn.result(json!({"task": state("working", json!({}))}));
         });
     let server = script.http();
-    let mut running = server.command("repl SERVER --keep-going --timeout 2s").spawn();
-    running.send("build\nping\n");
+    let paused = server.spawn_paused("repl SERVER --keep-going --timeout 300s").send("build\nping\n");
+    server.wait_for("tools/call");
+    let _running = paused.jump();
     assert_eq!(server.wait_for("tasks/cancel").params()["taskId"], "t1");
     assert_eq!(server.count("notifications/cancelled"), 0);
 }
