@@ -7,10 +7,10 @@ use base64::{
 
 use crate::{
     protocol::wire::{Defect, DefectKind},
-    schema::{Checker, SchemaDefectKind, member_path},
+    schema::{Checker, SchemaDefectKind, Violation, member_path},
     support::{
         json::Json,
-        secret::MASK,
+        secret::is_masked,
         text::{preview, some_of},
     },
 };
@@ -77,11 +77,7 @@ impl OutputSchema {
 
     /// Compares a result from a recording, where a masked string may have been any string.
     pub fn fit_recorded(&self, result: Json<'_>) -> OutputFit {
-        let mut masked = Vec::new();
-        if let Some(content) = result.get("structuredContent") {
-            find_masked(content, "", &mut masked);
-        }
-        self.compare(result, &masked)
+        self.compare(result, &masked_paths(result))
     }
 
     fn compare(&self, result: Json<'_>, masked: &[String]) -> OutputFit {
@@ -112,7 +108,12 @@ impl OutputSchema {
         let mut defects: Vec<Defect> = usable.map(|defect| Defect::of_schema(&self.name, defect)).collect();
         match self.checker.check(content) {
             Ok(violations) if violations.is_empty() => {}
-            Ok(violations) => defects.push(self.mismatch(&violations)),
+            // The server may be `replay`, which serves a recording's masked values.
+            Ok(_) => {
+                if let OutputFit::Breaks(defect) = self.fit_recorded(result) {
+                    defects.push(defect);
+                }
+            }
             Err(defect) => defects.push(Defect::of_schema(&self.name, &defect)),
         }
         defects
@@ -122,15 +123,23 @@ impl OutputSchema {
         Defect::new(DefectKind::OutputMismatch, format!("the result has no structuredContent for {}", self.name))
     }
 
-    fn mismatch(&self, violations: &[impl ToString]) -> Defect {
+    fn mismatch(&self, violations: &[Violation]) -> Defect {
         let listed = some_of(violations.iter().map(ToString::to_string), 5);
         Defect::new(DefectKind::OutputMismatch, format!("structuredContent breaks {}: {listed}", self.name))
     }
 }
 
-/// Collects the paths of the masked strings in a value, written as those of violations are.
+/// The paths of the masked strings in a result's `structuredContent`, written as those of violations are.
+fn masked_paths(result: Json<'_>) -> Vec<String> {
+    let mut paths = Vec::new();
+    if let Some(content) = result.get("structuredContent") {
+        find_masked(content, "", &mut paths);
+    }
+    paths
+}
+
 fn find_masked(value: Json<'_>, path: &str, found: &mut Vec<String>) {
-    if !value.text().contains(MASK) {
+    if !is_masked(value.text()) {
         return;
     }
     if value.as_str().is_some() {

@@ -1,13 +1,11 @@
 //! Compares a server's message with the shape that its revision gives it.
 
-use std::fmt::Write;
-
 use super::{Revision, shapes};
 use crate::{
     protocol::wire::{Defect, DefectKind},
     support::{
         json::{Json, Kind},
-        text::{preview, some_of},
+        text::{preview, quoted, some_of},
     },
 };
 
@@ -48,162 +46,251 @@ pub(super) struct Field {
     pub until: Revision,
 }
 
+impl Shape {
+    /// Whether a value is of the right type or range, whatever is inside it.
+    fn admits(&self, value: Json<'_>) -> bool {
+        match self {
+            Self::String => value.is(Kind::String),
+            Self::Boolean => value.is(Kind::Boolean),
+            Self::Integer => value.is_integer(),
+            Self::Count => value.is_integer() && value.as_f64().is_some_and(|number| number >= 0.0),
+            Self::Number => value.is(Kind::Number),
+            Self::Fraction => value.as_f64().is_some_and(|number| (0.0..=1.0).contains(&number)),
+            Self::Id => value.is(Kind::String) || value.is_integer(),
+            Self::OneOf(words) => value.as_str().is_some_and(|word| words.contains(&&*word)),
+            Self::List(_) => value.is(Kind::Array),
+            Self::Map(_) | Self::Object(_) | Self::Tagged(..) => value.is(Kind::Object),
+            Self::Any | Self::OrNull(_) | Self::OrList(..) | Self::IfHas(..) => true,
+        }
+    }
+
+    /// What it admits, in words.
+    fn describe(&self) -> String {
+        let words = match self {
+            Self::OneOf(words) => return some_of(words.iter().map(|word| format!("\"{word}\"")), 8),
+            Self::String => "a string",
+            Self::Boolean => "a boolean",
+            Self::Integer => "an integer",
+            Self::Count => "an integer of at least 0",
+            Self::Number => "a number",
+            Self::Fraction => "a number from 0 to 1",
+            Self::Id => "a string or an integer",
+            Self::List(_) => "an array",
+            Self::Map(_) | Self::Object(_) | Self::Tagged(..) => "an object",
+            Self::Any | Self::OrNull(_) | Self::OrList(..) | Self::IfHas(..) => "any value",
+        };
+        words.to_owned()
+    }
+}
+
 /// One place where a message leaves its shape.
 pub struct ShapeViolation {
     pub defect: Defect,
-    /// The field of the result or params that is missing, or that holds the fault.
+    /// The field of the result or params that is missing, or that holds the violation.
     pub field: Option<&'static str>,
+    pub place: ShapePlace,
 }
 
-/// The first `most` misfits in the result of a request.
-pub fn in_result(revision: Revision, method: &str, result: Json<'_>, most: usize) -> Vec<ShapeViolation> {
-    Walk::run(revision, format!("the {method} result"), shapes::result(revision, method, result), result, most)
+/// Where a violation is and of what sort, in terms that do not change when a list's items move.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ShapePlace {
+    pub holder: Holder,
+    /// Such as `tools[].annotations`.
+    pub unnumbered_path: String,
+    /// The name of the list's item that it is in.
+    pub item: Option<String>,
+    pub difference: Difference,
 }
 
-/// The misfits in the params of a server's notification or request.
+/// The part of a message that is compared, with its method.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Holder {
+    Result(String),
+    Params(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Difference {
+    Null,
+    Lacks(&'static str),
+    /// `found` is the start of the value's JSON.
+    Wrong { found: String, wanted: String },
+    UnknownTag { tag: &'static str, found: String, revision: Revision },
+}
+
+impl Difference {
+    /// The value that was refused, where there is one.
+    pub fn refused_value(&self) -> Option<&str> {
+        match self {
+            Self::Wrong { found, .. } | Self::UnknownTag { found, .. } => Some(found),
+            Self::Null | Self::Lacks(_) => None,
+        }
+    }
+
+    fn clause(&self) -> String {
+        match self {
+            Self::Null => "is null".to_owned(),
+            Self::Lacks(field) => format!("lacks {field}"),
+            Self::Wrong { found, wanted } => format!("is {found}, not {wanted}"),
+            Self::UnknownTag { tag, found, revision } => format!("has {tag} \"{found}\", which {revision} does not define"),
+        }
+    }
+}
+
+impl ShapePlace {
+    fn to_defect(&self, path: &str) -> Defect {
+        let holder = match &self.holder {
+            Holder::Result(method) => format!("the {method} result"),
+            Holder::Params(method) => format!("the params of {method}"),
+        };
+        let clause = self.difference.clause();
+        let mut evidence = if path.is_empty() { format!("{holder} {clause}") } else { format!("in {holder}, {path} {clause}") };
+        if let Some(name) = &self.item {
+            evidence += &format!(" (in {})", quoted(name));
+        }
+        let kind = if self.difference == Difference::Null { DefectKind::NullField } else { DefectKind::Shape };
+        Defect::new(kind, evidence)
+    }
+}
+
+/// The first `limit` violations in the result of a request.
+pub fn in_result(revision: Revision, method: &str, result: Json<'_>, limit: usize) -> Vec<ShapeViolation> {
+    let shape = shapes::result(revision, method, result);
+    Walk::run(revision, Holder::Result(method.to_owned()), shape, result, limit)
+}
+
+/// The violations in the params of a server's notification or request.
 pub fn in_params(revision: Revision, method: &str, params: Json<'_>) -> Vec<ShapeViolation> {
-    Walk::run(revision, format!("the params of {method}"), shapes::params(method), params, SOME)
+    Walk::run(revision, Holder::Params(method.to_owned()), shapes::params(method), params, SOME)
 }
 
-pub fn of_result(revision: Revision, method: &str, result: Json<'_>, most: usize) -> Vec<Defect> {
-    in_result(revision, method, result, most).into_iter().map(|misfit| misfit.defect).collect()
+/// As [`in_result`], for a caller that only warns.
+pub fn of_result(revision: Revision, method: &str, result: Json<'_>, limit: usize) -> Vec<Defect> {
+    in_result(revision, method, result, limit).into_iter().map(|violation| violation.defect).collect()
 }
 
+/// As [`in_params`], for a caller that only warns.
 pub fn of_params(revision: Revision, method: &str, params: Json<'_>) -> Vec<Defect> {
-    in_params(revision, method, params).into_iter().map(|misfit| misfit.defect).collect()
+    in_params(revision, method, params).into_iter().map(|violation| violation.defect).collect()
 }
 
 enum Step<'a> {
     Key(Json<'a>),
-    Index(usize, Json<'a>),
+    Element { index: usize, item: Json<'a> },
 }
 
 struct Walk<'a> {
     revision: Revision,
-    subject: String,
+    holder: Holder,
     path: Vec<Step<'a>>,
     /// The outermost field on the path.
     field: Option<&'static str>,
-    misfits: Vec<ShapeViolation>,
-    most: usize,
+    violations: Vec<ShapeViolation>,
+    limit: usize,
 }
 
 impl<'a> Walk<'a> {
-    fn run(revision: Revision, subject: String, shape: &Shape, value: Json<'a>, most: usize) -> Vec<ShapeViolation> {
-        let mut walk = Self { revision, subject, path: Vec::new(), field: None, misfits: Vec::new(), most };
+    fn run(revision: Revision, holder: Holder, shape: &Shape, value: Json<'a>, limit: usize) -> Vec<ShapeViolation> {
+        let mut walk = Self { revision, holder, path: Vec::new(), field: None, violations: Vec::new(), limit };
         walk.check(shape, value);
-        walk.misfits
+        walk.violations
     }
 
-    fn note(&mut self, kind: DefectKind, fault: String) {
-        if self.misfits.len() == self.most {
+    fn add_violation(&mut self, difference: Difference) {
+        if self.violations.len() == self.limit {
             return;
         }
         let mut path = String::new();
+        let mut unnumbered_path = String::new();
+        let mut item_name = None;
         for step in &self.path {
-            let _ = match step {
-                Step::Key(key) => write!(path, ".{}", preview(&*key.plain(), 60)),
-                Step::Index(index, _) => write!(path, "[{index}]"),
-            };
+            match step {
+                Step::Key(key) => {
+                    let dot = if path.is_empty() { "" } else { "." };
+                    let member = format!("{dot}{}", preview(&*key.plain(), 60));
+                    path += &member;
+                    unnumbered_path += &member;
+                }
+                Step::Element { index, item } => {
+                    path += &format!("[{index}]");
+                    unnumbered_path += "[]";
+                    item_name = item_name.or_else(|| item.get_str("name"));
+                }
+            }
         }
-        let item =
-            self.path.iter().find_map(|step| if let Step::Index(_, item) = step { item.get_str("name") } else { None });
-        let fault = format!(
-            "{fault}{}",
-            item.map(|name| format!(" (in {})", crate::support::text::quoted(&name))).unwrap_or_default()
-        );
-        let evidence = match path.trim_start_matches('.') {
-            "" => format!("{} {fault}", self.subject),
-            path => format!("in {}, {path} {fault}", self.subject),
-        };
-        self.misfits.push(ShapeViolation { defect: Defect::new(kind, evidence), field: self.field });
+        let place = ShapePlace { holder: self.holder.clone(), unnumbered_path, item: item_name.map(String::from), difference };
+        self.violations.push(ShapeViolation { defect: place.to_defect(&path), field: self.field, place });
     }
 
-    fn within(&mut self, step: Step<'a>, shape: &Shape, value: Json<'a>) {
+    fn check_within(&mut self, step: Step<'a>, shape: &Shape, value: Json<'a>) {
         self.path.push(step);
         self.check(shape, value);
         self.path.pop();
     }
 
     fn check(&mut self, shape: &Shape, value: Json<'a>) {
-        let kind = value.kind();
-        let (fits, wanted) = match shape {
-            Shape::Any => return,
-            Shape::OrNull(_) if kind == Kind::Null => return,
-            Shape::OrList(since, one) if kind == Kind::Array && *since <= self.revision => {
-                return self.check(&Shape::List(one), value);
-            }
-            Shape::OrNull(shape) | Shape::OrList(_, shape) => return self.check(shape, value),
-            Shape::IfHas(key, with, without) => {
-                return self.check(if value.get(key).is_some() { with } else { without }, value);
-            }
-            Shape::String => (kind == Kind::String, "a string"),
-            Shape::Boolean => (kind == Kind::Boolean, "a boolean"),
-            Shape::Integer => (value.is_integer(), "an integer"),
-            Shape::Count => (value.is_integer() && value.as_f64() >= Some(0.0), "an integer of at least 0"),
-            Shape::Number => (kind == Kind::Number, "a number"),
-            Shape::Fraction => (value.as_f64().is_some_and(|n| (0.0..=1.0).contains(&n)), "a number from 0 to 1"),
-            Shape::Id => (kind == Kind::String || value.is_integer(), "a string or an integer"),
-            Shape::OneOf(words) => (value.as_str().is_some_and(|word| words.contains(&&*word)), ""),
-            Shape::List(_) => (kind == Kind::Array, "an array"),
-            Shape::Map(_) | Shape::Object(_) | Shape::Tagged(..) => (kind == Kind::Object, "an object"),
-        };
+        if !shape.admits(value) {
+            let difference = match value.kind() {
+                Kind::Null => Difference::Null,
+                _ => Difference::Wrong { found: preview(value.text(), 60), wanted: shape.describe() },
+            };
+            return self.add_violation(difference);
+        }
         match shape {
-            _ if !fits && kind == Kind::Null => self.note(DefectKind::NullField, "is null".to_owned()),
-            Shape::OneOf(words) if !fits => {
-                let wanted = some_of(words.iter().map(|word| format!("\"{word}\"")), 8);
-                self.note(DefectKind::Shape, format!("is {}, not {wanted}", preview(value.text(), 60)));
-            }
-            _ if !fits => self.note(DefectKind::Shape, format!("is {}, not {wanted}", preview(value.text(), 60))),
+            Shape::OrNull(_) if value.is(Kind::Null) => {}
+            Shape::OrList(since, one) if value.is(Kind::Array) && *since <= self.revision => self.check(&Shape::List(one), value),
+            Shape::OrNull(inner) | Shape::OrList(_, inner) => self.check(inner, value),
+            Shape::IfHas(key, with, _) if value.get(key).is_some() => self.check(with, value),
+            Shape::IfHas(_, _, without) => self.check(without, value),
             Shape::List(element) => {
-                value
-                    .elements()
-                    .enumerate()
-                    .for_each(|(index, item)| self.within(Step::Index(index, item), element, item));
+                for (index, item) in value.elements().enumerate() {
+                    self.check_within(Step::Element { index, item }, element, item);
+                }
             }
             Shape::Map(Shape::Any) => {}
             Shape::Map(member) => {
                 let mut members = value.members();
                 while let Some((key, item)) = members.next_raw() {
-                    self.within(Step::Key(key), member, item);
+                    self.check_within(Step::Key(key), member, item);
                 }
             }
             Shape::Object(groups) => self.check_fields(groups, value),
-            Shape::Tagged(tag, variants) => match value.get(tag).map(Json::plain) {
-                None => self.note(DefectKind::Shape, format!("lacks {tag}")),
-                Some(name) => match variants.iter().find(|(known, since, _)| *known == name && *since <= self.revision)
-                {
-                    Some((.., variant)) => self.check(variant, value),
-                    None => {
-                        let fault =
-                            format!("has {tag} \"{}\", which {} does not define", preview(&*name, 60), self.revision);
-                        self.note(DefectKind::Shape, fault);
-                    }
-                },
-            },
+            Shape::Tagged(tag, variants) => self.check_variant(tag, variants, value),
             _ => {}
+        }
+    }
+
+    fn check_variant(&mut self, tag: &'static str, variants: &[(&str, Revision, Shape)], object: Json<'a>) {
+        let Some(name) = object.get(tag).map(Json::plain) else { return self.add_violation(Difference::Lacks(tag)) };
+        let revision = self.revision;
+        match variants.iter().find(|(known, since, _)| *known == name && *since <= revision) {
+            Some((_, _, variant)) => self.check(variant, object),
+            None => self.add_violation(Difference::UnknownTag { tag, found: preview(&*name, 60), revision }),
         }
     }
 
     fn check_fields(&mut self, groups: &[&[Field]], object: Json<'a>) {
         let revision = self.revision;
-        let fields =
-            || groups.iter().copied().flatten().filter(|f| (f.since..=f.until).contains(&revision)).enumerate();
-        let (outer, mut seen) = (self.field, 0u64);
+        let fields = groups.iter().copied().flatten().filter(|field| (field.since..=field.until).contains(&revision)).enumerate();
+        let outer_field = self.field;
+        // One bit for each field, by its position, so that a long list costs no allocation for each item.
+        let mut present = 0u64;
         let mut members = object.members();
         while let Some((key, value)) = members.next_raw() {
             let name = key.plain();
-            if let Some((position, field)) = fields().find(|(_, field)| field.name == name) {
-                seen |= 1 << position;
-                self.field = outer.or(Some(field.name));
-                self.within(Step::Key(key), field.shape, value);
+            if let Some((position, field)) = fields.clone().find(|(_, field)| field.name == name) {
+                present |= 1 << position;
+                self.field = outer_field.or(Some(field.name));
+                self.check_within(Step::Key(key), field.shape, value);
             }
         }
-        for (_, field) in fields().filter(|(position, field)| field.required && seen & (1 << position) == 0) {
-            self.field = outer.or(Some(field.name));
-            self.note(DefectKind::Shape, format!("lacks {}", field.name));
+        for (position, field) in fields {
+            if field.required && present & (1 << position) == 0 {
+                self.field = outer_field.or(Some(field.name));
+                self.add_violation(Difference::Lacks(field.name));
+            }
         }
-        self.field = outer;
+        self.field = outer_field;
     }
 }
 
@@ -212,15 +299,15 @@ mod tests {
     use super::{Revision::*, *};
     use crate::support::json::tests::json;
 
-    fn faults(revision: Revision, method: &str, result: &str) -> Vec<String> {
+    fn violations(revision: Revision, method: &str, result: &str) -> Vec<String> {
         of_result(revision, method, json(result).view(), SOME).into_iter().map(|defect| defect.evidence).collect()
     }
 
     #[test]
-    fn a_fault_is_named_by_its_path() {
+    fn a_violation_is_named_by_its_path() {
         let list = r#"{"tools":[{"name":"a","inputSchema":{"type":"object"},"annotations":{"readOnlyHint":null}},{"name":3}]}"#;
         assert_eq!(
-            faults(Nov2025, "tools/list", list),
+            violations(Nov2025, "tools/list", list),
             [
                 "in the tools/list result, tools[0].annotations.readOnlyHint is null (in \"a\")",
                 "in the tools/list result, tools[1].name is 3, not a string",
@@ -232,11 +319,11 @@ mod tests {
     #[test]
     fn shapes_follow_the_revision() {
         let audio = r#"{"content":[{"type":"audio","data":"","mimeType":"audio/wav"}]}"#;
-        assert_eq!(faults(Nov2024, "tools/call", audio).len(), 1);
-        assert_eq!(faults(Mar2025, "tools/call", audio).len(), 0);
-        assert_eq!(faults(Jul2026, "tools/call", audio), ["the tools/call result lacks resultType"]);
+        assert_eq!(violations(Nov2024, "tools/call", audio).len(), 1);
+        assert_eq!(violations(Mar2025, "tools/call", audio).len(), 0);
+        assert_eq!(violations(Jul2026, "tools/call", audio), ["the tools/call result lacks resultType"]);
         let array = r#"{"resultType":"complete","content":[],"structuredContent":[1]}"#;
-        assert_eq!(faults(Nov2025, "tools/call", array).len(), 1);
-        assert_eq!(faults(Jul2026, "tools/call", array).len(), 0);
+        assert_eq!(violations(Nov2025, "tools/call", array).len(), 1);
+        assert_eq!(violations(Jul2026, "tools/call", array).len(), 0);
     }
 }

@@ -1,5 +1,7 @@
 //! `check`: every rule, what the probes may do to a server, and the reports.
 
+mod baselines;
+mod crashes;
 mod documented;
 mod legal;
 mod live;
@@ -8,6 +10,7 @@ mod recorded;
 mod reports;
 mod sound;
 mod tape;
+mod unjudged;
 
 use std::collections::BTreeSet;
 
@@ -23,6 +26,12 @@ const UNTIMED: &str = "--skip stdio-exits,host-concurrent-requests";
 fn entry(report: &Value, id: &str) -> Value {
     let found = report["rules"].as_array().unwrap().iter().find(|rule| rule["id"] == id);
     found.unwrap_or_else(|| panic!("{id} is not in the report")).clone()
+}
+
+/// The rules that fail or warn in a `--json` report.
+fn broken_rules(report: &Value) -> Vec<String> {
+    let broken = report["rules"].as_array().unwrap().iter().filter(|rule| rule["evidence"][0].is_object());
+    broken.map(|rule| rule["id"].as_str().unwrap().to_owned()).collect()
 }
 
 /// Asserts that the rule fired as its level says, and gives its findings as lines for a snapshot.

@@ -6,9 +6,9 @@ use clap::Args;
 
 use crate::{
     cli::{
-        destination::Destination, input::parse_words, output::Output, render::check as view, session::ServerFlags,
-        signals::interruptible,
+        input::parse_words, output::Output, recording, render::check as view, session::ServerFlags, signals::interruptible,
     },
+    client::transport::Target,
     protocol::{event::Event, transcript::conversations},
     schema::arguments::split,
     support::{
@@ -19,10 +19,10 @@ use crate::{
     verify::{
         check::{
             self, Call,
-            baseline::Baseline,
+            baseline::{Accepted, Baseline},
             report::{Checked, Report},
         },
-        rules::{self, Rule, Source},
+        rules::{self, Judged, Rule, Source},
     },
 };
 
@@ -70,49 +70,59 @@ impl Check {
         if let Some(pattern) = &self.explain {
             return explain(output, &rules::select(std::slice::from_ref(pattern))?);
         }
-        let (only, skipped) = (rules::select(&self.only)?, rules::select(&self.skip)?);
-        let mut baseline = self.baseline.as_ref().map(|path| Baseline::read(path, self.update_baseline)).transpose()?;
-        Destination { output: self.junit.clone() }.check()?;
-        let events = self.events(output).await.inspect_err(|problem| {
-            // Otherwise CI would upload no report, or that of an earlier run.
-            self.junit.iter().for_each(|path| _ = files::replace(path, view::junit_of(problem).as_bytes()));
-        });
-        let talks = conversations(&events?);
-        let is_among = |rules: &[&Rule], rule: &Rule| rules.iter().any(|listed| listed.id == rule.id);
-        let is_wanted = |rule: &&Rule| (only.is_empty() || is_among(&only, rule)) && !is_among(&skipped, rule);
-        let source = if self.trace.is_some() { Source::Recording } else { Source::Live };
-        let mut judged = rules::judge(&talks, source, rules::all().filter(is_wanted));
-        if let Some((baseline, path)) = baseline.as_mut().zip(self.baseline.as_ref()).filter(|_| self.update_baseline) {
-            baseline.update(&mut judged, path)?;
+        let rules = self.selected_rules()?;
+        if let Some(path) = &self.junit {
+            files::reserve(path)?;
         }
-        let fixed = baseline.map(|baseline| baseline.apply(&mut judged)).unwrap_or_default();
-        let report = Report { checked: Checked::of(&talks), source, judged, fixed, is_strict: self.strict };
-        let written = self.junit.as_ref().map_or(Ok(()), |path| files::replace(path, view::junit(&report).as_bytes()));
-        let printed = if output.is_json() {
-            output.json_report(&view::json(&report))
-        } else {
-            output.report(&view::human(&report, output.stdout_paint(), self.all))
-        };
-        match report.failures() {
-            0 => written.and(printed),
-            failed => {
-                written.and(Err(Problem::new(Code::Findings, format!("{} failed", count(failed, "rule"))).reported()))
+        let baseline = self.read_baseline()?;
+        let events = match self.events(output).await {
+            Ok(events) => events,
+            Err(problem) => {
+                // Otherwise CI would upload no report, or that of an earlier run.
+                let _ = self.save_junit(|| view::junit_of_problem(&problem));
+                return Err(problem);
             }
-        }
+        };
+
+        let conversations = conversations(&events);
+        let source = if self.trace.is_some() { Source::Recording } else { Source::Live };
+        let mut judged = rules::judge(&conversations, source, rules.into_iter());
+        let fixed = self.apply_baseline(baseline, &mut judged)?;
+        let report = Report { checked: Checked::of(&conversations), source, judged, fixed, is_strict: self.strict };
+        self.deliver(output, &report)
     }
 
+    fn selected_rules(&self) -> Result<Vec<&'static Rule>> {
+        let mut selected = if self.only.is_empty() { rules::all().collect() } else { rules::select(&self.only)? };
+        let skipped = rules::select(&self.skip)?;
+        selected.retain(|rule| skipped.iter().all(|skipped| skipped.id != rule.id));
+        Ok(selected)
+    }
+
+    fn read_baseline(&self) -> Result<Option<Baseline>> {
+        let Some(path) = &self.baseline else { return Ok(None) };
+        let baseline = if self.update_baseline { Baseline::read_for_update(path)? } else { Baseline::read(path)? };
+        Ok(Some(baseline))
+    }
+
+    /// Marks the findings that the baseline has, after any update, and gives its entries that are fixed.
+    fn apply_baseline(&self, baseline: Option<Baseline>, judged: &mut [Judged]) -> Result<Vec<Accepted>> {
+        let (Some(mut baseline), Some(path)) = (baseline, &self.baseline) else { return Ok(Vec::new()) };
+        if self.update_baseline {
+            baseline.update(judged, path)?;
+        }
+        Ok(baseline.apply(judged))
+    }
+
+    /// What is to be judged: the recording, or all that happens when the server is probed.
     async fn events(&self, output: &Output) -> Result<Vec<Event>> {
-        let Some(word) = &self.word else {
-            return self.trace.as_deref().map_or(Ok(Vec::new()), |path| crate::cli::recording::load(output, path));
-        };
-        let call = |line: &String| {
-            let words = split(line).whole().map_err(|problem| problem.with_evidence("--call", line))?;
-            let (tool, words) = words.split_first().ok_or_else(|| Problem::usage("--call needs a tool's name"))?;
-            Ok(Call { tool: tool.clone(), words: parse_words(words)? })
-        };
-        let calls = self.call.iter().map(call).collect::<Result<Vec<_>>>()?;
+        if let Some(path) = &self.trace {
+            return recording::load(output, path);
+        }
+        let Some(word) = &self.word else { return Err(Problem::usage("check needs a server or --trace")) };
+        let calls = self.call.iter().map(|line| parse_call(line)).collect::<Result<Vec<_>>>()?;
         let plan = self.flags.prepare(word, output)?;
-        if let crate::client::transport::Target::Kept(_) = plan.target {
+        if let Target::Kept(_) = plan.target {
             return Err(plan.refuse_kept("check"));
         }
         plan.live.mute_warnings();
@@ -120,12 +130,41 @@ impl Check {
         output.status("checking the server", None);
         interruptible(check::probe(&plan.target, plan.options.clone(), &plan.trace, &calls)).await
     }
+
+    fn save_junit(&self, render: impl FnOnce() -> String) -> Result<()> {
+        match &self.junit {
+            Some(path) => files::replace(path, render().as_bytes()),
+            None => Ok(()),
+        }
+    }
+
+    /// Prints and saves the report. Each is tried even if the other fails.
+    fn deliver(&self, output: &Output, report: &Report) -> Result<()> {
+        let saved = self.save_junit(|| view::junit(report));
+        let printed = if output.is_json() {
+            output.json_report(&view::json(report))
+        } else {
+            let detail = if self.all { view::Detail::All } else { view::Detail::Brief };
+            output.report(&view::human(report, output.stdout_paint(), detail))
+        };
+        saved?;
+        match report.failures() {
+            0 => printed,
+            failed => Err(Problem::new(Code::Findings, format!("{} failed", count(failed, "rule"))).reported()),
+        }
+    }
+}
+
+fn parse_call(line: &str) -> Result<Call> {
+    let words = split(line).whole().map_err(|problem| problem.with_evidence("--call", line))?;
+    let Some((tool, words)) = words.split_first() else { return Err(Problem::usage("--call needs a tool's name")) };
+    Ok(Call { tool: tool.clone(), words: parse_words(words)? })
 }
 
 fn explain(output: &Output, rules: &[&Rule]) -> Result<()> {
     if output.is_json() {
         return output.json_report(&view::explanations(rules));
     }
-    output
-        .report(&rules.iter().map(|rule| view::explanation(output.stdout_paint(), rule)).collect::<Vec<_>>().join("\n"))
+    let explanations: Vec<String> = rules.iter().map(|rule| view::explanation(output.stdout_paint(), rule)).collect();
+    output.report(&explanations.join("\n"))
 }

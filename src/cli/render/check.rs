@@ -1,15 +1,18 @@
 //! The report of `check`: for people, as JSON and as JUnit, and a rule's explanation.
 
-use std::fmt::Write;
-
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Paint, Style, inline, problem::labelled};
+use super::{
+    Paint, Style, inline,
+    paint::{indent, visible},
+    problem::{Row, labelled},
+};
 use crate::{
     protocol::event::Direction,
     support::{
         json::{Object, array},
-        secret::mask,
+        problem::Problem,
+        secret::share_text,
         text::{count, some_of},
     },
     verify::{
@@ -18,140 +21,225 @@ use crate::{
     },
 };
 
-const MAX_SHOWN: usize = 5;
+const MAX_BRIEF_FINDINGS: usize = 5;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// The first few findings of each broken rule.
+    Brief,
+    /// Every rule and every finding.
+    All,
+}
 
 /// What was checked: `demo (2026-07-28, 2025-11-25; stdio)`.
-fn subject(Checked { name, revisions, transports }: &Checked) -> String {
+fn title(Checked { name, revisions, transports }: &Checked) -> String {
     let revisions = some_of(revisions.iter().map(|revision| revision.date()), 5);
-    let transports = some_of(transports.iter().map(<_>::to_string), 3);
-    format!("{} ({revisions}; {transports})", name.as_deref().unwrap_or("the server"))
+    let transports = some_of(transports.iter().map(ToString::to_string), 3);
+    format!("{} ({revisions}; {transports})", share_text(name.as_deref().unwrap_or("the server")))
 }
 
+/// A finding's message, with its frame and arguments on lines below.
 fn describe(source: Source, finding: &Finding) -> String {
-    let side = if source == Source::Recording { format!("{}: ", finding.side.sender()) } else { String::new() };
-    let frame = finding.frame.as_ref().map(|frame| format!("\n  {}", inline(frame))).unwrap_or_default();
-    format!("{side}{}{frame}", inline(&finding.message))
+    let mut text = inline(&finding.message).to_string();
+    if source == Source::Recording {
+        text = format!("{}: {text}", finding.side.sender());
+    }
+    if let Some(arguments) = &finding.arguments {
+        text += &format!("\n  arguments: {}", inline(arguments));
+    }
+    if let Some(frame) = &finding.frame {
+        text += &format!("\n  {}", inline(frame));
+    }
+    text
 }
 
-/// The findings and a summary; with `shows_all`, every rule and every finding.
-pub fn human(report: &Report, paint: Paint, shows_all: bool) -> String {
+/// The findings and a summary.
+pub fn human(report: &Report, paint: Paint, detail: Detail) -> String {
     let mut text = String::new();
-    for judged in report.judged.iter().filter(|judged| shows_all && judged.findings.is_empty()) {
-        let (style, word) = if judged.verdict == Verdict::Pass { (Style::Good, "pass") } else { (Style::Dim, "skip") };
-        let reason = judged.reason.map(|reason| format!(": {}", paint.dim(reason))).unwrap_or_default();
-        let _ = writeln!(text, "{}  {}{reason}", paint.styled(style, word), judged.rule.id);
+    if detail == Detail::All {
+        for judged in report.judged.iter().filter(|judged| judged.findings.is_empty()) {
+            text += &unbroken_rule(judged, paint);
+        }
     }
     // Failures come last, where the eye lands.
-    for (verdict, style, word) in [(Verdict::Warn, Style::Warn, "warn"), (Verdict::Fail, Style::Bad, "FAIL")] {
-        for judged in
-            report.judged.iter().filter(|judged| judged.verdict == verdict && judged.new_findings().next().is_some())
-        {
-            let most = if shows_all { usize::MAX } else { MAX_SHOWN };
-            let mut found: Vec<String> =
-                judged.new_findings().take(most).map(|finding| describe(report.source, finding)).collect();
-            found.extend(
-                judged
-                    .new_findings()
-                    .count()
-                    .checked_sub(most)
-                    .filter(|more| *more > 0)
-                    .map(|more| format!("… and {more} more (--all shows them)")),
-            );
-            let (rule, found, spec) = (judged.rule, found.join("\n"), judged.spec());
-            let rows =
-                labelled(paint, 6, [("expected", rule.expects), ("found", &found), ("fix", rule.fix), ("spec", &spec)]);
-            let _ = writeln!(text, "{}  {}\n{rows}", paint.styled(style, word), paint.bold(rule.id));
+    for verdict in [Verdict::Warn, Verdict::Fail] {
+        for judged in &report.judged {
+            if judged.verdict == verdict && judged.new_findings().next().is_some() {
+                text += &broken_rule(judged, report.source, paint, detail);
+            }
         }
     }
     for fixed in &report.fixed {
-        let _ = writeln!(
-            text,
-            "{} {}: {} {}",
-            paint.styled(Style::Good, "fixed"),
-            inline(&fixed.rule),
-            inline(&fixed.subject),
-            paint.dim("(--update-baseline drops it)")
-        );
+        let word = paint.styled(Style::Good, "fixed");
+        let advice = paint.dim("(--update-baseline drops it)");
+        text += &format!("{word} {}: {} {advice}\n", inline(&fixed.rule), inline(&fixed.subject));
     }
-    let known = report.judged.iter().flat_map(|judged| &judged.findings).filter(|finding| finding.known).count();
-    let known = if known > 0 { format!("; {} in the baseline", count(known, "finding")) } else { String::new() };
-    let [passed, failed, warned, skipped] =
-        [Verdict::Pass, Verdict::Fail, Verdict::Warn, Verdict::Skip].map(|verdict| report.tally(verdict));
-    let strict = if report.is_strict && warned > 0 { "; --strict counts warnings as failures" } else { "" };
+    text + &summary(report, paint)
+}
+
+fn verdict_word(verdict: Verdict, paint: Paint) -> String {
+    let (style, word) = match verdict {
+        Verdict::Pass => (Style::Good, "pass"),
+        Verdict::Fail => (Style::Bad, "FAIL"),
+        Verdict::Warn => (Style::Warn, "warn"),
+        Verdict::Skip => (Style::Dim, "skip"),
+    };
+    paint.styled(style, word).to_string()
+}
+
+fn unbroken_rule(judged: &Judged, paint: Paint) -> String {
+    let reason = judged.reason.map(|reason| format!(": {}", paint.dim(reason))).unwrap_or_default();
+    format!("{}  {}{reason}\n", verdict_word(judged.verdict, paint), judged.rule.id)
+}
+
+fn broken_rule(judged: &Judged, source: Source, paint: Paint, detail: Detail) -> String {
+    let limit = if detail == Detail::All { usize::MAX } else { MAX_BRIEF_FINDINGS };
+    let mut passages = passages(judged.new_findings().take(limit), source);
+    let left_out = judged.new_findings().count().saturating_sub(limit);
+    if left_out > 0 {
+        add_to_passages(&mut passages, format!("… and {left_out} more (--all shows them)"), None);
+    }
+
+    let spec = judged.spec();
+    let mut rows = vec![Row::from(("expected", judged.rule.expects))];
+    for passage in &passages {
+        rows.push(Row::from(("found", passage.found.as_str())));
+        rows.push(Row::verbatim("stderr", passage.stderr.unwrap_or_default()));
+    }
+    rows.push(Row::from(("fix", judged.rule.fix)));
+    rows.push(Row::from(("spec", spec.as_str())));
+    format!("{}  {}\n{}\n", verdict_word(judged.verdict, paint), paint.bold(judged.rule.id), labelled(paint, 6, rows))
+}
+
+/// Findings that are shown under one label, and the stderr of the last of them.
+struct Passage<'a> {
+    found: String,
+    stderr: Option<&'a str>,
+}
+
+fn passages<'a>(findings: impl Iterator<Item = &'a Finding>, source: Source) -> Vec<Passage<'a>> {
+    let mut passages = Vec::new();
+    for finding in findings {
+        add_to_passages(&mut passages, describe(source, finding), finding.stderr.as_deref());
+    }
+    passages
+}
+
+/// A finding with stderr stands alone, so that it is clear whose that is.
+fn add_to_passages<'a>(passages: &mut Vec<Passage<'a>>, found: String, stderr: Option<&'a str>) {
+    match passages.last_mut() {
+        Some(last) if last.stderr.is_none() && stderr.is_none() => last.found += &format!("\n{found}"),
+        _ => passages.push(Passage { found, stderr }),
+    }
+}
+
+fn summary(report: &Report, paint: Paint) -> String {
+    let counts = format!(
+        "{} passed, {} failed, {} warned, {} skipped",
+        report.tally(Verdict::Pass),
+        report.tally(Verdict::Fail),
+        report.tally(Verdict::Warn),
+        report.tally(Verdict::Skip)
+    );
     let style = if report.failures() > 0 { Style::Bad } else { Style::Good };
-    text + &format!(
-        "{}: {}{known}{strict}",
-        inline(&subject(&report.checked)),
-        paint.styled(style, &format!("{passed} passed, {failed} failed, {warned} warned, {skipped} skipped"))
-    )
+    let mut text = format!("{}: {}", inline(&title(&report.checked)), paint.styled(style, &counts));
+    let known = report.judged.iter().flat_map(|judged| &judged.findings).filter(|finding| finding.known).count();
+    if known > 0 {
+        text += &format!("; {} in the baseline", count(known, "finding"));
+    }
+    if report.is_strict && report.tally(Verdict::Warn) > 0 {
+        text += "; --strict counts warnings as failures";
+    }
+    text
 }
 
 pub fn json(report: &Report) -> Object {
-    let rule = |judged: &Judged| {
-        let rule = judged.rule;
-        let object = Object::new()
-            .value("id", rule.id)
-            .value("verdict", judged.verdict)
-            .value("level", rule.level)
-            .value("expected", rule.expects);
-        object
-            .value("evidence", &judged.findings)
-            .maybe("reason", judged.reason)
-            .value("fix", rule.fix)
-            .value("spec", judged.spec())
-            .to_text()
-    };
-    let verdicts = [("pass", Verdict::Pass), ("fail", Verdict::Fail), ("warn", Verdict::Warn), ("skip", Verdict::Skip)];
+    let summary = Object::new()
+        .value("pass", report.tally(Verdict::Pass))
+        .value("fail", report.tally(Verdict::Fail))
+        .value("warn", report.tally(Verdict::Warn))
+        .value("skip", report.tally(Verdict::Skip));
     Object::new()
         .value("ok", report.failures() == 0)
-        .value("server", subject(&report.checked))
-        .object(
-            "summary",
-            &verdicts
-                .into_iter()
-                .fold(Object::new(), |summary, (key, verdict)| summary.value(key, report.tally(verdict))),
-        )
-        .text("rules", array(report.judged.iter().map(rule)))
+        .value("server", title(&report.checked))
+        .object("summary", &summary)
+        .text("rules", array(report.judged.iter().map(judged_json)))
         .value("fixed", &report.fixed)
 }
 
+fn judged_json(judged: &Judged) -> String {
+    Object::new()
+        .value("id", judged.rule.id)
+        .value("verdict", judged.verdict)
+        .value("level", judged.rule.level)
+        .value("expected", judged.rule.expects)
+        .value("evidence", &judged.findings)
+        .maybe("reason", judged.reason)
+        .value("fix", judged.rule.fix)
+        .value("spec", judged.spec())
+        .to_text()
+}
+
 pub fn junit(report: &Report) -> String {
-    let case = |judged: &Judged| {
-        let found = mask(
-            &judged.findings.iter().map(|finding| describe(report.source, finding)).collect::<Vec<_>>().join("\n"),
-        )
-        .into_owned();
-        let details = format!("{found}\nfix: {}\nspec: {}", judged.rule.fix, judged.spec());
-        let mut status = match judged.reason {
-            _ if report.fails(judged) => TestCaseStatus::non_success(NonSuccessKind::Failure),
-            Some(_) => TestCaseStatus::skipped(),
-            None => TestCaseStatus::success(),
-        };
-        status.set_message(judged.reason.unwrap_or(judged.rule.expects));
-        if report.fails(judged) {
-            status.set_description(&*details);
-        }
-        let mut case = TestCase::new(judged.rule.id, status);
-        case.set_classname("mcpcli.check");
-        if !found.is_empty() && !report.fails(judged) {
-            case.set_system_out(details);
-        }
-        case
+    junit_suite(&title(&report.checked), report.judged.iter().map(|judged| junit_case(report, judged)))
+}
+
+fn junit_case(report: &Report, judged: &Judged) -> TestCase {
+    let is_failure = report.fails(judged);
+    let mut status = if is_failure {
+        TestCaseStatus::non_success(NonSuccessKind::Failure)
+    } else if judged.verdict == Verdict::Skip {
+        TestCaseStatus::skipped()
+    } else {
+        TestCaseStatus::success()
     };
-    junit_suite(&subject(&report.checked), report.judged.iter().map(case))
+    status.set_message(judged.reason.unwrap_or(judged.rule.expects));
+    if is_failure {
+        status.set_description(junit_details(report.source, judged));
+    }
+    let mut case = TestCase::new(judged.rule.id, status);
+    case.set_classname("mcpcli.check");
+    if !is_failure && !judged.findings.is_empty() {
+        case.set_system_out(junit_details(report.source, judged));
+    }
+    case
+}
+
+fn junit_details(source: Source, judged: &Judged) -> String {
+    let mut text = String::new();
+    for finding in &judged.findings {
+        text += &describe(source, finding);
+        if let Some(stderr) = &finding.stderr {
+            text += &format!("\n  stderr: {}", indent(&visible(stderr), "  stderr: ".len()));
+        }
+        text.push('\n');
+    }
+    xml_text(&format!("{text}fix: {}\nspec: {}", judged.rule.fix, judged.spec()))
 }
 
 /// The JUnit report of a check that could not run.
-pub fn junit_of(problem: &crate::support::problem::Problem) -> String {
+pub fn junit_of_problem(problem: &Problem) -> String {
     let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
-    status.set_message(&*mask(&problem.message));
+    status.set_message(xml_text(&share_text(&problem.to_string())));
     junit_suite("the server", [TestCase::new(problem.code.id(), status)])
 }
 
-fn junit_suite(subject: &str, cases: impl IntoIterator<Item = TestCase>) -> String {
-    let mut suite = TestSuite::new(&*mask(subject));
+fn junit_suite(name: &str, cases: impl IntoIterator<Item = TestCase>) -> String {
+    let mut suite = TestSuite::new(xml_text(name));
     suite.add_test_cases(cases);
     quick_junit::Report::new("mcpcli check").add_test_suite(suite).to_string().unwrap_or_default()
+}
+
+/// Spells out the characters that XML 1.0 (section 2.2) does not allow even as references.
+fn xml_text(text: &str) -> String {
+    let mut allowed = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\t' | '\n' | '\r' | ' '..='\u{FFFD}' | '\u{10000}'.. => allowed.push(c),
+            _ => allowed.extend(c.escape_unicode()),
+        }
+    }
+    allowed
 }
 
 pub fn level(rule: &Rule) -> &'static str {
@@ -163,15 +251,17 @@ pub fn level(rule: &Rule) -> &'static str {
     }
 }
 
+/// The revisions, transports and side that a rule applies to.
 pub fn scope(rule: &Rule) -> String {
     let (first, last) = (rule.revisions.start(), rule.revisions.end());
     let revisions = if first == last { first.to_string() } else { format!("{first} to {last}") };
-    let transports: Vec<String> = rule.transports.iter().map(<_>::to_string).collect();
+    let transports = match rule.transports {
+        [one] => one.to_string(),
+        [one, other] => format!("{one} and {other}"),
+        _ => "any transport".to_owned(),
+    };
     let side = if rule.side == Direction::ToServer { "; the client in a recording" } else { "" };
-    format!(
-        "{revisions}; {}{side}",
-        if transports.len() == 3 { "any transport".to_owned() } else { transports.join(" and ") }
-    )
+    format!("{revisions}; {transports}{side}")
 }
 
 pub fn explanation(paint: Paint, rule: &Rule) -> String {
@@ -186,14 +276,15 @@ pub fn explanation(paint: Paint, rule: &Rule) -> String {
 }
 
 pub fn explanations(rules: &[&Rule]) -> Object {
-    let entry = |rule: &&Rule| {
-        Object::new()
-            .value("id", rule.id)
-            .value("level", rule.level)
-            .value("expected", rule.expects)
-            .value("fix", rule.fix)
-            .value("spec", rule.spec())
-            .to_text()
-    };
-    Object::new().text("rules", array(rules.iter().map(entry)))
+    Object::new().text("rules", array(rules.iter().map(|rule| explanation_json(rule))))
+}
+
+fn explanation_json(rule: &Rule) -> String {
+    Object::new()
+        .value("id", rule.id)
+        .value("level", rule.level)
+        .value("expected", rule.expects)
+        .value("fix", rule.fix)
+        .value("spec", rule.spec())
+        .to_text()
 }

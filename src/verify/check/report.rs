@@ -4,12 +4,8 @@ use indexmap::IndexSet;
 
 use super::baseline::Accepted;
 use crate::{
-    protocol::{
-        Revision, TransportKind,
-        negotiate::Identity,
-        transcript::{Conversation, Turn},
-    },
-    verify::rules::{Judged, Source, Verdict, probe_value},
+    protocol::{Revision, TransportKind, negotiate::Identity, transcript::Conversation},
+    verify::rules::{Judged, Source, Verdict, asks_for_unknown_version},
 };
 
 pub struct Report {
@@ -22,6 +18,7 @@ pub struct Report {
 }
 
 /// The server, and how it was spoken to.
+#[derive(Default)]
 pub struct Checked {
     pub name: Option<String>,
     pub revisions: IndexSet<Revision>,
@@ -29,21 +26,25 @@ pub struct Checked {
 }
 
 impl Checked {
-    pub fn of(talks: &[Conversation]) -> Self {
-        let name = talks.iter().find_map(|talk| Some(Identity::read(talk.revision?, talk.greeting()?).name()));
-        // The connection that asked for a made-up version shows no era of its own.
-        let is_bait =
-            |turn: &Turn| turn.param("protocolVersion").is_some_and(|asked| asked.plain() == probe_value::VERSION);
-        let main = || talks.iter().filter(|talk| talk.revision.is_some() && !talk.turns.iter().any(is_bait));
-        Self {
-            name,
-            revisions: main().filter_map(|talk| talk.revision).collect(),
-            transports: main().map(|talk| talk.transport).collect(),
+    pub fn of(conversations: &[Conversation]) -> Self {
+        let mut checked = Self::default();
+        for conversation in conversations {
+            let Some(revision) = conversation.revision else { continue };
+            if checked.name.is_none() {
+                checked.name = conversation.greeting().map(|result| Identity::read(revision, result).name());
+            }
+            // The connection that asked for a made-up version shows no era of its own.
+            if !conversation.turns.iter().any(asks_for_unknown_version) {
+                checked.revisions.insert(revision);
+                checked.transports.insert(conversation.transport);
+            }
         }
+        checked
     }
 }
 
 impl Report {
+    /// Whether this rule fails the run.
     pub fn fails(&self, judged: &Judged) -> bool {
         (judged.verdict == Verdict::Fail || self.is_strict) && judged.new_findings().next().is_some()
     }
@@ -53,6 +54,7 @@ impl Report {
         self.judged.iter().filter(|judged| self.fails(judged)).count()
     }
 
+    /// How many rules have this verdict.
     pub fn tally(&self, verdict: Verdict) -> usize {
         self.judged.iter().filter(|judged| judged.verdict == verdict).count()
     }

@@ -1,52 +1,197 @@
-//! Bytes, lines and encodings.
+//! Bytes, lines, encodings and the server's process.
 
-use std::time::Duration;
+use super::{
+    Level, Rule,
+    ending::{Ending, SHUTDOWN_TIMEOUT, ends_in_provocation, is_provocation, shutdown_time, unanswered_requests},
+    finding::Finding,
+    judge::Judge,
+    scope::{ALL_REVISIONS, ALL_TRANSPORTS, STDIO},
+    subject::{Crash, Subject},
+    turns::is_ping,
+};
+use crate::{
+    protocol::{TransportKind, event::Direction, wire::DefectKind},
+    support::os::Exit,
+};
 
-use super::prelude::*;
+pub(super) static RULES: &[Rule] = &[
+    STDIO_STDOUT_CLEAN,
+    STDIO_ONE_LINE,
+    STDIO_EXITS,
+    STDIO_NO_CRASH,
+    MESSAGE_UTF8,
+    MESSAGE_JSON,
+    MESSAGE_PARSES_EVERYWHERE,
+    SERVER_SURVIVES,
+];
 
-/// The wait after which a client would stop the server by force.
-const SLOW_EXIT: Duration = Duration::from_millis(950);
+const STDIO_STDOUT_CLEAN: Rule = Rule {
+    id: "stdio-stdout-clean",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: STDIO,
+    page: "basic/transports/stdio",
+    expects: "Stdout carries nothing but MCP messages.",
+    fix: "Write logs and banners to stderr, and use no Content-Length headers.",
+    judge: stdout_clean,
+};
 
-rules! {
-    "stdio-stdout-clean", Must, ALWAYS, STDIO, "basic/transports/stdio";
-    "Stdout carries nothing but MCP messages.";
-    "Write logs and banners to stderr, and use no Content-Length headers.";
-    |j| j.forbid(&[DefectKind::StrayOutput, DefectKind::ContentLength]);
+fn stdout_clean(judge: &mut Judge) {
+    judge.forbid(&[DefectKind::StrayOutput, DefectKind::ContentLength]);
+}
 
-    "stdio-one-line", Must, ALWAYS, STDIO, "basic/transports/stdio";
-    "Each message is one line, ended by a newline.";
-    "Write compact JSON, then one newline.";
-    |j| j.forbid(&[DefectKind::SplitMessage, DefectKind::JoinedMessages, DefectKind::UnterminatedLine]);
+const STDIO_ONE_LINE: Rule = Rule {
+    id: "stdio-one-line",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: STDIO,
+    page: "basic/transports/stdio",
+    expects: "Each message is one line, ended by a newline.",
+    fix: "Write compact JSON, then one newline.",
+    judge: one_line,
+};
 
-    "stdio-exits", Should, ALWAYS, STDIO, "basic/transports/stdio#shutdown";
-    "The server exits promptly when its input ends.";
-    "Exit at the end of stdin, and stop any timers that keep the process alive.";
-    |j| if let Some((ended, (exited, exit))) = j.talk.input_ended.zip(j.talk.exit.as_ref()).filter(|(ended, (exited, _))| ended <= exited) {
-        j.expect(*exited - ended < SLOW_EXIT, "exit", None, || format!("it was still running a second after its input ended, and then {exit}"));
+fn one_line(judge: &mut Judge) {
+    judge.forbid(&[DefectKind::SplitMessage, DefectKind::JoinedMessages, DefectKind::UnterminatedLine]);
+}
+
+const STDIO_EXITS: Rule = Rule {
+    id: "stdio-exits",
+    level: Level::Should,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: STDIO,
+    page: "basic/transports/stdio#shutdown",
+    expects: "The server exits promptly when its input ends.",
+    fix: "Exit at the end of stdin, and stop any timers that keep the process alive.",
+    judge: exits_promptly,
+};
+
+fn exits_promptly(judge: &mut Judge) {
+    let Some((_, exit)) = &judge.conversation.exit else { return };
+    let Some(time) = shutdown_time(judge.conversation) else { return };
+    let is_prompt = time < SHUTDOWN_TIMEOUT;
+    if is_prompt && judge.facts.ending == Ending::Stopped {
+        // Its host did not wait to see.
+        return;
+    }
+    judge.expect(is_prompt, || {
+        Finding::labelled("exit", format!("it was still running a second after its input ended, and then {exit}"))
+    });
+}
+
+const STDIO_NO_CRASH: Rule = Rule {
+    id: "stdio-no-crash",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: STDIO,
+    page: "basic/transports/stdio#shutdown",
+    expects: "The server does not exit with an error, while it is in use or when its input ends.",
+    fix: "Correct what its stderr shows. Catch a handler's errors and answer with them, and exit with 0 at the end of \
+          stdin.",
+    judge: no_crash,
+};
+
+/// The request that was open at a crash may have had no part in it, so the finding names none.
+fn no_crash(judge: &mut Judge) {
+    let conversation = judge.conversation;
+    let Some((_, exit)) = &conversation.exit else { return };
+    if judge.facts.ending == Ending::Clean {
+        judge.mark_tested();
+    }
+    if judge.facts.ending != Ending::Crashed {
+        return;
+    }
+    let open = unanswered_requests(judge.facts).into_iter().rfind(|turn| !is_ping(turn));
+    let crash = Crash {
+        code: match exit {
+            Exit::Status(status) | Exit::AfterSignal { status, .. } => status.to_string(),
+            Exit::Signal(name) => name.clone(),
+        },
+        is_at_end_of_input: shutdown_time(conversation).is_some(),
+        open_method: open.map(|turn| turn.method().into_owned()),
+        open_tool: open.map(|turn| turn.subject().into_owned()),
     };
+    let when = if crash.is_at_end_of_input { "when its input ended" } else { "while it was in use" };
+    let finding = Finding::new(Subject::Crash(crash), format!("the server {exit} {when}"));
+    judge.report(finding.with_stderr(&conversation.stderr));
+}
 
-    "message-utf8", Must, ALWAYS, ANY, "basic/transports";
-    "Messages are UTF-8, with no byte order mark.";
-    "Set the output's encoding to UTF-8 without a BOM; for Python, PYTHONUTF8=1.";
-    |j| j.forbid(&[DefectKind::InvalidUtf8, DefectKind::ByteOrderMark]);
+const MESSAGE_UTF8: Rule = Rule {
+    id: "message-utf8",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: "basic/transports",
+    expects: "Messages are UTF-8, with no byte order mark.",
+    fix: "Set the output's encoding to UTF-8 without a BOM; for Python, PYTHONUTF8=1.",
+    judge: utf8,
+};
 
-    "message-json", Must, ALWAYS, ANY, "basic#messages";
-    "Every message, body and message event is one valid JSON-RPC value.";
-    "Write messages with a JSON library, without NaN or Infinity; send keep-alives as SSE comments.";
-    |j| {
-        j.forbid(&[DefectKind::Malformed, DefectKind::StrayEvent]);
-        if j.talk.transport != TransportKind::Stdio {
-            j.forbid(&[DefectKind::StrayOutput, DefectKind::JoinedMessages]);
-        }
-    };
+fn utf8(judge: &mut Judge) {
+    judge.forbid(&[DefectKind::InvalidUtf8, DefectKind::ByteOrderMark]);
+}
 
-    "message-parses-everywhere", Hazard, ALWAYS, ANY, "https://www.rfc-editor.org/rfc/rfc8259#section-8.2";
-    "No string holds half a surrogate pair, and no value is nested hundreds deep.";
-    "Cut strings between characters, and flatten deep values.";
-    |j| j.forbid(&[DefectKind::LoneSurrogate, DefectKind::TooDeep]);
+const MESSAGE_JSON: Rule = Rule {
+    id: "message-json",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: "basic#messages",
+    expects: "Every message, body and message event is one valid JSON-RPC value.",
+    fix: "Write messages with a JSON library, without NaN or Infinity; send keep-alives as SSE comments.",
+    judge: valid_json,
+};
 
-    "server-survives", Hazard, ALWAYS, ANY, "basic/versioning#backward-compatibility-with-initialization-based-versions";
-    "No message that a client may send, or send by mistake, stops the server.";
-    "Answer what is not understood with an error, and keep reading.";
-    |j| j.forbid(&[DefectKind::ProbeKills]);
+fn valid_json(judge: &mut Judge) {
+    judge.forbid(&[DefectKind::Malformed, DefectKind::StrayEvent]);
+    // On stdio these have rules of their own.
+    if judge.conversation.transport != TransportKind::Stdio {
+        judge.forbid(&[DefectKind::StrayOutput, DefectKind::JoinedMessages]);
+    }
+}
+
+const MESSAGE_PARSES_EVERYWHERE: Rule = Rule {
+    id: "message-parses-everywhere",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: "https://www.rfc-editor.org/rfc/rfc8259#section-8.2",
+    expects: "No string holds half a surrogate pair, and no value is nested hundreds deep.",
+    fix: "Cut strings between characters, and flatten deep values.",
+    judge: parses_everywhere,
+};
+
+fn parses_everywhere(judge: &mut Judge) {
+    judge.forbid(&[DefectKind::LoneSurrogate, DefectKind::TooDeep]);
+}
+
+const SERVER_SURVIVES: Rule = Rule {
+    id: "server-survives",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: "basic/versioning#backward-compatibility-with-initialization-based-versions",
+    expects: "No message that a client may send, or send by mistake, stops the server.",
+    fix: "Answer what is not understood with an error, and keep reading.",
+    judge: survives,
+};
+
+fn survives(judge: &mut Judge) {
+    let (conversation, facts) = (judge.conversation, judge.facts);
+    if conversation.turns.iter().any(|turn| is_provocation(facts, turn)) && !ends_in_provocation(facts) {
+        judge.mark_tested_by_any_reply();
+    }
+    // A crash has its own rule, which shows the stderr.
+    let stderr = if facts.ending == Ending::Provoked { conversation.stderr.as_slice() } else { &[] };
+    for defect in judge.defects(&[DefectKind::ProbeKills]) {
+        judge.report(Finding::new(Subject::of_defect(defect), &defect.evidence).with_stderr(stderr));
+    }
 }

@@ -1,181 +1,361 @@
-//! Why a server that works here may not work in a host.
+//! Why a server that works here may not work in a host or with a model's API.
 
 use std::time::Duration;
 
-use super::{calls::calls, prelude::*};
+use super::{
+    Level, Rule,
+    facts::Item,
+    finding::Finding,
+    judge::Judge,
+    models,
+    scope::{ALL_REVISIONS, ALL_TRANSPORTS, TOOL_PAGE, since},
+    subject::Subject,
+    turns::is_ping,
+};
 use crate::{
-    hosts::portability::{Api, HazardKind, hazards, tokens, tokens_of_tool},
-    schema::Constraints,
-    support::text::some_of,
+    hosts::portability::{Api, HazardKind, hazards},
+    protocol::{Revision, event::Direction, transcript::Turn},
+    support::{
+        json::{Json, Kind},
+        text::{preview, quoted},
+    },
 };
 
 /// VS Code allows 64 characters, and its prefix takes up to 18.
 const MAX_PREFIXED_NAME: usize = 46;
 const MAX_TOOLS: usize = 80;
-const MAX_DESCRIPTION: usize = 2048;
-const MAX_TOKENS: usize = 25_000;
+const MAX_DESCRIPTION_BYTES: usize = 2048;
+/// A call that takes longer shows whether the server answers other requests meanwhile.
 const SLOW_CALL: Duration = Duration::from_millis(400);
-const TOOLS: &str = "server/tools#tool";
+/// How many of the pings during one call are looked at.
+const MAX_PINGS: usize = 16;
 
-rules! {
-    "host-tool-name", Hazard, ALWAYS, ANY, "server/tools#tool-names";
-    "A tool's name suits the OpenAI, Anthropic and Gemini APIs, and leaves room for the prefix that VS Code and Cursor add.";
-    "Use at most 46 letters, digits, underscores and hyphens, starting with a letter.";
-    |j| for (name, _) in j.items(ListKind::Tools) {
-        let apis = Api::ALL.into_iter().filter(|api| !api.accepts_name(&name)).map(Api::name);
-        let refusers = some_of(apis.chain((name.len() > MAX_PREFIXED_NAME).then_some("VS Code and Cursor, with their prefix")), 4);
-        j.expect(refusers.is_empty(), &name, None, || format!("the name {} is refused by {refusers}", quoted(&name)));
-    };
+pub(super) static RULES: &[Rule] = &[
+    HOST_TOOL_NAME,
+    HOST_PROPERTY_NAME,
+    HOST_ROOT_COMBINATOR,
+    HOST_ARRAY_ITEMS,
+    HOST_OBJECT_PROPERTIES,
+    HOST_PATTERN,
+    HOST_BOOLEAN_SCHEMA,
+    HOST_EXTERNAL_REF,
+    HOST_GEMINI_SUBSET,
+    HOST_OUTPUT_DIALECT,
+    HOST_DESCRIPTION_LENGTH,
+    HOST_TOOL_COUNT,
+    HOST_BIG_INTEGER,
+    models::MODEL_TOOL_DESCRIPTION,
+    models::MODEL_PARAMETER_DESCRIPTION,
+    models::MODEL_PARAMETER_TYPE,
+    models::MODEL_CATALOGUE_SIZE,
+    models::MODEL_RESULT_SIZE,
+    HOST_CONCURRENT_REQUESTS,
+];
 
-    "host-property-name", Hazard, ALWAYS, ANY, TOOLS;
-    "A parameter's name is 1 to 64 letters, digits, underscores, dots and hyphens, as Anthropic requires.";
-    "Rename the parameter; one such name fails every request to the model.";
-    |j| schemas(j, HazardKind::PropertyName);
+const HOST_TOOL_NAME: Rule = Rule {
+    id: "host-tool-name",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: "server/tools#tool-names",
+    expects: "A tool's name suits the OpenAI, Anthropic and Gemini APIs, and leaves room for the prefix that VS Code \
+              and Cursor add.",
+    fix: "Use at most 46 letters, digits, underscores and hyphens, starting with a letter.",
+    judge: tool_name,
+};
 
-    "host-root-combinator", Hazard, ALWAYS, ANY, TOOLS;
-    "inputSchema has no anyOf, oneOf, allOf, not or enum at its root; Anthropic and OpenAI refuse them, and VS Code strips them.";
-    "Make the root a plain object, and move the alternatives into a property or the description.";
-    |j| schemas(j, HazardKind::RootCombinator);
-
-    "host-array-items", Hazard, ALWAYS, ANY, TOOLS;
-    "Every array has items, as OpenAI, Gemini and VS Code require.";
-    "Add items, even as {}.";
-    |j| schemas(j, HazardKind::ArrayWithoutItems);
-
-    "host-object-properties", Hazard, ALWAYS, ANY, TOOLS;
-    "inputSchema has properties, as OpenAI requires even of a tool with no parameters.";
-    "Add \"properties\": {}.";
-    |j| schemas(j, HazardKind::ObjectWithoutProperties);
-
-    "host-pattern", Hazard, ALWAYS, ANY, TOOLS;
-    "Patterns use no lookaround or \\p{…}, which OpenAI refuses, and nothing that JavaScript's engine does.";
-    "Simplify the pattern, or check it in the server only.";
-    |j| schemas(j, HazardKind::Pattern);
-
-    "host-boolean-schema", Hazard, ALWAYS, ANY, TOOLS;
-    "No property's schema is true or false; Claude's clients and the TypeScript SDK then show no tools at all.";
-    "Write {} for a value of any type.";
-    |j| schemas(j, HazardKind::BooleanSchema);
-
-    "host-external-ref", Hazard, ALWAYS, ANY, "basic#ref-resolution";
-    "No $ref points outside the schema, since clients must not fetch it.";
-    "Copy the definition into $defs.";
-    |j| schemas(j, HazardKind::ExternalRef);
-
-    "host-gemini-subset", Hazard, ALWAYS, ANY, TOOLS;
-    "Schemas keep to what Gemini's parameters field takes: one type, string enums, few formats, and no const or exclusive bounds.";
-    "Use the plainer keyword, or say it in the description. Hosts that send parametersJsonSchema are not affected.";
-    |j| schemas(j, HazardKind::GeminiSubset);
-
-    "host-output-dialect", Hazard, since(Jun2025), ANY, "basic#schema-dialect";
-    "outputSchema declares no dialect but 2020-12; some Claude clients refuse every call otherwise.";
-    "Leave $schema out of outputSchema.";
-    |j| for (name, tool) in j.items(ListKind::Tools).into_iter().filter(|(_, tool)| tool.get("outputSchema").is_some()) {
-        let dialect = tool.at(&["outputSchema", "$schema"]).map(Json::plain).filter(|dialect| !dialect.contains("2020-12"));
-        j.expect(dialect.is_none(), &name, None, || format!("the outputSchema of {} declares {}", quoted(&name), dialect.unwrap_or_default()));
-    };
-
-    "host-description-length", Hazard, ALWAYS, ANY, TOOLS;
-    "Descriptions and instructions are at most 2 KB, where Claude Code cuts them.";
-    "Put what matters first, and move reference text to a resource.";
-    |j| {
-        let described = j.items(ListKind::Tools).into_iter().filter_map(|(name, tool)| Some((format!("the description of {}", quoted(&name)), tool.get_str("description")?)));
-        let instructions = j.talk.greeting().and_then(|greeting| greeting.get_str("instructions")).map(|text| ("the instructions".to_owned(), text));
-        for (what, text) in described.chain(instructions) {
-            j.expect(text.len() <= MAX_DESCRIPTION, &what, None, || format!("{what} has {} bytes", text.len()));
+fn tool_name(judge: &mut Judge) {
+    for Item { name, .. } in judge.facts.tools() {
+        let mut refusers: Vec<&str> =
+            Api::ALL.into_iter().filter(|api| !api.accepts_name(name)).map(Api::name).collect();
+        if name.len() > MAX_PREFIXED_NAME {
+            refusers.push("VS Code and Cursor, with their prefix");
         }
-    };
-
-    "host-tool-count", Hazard, ALWAYS, ANY, TOOLS;
-    "There are at most 80 tools: Cursor has dropped those past 80, and VS Code refuses more than 128 in all.";
-    "Merge tools, or split the server.";
-    |j| if let count @ 1.. = j.items(ListKind::Tools).len() {
-        j.expect(count <= MAX_TOOLS, "count", None, || format!("there are {count} tools"));
-    };
-
-    "host-big-integer", Hazard, ALWAYS, ANY, "https://www.rfc-editor.org/rfc/rfc8259#section-6";
-    "No integer in a result is beyond 2^53, where JavaScript hosts round it silently.";
-    "Send such ids as strings.";
-    |j| for (turn, content) in calls(j).iter().filter_map(|call| Some((call.turn, call.result()?.get("structuredContent")?))) {
-        let big = big_integer(content);
-        j.expect(big.is_none(), turn.subject(), None, || format!("the result of {} has {}", quoted(&turn.subject()), preview(big.map_or("", Json::text), 60)));
-    };
-
-    "model-tool-description", Hazard, ALWAYS, ANY, TOOLS;
-    "Each tool has a description that says more than its name.";
-    "Say what the tool does, what it returns and when to use it; a model chooses by nothing else.";
-    |j| for (name, tool) in j.items(ListKind::Tools) {
-        let description = tool.get_str("description").unwrap_or_default();
-        let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let is_vague = letters(&description).len() < 10 || letters(&description).trim_end_matches("tool") == letters(&name);
-        j.expect(!is_vague, &name, None, || format!("{} is described as {}", quoted(&name), quoted(&description)));
-    };
-
-    "model-parameter-description", Hazard, ALWAYS, ANY, TOOLS;
-    "Each parameter has a description.";
-    "Say what it means, with its unit or format and an example.";
-    |j| parameters(j, "has no description", |wants| wants.keyword("description").is_some_and(|text| !text.plain().trim().is_empty()));
-
-    "model-parameter-type", Hazard, ALWAYS, ANY, TOOLS;
-    "Each parameter has a type.";
-    "Add one; models guess otherwise, and often send JSON inside a string.";
-    |j| parameters(j, "has no type", |wants| !wants.types().is_empty() || wants.keyword("$ref").is_some());
-
-    "model-catalogue-size", Hazard, ALWAYS, ANY, TOOLS;
-    "The tools cost under 25,000 tokens, which every prompt pays.";
-    "Shorten the largest schemas; `list --tokens` shows each tool's cost.";
-    |j| if let cost @ 1.. = j.items(ListKind::Tools).into_iter().map(|(_, tool)| tokens_of_tool(tool)).sum::<usize>() {
-        j.expect(cost < MAX_TOKENS, "size", None, || format!("the tools cost about {cost} tokens"));
-    };
-
-    "model-result-size", Hazard, ALWAYS, ANY, "server/tools#tool-result";
-    "A result's text costs under 25,000 tokens, where Claude Code cuts it.";
-    "Page the result, or return a resource link.";
-    |j| for (turn, result) in calls(j).iter().filter_map(|call| Some((call.turn, call.result()?))) {
-        let text: usize = result.items("content").filter_map(|block| block.get("text")).map(|text| tokens(text.text())).sum();
-        let cost = text.max(result.get("structuredContent").map_or(0, |content| tokens(content.text())));
-        j.expect(cost < MAX_TOKENS, turn.subject(), None, || format!("the result of {} costs about {cost} tokens", quoted(&turn.subject())));
-    };
-
-    "host-concurrent-requests", Hazard, ALWAYS, ANY, "basic#statelessness";
-    "A slow call does not hold up other requests.";
-    "Run tools off the thread that reads requests; hosts take an unanswered ping for a dead server.";
-    |j| for (index, call) in j.talk.turns.iter().enumerate().filter(|(_, turn)| turn.method() == "tools/call" && turn.subject() != probe_value::NAME && turn.latency > SLOW_CALL) {
-        let is_quick = |turn: &&Turn| matches!(&*turn.method(), "ping" | "server/discover") && turn.at + SLOW_CALL / 2 < call.at + call.latency;
-        for quick in j.talk.turns[index..].iter().take_while(|turn| call.is_open_at(turn.sent + 1)).filter(is_quick) {
-            let is_held = quick.answered.is_none() || quick.at + quick.latency + SLOW_CALL / 8 > call.at + call.latency;
-            j.expect(!is_held, call.subject(), None, || format!("{} waited for the call of {} to end", quick.method(), quoted(&call.subject())));
-        }
-    };
+        judge.expect_value(name, refusers.is_empty(), || {
+            Finding::named(name, format!("the name {} is refused by {}", quoted(name), refusers.join(", ")))
+        });
+    }
 }
 
-fn schemas(j: &mut Judge, kind: HazardKind) {
-    for (name, tool) in j.items(ListKind::Tools) {
-        let Some(schema) = tool.get("inputSchema").filter(|schema| schema.is(Kind::Object)) else { continue };
-        j.pass();
-        for snag in hazards(schema).into_iter().filter(|snag| snag.kind == kind) {
-            j.fault(format!("in {}, inputSchema{} {}", quoted(&name), preview(&snag.pointer, 120), snag.detail));
+fn forbid_hazard(judge: &mut Judge, kind: HazardKind) {
+    for tool in judge.facts.tools() {
+        let Some(schema) = tool.json.get("inputSchema").filter(|schema| schema.is(Kind::Object)) else { continue };
+        judge.mark_tested();
+        for hazard in hazards(schema).into_iter().filter(|hazard| hazard.kind == kind) {
+            let pointer = preview(&hazard.pointer, 120);
+            let message = format!("in {}, inputSchema{pointer} {}", quoted(&tool.name), hazard.detail);
+            let subject = Subject::Schema {
+                tool: tool.name.to_string(),
+                member: "inputSchema",
+                pointer,
+                keyword: hazard.keyword,
+            };
+            judge.report(Finding::new(subject, message));
         }
     }
 }
 
-fn parameters(j: &mut Judge, fault: &str, holds: fn(&Constraints) -> bool) {
-    for (name, tool) in j.items(ListKind::Tools) {
-        for parameter in Constraints::of(tool.get("inputSchema")).properties() {
-            if holds(&parameter.wants) {
-                j.pass()
-            } else {
-                j.fault(format!("the parameter {} of {} {fault}", quoted(&parameter.name), quoted(&name)))
-            }
+const HOST_PROPERTY_NAME: Rule = Rule {
+    id: "host-property-name",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: TOOL_PAGE,
+    expects: "A parameter's name is 1 to 64 letters, digits, underscores, dots and hyphens, as Anthropic requires.",
+    fix: "Rename the parameter; one such name fails every request to the model.",
+    judge: property_name,
+};
+
+fn property_name(judge: &mut Judge) {
+    forbid_hazard(judge, HazardKind::PropertyName);
+}
+
+const HOST_ROOT_COMBINATOR: Rule = Rule {
+    id: "host-root-combinator",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: TOOL_PAGE,
+    expects: "inputSchema has no anyOf, oneOf, allOf, not or enum at its root; Anthropic and OpenAI refuse them, and \
+              VS Code strips them.",
+    fix: "Make the root a plain object, and move the alternatives into a property or the description.",
+    judge: root_combinator,
+};
+
+fn root_combinator(judge: &mut Judge) {
+    forbid_hazard(judge, HazardKind::RootCombinator);
+}
+
+const HOST_ARRAY_ITEMS: Rule = Rule {
+    id: "host-array-items",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: TOOL_PAGE,
+    expects: "Every array has items, as OpenAI, Gemini and VS Code require.",
+    fix: "Add items, even as {}.",
+    judge: array_items,
+};
+
+fn array_items(judge: &mut Judge) {
+    forbid_hazard(judge, HazardKind::ArrayWithoutItems);
+}
+
+const HOST_OBJECT_PROPERTIES: Rule = Rule {
+    id: "host-object-properties",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: TOOL_PAGE,
+    expects: "inputSchema has properties, as OpenAI requires even of a tool with no parameters.",
+    fix: "Add \"properties\": {}.",
+    judge: object_properties,
+};
+
+fn object_properties(judge: &mut Judge) {
+    forbid_hazard(judge, HazardKind::ObjectWithoutProperties);
+}
+
+const HOST_PATTERN: Rule = Rule {
+    id: "host-pattern",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: TOOL_PAGE,
+    expects: "Patterns use no lookaround or \\p{…}, which OpenAI refuses, and nothing that JavaScript's engine does.",
+    fix: "Simplify the pattern, or check it in the server only.",
+    judge: pattern,
+};
+
+fn pattern(judge: &mut Judge) {
+    forbid_hazard(judge, HazardKind::Pattern);
+}
+
+const HOST_BOOLEAN_SCHEMA: Rule = Rule {
+    id: "host-boolean-schema",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: TOOL_PAGE,
+    expects: "No property's schema is true or false; Claude's clients and the TypeScript SDK then show no tools at \
+              all.",
+    fix: "Write {} for a value of any type.",
+    judge: boolean_schema,
+};
+
+fn boolean_schema(judge: &mut Judge) {
+    forbid_hazard(judge, HazardKind::BooleanSchema);
+}
+
+const HOST_EXTERNAL_REF: Rule = Rule {
+    id: "host-external-ref",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: "basic#ref-resolution",
+    expects: "No $ref points outside the schema, since clients must not fetch it.",
+    fix: "Copy the definition into $defs.",
+    judge: external_ref,
+};
+
+fn external_ref(judge: &mut Judge) {
+    forbid_hazard(judge, HazardKind::ExternalRef);
+}
+
+const HOST_GEMINI_SUBSET: Rule = Rule {
+    id: "host-gemini-subset",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: TOOL_PAGE,
+    expects: "Schemas keep to what Gemini's parameters field takes: one type, string enums, few formats, and no const \
+              or exclusive bounds.",
+    fix: "Use the plainer keyword, or say it in the description. Hosts that send parametersJsonSchema are not \
+          affected.",
+    judge: gemini_subset,
+};
+
+fn gemini_subset(judge: &mut Judge) {
+    forbid_hazard(judge, HazardKind::GeminiSubset);
+}
+
+const HOST_OUTPUT_DIALECT: Rule = Rule {
+    id: "host-output-dialect",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: since(Revision::Jun2025),
+    transports: ALL_TRANSPORTS,
+    page: "basic#schema-dialect",
+    expects: "outputSchema declares no dialect but 2020-12; some Claude clients refuse every call otherwise.",
+    fix: "Leave $schema out of outputSchema.",
+    judge: output_dialect,
+};
+
+fn output_dialect(judge: &mut Judge) {
+    for Item { name, json } in judge.facts.tools() {
+        let Some(schema) = json.get("outputSchema") else { continue };
+        judge.mark_tested();
+        let Some(dialect) = schema.get("$schema").map(Json::plain) else { continue };
+        judge.expect_value(&dialect, dialect.contains("2020-12"), || {
+            Finding::named(name, format!("the outputSchema of {} declares {dialect}", quoted(name)))
+        });
+    }
+}
+
+const HOST_DESCRIPTION_LENGTH: Rule = Rule {
+    id: "host-description-length",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: TOOL_PAGE,
+    expects: "Descriptions and instructions are at most 2 KB, where Claude Code cuts them.",
+    fix: "Put what matters first, and move reference text to a resource.",
+    judge: description_length,
+};
+
+fn description_length(judge: &mut Judge) {
+    for Item { name, json } in judge.facts.tools() {
+        if let Some(description) = json.get_str("description") {
+            expect_short(judge, Subject::Description(name.to_string()), &description);
+        }
+    }
+    if let Some(instructions) = judge.facts.introduction.and_then(|result| result.get_str("instructions")) {
+        expect_short(judge, Subject::Label("the instructions"), &instructions);
+    }
+}
+
+fn expect_short(judge: &mut Judge, subject: Subject, text: &str) {
+    judge.expect(text.len() <= MAX_DESCRIPTION_BYTES, || {
+        let message = format!("{subject} has {} bytes", text.len());
+        Finding::new(subject, message)
+    });
+}
+
+const HOST_TOOL_COUNT: Rule = Rule {
+    id: "host-tool-count",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: TOOL_PAGE,
+    expects: "There are at most 80 tools: Cursor has dropped those past 80, and VS Code refuses more than 128 in all.",
+    fix: "Merge tools, or split the server.",
+    judge: tool_count,
+};
+
+fn tool_count(judge: &mut Judge) {
+    let tools = judge.facts.tools().len();
+    if tools > 0 {
+        judge.expect(tools <= MAX_TOOLS, || Finding::labelled("count", format!("there are {tools} tools")));
+    }
+}
+
+const HOST_BIG_INTEGER: Rule = Rule {
+    id: "host-big-integer",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: "https://www.rfc-editor.org/rfc/rfc8259#section-6",
+    expects: "No integer in a result is beyond 2^53, where JavaScript hosts round it silently.",
+    fix: "Send such ids as strings.",
+    judge: no_big_integer,
+};
+
+fn no_big_integer(judge: &mut Judge) {
+    for call in &judge.facts.calls {
+        let Some(content) = call.result().and_then(|result| result.get("structuredContent")) else { continue };
+        judge.mark_tested();
+        if let Some(number) = find_big_integer(content) {
+            let message = format!("the result of {} has {}", quoted(&call.name()), preview(number.text(), 60));
+            judge.report(Finding::named(call.name(), message));
         }
     }
 }
 
-fn big_integer(value: Json<'_>) -> Option<Json<'_>> {
-    let is_big = value.is(Kind::Number)
-        && !value.text().contains(['.', 'e', 'E'])
-        && value.as_f64().is_some_and(|number| number.abs() >= 2f64.powi(53));
-    is_big
-        .then_some(value)
-        .or_else(|| value.elements().chain(value.members().map(|(_, member)| member)).find_map(big_integer))
+fn find_big_integer(value: Json<'_>) -> Option<Json<'_>> {
+    let is_integer = value.is(Kind::Number) && !value.text().contains(['.', 'e', 'E']);
+    if is_integer && value.as_f64().is_some_and(|number| number.abs() >= 2f64.powi(53)) {
+        return Some(value);
+    }
+    let members = value.members().map(|(_, member)| member);
+    value.elements().chain(members).find_map(find_big_integer)
+}
+
+const HOST_CONCURRENT_REQUESTS: Rule = Rule {
+    id: "host-concurrent-requests",
+    level: Level::Hazard,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: "basic#statelessness",
+    expects: "A slow call does not hold up other requests.",
+    fix: "Run tools off the thread that reads requests; hosts take an unanswered ping for a dead server.",
+    judge: concurrent_requests,
+};
+
+fn concurrent_requests(judge: &mut Judge) {
+    let pings: Vec<&Turn> = judge.conversation.turns.iter().filter(|turn| is_ping(turn)).collect();
+    for call in judge.facts.calls.iter().filter(|call| call.turn.latency > SLOW_CALL) {
+        let call_ended = call.turn.at + call.turn.latency;
+        let later = &pings[pings.partition_point(|ping| ping.sent < call.turn.sent)..];
+        // A ping just before the end would be answered about then in any case.
+        for ping in later.iter().take(MAX_PINGS).filter(|ping| ping.at + SLOW_CALL / 2 < call_ended) {
+            let was_held_up = ping.answered.is_none() || ping.at + ping.latency + SLOW_CALL / 8 > call_ended;
+            judge.expect(!was_held_up, || {
+                let message = format!("{} waited for the call of {} to end", ping.method(), quoted(&call.name()));
+                Finding::named(call.name(), message)
+            });
+        }
+    }
 }

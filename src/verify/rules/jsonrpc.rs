@@ -1,179 +1,251 @@
-//! JSON-RPC 2.0: envelopes, ids, batches and error codes.
+//! JSON-RPC 2.0: envelopes, ids, responses and batches.
 
-use super::prelude::*;
-use crate::protocol::transcript::{Conversation, ServerMessage};
+use super::{
+    Level, Rule,
+    ending::{Ending, ends_in_provocation, is_provocation, shows_answer, shutdown_time, unanswered_requests},
+    errors,
+    finding::Finding,
+    judge::{INCOMPLETE_RECORDING, Judge, Source},
+    scope::{ALL_REVISIONS, ALL_TRANSPORTS, JSON_RPC_PAGE, only},
+    subject::Subject,
+    turns::{is_ping, has_error_status, is_in_batch, request_id},
+};
+use crate::{
+    protocol::{
+        Revision,
+        event::Direction,
+        transcript::{Conversation, ServerMessage, Turn},
+        wire::{DefectKind, Message, Role},
+    },
+    support::json::Kind,
+};
 
-rules! {
-    "jsonrpc-envelope", Must, ALWAYS, ANY, "basic#messages";
-    "Each message has \"jsonrpc\":\"2.0\" and a valid id, and each response either a result or an error with an integer code and a message.";
-    "Leave out the member that does not apply, rather than set it to null.";
-    |j| j.forbid(&[DefectKind::Envelope]);
+pub(super) static RULES: &[Rule] = &[
+    JSONRPC_ENVELOPE,
+    JSONRPC_RESPONSE_ID,
+    JSONRPC_ONE_RESPONSE,
+    JSONRPC_NOTIFICATION_SILENT,
+    JSONRPC_ANSWERS,
+    errors::JSONRPC_UNKNOWN_METHOD,
+    errors::JSONRPC_UNKNOWN_METHOD_CODE,
+    errors::JSONRPC_PARSE_ERROR,
+    errors::JSONRPC_INVALID_REQUEST,
+    errors::JSONRPC_INVALID_PARAMS,
+    JSONRPC_BATCH_ACCEPTED,
+    JSONRPC_NO_BATCH,
+    errors::ERROR_CODE_RESERVED,
+    errors::ERROR_CODE_LEGACY,
+];
 
-    "jsonrpc-response-id", Must, ALWAYS, ANY, "basic#responses";
-    "A response has exactly the id of its request, in the same type.";
-    "Copy the id as it came, without converting it.";
-    response_ids;
+const JSONRPC_ENVELOPE: Rule = Rule {
+    id: "jsonrpc-envelope",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: "basic#messages",
+    expects: "Each message has \"jsonrpc\":\"2.0\" and a valid id, and each response either a result or an error with \
+              an integer code and a message.",
+    fix: "Leave out the member that does not apply, rather than set it to null.",
+    judge: envelope,
+};
 
-    "jsonrpc-one-response", Must, ALWAYS, ANY, JSON_RPC;
-    "Every response answers an open request, and none is answered twice.";
-    "Send one response for each request, under that request's id.";
-    |j| {
-        j.pass_if(j.has_heard());
-        for reply in unmatched(j).filter(|reply| reply.id().is_some()) {
-            j.expect(false, "unmatched", Some(reply), || "a response's id is that of no open request".to_owned());
-        }
-    };
-
-    "jsonrpc-notification-silent", Must, ALWAYS, ANY, "basic#notifications";
-    "A notification gets no response.";
-    "Send nothing for a message that has no id, even an unknown one.";
-    notifications;
-
-    "jsonrpc-answers", Must, ALWAYS, ANY, JSON_RPC;
-    "Every valid request gets a response.";
-    "Answer with an error what cannot be served, rather than ignore it or exit. For a server that is only slow, raise --timeout.";
-    |j| {
-        j.forbid(&[DefectKind::Unanswered]);
-        // A probe that has noted the silence knows best what it was about.
-        if j.talk.defects.iter().any(|(_, defect, _)| defect.kind == DefectKind::Unanswered) {
-            return;
-        }
-        let Some((_, exit)) = j.talk.exit.as_ref().filter(|(at, _)| j.talk.input_ended.is_none_or(|ended| *at < ended)) else { return };
-        // After unreadable input, it may be that which stopped the server.
-        let was_provoked = j.talk.turns.iter().rev().take(2).any(|turn| !turn.is_request() && turn.method() != "notifications/initialized");
-        if let Some(turn) = j.talk.own_turns().filter(|turn| turn.reply.is_none() && is_owed_a_reply(j, turn)).last().filter(|_| !was_provoked) {
-            j.expect(false, turn.method(), turn.message.as_ref(), || format!("the server {exit} before it answered {}", turn.method()));
-        }
-    };
-
-    "jsonrpc-unknown-method", Must, ALWAYS, ANY, JSON_RPC;
-    "A request for an unknown method gets an error, not a result.";
-    "Answer unknown methods with -32601.";
-    |j| for turn in j.talk.calls(probe_value::METHOD).filter(|turn| turn.reply.is_some()) {
-        j.answered(turn, "an unknown method", turn.result().is_none());
-    };
-
-    "jsonrpc-unknown-method-code", Should, ALWAYS, ANY, JSON_RPC;
-    "The error for an unknown method is -32601.";
-    "Tell an unknown method from bad params; clients use -32601 to learn what is missing.";
-    |j| j.expect_error(j.talk.calls(probe_value::METHOD).filter(|turn| turn.result().is_none()), "an unknown method", rpc::METHOD_NOT_FOUND);
-
-    "jsonrpc-parse-error", Should, ALWAYS, ANY, JSON_RPC;
-    "Text that is not JSON gets error -32700, or on HTTP a 4xx.";
-    "Answer it with -32700 and a null id, so that its sender does not wait.";
-    |j| refuses(j, probe_value::NOT_JSON, "text that is not JSON", rpc::PARSE_ERROR);
-
-    "jsonrpc-invalid-request", Should, ALWAYS, ANY, JSON_RPC;
-    "JSON that is not a request gets error -32600, or on HTTP a 4xx.";
-    "Answer it with -32600 and a null id, so that its sender does not wait.";
-    |j| refuses(j, probe_value::NOT_A_REQUEST, "JSON that is not a request", rpc::INVALID_REQUEST);
-
-    "jsonrpc-invalid-params", Should, ALWAYS, ANY, JSON_RPC;
-    "A request that lacks a required param gets error -32602.";
-    "Validate params before they are used, and report the failure as -32602.";
-    |j| for method in ["resources/read", "prompts/get"] {
-        // With no name there is no Mcp-Name either, which a server may notice first.
-        let lacking = j.talk.calls(method).filter(|turn| turn.subject().is_empty() && turn.code() != Some(rpc::HEADER_MISMATCH));
-        j.expect_error(lacking, &format!("{method} with no params"), rpc::INVALID_PARAMS);
-    };
-
-    "jsonrpc-batch-accepted", Must, Mar2025..=Mar2025, ANY, "basic#batching";
-    "In 2025-03-26, a batch of requests is served.";
-    "Serve each element of an array, or move to a later revision, which has no batches.";
-    |j| for turn in j.requests().filter(|turn| turn.frame.as_ref().is_some_and(|frame| frame.is_batch)) {
-        j.answered(turn, "a request in a batch", turn.reply.as_ref().is_some_and(|reply| reply.id().is_some()));
-    };
-
-    "jsonrpc-no-batch", Must, ALWAYS, ANY, "basic#messages";
-    "Outside 2025-03-26, messages are not sent in arrays.";
-    "Send each message by itself.";
-    |j| if j.has_heard() && !j.revision().has().batches && j.talk.turns.iter().all(|turn| turn.frame.as_ref().is_none_or(|frame| !frame.is_batch)) {
-        let batch = j.talk.batches.first();
-        j.expect(batch.is_none(), "batch", batch.and_then(|frame| frame.message()), || "messages came in a JSON array".to_owned());
-    };
-
-    "error-code-reserved", Must, STATELESS, ANY, "basic#error-codes";
-    "No error uses -32002, or a code from -32023 to -32099.";
-    "Use -32602 for a missing resource, and codes outside -32768 to -32000 for errors of your own.";
-    |j| error_codes(j, |code| code == rpc::RESOURCE_NOT_FOUND || (-32099..=-32023).contains(&code));
-
-    "error-code-legacy", Should, STATELESS, ANY, "basic#error-codes";
-    "No error uses the legacy range, -32000 to -32019.";
-    "Use a standard code, or one outside -32768 to -32000.";
-    |j| error_codes(j, |code| code != rpc::RESOURCE_NOT_FOUND && (-32019..=-32000).contains(&code));
+fn envelope(judge: &mut Judge) {
+    judge.forbid(&[DefectKind::Envelope]);
 }
 
-fn is_owed_a_reply(j: &Judge, turn: &Turn) -> bool {
-    let id = turn.message.as_ref().and_then(Message::loose_id);
-    let mut cancelled =
-        j.talk.calls("notifications/cancelled").map(|notice| notice.param("requestId").map(Message::loose));
-    turn.is_request() && turn.method() != "subscriptions/listen" && !cancelled.any(|other| other == id)
-}
+const JSONRPC_RESPONSE_ID: Rule = Rule {
+    id: "jsonrpc-response-id",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: "basic#responses",
+    expects: "A response has exactly the id of its request, in the same type.",
+    fix: "Copy the id as it came, without converting it.",
+    judge: response_id,
+};
 
-fn response_ids(j: &mut Judge) {
-    for turn in j.requests() {
-        let Some((sent, reply)) = turn.message.as_ref().and_then(Message::id).zip(turn.reply.as_ref()) else {
+fn response_id(judge: &mut Judge) {
+    for turn in judge.facts.requests() {
+        let (Some(sent), Some(reply)) = (request_id(turn), &turn.reply) else { continue };
+        let refuses_whole_batch = is_in_batch(turn) && reply.id().is_none() && reply.error().is_some();
+        if refuses_whole_batch || has_error_status(turn) {
             continue;
-        };
-        let is_excused =
-            reply.id().is_none() && reply.error().is_some() && turn.frame.as_ref().is_some_and(|frame| frame.is_batch);
-        let defect = reply.id_defect(sent).filter(|_| !is_excused && turn.status().is_none_or(|status| status < 400));
-        j.expect(defect.is_none(), sent.kind().phrase(), Some(reply), || {
-            defect.map(|defect| defect.evidence).unwrap_or_default()
-        });
+        }
+        judge.mark_tested();
+        if let Some(defect) = reply.id_defect(sent) {
+            let label = if sent.is(Kind::String) { "a string" } else { "a number" };
+            judge.report(Finding::labelled(label, defect.evidence).with_frame(reply));
+        }
     }
-    for (turn, reply) in j.talk.heard.iter().filter_map(|heard| Some((left_unanswered(j.talk, heard)?, &heard.message)))
-    {
-        j.expect(false, "none", Some(reply), || format!("the result of {} has no id", turn.method()));
+    for received in &judge.conversation.heard {
+        if let Some(turn) = request_of_result_without_id(judge.conversation, received) {
+            let finding = Finding::labelled("none", format!("the result of {} has no id", turn.method()));
+            judge.report(finding.with_frame(&received.message));
+        }
     }
 }
 
 /// The request that a result with no id was for: it was open then, and got no other reply.
-fn left_unanswered<'a>(talk: &'a Conversation, heard: &ServerMessage) -> Option<&'a Turn> {
-    let turn = &talk.turns[heard.turn?];
-    let is_anonymous = heard.message.result().is_some() && heard.message.id().is_none();
-    (is_anonymous && turn.is_request() && turn.reply.is_none()).then_some(turn)
+fn request_of_result_without_id<'a>(conversation: &'a Conversation, received: &ServerMessage) -> Option<&'a Turn> {
+    let turn = &conversation.turns[received.turn?];
+    let lacks_id = received.message.result().is_some() && received.message.id().is_none();
+    if lacks_id && turn.is_request() && turn.reply.is_none() { Some(turn) } else { None }
 }
 
-fn unmatched<'a>(j: &Judge<'a>) -> impl Iterator<Item = &'a Message> + use<'a> {
-    let talk = j.talk;
-    let is_excused = move |turn: &Turn| turn.status() >= Some(400) || talk.is_foreign(turn);
-    let stray = talk.heard.iter().filter(move |heard| {
-        heard.message.role == Role::Response
-            && talk.revision.is_some()
-            && left_unanswered(talk, heard).is_none()
-            && !heard.turn.is_some_and(|turn| is_excused(&talk.turns[turn]))
-    });
-    stray.map(|heard| &heard.message)
+const JSONRPC_ONE_RESPONSE: Rule = Rule {
+    id: "jsonrpc-one-response",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: JSON_RPC_PAGE,
+    expects: "Every response answers an open request, and none is answered twice.",
+    fix: "Send one response for each request, under that request's id.",
+    judge: one_response,
+};
+
+fn one_response(judge: &mut Judge) {
+    if judge.facts.has_gap() {
+        return judge.cannot_judge(INCOMPLETE_RECORDING);
+    }
+    judge.mark_tested_by_any_reply();
+    for reply in unmatched_responses(judge.conversation) {
+        if reply.id().is_some() {
+            judge
+                .report(Finding::labelled("unmatched", "a response's id is that of no open request").with_frame(reply));
+        }
+    }
 }
 
-fn notifications(j: &mut Judge) {
-    let sent: Vec<&Turn> = j
-        .talk
-        .own_turns()
-        .filter(|turn| turn.message.as_ref().is_some_and(|sent| sent.role == Role::Notification))
-        .collect();
-    if sent.is_empty() {
+fn unmatched_responses(conversation: &Conversation) -> Vec<&Message> {
+    if conversation.revision.is_none() {
+        return Vec::new();
+    }
+    let mut unmatched = Vec::new();
+    for received in conversation.heard.iter().filter(|received| received.message.role == Role::Response) {
+        let turn = received.turn.map(|index| &conversation.turns[index]);
+        let is_excused = turn.is_some_and(|turn| has_error_status(turn) || conversation.is_foreign(turn));
+        if !is_excused && request_of_result_without_id(conversation, received).is_none() {
+            unmatched.push(&received.message);
+        }
+    }
+    unmatched
+}
+
+const JSONRPC_NOTIFICATION_SILENT: Rule = Rule {
+    id: "jsonrpc-notification-silent",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: "basic#notifications",
+    expects: "A notification gets no response.",
+    fix: "Send nothing for a message that has no id, even an unknown one.",
+    judge: notification_silent,
+};
+
+fn notification_silent(judge: &mut Judge) {
+    let is_notification = |turn: &&Turn| turn.message.as_ref().is_some_and(|sent| sent.role == Role::Notification);
+    let notifications: Vec<&Turn> = judge.conversation.own_turns().filter(is_notification).collect();
+    if notifications.is_empty() {
         return;
     }
-    j.pass();
-    let in_response = sent.iter().filter(|turn| turn.status() < Some(400)).filter_map(|turn| turn.reply.as_ref());
-    for reply in in_response.chain(unmatched(j).filter(|reply| reply.id().is_none())) {
-        j.expect(false, "reply", Some(reply), || "a response with no id followed a notification".to_owned());
+    if judge.facts.has_gap() {
+        return judge.cannot_judge(INCOMPLETE_RECORDING);
+    }
+    judge.mark_tested();
+    let accepted = notifications.iter().filter(|turn| !has_error_status(turn));
+    let in_http_response = accepted.filter_map(|turn| turn.reply.as_ref());
+    let without_id = unmatched_responses(judge.conversation).into_iter().filter(|reply| reply.id().is_none());
+    for reply in in_http_response.chain(without_id) {
+        judge.report(Finding::labelled("reply", "a response with no id followed a notification").with_frame(reply));
     }
 }
 
-fn refuses(j: &mut Judge, bytes: &str, what: &str, code: i64) {
-    for turn in j.talk.turns.iter().filter(|turn| turn.frame.as_ref().is_some_and(|frame| frame.bytes == bytes)) {
-        j.answered(turn, what, turn.code() == Some(code) || matches!(turn.status(), Some(400..500)));
+const JSONRPC_ANSWERS: Rule = Rule {
+    id: "jsonrpc-answers",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: JSON_RPC_PAGE,
+    expects: "Every valid request gets a response.",
+    fix: "Answer with an error what cannot be served, rather than ignore it or exit. For a server that is only slow, \
+          raise --timeout.",
+    judge: answers,
+};
+
+fn answers(judge: &mut Judge) {
+    let (conversation, facts) = (judge.conversation, judge.facts);
+    judge.forbid(&[DefectKind::Unanswered]);
+    // A probe that has noted the silence knows best what it was about.
+    if facts.has_defect(DefectKind::Unanswered) {
+        return;
+    }
+    let Some(open) = unanswered_requests(facts).pop() else { return };
+    if judge.facts.has_gap() {
+        return judge.cannot_judge(INCOMPLETE_RECORDING);
+    }
+    // What stopped the server may be input that is owed no reply, with only our ping left open behind it.
+    if ends_in_provocation(facts) && !is_provocation(facts, open) {
+        return;
+    }
+    let left_early = facts.ending == Ending::Clean && shutdown_time(conversation).is_none();
+    // A live check has then seen the same request kill a new process too.
+    let is_fatal = facts.has_defect(DefectKind::ProbeKills) && !is_ping(open);
+    if let Some((_, exit)) = &conversation.exit
+        && (left_early || is_fatal)
+    {
+        let message = format!("the server {exit} before it answered {}", open.method());
+        judge.report(Finding::named(open.method(), message).with_frame(open.message.as_ref()));
+    } else if facts.ending == Ending::Crashed {
+        judge.cannot_judge("the server crashed while a request was open");
+    } else if judge.source == Source::Recording {
+        judge.cannot_judge("the recording ends while a request is open");
     }
 }
 
-fn error_codes(j: &mut Judge, is_wrong: fn(i64) -> bool) {
-    for turn in j.requests().filter(|turn| turn.reply.as_ref().is_some_and(|reply| reply.id().is_some())) {
-        let Some(code) = turn.code() else { continue };
-        j.expect(!is_wrong(code), format!("{code} {}", turn.method()), turn.reply.as_ref(), || {
-            format!("{} got {}", turn.method(), outcome(turn))
-        });
+const JSONRPC_BATCH_ACCEPTED: Rule = Rule {
+    id: "jsonrpc-batch-accepted",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: only(Revision::Mar2025),
+    transports: ALL_TRANSPORTS,
+    page: "basic#batching",
+    expects: "In 2025-03-26, a batch of requests is served.",
+    fix: "Serve each element of an array, or move to a later revision, which has no batches.",
+    judge: batch_accepted,
+};
+
+fn batch_accepted(judge: &mut Judge) {
+    let facts = judge.facts;
+    for turn in facts.requests().filter(|turn| is_in_batch(turn) && shows_answer(facts, turn)) {
+        let is_served = turn.reply.as_ref().is_some_and(|reply| reply.id().is_some());
+        judge.expect_answer(turn, Subject::Label("a request in a batch"), is_served);
+    }
+}
+
+const JSONRPC_NO_BATCH: Rule = Rule {
+    id: "jsonrpc-no-batch",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: "basic#messages",
+    expects: "Outside 2025-03-26, messages are not sent in arrays.",
+    fix: "Send each message by itself.",
+    judge: no_batch,
+};
+
+fn no_batch(judge: &mut Judge) {
+    let may_batch = judge.revision().has().batches || judge.conversation.turns.iter().any(is_in_batch);
+    if may_batch || !judge.facts.has_reply {
+        return;
+    }
+    judge.mark_tested();
+    if let Some(batch) = judge.conversation.batches.first() {
+        judge.report(Finding::labelled("batch", "messages came in a JSON array").with_frame(batch.message()));
     }
 }

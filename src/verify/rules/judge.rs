@@ -1,23 +1,29 @@
 //! Runs the rules over conversations, and gives them the means to say what they saw.
+//!
+//! A rule's function is called once for each conversation that the rule applies to. It tells the [`Judge`] of each
+//! thing that it tested, and of each finding. A rule with a finding is broken. One that tested nothing, or that met
+//! something it could not judge, is skipped. Any other passes.
 
-use std::{borrow::Cow, collections::HashSet};
+use indexmap::{IndexMap, map::Entry};
 
-use serde::Serialize;
-
-use super::{Rule, probe_value};
+use super::{
+    Rule,
+    facts::{Facts, ServerFacts},
+    finding::{Finding, Judged, Verdict},
+    subject::Subject,
+    turns::{is_answered, is_interim, is_turned_away, issued_session, outcome},
+};
 use crate::{
     protocol::{
         Revision,
-        catalogue::ListKind,
         event::Direction,
-        headers, rpc,
-        transcript::{Conversation, ServerMessage, Turn},
-        wire::{DefectKind, Message, Role},
+        transcript::{Conversation, Turn},
+        wire::{Defect, DefectKind},
     },
-    support::{json::Json, secret::mask, text::preview},
+    support::secret::{self, share_json},
 };
 
-const FRAME_CHARS: usize = 400;
+pub const INCOMPLETE_RECORDING: &str = "the recording lacks a part of the traffic";
 
 /// Where the conversations come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,279 +33,195 @@ pub enum Source {
     Recording,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Pass,
-    Fail,
-    Warn,
-    Skip,
+pub fn judge(
+    conversations: &[Conversation],
+    source: Source,
+    rules: impl Iterator<Item = &'static Rule>,
+) -> Vec<Judged> {
+    if source == Source::Live {
+        learn_secrets(conversations);
+    }
+    let server = ServerFacts::of(conversations);
+    let all_facts: Vec<Facts> =
+        conversations.iter().map(|conversation| Facts::of(conversation, &server, source)).collect();
+    let judges_client = source == Source::Recording;
+    rules
+        .filter(|rule| judges_client || rule.side == Direction::ToClient)
+        .map(|rule| apply(rule, &all_facts, &server, source))
+        .collect()
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Finding {
-    /// What it is about, in words that stay the same from run to run. Baselines keep it.
-    pub subject: String,
-    pub message: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub frame: Option<String>,
-    /// The side that broke the rule.
-    pub side: Direction,
-    pub revision: Option<Revision>,
-    /// A baseline has it.
-    pub known: bool,
+/// A server may repeat a password or a session id anywhere. Once masked in its own place, it is masked in all others.
+fn learn_secrets(conversations: &[Conversation]) {
+    for turn in conversations.iter().flat_map(|conversation| &conversation.turns) {
+        if let Some(id) = issued_session(turn) {
+            secret::session_stand_in(&id);
+        }
+        for message in [&turn.message, &turn.reply].into_iter().flatten() {
+            share_json(message.json.view().text());
+        }
+    }
 }
 
-pub struct Judged {
-    pub rule: &'static Rule,
-    pub verdict: Verdict,
-    pub findings: Vec<Finding>,
-    /// Why it was skipped.
-    pub reason: Option<&'static str>,
+fn apply(rule: &'static Rule, all_facts: &[Facts], server: &ServerFacts, source: Source) -> Judged {
+    let mut applicable: Vec<&Facts> =
+        all_facts.iter().filter(|facts| rule.transports.contains(&facts.conversation.transport)).collect();
+    if applicable.is_empty() {
+        return skipped(rule, "it is for another transport");
+    }
+    // Where no revision was agreed, only what has always held is asked.
+    applicable.retain(|facts| rule.revisions.contains(&facts.conversation.revision.unwrap_or(Revision::OLDEST)));
+    if applicable.is_empty() {
+        return skipped(rule, "it is for other revisions");
+    }
+
+    let mut tally = Tally::default();
+    for facts in applicable {
+        let mut judge = Judge { conversation: facts.conversation, facts, server, source, side: rule.side, tally };
+        (rule.judge)(&mut judge);
+        tally = judge.tally;
+    }
+    if !tally.findings.is_empty() {
+        let findings = tally.findings.into_values().collect();
+        return Judged { rule, verdict: rule.level.when_broken(source), findings, reason: None };
+    }
+    match tally.not_judged {
+        Some(reason) => skipped(rule, reason),
+        None if tally.was_tested => Judged { rule, verdict: Verdict::Pass, findings: Vec::new(), reason: None },
+        None => skipped(rule, "nothing that the server offers or sent puts it to the test"),
+    }
+}
+
+fn skipped(rule: &'static Rule, reason: &'static str) -> Judged {
+    Judged { rule, verdict: Verdict::Skip, findings: Vec::new(), reason: Some(reason) }
+}
+
+/// What one rule has seen so far, in all conversations.
+#[derive(Default)]
+struct Tally {
+    was_tested: bool,
+    /// Why something that the rule covers could not be judged.
+    not_judged: Option<&'static str>,
+    /// By their subjects' keys.
+    findings: IndexMap<String, Finding>,
 }
 
 /// One rule's view of one conversation.
 pub struct Judge<'a> {
-    pub talk: &'a Conversation,
-    pub all: &'a [Conversation],
+    pub conversation: &'a Conversation,
+    pub facts: &'a Facts<'a>,
+    pub server: &'a ServerFacts<'a>,
     pub source: Source,
     side: Direction,
-    is_exercised: bool,
-    subjects: HashSet<String>,
-    findings: Vec<Finding>,
-}
-
-impl Judged {
-    /// The findings that no baseline has.
-    pub fn new_findings(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| !finding.known)
-    }
-
-    /// The link for the revision in which the rule was first broken.
-    pub fn spec(&self) -> String {
-        let revision = self.findings.iter().find_map(|finding| finding.revision);
-        revision.map_or_else(|| self.rule.spec(), |revision| self.rule.spec_in(revision))
-    }
-}
-
-pub fn judge(all: &[Conversation], source: Source, rules: impl Iterator<Item = &'static Rule>) -> Vec<Judged> {
-    let applies = |rule: &&Rule| rule.side == Direction::ToClient || source == Source::Recording;
-    rules.filter(applies).map(|rule| judge_one(all, source, rule)).collect()
-}
-
-fn judge_one(all: &[Conversation], source: Source, rule: &'static Rule) -> Judged {
-    let skipped = |reason| Judged { rule, verdict: Verdict::Skip, findings: Vec::new(), reason: Some(reason) };
-    let mut talks: Vec<_> = all.iter().filter(|talk| rule.transports.contains(&talk.transport)).collect();
-    if talks.is_empty() {
-        return skipped("it is for another transport");
-    }
-    // Where no revision was agreed, only what has always held is asked.
-    talks.retain(|talk| rule.revisions.contains(&talk.revision.unwrap_or(Revision::OLDEST)));
-    let Some(talk) = talks.first() else { return skipped("it is for other revisions") };
-    let mut judge = Judge {
-        talk,
-        all,
-        source,
-        side: rule.side,
-        is_exercised: false,
-        subjects: HashSet::new(),
-        findings: Vec::new(),
-    };
-    for talk in &talks {
-        judge.talk = talk;
-        (rule.judge)(&mut judge);
-    }
-    if !judge.is_exercised {
-        return skipped("nothing that the server offers or sent puts it to the test");
-    }
-    let verdict = if judge.findings.is_empty() { Verdict::Pass } else { rule.level.when_broken(source) };
-    Judged { rule, verdict, findings: judge.findings, reason: None }
-}
-
-/// Whether it got a reply or a refusal. Silence is one rule's business, and no other's.
-pub fn is_answered(turn: &Turn) -> bool {
-    turn.reply.is_some() || turn.status() >= Some(400)
-}
-
-/// Whether the server has only asked for more, which is neither a yes nor a no.
-pub fn is_interim(turn: &Turn) -> bool {
-    turn.result().and_then(|result| result.get_str("resultType")).is_some_and(|kind| kind == "input_required")
-}
-
-pub fn error_data(turn: &Turn) -> Option<Json<'_>> {
-    turn.reply.as_ref()?.error()?.data()
-}
-
-/// The session that a request names.
-pub fn session(turn: &Turn) -> Option<Cow<'_, str>> {
-    turn.header(headers::SESSION.as_str())
-}
-
-/// What came of a turn: `400 Bad Request and error -32600 (…)`.
-pub fn outcome(turn: &Turn) -> String {
-    // On HTTP+SSE every POST gets 202, whatever the reply.
-    let head = turn.response.as_ref().filter(|head| head.status != 202 || turn.reply.is_none());
-    let body = turn.body.as_ref().filter(|_| turn.status() >= Some(400)).map(|body| preview(body.trim_ascii(), 120));
-    let body = body.filter(|body| !body.is_empty()).map(|body| format!(" ({body})")).unwrap_or_default();
-    let status = head.map(|head| format!("{}{body}", head.status));
-    let reply = turn.reply.as_ref().map(|reply| match reply.error() {
-        Some(error) => format!("error {}", preview(rpc::summary(error), 120)),
-        None if reply.result().is_some_and(|result| result.flag("isError")) => "a result with isError".to_owned(),
-        None => "a result".to_owned(),
-    });
-    let parts: Vec<String> = status.into_iter().chain(reply).collect();
-    if parts.is_empty() { "no reply".to_owned() } else { parts.join(" and ") }
+    tally: Tally,
 }
 
 impl<'a> Judge<'a> {
     pub fn revision(&self) -> Revision {
-        self.talk.revision.unwrap_or(Revision::NEWEST_WITH_HANDSHAKE)
+        self.conversation.revision.unwrap_or(Revision::NEWEST_WITH_HANDSHAKE)
     }
 
-    /// Records that the rule was put to the test, and what is wrong if it does not hold.
-    pub fn expect(
-        &mut self,
-        holds: bool,
-        subject: impl AsRef<str>,
-        frame: Option<&Message>,
-        message: impl FnOnce() -> String,
-    ) {
-        self.is_exercised = true;
-        if holds {
-            return;
-        }
-        let subject = preview(&*mask(subject.as_ref()), 400);
-        if self.subjects.insert(subject.clone()) {
-            let frame = frame.map(|frame| preview(frame.json.view().text(), FRAME_CHARS));
-            self.findings.push(Finding {
-                subject,
-                message: message(),
-                frame,
-                side: self.side,
-                revision: self.talk.revision,
-                known: false,
-            });
+    /// Whether a value was masked before it reached us, so that what the peer sent is not known.
+    pub fn is_masked(&self, text: &str) -> bool {
+        self.source == Source::Recording && secret::is_masked(text)
+    }
+
+    pub fn was_tested(&self) -> bool {
+        self.tally.was_tested
+    }
+
+    pub fn mark_tested(&mut self) {
+        self.tally.was_tested = true;
+    }
+
+    /// For a rule that any reply could have broken.
+    pub fn mark_tested_by_any_reply(&mut self) {
+        if self.facts.has_reply {
+            self.mark_tested();
         }
     }
 
-    pub fn pass(&mut self) {
-        self.is_exercised = true;
+    /// Keeps the rule from passing, since something that it covers may or may not be right.
+    pub fn cannot_judge(&mut self, reason: &'static str) {
+        self.tally.not_judged = Some(reason);
     }
 
-    pub fn pass_if(&mut self, was_tested: bool) {
-        self.is_exercised |= was_tested;
-    }
-
-    /// A fault whose words are the same from run to run.
-    pub fn fault(&mut self, message: String) {
-        self.expect(false, message.clone(), None, || message);
-    }
-
-    /// Judges how a provocation was answered. `what` names it.
-    pub fn answered(&mut self, turn: &Turn, what: &str, holds: bool) {
-        // A server that guards or throttles the request has said nothing about the rule.
-        if !matches!(turn.status(), Some(401 | 403 | 429)) || holds {
-            let frame = turn.reply.as_ref().or(turn.message.as_ref());
-            self.expect(holds, what, frame, || format!("{what} got {}", outcome(turn)));
-        }
-    }
-
-    /// Each of these turns that got a final answer must have got this error.
-    pub fn expect_error(&mut self, turns: impl Iterator<Item = &'a Turn>, what: &str, code: i64) {
-        turns
-            .filter(|turn| is_answered(turn) && !is_interim(turn))
-            .for_each(|turn| self.answered(turn, what, turn.code() == Some(code)));
-    }
-
-    /// The requests of a method whose subject is the bait.
-    pub fn baited(&self, method: &'a str) -> impl Iterator<Item = &'a Turn> + use<'a> {
-        let talk = self.talk;
-        talk.calls(method).filter(move |turn| {
-            [probe_value::NAME, probe_value::URI].contains(&&*turn.subject())
-                && super::http::mismatch(talk, turn).is_none()
-        })
-    }
-
-    /// Fails on defects of these kinds, which any reply could have shown.
-    pub fn forbid(&mut self, kinds: &[DefectKind]) {
-        self.forbid_where(self.has_heard(), kinds);
-    }
-
-    /// Fails on defects of these kinds, and passes without them if the rule `was_tested`.
-    pub fn forbid_where(&mut self, was_tested: bool, kinds: &[DefectKind]) {
-        self.pass_if(was_tested);
-        let (talk, side) = (self.talk, self.side);
-        let is_fair = |turn: &Turn| side == Direction::ToServer || (!turn.is_unreadable() && !talk.is_foreign(turn));
-        for (_, defect, _) in talk.defects.iter().filter(|(from, defect, turn)| {
-            *from == side && kinds.contains(&defect.kind) && turn.is_none_or(|turn| is_fair(&talk.turns[turn]))
-        }) {
-            // Ids, times and ports differ from run to run.
-            let subject: String = defect
-                .evidence
-                .split(": {")
-                .next()
-                .unwrap_or_default()
-                .chars()
-                .filter(|c| !c.is_ascii_digit())
-                .collect();
-            let stream = if side == Direction::ToServer { "stdin" } else { "stdout" };
-            self.expect(false, subject, None, || defect.evidence.replacen("stdout", stream, 1));
-        }
-    }
-
-    pub fn has_heard(&self) -> bool {
-        self.talk.turns.iter().any(|turn| turn.reply.is_some())
-    }
-
-    /// The server's notifications or requests of a method.
-    pub fn heard(&self, method: &'a str) -> impl Iterator<Item = &'a ServerMessage> + use<'a> {
-        self.talk.heard.iter().filter(move |heard| heard.message.method() == method)
-    }
-
-    pub fn server_requests(&self) -> impl Iterator<Item = &'a Message> + use<'a> {
-        self.talk.heard.iter().map(|heard| &heard.message).filter(|message| message.role == Role::Request)
-    }
-
-    pub fn requests(&self) -> impl Iterator<Item = &'a Turn> + use<'a> {
-        self.talk.own_turns().filter(|turn| turn.is_request())
-    }
-
-    /// Each result, with the request that it answers.
-    pub fn results(&self) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {
-        self.requests().filter_map(|turn| Some((turn, turn.result()?)))
-    }
-
-    pub fn results_of(&self, method: &'a str) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {
-        self.results().filter(move |(turn, _)| turn.method() == method)
-    }
-
-    /// Each reading of a list from its first page, as its pages.
-    pub fn readings(&self, kind: ListKind) -> Vec<Vec<Json<'a>>> {
-        let mut readings: Vec<Vec<Json>> = Vec::new();
-        for (turn, page) in self.results_of(kind.words().method) {
-            let Some(cursor) = turn.param("cursor") else {
-                readings.push(vec![page]);
-                continue;
-            };
-            // A page that is fetched again, or by a made-up cursor, continues nothing.
-            let leads_here = |last: &Json| last.get("nextCursor").is_some_and(|next| next.plain() == cursor.plain());
-            if let Some(pages) = readings.last_mut().filter(|pages| pages.last().is_some_and(leads_here)) {
-                pages.push(page);
+    /// Adds a finding, unless the rule has one about the same subject.
+    pub fn report(&mut self, finding: Finding) {
+        match self.tally.findings.entry(finding.subject.key()) {
+            Entry::Vacant(slot) => {
+                slot.insert(Finding { side: self.side, revision: self.conversation.revision, ..finding });
+            }
+            Entry::Occupied(mut first) => {
+                first.get_mut().repeats.insert(finding.subject);
             }
         }
-        readings
     }
 
-    /// The items of the first reading of a list, each with its name or URI.
-    pub fn items(&self, kind: ListKind) -> Vec<(String, Json<'a>)> {
-        let pages = self.readings(kind).into_iter().next().unwrap_or_default();
-        let items = pages.into_iter().flat_map(|page| page.items(kind.words().member));
-        items.filter_map(|item| Some((kind.key_of(item)?.into_owned(), item))).collect()
+    /// Marks the rule as tested, and reports the finding if it does not hold.
+    pub fn expect(&mut self, holds: bool, finding: impl FnOnce() -> Finding) {
+        self.mark_tested();
+        if !holds {
+            self.report(finding());
+        }
     }
 
-    /// Whether the server declares a capability, or `None` if its greeting was not seen.
-    pub fn declares(&self, path: &[&str]) -> Option<bool> {
-        let capabilities = self.talk.greeting()?.get("capabilities");
-        Some(capabilities.and_then(|all| all.at(path)).is_some_and(|value| value.as_bool() != Some(false)))
+    /// Judges the form of a value. A masked one is passed over.
+    pub fn expect_value(&mut self, value: &str, holds: bool, finding: impl FnOnce() -> Finding) {
+        if !self.is_masked(value) {
+            self.expect(holds, finding);
+        }
+    }
+
+    /// Judges how a request was answered.
+    pub fn expect_answer(&mut self, turn: &Turn, subject: Subject, holds: bool) {
+        if is_turned_away(turn) {
+            return;
+        }
+        self.expect(holds, || {
+            let message = format!("{subject} got {}", outcome(turn));
+            Finding::new(subject, message).with_frame(turn.reply.as_ref().or(turn.message.as_ref()))
+        });
+    }
+
+    /// If the request got a final answer, that must be this error.
+    pub fn expect_error(&mut self, turn: &Turn, label: &'static str, code: i64) {
+        if is_answered(turn) && !is_interim(turn) {
+            self.expect_answer(turn, Subject::Label(label), turn.code() == Some(code));
+        }
+    }
+
+    /// The defects of these kinds on the side that is judged, but for those in answers to what was not MCP of this era.
+    pub fn defects(&self, kinds: &[DefectKind]) -> Vec<&'a Defect> {
+        let conversation = self.conversation;
+        let mut found = Vec::new();
+        for (side, defect, turn) in &conversation.defects {
+            if *side != self.side || !kinds.contains(&defect.kind) {
+                continue;
+            }
+            let turn = turn.map(|index| &conversation.turns[index]);
+            let was_provoked = turn.is_some_and(|turn| turn.is_unreadable() || conversation.is_foreign(turn));
+            if self.side == Direction::ToServer || !was_provoked {
+                found.push(defect);
+            }
+        }
+        found
+    }
+
+    /// Reports each defect of these kinds.
+    pub fn report_defects(&mut self, kinds: &[DefectKind]) {
+        for defect in self.defects(kinds) {
+            self.report_defect(defect);
+        }
+    }
+
+    pub fn report_defect(&mut self, defect: &Defect) {
+        self.report(Finding::new(Subject::of_defect(defect), &defect.evidence));
+    }
+
+    /// The whole of a rule that forbids defects which any reply could have shown.
+    pub fn forbid(&mut self, kinds: &[DefectKind]) {
+        self.mark_tested_by_any_reply();
+        self.report_defects(kinds);
     }
 }

@@ -1,93 +1,276 @@
 //! What MCP puts in a message: its shape, its result type and its `_meta`.
 
-use super::prelude::*;
+use super::{
+    Level, Rule,
+    facts::Facts,
+    finding::Finding,
+    judge::Judge,
+    probe_value,
+    scope::{ALL_REVISIONS, ALL_TRANSPORTS, STATELESS, since},
+    subject::Subject,
+};
 use crate::{
     protocol::{
-        TASKS_EXTENSION,
+        Revision, TASKS_EXTENSION,
+        catalogue::ListKind,
+        event::Direction,
+        meta,
         shape::{self, ShapeViolation},
+        transcript::{ServerMessage, Turn},
+        wire::{DefectKind, Role},
     },
-    support::json::JsonBuf,
+    support::{
+        json::{Json, JsonBuf},
+        text::{preview, quoted},
+    },
 };
 
-rules! {
-    "message-shape", Must, ALWAYS, ANY, "schema";
-    "Every result, notification and request has the fields, of the types, that its revision's schema gives it.";
-    "Add or correct the field at that path.";
-    |j| shapes(j, |misfit| misfit.defect.kind == DefectKind::Shape && !is_about_caching(misfit));
+pub(super) static RULES: &[Rule] = &[
+    MESSAGE_SHAPE,
+    MESSAGE_NO_NULL,
+    CACHE_FIELDS,
+    RESULT_TYPE,
+    META_KEY_FORMAT,
+    META_TRACE_CONTEXT,
+    ANNOTATION_TIMESTAMP,
+];
 
-    "message-no-null", Must, ALWAYS, ANY, "schema";
-    "No field is null where the schema wants a value or nothing.";
-    "Have the serializer omit optional fields (exclude_none, omitempty, skip_serializing_if), and write an empty list as [].";
-    |j| shapes(j, |misfit| misfit.defect.kind == DefectKind::NullField);
+const MESSAGE_SHAPE: Rule = Rule {
+    id: "message-shape",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: "schema",
+    expects: "Every result, notification and request has the fields, of the types, that its revision's schema gives \
+              it.",
+    fix: "Add or correct the field at that path.",
+    judge: message_shape,
+};
 
-    "cache-fields", Must, STATELESS, ANY, "server/utilities/caching";
-    "Discovery, lists and resource reads carry ttlMs and cacheScope.";
-    "Add both; ttlMs 0 with cacheScope \"private\" is always safe.";
-    |j| shapes(j, |misfit| misfit.defect.kind == DefectKind::Shape && is_about_caching(misfit));
+fn message_shape(judge: &mut Judge) {
+    mark_tested_by_any_result(judge);
+    report_violations(judge, |violation| violation.defect.kind == DefectKind::Shape && !is_about_caching(violation));
+}
 
-    "result-type", Must, STATELESS, ANY, "basic#resulttype";
-    "resultType is complete, or input_required for a call, read or prompt, or task where the client declared tasks.";
-    "Use \"complete\" for an ordinary result.";
-    |j| for (turn, result) in j.results() {
-        let Some(kind) = result.get_str("resultType") else { continue };
-        let is_allowed = match &*kind {
-            "input_required" => matches!(&*turn.method(), "tools/call" | "resources/read" | "prompts/get"),
-            "complete" => true,
-            _ => turn.meta(meta::CAPABILITIES).and_then(|declared| declared.get("extensions")).is_some_and(|extensions| {
-                extensions.members().any(|(name, _)| kind == "task" || name != TASKS_EXTENSION)
-            }),
-        };
-        j.expect(is_allowed, turn.method(), turn.reply.as_ref(), || format!("{} has the resultType {}", turn.method(), quoted(&kind)));
-    };
+const MESSAGE_NO_NULL: Rule = Rule {
+    id: "message-no-null",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: ALL_REVISIONS,
+    transports: ALL_TRANSPORTS,
+    page: "schema",
+    expects: "No field is null where the schema wants a value or nothing.",
+    fix: "Have the serializer omit optional fields (exclude_none, omitempty, skip_serializing_if), and write an empty \
+          list as [].",
+    judge: no_null,
+};
 
-    "meta-key-format", Must, since(Jun2025), ANY, "basic#meta";
-    "A key in _meta is an optional dotted prefix with a slash, then a name that starts and ends with a letter or digit.";
-    "Rename the key, as in com.example/name.";
-    |j| for (place, holder) in holders(j) {
-        for (key, _) in holder.entries("_meta") {
-            j.expect(is_meta_key(&key), &key, None, || format!("{place} has the _meta key {}", quoted(&key)));
+fn no_null(judge: &mut Judge) {
+    mark_tested_by_any_result(judge);
+    report_violations(judge, |violation| violation.defect.kind == DefectKind::NullField);
+}
+
+const CACHE_FIELDS: Rule = Rule {
+    id: "cache-fields",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: STATELESS,
+    transports: ALL_TRANSPORTS,
+    page: "server/utilities/caching",
+    expects: "Discovery, lists and resource reads carry ttlMs and cacheScope.",
+    fix: "Add both; ttlMs 0 with cacheScope \"private\" is always safe.",
+    judge: cache_fields,
+};
+
+fn cache_fields(judge: &mut Judge) {
+    if judge.facts.results().any(|(turn, _)| is_cacheable(&turn.method())) {
+        judge.mark_tested();
+    }
+    report_violations(judge, |violation| violation.defect.kind == DefectKind::Shape && is_about_caching(violation));
+}
+
+fn mark_tested_by_any_result(judge: &mut Judge) {
+    if judge.facts.results().next().is_some() {
+        judge.mark_tested();
+    }
+}
+
+fn is_cacheable(method: &str) -> bool {
+    matches!(method, "server/discover" | "resources/read") || ListKind::of_method(method).is_some()
+}
+
+fn is_about_caching(violation: &ShapeViolation) -> bool {
+    matches!(violation.field, Some("ttlMs" | "cacheScope"))
+}
+
+fn report_violations(judge: &mut Judge, is_covered: fn(&ShapeViolation) -> bool) {
+    let revision = judge.revision();
+    let mut violations = Vec::new();
+    for (turn, result) in judge.facts.results().filter(|(turn, _)| turn.method() != probe_value::METHOD) {
+        violations.extend(shape::in_result(revision, &turn.method(), result, usize::MAX));
+    }
+    let no_params = JsonBuf::of(&serde_json::json!({}));
+    for ServerMessage { message, .. } in &judge.conversation.heard {
+        if message.role != Role::Response {
+            violations.extend(shape::in_params(
+                revision,
+                &message.method(),
+                message.params().unwrap_or(no_params.view()),
+            ));
         }
-    };
+    }
+    for violation in violations.into_iter().filter(is_covered) {
+        if !violation.place.difference.refused_value().is_some_and(|value| judge.is_masked(value)) {
+            judge.report(Finding::new(Subject::Field(violation.place), violation.defect.evidence));
+        }
+    }
+}
 
-    "meta-trace-context", Must, STATELESS, ANY, "basic#meta";
-    "traceparent, tracestate and baggage in _meta are in their W3C formats.";
-    "Let an OpenTelemetry propagator write them.";
-    |j| for (place, holder) in holders(j) {
-        for (key, value) in holder.entries("_meta") {
-            let fits = match &*key {
-                "traceparent" => is_traceparent,
-                "tracestate" | "baggage" => is_list_of_pairs,
+const RESULT_TYPE: Rule = Rule {
+    id: "result-type",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: STATELESS,
+    transports: ALL_TRANSPORTS,
+    page: "basic#resulttype",
+    expects: "resultType is complete, or input_required for a call, read or prompt, or task where the client declared \
+              tasks.",
+    fix: "Use \"complete\" for an ordinary result.",
+    judge: result_type,
+};
+
+fn result_type(judge: &mut Judge) {
+    for (turn, result) in judge.facts.results() {
+        let Some(kind) = result.get_str("resultType") else { continue };
+        judge.expect_value(&kind, allows_result_type(turn, &kind), || {
+            let message = format!("{} has the resultType {}", turn.method(), quoted(&kind));
+            Finding::named(turn.method(), message).with_frame(turn.reply.as_ref())
+        });
+    }
+}
+
+fn allows_result_type(turn: &Turn, kind: &str) -> bool {
+    match kind {
+        "complete" => true,
+        "input_required" => matches!(&*turn.method(), "tools/call" | "resources/read" | "prompts/get"),
+        _ => {
+            let Some(declared) = turn.meta(meta::CAPABILITIES) else { return false };
+            // An extension that we do not know may define any type.
+            declared.entries("extensions").any(|(name, _)| kind == "task" || name != TASKS_EXTENSION)
+        }
+    }
+}
+
+const META_KEY_FORMAT: Rule = Rule {
+    id: "meta-key-format",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: since(Revision::Jun2025),
+    transports: ALL_TRANSPORTS,
+    page: "basic#meta",
+    expects: "A key in _meta is an optional dotted prefix with a slash, then a name that starts and ends with a \
+              letter or digit.",
+    fix: "Rename the key, as in com.example/name.",
+    judge: meta_key_format,
+};
+
+fn meta_key_format(judge: &mut Judge) {
+    for MetaHolder { place, json } in meta_holders(judge.facts) {
+        for (key, _) in json.entries("_meta") {
+            judge.expect_value(&key, is_meta_key(&key), || {
+                Finding::named(&key, format!("{place} has the _meta key {}", quoted(&key)))
+            });
+        }
+    }
+}
+
+pub(super) fn is_meta_key(key: &str) -> bool {
+    let Some((prefix, name)) = key.split_once('/') else { return is_meta_name(key) };
+    let is_label = |label: &str| label.starts_with(|c: char| c.is_ascii_alphabetic()) && is_word(label, "-");
+    prefix.split('.').all(is_label) && is_meta_name(name)
+}
+
+fn is_meta_name(name: &str) -> bool {
+    name.is_empty() || is_word(name, "-_.")
+}
+
+/// Whether it is letters and digits, with the `joiners` allowed only inside.
+fn is_word(word: &str, joiners: &str) -> bool {
+    let is_edge = |c: char| c.is_ascii_alphanumeric();
+    word.starts_with(is_edge) && word.ends_with(is_edge) && word.chars().all(|c| is_edge(c) || joiners.contains(c))
+}
+
+const META_TRACE_CONTEXT: Rule = Rule {
+    id: "meta-trace-context",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: STATELESS,
+    transports: ALL_TRANSPORTS,
+    page: "basic#meta",
+    expects: "traceparent, tracestate and baggage in _meta are in their W3C formats.",
+    fix: "Let an OpenTelemetry propagator write them.",
+    judge: trace_context,
+};
+
+fn trace_context(judge: &mut Judge) {
+    for MetaHolder { place, json } in meta_holders(judge.facts) {
+        for (key, value) in json.entries("_meta") {
+            let is_valid = match &*key {
+                "traceparent" => value.as_str().is_some_and(|text| is_traceparent(&text)),
+                "tracestate" | "baggage" => value.as_str().is_some_and(|text| is_list_of_pairs(&text)),
                 _ => continue,
             };
-            j.expect(value.as_str().is_some_and(|text| fits(&text)), &key, None, || format!("{place} has the {key} {}", preview(value.text(), 80)));
+            judge.expect_value(value.text(), is_valid, || {
+                Finding::named(&key, format!("{place} has the {key} {}", preview(value.text(), 80)))
+            });
         }
-    };
-
-    "annotation-timestamp", Should, since(Jun2025), ANY, "server/resources#annotations";
-    "The lastModified of a resource or of content is in ISO 8601.";
-    "Write it as in 2026-01-31T09:30:00Z.";
-    |j| for (place, holder) in holders(j) {
-        if let Some(time) = holder.at(&["annotations", "lastModified"]).and_then(Json::as_str) {
-            j.expect(is_timestamp(&time), &place, None, || format!("{place} has the lastModified {}", quoted(&time)));
-        }
-    };
+    }
 }
 
-/// The objects that may have a `_meta` or annotations, each with the words for its message.
-fn holders<'a>(j: &Judge<'a>) -> Vec<(String, Json<'a>)> {
-    let in_results = j.results().flat_map(|(turn, result)| {
-        let items =
-            ListKind::of_method(&turn.method()).into_iter().flat_map(move |kind| result.items(kind.words().member));
-        let parts = items.chain(blocks(result)).chain(result.items("contents")).chain([result]);
-        parts.map(|holder| (format!("the {} result", turn.method()), holder))
-    });
-    let others = j.talk.heard.iter().filter_map(|heard| Some((heard.message.method().into(), heard.message.params()?)));
-    in_results.chain(others).collect()
+fn is_traceparent(text: &str) -> bool {
+    let parts: Vec<&str> = text.split('-').collect();
+    let [version, trace, parent, flags, more @ ..] = parts.as_slice() else { return false };
+    // A later version may add fields.
+    let fits_version = is_hex(version, 2) && *version != "ff" && (*version != "00" || more.is_empty());
+    fits_version && is_trace_id(trace, 32) && is_trace_id(parent, 16) && is_hex(flags, 2)
 }
 
-/// The content of a tool's result or of a prompt.
-pub(super) fn blocks(result: Json<'_>) -> impl Iterator<Item = Json<'_>> {
-    result.items("content").chain(result.items("messages").filter_map(|message| message.get("content")))
+fn is_hex(text: &str, digits: usize) -> bool {
+    text.len() == digits && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}
+
+fn is_trace_id(text: &str, digits: usize) -> bool {
+    is_hex(text, digits) && text.bytes().any(|byte| byte != b'0')
+}
+
+/// What `tracestate` and `baggage` have in common: printable `key=value` members between commas.
+fn is_list_of_pairs(text: &str) -> bool {
+    let is_key = |key: &str| !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_graphic());
+    let mut members = text.split(',').map(str::trim).filter(|member| !member.is_empty());
+    text.is_ascii() && members.all(|member| member.split_once('=').is_some_and(|(key, _)| is_key(key.trim_end())))
+}
+
+const ANNOTATION_TIMESTAMP: Rule = Rule {
+    id: "annotation-timestamp",
+    level: Level::Should,
+    side: Direction::ToClient,
+    revisions: since(Revision::Jun2025),
+    transports: ALL_TRANSPORTS,
+    page: "server/resources#annotations",
+    expects: "The lastModified of a resource or of content is in ISO 8601.",
+    fix: "Write it as in 2026-01-31T09:30:00Z.",
+    judge: annotation_timestamp,
+};
+
+fn annotation_timestamp(judge: &mut Judge) {
+    for MetaHolder { place, json } in meta_holders(judge.facts) {
+        let Some(time) = json.at(&["annotations", "lastModified"]).and_then(Json::as_str) else { continue };
+        judge.expect_value(&time, is_timestamp(&time), || {
+            let message = format!("{place} has the lastModified {}", quoted(&time));
+            Finding::new(place, message)
+        });
+    }
 }
 
 /// A date alone and a time with no offset are ISO 8601 too, so this is wider than RFC 3339.
@@ -95,54 +278,35 @@ pub(super) fn is_timestamp(text: &str) -> bool {
     jiff::fmt::temporal::Pieces::parse(text).is_ok()
 }
 
-fn is_traceparent(text: &str) -> bool {
-    let is_hex =
-        |part: &str, digits| part.len() == digits && part.bytes().all(|c| matches!(c, b'0'..=b'9' | b'a'..=b'f'));
-    let is_id = |part: &str, digits| is_hex(part, digits) && part.bytes().any(|c| c != b'0');
-    let [version, trace, parent, flags, more @ ..] = &text.split('-').collect::<Vec<_>>()[..] else { return false };
-    // A later version may add fields.
-    let fits_version = is_hex(version, 2) && *version != "ff" && (*version != "00" || more.is_empty());
-    fits_version && is_id(trace, 32) && is_id(parent, 16) && is_hex(flags, 2)
+/// An object that may have a `_meta` or annotations.
+struct MetaHolder<'a> {
+    /// The message that it is in.
+    place: Subject,
+    json: Json<'a>,
 }
 
-/// What `tracestate` and `baggage` have in common: printable `key=value` members between commas.
-fn is_list_of_pairs(text: &str) -> bool {
-    let is_key = |key: &str| !key.is_empty() && key.bytes().all(|c| c.is_ascii_graphic());
-    let mut members = text.split(',').map(str::trim).filter(|member| !member.is_empty());
-    text.is_ascii() && members.all(|member| member.split_once('=').is_some_and(|(key, _)| is_key(key.trim_end())))
-}
-
-fn is_about_caching(misfit: &ShapeViolation) -> bool {
-    matches!(misfit.field, Some("ttlMs" | "cacheScope"))
-}
-
-fn shapes(j: &mut Judge, is_wanted: fn(&ShapeViolation) -> bool) {
-    let revision = j.revision();
-    let results = j
-        .results()
-        .filter(|(turn, _)| turn.method() != probe_value::METHOD)
-        .map(|(turn, result)| shape::in_result(revision, &turn.method(), result, usize::MAX));
-    let none = JsonBuf::of(&serde_json::json!({}));
-    let others = j.talk.heard.iter().map(|heard| &heard.message).filter(|message| message.role != Role::Response);
-    let others =
-        others.map(|message| shape::in_params(revision, &message.method(), message.params().unwrap_or(none.view())));
-    for misfits in results.chain(others) {
-        j.pass();
-        for ShapeViolation { defect, .. } in misfits.into_iter().filter(is_wanted) {
-            // An item's position changes when another is added; its name does not.
-            let unnumbered =
-                defect.evidence.split('[').map(|piece| piece.trim_start_matches(|c: char| c.is_ascii_digit()));
-            j.expect(false, unnumbered.collect::<Vec<_>>().join("["), None, || defect.evidence.clone());
+fn meta_holders<'a>(facts: &Facts<'a>) -> Vec<MetaHolder<'a>> {
+    let mut holders = Vec::new();
+    for (turn, result) in facts.results() {
+        let method = turn.method();
+        let mut parts = Vec::new();
+        if let Some(kind) = ListKind::of_method(&method) {
+            parts.extend(result.items(kind.words().member));
+        }
+        parts.extend(content_blocks(result));
+        parts.extend(result.items("contents"));
+        parts.push(result);
+        holders.extend(parts.into_iter().map(|json| MetaHolder { place: Subject::ResultOf(method.to_string()), json }));
+    }
+    for ServerMessage { message, .. } in &facts.conversation.heard {
+        if let Some(json) = message.params() {
+            holders.push(MetaHolder { place: Subject::name(message.method()), json });
         }
     }
+    holders
 }
 
-pub(super) fn is_meta_key(key: &str) -> bool {
-    let is_word = |word: &str, inside: &str| {
-        let is_edge = |c: char| c.is_ascii_alphanumeric();
-        word.starts_with(is_edge) && word.ends_with(is_edge) && word.chars().all(|c| is_edge(c) || inside.contains(c))
-    };
-    let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
-    let is_label = |label: &str| label.starts_with(|c: char| c.is_ascii_alphabetic()) && is_word(label, "-");
-    prefix.is_none_or(|prefix| prefix.split('.').all(is_label)) && (name.is_empty() || is_word(name, "-_."))
+/// The content of a tool's result or of a prompt.
+pub(super) fn content_blocks(result: Json<'_>) -> impl Iterator<Item = Json<'_>> {
+    result.items("content").chain(result.items("messages").filter_map(|message| message.get("content")))
 }

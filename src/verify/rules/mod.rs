@@ -1,11 +1,18 @@
-//! Conformance and portability rules. Each is declared once, and judges a conversation without I/O.
+//! Conformance and portability rules. Each is a [`Rule`] beside the function that judges it, and none does I/O.
 //!
-//! Probes provoke and rules judge, so a live check and a recording get the same verdicts.
+//! Probes provoke and rules judge, so a live check and a recording get the same verdicts. To add a rule, write it in
+//! the module of its topic and name it in its group's `RULES`. `judge` says how a rule reports what it saw, `facts`
+//! and `turns` hold what rules commonly ask, and `subject` is how a baseline knows a finding.
 
 mod auth;
 mod calls;
+mod capabilities;
 mod client;
+mod ending;
+mod errors;
+mod facts;
 mod features;
+mod finding;
 mod framing;
 mod hazards;
 mod http;
@@ -13,18 +20,30 @@ mod jsonrpc;
 mod judge;
 mod lifecycle;
 mod messages;
+mod models;
 mod questions;
+mod request_headers;
+mod results;
+mod scope;
+mod sessions;
 mod streams;
+mod subject;
 mod subscriptions;
 mod tasks;
 mod tools;
+mod turns;
 mod utilities;
 
 use std::ops::RangeInclusive;
 
-pub use judge::{Finding, Judged, Source, Verdict, judge};
 use serde::Serialize;
 
+pub use self::{
+    finding::{Finding, Judged, Verdict},
+    judge::{Source, judge},
+    subject::{Crash, DefectDetail, Subject},
+    turns::asks_for_unknown_version,
+};
 use crate::{
     protocol::{Revision, TransportKind, event::Direction},
     support::{
@@ -45,12 +64,14 @@ pub mod probe_value {
     pub const TOKEN: &str = "Bearer mcpcli-not-a-token";
     pub const NOT_JSON: &str = r#"{"jsonrpc":"2.0","id":}"#;
     pub const NOT_A_REQUEST: &str = r#"{"jsonrpc":"2.0","method":1}"#;
+    /// A message that has a made-up method, name, URI or version holds one of these.
+    pub const MARKS: [&str; 3] = ["mcpcli/no-such-", "mcpcli-no-such-", VERSION];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
-    /// A MUST of MCP, JSON-RPC or SSE, or a capability that is declared.
+    /// A MUST of MCP, JSON-RPC or SSE, a capability that is declared, or not crashing.
     Must,
     Should,
     /// Legal, and known to break some host.
@@ -83,21 +104,48 @@ pub struct Rule {
     judge: fn(&mut judge::Judge),
 }
 
-/// Pages and sections, the revision that each came with, and where its subject was before. The first match counts.
-const MOVED: &[(&str, Revision, &str)] = &[
-    ("basic/transports/stdio", Revision::Jul2026, "basic/transports#stdio"),
-    ("basic/transports/streamable-http#security", Revision::Jul2026, "basic/transports#security-warning"),
-    ("basic/transports/streamable-http", Revision::Jul2026, "basic/transports#streamable-http"),
-    ("basic/patterns/progress", Revision::Jul2026, "basic/utilities/progress"),
-    ("basic/patterns/cancellation", Revision::Jul2026, "basic/utilities/cancellation"),
-    ("basic/patterns/mrtr", Revision::Jul2026, "basic/lifecycle#operation"),
-    ("basic/authorization/", Revision::Jul2026, "basic/authorization"),
-    ("basic/authorization#", Revision::Jun2025, "basic/authorization"),
-    ("basic#json-schema-usage", Revision::Nov2025, "server/tools#tool"),
-    ("basic#", Revision::Mar2025, "basic/messages"),
-    ("server/resources#custom-uri-schemes", Revision::Jun2025, "server/resources#resource"),
-    ("client/elicitation#requested-schema", Revision::Nov2025, "client/elicitation#request-schema"),
-    ("schema", Revision::Jun2025, "basic"),
+/// A page or section of the specification whose subject was somewhere else in earlier revisions.
+struct MovedPage {
+    prefix: &'static str,
+    since: Revision,
+    before: &'static str,
+}
+
+/// The first match counts.
+const MOVED_PAGES: &[MovedPage] = &[
+    MovedPage { prefix: "basic/transports/stdio", since: Revision::Jul2026, before: "basic/transports#stdio" },
+    MovedPage {
+        prefix: "basic/transports/streamable-http#security",
+        since: Revision::Jul2026,
+        before: "basic/transports#security-warning",
+    },
+    MovedPage {
+        prefix: "basic/transports/streamable-http",
+        since: Revision::Jul2026,
+        before: "basic/transports#streamable-http",
+    },
+    MovedPage { prefix: "basic/patterns/progress", since: Revision::Jul2026, before: "basic/utilities/progress" },
+    MovedPage {
+        prefix: "basic/patterns/cancellation",
+        since: Revision::Jul2026,
+        before: "basic/utilities/cancellation",
+    },
+    MovedPage { prefix: "basic/patterns/mrtr", since: Revision::Jul2026, before: "basic/lifecycle#operation" },
+    MovedPage { prefix: "basic/authorization/", since: Revision::Jul2026, before: "basic/authorization" },
+    MovedPage { prefix: "basic/authorization#", since: Revision::Jun2025, before: "basic/authorization" },
+    MovedPage { prefix: "basic#json-schema-usage", since: Revision::Nov2025, before: "server/tools#tool" },
+    MovedPage { prefix: "basic#", since: Revision::Mar2025, before: "basic/messages" },
+    MovedPage {
+        prefix: "server/resources#custom-uri-schemes",
+        since: Revision::Jun2025,
+        before: "server/resources#resource",
+    },
+    MovedPage {
+        prefix: "client/elicitation#requested-schema",
+        since: Revision::Nov2025,
+        before: "client/elicitation#request-schema",
+    },
+    MovedPage { prefix: "schema", since: Revision::Jun2025, before: "basic" },
 ];
 
 impl Rule {
@@ -110,101 +158,67 @@ impl Rule {
         if self.page.starts_with("https://") {
             return self.page.to_owned();
         }
-        let (first, last) = (*self.revisions.start(), *self.revisions.end());
-        let first = if self.transports == prelude::HTTP { first.max(Revision::Mar2025) } else { first };
+        let mut first = *self.revisions.start();
+        if self.transports == scope::STREAMABLE_HTTP {
+            first = first.max(Revision::Mar2025);
+        }
+        let last = *self.revisions.end();
         let revision = if self.level == Level::Must { revision.max(first).min(last) } else { last };
-        let moved = MOVED.iter().find(|(page, since, _)| self.page.starts_with(page) && revision < *since);
-        let page = moved.map_or(self.page, |(.., before)| before);
+        let moved = MOVED_PAGES.iter().find(|moved| self.page.starts_with(moved.prefix) && revision < moved.since);
+        let page = moved.map_or(self.page, |moved| moved.before);
         format!("https://modelcontextprotocol.io/specification/{revision}/{page}")
     }
+
+    /// Whether this is its id, or a prefix of it followed by `*`.
+    fn is_named_by(&self, pattern: &str) -> bool {
+        match pattern.strip_suffix('*') {
+            Some(prefix) => self.id.starts_with(prefix),
+            None => self.id == pattern,
+        }
+    }
 }
 
-/// The words that a module of rules needs.
-mod prelude {
-    use std::ops::RangeInclusive;
-
-    pub(super) use super::{
-        Level::*,
-        Rule,
-        judge::{Judge, error_data, is_answered, is_interim, outcome, session},
-        probe_value,
-    };
-    pub(super) use crate::{
-        protocol::{
-            Revision::{self, *},
-            TransportKind,
-            catalogue::ListKind,
-            event::Direction,
-            meta, rpc,
-            transcript::Turn,
-            wire::{DefectKind, Message, Role},
-        },
-        support::{
-            json::{Json, Kind},
-            text::{preview, quoted},
-        },
-    };
-
-    pub const ALWAYS: RangeInclusive<Revision> = since(Revision::OLDEST);
-    pub const HANDSHAKE: RangeInclusive<Revision> = Revision::OLDEST..=Revision::NEWEST_WITH_HANDSHAKE;
-    pub const STATELESS: RangeInclusive<Revision> = since(Jul2026);
-    pub const ANY: &[TransportKind] = &[TransportKind::Stdio, TransportKind::Http, TransportKind::Sse];
-    pub const STDIO: &[TransportKind] = &[TransportKind::Stdio];
-    pub const HTTP: &[TransportKind] = &[TransportKind::Http];
-    pub const WEB: &[TransportKind] = &[TransportKind::Http, TransportKind::Sse];
-    pub const JSON_RPC: &str = "https://www.jsonrpc.org/specification";
-
-    pub const fn since(first: Revision) -> RangeInclusive<Revision> {
-        first..=Revision::NEWEST
-    }
-
-    /// Declares a module's rules: id, level, revisions, transports and page; what is expected; the fix; the judge.
-    /// They judge the server, unless the block opens with another side.
-    macro_rules! rules {
-        (side: $side:expr; $($id:literal, $level:expr, $revisions:expr, $transports:expr, $page:expr; $expects:literal; $fix:literal; $judge:expr;)*) => {
-            pub(super) static RULES: &[Rule] = &[$(Rule {
-                id: $id, level: $level, side: $side, revisions: $revisions, transports: $transports, page: $page,
-                expects: $expects, fix: $fix, judge: $judge,
-            }),*];
-        };
-        ($($rules:tt)*) => { rules! { side: Direction::ToClient; $($rules)* } };
-    }
-    pub(super) use rules;
+pub struct Group {
+    pub title: &'static str,
+    pub rules: &'static [Rule],
 }
 
-/// The rules in their groups.
-pub static GROUPS: &[(&str, &[Rule])] = &[
-    ("Framing", framing::RULES),
-    ("JSON-RPC", jsonrpc::RULES),
-    ("Messages", messages::RULES),
-    ("Lifecycle and capabilities", lifecycle::RULES),
-    ("HTTP", http::RULES),
-    ("Event streams", streams::RULES),
-    ("Tools", tools::RULES),
-    ("Resources, prompts and lists", features::RULES),
-    ("Progress, logging and cancellation", utilities::RULES),
-    ("Subscriptions", subscriptions::RULES),
-    ("Tasks", tasks::RULES),
-    ("The server's questions", questions::RULES),
-    ("Authorization", auth::RULES),
-    ("Hosts and model APIs", hazards::RULES),
-    ("Clients", client::RULES),
+pub static GROUPS: &[Group] = &[
+    Group { title: "Framing", rules: framing::RULES },
+    Group { title: "JSON-RPC", rules: jsonrpc::RULES },
+    Group { title: "Messages", rules: messages::RULES },
+    Group { title: "Lifecycle and capabilities", rules: lifecycle::RULES },
+    Group { title: "HTTP", rules: http::RULES },
+    Group { title: "Event streams", rules: streams::RULES },
+    Group { title: "Tools", rules: tools::RULES },
+    Group { title: "Resources, prompts and lists", rules: features::RULES },
+    Group { title: "Progress, logging and cancellation", rules: utilities::RULES },
+    Group { title: "Subscriptions", rules: subscriptions::RULES },
+    Group { title: "Tasks", rules: tasks::RULES },
+    Group { title: "The server's questions", rules: questions::RULES },
+    Group { title: "Authorization", rules: auth::RULES },
+    Group { title: "Hosts and model APIs", rules: hazards::RULES },
+    Group { title: "Clients", rules: client::RULES },
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    GROUPS.iter().flat_map(|(_, rules)| rules.iter())
+    GROUPS.iter().flat_map(|group| group.rules)
 }
 
-/// The rules that any of these ids or prefixes names. One that names none is a slip.
+/// The rules that any of these ids or prefixes names. One that names none is a usage error.
 pub fn select(patterns: &[String]) -> Result<Vec<&'static Rule>> {
-    let names = |pattern: &str, rule: &Rule| {
-        pattern.strip_suffix('*').map_or(rule.id == pattern, |prefix| rule.id.starts_with(prefix))
-    };
-    if let Some(slip) = patterns.iter().find(|pattern| !all().any(|rule| names(pattern, rule))) {
-        let meant =
-            near_miss(slip, all().map(|rule| rule.id)).map(|meant| format!("; did you mean {}?", quoted(meant)));
-        return Err(Problem::usage(format!("there is no rule {}{}", quoted(slip), meant.unwrap_or_default()))
-            .hint("`mcpcli check --explain '*'` lists them"));
+    for pattern in patterns {
+        if !all().any(|rule| rule.is_named_by(pattern)) {
+            return Err(unknown_rule(pattern));
+        }
     }
-    Ok(all().filter(|rule| patterns.iter().any(|pattern| names(pattern, rule))).collect())
+    Ok(all().filter(|rule| patterns.iter().any(|pattern| rule.is_named_by(pattern))).collect())
+}
+
+fn unknown_rule(pattern: &str) -> Problem {
+    let mut message = format!("there is no rule {}", quoted(pattern));
+    if let Some(meant) = near_miss(pattern, all().map(|rule| rule.id)) {
+        message += &format!("; did you mean {}?", quoted(meant));
+    }
+    Problem::usage(message).hint("`mcpcli check --explain '*'` lists them")
 }

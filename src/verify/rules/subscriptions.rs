@@ -1,54 +1,145 @@
 //! The streams of changes that `subscriptions/listen` opens.
 
-use super::prelude::*;
-use crate::protocol::transcript::ServerMessage;
+use std::collections::{HashMap, HashSet};
+
+use super::{
+    Level, Rule,
+    finding::Finding,
+    judge::{INCOMPLETE_RECORDING, Judge},
+    scope::{ALL_TRANSPORTS, STATELESS},
+    subject::Subject,
+    turns::request_id,
+};
+use crate::{
+    protocol::{
+        catalogue::ListKind,
+        event::Direction,
+        meta,
+        transcript::{ServerMessage, Turn},
+        wire::Message,
+    },
+    support::json::Json,
+};
 
 const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
 
-rules! {
-    "subscription-acknowledged", Must, STATELESS, ANY, "basic/patterns/subscriptions#acknowledgment";
-    "A subscription's first message is its acknowledgement, and all its messages carry its id.";
-    "Send notifications/subscriptions/acknowledged at once, and put the subscriptionId in every _meta.";
-    |j| for (index, turn) in subscriptions(j) {
-        // On stdio, only its method shows that a message without the id is a subscription's.
-        let is_unnamed = |message: &Message| message.method() == ACKNOWLEDGED || (kinds_in(message).is_some() && subscription_id(message).is_none());
-        let is_stray = |heard: &ServerMessage| !heard.is_tied && turn.is_open_at(heard.position) && is_unnamed(&heard.message);
-        let mut own = j.talk.heard.iter().filter(|heard| heard.turn == Some(index) || is_stray(heard)).peekable();
-        let Some(first) = own.peek() else {
-            let is_declared = ["tools", "prompts", "resources"].iter().any(|list| j.declares(&[list, "listChanged"]) == Some(true));
-            if is_declared && turn.reply.is_some() {
-                j.answered(turn, "listChanged is declared, and subscriptions/listen", false);
-            }
-            continue;
-        };
-        j.expect(first.message.method() == ACKNOWLEDGED, "first", Some(&first.message), || "a notification came before the acknowledgement".to_owned());
-        for heard in own {
-            let id = subscription_id(&heard.message);
-            j.expect(id == turn.message.as_ref().and_then(Message::id).map(Json::text), "id", Some(&heard.message), || "a message lacks its subscriptionId".to_owned());
-        }
-    };
+pub(super) static RULES: &[Rule] = &[SUBSCRIPTION_ACKNOWLEDGED, SUBSCRIPTION_FILTER];
 
-    "subscription-filter", Must, STATELESS, ANY, "basic/patterns/subscriptions#notification-filter";
-    "Changes are sent and acknowledged only where a subscription asked for them.";
-    "Keep each subscription's filter, and send nothing outside it.";
-    |j| for heard in &j.talk.heard {
-        let method = heard.message.method();
-        let Some(kinds) = kinds_in(&heard.message) else { continue };
-        j.pass();
-        for kind in kinds {
-            let asks = |turn: &Turn| turn.param("notifications").and_then(|filter| filter.get(&kind)).is_some_and(is_on);
-            let is_asked = subscriptions(j).any(|(index, turn)| asks(turn) && (!heard.is_tied || heard.turn == Some(index)));
-            j.expect(is_asked, &kind, Some(&heard.message), || format!("{method} came, and no subscription had asked for {kind}"));
+const SUBSCRIPTION_ACKNOWLEDGED: Rule = Rule {
+    id: "subscription-acknowledged",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: STATELESS,
+    transports: ALL_TRANSPORTS,
+    page: "basic/patterns/subscriptions#acknowledgment",
+    expects: "A subscription's first message is its acknowledgement, and all its messages carry its id.",
+    fix: "Send notifications/subscriptions/acknowledged at once, and put the subscriptionId in every _meta.",
+    judge: acknowledged,
+};
+
+fn acknowledged(judge: &mut Judge) {
+    if judge.facts.has_gap() {
+        return judge.cannot_judge(INCOMPLETE_RECORDING);
+    }
+    let conversation = judge.conversation;
+    let mut by_turn: HashMap<usize, Vec<&ServerMessage>> = HashMap::new();
+    for received in &conversation.heard {
+        if let Some(index) = received.turn {
+            by_turn.entry(index).or_default().push(received);
         }
+    }
+    let unaddressed: Vec<&ServerMessage> =
+        conversation.heard.iter().filter(|received| is_unaddressed(received)).collect();
+
+    for (index, turn) in conversation.turns.iter().enumerate().filter(|(_, turn)| is_subscription(turn)) {
+        let mut messages = by_turn.remove(&index).unwrap_or_default();
+        // All such messages break the rule in the same way, so the first stands for them.
+        let next = unaddressed.get(unaddressed.partition_point(|received| received.position < turn.sent));
+        if let Some(received) = next.filter(|received| turn.is_open_at(received.position)) {
+            messages.push(received);
+            messages.sort_by_key(|received| received.position);
+        }
+        judge_subscription(judge, turn, &messages);
+    }
+}
+
+fn judge_subscription(judge: &mut Judge, turn: &Turn, messages: &[&ServerMessage]) {
+    let Some(first) = messages.first() else {
+        let is_declared =
+            ["tools", "prompts", "resources"].iter().any(|list| judge.facts.declares(&[list, "listChanged"]));
+        if is_declared && turn.reply.is_some() {
+            judge.expect_answer(turn, Subject::Label("listChanged is declared, and subscriptions/listen"), false);
+        }
+        return;
     };
+    judge.expect(first.message.method() == ACKNOWLEDGED, || {
+        Finding::labelled("first", "a notification came before the acknowledgement").with_frame(&first.message)
+    });
+    let id = request_id(turn).map(Json::text);
+    for ServerMessage { message, .. } in messages {
+        judge.expect(subscription_id(message) == id, || {
+            Finding::labelled("id", "a message lacks its subscriptionId").with_frame(message)
+        });
+    }
+}
+
+/// Whether only its method shows that a message is a subscription's, as on stdio when it lacks the id.
+fn is_unaddressed(received: &ServerMessage) -> bool {
+    let message = &received.message;
+    let lacks_id = filter_members(message).is_some() && subscription_id(message).is_none();
+    !received.is_tied && (lacks_id || message.method() == ACKNOWLEDGED)
+}
+
+const SUBSCRIPTION_FILTER: Rule = Rule {
+    id: "subscription-filter",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: STATELESS,
+    transports: ALL_TRANSPORTS,
+    page: "basic/patterns/subscriptions#notification-filter",
+    expects: "Changes are sent and acknowledged only where a subscription asked for them.",
+    fix: "Keep each subscription's filter, and send nothing outside it.",
+    judge: filter_kept,
+};
+
+fn filter_kept(judge: &mut Judge) {
+    if judge.facts.has_gap() {
+        return judge.cannot_judge(INCOMPLETE_RECORDING);
+    }
+    let turns = &judge.conversation.turns;
+    let asked_by_any: HashSet<String> = turns.iter().flat_map(members_asked_for).collect();
+    for received in &judge.conversation.heard {
+        let Some(members) = filter_members(&received.message) else { continue };
+        judge.mark_tested();
+        for member in members {
+            let is_asked = match received.turn {
+                Some(index) if received.is_tied => members_asked_for(&turns[index]).contains(&member),
+                _ => asked_by_any.contains(&member),
+            };
+            judge.expect(is_asked, || {
+                let message = format!("{} came, and no subscription had asked for {member}", received.message.method());
+                Finding::named(&member, message).with_frame(&received.message)
+            });
+        }
+    }
+}
+
+fn is_subscription(turn: &Turn) -> bool {
+    turn.method() == "subscriptions/listen"
+}
+
+fn members_asked_for(turn: &Turn) -> Vec<String> {
+    match &turn.message {
+        Some(request) if is_subscription(turn) => enabled_members(request),
+        _ => Vec::new(),
+    }
 }
 
 /// The members of a filter that a message comes under, if it is of a kind that subscriptions carry.
-fn kinds_in(message: &Message) -> Option<Vec<String>> {
+fn filter_members(message: &Message) -> Option<Vec<String>> {
     let method = message.method();
     if method == ACKNOWLEDGED {
-        let granted = message.params().into_iter().flat_map(|params| params.entries("notifications"));
-        return Some(granted.filter(|(_, on)| is_on(*on)).map(|(kind, _)| kind.into()).collect());
+        return Some(enabled_members(message));
     }
     if method == "notifications/resources/updated" {
         return Some(vec!["resourceSubscriptions".to_owned()]);
@@ -57,14 +148,14 @@ fn kinds_in(message: &Message) -> Option<Vec<String>> {
     Some(vec![format!("{}ListChanged", list.words().capability)])
 }
 
-fn is_on(value: Json<'_>) -> bool {
-    value.as_bool() == Some(true) || value.elements().next().is_some()
-}
-
-fn subscriptions<'a>(j: &Judge<'a>) -> impl Iterator<Item = (usize, &'a Turn)> + use<'a> {
-    j.talk.turns.iter().enumerate().filter(|(_, turn)| turn.method() == "subscriptions/listen")
+/// What the filter in a request or an acknowledgement turns on.
+fn enabled_members(message: &Message) -> Vec<String> {
+    let Some(filter) = message.param("notifications") else { return Vec::new() };
+    let enabled =
+        filter.members().filter(|(_, value)| value.as_bool() == Some(true) || value.elements().next().is_some());
+    enabled.map(|(member, _)| member.into_owned()).collect()
 }
 
 fn subscription_id(message: &Message) -> Option<&str> {
-    Some(message.params()?.at(&["_meta", meta::SUBSCRIPTION])?.text())
+    message.meta(meta::SUBSCRIPTION).map(Json::text)
 }

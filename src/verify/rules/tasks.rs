@@ -1,97 +1,261 @@
-//! Calls that go on after their response.
+//! Calls that go on after their response. Only in 2025-11-25 are tasks part of the protocol, and not an extension.
 
 use std::{borrow::Cow, collections::HashMap};
 
-use super::{calls::calls, messages::is_timestamp, prelude::*};
+use super::{
+    Level, Rule,
+    calls::Call,
+    facts::Facts,
+    finding::Finding,
+    judge::Judge,
+    messages::is_timestamp,
+    scope::{ALL_TRANSPORTS, only, since},
+    subject::Subject,
+    turns::has_made_up,
+};
+use crate::{
+    protocol::{Revision, event::Direction, meta, rpc, transcript::Turn},
+    support::{json::Json, text::quoted},
+};
 
-/// The revision in which tasks are part of the protocol, and not an extension.
-const CORE: std::ops::RangeInclusive<Revision> = Nov2025..=Nov2025;
+pub(super) static RULES: &[Rule] = &[
+    TASK_UNKNOWN,
+    TASK_INVALID_CURSOR,
+    TASK_REQUIRED,
+    TASK_FORBIDDEN,
+    TASK_STAYS_ENDED,
+    TASK_CANCEL_ENDED,
+    TASK_RESULT_WAITS,
+    TASK_TIMESTAMPS,
+    TASK_RESULT_RELATED,
+];
 
-rules! {
-    "task-unknown", Must, since(Nov2025), ANY, "https://modelcontextprotocol.io/specification/2025-11-25/basic/utilities/tasks#protocol-errors";
-    "Where tasks are declared, asking for, waiting for or cancelling an unknown one gets error -32602.";
-    "Answer -32602.";
-    |j| for method in ["tasks/get", "tasks/result", "tasks/cancel"] {
-        let baited = j.talk.calls(method).filter(|turn| task_id(turn) == probe_value::NAME);
-        j.expect_error(baited, &format!("{method} for an unknown task"), rpc::INVALID_PARAMS);
-    };
+const TASK_UNKNOWN: Rule = Rule {
+    id: "task-unknown",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: since(Revision::Nov2025),
+    transports: ALL_TRANSPORTS,
+    page: "https://modelcontextprotocol.io/specification/2025-11-25/basic/utilities/tasks#protocol-errors",
+    expects: "Where tasks are declared, asking for, waiting for or cancelling an unknown one gets error -32602.",
+    fix: "Answer -32602.",
+    judge: unknown_task,
+};
 
-    "task-invalid-cursor", Must, CORE, ANY, "basic/utilities/tasks#protocol-errors";
-    "tasks/list with an invalid cursor gets error -32602.";
-    "Refuse a cursor that you did not issue.";
-    |j| j.expect_error(j.talk.calls("tasks/list").filter(|turn| super::features::has_false_cursor(turn)), "tasks/list with an invalid cursor", rpc::INVALID_PARAMS);
-
-    "task-required", Must, CORE, ANY, "basic/utilities/tasks#tool-level-negotiation";
-    "A plain call of a tool whose taskSupport is required gets error -32601, or -32600.";
-    "Refuse the call with a protocol error, or make taskSupport optional.";
-    |j| for turn in calls_against_support(j).filter(|turn| turn.param("task").is_none()) {
-        let what = format!("a plain call of {}", quoted(&turn.subject()));
-        j.answered(turn, &what, matches!(turn.code(), Some(rpc::METHOD_NOT_FOUND | rpc::INVALID_REQUEST)));
-    };
-
-    "task-forbidden", Should, CORE, ANY, "basic/utilities/tasks#tool-level-negotiation";
-    "A call that asks for a task, of a tool that supports none, gets error -32601.";
-    "Refuse the call, or declare taskSupport for the tool.";
-    |j| for turn in calls_against_support(j).filter(|turn| turn.param("task").is_some()) {
-        j.answered(turn, &format!("a call of {} as a task", quoted(&turn.subject())), turn.code() == Some(rpc::METHOD_NOT_FOUND));
-    };
-
-    "task-stays-ended", Must, CORE, ANY, "basic/utilities/tasks#task-status-lifecycle";
-    "A task that has completed, failed or been cancelled keeps that status.";
-    "Ignore what the work reports once its task has ended.";
-    |j| {
-        let mut ended = HashMap::new();
-        for (turn, task) in j.results().filter(|(turn, _)| matches!(&*turn.method(), "tasks/get" | "tasks/cancel")) {
-            let Some(status) = task.get_str("status") else { continue };
-            // Only a request that was sent after the end was reported must see it.
-            let before = ended.get(&turn.subject()).filter(|(at, _)| *at < Some(turn.sent)).map(|(_, status)| status);
-            j.expect(before.is_none_or(|before| *before == status), "status", turn.reply.as_ref(), || format!("a task that had ended became {}", quoted(&status)));
-            if is_final(&status) {
-                ended.entry(turn.subject()).or_insert((turn.answered, status));
-            }
+fn unknown_task(judge: &mut Judge) {
+    for (method, label) in [
+        ("tasks/get", "tasks/get for an unknown task"),
+        ("tasks/result", "tasks/result for an unknown task"),
+        ("tasks/cancel", "tasks/cancel for an unknown task"),
+    ] {
+        for turn in judge.conversation.calls(method).filter(|turn| has_made_up(turn, "taskId")) {
+            judge.expect_error(turn, label, rpc::INVALID_PARAMS);
         }
-    };
+    }
+}
 
-    "task-cancel-ended", Must, CORE, ANY, "basic/utilities/tasks#task-cancellation";
-    "Cancelling a task that has ended gets error -32602.";
-    "Look at the task's status first.";
-    |j| if j.declares(&["tasks", "cancel"]) == Some(true) {
-        let ends = first_replies(j, |turn, result| turn.method() == "tasks/result" || result.get_str("status").is_some_and(|status| is_final(&status)));
-        let late = j.talk.calls("tasks/cancel").filter(|turn| ends.get(&task_id(turn)).is_some_and(|end| *end < turn.sent));
-        j.expect_error(late, "cancelling a task that had ended", rpc::INVALID_PARAMS);
-    };
+const TASK_INVALID_CURSOR: Rule = Rule {
+    id: "task-invalid-cursor",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: only(Revision::Nov2025),
+    transports: ALL_TRANSPORTS,
+    page: "basic/utilities/tasks#protocol-errors",
+    expects: "tasks/list with an invalid cursor gets error -32602.",
+    fix: "Refuse a cursor that you did not issue.",
+    judge: invalid_cursor,
+};
 
-    "task-result-waits", Must, CORE, ANY, "basic/utilities/tasks#result-retrieval";
-    "tasks/result gives a result only once its task has ended.";
-    "Hold the response until then.";
-    |j| {
-        let results = first_replies(j, |turn, _| turn.method() == "tasks/result");
-        for (turn, task) in j.results_of("tasks/get").filter(|(turn, _)| results.get(&task_id(turn)).is_some_and(|at| *at < turn.sent)) {
-            let Some(status) = task.get_str("status") else { continue };
-            j.expect(is_final(&status), "early", turn.reply.as_ref(), || format!("after its result was given, the task's status was {}", quoted(&status)));
+fn invalid_cursor(judge: &mut Judge) {
+    for turn in judge.conversation.calls("tasks/list").filter(|turn| has_made_up(turn, "cursor")) {
+        judge.expect_error(turn, "tasks/list with an invalid cursor", rpc::INVALID_PARAMS);
+    }
+}
+
+const TASK_REQUIRED: Rule = Rule {
+    id: "task-required",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: only(Revision::Nov2025),
+    transports: ALL_TRANSPORTS,
+    page: "basic/utilities/tasks#tool-level-negotiation",
+    expects: "A plain call of a tool whose taskSupport is required gets error -32601, or -32600.",
+    fix: "Refuse the call with a protocol error, or make taskSupport optional.",
+    judge: task_required,
+};
+
+fn task_required(judge: &mut Judge) {
+    for call in &judge.facts.calls {
+        if task_support(judge.facts, call).as_deref() == Some("required") && call.turn.param("task").is_none() {
+            let is_refused = matches!(call.turn.code(), Some(rpc::METHOD_NOT_FOUND | rpc::INVALID_REQUEST));
+            judge.expect_answer(call.turn, Subject::PlainCall(call.name().into_owned()), is_refused);
         }
-    };
+    }
+}
 
-    "task-timestamps", Must, CORE, ANY, "basic/utilities/tasks#ttl-and-resource-management";
-    "A task's createdAt and lastUpdatedAt are in ISO 8601.";
-    "Write them as in 2026-01-31T09:30:00Z.";
-    |j| {
-        let in_results = j.results().flat_map(|(_, result)| result.items("tasks").chain(result.get("task")).chain([result]));
-        let announced = j.heard("notifications/tasks/status").filter_map(|heard| heard.message.params());
-        for task in in_results.chain(announced).filter(|task| task.get("taskId").is_some()) {
-            for (key, time) in ["createdAt", "lastUpdatedAt"].into_iter().filter_map(|key| Some((key, task.get_str(key)?))) {
-                j.expect(is_timestamp(&time), key, None, || format!("a task's {key} is {}", quoted(&time)));
-            }
+const TASK_FORBIDDEN: Rule = Rule {
+    id: "task-forbidden",
+    level: Level::Should,
+    side: Direction::ToClient,
+    revisions: only(Revision::Nov2025),
+    transports: ALL_TRANSPORTS,
+    page: "basic/utilities/tasks#tool-level-negotiation",
+    expects: "A call that asks for a task, of a tool that supports none, gets error -32601.",
+    fix: "Refuse the call, or declare taskSupport for the tool.",
+    judge: task_forbidden,
+};
+
+fn task_forbidden(judge: &mut Judge) {
+    for call in &judge.facts.calls {
+        if task_support(judge.facts, call).as_deref() == Some("forbidden") && call.turn.param("task").is_some() {
+            let is_refused = call.turn.code() == Some(rpc::METHOD_NOT_FOUND);
+            judge.expect_answer(call.turn, Subject::TaskCall(call.name().into_owned()), is_refused);
         }
-    };
+    }
+}
 
-    "task-result-related", Must, CORE, ANY, "basic/utilities/tasks#related-task-metadata";
-    "The result of tasks/result names its task in _meta.";
-    "Add io.modelcontextprotocol/related-task, with the taskId.";
-    |j| for (turn, result) in j.results_of("tasks/result") {
+/// The `taskSupport` of an answered call's tool, on a server that runs calls as tasks.
+fn task_support<'a>(facts: &Facts, call: &Call<'a>) -> Option<Cow<'a, str>> {
+    if call.turn.reply.is_none() || !facts.declares(&["tasks", "requests", "tools", "call"]) {
+        return None;
+    }
+    let declared = call.tool.as_ref()?.json.at(&["execution", "taskSupport"]);
+    Some(declared.map_or(Cow::Borrowed("forbidden"), Json::plain))
+}
+
+const TASK_STAYS_ENDED: Rule = Rule {
+    id: "task-stays-ended",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: only(Revision::Nov2025),
+    transports: ALL_TRANSPORTS,
+    page: "basic/utilities/tasks#task-status-lifecycle",
+    expects: "A task that has completed, failed or been cancelled keeps that status.",
+    fix: "Ignore what the work reports once its task has ended.",
+    judge: stays_ended,
+};
+
+fn stays_ended(judge: &mut Judge) {
+    // For each task, the position at which its end was first reported, and its status then.
+    let mut ends: HashMap<Cow<str>, (usize, Cow<str>)> = HashMap::new();
+    for (turn, task) in
+        judge.facts.results().filter(|(turn, _)| matches!(&*turn.method(), "tasks/get" | "tasks/cancel"))
+    {
+        let Some(status) = task.get_str("status") else { continue };
+        // Only a request that was sent after the end was reported must see it.
+        if let Some((position, final_status)) = ends.get(&task_id(turn))
+            && *position < turn.sent
+        {
+            judge.expect_value(&task_id(turn), *final_status == status, || {
+                let message = format!("a task that had ended became {}", quoted(&status));
+                Finding::labelled("status", message).with_frame(turn.reply.as_ref())
+            });
+        }
+        if is_final(&status) {
+            ends.entry(task_id(turn)).or_insert((turn.answered.unwrap_or_default(), status));
+        }
+    }
+}
+
+const TASK_CANCEL_ENDED: Rule = Rule {
+    id: "task-cancel-ended",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: only(Revision::Nov2025),
+    transports: ALL_TRANSPORTS,
+    page: "basic/utilities/tasks#task-cancellation",
+    expects: "Cancelling a task that has ended gets error -32602.",
+    fix: "Look at the task's status first.",
+    judge: cancel_ended,
+};
+
+fn cancel_ended(judge: &mut Judge) {
+    if !judge.facts.declares(&["tasks", "cancel"]) {
+        return;
+    }
+    let ends = first_results(judge, |turn, result| {
+        turn.method() == "tasks/result" || result.get_str("status").is_some_and(|status| is_final(&status))
+    });
+    for turn in judge.conversation.calls("tasks/cancel") {
+        if ends.get(&task_id(turn)).is_some_and(|end| *end < turn.sent) {
+            judge.expect_error(turn, "cancelling a task that had ended", rpc::INVALID_PARAMS);
+        }
+    }
+}
+
+const TASK_RESULT_WAITS: Rule = Rule {
+    id: "task-result-waits",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: only(Revision::Nov2025),
+    transports: ALL_TRANSPORTS,
+    page: "basic/utilities/tasks#result-retrieval",
+    expects: "tasks/result gives a result only once its task has ended.",
+    fix: "Hold the response until then.",
+    judge: result_waits,
+};
+
+fn result_waits(judge: &mut Judge) {
+    let results = first_results(judge, |turn, _| turn.method() == "tasks/result");
+    for (turn, task) in judge.facts.results_of("tasks/get") {
+        let Some(status) = task.get_str("status") else { continue };
+        if results.get(&task_id(turn)).is_some_and(|given| *given < turn.sent) {
+            judge.expect(is_final(&status), || {
+                let message = format!("after its result was given, the task's status was {}", quoted(&status));
+                Finding::labelled("early", message).with_frame(turn.reply.as_ref())
+            });
+        }
+    }
+}
+
+const TASK_TIMESTAMPS: Rule = Rule {
+    id: "task-timestamps",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: only(Revision::Nov2025),
+    transports: ALL_TRANSPORTS,
+    page: "basic/utilities/tasks#ttl-and-resource-management",
+    expects: "A task's createdAt and lastUpdatedAt are in ISO 8601.",
+    fix: "Write them as in 2026-01-31T09:30:00Z.",
+    judge: timestamps,
+};
+
+fn timestamps(judge: &mut Judge) {
+    let mut candidates = Vec::new();
+    for (_, result) in judge.facts.results() {
+        candidates.extend(result.items("tasks"));
+        candidates.push(result.get("task").unwrap_or(result));
+    }
+    candidates.extend(judge.facts.received("notifications/tasks/status").filter_map(|status| status.message.params()));
+    for task in candidates.into_iter().filter(|candidate| candidate.get("taskId").is_some()) {
+        for key in ["createdAt", "lastUpdatedAt"] {
+            let Some(time) = task.get_str(key) else { continue };
+            judge.expect_value(&time, is_timestamp(&time), || {
+                Finding::labelled(key, format!("a task's {key} is {}", quoted(&time)))
+            });
+        }
+    }
+}
+
+const TASK_RESULT_RELATED: Rule = Rule {
+    id: "task-result-related",
+    level: Level::Must,
+    side: Direction::ToClient,
+    revisions: only(Revision::Nov2025),
+    transports: ALL_TRANSPORTS,
+    page: "basic/utilities/tasks#related-task-metadata",
+    expects: "The result of tasks/result names its task in _meta.",
+    fix: "Add io.modelcontextprotocol/related-task, with the taskId.",
+    judge: result_names_task,
+};
+
+fn result_names_task(judge: &mut Judge) {
+    for (turn, result) in judge.facts.results_of("tasks/result") {
         let named = result.at(&["_meta", meta::RELATED_TASK, "taskId"]).map(Json::plain);
-        j.expect(named == turn.param("taskId").map(Json::plain), "related-task", turn.reply.as_ref(), || "the result does not name its task".to_owned());
-    };
+        judge.expect(named == turn.param("taskId").map(Json::plain), || {
+            Finding::labelled("related-task", "the result does not name its task").with_frame(turn.reply.as_ref())
+        });
+    }
 }
 
 fn task_id(turn: &Turn) -> Cow<'_, str> {
@@ -103,24 +267,12 @@ fn is_final(status: &str) -> bool {
 }
 
 /// For each task, the position of the first result about it that `counts`.
-fn first_replies<'a>(j: &Judge<'a>, counts: fn(&Turn, Json) -> bool) -> HashMap<Cow<'a, str>, usize> {
+fn first_results<'a>(judge: &Judge<'a>, counts: fn(&Turn, Json) -> bool) -> HashMap<Cow<'a, str>, usize> {
     let mut first = HashMap::new();
-    for (turn, _) in j.results().filter(|(turn, result)| turn.param("taskId").is_some() && counts(turn, *result)) {
-        first.entry(task_id(turn)).or_insert(turn.answered.unwrap_or_default());
+    for (turn, result) in judge.facts.results().filter(|(turn, _)| turn.param("taskId").is_some()) {
+        if counts(turn, result) && !judge.is_masked(&task_id(turn)) {
+            first.entry(task_id(turn)).or_insert(turn.answered.unwrap_or_default());
+        }
     }
     first
-}
-
-/// The answered calls that do not go the way that their tool's `taskSupport` says. A probe never makes one.
-fn calls_against_support<'a>(j: &Judge<'a>) -> impl Iterator<Item = &'a Turn> + use<'a> {
-    let has_tasks = j.declares(&["tasks", "requests", "tools", "call"]) == Some(true);
-    calls(j).into_iter().filter_map(move |call| {
-        let support = call.tool?.at(&["execution", "taskSupport"]).map(Json::plain);
-        let is_against = match support.as_deref() {
-            Some("required") => call.turn.param("task").is_none(),
-            None | Some("forbidden") => call.turn.param("task").is_some(),
-            _ => false,
-        };
-        (has_tasks && is_against && call.turn.reply.is_some()).then_some(call.turn)
-    })
 }

@@ -2,7 +2,7 @@
 
 use mcpcli::{
     cli::render::check::{level, scope},
-    verify::rules::{GROUPS, Rule},
+    verify::rules::{GROUPS, Group, Rule},
 };
 
 fn escaped(text: &str) -> String {
@@ -22,9 +22,9 @@ fn markdown() -> String {
             escaped(rule.fix)
         )
     };
-    let table = |(name, rules): &(&str, &[Rule])| {
+    let table = |Group { title, rules }: &Group| {
         format!(
-            "\n## {name}\n\n| Rule | Level | Applies to | Expected | Fix |\n|---|---|---|---|---|\n{}",
+            "\n## {title}\n\n| Rule | Level | Applies to | Expected | Fix |\n|---|---|---|---|---|\n{}",
             rules.iter().map(row).collect::<String>()
         )
     };

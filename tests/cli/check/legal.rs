@@ -1,7 +1,7 @@
 //! What looks like a fault and is not, or is one that another rule reports.
 
 use super::{
-    UNTIMED, entry, in_turns,
+    UNTIMED, broken_rules, entry, in_turns,
     sound::{Style, guarded, sound},
     tape::Tape,
 };
@@ -43,46 +43,94 @@ fn mirroring(name: &str) -> Tape {
 
 type Case = (&'static str, fn() -> Tape);
 
-#[rustfmt::skip]
 static RECORDED: &[Case] = &[
     ("pagination-ends", second_page_twice),
     ("tool-name-unique", second_page_twice),
     ("prompt-missing-argument", || asking_again("prompts/get", json!({"name": "p"}))),
     ("resource-not-found", || asking_again("resources/read", json!({"uri": probe_value::URI}))),
-    ("prompt-media-type", || Tape::legacy().ask("prompts/get", json!({"name": "p"}), json!({"messages": [{"content": {"type": "resource_link", "mimeType": ""}}]}))),
-    ("completion-unknown-prompt", || over("stdio", "2024-11-05").ask("completion/complete", json!({"ref": {"name": probe_value::NAME}}), json!({}))),
-    ("tool-output-matches", || Tape::legacy().tools(giving("string")).tools(giving("integer")).calling().result(json!({"structuredContent": {"n": 1}}))),
-    ("tool-output-matches", || Tape::legacy().tools(giving("string")).notify("tools/list_changed", json!({})).calling().result(json!({"structuredContent": {"n": 1}}))),
+    ("prompt-media-type", || {
+        Tape::legacy().ask(
+            "prompts/get",
+            json!({"name": "p"}),
+            json!({"messages": [{"content": {"type": "resource_link", "mimeType": ""}}]}),
+        )
+    }),
+    ("completion-unknown-prompt", || {
+        over("stdio", "2024-11-05").ask("completion/complete", json!({"ref": {"name": probe_value::NAME}}), json!({}))
+    }),
+    ("tool-output-matches", || {
+        Tape::legacy()
+            .tools(giving("string"))
+            .tools(giving("integer"))
+            .calling()
+            .result(json!({"structuredContent": {"n": 1}}))
+    }),
+    ("tool-output-matches", || {
+        Tape::legacy()
+            .tools(giving("string"))
+            .notify("tools/list_changed", json!({}))
+            .calling()
+            .result(json!({"structuredContent": {"n": 1}}))
+    }),
     ("tool-header-no-secrets", || mirroring("partition_key")),
     ("tool-header-no-secrets", || mirroring("pageToken")),
     ("message-shape", || Tape::open("stdio", MODERN).calling().result(json!({"resultType": "com.example/deferred"}))),
-    ("ping", || over("http", LEGACY).ask("ping", json!({}), json!({})).post(json!([["mcp-protocol-version", probe_value::VERSION]])).status(200, NONE).error(-32600, json!({}))),
-    ("version-unsupported", || Tape::modern().client(json!({"id": 2, "method": "tools/list", "params": {"_meta": {VERSION: probe_value::VERSION}}}))),
+    ("ping", || {
+        over("http", LEGACY)
+            .ask("ping", json!({}), json!({}))
+            .post(json!([["mcp-protocol-version", probe_value::VERSION]]))
+            .status(200, NONE)
+            .error(-32600, json!({}))
+    }),
+    ("version-unsupported", || {
+        Tape::modern()
+            .client(json!({"id": 2, "method": "tools/list", "params": {"_meta": {VERSION: probe_value::VERSION}}}))
+    }),
     ("discover-lists-version", || {
-        let sent = stateless_http().http("POST", json!([["mcp-protocol-version", MODERN], ["mcp-method", "server/discover"]]));
+        let sent =
+            stateless_http().http("POST", json!([["mcp-protocol-version", MODERN], ["mcp-method", "server/discover"]]));
         let asked = sent.client(json!({"id": 2, "method": "server/discover", "params": {"_meta": {VERSION: LEGACY}}}));
         asked.status(200, NONE).server(json!({"id": 2, "result": {"supportedVersions": [MODERN]}}))
     }),
-    ("jsonrpc-invalid-params", || stateless_http().http("POST", NONE).request("prompts/get", json!({})).status(400, NONE).error(-32020, json!({}))),
-    ("http-header-mismatch", || stateless_http().http("POST", json!([["mcp-protocol-version", MODERN]])).request("tools/list", json!({})).status(400, NONE)),
-    ("http-header-mismatch", || stateless_http().http("POST", NONE).request("tools/list", json!({})).status(200, NONE).result(json!({}))),
+    ("jsonrpc-invalid-params", || {
+        stateless_http().http("POST", NONE).request("prompts/get", json!({})).status(400, NONE).error(-32020, json!({}))
+    }),
+    ("http-header-mismatch", || {
+        stateless_http()
+            .http("POST", json!([["mcp-protocol-version", MODERN]]))
+            .request("tools/list", json!({}))
+            .status(400, NONE)
+    }),
+    ("http-header-mismatch", || {
+        stateless_http().http("POST", NONE).request("tools/list", json!({})).status(200, NONE).result(json!({}))
+    }),
     ("http-origin", || over("sse", LEGACY).post(json!([["origin", probe_value::ORIGIN]])).status(400, NONE)),
     ("http-get", || over("http", LEGACY).http("GET", json!([["accept", "text/html"]])).status(406, NONE)),
     ("http-session-delete", || over("http", LEGACY).http("DELETE", NONE).status(400, NONE)),
-    ("http-session-ended", || over("http", LEGACY).http("DELETE", NONE).status(200, NONE).post(NONE).status(200, NONE).result(json!({}))),
+    ("http-session-ended", || {
+        over("http", LEGACY).http("DELETE", NONE).status(200, NONE).post(NONE).status(200, NONE).result(json!({}))
+    }),
     ("http-notification-202", || {
-        let batch = r#"[{"jsonrpc":"2.0","method":"notifications/initialized"},{"jsonrpc":"2.0","id":2,"method":"ping"}]"#;
+        let batch =
+            r#"[{"jsonrpc":"2.0","method":"notifications/initialized"},{"jsonrpc":"2.0","id":2,"method":"ping"}]"#;
         over("http", "2025-03-26").http("POST", NONE).text("client", batch).status(200, NONE)
     }),
     ("client-request-id", || {
-        let listing = |tape: Tape| tape.client(json!({"id": "a", "method": "tools/list"})).server(json!({"id": "a", "result": {}}));
+        let listing = |tape: Tape| {
+            tape.client(json!({"id": "a", "method": "tools/list"})).server(json!({"id": "a", "result": {}}))
+        };
         listing(listing(over("http", LEGACY)).initialize(json!({})))
     }),
     ("host-concurrent-requests", || {
-        let nudged = Tape::legacy().request("tools/call", json!({"name": probe_value::NAME})).wait(400).request("ping", json!({}));
+        let nudged = Tape::legacy()
+            .request("tools/call", json!({"name": probe_value::NAME}))
+            .wait(400)
+            .request("ping", json!({}));
         nudged.wait(900).server(json!({"id": 2, "result": {}})).result(json!({}))
     }),
-    ("client-handshake", || over("http", LEGACY).tools(json!([])).client(json!({"method": "notifications/initialized"}))),
+    ("client-handshake", || {
+        over("http", LEGACY).tools(json!([])).client(json!({"method": "notifications/initialized"}))
+    }),
 ];
 
 fn has_findings(report: &Value, id: &str) -> bool {
@@ -97,9 +145,7 @@ fn no_rule_fires_on_a_recording_that_keeps_it() {
 
 /// The rules that fail or warn.
 fn broken(server: &Server, flags: &str) -> Vec<String> {
-    let report = server.run(&format!("check SERVER --json --timeout 5m {UNTIMED} {flags}")).json();
-    let ids = report["rules"].as_array().unwrap().iter().map(|rule| rule["id"].as_str().unwrap());
-    ids.filter(|id| has_findings(&report, id)).map(String::from).collect()
+    broken_rules(&server.run(&format!("check SERVER --json --timeout 5m {UNTIMED} {flags}")).json())
 }
 
 #[test]

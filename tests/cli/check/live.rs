@@ -115,15 +115,21 @@ fn gzip(text: String) -> Vec<u8> {
 
 type Case = (&'static str, fn() -> Server);
 
-#[rustfmt::skip]
 pub fn cases() -> Vec<Case> {
     vec![
         ("stdio-stdout-clean", || wrapped("Listing tools\n", "\n").stdio()),
         ("stdio-one-line", || legacy().on("tools/list", |turn| turn.reply(format!("{:#}", turn.answer()))).stdio()),
         ("message-utf8", || wrapped("\u{feff}", "\n").stdio()),
         ("server-survives", || legacy().on("LINE", |turn| turn.exit(1)).stdio()),
-
-        ("jsonrpc-response-id", || legacy().edit("ping", |reply| if let Some(number) = reply["id"].as_str().and_then(|id| id.parse::<u64>().ok()) { reply["id"] = json!(number) }).http()),
+        ("jsonrpc-response-id", || {
+            legacy()
+                .edit("ping", |reply| {
+                    if let Some(number) = reply["id"].as_str().and_then(|id| id.parse::<u64>().ok()) {
+                        reply["id"] = json!(number)
+                    }
+                })
+                .http()
+        }),
         ("jsonrpc-notification-silent", || failing(legacy(), probe_value::NOTIFICATION, -32601).stdio()),
         ("jsonrpc-answers", || legacy().on(probe_value::METHOD, |turn| turn.exit(1)).stdio()),
         ("jsonrpc-answers", || legacy().on(probe_value::METHOD, Turn::end_stream).http()),
@@ -132,28 +138,53 @@ pub fn cases() -> Vec<Case> {
         ("jsonrpc-parse-error", || legacy().stdio()),
         ("jsonrpc-invalid-request", || legacy().responding("REPLY", 500, &[TEXT], "TypeError").http()),
         ("jsonrpc-invalid-params", || failing(with_prompt(), "prompts/get", -32603).http()),
-        ("jsonrpc-batch-accepted", || Script::speaking(&[BATCHING]).responding("POST", 400, &[TEXT], "expected an object").http()),
-        ("cache-fields", || modern().edit("tools/list", |reply| if reply["result"].is_object() { reply["result"]["ttlMs"] = json!(-1) }).http()),
-
+        ("jsonrpc-batch-accepted", || {
+            Script::speaking(&[BATCHING]).responding("POST", 400, &[TEXT], "expected an object").http()
+        }),
+        ("cache-fields", || {
+            modern()
+                .edit("tools/list", |reply| {
+                    if reply["result"].is_object() {
+                        reply["result"]["ttlMs"] = json!(-1)
+                    }
+                })
+                .http()
+        }),
         ("version-not-echoed", || agreeing(|asked| asked)),
         ("version-kept", || agreeing(|asked| if asked == LEGACY { BATCHING } else { LEGACY })),
         ("version-newest", || agreeing(|asked| if asked == LEGACY { LEGACY } else { BATCHING })),
         ("version-published", || agreeing(|_| "2025-01-07")),
         ("ping", || legacy().returning("ping", json!({"pong": true})).http()),
-        ("discover-lists-version", || modern().once("server/discover", |turn| turn.reply(turn.answer())).returning("server/discover", json!({"supportedVersions": [], "capabilities": {}})).http()),
+        ("discover-lists-version", || {
+            modern()
+                .once("server/discover", |turn| turn.reply(turn.answer()))
+                .returning("server/discover", json!({"supportedVersions": [], "capabilities": {}}))
+                .http()
+        }),
         ("server-info", || modern().http()),
         ("meta-required", || modern().http()),
         ("version-unsupported", || modern().returning("tools/list", json!({"tools": []})).http()),
         ("handshake-refusal-names-versions", || failing(modern(), "initialize", -32601).http()),
         ("capability-served", || offering(legacy(), "completions").http()),
         ("capability-declared", || legacy().capabilities(json!({})).http()),
-
         ("http-origin", || legacy().http()),
         ("http-origin", || Script::speaking(&["2024-11-05"]).legacy_sse()),
         ("http-notification-202", || legacy().responding("notifications/initialized", 200, &[], "").http()),
-        ("http-content-type", || legacy().on("tools/list", |turn| turn.respond(200, &[TEXT], turn.answer().to_string())).http()),
+        ("http-content-type", || {
+            legacy().on("tools/list", |turn| turn.respond(200, &[TEXT], turn.answer().to_string())).http()
+        }),
         ("http-get", || legacy().responding("GET", 404, &[], "").http()),
-        ("http-session-id", || sound(legacy().on("initialize", |turn| { turn.set_header("Mcp-Session-Id", "my session"); turn.reply(turn.answer()) }), &[LEGACY], Style::Bare).http()),
+        ("http-session-id", || {
+            sound(
+                legacy().on("initialize", |turn| {
+                    turn.set_header("Mcp-Session-Id", "my session");
+                    turn.reply(turn.answer())
+                }),
+                &[LEGACY],
+                Style::Bare,
+            )
+            .http()
+        }),
         ("http-session-id-secure", || legacy().http()),
         ("http-session-required", || without_session(404)),
         ("http-session-delete", || legacy().responding("DELETE", 500, &[], "").http()),
@@ -162,24 +193,61 @@ pub fn cases() -> Vec<Case> {
         ("http-header-mismatch", || modern().http()),
         ("http-header-base64", || refusing("mcp-name", |name| name.starts_with("=?"), modern())),
         ("http-unknown-method-404", || failing(modern(), probe_value::METHOD, -32601).http()),
-        ("http-no-session-traffic", || modern().responding("GET", 404, &[], "").responding("DELETE", 405, &[], "").http()),
+        ("http-no-session-traffic", || {
+            modern().responding("GET", 404, &[], "").responding("DELETE", 405, &[], "").http()
+        }),
         ("http-header-spelling", || refusing("content-type", |kind| kind != "application/json", legacy())),
-        ("http-cors-session", || legacy().on("ping", |turn| { turn.set_header("Access-Control-Allow-Origin", "*"); turn.proceed() }).http()),
-        ("http-no-redirect", || legacy().on("*", |turn| if turn.got.target == "/mcp" { turn.respond(307, &[("Location", "/mcp?moved")], "") } else { turn.proceed() }).http()),
-        ("http-no-unasked-compression", || legacy().on("tools/list", |turn| turn.respond(200, &[JSON, ("Content-Encoding", "gzip")], gzip(turn.answer().to_string()))).http()),
+        ("http-cors-session", || {
+            legacy()
+                .on("ping", |turn| {
+                    turn.set_header("Access-Control-Allow-Origin", "*");
+                    turn.proceed()
+                })
+                .http()
+        }),
+        ("http-no-redirect", || {
+            legacy()
+                .on("*", |turn| {
+                    if turn.got.target == "/mcp" {
+                        turn.respond(307, &[("Location", "/mcp?moved")], "")
+                    } else {
+                        turn.proceed()
+                    }
+                })
+                .http()
+        }),
+        ("http-no-unasked-compression", || {
+            legacy()
+                .on("tools/list", |turn| {
+                    turn.respond(200, &[JSON, ("Content-Encoding", "gzip")], gzip(turn.answer().to_string()))
+                })
+                .http()
+        }),
         ("http-current-transport", || legacy().legacy_sse()),
-
         ("sse-event-complete", || streamed("", "\n")),
         ("sse-event-name", || streamed("event: result\n", "\n\n")),
         ("sse-event-id-unique", || streamed("id: 1\n", "\n\n")),
         ("sse-priming-event", || streamed("", "\n\n")),
         ("sse-stream-ends", || legacy().on("initialize", |turn| turn.send(turn.answer())).http()),
-        ("sse-get-no-response", || legacy().streaming().once("tools/list", |turn| { turn.push(turn.answer()); turn.respond(202, &[], "") }).http()),
+        ("sse-get-no-response", || {
+            legacy()
+                .streaming()
+                .once("tools/list", |turn| {
+                    turn.push(turn.answer());
+                    turn.respond(202, &[], "")
+                })
+                .http()
+        }),
         ("sse-no-buffering", || modern().streaming().http()),
-
         ("tool-order-stable", || {
             let is_second = AtomicBool::new(false);
-            let shuffle = move |reply: &mut Value| if let Some(Value::Array(tools)) = reply.pointer_mut("/result/tools") && is_second.fetch_not(Ordering::SeqCst) { tools.reverse() };
+            let shuffle = move |reply: &mut Value| {
+                if let Some(Value::Array(tools)) = reply.pointer_mut("/result/tools")
+                    && is_second.fetch_not(Ordering::SeqCst)
+                {
+                    tools.reverse()
+                }
+            };
             modern().tool(json!({"name": "other"})).edit("tools/list", shuffle).http()
         }),
         ("tool-unknown", || legacy().returning("tools/call", json!({"content": [], "isError": true})).http()),
@@ -195,24 +263,43 @@ pub fn cases() -> Vec<Case> {
         ("completion-unknown-prompt", || completing(1)),
         ("logging-invalid-level", || offering(legacy(), "logging").http()),
         ("subscription-acknowledged", || acknowledging(|_| json!({"notifications": {}}))),
-        ("subscription-filter", || acknowledging(|id| json!({"_meta": {"io.modelcontextprotocol/subscriptionId": id}, "notifications": {"promptsListChanged": true}}))),
+        ("subscription-filter", || {
+            acknowledging(
+                |id| json!({"_meta": {"io.modelcontextprotocol/subscriptionId": id}, "notifications": {"promptsListChanged": true}}),
+            )
+        }),
         ("task-unknown", || legacy().capabilities(json!({"tasks": {"requests": {}, "cancel": {}}})).http()),
-        ("task-invalid-cursor", || legacy().capabilities(json!({"tasks": {"list": {}}})).returning("tasks/list", json!({"tasks": []})).http()),
-
-        ("auth-discoverable", || legacy().on("*", |turn| if turn.got.header("authorization").is_some() { turn.proceed() } else { turn.respond(401, &[], "") }).http()),
+        ("task-invalid-cursor", || {
+            legacy().capabilities(json!({"tasks": {"list": {}}})).returning("tasks/list", json!({"tasks": []})).http()
+        }),
+        ("auth-discoverable", || {
+            legacy()
+                .on("*", |turn| {
+                    if turn.got.header("authorization").is_some() { turn.proceed() } else { turn.respond(401, &[], "") }
+                })
+                .http()
+        }),
         ("auth-exact-metadata", || publishing(legacy(), "", "notes")),
         ("auth-offline-access", || publishing(modern(), "/mcp", "offline_access")),
         ("auth-offline-access", || guarded(modern(), r#", scope="notes offline_access""#, |_| {}).http()),
-        ("auth-metadata", || guarded(legacy(), SCOPE, |metadata| metadata["code_challenge_methods_supported"] = json!(["plain"])).http()),
+        ("auth-metadata", || {
+            guarded(legacy(), SCOPE, |metadata| metadata["code_challenge_methods_supported"] = json!(["plain"])).http()
+        }),
         ("auth-invalid-token", || {
-            let forbid = |turn: &mut Turn| if turn.got.header("authorization") == Some(probe_value::TOKEN) { turn.respond(403, &[], "") } else { turn.proceed() };
+            let forbid = |turn: &mut Turn| {
+                if turn.got.header("authorization") == Some(probe_value::TOKEN) {
+                    turn.respond(403, &[], "")
+                } else {
+                    turn.proceed()
+                }
+            };
             guarded(legacy().on("ping", forbid), SCOPE, |_| {}).http()
         }),
         ("auth-challenge-scope", || guarded(legacy(), "", |_| {}).http()),
     ]
 }
 
-fn credentials(server: &Server) -> &'static str {
+pub fn credentials(server: &Server) -> &'static str {
     if server.origin.is_empty() { "" } else { "--token good-token" }
 }
 

@@ -1,7 +1,5 @@
 //! What a live check does to a server, and how it copes with one that is slow, mute or dying.
 
-use std::{thread, time::Duration};
-
 use super::{
     UNTIMED, entry, in_turns,
     sound::{Style, sound},
@@ -53,18 +51,22 @@ fn a_call_that_gets_no_reply_fails_its_own_rule() {
         }
     });
     let mute = mute.stdio();
-    mute.run_timed(&format!("{line} --timeout LIMIT"), "got no reply").exits(1);
+    mute.run_out_of_time(&format!("{line} --timeout 300s"), "tools/call").exits(1).says("got no reply");
     assert_eq!(real_calls(&mute), ["echo"]);
 }
 
 #[test]
 fn a_result_with_no_id_is_held_against_its_request() {
-    let script = Script::legacy().on("tools/call", |turn| match turn.got.params()["name"] == "echo" {
-        true => turn.send(json!({"jsonrpc": "2.0", "result": {"content": []}})),
-        false => turn.proceed(),
+    let script = Script::legacy().on("tools/call", |turn| {
+        if turn.got.params()["name"] != "echo" {
+            return turn.proceed();
+        }
+        turn.send(json!({"jsonrpc": "2.0", "result": {"content": []}}));
     });
-    let line = "check SERVER --call echo --timeout LIMIT --only jsonrpc-response-id,jsonrpc-notification-silent";
-    script.stdio().run_timed(line, "the result of tools/call has no id").exits(1).says("1 passed, 1 failed");
+    let line = "check SERVER --call echo --timeout 300s --only jsonrpc-response-id,jsonrpc-notification-silent";
+    let server = script.stdio();
+    let outcome = server.spawn_paused(line).after(&["tools/call", "content"]).jump().wait();
+    outcome.exits(1).says("the result of tools/call has no id").says("1 passed, 1 failed");
 }
 
 #[test]
@@ -82,11 +84,12 @@ fn a_call_is_not_sent_without_a_readable_list() {
 }
 
 #[test]
-fn a_call_with_a_slip_is_not_sent() {
+fn a_call_with_a_mistake_is_not_sent() {
     let server = Script::legacy().http();
     server.run("check SERVER --call 'ecoh text=hi'").exits(2).says("no tool \"ecoh\"").never_says("--no-validate");
     server.run("check SERVER --call 'echo text:=1'").exits(2);
     server.run("check SERVER --call ''").exits(2);
+    server.run("check SERVER --call 'echo text=hi' --call ecoh").exits(2);
     assert_eq!(real_calls(&server), [""; 0]);
 }
 
@@ -139,14 +142,18 @@ fn after_a_probe_kills_the_server_a_fresh_one_gets_the_rest() {
         "{killed}"
     );
     assert_eq!(entry(&report, "jsonrpc-parse-error")["verdict"], "pass");
-    assert!(server.only(probe_value::METHOD).connection > server.only(probe_value::NOTIFICATION).connection);
+    let [first, repeated] = &server.all(probe_value::NOTIFICATION)[..] else { panic!("it was not sent twice") };
+    assert!(
+        first.connection < repeated.connection && repeated.connection < server.only(probe_value::METHOD).connection
+    );
 }
 
 #[test]
 fn a_request_that_is_ignored_fails() {
     let server = Script::legacy().on(probe_value::METHOD, |_| {}).legacy_sse();
-    let line = "check SERVER --only jsonrpc-answers,jsonrpc-unknown-method-code --timeout LIMIT";
-    server.run_timed(line, "a request for an unknown method got no reply").exits(1).says("0 warned");
+    let line = "check SERVER --only jsonrpc-answers,jsonrpc-unknown-method-code --timeout 300s";
+    let outcome = server.run_out_of_time(line, probe_value::METHOD);
+    outcome.exits(1).says("a request for an unknown method got no reply").says("0 warned");
 }
 
 #[test]
@@ -181,20 +188,25 @@ fn a_fault_in_one_era_is_found_and_names_it() {
 
 #[test]
 fn a_slow_start_is_no_fault() {
-    let slow = Script::speaking(&BOTH).on("START", |_| thread::sleep(Duration::from_millis(400)));
+    // The first process reads nothing until five minutes have passed, which is far more than a probe is given.
+    let slow = Script::speaking(&BOTH).on("START", |turn| drop(turn.journal().wait_for("CLOCK")));
     let server = sound(slow, &BOTH, Style::Bare).stdio();
-    server.run(&format!("check SERVER --strict {UNTIMED}")).exits(0).says("(2026-07-28, 2025-11-25; stdio)");
+    let paused = server.spawn_paused(&format!("check SERVER --strict --timeout 10m {UNTIMED}"));
+    paused.after(&["server/discover"]).jump().wait().exits(0).says("(2026-07-28, 2025-11-25; stdio)");
 }
 
 #[test]
 fn a_read_that_outlasts_the_timeout_is_no_fault_and_blocks_no_probe() {
     // The process takes no other step until a later one has been probed.
-    let stuck = Script::legacy().on("resources/read", |turn| match turn.got.params()["uri"] == "note://one" {
-        true => _ = turn.journal().wait_for(probe_value::METHOD),
-        false => turn.proceed(),
+    let stuck = Script::legacy().on("resources/read", |turn| {
+        if turn.got.params()["uri"] != "note://one" {
+            return turn.proceed();
+        }
+        turn.journal().wait_for(probe_value::METHOD);
     });
     let server = sound(stuck, &[LEGACY], Style::Bare).stdio();
-    server.run_timed("check SERVER --only jsonrpc-answers --timeout LIMIT", "1 passed").exits(0);
+    let line = "check SERVER --only jsonrpc-answers --timeout 300s";
+    server.run_out_of_time(line, "resources/read").exits(0).says("1 passed");
 }
 
 #[test]

@@ -7,7 +7,7 @@ const SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
 
 /// Whether the recording is to have the fault.
 #[derive(Clone, Copy)]
-pub struct Bad(bool);
+pub struct Bad(pub bool);
 
 impl Bad {
     fn or<T>(self, wrong: T, right: T) -> T {
@@ -91,50 +91,97 @@ fn over_http() -> Tape {
 
 type Case = (&'static str, fn(Bad) -> Tape);
 
-#[rustfmt::skip]
 pub static CASES: &[Case] = &[
     ("stdio-exits", |bad| {
         let ended = Tape::legacy().event(json!({"kind": "end", "from": "client"}));
-        ended.wait(bad.or(2000, 10)).event(json!({"kind": "exit", "exit": bad.or(json!({"signal": "SIGTERM"}), json!({"status": 0}))}))
+        ended
+            .wait(bad.or(2000, 10))
+            .event(json!({"kind": "exit", "exit": bad.or(json!({"signal": "SIGTERM"}), json!({"status": 0}))}))
     }),
-    ("message-json", |bad| Tape::legacy().calling().text("server", &format!(r#"{{"jsonrpc":"2.0","id":2,"result":{{"n":{}}}}}"#, bad.or("NaN", "0")))),
-    ("message-parses-everywhere", |bad| Tape::legacy().calling().text("server", &format!(r#"{{"jsonrpc":"2.0","id":2,"result":{{"s":"\ud83d{}"}}}}"#, bad.or("", r"\ude00")))),
-    ("jsonrpc-envelope", |bad| Tape::legacy().calling().server(bad.or(json!({"id": 2, "result": {}, "error": null}), json!({"id": 2, "result": {}})))),
-    ("jsonrpc-one-response", |bad| Tape::legacy().calling().result(text("")).calling().server(json!({"id": bad.or(2, 3), "result": {}}))),
-    ("jsonrpc-no-batch", |bad| Tape::legacy().calling().text("server", bad.or(r#"[{"jsonrpc":"2.0","id":2,"result":{}}]"#, r#"{"jsonrpc":"2.0","id":2,"result":{}}"#))),
+    ("stdio-no-crash", |bad| Tape::legacy().end_input().exit(json!({"status": bad.or(1, 0)}))),
+    ("message-json", |bad| {
+        Tape::legacy()
+            .calling()
+            .text("server", &format!(r#"{{"jsonrpc":"2.0","id":2,"result":{{"n":{}}}}}"#, bad.or("NaN", "0")))
+    }),
+    ("message-parses-everywhere", |bad| {
+        Tape::legacy().calling().text(
+            "server",
+            &format!(r#"{{"jsonrpc":"2.0","id":2,"result":{{"s":"\ud83d{}"}}}}"#, bad.or("", r"\ude00")),
+        )
+    }),
+    ("jsonrpc-envelope", |bad| {
+        Tape::legacy()
+            .calling()
+            .server(bad.or(json!({"id": 2, "result": {}, "error": null}), json!({"id": 2, "result": {}})))
+    }),
+    ("jsonrpc-one-response", |bad| {
+        Tape::legacy().calling().result(text("")).calling().server(json!({"id": bad.or(2, 3), "result": {}}))
+    }),
+    ("jsonrpc-no-batch", |bad| {
+        Tape::legacy().calling().text(
+            "server",
+            bad.or(r#"[{"jsonrpc":"2.0","id":2,"result":{}}]"#, r#"{"jsonrpc":"2.0","id":2,"result":{}}"#),
+        )
+    }),
     ("error-code-reserved", |bad| Tape::modern().calling().error(bad.or(-32002, -32602), json!({}))),
     ("error-code-legacy", |bad| Tape::modern().calling().error(bad.or(-32000, 1000), json!({}))),
-    ("message-shape", |bad| Tape::legacy().calling().result(json!({"content": [{"type": "text", "text": bad.or(json!(7), json!("7"))}]}))),
-    ("message-shape", |bad| Tape::legacy().server(json!({"method": bad.or("notifications/progress", "notifications/tools/list_changed")}))),
+    ("message-shape", |bad| {
+        Tape::legacy().calling().result(json!({"content": [{"type": "text", "text": bad.or(json!(7), json!("7"))}]}))
+    }),
+    ("message-shape", |bad| {
+        Tape::legacy().server(json!({"method": bad.or("notifications/progress", "notifications/tools/list_changed")}))
+    }),
     ("message-shape", |bad| {
         let ended = json!({"resultType": "complete", "_meta": {bad.or("id", SUBSCRIPTION): 1}});
         Tape::open("stdio", MODERN).ask("subscriptions/listen", json!({}), ended)
     }),
-    ("message-shape", |bad| Tape::greeted(bad.or("2025-06-18", LEGACY), json!({})).server(by_url("https://example.com/key"))),
+    ("message-shape", |bad| {
+        Tape::greeted(bad.or("2025-06-18", LEGACY), json!({})).server(by_url("https://example.com/key"))
+    }),
     ("message-no-null", |bad| tool(json!({"name": "t", "description": bad.or(None, Some(""))}))),
-    ("result-type", |bad| Tape::modern().ask(bad.or("tools/list", "tools/call"), json!({}), json!({"resultType": "input_required"}))),
+    ("result-type", |bad| {
+        Tape::modern().ask(bad.or("tools/list", "tools/call"), json!({}), json!({"resultType": "input_required"}))
+    }),
     ("meta-key-format", |bad| called(json!({"_meta": {bad.or("my key", "com.example/key"): 1}}))),
     ("meta-key-format", |bad| Tape::legacy().notify("message", json!({"_meta": {bad.or("_own", "own"): 1}}))),
-    ("meta-trace-context", |bad| traced("traceparent", &format!("00-{}-{}-01", "ab".repeat(16), bad.or("00", "0c").repeat(8)))),
+    ("meta-trace-context", |bad| {
+        traced("traceparent", &format!("00-{}-{}-01", "ab".repeat(16), bad.or("00", "0c").repeat(8)))
+    }),
     ("meta-trace-context", |bad| traced("baggage", bad.or("tide: high", "tide=high;unit=m, port=Brest"))),
-    ("annotation-timestamp", |bad| called(json!({"content": [{"annotations": {"lastModified": bad.or("31/01/2026", "2026-01-31")}}]}))),
+    ("annotation-timestamp", |bad| {
+        called(json!({"content": [{"annotations": {"lastModified": bad.or("31/01/2026", "2026-01-31")}}]}))
+    }),
     ("http-param-mismatch", |bad| {
         let sent = with_param_header("8");
-        if bad.0 { sent.status(200, json!([])).result(text("")) } else { sent.status(400, json!([])).error(-32020, json!({})) }
+        if bad.0 {
+            sent.status(200, json!([])).result(text(""))
+        } else {
+            sent.status(400, json!([])).error(-32020, json!({}))
+        }
     }),
     ("client-param-headers", |bad| with_param_header(bad.or("8", "7.0"))),
     ("auth-insufficient-scope", |bad| {
         let challenge = r#"Bearer error="insufficient_scope", scope="notes""#;
-        over_http().post(json!([])).status(bad.or(401, 403), json!([["www-authenticate", "Basic"], ["www-authenticate", challenge]]))
+        over_http()
+            .post(json!([]))
+            .status(bad.or(401, 403), json!([["www-authenticate", "Basic"], ["www-authenticate", challenge]]))
     }),
     ("handshake-no-early-request", |bad| {
         let early = json!({"id": 1, "method": bad.or("roots/list", "ping")});
-        Tape::open("stdio", LEGACY).initialize(json!({})).server(early).client(json!({"method": "notifications/initialized"}))
+        Tape::open("stdio", LEGACY)
+            .initialize(json!({}))
+            .server(early)
+            .client(json!({"method": "notifications/initialized"}))
     }),
     ("extension-id", |bad| Tape::greeted(MODERN, json!({"extensions": {bad.or("ui", "com.example/ui"): {}}}))),
-    ("capability-missing-error", |bad| Tape::modern().calling().error(-32021, json!({bad.or("needs", "requiredCapabilities"): {"roots": {}}}))),
-    ("capability-list-changed", |bad| Tape::greeted(LEGACY, json!({"tools": {"listChanged": bad.or(false, true)}})).notify("tools/list_changed", json!({}))),
-
+    ("capability-missing-error", |bad| {
+        Tape::modern().calling().error(-32021, json!({bad.or("needs", "requiredCapabilities"): {"roots": {}}}))
+    }),
+    ("capability-list-changed", |bad| {
+        Tape::greeted(LEGACY, json!({"tools": {"listChanged": bad.or(false, true)}}))
+            .notify("tools/list_changed", json!({}))
+    }),
     ("tool-schema-valid", |bad| parameter(json!({"type": bad.or("str", "string")}))),
     ("tool-schema-valid", |bad| parameter(json!({"items": {"$ref": bad.or("#/$defs/Gone", "#")}}))),
     ("tool-name", |bad| tool(json!({"name": bad.or("get time", "get.time")}))),
@@ -145,58 +192,130 @@ pub static CASES: &[Case] = &[
     ("tool-call-succeeds", |bad| called_as_task(json!({"isError": bad.or(true, false)}))),
     ("tool-output-matches", |bad| called_as_task(json!({"structuredContent": {"n": bad.or(json!("1"), json!(1))}}))),
     ("tool-output-matches", |bad| called(json!({"structuredContent": {"n": bad.or(None, Some(1))}}))),
-    ("tool-structured-as-text", |bad| called(json!({"structuredContent": {}, "content": bad.or(json!([]), text("{}")["content"].clone())}))),
-    ("tool-embedded-resource", |bad| Tape::greeted(LEGACY, json!({bad.or("tools", "resources"): {}})).calling().result(json!({"content": [{"type": "resource"}]}))),
-    ("content-base64", |bad| called(json!({"content": [{"type": "image", "mimeType": "image/png", "data": bad.or("data:image/png;base64,AAAA", "AAAA")}]}))),
-
+    ("tool-structured-as-text", |bad| {
+        called(json!({"structuredContent": {}, "content": bad.or(json!([]), text("{}")["content"].clone())}))
+    }),
+    ("tool-embedded-resource", |bad| {
+        Tape::greeted(LEGACY, json!({bad.or("tools", "resources"): {}}))
+            .calling()
+            .result(json!({"content": [{"type": "resource"}]}))
+    }),
+    ("content-base64", |bad| {
+        called(
+            json!({"content": [{"type": "image", "mimeType": "image/png", "data": bad.or("data:image/png;base64,AAAA", "AAAA")}]}),
+        )
+    }),
     ("cache-scope-consistent", |bad| {
         let first = Tape::modern().ask("tools/list", json!({}), json!({"nextCursor": "2", "cacheScope": "private"}));
         first.ask("tools/list", json!({"cursor": "2"}), json!({"cacheScope": bad.or("public", "private")}))
     }),
-    ("resource-uri", |bad| Tape::legacy().ask("resources/list", json!({}), json!({"resources": [{"uri": bad.or("file:///my notes", "file:///my%20notes")}]}))),
-    ("prompt-media-type", |bad| Tape::legacy().ask("prompts/get", json!({"name": "p"}), json!({"messages": [{"content": {"type": "image", "mimeType": bad.or("png", "image/png")}}]}))),
-    ("icon-source", |bad| tool(json!({"name": "t", "icons": [{"src": bad.or("file:///t.png", "https://example.com/t.png")}]}))),
-
+    ("resource-uri", |bad| {
+        Tape::legacy().ask(
+            "resources/list",
+            json!({}),
+            json!({"resources": [{"uri": bad.or("file:///my notes", "file:///my%20notes")}]}),
+        )
+    }),
+    ("prompt-media-type", |bad| {
+        Tape::legacy().ask(
+            "prompts/get",
+            json!({"name": "p"}),
+            json!({"messages": [{"content": {"type": "image", "mimeType": bad.or("png", "image/png")}}]}),
+        )
+    }),
+    ("icon-source", |bad| {
+        tool(json!({"name": "t", "icons": [{"src": bad.or("file:///t.png", "https://example.com/t.png")}]}))
+    }),
     ("progress-token", |bad| Tape::legacy().calling().notify("progress", progress(bad.or("other", "p"), 1))),
-    ("progress-token", |bad| bad.or(Tape::legacy().calling().result(text("")), Tape::legacy().calling()).notify("progress", progress("p", 1))),
-    ("progress-increases", |bad| Tape::legacy().calling().notify("progress", progress("p", 1)).notify("progress", progress("p", bad.or(1, 2)))),
+    ("progress-token", |bad| {
+        bad.or(Tape::legacy().calling().result(text("")), Tape::legacy().calling()).notify("progress", progress("p", 1))
+    }),
+    ("progress-increases", |bad| {
+        Tape::legacy().calling().notify("progress", progress("p", 1)).notify("progress", progress("p", bad.or(1, 2)))
+    }),
     ("logging-requested", |bad| {
-        let asked = Tape::modern().request("tools/call", json!({"_meta": {"io.modelcontextprotocol/logLevel": "warning"}}));
+        let asked =
+            Tape::modern().request("tools/call", json!({"_meta": {"io.modelcontextprotocol/logLevel": "warning"}}));
         asked.notify("message", json!({"level": bad.or("info", "error")}))
     }),
     ("logging-requested", |bad| {
-        let asked = Tape::modern().request(bad.or("subscriptions/listen", "tools/call"), json!({"_meta": {"io.modelcontextprotocol/logLevel": "info"}}));
+        let asked = Tape::modern().request(
+            bad.or("subscriptions/listen", "tools/call"),
+            json!({"_meta": {"io.modelcontextprotocol/logLevel": "info"}}),
+        );
         asked.notify("message", json!({"level": "info"}))
     }),
     ("subscription-acknowledged", |bad| {
-        let listening = Tape::modern().request("subscriptions/listen", json!({})).notify("subscriptions/acknowledged", json!({"_meta": {SUBSCRIPTION: 2}}));
+        let listening = Tape::modern()
+            .request("subscriptions/listen", json!({}))
+            .notify("subscriptions/acknowledged", json!({"_meta": {SUBSCRIPTION: 2}}));
         listening.notify("tools/list_changed", json!({"_meta": {bad.or("id", SUBSCRIPTION): 2}}))
     }),
-    ("cancellation-own-requests", |bad| Tape::legacy().calling().server(json!({"id": "own", "method": "ping"})).notify("cancelled", json!({"requestId": bad.or(json!(2), json!("own"))}))),
-    ("task-stays-ended", |bad| task(task(Tape::legacy(), bad.or("cancelled", "working")), "completed")),
+    ("cancellation-own-requests", |bad| {
+        Tape::legacy()
+            .calling()
+            .server(json!({"id": "own", "method": "ping"}))
+            .notify("cancelled", json!({"requestId": bad.or(json!(2), json!("own"))}))
+    }),
+    ("task-stays-ended", |bad| task(task(Tape::legacy(), bad.or("cancelled", "completed")), "completed")),
     ("task-required", |bad| with_tasks("required").calling().error(bad.or(-32603, -32601), json!({}))),
-    ("task-forbidden", |bad| with_tasks("forbidden").request("tools/call", json!({"name": "t", "task": {}})).error(bad.or(-32603, -32601), json!({}))),
-    ("task-cancel-ended", |bad| task(with_tasks("optional"), "failed").request("tasks/cancel", json!({"taskId": "a"})).error(bad.or(-32603, -32602), json!({}))),
+    ("task-forbidden", |bad| {
+        with_tasks("forbidden")
+            .request("tools/call", json!({"name": "t", "task": {}}))
+            .error(bad.or(-32603, -32601), json!({}))
+    }),
+    ("task-cancel-ended", |bad| {
+        task(with_tasks("optional"), "failed")
+            .request("tasks/cancel", json!({"taskId": "a"}))
+            .error(bad.or(-32603, -32602), json!({}))
+    }),
     ("task-result-waits", |bad| task(called_as_task(text("")), bad.or("working", "completed"))),
-    ("task-timestamps", |bad| called(json!({"task": {"taskId": "a", "createdAt": bad.or("1769851800", "2026-01-31T09:30:00.1234567+00:00")}}))),
-    ("task-result-related", |bad| Tape::legacy().ask("tasks/result", json!({"taskId": "a"}), json!({"_meta": {"io.modelcontextprotocol/related-task": {"taskId": bad.or("b", "a")}}}))),
-    ("no-server-requests", |bad| Tape::modern().server(bad.or(json!({"id": 1, "method": "roots/list"}), json!({"method": "notifications/message"})))),
-    ("server-request-id", |bad| Tape::legacy().server(json!({"id": 1, "method": "ping"})).server(json!({"id": bad.or(1, 2), "method": "ping"}))),
+    ("task-timestamps", |bad| {
+        called(json!({"task": {"taskId": "a", "createdAt": bad.or("1769851800", "2026-01-31T09:30:00.1234567+00:00")}}))
+    }),
+    ("task-result-related", |bad| {
+        Tape::legacy().ask(
+            "tasks/result",
+            json!({"taskId": "a"}),
+            json!({"_meta": {"io.modelcontextprotocol/related-task": {"taskId": bad.or("b", "a")}}}),
+        )
+    }),
+    ("no-server-requests", |bad| {
+        Tape::modern()
+            .server(bad.or(json!({"id": 1, "method": "roots/list"}), json!({"method": "notifications/message"})))
+    }),
+    ("server-request-id", |bad| {
+        Tape::legacy().server(json!({"id": 1, "method": "ping"})).server(json!({"id": bad.or(1, 2), "method": "ping"}))
+    }),
     ("question-capability", |bad| asking(Tape::legacy(), bad)),
-    ("question-capability", |bad| Tape::modern().calling().result(json!({"inputRequests": {"q": {"method": bad.or("sampling/createMessage", "elicitation/create")}}}))),
-    ("question-capability", |bad| Tape::legacy().server(json!({"id": 1, "method": "sampling/createMessage", "params": {bad.or("tools", "messages"): []}}))),
+    ("question-capability", |bad| {
+        Tape::modern()
+            .calling()
+            .result(json!({"inputRequests": {"q": {"method": bad.or("sampling/createMessage", "elicitation/create")}}}))
+    }),
+    ("question-capability", |bad| {
+        Tape::legacy()
+            .server(json!({"id": 1, "method": "sampling/createMessage", "params": {bad.or("tools", "messages"): []}}))
+    }),
     ("question-capability", |bad| {
         let hello = json!({"capabilities": {"elicitation": {bad.or("url", "form"): {}}}});
-        Tape::open("stdio", LEGACY).ask("initialize", hello, json!({"protocolVersion": LEGACY})).server(json!({"id": 1, "method": "elicitation/create"}))
+        Tape::open("stdio", LEGACY)
+            .ask("initialize", hello, json!({"protocolVersion": LEGACY}))
+            .server(json!({"id": 1, "method": "elicitation/create"}))
     }),
     ("question-capability-advised", |bad| asking(Tape::greeted("2025-03-26", json!({})), bad)),
     ("elicitation-form-flat", |bad| form("address", bad.or("object", "string"))),
     ("elicitation-url", |bad| Tape::legacy().server(by_url(bad.or("/key", "https://example.com/key")))),
-    ("elicitation-required-error", |bad| Tape::legacy().calling().error(-32042, json!({"elicitations": bad.or(json!([]), json!([by_url("https://example.com")["params"]]))}))),
+    ("elicitation-required-error", |bad| {
+        Tape::legacy()
+            .calling()
+            .error(-32042, json!({"elicitations": bad.or(json!([]), json!([by_url("https://example.com")["params"]]))}))
+    }),
     ("sampling-tool-results", |bad| after_tool_use(json!({"type": "tool_result", "toolUseId": bad.or("b", "a")}))),
-    ("sampling-tool-results", |bad| after_tool_use(json!([{"type": "tool_result", "toolUseId": "a"}, {"type": bad.or("text", "tool_result")}]))),
+    ("sampling-tool-results", |bad| {
+        after_tool_use(json!([{"type": "tool_result", "toolUseId": "a"}, {"type": bad.or("text", "tool_result")}]))
+    }),
     ("elicitation-no-secrets", |bad| form(bad.or("password", "name"), "string")),
-
     ("host-tool-name", |bad| tool(json!({"name": bad.or("get.time", "get_time")}))),
     ("host-property-name", |bad| with_input(Tape::legacy(), json!({"properties": {bad.or("$filter", "filter"): {}}}))),
     ("host-root-combinator", |bad| with_input(Tape::legacy(), json!({bad.or("anyOf", "examples"): [{}]}))),
@@ -206,29 +325,45 @@ pub static CASES: &[Case] = &[
     ("host-boolean-schema", |bad| parameter(bad.or(json!(true), json!({})))),
     ("host-external-ref", |bad| parameter(json!({"$ref": bad.or("https://example.com/p.json", "#")}))),
     ("host-gemini-subset", |bad| parameter(bad.or(json!({"const": "a"}), json!({"enum": ["a"]})))),
-    ("host-output-dialect", |bad| tool(json!({"name": "t", "outputSchema": {"$schema": bad.or("http://json-schema.org/draft-07/schema#", "https://json-schema.org/draft/2020-12/schema")}}))),
+    ("host-output-dialect", |bad| {
+        let dialect = bad.or("http://json-schema.org/draft-07/schema#", "https://json-schema.org/draft/2020-12/schema");
+        tool(json!({"name": "t", "outputSchema": {"$schema": dialect}}))
+    }),
     ("host-description-length", |bad| tool(json!({"name": "t", "description": "x".repeat(bad.or(2049, 2048))}))),
-    ("host-tool-count", |bad| Tape::legacy().tools((0..bad.or(81, 80)).map(|n| json!({"name": format!("t{n}")})).collect())),
+    ("host-tool-count", |bad| {
+        Tape::legacy().tools((0..bad.or(81, 80)).map(|n| json!({"name": format!("t{n}")})).collect())
+    }),
     ("host-big-integer", |bad| called(json!({"structuredContent": {"n": (1u64 << 53) - bad.or(0, 1)}}))),
     ("host-concurrent-requests", |bad| {
         let pinged = Tape::legacy().calling().wait(100).request("ping", json!({}));
         pinged.wait(bad.or(900, 0)).result(json!({})).wait(bad.or(0, 900)).server(json!({"id": 2, "result": {}}))
     }),
-    ("model-tool-description", |bad| tool(json!({"name": "get_weather", "description": bad.or("Get weather tool", "Gives a city's forecast.")}))),
+    ("model-tool-description", |bad| {
+        tool(json!({"name": "get_weather", "description": bad.or("Get weather tool", "Gives a city's forecast.")}))
+    }),
     ("model-parameter-description", |bad| parameter(json!({"description": bad.or(" ", "A city")}))),
     ("model-parameter-type", |bad| parameter(json!({bad.or("title", "type"): "string"}))),
     ("model-catalogue-size", |bad| tool(json!({"name": "t", "description": "x".repeat(bad.or(100_000, 90_000))}))),
     ("model-result-size", |bad| called(text(&"x".repeat(bad.or(100_000, 90_000))))),
-
-    ("client-framing", |bad| Tape::legacy().text("client", bad.or("hello", r#"{"jsonrpc":"2.0","id":9,"method":"ping"}"#))),
-    ("client-handshake", |bad| Tape::open("stdio", LEGACY).initialize(json!({})).request(bad.or("tools/list", "ping"), json!({}))),
+    ("client-framing", |bad| {
+        Tape::legacy().text("client", bad.or("hello", r#"{"jsonrpc":"2.0","id":9,"method":"ping"}"#))
+    }),
+    ("client-handshake", |bad| {
+        Tape::open("stdio", LEGACY).initialize(json!({})).request(bad.or("tools/list", "ping"), json!({}))
+    }),
     ("client-no-early-request", |bad| {
-        let hasty = Tape::open("stdio", LEGACY).request("initialize", json!({})).request(bad.or("tools/list", "ping"), json!({}));
+        let hasty = Tape::open("stdio", LEGACY)
+            .request("initialize", json!({}))
+            .request(bad.or("tools/list", "ping"), json!({}));
         hasty.server(json!({"id": 1, "result": {"protocolVersion": LEGACY}}))
     }),
     ("client-request-id", |bad| Tape::legacy().tools(json!([])).client(json!({"id": bad.or(2, 3), "method": "ping"}))),
-    ("client-meta", |bad| bad.or(Tape::modern().client(json!({"id": 2, "method": "tools/list"})), Tape::modern().tools(json!([])))),
-    ("client-accept", |bad| over_http().post(json!([["accept", bad.or("application/json", "application/json, text/event-stream")]]))),
+    ("client-meta", |bad| {
+        bad.or(Tape::modern().client(json!({"id": 2, "method": "tools/list"})), Tape::modern().tools(json!([])))
+    }),
+    ("client-accept", |bad| {
+        over_http().post(json!([["accept", bad.or("application/json", "application/json, text/event-stream")]]))
+    }),
     ("client-headers", |bad| over_http().post(json!([[bad.or("x-version", "mcp-protocol-version"), LEGACY]]))),
 ];
 
@@ -268,8 +403,7 @@ fn late_errors_without_an_id_find_the_input_that_they_are_about() {
 
 #[test]
 fn an_exit_owes_no_reply_to_a_subscription_or_a_cancelled_call() {
-    let exit =
-        |tape: Tape| tape.event(json!({"kind": "exit", "exit": {"signal": "SIGTERM"}})).check("--only jsonrpc-answers");
+    let exit = |tape: Tape| tape.exit(json!({"status": 0})).check("--only jsonrpc-answers");
     let cancel = json!({"method": "notifications/cancelled", "params": {"requestId": 2}});
     exit(Tape::modern().calling().client(cancel).tools(json!([])).request("subscriptions/listen", json!({}))).exits(0);
     exit(Tape::modern().calling()).exits(1);

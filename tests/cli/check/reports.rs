@@ -1,18 +1,18 @@
-//! The flags of `check` for CI: selection, strictness, JSON, JUnit, baselines and explanations.
+//! The flags of `check` for CI: selection, strictness, JSON, JUnit and explanations.
 
 use super::entry;
 use crate::support::{Sandbox, Script, Server, json, mcpcli};
 
-const BASELINE: &str = include_str!("baseline-v1.json");
-const WITH_BASELINE: &str = "check SERVER --only http-origin,message-shape --baseline known.json";
 /// One rule for each verdict.
 const FOUR: &str = "check SERVER --only ping,http-origin,pagination-invalid-cursor,stdio-exits";
 
-/// A server whose tools of these names lack a schema, with the committed baseline beside it.
-fn lacking(names: &[&str]) -> Server {
-    let server = names.iter().fold(Script::legacy(), |script, name| script.tool(json!({"name": name}))).http();
-    server.sandbox.write("known.json", BASELINE);
-    server
+/// A server whose tools of these names lack a schema.
+pub fn lacking(names: &[&str]) -> Server {
+    let mut script = Script::legacy();
+    for name in names {
+        script = script.tool(json!({"name": name}));
+    }
+    script.http()
 }
 
 fn file(server: &Server, name: &str) -> String {
@@ -44,56 +44,19 @@ fn as_json_and_junit() {
 
 #[test]
 fn junit_holds_no_markup_control_character_or_secret_of_a_server() {
-    let server = lacking(&["<b>\u{1}]]> sesame-1234"]);
+    let server = lacking(&["<b>\u{1}\u{ffff}\u{fffe}]]> sesame-1234"]);
     server.run("check SERVER --only message-shape --junit report.xml --token sesame-1234").exits(1);
     let report = file(&server, "report.xml");
-    assert!(report.contains("&lt;b&gt;") && !report.contains(['\u{1}']) && !report.contains("sesame"), "{report}");
+    assert!(
+        report.contains("&lt;b&gt;")
+            && !report.contains(['\u{1}', '\u{fffe}', '\u{ffff}'])
+            && !report.contains("sesame"),
+        "{report}"
+    );
 }
 
 #[test]
-fn a_version_1_baseline_is_read_and_written() {
-    let server = lacking(&["first"]);
-    server.run(WITH_BASELINE).exits(0).says("2 findings in the baseline").never_says("FAIL");
-    std::fs::remove_file(server.sandbox.path("known.json")).unwrap();
-    server.run(WITH_BASELINE).exits(2).says("--update-baseline creates it");
-    server.run(&format!("{WITH_BASELINE} --update-baseline")).exits(0);
-    assert_eq!(file(&server, "known.json"), BASELINE);
-}
-
-#[test]
-fn a_new_finding_fails_under_a_known_rule_and_a_moved_one_does_not() {
-    snapshot!(lacking(&["second", "first"]).run(WITH_BASELINE).exits(1).never_says("\"first\""));
-}
-
-#[test]
-fn a_fixed_finding_is_pointed_out_and_dropped_on_update() {
-    let server = lacking(&[]);
-    snapshot!(server.run(WITH_BASELINE).exits(0));
-    assert_eq!(file(&server, "known.json"), BASELINE);
-    server.run("check SERVER --only message-shape --baseline known.json --update-baseline").exits(0);
-    let kept = file(&server, "known.json");
-    assert!(kept.contains("http-origin") && !kept.contains("message-shape"), "{kept}");
-}
-
-#[test]
-fn a_baseline_holds_no_secret_and_still_matches() {
-    let server = lacking(&["sesame-1234"]);
-    server.run(&format!("{WITH_BASELINE} --token sesame-1234 --update-baseline")).exits(0);
-    assert!(!file(&server, "known.json").contains("sesame"));
-    server.run(&format!("{WITH_BASELINE} --token sesame-1234")).exits(0);
-}
-
-#[test]
-fn an_unusable_baseline_is_left_alone() {
-    let sandbox = Sandbox::new();
-    sandbox.write("later.json", r#"{"version":2}"#).write("other.json", "true");
-    let update = |name| sandbox.run(&format!("check demo --update-baseline --baseline {name}")).exits(2);
-    snapshot!(update("later.json"), update("other.json"));
-    assert_eq!(sandbox.read("other.json"), b"true");
-}
-
-#[test]
-fn rules_are_explained_and_a_slip_gets_a_suggestion() {
+fn rules_are_explained_and_a_typo_gets_a_suggestion() {
     snapshot!(mcpcli("check --explain http-origin").exits(0), mcpcli("check demo --skip http-orign").exits(2));
     let listed = mcpcli("check --explain * --json").exits(0).json();
     assert_eq!(listed["rules"].as_array().unwrap().len(), mcpcli::verify::rules::all().count());

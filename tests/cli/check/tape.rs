@@ -18,7 +18,7 @@ impl Tape {
         tape.event(json!({"kind": "open", "transport": transport, "server": "taped"}))
     }
 
-    /// The greeting of a server on stdio that declares this, from a client that declares sampling and forms.
+    /// The handshake of a server on stdio that declares this, from a client that declares sampling and forms.
     pub fn greeted(revision: &'static str, capabilities: Value) -> Self {
         let tape = Self::open("stdio", revision);
         if revision == MODERN {
@@ -52,7 +52,9 @@ impl Tape {
     /// Any line of the format, a millisecond after the last.
     pub fn event(mut self, mut line: Value) -> Self {
         self.microseconds += 1000;
-        (line["run"], line["us"], line["conn"]) = (json!("r"), json!(self.microseconds), json!(1));
+        line["run"] = json!("r");
+        line["us"] = json!(self.microseconds);
+        line["conn"] = json!(1);
         if let Some(exchange) = self.exchange {
             line["exchange"] = json!(exchange);
         }
@@ -135,8 +137,30 @@ impl Tape {
         self.http("POST", headers).request("ping", json!({}))
     }
 
-    pub fn check(&self, flags: &str) -> Outcome {
+    pub fn stderr(mut self, text: &str) -> Self {
+        for line in text.lines() {
+            self = self.event(json!({"kind": "stderr", "text": line}));
+        }
+        self
+    }
+
+    pub fn end_input(self) -> Self {
+        self.event(json!({"kind": "end", "from": "client"}))
+    }
+
+    pub fn exit(self, exit: Value) -> Self {
+        self.event(json!({"kind": "exit", "exit": exit}))
+    }
+
+    /// A sandbox that has the recording as `tape.jsonl`.
+    pub fn save(&self) -> Sandbox {
         let lines: String = self.lines.iter().map(|line| format!("{line}\n")).collect();
-        Sandbox::new().write("tape.jsonl", lines).run(&format!("check --trace tape.jsonl {flags}"))
+        let sandbox = Sandbox::new();
+        sandbox.write("tape.jsonl", lines);
+        sandbox
+    }
+
+    pub fn check(&self, flags: &str) -> Outcome {
+        self.save().run(&format!("check --trace tape.jsonl {flags}"))
     }
 }

@@ -1,0 +1,189 @@
+//! What many rules ask of a conversation. It is worked out once, so that judging takes linear time.
+
+use std::{
+    borrow::Cow,
+    collections::{BTreeSet, HashMap, HashSet},
+};
+
+use super::{
+    calls::{self, Call},
+    ending::Ending,
+    judge::Source,
+    probe_value,
+    turns::{agreed_version, issued_session, routing_mismatch},
+};
+use crate::{
+    protocol::{
+        Revision,
+        catalogue::ListKind,
+        transcript::{Conversation, ServerMessage, Turn},
+        wire::{DefectKind, Message, Role},
+    },
+    support::json::Json,
+};
+
+/// What one conversation shows.
+pub struct Facts<'a> {
+    pub conversation: &'a Conversation,
+    /// The result of `initialize` or `server/discover`.
+    pub introduction: Option<Json<'a>>,
+    pub has_reply: bool,
+    pub calls: Vec<Call<'a>>,
+    pub ending: Ending,
+    defect_kinds: HashSet<DefectKind>,
+    lists: HashMap<ListKind, List<'a>>,
+}
+
+struct List<'a> {
+    readings: Vec<Reading<'a>>,
+    items: Vec<Item<'a>>,
+}
+
+/// The pages of a list, as far as they were followed from the first.
+pub type Reading<'a> = Vec<Json<'a>>;
+
+/// A tool, resource, template or prompt.
+pub struct Item<'a> {
+    /// Its name or URI.
+    pub name: Cow<'a, str>,
+    pub json: Json<'a>,
+}
+
+impl<'a> Facts<'a> {
+    pub fn of(conversation: &'a Conversation, server: &ServerFacts, source: Source) -> Self {
+        let mut facts = Self {
+            conversation,
+            introduction: conversation.greeting(),
+            has_reply: conversation.turns.iter().any(|turn| turn.reply.is_some()),
+            calls: Vec::new(),
+            ending: Ending::NotSeen,
+            defect_kinds: conversation.defects.iter().map(|(_, defect, _)| defect.kind).collect(),
+            lists: HashMap::new(),
+        };
+        facts.lists = ListKind::ALL.into_iter().map(|kind| (kind, facts.read_list(kind))).collect();
+        facts.calls = calls::collect(&facts);
+        facts.ending = Ending::of(&facts, server, source);
+        facts
+    }
+
+    fn read_list(&self, kind: ListKind) -> List<'a> {
+        let mut readings: Vec<Reading> = Vec::new();
+        for (turn, page) in self.results_of(kind.words().method) {
+            let Some(cursor) = turn.param("cursor") else {
+                readings.push(vec![page]);
+                continue;
+            };
+            // A page that is fetched again, or by a made-up cursor, continues nothing.
+            let Some(pages) = readings.last_mut() else { continue };
+            let next = pages.last().and_then(|last| last.get("nextCursor"));
+            if next.is_some_and(|next| next.plain() == cursor.plain()) {
+                pages.push(page);
+            }
+        }
+        let first = readings.first().map(Vec::as_slice).unwrap_or_default();
+        let listed = first.iter().flat_map(|page| page.items(kind.words().member));
+        let items = listed.filter_map(|json| Some(Item { name: kind.key_of(json)?, json })).collect();
+        List { readings, items }
+    }
+
+    pub fn readings(&self, kind: ListKind) -> &[Reading<'a>] {
+        &self.lists[&kind].readings
+    }
+
+    /// The items of the first reading of a list.
+    pub fn items(&self, kind: ListKind) -> &[Item<'a>] {
+        &self.lists[&kind].items
+    }
+
+    pub fn tools(&self) -> &[Item<'a>] {
+        self.items(ListKind::Tools)
+    }
+
+    /// Whether the server is known to declare a capability.
+    pub fn declares(&self, path: &[&str]) -> bool {
+        let capabilities = self.introduction.and_then(|result| result.get("capabilities"));
+        capabilities.and_then(|all| all.at(path)).is_some_and(|value| value.as_bool() != Some(false))
+    }
+
+    /// The client's requests.
+    pub fn requests(&self) -> impl Iterator<Item = &'a Turn> + use<'a> {
+        self.conversation.own_turns().filter(|turn| turn.is_request())
+    }
+
+    /// Each result, with the request that it answers.
+    pub fn results(&self) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {
+        self.requests().filter_map(|turn| Some((turn, turn.result()?)))
+    }
+
+    pub fn results_of(&self, method: &'a str) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {
+        self.results().filter(move |(turn, _)| turn.method() == method)
+    }
+
+    /// The server's notifications or requests of a method.
+    pub fn received(&self, method: &'a str) -> impl Iterator<Item = &'a ServerMessage> + use<'a> {
+        self.conversation.heard.iter().filter(move |received| received.message.method() == method)
+    }
+
+    pub fn server_requests(&self) -> impl Iterator<Item = &'a Message> + use<'a> {
+        let messages = self.conversation.heard.iter().map(|received| &received.message);
+        messages.filter(|message| message.role == Role::Request)
+    }
+
+    /// The requests of a method that ask, with correct headers, for the name or URI that the probes make up.
+    pub fn requests_for_unknown(&self, method: &'a str) -> impl Iterator<Item = &'a Turn> + use<'a> {
+        let conversation = self.conversation;
+        conversation.calls(method).filter(move |turn| {
+            let is_made_up = [probe_value::NAME, probe_value::URI].contains(&&*turn.subject());
+            is_made_up && routing_mismatch(conversation, turn).is_none()
+        })
+    }
+
+    /// Whether a tap left traffic out, so that nothing follows from what is missing.
+    pub fn has_gap(&self) -> bool {
+        self.has_defect(DefectKind::Unrecorded)
+    }
+
+    pub fn has_defect(&self, kind: DefectKind) -> bool {
+        self.defect_kinds.contains(&kind)
+    }
+}
+
+/// What all the conversations together show.
+#[derive(Default)]
+pub struct ServerFacts<'a> {
+    /// The versions that `initialize` was answered with.
+    pub agreed_versions: HashSet<Cow<'a, str>>,
+    /// How often each session id was issued.
+    pub session_ids: HashMap<Cow<'a, str>, usize>,
+    /// The `initialize` requests that got an error, on connections that agreed on no revision.
+    pub refused_handshakes: Vec<&'a Turn>,
+    pub revisions: BTreeSet<Revision>,
+}
+
+impl<'a> ServerFacts<'a> {
+    pub fn of(conversations: &'a [Conversation]) -> Self {
+        let mut facts = Self::default();
+        for conversation in conversations {
+            for turn in conversation.calls("initialize") {
+                if let Some(version) = agreed_version(turn) {
+                    facts.agreed_versions.insert(version);
+                }
+                if let Some(id) = issued_session(turn) {
+                    *facts.session_ids.entry(id).or_default() += 1;
+                }
+            }
+            if let Some(revision) = conversation.revision {
+                facts.revisions.insert(revision);
+            } else {
+                let handshakes = conversation.turns.iter().filter(|turn| turn.method() == "initialize");
+                facts.refused_handshakes.extend(handshakes.filter(|turn| turn.code().is_some()));
+            }
+        }
+        facts
+    }
+
+    /// Whether it has spoken a revision with no handshake, and no other.
+    pub fn is_only_stateless(&self) -> bool {
+        self.revisions.first().is_some_and(|oldest| !oldest.has().handshake)
+    }
+}
