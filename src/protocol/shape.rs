@@ -114,8 +114,15 @@ pub enum Difference {
     Null,
     Lacks(&'static str),
     /// `found` is the start of the value's JSON.
-    Wrong { found: String, wanted: String },
-    UnknownTag { tag: &'static str, found: String, revision: Revision },
+    Wrong {
+        found: String,
+        wanted: String,
+    },
+    UnknownTag {
+        tag: &'static str,
+        found: String,
+        revision: Revision,
+    },
 }
 
 impl Difference {
@@ -132,7 +139,9 @@ impl Difference {
             Self::Null => "is null".to_owned(),
             Self::Lacks(field) => format!("lacks {field}"),
             Self::Wrong { found, wanted } => format!("is {found}, not {wanted}"),
-            Self::UnknownTag { tag, found, revision } => format!("has {tag} \"{found}\", which {revision} does not define"),
+            Self::UnknownTag { tag, found, revision } => {
+                format!("has {tag} \"{found}\", which {revision} does not define")
+            }
         }
     }
 }
@@ -144,7 +153,8 @@ impl ShapePlace {
             Holder::Params(method) => format!("the params of {method}"),
         };
         let clause = self.difference.clause();
-        let mut evidence = if path.is_empty() { format!("{holder} {clause}") } else { format!("in {holder}, {path} {clause}") };
+        let mut evidence =
+            if path.is_empty() { format!("{holder} {clause}") } else { format!("in {holder}, {path} {clause}") };
         if let Some(name) = &self.item {
             evidence += &format!(" (in {})", quoted(name));
         }
@@ -218,7 +228,8 @@ impl<'a> Walk<'a> {
                 }
             }
         }
-        let place = ShapePlace { holder: self.holder.clone(), unnumbered_path, item: item_name.map(String::from), difference };
+        let place =
+            ShapePlace { holder: self.holder.clone(), unnumbered_path, item: item_name.map(String::from), difference };
         self.violations.push(ShapeViolation { defect: place.to_defect(&path), field: self.field, place });
     }
 
@@ -238,7 +249,9 @@ impl<'a> Walk<'a> {
         }
         match shape {
             Shape::OrNull(_) if value.is(Kind::Null) => {}
-            Shape::OrList(since, one) if value.is(Kind::Array) && *since <= self.revision => self.check(&Shape::List(one), value),
+            Shape::OrList(since, one) if value.is(Kind::Array) && *since <= self.revision => {
+                self.check(&Shape::List(one), value)
+            }
             Shape::OrNull(inner) | Shape::OrList(_, inner) => self.check(inner, value),
             Shape::IfHas(key, with, _) if value.get(key).is_some() => self.check(with, value),
             Shape::IfHas(_, _, without) => self.check(without, value),
@@ -271,7 +284,12 @@ impl<'a> Walk<'a> {
 
     fn check_fields(&mut self, groups: &[&[Field]], object: Json<'a>) {
         let revision = self.revision;
-        let fields = groups.iter().copied().flatten().filter(|field| (field.since..=field.until).contains(&revision)).enumerate();
+        let fields = groups
+            .iter()
+            .copied()
+            .flatten()
+            .filter(|field| (field.since..=field.until).contains(&revision))
+            .enumerate();
         let outer_field = self.field;
         // One bit for each field, by its position, so that a long list costs no allocation for each item.
         let mut present = 0u64;

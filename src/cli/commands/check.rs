@@ -6,7 +6,8 @@ use clap::Args;
 
 use crate::{
     cli::{
-        input::parse_words, output::Output, recording, render::check as view, session::ServerFlags, signals::interruptible,
+        input::parse_words, output::Output, recording, render::check as view, session::ServerFlags,
+        signals::interruptible,
     },
     client::transport::Target,
     protocol::{event::Event, transcript::conversations},

@@ -150,7 +150,8 @@ impl Prober {
 
     /// A tenth of `--timeout`, which is meant for real work: a mute server costs little, and a slow one can be given more.
     pub fn probe_timeouts(&self) -> Timeouts {
-        let round_trip = if self.transport() == TransportKind::Stdio { Duration::ZERO } else { self.client.connect_time };
+        let round_trip =
+            if self.transport() == TransportKind::Stdio { Duration::ZERO } else { self.client.connect_time };
         let limit = self.client.options.timeouts.idle;
         let wait = if self.has_hung { MIN_PROBE_TIMEOUT / 2 } else { MIN_PROBE_TIMEOUT.max(limit / 10) };
         Timeouts::both(limit.min(wait + round_trip * 2))
@@ -196,7 +197,11 @@ impl Prober {
     }
 
     /// Runs a probe, which must be harmless to repeat. It gives `None` if the probe failed, which is then noted.
-    pub async fn run<T>(&mut self, label: &str, probe: impl AsyncFn(&Self) -> Result<T, ProbeError>) -> Result<Option<T>> {
+    pub async fn run<T>(
+        &mut self,
+        label: &str,
+        probe: impl AsyncFn(&Self) -> Result<T, ProbeError>,
+    ) -> Result<Option<T>> {
         self.reconnect_if_needed().await?;
         let has_other_suspects = self.state == ConnectionState::Used && self.transport() == TransportKind::Stdio;
         self.state = ConnectionState::Used;
@@ -308,7 +313,8 @@ impl Prober {
 }
 
 fn killed_by(label: &str, problem: &Problem) -> Defect {
-    Defect::new(DefectKind::ProbeKills, format!("after {label}, {problem}")).about(DefectSubject::Request(label.to_owned()))
+    Defect::new(DefectKind::ProbeKills, format!("after {label}, {problem}"))
+        .about(DefectSubject::Request(label.to_owned()))
 }
 
 /// The defect of a request that got no usable reply. The outcome is a clause that follows the label.

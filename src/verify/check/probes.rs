@@ -240,7 +240,8 @@ impl Prober {
             let unknown = bare_request(probe_value::NOTIFICATION);
             self.provoke("an unknown notification", |prober| prober.client.compose(&unknown)).await?;
             let cancellation = request("notifications/cancelled", "requestId", probe_value::NAME);
-            self.provoke("the cancellation of an unknown request", |prober| prober.client.compose(&cancellation)).await?;
+            self.provoke("the cancellation of an unknown request", |prober| prober.client.compose(&cancellation))
+                .await?;
         }
         self.ask_as("a request for an unknown method", &bare_request(probe_value::METHOD)).await
     }
@@ -266,7 +267,8 @@ impl Prober {
         if self.client.revision().has().batches {
             self.provoke("a batch", Self::ping_in_batch).await?;
         }
-        self.provoke("JSON that is not a request", |prober| prober.in_place_of_ping(probe_value::NOT_A_REQUEST)).await?;
+        self.provoke("JSON that is not a request", |prober| prober.in_place_of_ping(probe_value::NOT_A_REQUEST))
+            .await?;
         self.provoke("text that is not JSON", |prober| prober.in_place_of_ping(probe_value::NOT_JSON)).await
     }
 

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::{Rule,  subject::Subject};
+use super::{Rule, subject::Subject};
 use crate::{
     protocol::{Revision, event::Direction, transcript::StderrLine, wire::Message},
     support::{

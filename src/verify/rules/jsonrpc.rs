@@ -8,7 +8,7 @@ use super::{
     judge::{INCOMPLETE_RECORDING, Judge, Source},
     scope::{ALL_REVISIONS, ALL_TRANSPORTS, JSON_RPC_PAGE, only},
     subject::Subject,
-    turns::{is_ping, has_error_status, is_in_batch, request_id},
+    turns::{has_error_status, is_in_batch, is_ping, request_id},
 };
 use crate::{
     protocol::{

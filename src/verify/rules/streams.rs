@@ -7,7 +7,6 @@ use std::{
 
 use super::{
     Level, Rule,
-    
     finding::Finding,
     judge::Judge,
     scope::{ALL_REVISIONS, HTTP_TRANSPORTS, STATELESS, STREAMABLE_HTTP, WITH_HANDSHAKE, only},
