@@ -73,10 +73,6 @@ impl Discovery {
         defects
     }
 
-    pub fn faults(&self, web: &Web, revision: Revision) -> Vec<String> {
-        self.defects(web, revision).into_iter().map(|defect| defect.evidence).collect()
-    }
-
     pub(super) fn require_pkce(&self) -> Result<()> {
         if self.lists("code_challenge_methods_supported", "S256") {
             return Ok(());
