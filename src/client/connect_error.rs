@@ -58,26 +58,26 @@ impl ConnectError {
     pub fn explain(self) -> Problem {
         let is_probe_challenged = self.probe_challenge().is_some();
         let handshake = Problem::from(self.last);
-        let Some(probe) = self.probe else { return as_connect_failure(handshake) };
+        let Some(probe) = self.probe else { return as_connect_problem(handshake) };
         let probe_summary = probe.summary();
         let probe = Problem::from(probe);
 
         if is_probe_challenged || lacks_handshake(&probe, &handshake) {
-            let problem = as_connect_failure(probe);
+            let problem = as_connect_problem(probe);
             if adds_to(&handshake, &problem) {
                 problem.with_evidence("initialize", &handshake.message)
             } else {
                 problem
             }
         } else {
-            let problem = as_connect_failure(handshake);
+            let problem = as_connect_problem(handshake);
             if adds_to(&probe, &problem) { problem.with_evidence("probe", probe_summary) } else { problem }
         }
     }
 }
 
 /// Before a revision is agreed, a JSON-RPC error means that we could not connect.
-fn as_connect_failure(problem: Problem) -> Problem {
+fn as_connect_problem(problem: Problem) -> Problem {
     if problem.status() != Status::Refused {
         return problem;
     }

@@ -22,7 +22,7 @@ use super::{
 use crate::{
     protocol::{
         TransportKind,
-        wire::{Message, ResponseHead, Role},
+        wire::{Message, Role},
     },
     support::{
         json::{Json, Object},
@@ -155,10 +155,6 @@ impl Exchange {
     /// The JSON-RPC id of a request, in the form of [`Message::loose`].
     pub fn request_id(&self) -> Option<String> {
         self.slot.id.as_ref().map(|id| Message::loose(id.view()))
-    }
-
-    pub fn response(&self) -> Option<ResponseHead> {
-        self.slot.response.lock().clone()
     }
 
     /// The reply, or `None` for a message that needs none. It may be awaited again after a `select!`.

@@ -55,10 +55,12 @@ pub enum EventKind {
     },
     /// A unit of the stream. A stray line is a frame with no message.
     Frame(Direction, Frame),
+    /// The head of an HTTP request, once for each redirect.
     Request(RequestHead),
     Response(ResponseHead),
     /// An HTTP body that is not MCP.
     Body(Direction, Bytes),
+    /// A raw line of an event stream. The message in its data follows as a frame.
     SseLine(Bytes),
     Stderr(Bytes),
     /// A defect that no single frame shows.
@@ -88,6 +90,7 @@ impl Event {
         }
     }
 
+    /// The bytes from the wire or from stderr that this event holds.
     pub fn bytes(&self) -> Option<&Bytes> {
         match &self.kind {
             EventKind::Frame(_, frame) => Some(&frame.bytes),

@@ -43,5 +43,6 @@ pub fn severity(level: &str) -> Option<usize> {
 /// Whether a stateless request has asked for a log message of this one's level.
 pub fn asks_for_log(request: &Message, log: &Message) -> bool {
     let logged = log.param("level").and_then(|level| severity(&level.plain()));
-    request.meta(meta::LOG_LEVEL).is_some_and(|least| severity(&least.plain()) <= logged)
+    let Some(least) = request.meta(meta::LOG_LEVEL) else { return false };
+    severity(&least.plain()) <= logged
 }

@@ -156,7 +156,7 @@ fn a_pinned_revision_that_the_server_lacks() {
 }
 
 #[test]
-fn both_greetings_are_refused() {
+fn the_probe_and_the_handshake_are_both_refused() {
     let server = Script::legacy().on("initialize", |turn| turn.error(-32603, "the database is down")).stdio();
     snapshot!(server.run("init SERVER").fails(3, "handshake-refused"));
 }

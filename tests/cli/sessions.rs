@@ -183,3 +183,26 @@ fn the_version_goes_with_posts_on_the_old_transport_too() {
     server.run(ECHO).exits(0);
     assert_eq!(server.only("tools/call").header("mcp-protocol-version"), Some(LEGACY));
 }
+
+#[test]
+fn the_client_show_and_replay_all_pass_over_a_repeated_reply() {
+    let repeats =
+        [json!({"result": {"content": [], "isError": true}}), json!({"error": {"code": 1, "message": "old"}})];
+    for repeat in repeats {
+        let script = Script::legacy().on("tools/call", move |turn| {
+            let mut stale = repeat.clone();
+            stale["jsonrpc"] = json!("2.0");
+            stale["id"] = turn.journal().only("tools/list").id().clone();
+            turn.send(stale);
+            turn.proceed();
+        });
+        let server = script.http();
+        assert_eq!(server.run(&format!("{ECHO} --record run.jsonl")).exits(0).stdout, "hi\n");
+        let shown = server.run("show run.jsonl --json").stdout;
+        let rows = shown.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        let calls = Vec::from_iter(rows.filter(|row| row["type"] == "call" && row["method"] == "tools/call"));
+        assert_eq!((calls.len(), &calls[0]["outcome"]), (1, &json!("ok")));
+        let replay = format!("call '{} replay run.jsonl' echo text=hi", env!("CARGO_BIN_EXE_mcpcli"));
+        assert_eq!(server.run(&replay).exits(0).stdout, "hi\n");
+    }
+}

@@ -14,7 +14,7 @@ pub use inbox::{Inbox, Receiver};
 pub use launch::{Launch, OWN_VARIABLES};
 pub use stdio::{
     Stdio, Tail,
-    pipes::{StderrLines, deliver_frames, read_frames, read_stderr},
+    pipes::{StderrLines, deliver_frames, read_frames},
 };
 pub use target::{Target, is_loopback};
 

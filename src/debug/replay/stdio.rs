@@ -11,10 +11,10 @@ use super::{
 use crate::{
     client::{
         trace::Trace,
-        transport::{DEFAULT_MESSAGE_LIMIT, read_frames, too_large},
+        transport::{DEFAULT_MESSAGE_LIMIT, deliver_frames, too_large},
     },
     protocol::{
-        event::{Direction, Event, EventKind},
+        event::{Direction, EventKind},
         wire::{Frame, TooLong},
     },
     support::{json::Json, os, problem::Result},
@@ -33,14 +33,13 @@ pub async fn serve_stdio(
         }
     });
     let server = Server::new(responder, trace.clone(), stdout.clone());
-    let input = trace.with(Arc::new(move |event: &Event| {
-        if let EventKind::Frame(_, frame) = &event.kind {
-            handle_frame(&server, frame, &stdout);
-        }
-    }));
+    let deliver = |frame: Frame| {
+        trace.emit(EventKind::Frame(Direction::ToServer, frame.clone()));
+        handle_frame(&server, &frame, &stdout);
+    };
     let read = tokio::select! {
         Some(problem) = failures.recv() => return Err(problem),
-        read = read_frames(os::async_stdin(), DEFAULT_MESSAGE_LIMIT, Direction::ToServer, &input) => read,
+        read = deliver_frames(os::async_stdin(), DEFAULT_MESSAGE_LIMIT, Direction::ToServer, &trace, deliver) => read,
     };
     // The last write may have failed just as the input ended.
     if let Ok(problem) = failures.try_recv() {

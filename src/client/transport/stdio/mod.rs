@@ -55,25 +55,16 @@ impl Stdio {
         let (process, (stdin, stdout, stderr)) = launch.spawn()?;
         trace.emit(EventKind::Opened { transport: TransportKind::Stdio, server: launch.shown() });
         let gauge = PipeGauge::of(&stdin);
-        let supervisor = Arc::new(Supervisor::new(limit));
-        let trace = trace.with(supervisor.tail.clone());
-        let (outbox, queued) = mpsc::channel(MAX_QUEUED);
-
-        let task = spawn_task({
-            let supervisor = supervisor.clone();
-            let trace = trace.clone();
-            async move {
-                let _writer = spawn_task(write_lines(queued, stdin));
-                let stderr = spawn_task(supervisor.tail.clone().read_stderr(stderr, trace.clone()));
-                let reading = trace.clone();
-                let stdout = spawn_task(async move {
-                    let deliver = |frame| inbox.deliver(frame, &reading);
-                    deliver_frames(stdout, limit, Direction::ToClient, &reading, deliver).await
-                });
-                supervisor.supervise_process(process, stdout, stderr, &trace).await;
-            }
-        });
-        Ok(Self { outbox: Mutex::new(Some(outbox)), gauge: Mutex::new(gauge), supervisor, trace, _task: task })
+        let supervise = async move |supervisor: Arc<Supervisor>, trace: Trace| {
+            let stderr = spawn_task(supervisor.tail.clone().read_stderr(stderr, trace.clone()));
+            let stdout_trace = trace.clone();
+            let stdout = spawn_task(async move {
+                let deliver = |frame| inbox.deliver(frame, &stdout_trace);
+                deliver_frames(stdout, limit, Direction::ToClient, &stdout_trace, deliver).await
+            });
+            supervisor.supervise_process(process, stdout, stderr, &trace).await;
+        };
+        Ok(Self::start(stdin, gauge, limit, trace, supervise))
     }
 
     /// The same framing on the socket of a daemon, which also relays its server's stderr.
@@ -84,26 +75,36 @@ impl Stdio {
         trace: &Trace,
         inbox: Inbox,
     ) -> Self {
+        let supervise = async move |supervisor: Arc<Supervisor>, trace: Trace| {
+            let output = spawn_task(async move {
+                let deliver = |frame| match daemon::stderr_line(&frame) {
+                    Some(line) => trace.emit(EventKind::Stderr(line)),
+                    None => inbox.deliver(frame, &trace),
+                };
+                deliver_frames(reader, limit, Direction::ToClient, &trace, deliver).await
+            });
+            supervisor.supervise_socket(output).await;
+        };
+        Self::start(writer, None, limit, trace, supervise)
+    }
+
+    /// Writes frames to `input` for as long as `supervise` runs, which reads the server's output until it is gone.
+    fn start<F: Future<Output = ()> + Send + 'static>(
+        input: impl AsyncWrite + Unpin + Send + 'static,
+        gauge: Option<PipeGauge>,
+        limit: usize,
+        trace: &Trace,
+        supervise: impl FnOnce(Arc<Supervisor>, Trace) -> F,
+    ) -> Self {
         let supervisor = Arc::new(Supervisor::new(limit));
         let trace = trace.with(supervisor.tail.clone());
         let (outbox, queued) = mpsc::channel(MAX_QUEUED);
-
-        let task = spawn_task({
-            let supervisor = supervisor.clone();
-            let trace = trace.clone();
-            async move {
-                let _writer = spawn_task(write_lines(queued, writer));
-                let output = spawn_task(async move {
-                    let deliver = |frame| match daemon::stderr_line(&frame) {
-                        Some(line) => trace.emit(EventKind::Stderr(line)),
-                        None => inbox.deliver(frame, &trace),
-                    };
-                    deliver_frames(reader, limit, Direction::ToClient, &trace, deliver).await
-                });
-                supervisor.supervise_socket(output).await;
-            }
+        let supervising = supervise(supervisor.clone(), trace.clone());
+        let task = spawn_task(async move {
+            let _writer = spawn_task(write_lines(queued, input));
+            supervising.await;
         });
-        Self { outbox: Mutex::new(Some(outbox)), gauge: Mutex::new(None), supervisor, trace, _task: task }
+        Self { outbox: Mutex::new(Some(outbox)), gauge: Mutex::new(gauge), supervisor, trace, _task: task }
     }
 
     /// A write that fails is not reported: the exit that follows says more.

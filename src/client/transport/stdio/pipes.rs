@@ -95,16 +95,6 @@ pub async fn read_some(stream: &mut (impl AsyncRead + Unpin), buffer: &mut Bytes
     }
 }
 
-/// Reads from the start, because a server whose stderr fills up stops.
-pub async fn read_stderr(mut pipe: impl AsyncRead + Unpin, trace: Trace) {
-    let mut lines = StderrLines::default();
-    let mut at_end = false;
-    while !at_end {
-        at_end = !pipe.read_buf(lines.buffer()).await.is_ok_and(|read| read > 0);
-        lines.drain(at_end, |line| trace.emit(EventKind::Stderr(line)));
-    }
-}
-
 /// Masks a log and splits it into lines, and an endless line into pieces.
 pub struct StderrLines {
     unmasked: BytesMut,
