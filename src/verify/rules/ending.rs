@@ -1,15 +1,14 @@
 //! How a server's process ended, and whose doing that was.
 //!
-//! An exit with an error is the server's own unless a signal from its client caused it, or the client had just sent
-//! what no correct client would.
+//! An exit with an error is the server's own, unless its client caused it: by a signal, by a probe that is meant to
+//! provoke, or by input that is not a message.
 
 use std::{collections::HashSet, time::Duration};
 
 use super::{
     facts::{Facts, ServerFacts},
-    judge::Source,
     probe_value,
-    turns::{asks_for_unknown_version, is_answered, request_id},
+    turns::{asks_for_unknown_version, has_probe_value, is_answered, is_in_batch, request_id},
 };
 use crate::{
     protocol::{
@@ -42,20 +41,20 @@ pub enum Ending {
 }
 
 impl Ending {
-    pub fn of(facts: &Facts, server: &ServerFacts, source: Source) -> Self {
+    pub fn of(facts: &Facts, server: &ServerFacts) -> Self {
         let conversation = facts.conversation;
         let Some((_, exit)) = &conversation.exit else { return Self::NotSeen };
         if *exit == Exit::Status(0) {
             return Self::Clean;
         }
         let shutdown_time = shutdown_time(conversation);
-        // A live check signals a server only after the end of its input. A host may do so at any time.
-        let may_be_signalled = shutdown_time.is_some() || source == Source::Recording;
+        // A check signals a server only after the end of its input. A host may do so at any time.
+        let may_be_signalled = shutdown_time.is_some() || !server.was_probed;
         let was_forced = shutdown_time.is_some_and(|time| time >= SHUTDOWN_TIMEOUT);
         if was_forced || (may_be_signalled && is_by_stop_signal(exit)) {
             return Self::Stopped;
         }
-        if has_aborted_handshake(conversation, server, source) || died_of_provocation(facts, source) {
+        if has_aborted_handshake(conversation, server) || died_of_provocation(facts, server) {
             return Self::Provoked;
         }
         Self::Crashed
@@ -77,14 +76,14 @@ fn is_by_stop_signal(exit: &Exit) -> bool {
 }
 
 /// Some servers exit with an error unless their connection opens with a whole handshake in a version that they know.
-fn has_aborted_handshake(conversation: &Conversation, server: &ServerFacts, source: Source) -> bool {
+fn has_aborted_handshake(conversation: &Conversation, server: &ServerFacts) -> bool {
     let turns = &conversation.turns;
     if turns.iter().any(asks_for_unknown_version) {
         return true;
     }
     if conversation.revision.is_none() {
-        // A live check goes on only once a connection has worked, so any other was an attempt at another era.
-        let tried_other_era = source == Source::Live
+        // A check goes on only once a connection has worked, so any other was an attempt at another era.
+        let tried_other_era = server.was_probed
             || server.is_only_stateless()
             || turns.last().is_some_and(|turn| turn.method() == "server/discover");
         let was_refused = turns.last().is_some_and(|turn| turn.code().is_some());
@@ -96,16 +95,24 @@ fn has_aborted_handshake(conversation: &Conversation, server: &ServerFacts, sour
     was_left_unfinished && shutdown_time(conversation).is_some()
 }
 
-fn died_of_provocation(facts: &Facts, source: Source) -> bool {
-    // A live check repeats the probe on a new process, and notes a defect only if that does not survive it either.
+fn died_of_provocation(facts: &Facts, server: &ServerFacts) -> bool {
+    if !server.was_probed {
+        // Whatever else a host sends, a server has to live with.
+        return ends_in(facts.conversation, Turn::is_unreadable);
+    }
+    // A check repeats the probe on a new process, and notes a defect only if that does not survive it either.
     let is_confirmed = facts.has_defect(DefectKind::ProbeKills) || facts.has_defect(DefectKind::Unanswered);
-    (is_confirmed || source == Source::Recording) && ends_in_provocation(facts)
+    is_confirmed && ends_in_provocation(facts)
 }
 
-/// Whether a provocation came after the last ordinary request that was answered.
 pub fn ends_in_provocation(facts: &Facts) -> bool {
-    for turn in facts.conversation.turns.iter().rev() {
-        if is_provocation(facts, turn) {
+    ends_in(facts.conversation, |turn| is_provocation(facts, turn))
+}
+
+/// Whether such a turn came after the last other request that was answered.
+fn ends_in(conversation: &Conversation, is_such: impl Fn(&Turn) -> bool) -> bool {
+    for turn in conversation.turns.iter().rev() {
+        if is_such(turn) {
             return true;
         }
         if turn.reply.is_some() {
@@ -117,18 +124,16 @@ pub fn ends_in_provocation(facts: &Facts) -> bool {
 
 /// Whether it is something that a client sends only by mistake, or to see what happens.
 pub fn is_provocation(facts: &Facts, turn: &Turn) -> bool {
-    let Some(frame) = &turn.frame else { return false };
-    if turn.is_unreadable() || frame.is_batch {
+    if turn.is_unreadable() || is_in_batch(turn) || has_probe_value(turn) {
         return true;
     }
     let method = turn.method();
-    let is_made_up =
-        probe_value::MARKS.iter().any(|mark| memchr::memmem::find(&frame.bytes, mark.as_bytes()).is_some());
+    let has_unknown_version = turn.meta(meta::VERSION).is_some_and(|version| version.plain() == probe_value::VERSION);
     let lacks_name = matches!(&*method, "resources/read" | "prompts/get") && turn.subject().is_empty();
     let lacks_capabilities = turn.is_stateless() && turn.meta(meta::CAPABILITIES).is_none();
     let is_undeclared_list = facts.introduction.is_some()
         && ListKind::of_method(&method).is_some_and(|kind| !facts.declares(&[kind.words().capability]));
-    is_made_up || lacks_name || lacks_capabilities || is_undeclared_list
+    has_unknown_version || lacks_name || lacks_capabilities || is_undeclared_list
 }
 
 /// The requests that the server still owed a reply when the conversation ended.

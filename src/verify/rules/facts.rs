@@ -10,7 +10,7 @@ use super::{
     ending::Ending,
     judge::Source,
     probe_value,
-    turns::{agreed_version, issued_session, routing_mismatch},
+    turns::{agreed_version, has_probe_value, issued_session, routing_mismatch},
 };
 use crate::{
     protocol::{
@@ -50,7 +50,7 @@ pub struct Item<'a> {
 }
 
 impl<'a> Facts<'a> {
-    pub fn of(conversation: &'a Conversation, server: &ServerFacts, source: Source) -> Self {
+    pub fn of(conversation: &'a Conversation, server: &ServerFacts) -> Self {
         let mut facts = Self {
             conversation,
             introduction: conversation.greeting(),
@@ -62,7 +62,7 @@ impl<'a> Facts<'a> {
         };
         facts.lists = ListKind::ALL.into_iter().map(|kind| (kind, facts.read_list(kind))).collect();
         facts.calls = calls::collect(&facts);
-        facts.ending = Ending::of(&facts, server, source);
+        facts.ending = Ending::of(&facts, server);
         facts
     }
 
@@ -158,11 +158,14 @@ pub struct ServerFacts<'a> {
     /// The `initialize` requests that got an error, on connections that agreed on no revision.
     pub refused_handshakes: Vec<&'a Turn>,
     pub revisions: BTreeSet<Revision>,
+    /// The client was `check`, live or in a recording of it.
+    pub was_probed: bool,
 }
 
 impl<'a> ServerFacts<'a> {
-    pub fn of(conversations: &'a [Conversation]) -> Self {
-        let mut facts = Self::default();
+    pub fn of(conversations: &'a [Conversation], source: Source) -> Self {
+        let mut turns = conversations.iter().flat_map(|conversation| &conversation.turns);
+        let mut facts = Self { was_probed: source == Source::Live || turns.any(has_probe_value), ..Self::default() };
         for conversation in conversations {
             for turn in conversation.calls("initialize") {
                 if let Some(version) = agreed_version(turn) {

@@ -41,9 +41,8 @@ pub fn judge(
     if source == Source::Live {
         learn_secrets(conversations);
     }
-    let server = ServerFacts::of(conversations);
-    let all_facts: Vec<Facts> =
-        conversations.iter().map(|conversation| Facts::of(conversation, &server, source)).collect();
+    let server = ServerFacts::of(conversations, source);
+    let all_facts: Vec<Facts> = conversations.iter().map(|conversation| Facts::of(conversation, &server)).collect();
     let judges_client = source == Source::Recording;
     rules
         .filter(|rule| judges_client || rule.side == Direction::ToClient)

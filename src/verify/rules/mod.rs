@@ -64,8 +64,8 @@ pub mod probe_value {
     pub const TOKEN: &str = "Bearer mcpcli-not-a-token";
     pub const NOT_JSON: &str = r#"{"jsonrpc":"2.0","id":}"#;
     pub const NOT_A_REQUEST: &str = r#"{"jsonrpc":"2.0","method":1}"#;
-    /// A message that has a made-up method, name, URI or version holds one of these.
-    pub const MARKS: [&str; 3] = ["mcpcli/no-such-", "mcpcli-no-such-", VERSION];
+    /// A message that has a made-up method, name or URI holds one of these.
+    pub const MARKS: [&str; 2] = ["mcpcli/no-such-", "mcpcli-no-such-"];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

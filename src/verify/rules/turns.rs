@@ -52,6 +52,12 @@ pub fn has_made_up(turn: &Turn, param: &str) -> bool {
     turn.param(param).is_some_and(|value| value.plain() == probe_value::NAME)
 }
 
+/// Whether it holds a method, name or URI that only the probes send.
+pub fn has_probe_value(turn: &Turn) -> bool {
+    let Some(message) = &turn.message else { return false };
+    probe_value::MARKS.iter().any(|mark| message.json.view().text().contains(mark))
+}
+
 pub fn error_data(turn: &Turn) -> Option<Json<'_>> {
     turn.reply.as_ref()?.error()?.data()
 }

@@ -48,6 +48,13 @@ fn a_probe_that_a_new_process_survives_is_a_bystander() {
 }
 
 #[test]
+fn a_recording_of_a_check_shows_the_same_crash() {
+    let server = sound_but(Script::legacy().once(probe_value::NOTIFICATION, crash));
+    check(&server, "--record run.jsonl");
+    assert_only_the_crash_is_found(&server.run(&format!("check --trace run.jsonl --json {UNTIMED},client-*")).json());
+}
+
+#[test]
 fn a_request_that_always_kills_the_server_is_named() {
     let report = check(&sound_but(Script::legacy().on("prompts/list", crash)), "");
     assert_eq!(broken_rules(&report), [RULE, "server-survives", "jsonrpc-answers"]);
@@ -77,6 +84,7 @@ fn a_recorded_exit_is_a_crash_only_if_the_client_did_not_cause_it() {
         (Tape::legacy().calling().exit(json!({"signal": "SIGSEGV"})), "fail"),
         (Tape::open("stdio", LEGACY).request("initialize", json!({})).exit(failure()), "fail"),
         (Tape::legacy().text("client", "oops").tools(json!([])).exit(failure()), "fail"),
+        (Tape::legacy().ask("prompts/list", json!({}), json!({})).calling().exit(failure()), "fail"),
         (Tape::legacy().calling().exit(json!({"signal": "SIGTERM"})), "skip"),
         (Tape::legacy().exit(json!({"status": 130})), "skip"),
         (Tape::legacy().exit(json!({"after-signal": {"signal": "SIGINT", "status": 1}})), "skip"),

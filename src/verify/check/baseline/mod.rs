@@ -49,6 +49,7 @@ struct Matched {
 
 impl Baseline {
     pub fn read(path: &Path) -> Result<Self> {
+        files::protect(path)?;
         let text = files::read_text(path).map_err(|problem| problem.hint("--update-baseline creates it"))?;
         Self::parse(&text, path)
     }
