@@ -1,6 +1,6 @@
-//! `diff`.
+//! `diff`: compares two catalogues, each from a server or a saved file.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use clap::Args;
 
@@ -18,7 +18,7 @@ use crate::{
         problem::{Code, Problem, Result},
         text::count,
     },
-    verify::diff::{self, Severity},
+    verify::diff::{self, Item, Severity},
 };
 
 #[derive(Args)]
@@ -39,16 +39,15 @@ enum Side {
     Live(Box<Plan>),
 }
 
-/// A catalogue must never be run by mistake, so any doubt falls on its side.
+/// Whether a word names a saved catalogue. One must never be run by mistake, so in doubt it does.
 fn is_saved(word: &str) -> bool {
     let path = Path::new(word);
-    let is_named_so = word.to_lowercase().ends_with(".json")
-        && !word.contains("://")
-        && !word.contains('\0')
-        && (!word.contains(' ') || path.exists());
-    word == "-"
-        || is_named_so
-        || (word != "demo" && path.exists() && !path.is_dir() && which::which(Path::new(".").join(path)).is_err())
+    let is_url_or_command = word.contains("://") || word.contains('\0') || (word.contains(' ') && !path.exists());
+    if word == "-" || (word.to_lowercase().ends_with(".json") && !is_url_or_command) {
+        return true;
+    }
+    let is_file = word != "demo" && path.exists() && !path.is_dir();
+    is_file && which::which(Path::new(".").join(path)).is_err()
 }
 
 fn read_saved(word: &str) -> Result<Vec<Listing>> {
@@ -56,70 +55,69 @@ fn read_saved(word: &str) -> Result<Vec<Listing>> {
         Problem::file("read", word.as_ref(), why).hint("save a catalogue with `mcpcli list SERVER --json`")
     };
     let saved = JsonBuf::parse(read_text(word)?).map_err(|error| unusable(format!("it is not JSON: {error}")))?;
-    let listing = |kind: ListKind| {
-        Some(Listing {
-            items: saved
-                .get(kind.words().member)
-                .filter(|items| items.is(Kind::Array))?
-                .elements()
-                .map(Json::to_buf)
-                .collect(),
-            ..Listing::new(kind)
-        })
-    };
-    let listings: Vec<Listing> = ListKind::ALL.into_iter().filter_map(listing).collect();
-    if listings.is_empty() {
-        Err(unusable("it has no list of tools, resources, templates or prompts".to_owned()))
-    } else {
-        Ok(listings)
+    let mut listings = Vec::new();
+    for kind in ListKind::ALL {
+        if let Some(items) = saved.get(kind.words().member).filter(|items| items.is(Kind::Array)) {
+            listings.push(Listing { items: items.elements().map(Json::to_buf).collect(), ..Listing::new(kind) });
+        }
     }
+    if listings.is_empty() {
+        return Err(unusable("it has no list of tools, resources, templates or prompts".to_owned()));
+    }
+    Ok(listings)
 }
 
 impl Diff {
     pub async fn run(self, output: &Output) -> Result<()> {
-        let side = |word: &str| {
-            if is_saved(word) {
-                read_saved(word).map(Side::Saved)
-            } else {
-                self.flags.prepare(word, output).map(|plan| Side::Live(plan.into()))
-            }
-        };
-        let (old, new) = (side(&self.old)?, side(&self.new)?);
-        if let (Side::Live(old), Side::Live(new)) = (&old, &new)
-            && let (Target::Url(one), Target::Url(two)) = (&old.target, &new.target)
-            && one.origin() != two.origin()
-            && self.flags.has_credentials()
-        {
-            return Err(Problem::usage("the two servers are on different origins, and the credentials given would go to both")
-                .hint("save each side with `list --json` and compare the files, or use `login` for each; MCPCLI_TOKEN counts too"));
+        let old = self.side(&self.old, output)?;
+        let new = self.side(&self.new, output)?;
+        if are_on_different_origins(&old, &new) && self.flags.has_credentials() {
+            let message = "the two servers are on different origins, and the credentials given would go to both";
+            return Err(Problem::usage(message).hint(
+                "save each side with `list --json` and compare the files, or use `login` for each; MCPCLI_TOKEN counts too",
+            ));
         }
-        let (old, new) = (old.listings().await?, new.listings().await?);
+        let old = old.listings().await?;
+        let new = new.listings().await?;
         if !old.iter().any(|old| new.iter().any(|new| new.kind == old.kind)) {
             return Err(Problem::usage("the two catalogues have no kind of list in common")
                 .hint("save both with `list SERVER --json`"));
         }
-        let items = diff::compare(&old, &new);
-        let failing: &[Severity] = if self.strict {
-            &[Severity::Breaking, Severity::Unknown, Severity::Wording]
-        } else {
-            &[Severity::Breaking]
-        };
-        let failures: usize = failing.iter().map(|severity| diff::tally(&items, *severity)).sum();
-        let printed = match output.is_json() {
-            true => output.json_report(
-                &Object::new()
-                    .value("ok", failures == 0)
-                    .value("breaking", diff::tally(&items, Severity::Breaking))
-                    .value("items", &items),
-            ),
-            false => output.report(&view::human(output.stdout_paint(), &items)),
-        };
-        if failures == 0 {
-            printed
-        } else {
-            Err(Problem::new(Code::Findings, format!("{} failed", count(failures, "change"))).reported())
-        }
+        self.report(&diff::compare(&old, &new), output)
     }
+
+    fn side(&self, word: &str, output: &Output) -> Result<Side> {
+        if is_saved(word) {
+            return Ok(Side::Saved(read_saved(word)?));
+        }
+        Ok(Side::Live(self.flags.prepare(word, output)?.into()))
+    }
+
+    /// Prints the changes. Failing ones decide the exit code, even if printing failed too.
+    fn report(&self, items: &[Item], output: &Output) -> Result<()> {
+        let breaking = diff::tally(items, Severity::Breaking);
+        let mut failures = breaking;
+        if self.strict {
+            failures += diff::tally(items, Severity::Unknown) + diff::tally(items, Severity::Wording);
+        }
+        let printed = if output.is_json() {
+            output.json_report(
+                &Object::new().value("ok", failures == 0).value("breaking", breaking).value("items", items),
+            )
+        } else {
+            output.report(&view::human(output.stdout_paint(), items))
+        };
+        if failures > 0 {
+            return Err(Problem::new(Code::Findings, format!("{} failed", count(failures, "change"))).reported());
+        }
+        printed
+    }
+}
+
+fn are_on_different_origins(old: &Side, new: &Side) -> bool {
+    let (Side::Live(old), Side::Live(new)) = (old, new) else { return false };
+    let (Target::Url(old), Target::Url(new)) = (&old.target, &new.target) else { return false };
+    old.origin() != new.origin()
 }
 
 impl Side {
@@ -133,7 +131,7 @@ impl Side {
                 Code::CursorLoop,
                 format!("{} does not end, so what was removed cannot be told", partial.kind.words().method),
             )),
-            None => Ok(listings.into_iter().map(std::sync::Arc::unwrap_or_clone).collect()),
+            None => Ok(listings.into_iter().map(Arc::unwrap_or_clone).collect()),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! `oneOf` refuses a value that fits two of its alternatives, so a new or wider alternative can narrow the whole.
 //!
 //! For an arm of the narrow side, this looks for two *rivals* on the wide side: arms that part at a `oneOf`, and that
-//! may both accept one of its values. Rivals whose alternatives the narrow side has too change nothing, so
-//! only the arms with a *new* alternative are searched.
+//! may both accept one of its values. Rivals that the narrow side has too change nothing for an arm that stood beside
+//! them. So for such an arm only the *new* alternatives are searched, which keeps a large `oneOf` linear.
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,7 +14,7 @@ use crate::{
     support::json::Json,
     verify::diff::{
         Change,
-        Severity::{Unknown, Wording},
+        Severity::{Breaking, Unknown, Wording},
         model::{Arm, Pick, Shortlist, Union},
     },
 };
@@ -27,27 +27,39 @@ pub(super) struct OneOfSearch {
     is_settled: bool,
 }
 
-/// What is new in the `oneOf`s of the wide side.
+/// How the `oneOf`s of the wide side differ from those of the narrow side.
 struct Novelties {
+    /// The alternatives that only the wide side has.
     alternatives: HashSet<Address>,
-    /// The positions of the arms that take a new alternative.
+    /// The positions of the arms that take one of those.
     arms: Vec<usize>,
+    /// The alternatives of the narrow side that the wide side has too.
+    kept: HashSet<Address>,
 }
 
-impl Novelties {
-    /// Whether an alternative is new to a narrow arm. To one that is in no `oneOf`, all are.
-    fn is_new_to(&self, arm: &Arm<'_>, alternative: Json<'_>) -> bool {
-        arm.picks.is_empty() || self.alternatives.contains(&Address::of(alternative))
+/// The alternatives of the wide side that are searched for rivals.
+#[derive(Clone, Copy)]
+enum Suspects<'n> {
+    All,
+    OnlyNew(&'n Novelties),
+}
+
+impl Suspects<'_> {
+    fn include(self, alternative: Json<'_>) -> bool {
+        match self {
+            Self::All => true,
+            Self::OnlyNew(novelties) => novelties.alternatives.contains(&Address::of(alternative)),
+        }
     }
 }
 
 impl<'a> Inclusion<'a> {
+    /// The gap, if the wide side may refuse a value of the subject for fitting two alternatives.
     pub(super) fn check_one_of(&mut self, subject: Subject<'_, 'a>, search: &mut OneOfSearch) -> Option<Change> {
         let Subject { path, kind, arm, unions, .. } = subject;
-        if search.is_settled || !self.meets_two_alternatives(subject) {
+        if search.is_settled || !self.meets_two_alternatives(subject) || self.is_accepted_outside_one_of(subject) {
             return None;
         }
-        // If the arm has rivals on its own side, some of its values were refused already, and which cannot be told.
         let is_rival = |_, other: &Arm<'a>| arm.parts_from(other).is_some();
         let had_rivals =
             !arm.picks.is_empty() && unions.narrow.find_overlapping(arm, kind, &self.budget, is_rival).is_some();
@@ -56,41 +68,71 @@ impl<'a> Inclusion<'a> {
             return None;
         }
         let novelties = search.novelties.get_or_insert_with(|| self.find_novelties(unions));
-        let mut suspects = unions.wide.possible_overlaps(arm, kind);
-        if !arm.picks.is_empty() {
-            suspects = suspects.or_shorter(Shortlist::of(&novelties.arms));
+        if had_rivals {
+            // Some of its values were refused already, and whether a new rival takes others cannot be told.
+            let has_new_rival = self.has_new_rivals(subject, novelties);
+            return if has_new_rival { Some(unknown_effect(path, "oneOf")) } else { None };
         }
-        let mut doubt = None;
-        for position in suspects.positions() {
+        let is_kept =
+            !arm.picks.is_empty() && arm.picks.iter().all(|pick| novelties.kept.contains(&Address::of(pick.taken)));
+        let gap = self.gap_from_rivals(subject, if is_kept { Suspects::OnlyNew(novelties) } else { Suspects::All })?;
+        search.is_settled = gap.severity == Breaking;
+        Some(gap)
+    }
+
+    /// Whether an arm with a new alternative has a rival for the subject's values.
+    fn has_new_rivals(&self, subject: Subject<'_, 'a>, novelties: &Novelties) -> bool {
+        let suspects = Suspects::OnlyNew(novelties);
+        let mut arms =
+            suspected_arms(subject, suspects).into_positions().map(|position| &subject.unions.wide.arms[position]);
+        arms.any(|suspect| !self.budget.is_spent() && !self.rivals_of(suspect, subject, suspects, 1).is_empty())
+    }
+
+    /// The gap for a subject that had no rivals. It is certain if two rivals each accept all its values, and no arm
+    /// apart from their `oneOf` may take them instead.
+    fn gap_from_rivals(&mut self, subject: Subject<'_, 'a>, suspects: Suspects<'_>) -> Option<Change> {
+        let Subject { path, kind, arm, unions, .. } = subject;
+        let gap = self.gap(
+            path,
+            "a value that fits two arms of a oneOf is now refused",
+            "a value that fits two arms of a oneOf is no longer refused",
+        );
+        let mut has_rivals = false;
+        for position in suspected_arms(subject, suspects).into_positions() {
             if self.budget.is_spent() {
                 break;
             }
             let suspect = &unions.wide.arms[position];
-            let rivals = self.rivals_of(suspect, subject, novelties, if had_rivals { 1 } else { usize::MAX });
+            let rivals = self.rivals_of(suspect, subject, suspects, usize::MAX);
             if rivals.is_empty() {
                 continue;
             }
-            if had_rivals {
-                return Some(unknown_effect(path, "oneOf"));
-            }
-            let gap = self.gap(
-                path,
-                "a value that fits two arms of a oneOf is now refused",
-                "a value that fits two arms of a oneOf is no longer refused",
-            );
-            if self.accepts_all(subject, suspect) && rivals.iter().any(|rival| self.accepts_all(subject, rival)) {
-                search.is_settled = true;
+            has_rivals = true;
+            let is_apart = |_, other: &Arm<'a>| !suspect.shares_a_one_of_with(other);
+            if self.accepts_all(subject, suspect)
+                && rivals.iter().any(|rival| self.accepts_all(subject, rival))
+                && unions.wide.find_overlapping(arm, kind, &self.budget, is_apart).is_none()
+            {
                 return Some(gap);
             }
-            doubt = Some(Change { severity: Unknown, ..gap });
         }
-        doubt
+        if has_rivals { Some(Change { severity: Unknown, ..gap }) } else { None }
+    }
+
+    /// Whether an arm of the wide side that is in no `oneOf` accepts all the subject's values, whatever the others do.
+    fn is_accepted_outside_one_of(&mut self, subject: Subject<'_, 'a>) -> bool {
+        let Subject { kind, arm, unions, .. } = subject;
+        if unions.wide.arms_in_one_of == unions.wide.arms.len() {
+            return false;
+        }
+        let outside = unions.wide.find_overlapping(arm, kind, &self.budget, |_, other| other.picks.is_empty());
+        outside.is_some_and(|position| self.accepts_all(subject, &unions.wide.arms[position]))
     }
 
     /// Whether the subject may overlap two arms of the wide side that come from a `oneOf`.
     fn meets_two_alternatives(&self, subject: Subject<'_, 'a>) -> bool {
         let Subject { kind, arm, unions, .. } = subject;
-        if !unions.wide.has_one_of {
+        if unions.wide.arms_in_one_of < 2 {
             return false;
         }
         let Some(first) = unions.wide.find_overlapping(arm, kind, &self.budget, |_, other| !other.picks.is_empty())
@@ -101,32 +143,29 @@ impl<'a> Inclusion<'a> {
         unions.wide.find_overlapping(arm, kind, &self.budget, is_another).is_some()
     }
 
-    /// Up to `most` rivals of a wide arm for the subject's values, where that arm's alternative is new.
+    /// Up to `most` rivals of a wide arm for the subject's values, at a `oneOf` where its alternative is suspected.
     fn rivals_of<'s>(
         &self,
         suspect: &Arm<'a>,
         subject: Subject<'s, 'a>,
-        novelties: &Novelties,
+        suspects: Suspects<'_>,
         most: usize,
     ) -> Vec<&'s Arm<'a>> {
         let Subject { kind, arm, unions, .. } = subject;
         let mut rivals = Vec::new();
         self.budget.spend(1);
-        if !suspect.picks.iter().any(|pick| novelties.is_new_to(arm, pick.taken)) || !arm.may_overlap(suspect, kind) {
+        if !suspect.picks.iter().any(|pick| suspects.include(pick.taken)) || !arm.may_overlap(suspect, kind) {
             return rivals;
         }
         // A rival overlaps both, so either shortlist will do. Making one takes a step for each value that its arm lists.
         let value_count = |arm: &Arm| arm.choices().map_or(usize::MAX, |choices| choices.len());
         let fewer_values = if value_count(arm) < value_count(suspect) { arm } else { suspect };
         let shortlist = unions.wide.possible_overlaps(fewer_values, kind);
-        for position in shortlist.positions() {
+        for position in shortlist.into_positions() {
             self.budget.spend(1);
             let other = &unions.wide.arms[position];
             let Some(own_alternative) = suspect.parts_from(other) else { continue };
-            if novelties.is_new_to(arm, own_alternative)
-                && suspect.may_overlap(other, kind)
-                && arm.may_overlap(other, kind)
-            {
+            if suspects.include(own_alternative) && suspect.may_overlap(other, kind) && arm.may_overlap(other, kind) {
                 rivals.push(other);
                 if rivals.len() == most {
                     break;
@@ -153,15 +192,17 @@ impl<'a> Inclusion<'a> {
         let taken = picks.as_ref().map(|picks| picks.iter().map(|pick| pick.taken).collect());
         let mut narrow_list_of = HashMap::new();
         let mut alternatives = HashSet::new();
+        let mut kept = HashSet::new();
         for (pick, like) in picks.wide.iter().zip(self.comparer.pair_up(&taken, None)) {
-            let mut is_old = false;
             if let Some(like) = like {
-                let narrow_list = Address::of(picks.narrow[like.position].among);
-                is_old = *narrow_list_of.entry(Address::of(pick.among)).or_insert(narrow_list) == narrow_list;
+                let Pick { among, taken } = picks.narrow[like.position];
+                let list_of_neighbours = *narrow_list_of.entry(Address::of(pick.among)).or_insert(Address::of(among));
+                if list_of_neighbours == Address::of(among) {
+                    kept.insert(Address::of(taken));
+                    continue;
+                }
             }
-            if !is_old {
-                alternatives.insert(Address::of(pick.taken));
-            }
+            alternatives.insert(Address::of(pick.taken));
         }
         let mut arms = Vec::new();
         for (position, arm) in unions.wide.arms.iter().enumerate() {
@@ -169,7 +210,16 @@ impl<'a> Inclusion<'a> {
                 arms.push(position);
             }
         }
-        Novelties { alternatives, arms }
+        Novelties { alternatives, arms, kept }
+    }
+}
+
+/// The wide arms that take a suspected alternative and may overlap the subject, and perhaps others.
+fn suspected_arms<'s>(subject: Subject<'s, '_>, suspects: Suspects<'s>) -> Shortlist<'s> {
+    let overlapping = subject.unions.wide.possible_overlaps(subject.arm, subject.kind);
+    match suspects {
+        Suspects::All => overlapping,
+        Suspects::OnlyNew(novelties) => overlapping.or_shorter(Shortlist::of(&novelties.arms)),
     }
 }
 

@@ -151,7 +151,10 @@ impl<'a> Arm<'a> {
             for (name, schemas) in self.properties() {
                 let schemas: Vec<_> = schemas.iter().map(|schema| without_aliases(self.document, *schema)).collect();
                 let is_short = schemas.iter().all(|schema| schema.items("enum").nth(MAX_TAG_VALUES).is_none());
-                if is_short && let Some(values) = common_choices(&schemas) {
+                if is_short
+                    && let Some(values) = common_choices(&schemas)
+                    && !values.is_empty()
+                {
                     tags.insert(name.clone(), values);
                 }
             }
@@ -182,6 +185,12 @@ impl<'a> Arm<'a> {
 
     fn refuses_a_name_required_by(&self, other: &Self) -> bool {
         self.is_sealed() && other.required().iter().any(|name| !self.properties().contains_key(name))
+    }
+
+    pub fn shares_a_one_of_with(&self, other: &Self) -> bool {
+        self.picks
+            .iter()
+            .any(|own| other.picks.iter().any(|others| Address::of(own.among) == Address::of(others.among)))
     }
 
     /// The alternative that this arm takes at a `oneOf` where the other takes another. If there is one, the arms are

@@ -24,8 +24,8 @@ impl<'u> Shortlist<'u> {
         self.groups.iter().map(|group| group.len()).sum()
     }
 
-    pub fn positions(&self) -> impl Iterator<Item = usize> {
-        self.groups.iter().copied().flatten().copied()
+    pub fn into_positions(self) -> impl Iterator<Item = usize> {
+        self.groups.into_iter().flatten().copied()
     }
 
     pub fn or_shorter(self, other: Self) -> Self {
@@ -57,8 +57,8 @@ struct ObjectIndex<'a> {
 
 pub struct Union<'a> {
     pub arms: Vec<Arm<'a>>,
-    /// Whether any arm comes from a `oneOf`.
-    pub has_one_of: bool,
+    /// How many of the arms come from a `oneOf`.
+    pub arms_in_one_of: usize,
     by_type: [ArmsOfType; Type::ALL.len()],
     by_value: IndexMap<String, Vec<usize>>,
     objects: OnceCell<ObjectIndex<'a>>,
@@ -82,8 +82,8 @@ impl<'a> Union<'a> {
                 }
             }
         }
-        let has_one_of = arms.iter().any(|arm| !arm.picks.is_empty());
-        Self { arms, has_one_of, by_type, by_value, objects: OnceCell::new(), by_variants: OnceCell::new() }
+        let arms_in_one_of = arms.iter().filter(|arm| !arm.picks.is_empty()).count();
+        Self { arms, arms_in_one_of, by_type, by_value, objects: OnceCell::new(), by_variants: OnceCell::new() }
     }
 
     /// The arms that allow a type and do not list their values.
@@ -119,7 +119,7 @@ impl<'a> Union<'a> {
         budget: &Budget,
         is_wanted: impl Fn(usize, &Arm<'a>) -> bool,
     ) -> Option<usize> {
-        for position in self.possible_overlaps(arm, kind).positions() {
+        for position in self.possible_overlaps(arm, kind).into_positions() {
             budget.spend(1);
             let other = &self.arms[position];
             if is_wanted(position, other) && arm.may_overlap(other, kind) {
@@ -160,7 +160,7 @@ impl<'a> Union<'a> {
         {
             rest.groups.insert(0, rarest);
         }
-        written_alike.iter().copied().chain(same_position).chain(rest.groups.into_iter().flatten().copied())
+        written_alike.iter().copied().chain(same_position).chain(rest.into_positions())
     }
 
     /// The arms that agree with one tag of `arm`, if they are fewer than those on the shortlist.

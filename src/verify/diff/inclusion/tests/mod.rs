@@ -101,6 +101,14 @@ fn the_values_of_a_union_count_together() {
 }
 
 #[test]
+fn a_value_that_a_one_of_refuses_may_fit_beside_it() {
+    let overlapping = r#"{"oneOf":[{"type":"integer"},{"type":"number"}]}"#;
+    let beside = |other: &str| format!(r#"{{"anyOf":[{overlapping},{other}]}}"#);
+    assert_eq!(gravest(r#"{"const":2}"#, &beside(r#"{"const":2}"#))[0], Some(Compatible));
+    assert_eq!(gravest(&beside(r#"{"oneOf":[{"const":2}]}"#), overlapping)[0], Some(Breaking));
+}
+
+#[test]
 fn a_gap_that_every_arm_has_is_certain() {
     let union = r#""anyOf":[{"required":["a"]},{"required":["b"]}]"#;
     assert_eq!(gravest(&format!("{{{union}}}"), &format!(r#"{{{union},"required":["c"]}}"#))[0], Some(Breaking));
