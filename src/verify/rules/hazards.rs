@@ -1,6 +1,9 @@
 //! Why a server that works here may not work in a host or with a model's API.
 
-use std::time::Duration;
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
 
 use super::{
     Level, Rule,
@@ -9,12 +12,13 @@ use super::{
     judge::Judge,
     models,
     scope::{ALL_REVISIONS, ALL_TRANSPORTS, TOOL_PAGE, since},
-    subject::Subject,
+    subject::{SchemaPlace, Subject},
     turns::is_ping,
 };
 use crate::{
-    hosts::portability::{Api, HazardKind, hazards},
+    hosts::portability::{Api, Hazard, HazardKind, hazards},
     protocol::{Revision, event::Direction, transcript::Turn},
+    schema::walk,
     support::{
         json::{Json, Kind},
         text::{preview, quoted},
@@ -82,18 +86,34 @@ fn forbid_hazard(judge: &mut Judge, kind: HazardKind) {
     for tool in judge.facts.tools() {
         let Some(schema) = tool.json.get("inputSchema").filter(|schema| schema.is(Kind::Object)) else { continue };
         judge.mark_tested();
-        for hazard in hazards(schema).into_iter().filter(|hazard| hazard.kind == kind) {
+        let found: Vec<Hazard> = hazards(schema).into_iter().filter(|hazard| hazard.kind == kind).collect();
+        let subschemas = subschemas_of(schema, &found);
+        for hazard in &found {
             let pointer = preview(&hazard.pointer, 120);
             let message = format!("in {}, inputSchema{pointer} {}", quoted(&tool.name), hazard.detail);
-            let subject = Subject::Schema {
-                tool: tool.name.to_string(),
-                member: "inputSchema",
-                pointer,
-                keyword: hazard.keyword,
+            // With these keywords it is the value that is refused, so another value is another finding.
+            let value = match (hazard.keyword.as_str(), subschemas.get(hazard.pointer.as_str())) {
+                (keyword @ ("format" | "$ref"), Some(subschema)) => subschema.get_str(keyword).map(String::from),
+                _ => None,
             };
-            judge.report(Finding::new(subject, message));
+            let place = SchemaPlace { member: "inputSchema", pointer, keyword: hazard.keyword.clone(), value };
+            judge.report(Finding::new(Subject::Schema { tool: tool.name.to_string(), place }, message));
         }
     }
+}
+
+/// The subschemas that have these hazards, by their pointers.
+fn subschemas_of<'a>(schema: Json<'a>, hazards: &[Hazard]) -> HashMap<String, Json<'a>> {
+    let wanted: HashSet<&str> = hazards.iter().map(|hazard| hazard.pointer.as_str()).collect();
+    let mut found = HashMap::new();
+    if !wanted.is_empty() {
+        walk(schema, "", &mut |pointer, subschema| {
+            if wanted.contains(pointer) {
+                found.insert(pointer.to_owned(), subschema);
+            }
+        });
+    }
+    found
 }
 
 const HOST_PROPERTY_NAME: Rule = Rule {

@@ -41,7 +41,7 @@ use serde::Serialize;
 pub use self::{
     finding::{Finding, Judged, Verdict},
     judge::{Source, judge},
-    subject::{Crash, DefectDetail, Subject},
+    subject::{Crash, DefectDetail, SchemaPlace, Subject},
     turns::asks_for_unknown_version,
 };
 use crate::{

@@ -53,12 +53,9 @@ pub enum Subject {
         tool: String,
         name: String,
     },
-    /// A place in a tool's `inputSchema` or `outputSchema`.
     Schema {
         tool: String,
-        member: &'static str,
-        pointer: String,
-        keyword: String,
+        place: SchemaPlace,
     },
     Field(ShapePlace),
     Header(BadHeader),
@@ -82,6 +79,16 @@ pub enum DefectDetail {
     Subject(DefectSubject),
     /// Its text, which is all that an older recording has.
     Recorded(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SchemaPlace {
+    /// `inputSchema` or `outputSchema`.
+    pub member: &'static str,
+    pub pointer: String,
+    /// The keyword or property in the subschema. It is empty if the pointer says it all.
+    pub keyword: String,
+    pub value: Option<String>,
 }
 
 /// A header that does not say what the body says.
@@ -160,8 +167,9 @@ impl fmt::Display for Subject {
             Self::TaskCall(tool) => write!(f, "a call of {} as a task", quoted(tool)),
             Self::Description(tool) => write!(f, "the description of {}", quoted(tool)),
             Self::Parameter { tool, name } => write!(f, "the parameter {} of {}", quoted(name), quoted(tool)),
-            Self::Schema { tool, member, pointer, keyword } => {
-                write!(f, "in {}, {member}{pointer} {keyword}", quoted(tool))
+            Self::Schema { tool, place: SchemaPlace { member, pointer, keyword, value } } => {
+                let value = value.as_deref().map(quoted).unwrap_or_default();
+                write!(f, "in {}, {member}{pointer} {keyword} {value}", quoted(tool))
             }
             Self::Field(place) => write_field(f, place),
             Self::Header(header) => write!(f, "{header}"),

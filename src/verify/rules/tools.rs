@@ -11,7 +11,7 @@ use super::{
     questions::is_secret_field,
     results,
     scope::{ALL_REVISIONS, ALL_TRANSPORTS, STATELESS, since},
-    subject::Subject,
+    subject::{SchemaPlace, Subject},
 };
 use crate::{
     protocol::{Revision, catalogue::ListKind, event::Direction, headers, rpc},
@@ -80,8 +80,8 @@ fn judge_schema(judge: &mut Judge, tool: &str, member: &'static str, schema: Jso
             }
         };
         let message = format!("the {member} of {} {}", quoted(tool), defect.detail);
-        let subject =
-            Subject::Schema { tool: tool.to_owned(), member, pointer: defect.pointer, keyword: keyword.to_owned() };
+        let place = SchemaPlace { member, pointer: defect.pointer, keyword: keyword.to_owned(), value: None };
+        let subject = Subject::Schema { tool: tool.to_owned(), place };
         judge.report(Finding::new(subject, message));
     }
 }

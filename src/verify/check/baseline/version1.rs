@@ -15,7 +15,7 @@ use crate::{
         secret::{is_masked, text_matches_masked},
         text::{preview, quoted},
     },
-    verify::rules::{Crash, DefectDetail, Subject},
+    verify::rules::{Crash, DefectDetail, SchemaPlace, Subject},
 };
 
 const MAX_CHARS: usize = 400;
@@ -80,22 +80,24 @@ fn spellings(rule: &str, subject: &Subject) -> Vec<Spelling> {
         ("tool-header-no-secrets", Subject::Parameter { tool, name }) => Spelling::Whole(format!("{tool} {name}")),
         ("model-parameter-type", _) => Spelling::Whole(format!("{subject} has no type")),
         ("model-parameter-description", _) => Spelling::Whole(format!("{subject} has no description")),
-        ("tool-schema-valid", Subject::Schema { tool, member, pointer, keyword }) => {
-            let after = if keyword.is_empty() { ":" } else { " that" };
-            let place = preview(format!("#{pointer}"), 120);
-            parts(format!("the {member} of {} ", quoted(tool)), format!(" at {place}{after}"))
-        }
-        (_, Subject::Schema { tool, member, pointer, keyword }) => {
-            let later = match rule {
-                "host-property-name" => quoted(keyword),
-                "host-external-ref" => String::new(),
-                _ => keyword.clone(),
-            };
-            parts(format!("in {}, {member}{pointer} ", quoted(tool)), later)
-        }
+        (_, Subject::Schema { tool, place }) => of_schema(rule, tool, place),
         _ => Spelling::Whole(subject.to_string()),
     };
     vec![spelling]
+}
+
+fn of_schema(rule: &str, tool: &str, SchemaPlace { member, pointer, keyword, value }: &SchemaPlace) -> Spelling {
+    if rule == "tool-schema-valid" {
+        let after = if keyword.is_empty() { ":" } else { " that" };
+        let place = preview(format!("#{pointer}"), 120);
+        return parts(format!("the {member} of {} ", quoted(tool)), format!(" at {place}{after}"));
+    }
+    let later = match value {
+        _ if rule == "host-property-name" => quoted(keyword),
+        Some(value) => quoted(value),
+        None => keyword.clone(),
+    };
+    parts(format!("in {}, {member}{pointer} ", quoted(tool)), later)
 }
 
 fn of_crash(crash: &Crash) -> Vec<Spelling> {
