@@ -6,7 +6,7 @@
 use std::{ffi::OsString, time::Duration};
 
 use tokio::{
-    task::{JoinHandle, spawn_blocking},
+    task::{JoinHandle, spawn_blocking, yield_now},
     time::{advance, resume},
 };
 
@@ -14,6 +14,9 @@ use super::{Outcome, Received, Running, Server, eventually};
 
 /// How far the clock jumps. To reach `--timeout` or `--max-time`, give it `300s`.
 const JUMP: Duration = Duration::from_secs(301);
+
+/// Every task that is ready runs in each turn, and no message passes through this many.
+const TURNS_BEFORE_STEP: usize = 32;
 
 /// The variable that holds the command line.
 const LINE_VARIABLE: &str = "PAUSED_MCPCLI";
@@ -46,6 +49,10 @@ fn next_signal() -> Duration {
 async fn follow_signals(mut signal: JoinHandle<Duration>) {
     loop {
         let step = signal.await.unwrap();
+        // What the command has recorded may still be on its way between tasks, and must set its deadlines first.
+        for _ in 0..TURNS_BEFORE_STEP {
+            yield_now().await;
+        }
         // The command shares this thread, so it cannot act between this receipt and the step.
         std::fs::remove_file(SIGNAL_FILE).unwrap();
         if step == JUMP {

@@ -81,20 +81,6 @@ impl Server {
     pub fn run(&self, line: &str) -> Outcome {
         self.command(line).run()
     }
-
-    /// Runs a line in which `LIMIT` stands for a time that must be long enough for all but one step.
-    ///
-    /// No short time is that on a busy machine, so until the output has `expected` it is run again with a longer one.
-    /// The journal is that of the last run.
-    #[track_caller]
-    pub fn run_timed(&self, line: &str, expected: &str) -> Outcome {
-        let attempt = |limit| {
-            self.clear();
-            self.run(&line.replace("LIMIT", limit))
-        };
-        let short = ["300ms", "2s"].into_iter().map(attempt).find(|outcome| outcome.contains(expected));
-        short.unwrap_or_else(|| attempt("10s")).says(expected)
-    }
 }
 
 impl Deref for Server {
