@@ -2,7 +2,7 @@
 //! requests and notifications to the connection. [`Pairing`] decides which request a reply is for.
 
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::{BTreeMap, VecDeque},
     sync::{
         Arc, OnceLock, Weak,
         atomic::{AtomicBool, Ordering},
@@ -82,7 +82,7 @@ struct Backlog {
 struct Table {
     /// Each request's value is its exchange.
     pairing: Pairing<u64>,
-    entries: HashMap<u64, Entry>,
+    entries: BTreeMap<u64, Entry>,
     backlog: Backlog,
     unmatched: VecDeque<String>,
     /// The head of the last response that was an event stream.
@@ -101,7 +101,7 @@ impl Router {
         let table = Table {
             // A request that is awaited must never be evicted, and abandoned ones have their own limit.
             pairing: Pairing::new(usize::MAX),
-            entries: HashMap::new(),
+            entries: BTreeMap::new(),
             backlog: Backlog::default(),
             unmatched: VecDeque::new(),
             last_stream: None,

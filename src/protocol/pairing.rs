@@ -22,7 +22,7 @@ mod id;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque, hash_map::Entry};
 
 use http::StatusCode;
 use serde::de::IgnoredAny;
@@ -123,8 +123,9 @@ pub struct Pairing<T> {
     next_key: u64,
     open: BTreeMap<Key, Open<T>>,
     by_id: HashMap<(Direction, LooseId), Key>,
+    /// Only the progress tokens that differ from their request's id. Most clients use the id.
     by_token: HashMap<(Direction, LooseId), Key>,
-    by_exchange: HashMap<u64, Key>,
+    by_exchange: BTreeMap<u64, Key>,
     /// The client's open requests that have an id and are not abandoned.
     awaited: BTreeSet<Key>,
     abandoned: BTreeSet<Key>,
@@ -148,7 +149,7 @@ impl<T> Pairing<T> {
             open: BTreeMap::new(),
             by_id: HashMap::new(),
             by_token: HashMap::new(),
-            by_exchange: HashMap::new(),
+            by_exchange: BTreeMap::new(),
             awaited: BTreeSet::new(),
             abandoned: BTreeSet::new(),
             suspects: VecDeque::new(),
@@ -269,7 +270,9 @@ impl<T> Pairing<T> {
         if let Some(id) = &id {
             self.by_id.insert((direction, id.clone()), key);
         }
-        if let Some(token) = &token {
+        if token != id
+            && let Some(token) = &token
+        {
             self.by_token.insert((direction, token.clone()), key);
         }
         if direction == Direction::ToServer {
@@ -327,7 +330,7 @@ impl<T> Pairing<T> {
         match &*notification.method() {
             "notifications/progress" => {
                 if let Some(token) = notification.param(meta::PROGRESS_TOKEN) {
-                    progress_of = self.by_token.get(&(direction.reverse(), LooseId::of(token))).copied();
+                    progress_of = self.find_by_token(direction.reverse(), LooseId::of(token));
                 }
             }
             "notifications/cancelled" => {
@@ -344,6 +347,12 @@ impl<T> Pairing<T> {
             _ => {}
         }
         Fact::Notification { progress_of }
+    }
+
+    fn find_by_token(&self, direction: Direction, token: LooseId) -> Option<Key> {
+        let name = (direction, token);
+        let key = *self.by_token.get(&name).or_else(|| self.by_id.get(&name))?;
+        if self.open.get(&key)?.token == Some(name.1) { Some(key) } else { None }
     }
 
     fn add_client_reply(&mut self, reply: &Message) -> Fact<T> {
@@ -426,11 +435,15 @@ impl<T> Pairing<T> {
         if let Some(id) = &request.id {
             unindex(&mut self.by_id, (request.direction, id.clone()), key);
         }
-        if let Some(token) = &request.token {
+        if request.token != request.id
+            && let Some(token) = &request.token
+        {
             unindex(&mut self.by_token, (request.direction, token.clone()), key);
         }
-        if let Some(exchange) = request.exchange {
-            unindex(&mut self.by_exchange, exchange, key);
+        if let Some(exchange) = request.exchange
+            && self.by_exchange.get(&exchange) == Some(&key)
+        {
+            self.by_exchange.remove(&exchange);
         }
         self.awaited.remove(&key);
         self.abandoned.remove(&key);
@@ -438,8 +451,8 @@ impl<T> Pairing<T> {
     }
 }
 
-fn unindex<K: std::hash::Hash + Eq>(index: &mut HashMap<K, Key>, name: K, key: Key) {
-    if let std::collections::hash_map::Entry::Occupied(entry) = index.entry(name)
+fn unindex(index: &mut HashMap<(Direction, LooseId), Key>, name: (Direction, LooseId), key: Key) {
+    if let Entry::Occupied(entry) = index.entry(name)
         && *entry.get() == key
     {
         entry.remove();

@@ -174,6 +174,17 @@ fn progress_names_its_request_while_that_is_open() {
 }
 
 #[test]
+fn an_id_is_a_progress_token_only_if_the_request_says_so() {
+    let mut peers = Peers::new();
+    peers.send("call", r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"_meta":{"progressToken":1}}}"#);
+    peers.send("ping", &request("2", "ping"));
+    for (token, progress_of) in [(1, Some(Key(0))), (2, None)] {
+        let progress = notification("progress", &format!(r#"{{"progressToken":{token}}}"#));
+        assert_eq!(peers.add(Direction::ToClient, None, "", &progress), Fact::Notification { progress_of });
+    }
+}
+
+#[test]
 fn the_oldest_request_makes_room() {
     let mut peers = Peers(Pairing::new(2));
     peers.send("a", &request("1", "ping"));
