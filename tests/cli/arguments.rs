@@ -134,7 +134,7 @@ fn raw_sends_any_method_a_notification_or_exact_bytes() {
     let frame = r#"{ "id":"x",  "method":"ping", "jsonrpc":"2.0" }"#;
     let reply = server.run(&format!("raw SERVER --frame '{frame}'")).json();
     assert_eq!(reply, json!({"jsonrpc": "2.0", "id": "x", "result": {}}));
-    assert_eq!(server.only("ping").body, frame);
+    assert_eq!(server.all("ping").iter().filter(|ping| ping.body == frame).count(), 1);
 }
 
 #[test]

@@ -58,6 +58,8 @@ pub(super) struct OpenKeys<'a> {
     written: Vec<Range<usize>>,
     /// Reused for each object that is sorted.
     hashed: Vec<HashedKey>,
+    /// The keys of the last object that sorting found nothing to note in. The next row of a table has the same.
+    last_distinct: Vec<Range<usize>>,
     /// The end of the latest key that has an escape, or zero.
     last_escape: usize,
     keys: Keys,
@@ -65,7 +67,14 @@ pub(super) struct OpenKeys<'a> {
 
 impl<'a> OpenKeys<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, written: Vec::with_capacity(16), hashed: Vec::new(), last_escape: 0, keys: Keys::default() }
+        Self {
+            text,
+            written: Vec::with_capacity(16),
+            hashed: Vec::new(),
+            last_distinct: Vec::new(),
+            last_escape: 0,
+            keys: Keys::default(),
+        }
     }
 
     #[inline]
@@ -94,9 +103,15 @@ impl<'a> OpenKeys<'a> {
         self.written.truncate(first_key);
     }
 
+    /// Notes the overridden keys of an object, and its lookup table if it is large.
     fn sort_keys(&mut self, object_start: u32, first_key: usize, may_have_escapes: bool) {
+        let own = &self.written[first_key..];
+        if are_written_alike(self.text, own, &self.last_distinct) {
+            return;
+        }
+        let overridden_before = self.keys.overridden.len();
         self.hashed.clear();
-        for key in &self.written[first_key..] {
+        for key in own {
             let hash = if may_have_escapes {
                 hash_of(&name_at(self.text, key.start as u32))
             } else {
@@ -115,6 +130,8 @@ impl<'a> OpenKeys<'a> {
         }
         if self.hashed.len() > MAX_SCANNED_KEYS {
             self.keys.tables.insert(object_start, self.hashed.clone());
+        } else if self.keys.overridden.len() == overridden_before {
+            own.clone_into(&mut self.last_distinct);
         }
     }
 
@@ -139,6 +156,11 @@ fn has_equal_pair(text: &str, keys: &[Range<usize>]) -> bool {
         }
     }
     false
+}
+
+fn are_written_alike(text: &str, keys: &[Range<usize>], others: &[Range<usize>]) -> bool {
+    let bytes = text.as_bytes();
+    keys.len() == others.len() && keys.iter().zip(others).all(|(key, other)| bytes[key.clone()] == bytes[other.clone()])
 }
 
 fn name_at(text: &str, start: u32) -> Cow<'_, str> {

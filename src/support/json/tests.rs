@@ -109,7 +109,7 @@ proptest! {
     #[test]
     fn of_duplicate_keys_the_last_wins_as_in_serde_json(text in object_with_duplicates()) {
         let expected: serde_json::Map<String, Value> = serde_json::from_str(&text).unwrap();
-        let outer = json(&format!(r#"{{"a":0,"a":{text},"b":0}}"#));
+        let outer = json(&format!(r#"{{"a":{text},"a":{text},"b":0}}"#));
         let object = outer.get("a").unwrap();
         prop_assert_eq!(object.members().count(), expected.len());
         for (key, value) in &expected {

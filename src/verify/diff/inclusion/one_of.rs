@@ -35,6 +35,8 @@ struct Novelties {
     arms: Vec<usize>,
     /// The alternatives of the narrow side that the wide side has too.
     kept: HashSet<Address>,
+    /// Whether an arm of the wide side comes from more than one `oneOf`.
+    has_nested_one_of: bool,
 }
 
 /// The alternatives of the wide side that are searched for rivals.
@@ -68,21 +70,23 @@ impl<'a> Inclusion<'a> {
             return None;
         }
         let novelties = search.novelties.get_or_insert_with(|| self.find_novelties(unions));
-        if had_rivals {
-            // Some of its values were refused already, and whether a new rival takes others cannot be told.
-            let has_new_rival = self.has_new_rivals(subject, novelties);
-            return if has_new_rival { Some(unknown_effect(path, "oneOf")) } else { None };
-        }
         let is_kept =
             !arm.picks.is_empty() && arm.picks.iter().all(|pick| novelties.kept.contains(&Address::of(pick.taken)));
-        let gap = self.gap_from_rivals(subject, if is_kept { Suspects::OnlyNew(novelties) } else { Suspects::All })?;
+        // Rivals that were there already matter to an arm that is gone only if they did not refuse its values then.
+        // Those of an inner `oneOf` did not: they cancel each other, and leave the value to the outer one.
+        let are_old_rivals_harmless = is_kept || (had_rivals && !novelties.has_nested_one_of);
+        let suspects = if are_old_rivals_harmless { Suspects::OnlyNew(novelties) } else { Suspects::All };
+        if had_rivals {
+            // Some of its values were refused already, and whether others are now cannot be told.
+            return if self.has_rivals(subject, suspects) { Some(unknown_effect(path, "oneOf")) } else { None };
+        }
+        let gap = self.gap_from_rivals(subject, suspects)?;
         search.is_settled = gap.severity == Breaking;
         Some(gap)
     }
 
-    /// Whether an arm with a new alternative has a rival for the subject's values.
-    fn has_new_rivals(&self, subject: Subject<'_, 'a>, novelties: &Novelties) -> bool {
-        let suspects = Suspects::OnlyNew(novelties);
+    /// Whether an arm with a suspected alternative has a rival for the subject's values.
+    fn has_rivals(&self, subject: Subject<'_, 'a>, suspects: Suspects<'_>) -> bool {
         let mut arms =
             suspected_arms(subject, suspects).into_positions().map(|position| &subject.unions.wide.arms[position]);
         arms.any(|suspect| !self.budget.is_spent() && !self.rivals_of(suspect, subject, suspects, 1).is_empty())
@@ -210,7 +214,8 @@ impl<'a> Inclusion<'a> {
                 arms.push(position);
             }
         }
-        Novelties { alternatives, arms, kept }
+        let has_nested_one_of = unions.wide.arms.iter().any(|arm| arm.picks.len() > 1);
+        Novelties { alternatives, arms, kept, has_nested_one_of }
     }
 }
 
