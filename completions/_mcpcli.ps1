@@ -22,6 +22,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
     $completions = @(switch ($command) {
         'mcpcli' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
@@ -61,6 +62,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;init' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -105,6 +107,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;list' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -151,6 +154,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;describe' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -196,6 +200,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;call' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -243,6 +248,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;read' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -290,6 +296,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;prompt' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -337,6 +344,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;watch' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -381,6 +389,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;repl' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -426,6 +435,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;raw' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -471,6 +481,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;doctor' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -515,6 +526,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;servers' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Read this file, rather than those of every host')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
@@ -529,6 +541,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;completions' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
@@ -541,6 +554,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;login' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -585,6 +599,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;logout' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -629,6 +644,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;check' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--call', '--call', [CompletionResultType]::ParameterName, 'Also make this call, once, and check its result')
             [CompletionResult]::new('--trace', '--trace', [CompletionResultType]::ParameterName, 'Judge a recording, rather than a live server')
             [CompletionResult]::new('--only', '--only', [CompletionResultType]::ParameterName, 'Judge only these rules; http-* names a group')
@@ -683,6 +699,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;tap' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -729,6 +746,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;show' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--method', '--method', [CompletionResultType]::ParameterName, 'Only this method')
             [CompletionResult]::new('--tool', '--tool', [CompletionResultType]::ParameterName, 'Only the calls of this tool')
             [CompletionResult]::new('--html', '--html', [CompletionResultType]::ParameterName, 'Write one page for a bug report, with a waterfall and every frame')
@@ -747,6 +765,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;replay' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--listen', '--listen', [CompletionResultType]::ParameterName, 'Serve Streamable HTTP on this address, rather than stdio')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
@@ -760,6 +779,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;diff' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -805,6 +825,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;ask' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -855,6 +876,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;bench' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -908,6 +930,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;open' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'Take SERVER''s name from this configuration file')
             [CompletionResult]::new('--transport', '--transport', [CompletionResultType]::ParameterName, 'Use this transport, rather than find it')
             [CompletionResult]::new('--protocol', '--protocol', [CompletionResultType]::ParameterName, 'Use this revision, rather than find it')
@@ -954,6 +977,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;close' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')
@@ -966,6 +990,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcpcli' -ScriptBlock {
         }
         'mcpcli;demo' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--secret', '--secret', [CompletionResultType]::ParameterName, 'Mask this value too')
             [CompletionResult]::new('--listen', '--listen', [CompletionResultType]::ParameterName, 'Serve Streamable HTTP at /mcp on this address, rather than stdio')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; an error is then the last line of stderr')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Show every frame; -vv adds HTTP heads and raw SSE lines')

@@ -173,7 +173,7 @@ _mcpcli() {
 
     case "${cmd}" in
         mcpcli)
-            opts="-v -q -h -V --json --verbose --quiet --color --show-secrets --help --version init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help"
+            opts="-v -q -h -V --json --verbose --quiet --color --show-secrets --secret --help --version init list describe call read prompt watch repl raw doctor servers completions login logout check tap show replay diff ask bench open close demo help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -181,6 +181,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -191,7 +195,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__ask)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --model --model-url --allow --max-steps --max-result-size --dry-run --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --model --model-url --allow --max-steps --max-result-size --dry-run --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -199,6 +203,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -347,7 +355,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__bench)
-            opts="-v -q -e -H -n -c -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --calls --duration --concurrency --rate --max-p99 --max-error-rate --help"
+            opts="-v -q -e -H -n -c -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --calls --duration --concurrency --rate --max-p99 --max-error-rate --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -355,6 +363,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -515,7 +527,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__call)
-            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --output --help"
+            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --output --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -523,6 +535,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -659,7 +675,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__check)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --call --trace --strict --only --skip --all --junit --baseline --update-baseline --explain --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --secret --call --trace --strict --only --skip --all --junit --baseline --update-baseline --explain --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -667,6 +683,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --call)
@@ -823,7 +843,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__close)
-            opts="-v -q -h --json --verbose --quiet --color --show-secrets --help"
+            opts="-v -q -h --json --verbose --quiet --color --show-secrets --secret --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -831,6 +851,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -841,7 +865,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__completions)
-            opts="-v -q -h --json --verbose --quiet --color --show-secrets --help bash elvish fish powershell zsh"
+            opts="-v -q -h --json --verbose --quiet --color --show-secrets --secret --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -849,6 +873,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)
@@ -859,7 +887,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__demo)
-            opts="-v -q -h --json --verbose --quiet --color --show-secrets --listen --help"
+            opts="-v -q -h --json --verbose --quiet --color --show-secrets --secret --listen --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -867,6 +895,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --listen)
@@ -881,7 +913,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__describe)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --tokens --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --tokens --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -889,6 +921,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -1017,7 +1053,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__diff)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --strict --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --secret --strict --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1025,6 +1061,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -1153,7 +1193,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__doctor)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1161,6 +1201,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -1653,7 +1697,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__init)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1661,6 +1705,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -1789,7 +1837,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__list)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --format --tokens --help tools resources templates prompts"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --format --tokens --help tools resources templates prompts"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1797,6 +1845,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -1929,7 +1981,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__login)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1937,6 +1989,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -2065,7 +2121,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__logout)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2073,6 +2129,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -2201,7 +2261,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__open)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --as --idle --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --as --idle --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2209,6 +2269,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -2345,7 +2409,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__prompt)
-            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --output --help"
+            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --output --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2353,6 +2417,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -2489,7 +2557,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__raw)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --frame --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --frame --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2497,6 +2565,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -2629,7 +2701,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__read)
-            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --output --help"
+            opts="-v -q -e -H -o -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --no-validate --output --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2637,6 +2709,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -2773,7 +2849,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__repl)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --keep-going --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --keep-going --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2781,6 +2857,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -2909,7 +2989,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__replay)
-            opts="-v -q -h --json --verbose --quiet --color --show-secrets --listen --help"
+            opts="-v -q -h --json --verbose --quiet --color --show-secrets --secret --listen --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2917,6 +2997,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --listen)
@@ -2931,7 +3015,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__servers)
-            opts="-v -q -h --json --verbose --quiet --color --show-secrets --config --names --help"
+            opts="-v -q -h --json --verbose --quiet --color --show-secrets --secret --config --names --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2939,6 +3023,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -2953,7 +3041,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__show)
-            opts="-v -q -f -h --json --verbose --quiet --color --show-secrets --follow --method --tool --errors --html --help"
+            opts="-v -q -f -h --json --verbose --quiet --color --show-secrets --secret --follow --method --tool --errors --html --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2961,6 +3049,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --method)
@@ -2983,7 +3075,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__tap)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --listen --print-config --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --listen --print-config --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2991,6 +3083,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -3123,7 +3219,7 @@ _mcpcli() {
             return 0
             ;;
         mcpcli__subcmd__watch)
-            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
+            opts="-v -q -e -H -h --json --verbose --quiet --color --show-secrets --secret --config --transport --protocol --timeout --max-time --max-message-size --record --env --cwd --header --token --cacert --cert --key --proxy --insecure --answer --accept-defaults --sampling-reply --root --log-level --login --scope --client-id --client-secret --client-key --client-metadata-url --client-credentials --callback-port --trust-issuer --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3131,6 +3227,10 @@ _mcpcli() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --secret)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)

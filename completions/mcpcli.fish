@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_mcpcli_global_optspecs
-    string join \n json v/verbose q/quiet color= show-secrets h/help V/version
+    string join \n json v/verbose q/quiet color= show-secrets secret= h/help V/version
 end
 
 function __fish_mcpcli_needs_command
@@ -27,6 +27,7 @@ end
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_needs_command" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
 complete -c mcpcli -n "__fish_mcpcli_needs_command" -s q -l quiet -d 'Show no warnings, progress or log messages'
@@ -61,6 +62,7 @@ complete -c mcpcli -n "__fish_mcpcli_needs_command" -f -a "help" -d 'Print this 
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -112,6 +114,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand init" -s h -l help -d 'Pri
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -167,6 +170,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand list" -s h -l help -d 'Pri
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -219,6 +223,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand describe" -s h -l help -d 
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -272,6 +277,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand call" -s h -l help -d 'Pri
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -325,6 +331,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand read" -s h -l help -d 'Pri
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -378,6 +385,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand prompt" -s h -l help -d 'P
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -429,6 +437,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand watch" -s h -l help -d 'Pr
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -481,6 +490,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand repl" -s h -l help -d 'Pri
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -533,6 +543,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand raw" -s h -l help -d 'Prin
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -584,6 +595,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand doctor" -s h -l help -d 'P
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand servers" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand servers" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand servers" -l config -d 'Read this file, rather than those of every host' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand servers" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand servers" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
@@ -594,6 +606,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand servers" -s h -l help -d '
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -s q -l quiet -d 'Show no warnings, progress or log messages'
@@ -602,6 +615,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand completions" -s h -l help 
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -653,6 +667,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand login" -s h -l help -d 'Pr
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -704,6 +719,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand logout" -s h -l help -d 'P
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l call -d 'Also make this call, once, and check its result' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l trace -d 'Judge a recording, rather than a live server' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -l only -d 'Judge only these rules; http-* names a group' -r
@@ -765,6 +781,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand check" -s h -l help -d 'Pr
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -818,6 +835,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand tap" -s h -l help -d 'Prin
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -l method -d 'Only this method' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -l tool -d 'Only the calls of this tool' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -l html -d 'Write one page for a bug report, with a waterfall and every frame' -r -F
@@ -831,6 +849,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand show" -s h -l help -d 'Pri
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand replay" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand replay" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand replay" -l listen -d 'Serve Streamable HTTP on this address, rather than stdio' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand replay" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand replay" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
@@ -840,6 +859,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand replay" -s h -l help -d 'P
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -892,6 +912,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand diff" -s h -l help -d 'Pri
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -949,6 +970,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand ask" -s h -l help -d 'Prin
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -1007,6 +1029,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand bench" -s h -l help -d 'Pr
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l config -d 'Take SERVER\'s name from this configuration file' -r -F
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -l transport -d 'Use this transport, rather than find it' -r -f -a "stdio\t''
 http\t''
@@ -1060,6 +1083,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand open" -s h -l help -d 'Pri
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand close" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand close" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand close" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand close" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand close" -s q -l quiet -d 'Show no warnings, progress or log messages'
@@ -1068,6 +1092,7 @@ complete -c mcpcli -n "__fish_mcpcli_using_subcommand close" -s h -l help -d 'Pr
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l secret -d 'Mask this value too' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l listen -d 'Serve Streamable HTTP at /mcp on this address, rather than stdio' -r
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -l json -d 'Print JSON; an error is then the last line of stderr'
 complete -c mcpcli -n "__fish_mcpcli_using_subcommand demo" -s v -l verbose -d 'Show every frame; -vv adds HTTP heads and raw SSE lines'
