@@ -3,6 +3,7 @@
 mod discovery;
 mod entries;
 mod failures;
+mod providers;
 mod redirects;
 mod refresh;
 mod site;

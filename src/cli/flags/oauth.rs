@@ -9,6 +9,7 @@ use crate::{
     client::oauth::{AuthOptions, Policy, Redirect, User},
     hosts::config::OauthSettings,
     support::{
+        files,
         problem::{Problem, Result},
         secret::Secret,
     },
@@ -32,6 +33,9 @@ pub struct AuthFlags {
     /// That client's private key (PEM), in place of a secret
     #[arg(long, value_name = "FILE")]
     client_key: Option<PathBuf>,
+    /// The id (kid) under which that key is registered
+    #[arg(long, value_name = "KID", requires = "client_key")]
+    client_key_id: Option<String>,
     /// Identify the client by this metadata document, where the server takes one
     #[arg(long, value_name = "URL", value_parser = parse_document_url)]
     client_metadata_url: Option<String>,
@@ -41,6 +45,15 @@ pub struct AuthFlags {
     /// Receive the browser's redirect at http://127.0.0.1:PORT/callback
     #[arg(long, value_name = "PORT")]
     callback_port: Option<u16>,
+    /// Receive it at this loopback URL, exactly as the client has registered it
+    #[arg(long, value_name = "URL", value_parser = parse_redirect_uri, conflicts_with = "callback_port")]
+    redirect_uri: Option<Redirect>,
+    /// Leave out the resource parameter, for an authorization server that refuses it
+    #[arg(long)]
+    no_resource: bool,
+    /// Log in with PKCE although the authorization server does not declare it
+    #[arg(long)]
+    assume_pkce: bool,
     /// Accept this issuer although the server names another
     #[arg(long, value_name = "ISSUER")]
     trust_issuer: Option<String>,
@@ -51,6 +64,11 @@ fn parse_document_url(text: &str) -> Result<String, &'static str> {
         Ok(url) if url.scheme() == "https" && url.path() != "/" => Ok(text.to_owned()),
         _ => Err("give an https URL with a path"),
     }
+}
+
+fn parse_redirect_uri(text: &str) -> Result<Redirect, &'static str> {
+    Redirect::parse(text)
+        .ok_or("give an http URL on localhost, 127.0.0.1 or [::1], such as http://localhost:8080/callback")
 }
 
 fn split_scopes(scopes: &str) -> Vec<String> {
@@ -74,7 +92,11 @@ impl AuthFlags {
         let is_other_client = self.client_id.is_some() && self.client_id != configured.client_id;
         let redirect_uri = if is_other_client { None } else { configured.redirect_uri };
         let client_key = match &self.client_key {
-            Some(path) => Some(path.canonicalize().map_err(|error| Problem::file("read", path, error))?),
+            Some(path) => {
+                // The key is read only when a token is needed, which may be never.
+                files::protect(path)?;
+                Some(path.canonicalize().map_err(|error| Problem::file("read", path, error))?)
+            }
             None => None,
         };
         Ok(AuthOptions {
@@ -84,11 +106,15 @@ impl AuthFlags {
             client_id: self.client_id.clone().or(configured.client_id),
             client_secret,
             client_key,
+            client_key_id: self.client_key_id.clone(),
             metadata_url: self.client_metadata_url.clone(),
             is_machine: self.client_credentials,
             scopes: split_scopes(&self.scope.join(" ")),
             configured_scopes: split_scopes(&configured.scopes.unwrap_or_default()),
             callback_port: self.callback_port,
+            redirect_uri: self.redirect_uri.clone(),
+            omits_resource: self.no_resource,
+            assumes_pkce: self.assume_pkce,
             configured_redirect: redirect_uri.as_deref().and_then(Redirect::parse),
             trusted_issuer: self.trust_issuer.clone(),
         })

@@ -42,6 +42,14 @@ impl User for Terminal {
         }
         Box::pin(pasted_url())
     }
+
+    fn note(&self, text: &str) {
+        self.output.note(&inline(text));
+    }
+
+    fn warn(&self, text: &str) {
+        self.output.warn(&inline(text));
+    }
 }
 
 /// The first line of stdin that has a query in it. It never ends if stdin does.

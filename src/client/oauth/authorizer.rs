@@ -13,7 +13,9 @@ use tokio::sync::Mutex;
 use url::Url;
 
 use super::{
-    AuthOptions, Challenge, Discovery, Web, discover, jwt,
+    AuthOptions, Challenge, Discovery, Web, discover,
+    hints::OR_TOKEN,
+    jwt,
     login::PreparedLogin,
     metadata::Basis,
     refresh::refresh,
@@ -125,7 +127,9 @@ impl Authorizer {
 
     /// Whether another token could mend this error.
     pub fn concerns(error: &HttpError) -> bool {
-        error.status() == 401 || (error.status() == 403 && Challenge::of(error).is_insufficient_scope)
+        error.status() == 401
+            || error.has_bearer_challenge()
+            || (error.status() == 403 && Challenge::of(error).is_insufficient_scope)
     }
 
     /// Gets a token with which the rejected request is worth sending again, or says why there is none.
@@ -212,7 +216,7 @@ impl Authorizer {
         previous: Option<&Login>,
         attempts: &mut Attempts,
     ) -> Result<Login> {
-        let options = &self.options;
+        let options = &self.options.following(previous);
         let scopes = options.scopes_for(challenge, discovery, previous);
         let stepping_up_from = if challenge.is_insufficient_scope { previous } else { None };
         attempts.count_login(error, &scopes, stepping_up_from)?;
@@ -233,7 +237,7 @@ impl Authorizer {
             return login.run(scopes).await;
         }
 
-        let mut command = options.login_command.clone();
+        let mut command = options.full_login_command();
         if challenge.is_insufficient_scope {
             command += &format!(" --scope {}", shell_line([scopes.join(" ")]));
         }
@@ -298,13 +302,15 @@ fn with_rejected_request(problem: Problem, error: &HttpError) -> Problem {
 }
 
 fn new_token_rejected(error: &HttpError, login: &Login) -> Problem {
+    let fix = if login.omits_resource {
+        "with --no-resource only the scopes choose it, so give the server's own with --scope"
+    } else {
+        "have the authorization server honour `resource` (Auth0 reads `audience` unless told to)"
+    };
     Problem::new(Code::OauthToken, error.headline())
         .because("the server refuses a token that was just issued for it")
         .with_all_evidence(error.explain().evidence.clone())
         .with_evidence("resource", &login.resource)
         .with_evidence("token aud", jwt::audience_of(&login.access_token).unwrap_or_default())
-        .hint(
-            "probably the token's audience is not the one that the server expects: have the authorization server \
-             honour `resource` (Auth0 reads `audience` unless told to)",
-        )
+        .hint(format!("probably the token's audience is not the one that the server expects: {fix}; {OR_TOKEN}"))
 }

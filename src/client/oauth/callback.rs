@@ -1,6 +1,7 @@
 //! The loopback listener that a browser is sent back to, and the checks on what it brings.
 
 use std::{
+    fmt,
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
     time::Duration,
 };
@@ -11,7 +12,7 @@ use http::{StatusCode, Uri};
 use tokio::sync::mpsc;
 use url::{Host, Position, Url, form_urlencoded};
 
-use super::{Discovery, User, grant::with_hint_for};
+use super::{Discovery, User, hints::OauthError};
 use crate::{
     client::listen::Listener,
     support::{
@@ -33,27 +34,49 @@ const IPV6: IpAddr = IpAddr::V6(Ipv6Addr::LOCALHOST);
 
 /// A redirect URI that we can listen at: plain http on loopback. Port 0 stands for a free one.
 #[derive(Clone)]
-pub struct Redirect(Url);
+pub struct Redirect {
+    url: Url,
+    /// It was written without even the slash that a URL parser adds. Redirect URIs are compared as strings.
+    has_no_path: bool,
+}
+
+impl fmt::Display for Redirect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = self.url.as_str();
+        f.write_str(if self.has_no_path { text.trim_end_matches('/') } else { text })
+    }
+}
 
 impl Redirect {
     pub fn parse(text: &str) -> Option<Self> {
         let url = Url::parse(text).ok().filter(|url| url.scheme() == "http" && url.fragment().is_none())?;
         let is_loopback =
             url.host_str() == Some("localhost") || address_of(&url).is_some_and(|address| address.is_loopback());
-        is_loopback.then_some(Self(url))
+        let has_no_path = &url[Position::BeforePath..] == "/" && !text.ends_with('/');
+        is_loopback.then_some(Self { url, has_no_path })
     }
 
     pub(super) fn at_port(port: u16) -> Self {
-        Self(Url::parse(&format!("http://{IPV4}:{port}/callback")).expect("an IPv4 address and a port make a URL"))
+        Self::parse(&format!("http://{IPV4}:{port}/callback")).expect("an IPv4 address and a port make a URL")
+    }
+
+    /// Whether a registered URI covers this one. Without a port it covers any (RFC 8252, 7.3).
+    pub(super) fn is_covered_by(&self, registered: &Self) -> bool {
+        registered.url.host() == self.url.host()
+            && registered.url.path() == self.url.path()
+            && (!registered.has_port() || registered.url.port() == self.url.port())
+    }
+
+    pub(super) fn has_port(&self) -> bool {
+        self.url.port().is_some()
     }
 
     /// The URI with `loopback` in place of 127.0.0.1, which a machine may lack (RFC 8252, 7.3).
-    fn on(self, loopback: IpAddr) -> Url {
-        let mut uri = self.0;
-        if address_of(&uri) == Some(IPV4) {
-            let _ = uri.set_ip_host(loopback);
+    fn on(mut self, loopback: IpAddr) -> Self {
+        if address_of(&self.url) == Some(IPV4) {
+            let _ = self.url.set_ip_host(loopback);
         }
-        uri
+        self
     }
 }
 
@@ -72,33 +95,34 @@ fn address_of(url: &Url) -> Option<IpAddr> {
 
 pub(super) struct Callback {
     listeners: Vec<Listener>,
-    pub uri: Url,
+    /// The redirect URI, with the port that is listened on.
+    pub redirect: Redirect,
 }
 
 impl Callback {
     pub async fn listen(redirect: Redirect) -> Result<Self> {
         let has_ipv4 = Listener::bind((IPV4, 0).into()).await.is_ok();
         let loopback = if has_ipv4 { IPV4 } else { IPV6 };
-        let mut uri = redirect.on(loopback);
-        let listener = Listener::bind(socket_address(&uri, loopback)).await?;
+        let mut redirect = redirect.on(loopback);
+        let listener = Listener::bind(socket_address(&redirect.url, loopback)).await?;
         let port = listener.address.port();
-        let _ = uri.set_port(Some(port));
+        let _ = redirect.url.set_port(Some(port));
 
         let mut listeners = vec![listener];
         // A browser may take `localhost` for either address.
-        if address_of(&uri).is_none()
+        if address_of(&redirect.url).is_none()
             && has_ipv4
             && let Ok(on_ipv6) = Listener::bind((IPV6, port).into()).await
         {
             listeners.push(on_ipv6);
         }
-        Ok(Self { listeners, uri })
+        Ok(Self { listeners, redirect })
     }
 
     /// Sends the user to the page, and gives the query that comes back: by the browser, or pasted.
     pub async fn wait(self, user: &dyn User, page: Url) -> Result<String> {
         let (sender, mut queries) = mpsc::channel(1);
-        let path = self.uri.path().to_owned();
+        let path = self.redirect.url.path().to_owned();
         // The path may be a host's, so it is compared here rather than read as a route's pattern.
         let receive = async move |asked: Uri| {
             if asked.path() != path {
@@ -112,13 +136,21 @@ impl Callback {
         let serving = try_join_all(self.listeners.into_iter().map(|listener| listener.serve(router.clone())));
         tokio::select! {
             Some(query) = queries.recv() => Ok(query),
-            pasted = user.visit(page) => query_in(&pasted, &self.uri),
+            pasted = user.visit(page) => query_in(&pasted, &self.redirect.url),
             Err(problem) = serving => Err(problem),
-            () = tokio::time::sleep(LOGIN_TIMEOUT) => {
-                Err(Problem::new(Code::OauthLogin, format!("the login was not finished within {}", duration(LOGIN_TIMEOUT))))
-            }
+            () = tokio::time::sleep(LOGIN_TIMEOUT) => Err(not_finished(&self.redirect)),
         }
     }
+}
+
+/// An authorization server keeps some errors on its own page, so we learn of them only by its silence.
+fn not_finished(redirect: &Redirect) -> Problem {
+    Problem::new(Code::OauthLogin, format!("the login was not finished within {}", duration(LOGIN_TIMEOUT)))
+        .with_evidence("redirect URI", redirect.to_string())
+        .hint(
+            "run `login` again; if the page refused the redirect URI, give the registered one with --redirect-uri, and \
+             if it refused the resource, add --no-resource",
+        )
 }
 
 fn login_failed(why: &str) -> Problem {
@@ -129,7 +161,7 @@ fn login_failed(why: &str) -> Problem {
 fn query_in(pasted: &str, uri: &Url) -> Result<String> {
     let pasted = pasted.trim().split('#').next().unwrap_or_default();
     let (place, query) = pasted.split_once('?').unwrap_or(("", pasted));
-    if uri[..Position::AfterPath].ends_with(place) {
+    if uri[..Position::AfterPath].trim_end_matches('/').ends_with(place.trim_end_matches('/')) {
         return Ok(query.to_owned());
     }
     Err(login_failed("the pasted URL is not at this login's redirect URI")
@@ -148,7 +180,9 @@ fn parameter(query: &str, name: &str) -> Result<Option<String>> {
 }
 
 /// The authorization code, once `state` and `iss` have shown whose answer this is.
-pub(super) fn code_in(query: &str, state: &str, discovery: &Discovery) -> Result<Secret> {
+///
+/// `resource` is the parameter of that name, if it was sent.
+pub(super) fn code_in(query: &str, state: &str, discovery: &Discovery, resource: Option<&str>) -> Result<Secret> {
     // Read first, so that it is masked whatever else is wrong.
     let code = parameter(query, "code")?.map(Secret::from);
     if parameter(query, "state")?.as_deref() != Some(state) {
@@ -157,8 +191,8 @@ pub(super) fn code_in(query: &str, state: &str, discovery: &Discovery) -> Result
     check_iss(parameter(query, "iss")?.as_deref(), discovery)?;
     if let Some(error) = parameter(query, "error")? {
         let description = parameter(query, "error_description")?.unwrap_or_default();
-        let problem = login_failed(&preview(&error, 100)).with_evidence("reason", preview(description, 500));
-        return Err(with_hint_for(problem, &error, &discovery.resource));
+        let problem = login_failed(&preview(&error, 100)).with_evidence("reason", preview(&description, 500));
+        return Err(OauthError { code: &error, description: &description }.explain(problem, resource));
     }
     code.ok_or_else(|| login_failed("the redirect has no code"))
 }
@@ -189,7 +223,7 @@ mod tests {
             ("http://localhost:8123/callback", "http://localhost:8123/callback"),
         ];
         for (given, expected) in cases {
-            let uri = Redirect::parse(given).unwrap().on(IPV6);
+            let uri = Redirect::parse(given).unwrap().on(IPV6).url;
             assert_eq!(uri.as_str(), expected);
             assert_eq!(socket_address(&uri, IPV6).to_string(), "[::1]:8123");
         }

@@ -1,4 +1,4 @@
-//! The `Bearer` challenge of a 401 or 403.
+//! The `Bearer` challenge of a 401 or 403, or of a redirect to a login page.
 
 use crate::{client::transport::http::HttpError, protocol::wire::bearer_parameter};
 
@@ -12,6 +12,8 @@ pub struct Challenge {
     pub is_insufficient_scope: bool,
     /// AWS API Gateway has moved it to another header.
     pub is_renamed: bool,
+    /// The status of the redirect that it came on, as it does from Cloudflare Access.
+    pub redirect_status: Option<u16>,
 }
 
 impl Challenge {
@@ -24,6 +26,7 @@ impl Challenge {
             scopes: parameter("scope").unwrap_or_default().split_whitespace().map(String::from).collect(),
             is_insufficient_scope: parameter("error").is_some_and(|code| code == "insufficient_scope"),
             is_renamed: !text.is_empty() && error.head.header("www-authenticate").is_none(),
+            redirect_status: error.head.status.is_redirection().then_some(error.status()),
         }
     }
 }

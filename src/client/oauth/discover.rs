@@ -6,6 +6,7 @@ use url::Url;
 
 use super::{
     AuthOptions, Challenge, Discovery, Web,
+    hints::OR_TOKEN,
     metadata::{Basis, defect_about},
     web::Page,
 };
@@ -109,7 +110,7 @@ impl Search<'_> {
         }
         Err(first_problem.unwrap_or_else(|| {
             Problem::new(Code::OauthMetadata, "the protected resource metadata names no authorization server")
-                .hint("add authorization_servers to it")
+                .hint(format!("add authorization_servers to it; {OR_TOKEN}"))
         }))
     }
 
@@ -182,7 +183,10 @@ pub async fn discover(
 }
 
 fn report_challenge_defect(web: &Web, challenge: &Challenge) {
-    if challenge.is_renamed {
+    if let Some(status) = challenge.redirect_status {
+        let evidence = format!("the challenge came on a redirect ({status}), not on a 401");
+        web.trace.defects([defect_about("redirect", DefectKind::Challenge, evidence)]);
+    } else if challenge.is_renamed {
         let header = "x-amzn-remapped-www-authenticate";
         let evidence = format!("the challenge came as {header}, as AWS API Gateway renames it");
         web.trace.defects([defect_about(header, DefectKind::Challenge, evidence)]);
@@ -199,8 +203,10 @@ fn check_issuer(metadata: &JsonBuf, named: &str, fits: impl Fn(&str) -> bool, op
         return Ok(issuer);
     }
     let message = "the authorization server's issuer is not the one that the MCP server names (RFC 8414, 3.3)";
-    let hint = "make the two identical, to the trailing slash; if you know them to be one server, accept the issuer \
-                with --trust-issuer ISSUER";
+    let hint = format!(
+        "make the two identical, to the trailing slash; if you know them to be one server, accept the issuer with \
+         --trust-issuer ISSUER; {OR_TOKEN}"
+    );
     Err(Problem::new(Code::OauthMetadata, message)
         .with_evidence("named", preview(named, 300))
         .with_evidence("issuer", preview(&issuer, 300))
@@ -219,7 +225,9 @@ fn check_resource(web: &Web, resource_metadata: Json<'_>, guessed_url: Option<&U
             .so("no token was requested")
             .with_evidence("resource", preview(&*resource, 300))
             .with_evidence("server", server.as_str())
-            .hint("connect by that URL, or correct the public base URL in the server's configuration"));
+            .hint(format!(
+                "connect by that URL, or correct the public base URL in the server's configuration; {OR_TOKEN}"
+            )));
     };
     let [own_metadata_url, ..] = resource_metadata_urls(&url);
     if url.path() != server.path() && guessed_url != Some(&own_metadata_url) {

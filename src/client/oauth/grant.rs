@@ -8,12 +8,14 @@ use oauth2::{
     AccessToken, AuthType, AuthorizationCode, ClientId, ClientSecret, HttpRequest, HttpResponse, PkceCodeVerifier,
     RedirectUrl, RefreshToken, RequestTokenError, RevocationUrl, Scope, StandardRevocableToken, TokenResponse,
     TokenUrl,
-    basic::{BasicClient, BasicRequestTokenError, BasicTokenResponse},
+    basic::{BasicClient, BasicErrorResponse, BasicRequestTokenError, BasicTokenResponse},
 };
 use url::Url;
 
 use super::{
-    Web, jwt,
+    Web,
+    hints::OauthError,
+    jwt,
     store::{AuthMethod, Login},
     web::Page,
 };
@@ -26,12 +28,15 @@ use crate::support::{
 const ASSERTION_TYPE: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
 /// A token of an unknown type must not be used (RFC 6749, 7.1). The last two are Slack's words for a bearer token.
 const BEARER_TYPES: [&str; 3] = ["bearer", "user", "bot"];
+/// The errors of a token endpoint that has accepted the client, and refuses something else.
+const GRANT_ERRORS: [&str; 3] = ["invalid_grant", "invalid_scope", "invalid_target"];
 const TEMPORARY_ERRORS: [&str; 2] = ["server_error", "temporarily_unavailable"];
 /// Giving up on a refresh may lose the login, so it gets nearly as long as other processes wait for the store's lock.
 const REFRESH_TIMEOUT: Duration = Duration::from_secs(100);
 
+#[derive(Clone)]
 pub(super) enum Grant {
-    Code { code: Secret, verifier: PkceCodeVerifier, redirect_uri: Url },
+    Code { code: Secret, verifier: Secret, redirect_uri: RedirectUrl },
     Refresh(Secret),
     ClientCredentials,
 }
@@ -49,7 +54,7 @@ fn client_of(login: &Login) -> BasicClient {
 /// The parameters of `private_key_jwt`, where that is the client's method.
 fn assertion_parameters(login: &Login) -> Result<Vec<(&'static str, String)>> {
     let Some(key_file) = &login.client.key_file else { return Ok(Vec::new()) };
-    let signed = jwt::client_assertion(key_file, &login.client.id, &login.issuer)?;
+    let signed = jwt::client_assertion(key_file, &login.client, &login.issuer)?;
     Ok(vec![("client_assertion_type", ASSERTION_TYPE.to_owned()), ("client_assertion", signed.expose().to_owned())])
 }
 
@@ -107,7 +112,10 @@ async fn request(
     };
     let endpoint = web.validate("token_endpoint", &login.token_endpoint)?;
     let client = client_of(login).set_token_uri(TokenUrl::from_url(endpoint.clone()));
-    let extra = [vec![("resource", login.resource.clone())], assertion_parameters(login)?].concat();
+    let mut extra = assertion_parameters(login)?;
+    if let Some(resource) = login.resource_parameter() {
+        extra.push(("resource", resource.to_owned()));
+    }
     let http = token_client(web, login.clone(), endpoint);
     // The three request types share their methods and no trait.
     macro_rules! send {
@@ -121,9 +129,9 @@ async fn request(
     }
     Ok(match grant {
         Grant::Code { code, verifier, redirect_uri } => {
-            let request =
-                client.exchange_code(AuthorizationCode::new(code.expose().to_owned())).set_pkce_verifier(verifier);
-            send!(request.set_redirect_uri(Cow::Owned(RedirectUrl::from_url(redirect_uri))))
+            let request = client.exchange_code(AuthorizationCode::new(code.expose().to_owned()));
+            let verifier = PkceCodeVerifier::new(verifier.expose().to_owned());
+            send!(request.set_pkce_verifier(verifier).set_redirect_uri(Cow::Owned(redirect_uri)))
         }
         Grant::Refresh(token) => {
             let token = RefreshToken::new(token.expose().to_owned());
@@ -165,23 +173,21 @@ fn no_token(login: &Login, why: &str) -> Problem {
     Problem::new(Code::OauthToken, format!("{} gave no token", login.issuer)).because(preview(why, 300))
 }
 
-/// Adds what to do about an error code of the authorization endpoint or the token endpoint.
-pub(super) fn with_hint_for(problem: Problem, error: &str, resource: &str) -> Problem {
-    match error {
-        "invalid_target" => problem.with_evidence("resource", resource).hint(
-            "the authorization server does not know that resource: register it there exactly so, to the trailing slash",
-        ),
-        "invalid_scope" => problem.hint("choose the scopes with --scope"),
-        _ => problem,
+fn explain_response(login: &Login, response: &BasicErrorResponse) -> Problem {
+    let problem = no_token(login, &response.to_string());
+    let code = response.error().as_ref();
+    // Okta wants a `kid` once a client has more than one key.
+    if code == "invalid_client" && login.client.key_file.is_some() {
+        return problem.hint("check that the key is registered for this client, and give its kid with --client-key-id");
     }
+    let description = response.error_description().map_or("", String::as_str);
+    OauthError { code, description }.explain(problem, login.resource_parameter())
 }
 
 fn explain(login: &Login, error: BasicRequestTokenError<Problem>) -> Problem {
     match error {
         RequestTokenError::Request(problem) => problem,
-        RequestTokenError::ServerResponse(response) => {
-            with_hint_for(no_token(login, &response.to_string()), response.error().as_ref(), &login.resource)
-        }
+        RequestTokenError::ServerResponse(response) => explain_response(login, &response),
         RequestTokenError::Parse(_, body) => {
             no_token(login, "its answer is not a token response").with_evidence("body", preview(body, 300))
         }
@@ -189,11 +195,35 @@ fn explain(login: &Login, error: BasicRequestTokenError<Problem>) -> Problem {
     }
 }
 
-/// The login with the tokens that a grant gives.
-pub(super) async fn redeem(web: &Web, login: &Login, grant: Grant) -> Result<Login> {
-    let response = request(web, login, grant).await?.map_err(|error| explain(login, error))?;
+/// Whether the token endpoint may have refused the way in which the client authenticated.
+fn may_refuse_client(error: &BasicRequestTokenError<Problem>) -> bool {
+    match error {
+        RequestTokenError::ServerResponse(response) => !GRANT_ERRORS.contains(&response.error().as_ref()),
+        // Supabase asks for the secret with a 422 that is no OAuth error. A failure to connect has another code.
+        RequestTokenError::Request(problem) => problem.code == Code::OauthToken,
+        RequestTokenError::Parse(..) | RequestTokenError::Other(_) => false,
+    }
+}
+
+/// The login with the tokens that a grant gives, and with the method of authentication that got them.
+///
+/// `other_methods` are tried in turn while the client is refused. If none works, the error is that of its own method.
+pub(super) async fn redeem(web: &Web, login: &Login, grant: Grant, other_methods: &[AuthMethod]) -> Result<Login> {
+    let mut login = login.clone();
+    let mut outcome = request(web, &login, grant.clone()).await?;
+    for &method in other_methods {
+        if !outcome.as_ref().is_err_and(may_refuse_client) {
+            break;
+        }
+        web.report_step("the token endpoint refused the client; trying another method of authentication");
+        login.client.auth_method = method;
+        if let Ok(response) = request(web, &login, grant.clone()).await? {
+            outcome = Ok(response);
+        }
+    }
+    let response = outcome.map_err(|error| explain(&login, error))?;
     web.report_step("a token was issued");
-    with_tokens(login, &response)
+    with_tokens(&login, &response)
 }
 
 /// The grant that renews a login without the user, if it has one.

@@ -10,6 +10,7 @@ use ring::{
 use rustls::pki_types::{PrivateKeyDer, pem::PemObject};
 use serde_json::json;
 
+use super::store::OauthClient;
 use crate::support::{
     files,
     json::JsonBuf,
@@ -69,17 +70,20 @@ impl SigningKey {
 }
 
 /// The audience is the issuer, so that no other authorization server can accept the assertion.
-pub(super) fn client_assertion(key_file: &Path, client_id: &str, issuer: &str) -> Result<Secret> {
+pub(super) fn client_assertion(key_file: &Path, client: &OauthClient, issuer: &str) -> Result<Secret> {
     let unusable = || {
         Problem::file("use", key_file, "it holds no unencrypted RSA, P-256, P-384 or Ed25519 key in PKCS#8")
             .hint("convert it: openssl pkcs8 -topk8 -nocrypt")
     };
     let key = SigningKey::from_pem(&files::read_text(key_file)?).ok_or_else(unusable)?;
     let now = jiff::Timestamp::now().as_second();
-    let header = json!({"alg": key.algorithm(), "typ": "JWT"});
+    let mut header = json!({"alg": key.algorithm(), "typ": "JWT"});
+    if let Some(key_id) = &client.key_id {
+        header["kid"] = key_id.as_str().into();
+    }
     let claims = json!({
-        "iss": client_id,
-        "sub": client_id,
+        "iss": client.id,
+        "sub": client.id,
         "aud": issuer,
         "jti": oauth2::CsrfToken::new_random().secret(),
         "iat": now,

@@ -5,14 +5,15 @@ use url::Url;
 
 use super::{
     AuthOptions, Discovery, Web,
-    callback::{Callback, code_in},
+    callback::{Callback, Redirect, code_in},
     grant::{self, Grant},
-    register,
+    hints::OR_TOKEN,
+    register::{self, Registration},
     store::{AuthMethod, Login, OauthClient, Store},
 };
 use crate::support::{
     problem::{Code, Problem, Result},
-    secret,
+    secret::Secret,
 };
 
 /// RFC 6749, 10.10 recommends 160 bits, and the crate would give 128.
@@ -39,6 +40,14 @@ enum Flow {
 enum ClientSource {
     Known(OauthClient),
     RegisterAt(Url),
+}
+
+/// What the token endpoint is asked with.
+struct Authorization {
+    client: OauthClient,
+    /// Other ways to authenticate the client, where its registration has left that in doubt.
+    other_methods: Vec<AuthMethod>,
+    grant: Grant,
 }
 
 impl<'a> PreparedLogin<'a> {
@@ -71,8 +80,10 @@ impl<'a> PreparedLogin<'a> {
     /// Obtains the login, and stores it.
     pub async fn run(self, mut scopes: Vec<String>) -> Result<Login> {
         let Self { web, options, discovery, token_endpoint, flow } = self;
-        let (client, grant) = match flow {
-            Flow::ClientCredentials(client) => (client, Grant::ClientCredentials),
+        let Authorization { client, other_methods, grant } = match flow {
+            Flow::ClientCredentials(client) => {
+                Authorization { client, other_methods: Vec::new(), grant: Grant::ClientCredentials }
+            }
             Flow::Browser { page, client } => {
                 // Some issuers give a refresh token only for this scope. Alone, it would displace their default ones.
                 let offline = "offline_access".to_owned();
@@ -90,12 +101,14 @@ impl<'a> PreparedLogin<'a> {
             token_endpoint: token_endpoint.into(),
             revocation_endpoint: discovery.metadata.view().get_str("revocation_endpoint").map(String::from),
             is_machine: matches!(grant, Grant::ClientCredentials),
+            omits_resource: options.omits_resource,
+            assumes_pkce: options.assumes_pkce,
             scopes,
             access_token: String::new().into(),
             refresh_token: None,
             renew_at: None,
         };
-        let login = grant::redeem(web, &without_tokens, grant).await?;
+        let login = grant::redeem(web, &without_tokens, grant, &other_methods).await?;
         Store::lock().await?.put(login.clone())?;
         Ok(login)
     }
@@ -125,8 +138,12 @@ fn known_client(
     let is_reusable = last.issuer == discovery.issuer && last.is_machine == is_machine && !last.client.is_dynamic;
     let only_names_it = |given: &OauthClient| given.id == last.client.id && given.auth_method == AuthMethod::None;
     if is_reusable && given.as_ref().is_none_or(only_names_it) {
-        let callback_port = options.callback_port.or(last.client.callback_port);
-        return Ok(Some(OauthClient { callback_port, ..last.client.clone() }));
+        let mut client = last.client.clone();
+        if options.has_redirect_flag() {
+            client.callback_port = options.callback_port;
+            client.redirect_uri = options.redirect_uri.as_ref().map(Redirect::to_string);
+        }
+        return Ok(Some(client));
     }
     Ok(given)
 }
@@ -136,11 +153,15 @@ fn login_page(web: &Web, options: &AuthOptions, discovery: &Discovery) -> Result
         && discovery.lists("grant_types_supported", "client_credentials")
     {
         let command = &options.login_command;
-        let hint = format!("run `{command} --client-credentials --client-id ID`, with --client-secret or --client-key");
+        let hint = format!(
+            "run `{command} --client-credentials --client-id ID`, with --client-secret or --client-key; {OR_TOKEN}"
+        );
         return Err(Problem::new(Code::OauthClient, format!("{} has no login by browser", discovery.issuer)).hint(hint));
     }
     let endpoint = discovery.required_endpoint(web, "authorization_endpoint")?;
-    discovery.require_pkce()?;
+    if !options.assumes_pkce {
+        discovery.require_pkce()?;
+    }
     Ok(endpoint)
 }
 
@@ -152,32 +173,59 @@ async fn authorize(
     endpoint: Url,
     source: ClientSource,
     scopes: &[String],
-) -> Result<(OauthClient, Grant)> {
-    let registered_port = match &source {
-        ClientSource::Known(client) => client.callback_port,
-        ClientSource::RegisterAt(_) => None,
-    };
-    let callback = Callback::listen(options.redirect(registered_port)).await?;
-    let client = match source {
-        ClientSource::Known(client) => client,
+) -> Result<Authorization> {
+    let (callback, client, other_methods) = match source {
+        ClientSource::Known(client) => (listen_for_known(options, &client).await?, client, Vec::new()),
         ClientSource::RegisterAt(registry) => {
-            register::register(web, discovery, &registry, &callback.uri, scopes).await?
+            let callback = Callback::listen(options.chosen_redirect(None).unwrap_or(Redirect::at_port(0))).await?;
+            let Registration { client, other_methods, other_redirect } =
+                register::register(web, options, discovery, &registry, &callback.redirect, scopes).await?;
+            (move_callback(callback, other_redirect).await?, client, other_methods)
         }
     };
     let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
-    secret::learn(verifier.secret());
-    let redirect_uri = callback.uri.clone();
-    let (page, state) = BasicClient::new(ClientId::new(client.id.clone()))
+    let verifier = Secret::from(verifier.into_secret());
+    // Made from the text, which the crate then sends unchanged.
+    let redirect_uri = RedirectUrl::new(callback.redirect.to_string()).expect("a redirect URI was parsed before");
+    let resource = if options.omits_resource { None } else { Some(discovery.resource.as_str()) };
+
+    let oauth_client = BasicClient::new(ClientId::new(client.id.clone()))
         .set_auth_uri(AuthUrl::from_url(endpoint))
-        .set_redirect_uri(RedirectUrl::from_url(redirect_uri.clone()))
-        .authorize_url(|| CsrfToken::new_random_len(STATE_BYTES))
-        .add_scopes(scopes.iter().cloned().map(Scope::new))
-        .add_extra_param("resource", &discovery.resource)
-        .set_pkce_challenge(challenge)
-        .url();
+        .set_redirect_uri(redirect_uri.clone());
+    let (page, state) = {
+        let mut request = oauth_client
+            .authorize_url(|| CsrfToken::new_random_len(STATE_BYTES))
+            .add_scopes(scopes.iter().cloned().map(Scope::new))
+            .set_pkce_challenge(challenge);
+        if let Some(resource) = resource {
+            request = request.add_extra_param("resource", resource);
+        }
+        request.url()
+    };
     let query = callback.wait(options.user.as_ref(), page).await?;
-    let code = code_in(&query, state.secret(), discovery)?;
-    Ok((client, Grant::Code { code, verifier, redirect_uri }))
+    let code = code_in(&query, state.secret(), discovery, resource)?;
+    Ok(Authorization { client, other_methods, grant: Grant::Code { code, verifier, redirect_uri } })
+}
+
+/// Listens for the redirect of a client that the user has registered.
+async fn listen_for_known(options: &AuthOptions, client: &OauthClient) -> Result<Callback> {
+    if let Some(chosen) = options.chosen_redirect(Some(client)) {
+        return Callback::listen(chosen).await;
+    }
+    let callback = Callback::listen(Redirect::at_port(0)).await?;
+    // A redirect URI that is not registered is refused on the page, and no error comes back (RFC 6749, 4.1.2.1).
+    let ours = &callback.redirect;
+    options
+        .user
+        .note(&format!("if the page refuses the redirect URI {ours}, give the client's own with --redirect-uri"));
+    Ok(callback)
+}
+
+async fn move_callback(callback: Callback, to: Option<Redirect>) -> Result<Callback> {
+    let Some(redirect) = to else { return Ok(callback) };
+    // The new URI may have the same port.
+    drop(callback);
+    Callback::listen(redirect).await
 }
 
 pub enum LogoutOutcome {

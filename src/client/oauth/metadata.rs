@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::{Web, store::Login};
+use super::{Web, hints::OR_TOKEN, store::Login};
 use crate::{
     protocol::{
         Revision,
@@ -79,8 +79,10 @@ impl Discovery {
         }
         let message =
             format!("{} does not declare PKCE with S256, without which a client must not log in", self.issuer);
-        Err(Problem::new(Code::OauthMetadata, message)
-            .hint("add S256 to code_challenge_methods_supported in its metadata, or use --token"))
+        Err(Problem::new(Code::OauthMetadata, message).hint(format!(
+            "add S256 to code_challenge_methods_supported in its metadata; if you know that it supports S256, add \
+             --assume-pkce; {OR_TOKEN}"
+        )))
     }
 
     pub(super) fn endpoint(&self, web: &Web, key: &str) -> Result<Option<Url>> {
@@ -90,7 +92,7 @@ impl Discovery {
     pub(super) fn required_endpoint(&self, web: &Web, key: &str) -> Result<Url> {
         self.endpoint(web, key)?.ok_or_else(|| {
             Problem::new(Code::OauthMetadata, format!("the metadata of {} has no {key}", self.issuer))
-                .hint("add it to the metadata")
+                .hint(format!("add it to the metadata; {OR_TOKEN}"))
         })
     }
 }

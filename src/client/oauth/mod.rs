@@ -5,6 +5,7 @@ mod callback;
 mod challenge;
 mod discover;
 mod grant;
+mod hints;
 mod jwt;
 mod login;
 mod metadata;

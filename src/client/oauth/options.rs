@@ -6,8 +6,11 @@ use futures_util::future::BoxFuture;
 use indexmap::IndexSet;
 use url::Url;
 
-use super::{Challenge, Discovery, Redirect, store::Login};
-use crate::support::secret::Secret;
+use super::{
+    Challenge, Discovery, Redirect,
+    store::{Login, OauthClient},
+};
+use crate::support::{secret::Secret, text::shell_line};
 
 /// The person who logs in. No method may block the runtime, and a future may be dropped at any time.
 pub trait User: Send + Sync {
@@ -19,6 +22,15 @@ pub trait User: Send + Sync {
 
     /// Shows the page and opens it. Ends only if the user pastes the URL that it led to.
     fn visit(&self, page: Url) -> BoxFuture<'_, String>;
+
+    /// Shows something that may help.
+    fn note(&self, text: &str);
+
+    /// Shows a mistake of the authorization server's, in spite of which the login goes on.
+    fn warn(&self, text: &str);
+
+    /// Hears of a request for another origin than the MCP server's, before it is sent.
+    fn on_other_origin(&self, _origin: &str) {}
 
     /// Hears of each step of discovery, registration and the grants, as it is taken.
     fn on_step(&self, _step: &str) {}
@@ -46,6 +58,7 @@ pub struct AuthOptions {
     pub client_id: Option<String>,
     pub client_secret: Option<Secret>,
     pub client_key: Option<PathBuf>,
+    pub client_key_id: Option<String>,
     /// A client metadata document, whose URL serves as the client id.
     pub metadata_url: Option<String>,
     /// Use the client-credentials grant, which needs no browser.
@@ -54,7 +67,12 @@ pub struct AuthOptions {
     /// For a new login. Unlike `scopes`, they are not demanded of a stored one.
     pub configured_scopes: Vec<String>,
     pub callback_port: Option<u16>,
+    pub redirect_uri: Option<Redirect>,
     pub configured_redirect: Option<Redirect>,
+    /// Send no `resource` parameter, which Microsoft Entra ID refuses.
+    pub omits_resource: bool,
+    /// Log in although the metadata does not list S256.
+    pub assumes_pkce: bool,
     /// An `issuer` to accept although it differs from the advertised one.
     pub trusted_issuer: Option<String>,
 }
@@ -85,10 +103,41 @@ impl AuthOptions {
             && self.scopes.iter().all(|scope| login.scopes.contains(scope))
     }
 
-    /// The flag wins over the configured entry, and that over the port of a stored client.
-    pub(super) fn redirect(&self, stored_port: Option<u16>) -> Redirect {
-        let chosen = self.callback_port.map(Redirect::at_port).or(self.configured_redirect.clone());
-        chosen.unwrap_or_else(|| Redirect::at_port(stored_port.unwrap_or(0)))
+    /// The options for a login that replaces `previous`, and so needs whatever that one needed.
+    pub(super) fn following(&self, previous: Option<&Login>) -> Self {
+        let mut options = self.clone();
+        let Some(previous) = previous else { return options };
+        options.omits_resource |= previous.omits_resource;
+        options.assumes_pkce |= previous.assumes_pkce;
+        if !self.has_redirect_flag() {
+            options.redirect_uri = previous.client.redirect_uri.as_deref().and_then(Redirect::parse);
+        }
+        options
+    }
+
+    /// The command that logs in, with the flags that this authorization server is known to need.
+    pub(super) fn full_login_command(&self) -> String {
+        let mut command = self.login_command.clone();
+        if self.omits_resource {
+            command += " --no-resource";
+        }
+        if self.assumes_pkce {
+            command += " --assume-pkce";
+        }
+        if let Some(redirect) = &self.redirect_uri {
+            command += &format!(" --redirect-uri {}", shell_line([redirect.to_string()]));
+        }
+        command
+    }
+
+    pub(super) fn has_redirect_flag(&self) -> bool {
+        self.redirect_uri.is_some() || self.callback_port.is_some()
+    }
+
+    /// The redirect URI that the user has chosen: by a flag, else in the configured entry, else for the stored client.
+    pub(super) fn chosen_redirect(&self, stored: Option<&OauthClient>) -> Option<Redirect> {
+        let by_flag = self.redirect_uri.clone().or(self.callback_port.map(Redirect::at_port));
+        by_flag.or(self.configured_redirect.clone()).or_else(|| stored?.redirect())
     }
 
     /// The user's scopes, else the challenge's, else all that the resource lists; and always those held before.

@@ -3,7 +3,7 @@
 use std::{
     fs::{File, TryLockError},
     io::{self, ErrorKind, Seek, Write},
-    ops::Deref,
+    ops::{Deref, Not},
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use url::Url;
 
+use super::Redirect;
 use crate::support::{
     os,
     problem::{Problem, Result},
@@ -41,10 +42,22 @@ pub struct OauthClient {
     pub id: String,
     pub secret: Option<Secret>,
     pub key_file: Option<PathBuf>,
+    /// The `kid` of that key.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key_id: Option<String>,
     pub auth_method: AuthMethod,
     /// The server registered it for us, and may forget it again.
     pub is_dynamic: bool,
     pub callback_port: Option<u16>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub redirect_uri: Option<String>,
+}
+
+impl OauthClient {
+    /// The redirect URI that the user gave for it.
+    pub fn redirect(&self) -> Option<Redirect> {
+        self.redirect_uri.as_deref().and_then(Redirect::parse).or(self.callback_port.map(Redirect::at_port))
+    }
 }
 
 /// The credentials for one server.
@@ -59,6 +72,11 @@ pub struct Login {
     pub revocation_endpoint: Option<String>,
     /// It came from the client-credentials grant, and is renewed by that.
     pub is_machine: bool,
+    /// It was made with `--no-resource`, and is refreshed so.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub omits_resource: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub assumes_pkce: bool,
     pub scopes: Vec<String>,
     pub access_token: Secret,
     pub refresh_token: Option<Secret>,
@@ -69,6 +87,11 @@ pub struct Login {
 impl Login {
     pub fn is_due(&self) -> bool {
         self.renew_at.is_some_and(|at| at <= jiff::Timestamp::now().as_second())
+    }
+
+    /// The `resource` parameter of its requests.
+    pub fn resource_parameter(&self) -> Option<&str> {
+        if self.omits_resource { None } else { Some(&self.resource) }
     }
 
     fn is_for(&self, server: &Url) -> bool {

@@ -82,6 +82,12 @@ impl Web {
         }
     }
 
+    pub(super) fn warn(&self, text: &str) {
+        if let Some(user) = &self.user {
+            user.warn(text);
+        }
+    }
+
     pub(super) fn with_timeout(&self, timeout: Duration) -> Self {
         Self { timeout, ..self.clone() }
     }
@@ -132,8 +138,11 @@ impl Web {
         mut headers: HeaderMap,
         body: Option<Bytes>,
     ) -> Result<Page> {
-        let options =
-            if url.origin() == self.server.origin() { self.options.clone() } else { self.options.anonymous() };
+        let is_own_origin = url.origin() == self.server.origin();
+        if !is_own_origin && let Some(user) = &self.user {
+            user.on_other_origin(&url.origin().ascii_serialization());
+        }
+        let options = if is_own_origin { self.options.clone() } else { self.options.anonymous() };
         let origin = Origin::new(url, &options, MAX_DOCUMENT_BYTES)?;
         headers.insert(header::ACCEPT, HeaderValue::from_static(JSON));
         let request = RequestHead { method, url: url.clone(), headers };

@@ -3,7 +3,7 @@
 //! `http` and `stdio` each take their stages in order, and end every one with a verdict. The first failure is the
 //! diagnosis. Its code then selects some experiments, and the first that connects is the fix.
 //!
-//! It never calls a tool, and it stays on the host and port that it was given.
+//! It never calls a tool. It leaves the host that it was given only for an origin that OAuth names, and says so first.
 
 mod experiments;
 mod http;
@@ -62,9 +62,11 @@ pub async fn diagnose(target: &Target, mut options: Options, trace: &Trace) -> R
         options.auth.policy = Policy::StoredOnly;
     }
     let events = Arc::new(Collector::default());
+    let oauth = Arc::new(StepCollector::new(options.auth.user.clone()));
+    options.auth.user = Arc::new(oauth.for_experiments());
     let mut doctor = Doctor {
         target,
-        oauth: Arc::new(StepCollector::new(options.auth.user.clone())),
+        oauth,
         options,
         user_trace: trace,
         trace: trace.with(events.clone()),

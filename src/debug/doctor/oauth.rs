@@ -1,6 +1,6 @@
-//! Collects the steps of OAuth for the report.
+//! Watches OAuth for `doctor`: keeps its steps for the report, and announces each other origin that it goes to.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
@@ -12,11 +12,17 @@ use crate::client::oauth::User;
 pub(super) struct StepCollector {
     user: Arc<dyn User>,
     steps: Mutex<Vec<String>>,
+    announced_origins: Arc<Mutex<HashSet<String>>>,
 }
 
 impl StepCollector {
     pub fn new(user: Arc<dyn User>) -> Self {
-        Self { user, steps: Mutex::default() }
+        Self { user, steps: Mutex::default(), announced_origins: Arc::default() }
+    }
+
+    /// A collector whose steps stay out of this one's, and which announces no origin a second time.
+    pub fn for_experiments(&self) -> Self {
+        Self { announced_origins: self.announced_origins.clone(), ..Self::new(self.user.clone()) }
     }
 
     pub fn steps(&self) -> Vec<String> {
@@ -35,6 +41,21 @@ impl User for StepCollector {
 
     fn visit(&self, page: Url) -> BoxFuture<'_, String> {
         self.user.visit(page)
+    }
+
+    fn note(&self, text: &str) {
+        self.user.note(text);
+    }
+
+    fn warn(&self, text: &str) {
+        self.user.warn(text);
+    }
+
+    fn on_other_origin(&self, origin: &str) {
+        let is_new = self.announced_origins.lock().insert(origin.to_owned());
+        if is_new {
+            self.note(&format!("contacting {origin}, another origin that the server names for OAuth"));
+        }
     }
 
     fn on_step(&self, step: &str) {

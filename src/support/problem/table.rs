@@ -567,7 +567,7 @@ pub(super) const TABLE: &[Row] = &[
         id: "oauth-metadata",
         status: Status::Unauthorized,
         meaning: "The OAuth metadata names another resource or issuer, an internal URL, or no PKCE.",
-        advice: "correct the public base URL in the server's configuration",
+        advice: "correct the public base URL in the server's configuration, or use --token",
         doctor: None,
     },
     Row {

@@ -25,6 +25,10 @@ pub type Fields = HashMap<String, String>;
 pub struct SiteState {
     /// The header of a 401 or 403, and its value.
     pub challenge: Option<(&'static str, String)>,
+    /// The challenge comes on a 302 to this page, not on a 401.
+    pub login_page: Option<String>,
+    /// The token endpoint refuses a client that does not authenticate in this way.
+    pub client_method: Option<&'static str>,
     /// The protected resource metadata, and the authorization server's. `Null` is not served.
     pub resource: Value,
     pub metadata: Value,
@@ -184,7 +188,21 @@ fn guard(state: &Mutex<SiteState>, turn: &mut Turn) {
     if let Some((name, value)) = &state.challenge {
         turn.set_header(name, &format!("{value}{more}"));
     }
-    turn.respond(status, &[], "");
+    match &state.login_page {
+        Some(page) => turn.respond(302, &[("Location", page)], ""),
+        None => turn.respond(status, &[], ""),
+    }
+}
+
+/// How the client of a token request authenticates.
+fn method_of(got: &Received, form: &Fields) -> &'static str {
+    if got.header("authorization").is_some() {
+        "client_secret_basic"
+    } else if form.contains_key("client_secret") {
+        "client_secret_post"
+    } else {
+        "none"
+    }
 }
 
 impl SiteState {
@@ -234,12 +252,15 @@ impl SiteState {
 
     /// The scopes that a token request is good for, or its error.
     fn grant(&mut self, got: &Received, form: &Fields) -> Result<String, &'static str> {
+        if self.client_method.is_some_and(|method| method != method_of(got, form)) {
+            return Err("invalid_client");
+        }
         match &*form["grant_type"] {
             "authorization_code" => {
                 let asked = self.codes.remove(&form["code"]).ok_or("invalid_grant")?;
                 let proof =
                     BASE64_URL_SAFE_NO_PAD.encode(digest::digest(&digest::SHA256, form["code_verifier"].as_bytes()));
-                let is_same = ["redirect_uri", "resource"].iter().all(|name| asked[*name] == form[*name]);
+                let is_same = ["redirect_uri", "resource"].iter().all(|name| asked.get(*name) == form.get(*name));
                 let scopes = asked.get("scope").cloned().unwrap_or_default().replace(self.withheld, "");
                 (is_same && proof == asked["code_challenge"]).then_some(scopes).ok_or("invalid_grant")
             }
@@ -272,7 +293,7 @@ impl SiteState {
     }
 
     fn issue(&mut self, form: &Fields, scopes: &str) -> Value {
-        let claims = json!({"aud": self.audience.unwrap_or(&form["resource"])});
+        let claims = json!({"aud": self.audience.or(form.get("resource").map(String::as_str))});
         let access = self.mint(&format!("e30.{}.access", BASE64_URL_SAFE_NO_PAD.encode(claims.to_string())));
         if self.audience.is_none() {
             self.access.insert(access.clone(), scopes.to_owned());

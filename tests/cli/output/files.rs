@@ -63,6 +63,7 @@ fn no_output_replaces_an_input_by_any_name() {
         ("hi", "call SERVER echo text@input -o"),
         (r#"{"text": "hi"}"#, "call SERVER echo @input -o"),
         ("X-Team: blue", "call SERVER echo -H @input -o"),
+        ("a key", "call SERVER echo --client-id ci --client-key input -o"),
         (&*config, "call SERVER echo --config input -o"),
         (recording, "call SERVER echo --record input -o"),
         (recording, "check --trace input --junit"),

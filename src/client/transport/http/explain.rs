@@ -75,6 +75,7 @@ impl HttpError {
         }
         match self.status() {
             200..300 => self.not_mcp(),
+            300..400 if self.has_bearer_challenge() => self.unauthorized(),
             300..400 => self
                 .problem(Code::Redirect, "a redirect with no usable Location")
                 .hint("correct the redirect in the server or proxy"),

@@ -3,7 +3,7 @@
 use http::{Method, StatusCode};
 use url::Url;
 
-use super::{Payload, Reply};
+use super::{Payload, Reply, refusal::asks_for_token};
 use crate::support::{
     problem::{Code, Problem, Result},
     secret::mask_url,
@@ -20,6 +20,11 @@ pub(super) fn target(reply: &Reply, payload: &Payload) -> Result<Option<Url>> {
     let Some(to) = reply.head.header("location").and_then(|location| from.join(&location).ok()) else {
         return Ok(None);
     };
+    // Cloudflare Access puts its challenge on the redirect to its login page. That is answered as a 401 is.
+    let is_for_browsers = matches!(reply.head.status, StatusCode::FOUND | StatusCode::SEE_OTHER);
+    if asks_for_token(&reply.head) && (is_for_browsers || to.host() != from.host() || to.port() != from.port()) {
+        return Ok(None);
+    }
     if from.scheme() == "https" && to.scheme() == "http" {
         return Err(downgrade(reply, &to));
     }

@@ -39,6 +39,20 @@ pub(super) fn is_transport_code(code: i64) -> bool {
     matches!(code, -32001 | -32000 | rpc::INVALID_REQUEST)
 }
 
+/// The authorization challenge, also under the name that AWS API Gateway gives it.
+fn challenge_in(head: &ResponseHead) -> Option<String> {
+    let names = ["www-authenticate", "x-amzn-remapped-www-authenticate"];
+    let values = names.iter().flat_map(|name| head.headers.get_all(*name));
+    let values: Vec<Cow<str>> = values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
+    if values.is_empty() { None } else { Some(values.join(", ")) }
+}
+
+/// Whether the response has a challenge that OAuth can answer.
+pub(super) fn asks_for_token(head: &ResponseHead) -> bool {
+    let challenge = challenge_in(head).unwrap_or_default().to_lowercase();
+    challenge.contains("bearer") || challenge.contains("resource_metadata")
+}
+
 #[derive(Clone, Debug)]
 pub struct HttpError {
     pub request: RequestHead,
@@ -75,17 +89,14 @@ impl HttpError {
         self.head.media_type().contains("html") || self.body.trim_ascii_start().starts_with(b"<")
     }
 
-    /// The authorization challenge, also under the name that AWS API Gateway gives it.
     pub fn challenge(&self) -> Option<String> {
-        let names = ["www-authenticate", "x-amzn-remapped-www-authenticate"];
-        let values = names.iter().flat_map(|name| self.head.headers.get_all(*name));
-        let values: Vec<Cow<str>> = values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
-        if values.is_empty() { None } else { Some(values.join(", ")) }
+        challenge_in(&self.head)
     }
 
+    /// Whether it asks for a bearer token: with a 401, or on a redirect as Cloudflare Access does.
     pub fn has_bearer_challenge(&self) -> bool {
-        self.head.status == StatusCode::UNAUTHORIZED
-            && self.challenge().is_some_and(|text| text.to_lowercase().contains("bearer"))
+        let status = self.head.status;
+        (status == StatusCode::UNAUTHORIZED || status.is_redirection()) && asks_for_token(&self.head)
     }
 
     pub fn had_session(&self) -> bool {
