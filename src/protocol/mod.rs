@@ -12,6 +12,7 @@ pub mod shape;
 mod shapes;
 pub mod template;
 pub mod transcript;
+pub mod value;
 pub mod wire;
 
 pub use revision::{Revision, TransportKind};
