@@ -2,6 +2,7 @@
 
 use rmcp::model::{CallToolResult, Tool};
 use rmcp::object;
+use serde_json::{Number, json};
 
 use super::arguments::Arguments;
 use super::expression::evaluate;
@@ -24,7 +25,12 @@ pub fn tool() -> Tool {
 }
 
 pub fn call(arguments: &Arguments) -> Result<CallToolResult, String> {
-    Ok(success(display(evaluate(arguments.required_string("expression")?)?)))
+    let text = display(evaluate(arguments.required_string("expression")?)?);
+    let number: Number = text.parse().map_err(|error| format!("The result is not a JSON number: {error}."))?;
+    let mut result = success(text);
+    // Gemini CLI fails a result whose text is a bare number, unless it has structured content too.
+    result.structured_content = Some(json!({ "result": number }));
+    Ok(result)
 }
 
 fn display(number: f64) -> String {

@@ -10,7 +10,7 @@ pub use browse::{Describe, Init, List};
 pub use call::{Call, Prompt, Read};
 pub use raw::Raw;
 
-use super::session::Session;
+use super::session::{Plan, Session};
 use crate::{
     client::transport::Transport,
     schema::arguments::Word,
@@ -22,6 +22,11 @@ pub trait Action {
     /// The ARG words. They are read before connecting, so that a typo in one costs no server start.
     fn words(&self) -> &[String] {
         &[]
+    }
+
+    /// Changes how the server is started and greeted. The REPL is connected already, and does not call it.
+    fn adjust(&self, _plan: &mut Plan) -> Result<()> {
+        Ok(())
     }
 
     /// Sends the requests and prints the result. It may fail with exit code 2 only until its own request is sent.

@@ -1,0 +1,1 @@
+//! The verdict for each host, and what a host's model gets, for people and as JSON.

@@ -1,0 +1,1 @@
+//! Whether a server works in each host.
