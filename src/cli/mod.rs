@@ -12,6 +12,7 @@ mod prompt;
 mod recording;
 pub mod render;
 mod repl;
+mod reports;
 mod session;
 mod signals;
 

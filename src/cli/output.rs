@@ -14,7 +14,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use parking_lot::Mutex;
 
 use super::{
-    render::{Paint, Style, fit, frames::Detail, inline, json, problem},
+    render::{Paint, Style, cases::github::without_commands, fit, frames::Detail, inline, json, problem},
     signals::interrupted,
 };
 use crate::support::{
@@ -207,12 +207,12 @@ impl Output {
 
     /// Like [`Self::report`], for text that is masked already.
     pub fn report_masked(&self, text: &str) -> Result<()> {
-        self.result(|stdout, _| writeln!(stdout, "{}", text.trim_end_matches('\n')))
+        self.result(|stdout, _| writeln!(stdout, "{}", without_commands(text.trim_end_matches('\n'))))
     }
 
     /// Prints a report of ours as JSON, masked.
     pub fn json_report(&self, report: &Object) -> Result<()> {
-        self.json_result(json::safe(&mask_json(&report.to_text())).into_owned())
+        self.json_result(without_commands(&json::safe(&mask_json(&report.to_text()))).into_owned())
     }
 
     /// Prints a short outcome, as a sentence or as JSON.
@@ -232,7 +232,7 @@ impl Output {
 
     /// Like [`Self::say`], for text that is masked already.
     pub fn say_masked(&self, text: &str) {
-        let text = format!("{text}\n");
+        let text = format!("{}\n", without_commands(text));
         if let Some(print) = &mut *self.0.stderr_printer.lock() {
             return print(text);
         }

@@ -1,5 +1,6 @@
 //! Commands that judge a server: `check` with its probes and rules, `diff` and `bench`.
 
+pub(crate) mod baseline;
 pub(crate) mod bench;
 pub(crate) mod check;
 pub(crate) mod diff;

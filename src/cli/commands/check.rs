@@ -6,24 +6,27 @@ use clap::Args;
 
 use crate::{
     cli::{
-        input::parse_words, output::Output, recording, render::check as view, session::ServerFlags,
+        input::parse_words,
+        output::Output,
+        recording,
+        render::check as view,
+        reports::{ReportFlags, Reports},
+        session::ServerFlags,
         signals::interruptible,
     },
     client::transport::Target,
     protocol::{event::Event, transcript::conversations},
     schema::arguments::split,
     support::{
-        files,
         problem::{Code, Problem, Result},
         text::count,
     },
     verify::{
         check::{
             self, Call,
-            baseline::{Accepted, Baseline},
             report::{Checked, Report},
         },
-        rules::{self, Judged, Rule, Source},
+        rules::{self, Rule, Source},
     },
 };
 
@@ -50,15 +53,8 @@ pub struct Check {
     /// Show every rule and every finding
     #[arg(long)]
     all: bool,
-    /// Also write a JUnit report
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
-    /// Fail only on findings that this file does not have
-    #[arg(long, value_name = "FILE")]
-    baseline: Option<PathBuf>,
-    /// Write what is found to the baseline
-    #[arg(long, requires = "baseline")]
-    update_baseline: bool,
+    #[command(flatten)]
+    reports: ReportFlags,
     /// Describe a rule
     #[arg(long, value_name = "RULE")]
     explain: Option<String>,
@@ -72,25 +68,15 @@ impl Check {
             return explain(output, &rules::select(std::slice::from_ref(pattern))?);
         }
         let rules = self.selected_rules()?;
-        if let Some(path) = &self.junit {
-            files::reserve(path)?;
-        }
-        let baseline = self.read_baseline()?;
-        let events = match self.events(output).await {
-            Ok(events) => events,
-            Err(problem) => {
-                // Otherwise CI would upload no report, or that of an earlier run.
-                let _ = self.save_junit(|| view::junit_of_problem(&problem));
-                return Err(problem);
-            }
-        };
+        let mut reports = self.reports.open("check", output)?;
+        let events = reports.or_publish(self.events(output).await)?;
 
         let conversations = conversations(&events);
         let source = if self.trace.is_some() { Source::Recording } else { Source::Live };
         let mut judged = rules::judge(&conversations, source, rules.into_iter());
-        let fixed = self.apply_baseline(baseline, &mut judged)?;
+        let fixed = reports.accept_rules(&mut judged)?;
         let report = Report { checked: Checked::of(&conversations), source, judged, fixed, is_strict: self.strict };
-        self.deliver(output, &report)
+        self.deliver(output, &reports, &report)
     }
 
     fn selected_rules(&self) -> Result<Vec<&'static Rule>> {
@@ -98,21 +84,6 @@ impl Check {
         let skipped = rules::select(&self.skip)?;
         selected.retain(|rule| skipped.iter().all(|skipped| skipped.id != rule.id));
         Ok(selected)
-    }
-
-    fn read_baseline(&self) -> Result<Option<Baseline>> {
-        let Some(path) = &self.baseline else { return Ok(None) };
-        let baseline = if self.update_baseline { Baseline::read_for_update(path)? } else { Baseline::read(path)? };
-        Ok(Some(baseline))
-    }
-
-    /// Marks the findings that the baseline has, after any update, and gives its entries that are fixed.
-    fn apply_baseline(&self, baseline: Option<Baseline>, judged: &mut [Judged]) -> Result<Vec<Accepted>> {
-        let (Some(mut baseline), Some(path)) = (baseline, &self.baseline) else { return Ok(Vec::new()) };
-        if self.update_baseline {
-            baseline.update(judged, path)?;
-        }
-        Ok(baseline.apply(judged))
     }
 
     /// What is to be judged: the recording, or all that happens when the server is probed.
@@ -132,16 +103,9 @@ impl Check {
         interruptible(check::probe(&plan.target, plan.options.clone(), &plan.trace, &calls)).await
     }
 
-    fn save_junit(&self, render: impl FnOnce() -> String) -> Result<()> {
-        match &self.junit {
-            Some(path) => files::replace(path, render().as_bytes()),
-            None => Ok(()),
-        }
-    }
-
     /// Prints and saves the report. Each is tried even if the other fails.
-    fn deliver(&self, output: &Output, report: &Report) -> Result<()> {
-        let saved = self.save_junit(|| view::junit(report));
+    fn deliver(&self, output: &Output, reports: &Reports, report: &Report) -> Result<()> {
+        let saved = reports.publish(|| view::suite(report));
         let printed = if output.is_json() {
             output.json_report(&view::json(report))
         } else {

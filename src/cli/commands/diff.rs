@@ -9,16 +9,17 @@ use crate::{
         input::read_text,
         output::Output,
         render::diff as view,
+        reports::{ReportFlags, Reports},
         session::{Plan, ServerFlags},
     },
     client::transport::Target,
     protocol::catalogue::{ListKind, Listing},
     support::{
-        json::{Json, JsonBuf, Kind, Object},
+        json::{Json, JsonBuf, Kind},
         problem::{Code, Problem, Result},
         text::count,
     },
-    verify::diff::{self, Item, Severity},
+    verify::diff::{self, Item, report::Report},
 };
 
 #[derive(Args)]
@@ -30,6 +31,8 @@ pub struct Diff {
     /// Also fail on changed wording, and on changes whose effect cannot be told
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    reports: ReportFlags,
     #[command(flatten)]
     flags: ServerFlags,
 }
@@ -69,6 +72,15 @@ fn read_saved(word: &str) -> Result<Vec<Listing>> {
 
 impl Diff {
     pub async fn run(self, output: &Output) -> Result<()> {
+        let mut reports = self.reports.open("diff", output)?;
+        let items = reports.or_publish(self.compare(output).await)?;
+        let mut report = Report { items, fixed: Vec::new(), is_strict: self.strict };
+        report.fixed = reports.accept(&report.entries(), |entry| report.tests(entry))?;
+        report.mark_known(|entry| reports.is_accepted(entry));
+        deliver(output, &reports, &report)
+    }
+
+    async fn compare(&self, output: &Output) -> Result<Vec<Item>> {
         let old = self.side(&self.old, output)?;
         let new = self.side(&self.new, output)?;
         if are_on_different_origins(&old, &new) && self.flags.has_credentials() {
@@ -83,7 +95,7 @@ impl Diff {
             return Err(Problem::usage("the two catalogues have no kind of list in common")
                 .hint("save both with `list SERVER --json`"));
         }
-        self.report(&diff::compare(&old, &new), output)
+        Ok(diff::compare(&old, &new))
     }
 
     fn side(&self, word: &str, output: &Output) -> Result<Side> {
@@ -92,25 +104,20 @@ impl Diff {
         }
         Ok(Side::Live(self.flags.prepare(word, output)?.into()))
     }
+}
 
-    /// Prints the changes. Failing ones decide the exit code, even if printing failed too.
-    fn report(&self, items: &[Item], output: &Output) -> Result<()> {
-        let breaking = diff::tally(items, Severity::Breaking);
-        let mut failures = breaking;
-        if self.strict {
-            failures += diff::tally(items, Severity::Unknown) + diff::tally(items, Severity::Wording);
-        }
-        let printed = if output.is_json() {
-            output.json_report(
-                &Object::new().value("ok", failures == 0).value("breaking", breaking).value("items", items),
-            )
-        } else {
-            output.report(&view::human(output.stdout_paint(), items))
-        };
-        if failures > 0 {
-            return Err(Problem::new(Code::Findings, format!("{} failed", count(failures, "change"))).reported());
-        }
-        printed
+/// Prints and saves the changes. Failing ones decide the exit code, even if printing failed too.
+fn deliver(output: &Output, reports: &Reports, report: &Report) -> Result<()> {
+    let saved = reports.publish(|| view::suite(report));
+    let printed = if output.is_json() {
+        output.json_report(&view::json(report))
+    } else {
+        output.report(&view::human(output.stdout_paint(), report))
+    };
+    saved?;
+    match report.failures() {
+        0 => printed,
+        failed => Err(Problem::new(Code::Findings, format!("{} failed", count(failed, "change"))).reported()),
     }
 }
 

@@ -1,9 +1,9 @@
-//! The report of `check`: for people, as JSON and as JUnit, and a rule's explanation.
-
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+//! The report of `check`: for people, as JSON and as cases, and a rule's explanation.
 
 use super::{
-    Paint, Style, inline,
+    Paint, Style,
+    cases::{Case, Outcome, Suite, fixed_lines},
+    inline,
     paint::{indent, visible},
     problem::{Row, labelled},
 };
@@ -11,7 +11,6 @@ use crate::{
     protocol::event::Direction,
     support::{
         json::{Object, array},
-        problem::Problem,
         secret::share_text,
         text::{count, some_of},
     },
@@ -69,11 +68,7 @@ pub fn human(report: &Report, paint: Paint, detail: Detail) -> String {
             }
         }
     }
-    for fixed in &report.fixed {
-        let word = paint.styled(Style::Good, "fixed");
-        let advice = paint.dim("(--update-baseline drops it)");
-        text += &format!("{word} {}: {} {advice}\n", inline(&fixed.rule), inline(&fixed.subject));
-    }
+    text += &fixed_lines(paint, &report.fixed);
     text + &summary(report, paint)
 }
 
@@ -180,66 +175,40 @@ fn judged_json(judged: &Judged) -> String {
         .to_text()
 }
 
-pub fn junit(report: &Report) -> String {
-    junit_suite(&title(&report.checked), report.judged.iter().map(|judged| junit_case(report, judged)))
+/// One case for each rule.
+pub fn suite(report: &Report) -> Suite {
+    let cases = report.judged.iter().map(|judged| case(report, judged)).collect();
+    Suite { title: title(&report.checked), summary: summary(report, Paint::PLAIN), cases }
 }
 
-fn junit_case(report: &Report, judged: &Judged) -> TestCase {
-    let is_failure = report.fails(judged);
-    let mut status = if is_failure {
-        TestCaseStatus::non_success(NonSuccessKind::Failure)
+fn case(report: &Report, judged: &Judged) -> Case {
+    let outcome = if report.fails(judged) {
+        Outcome::Failed
     } else if judged.verdict == Verdict::Skip {
-        TestCaseStatus::skipped()
+        Outcome::Skipped
+    } else if judged.new_findings().next().is_some() {
+        Outcome::Warned
     } else {
-        TestCaseStatus::success()
+        Outcome::Passed
     };
-    status.set_message(judged.reason.unwrap_or(judged.rule.expects));
-    if is_failure {
-        status.set_description(junit_details(report.source, judged));
-    }
-    let mut case = TestCase::new(judged.rule.id, status);
-    case.set_classname("mcpcli.check");
-    if !is_failure && !judged.findings.is_empty() {
-        case.set_system_out(junit_details(report.source, judged));
+    let mut case = Case::new(judged.rule.id, outcome, judged.reason.unwrap_or(judged.rule.expects));
+    if !judged.findings.is_empty() {
+        case.details = case_details(report.source, judged);
     }
     case
 }
 
-fn junit_details(source: Source, judged: &Judged) -> String {
+fn case_details(source: Source, judged: &Judged) -> String {
     let mut text = String::new();
-    for finding in &judged.findings {
+    // An annotation is cut short, so what is new comes first.
+    for finding in judged.new_findings().chain(judged.findings.iter().filter(|finding| finding.known)) {
         text += &describe(source, finding);
         if let Some(stderr) = &finding.stderr {
             text += &format!("\n  stderr: {}", indent(&visible(stderr), "  stderr: ".len()));
         }
         text.push('\n');
     }
-    xml_text(&format!("{text}fix: {}\nspec: {}", judged.rule.fix, judged.spec()))
-}
-
-/// The JUnit report of a check that could not run.
-pub fn junit_of_problem(problem: &Problem) -> String {
-    let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
-    status.set_message(xml_text(&share_text(&problem.to_string())));
-    junit_suite("the server", [TestCase::new(problem.code.id(), status)])
-}
-
-fn junit_suite(name: &str, cases: impl IntoIterator<Item = TestCase>) -> String {
-    let mut suite = TestSuite::new(xml_text(name));
-    suite.add_test_cases(cases);
-    quick_junit::Report::new("mcpcli check").add_test_suite(suite).to_string().unwrap_or_default()
-}
-
-/// Spells out the characters that XML 1.0 (section 2.2) does not allow even as references.
-fn xml_text(text: &str) -> String {
-    let mut allowed = String::with_capacity(text.len());
-    for c in text.chars() {
-        match c {
-            '\t' | '\n' | '\r' | ' '..='\u{FFFD}' | '\u{10000}'.. => allowed.push(c),
-            _ => allowed.extend(c.escape_unicode()),
-        }
-    }
-    allowed
+    format!("{text}fix: {}\nspec: {}", judged.rule.fix, judged.spec())
 }
 
 pub fn level(rule: &Rule) -> &'static str {

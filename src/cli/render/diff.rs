@@ -4,8 +4,15 @@ use std::{fmt::Write, time::Duration};
 
 use similar::{ChangeTag, TextDiff};
 
-use super::{Paint, Style, inline};
-use crate::verify::diff::{Change, Item, Severity, tally};
+use super::{
+    Paint, Style,
+    cases::{Case, Outcome, Suite, fixed_lines},
+    inline,
+};
+use crate::{
+    support::{json::Object, text::count},
+    verify::diff::{Change, Item, Severity, report::Report, tally},
+};
 
 /// How long one text diff may search for the shortest edit.
 const TEXT_DIFF_TIMEOUT: Duration = Duration::from_secs(1);
@@ -21,27 +28,74 @@ fn label(paint: Paint, severity: Severity) -> String {
     }
 }
 
-pub fn human(paint: Paint, items: &[Item]) -> String {
-    if items.is_empty() {
-        return "no changes".to_owned();
-    }
+pub fn human(paint: Paint, report: &Report) -> String {
     let mut text = String::new();
-    for item in items {
+    for item in &report.items {
         let _ = writeln!(text, "{} {}", item.kind, paint.styled(Style::Name, &item.name));
         for change in &item.changes {
             write_change(&mut text, paint, change);
         }
     }
+    text += &fixed_lines(paint, &report.fixed);
+    if !text.is_empty() {
+        text.push('\n');
+    }
+    text + &summary(report)
+}
+
+fn summary(report: &Report) -> String {
+    let items = &report.items;
+    if items.is_empty() {
+        return "no changes".to_owned();
+    }
     let breaking = tally(items, Severity::Breaking);
     let unknown = tally(items, Severity::Unknown);
     let wording = tally(items, Severity::Wording);
     let compatible = tally(items, Severity::Compatible);
-    format!("{text}\n{breaking} breaking, {unknown} unknown, {wording} in wording, {compatible} compatible")
+    let counts = format!("{breaking} breaking, {unknown} unknown, {wording} in wording, {compatible} compatible");
+    match report.known() {
+        0 => counts,
+        known => format!("{counts}; {} in the baseline", count(known, "change")),
+    }
+}
+
+pub fn json(report: &Report) -> Object {
+    Object::new()
+        .value("ok", report.failures() == 0)
+        .value("breaking", tally(&report.items, Severity::Breaking))
+        .value("items", &report.items)
+        .value("fixed", &report.fixed)
+}
+
+/// One case for each item that differs.
+pub fn suite(report: &Report) -> Suite {
+    let mut cases: Vec<Case> = report.items.iter().map(|item| case(report, item)).collect();
+    // Some readers of JUnit fail a report that has no case.
+    if cases.is_empty() {
+        cases.push(Case::new("no changes", Outcome::Passed, ""));
+    }
+    Suite { title: "the catalogue".to_owned(), summary: summary(report), cases }
+}
+
+fn case(report: &Report, item: &Item) -> Case {
+    let failing = item.changes.iter().find(|change| report.fails(change));
+    let unknown = item.changes.iter().find(|change| change.severity == Severity::Unknown && !change.known);
+    let (outcome, message) = match (failing, unknown) {
+        (Some(change), _) => (Outcome::Failed, change.to_string()),
+        (None, Some(change)) => (Outcome::Warned, change.to_string()),
+        (None, None) => (Outcome::Passed, String::new()),
+    };
+    let mut case = Case::new(format!("{} {}", item.kind, item.name), outcome, message);
+    for change in &item.changes {
+        write_change(&mut case.details, Paint::PLAIN, change);
+    }
+    case
 }
 
 fn write_change(text: &mut String, paint: Paint, change: &Change) {
     let path = if change.path.is_empty() { String::new() } else { format!("{}: ", paint.bold(&change.path)) };
-    let _ = writeln!(text, "  {}  {path}{}", label(paint, change.severity), inline(&change.what));
+    let label = if change.known { paint.dim("accepted") } else { label(paint, change.severity) };
+    let _ = writeln!(text, "  {label}  {path}{}", inline(&change.what));
     if let Some([old, new]) = &change.texts {
         write_text_diff(text, paint, old, new);
     }

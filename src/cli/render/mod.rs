@@ -1,6 +1,7 @@
 //! Views for people and for programs. This is the only place that formats a server's text.
 
 pub mod bench;
+pub mod cases;
 pub mod catalogue;
 pub mod check;
 pub mod content;

@@ -3,7 +3,6 @@
 //! `prober` holds the connection and knows how to send one probe. `probes`, `calls`, `tasks` and `http` say which to
 //! send. They decide no verdict: all that happens becomes events, and the rules read those.
 
-pub mod baseline;
 mod calls;
 mod http;
 mod prober;

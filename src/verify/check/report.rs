@@ -2,10 +2,12 @@
 
 use indexmap::IndexSet;
 
-use super::baseline::Accepted;
 use crate::{
     protocol::{Revision, TransportKind, negotiate::Identity, transcript::Conversation},
-    verify::rules::{Judged, Source, Verdict, asks_for_unknown_version},
+    verify::{
+        baseline::Accepted,
+        rules::{Judged, Source, Verdict, asks_for_unknown_version},
+    },
 };
 
 pub struct Report {

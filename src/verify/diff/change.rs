@@ -1,5 +1,7 @@
 //! One difference, and how grave it is.
 
+use std::fmt;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -27,11 +29,14 @@ pub struct Change {
     /// The old and the new text, for a change of wording.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub texts: Option<[String; 2]>,
+    /// A baseline has it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub known: bool,
 }
 
 impl Change {
     pub(super) fn new(severity: Severity, path: &str, what: impl Into<String>) -> Self {
-        Self { severity, path: path.to_owned(), what: what.into(), texts: None }
+        Self { severity, path: path.to_owned(), what: what.into(), texts: None, known: false }
     }
 
     /// The change in a member that is only read by people and models, if there is one.
@@ -51,6 +56,12 @@ impl Change {
             texts: Some([texts.old, texts.new]),
             ..Self::new(Severity::Wording, path, format!("{key} changed"))
         })
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.path.is_empty() { f.write_str(&self.what) } else { write!(f, "{}: {}", self.path, self.what) }
     }
 }
 

@@ -7,6 +7,7 @@ mod change;
 mod inclusion;
 mod item;
 mod model;
+pub mod report;
 
 use std::borrow::Cow;
 

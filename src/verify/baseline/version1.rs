@@ -208,7 +208,7 @@ fn words_of_value(kind: DefectKind, value: &str) -> String {
         (DefectKind::ResourceMismatch, _) => format!("is {value},"),
         (DefectKind::OauthMetadata, "S256") => "does not declare PKCE".to_owned(),
         // A discovery that failed was the only one to end with its evidence in brackets.
-        (DefectKind::OauthMetadata, super::super::http::DISCOVERY) => "(".to_owned(),
+        (DefectKind::OauthMetadata, "discovery") => "(".to_owned(),
         _ => value.to_owned(),
     }
 }
