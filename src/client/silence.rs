@@ -4,15 +4,13 @@ use std::{sync::atomic::Ordering, time::Duration};
 
 use super::{Connection, Timeouts, router::Slot};
 use crate::{
+    client::transport::{proxy_in, why_stream_is_silent},
     protocol::{TransportKind, wire::ResponseHead},
     support::{
         problem::{Code, Problem},
         text::duration,
     },
 };
-
-const PROXY_NAMES: [&str; 7] = ["nginx", "openresty", "apache", "cloudflare", "envoy", "caddy", "iis"];
-const PROBABLY_BUFFERED: &str = "a proxy probably buffers it, or the server is slow";
 
 /// A request whose time has run out.
 pub(super) struct Silence<'a> {
@@ -66,7 +64,7 @@ impl Silence<'_> {
             }
             let problem = Problem::new(Code::Buffered, no_reply)
                 .because("its event stream opened and stayed empty")
-                .so(PROBABLY_BUFFERED);
+                .so(why_stream_is_silent(proxy_in(head).is_some()));
             return Some(problem.with_evidence("server", head.header("server").unwrap_or_default()));
         }
         // A chunked body may be waiting for a slow tool.
@@ -84,18 +82,14 @@ impl Silence<'_> {
     /// No response began, and an earlier stream came through a proxy.
     fn held_back_head(&self, no_reply: &str) -> Option<Problem> {
         let stream = self.connection.router.last_stream()?;
-        let proxy = stream.header("via").or_else(|| stream.header("server").filter(|server| is_proxy(server)))?;
+        let proxy = proxy_in(&stream)?;
         let problem = Problem::new(Code::Buffered, format!("{no_reply}, not even the head of its stream"));
-        Some(problem.so(PROBABLY_BUFFERED).with_evidence("proxy", proxy))
+        let has_seen_proxy = true;
+        Some(problem.so(why_stream_is_silent(has_seen_proxy)).with_evidence("proxy", proxy))
     }
 
     /// A stdio server wrote the reply, but not as a message on stdout.
     fn misplaced_reply(&self) -> Option<Problem> {
         self.connection.transport.stdio()?.tail().misplaced_reply(self.slot.id.as_ref()?.view().text())
     }
-}
-
-fn is_proxy(server: &str) -> bool {
-    let server = server.to_lowercase();
-    PROXY_NAMES.iter().any(|name| server.contains(name))
 }

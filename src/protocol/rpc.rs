@@ -56,13 +56,17 @@ pub fn summary(error: RpcError<'_>) -> String {
     format!("{}: {}", describe_code(error), preview(&*error.message(), MAX_QUOTED_CHARS))
 }
 
+/// The error's `data`, which is often all that says why. It is empty if there is none.
+pub fn data_preview(error: RpcError<'_>) -> String {
+    error.data().map(|data| preview(&*data.plain(), MAX_QUOTED_CHARS)).unwrap_or_default()
+}
+
 /// The error response to a request, as a problem.
 pub fn problem(method: &str, error: RpcError<'_>) -> Problem {
     let code = error.code().and_then(lookup).map_or(Code::RpcOther, |known| known.code);
-    let data = error.data().map(|data| preview(&*data.plain(), MAX_QUOTED_CHARS)).unwrap_or_default();
     Problem::new(code, format!("{method} failed with {}", describe_code(error)))
         .because(preview(&*error.message(), MAX_QUOTED_CHARS))
-        .with_evidence("data", data)
+        .with_evidence("data", data_preview(error))
         .with_rpc(error.0.to_buf())
 }
 

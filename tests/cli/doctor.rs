@@ -1,5 +1,7 @@
 //! `doctor`: its stages, its one diagnosis, and each experiment. Every fix that it prints is run.
 
+mod launch;
+
 use std::{
     collections::HashMap,
     sync::atomic::{AtomicUsize, Ordering},
@@ -366,4 +368,35 @@ fn a_program_that_only_this_shell_finds_is_given_its_path() {
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_mcpcli"), sandbox.path("venv/serve")).unwrap();
     let outcome = sandbox.command("doctor 'serve demo'").env("PATH", sandbox.path("venv")).run().exits(0);
     outcome.says("give it absolute paths").says("/venv/serve demo");
+}
+
+#[test]
+fn the_stage_of_a_warning_is_not_ok() {
+    let cases = [
+        (Script::legacy().responding("notifications/initialized", 200, &[], ""), "transport"),
+        (Script::legacy().responding("GET", 400, &[], ""), "streaming"),
+        (
+            Script::legacy().edit("tools/list", |reply| reply["result"]["tools"][0]["annotations"] = Value::Null),
+            "catalogue",
+        ),
+        (
+            Script::legacy().tool(json!({"name": "any", "inputSchema": {"type": "object", "properties": {"a": true}}})),
+            "catalogue",
+        ),
+    ];
+    each(cases, |(script, stage)| {
+        let report = script.http().run("doctor SERVER --json").exits(0).json();
+        let not_ok = report["stages"].as_array().unwrap().iter().filter(|result| result["verdict"] != "ok");
+        assert_eq!(Vec::from_iter(not_ok.map(|result| &result["name"])), [stage], "{report}");
+    });
+}
+
+#[test]
+fn a_port_that_only_ever_hangs_up_may_be_a_containers() {
+    let server = Script::legacy().on("*", |turn| turn.hang_up("")).http();
+    for command in ["init", "doctor"] {
+        server.run(&format!("{command} SERVER")).fails(3, "connection-lost").says("bind 0.0.0.0");
+    }
+    let crashing = Script::legacy().on("tools/call", |turn| turn.hang_up("")).http();
+    crashing.run(ECHO).fails(3, "connection-lost").never_says("container");
 }

@@ -171,3 +171,29 @@ fn a_body_with_no_end_is_not_taken_for_slowness() {
     let paused = server.spawn_paused("call SERVER echo --timeout 300s").after(&["tools/call", r#""status":200"#]);
     paused.jump().wait().fails(5, "timeout").says("its body did not end");
 }
+
+#[test]
+fn the_data_of_an_error_is_shown() {
+    let body = |code, data| {
+        json!({"jsonrpc": "2.0", "id": null, "error": {"code": code, "message": "No", "data": data}}).to_string()
+    };
+    snapshot!(
+        always(400, &[JSON], &body(-32700, "InternalServerError: stream is not readable"), "").says("express.json()"),
+        always(403, &[JSON], &body(-32000, "the trial has ended"), "").says("the trial has ended"),
+    );
+}
+
+#[test]
+fn a_hint_fits_what_came() {
+    always(400, &[], "", "").says("gave no reason").never_says("the body says");
+    always(400, &[TEXT], "missing required Authorization header", "").says("--token");
+    always(401, &[("WWW-Authenticate", "Basic realm=\"notes\"")], "", "").says("USER:PASSWORD").never_says("--token");
+    let error = r#"{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"the weather API is down"}}"#;
+    always(502, &[JSON], error, "").never_says("proxy");
+}
+
+#[test]
+fn a_proxy_is_blamed_only_where_one_shows() {
+    always(406, &[TEXT], "Not Acceptable", "").says("if there is one").never_says("probably");
+    always(406, &[TEXT, NGINX], "Not Acceptable", "").says("a proxy or gateway probably");
+}

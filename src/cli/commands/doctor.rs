@@ -68,6 +68,11 @@ fn fix_command(plan: &Plan, fix: &Fix) -> Vec<String> {
     let keeps_server_word = is_same_server && plan.configured_headers.iter().all(|header| headers.contains(header));
 
     let mut flags = flags_of(plan, fix);
+    // The variables and directory of an entry, or those before the command, came with the word that is replaced.
+    if !keeps_server_word && let Target::Command(tried) = &fix.target {
+        flags.env = tried.env.clone();
+        flags.cwd = tried.cwd.clone();
+    }
     let brought_by_word = if keeps_server_word { plan.configured_headers.as_slice() } else { &[] };
     let mut needed = headers.clone();
     needed.retain(|header| !brought_by_word.contains(header));

@@ -3,6 +3,7 @@
 pub mod daemon;
 pub mod http;
 mod inbox;
+mod intermediary;
 mod launch;
 mod stdio;
 mod target;
@@ -11,7 +12,8 @@ use std::sync::{Arc, atomic::AtomicBool};
 
 use ::http::{HeaderMap, HeaderName, HeaderValue};
 pub use inbox::{Inbox, Receiver};
-pub use launch::{Launch, OWN_VARIABLES};
+pub use intermediary::{proxy_in, why_stream_is_silent};
+pub use launch::{Launch, Likelihood, OWN_VARIABLES};
 pub use stdio::{
     Stdio, Tail,
     pipes::{StderrLines, deliver_frames, read_frames},

@@ -7,7 +7,11 @@ use http::{HeaderName, HeaderValue};
 
 use super::{Doctor, Fix, server_and_revision};
 use crate::{
-    client::{Client, Options, Timeouts, oauth::Policy, transport::Target},
+    client::{
+        Client, Options, Timeouts,
+        oauth::Policy,
+        transport::{Launch, Target},
+    },
     protocol::{Revision, TransportKind, catalogue::ListKind},
     support::problem::{Code, Result},
 };
@@ -29,6 +33,8 @@ pub(super) enum Change {
     Insecure,
     /// Sets a variable of a stdio server to 1.
     EnableVariable(&'static str),
+    /// Starts a stdio server by this command.
+    Command(Launch),
 }
 
 impl Change {
@@ -44,6 +50,7 @@ impl Change {
             Self::DropHeader(name) => options.http.headers.retain(|(given, _)| given != name),
             Self::NoProxy => options.http.proxy = Some(String::new()),
             Self::Insecure => options.http.insecure = true,
+            Self::Command(launch) => *target = Target::Command(launch.clone()),
             Self::EnableVariable(name) => {
                 if let Target::Command(launch) = target {
                     launch.env.push((name.to_string(), "1".to_owned()));
@@ -66,6 +73,7 @@ impl fmt::Display for Change {
             Self::NoProxy => write!(f, "without the proxy"),
             Self::Insecure => write!(f, "without verifying the certificate"),
             Self::EnableVariable(name) => write!(f, "with {name}=1"),
+            Self::Command(launch) => write!(f, "as {}", launch.shown()),
         }
     }
 }

@@ -10,6 +10,7 @@ mod http;
 mod oauth;
 mod report;
 mod stdio;
+mod warnings;
 
 use std::{
     sync::Arc,
@@ -25,21 +26,12 @@ use crate::{
         trace::{Collector, Trace},
         transport::Target,
     },
-    protocol::{
-        event::{Direction, Event},
-        transcript::conversations,
-        wire::Defect,
-    },
+    protocol::event::{Direction, Event},
     support::{
         problem::{Problem, Result},
         text::count,
     },
-    verify::rules,
 };
-
-/// The rules that explain why a host connects and then shows no tools, or a browser loses its session.
-const HAZARD_RULES: [&str; 5] =
-    ["http-cors-session", "tool-schema-valid", "host-boolean-schema", "host-output-dialect", "host-pattern"];
 
 const DAEMON_STAGES: &[Stage] = &[Stage::Connect, Stage::Catalogue];
 
@@ -55,6 +47,14 @@ struct Doctor<'a> {
     oauth: Arc<StepCollector>,
     report: Report,
     stage_started: Instant,
+    /// The stages after the handshake that have begun.
+    stage_starts: Vec<StageStart>,
+}
+
+struct StageStart {
+    stage: Stage,
+    /// An index into the events.
+    first_event: usize,
 }
 
 pub async fn diagnose(target: &Target, mut options: Options, trace: &Trace) -> Report {
@@ -73,51 +73,31 @@ pub async fn diagnose(target: &Target, mut options: Options, trace: &Trace) -> R
         events,
         report: Report::default(),
         stage_started: Instant::now(),
+        stage_starts: Vec::new(),
     };
     let (stages, outcome) = match target {
         Target::Command(launch) => (stdio::STAGES, doctor.over_stdio(launch).await),
         Target::Kept(_) => (DAEMON_STAGES, doctor.over_daemon().await),
         Target::Url(url) => (http::STAGES, doctor.over_http(url).await),
     };
+    let events = doctor.events.take();
+    doctor.report_hazards(&events);
+    doctor.report_defects(&events);
     if let Err(problem) = outcome {
         doctor.report.diagnosis = Some(problem);
         doctor.skip_remaining(stages);
     }
 
-    let events = doctor.events.take();
-    let mut report = doctor.report;
-    report.hazards.extend(hazards_in(&events));
-    report.defects = first_defect_of_each_kind(&events);
-    report.oauth_steps = doctor.oauth.steps();
-    report
-}
-
-/// One line for each hazard rule that the traffic breaks.
-fn hazards_in(events: &[Event]) -> Vec<String> {
-    let hazard_rules = rules::all().filter(|rule| HAZARD_RULES.contains(&rule.id));
-    let mut hazards = Vec::new();
-    for judged in rules::judge(&conversations(events), rules::Source::Live, hazard_rules) {
-        let Some((first, others)) = judged.findings.split_first() else { continue };
-        let more = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
-        hazards.push(format!("{}{more} — {} [{}]", first.message, judged.rule.fix, judged.rule.id));
-    }
-    hazards
-}
-
-fn first_defect_of_each_kind(events: &[Event]) -> Vec<Defect> {
-    let mut firsts: Vec<Defect> = Vec::new();
-    for event in events {
-        let (Direction::ToClient, defects) = event.defects() else { continue };
-        for defect in defects {
-            if firsts.iter().all(|first| first.kind != defect.kind) {
-                firsts.push(defect.clone());
-            }
-        }
-    }
-    firsts
+    doctor.report.oauth_steps = doctor.oauth.steps();
+    doctor.report
 }
 
 impl Doctor<'_> {
+    /// Notes that the events from here on come from this stage.
+    fn begin(&mut self, stage: Stage) {
+        self.stage_starts.push(StageStart { stage, first_event: self.events.look(<[Event]>::len) });
+    }
+
     /// Ends a stage, whose time is that since the last one ended.
     fn end(&mut self, stage: Stage, verdict: Verdict, detail: impl Into<String>) {
         let time = self.stage_started.elapsed();
@@ -175,6 +155,7 @@ impl Doctor<'_> {
     }
 
     async fn catalogue(&mut self, client: &Client) -> Result<()> {
+        self.begin(Stage::Catalogue);
         let listings = match client.list_all().await {
             Ok(listings) => listings,
             Err(problem) => return Err(self.fail(Stage::Catalogue, problem)),

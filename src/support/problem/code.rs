@@ -49,6 +49,8 @@ pub enum Code {
     TaskEnded,
     ModelSteps,
     Findings,
+    Assertion,
+    Expression,
 
     Dns,
     ConnectionRefused,

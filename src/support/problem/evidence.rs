@@ -20,12 +20,14 @@ pub enum EvidenceKind {
     /// Lines on the server's stdout that are not messages.
     Stdout,
     Stderr,
+    /// A value or a diff, whose layout matters.
+    Value,
 }
 
 impl EvidenceKind {
     /// Whether the text is a program's own output, which is shown with its layout and never wrapped.
     pub fn is_verbatim(self) -> bool {
-        matches!(self, Self::Stdout | Self::Stderr)
+        matches!(self, Self::Stdout | Self::Stderr | Self::Value)
     }
 }
 

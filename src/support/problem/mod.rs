@@ -55,8 +55,14 @@ pub enum Cause {
     NearMiss,
     /// Plain HTTP was sent to a port that speaks TLS.
     PortSpeaksTls,
+    /// The port accepted a connection, and closed it without a byte of response.
+    HungUp,
     /// A Python server died because its streams are not UTF-8.
     StreamsNotUtf8,
+    /// The server exited with status 0.
+    ExitedCleanly,
+    /// The server wants a session id, and none has reached us.
+    SessionIdNotReceived,
 }
 
 /// What to do about a problem.

@@ -187,8 +187,24 @@ pub(super) const TABLE: &[Row] = &[
         code: Code::Findings,
         id: "findings",
         status: Status::Refused,
-        meaning: "`check`, `diff` or `bench` found a failure.",
+        meaning: "`check`, `test`, `diff` or `bench` found a failure.",
         advice: "the report names each one",
+        doctor: None,
+    },
+    Row {
+        code: Code::Assertion,
+        id: "assertion",
+        status: Status::Refused,
+        meaning: "An `expect` line does not hold.",
+        advice: "correct the server, or the assertion",
+        doctor: None,
+    },
+    Row {
+        code: Code::Expression,
+        id: "expression",
+        status: Status::Refused,
+        meaning: "A jq expression failed while it ran.",
+        advice: "correct the expression for this value",
         doctor: None,
     },
     Row {
@@ -276,8 +292,8 @@ pub(super) const TABLE: &[Row] = &[
         id: "http-bad-request",
         status: Status::Broken,
         meaning: "HTTP 400: the server refused the request before it handled it.",
-        advice: "the body says why; -vv shows the request, and `doctor` tries other transports and revisions",
-        doctor: None,
+        advice: "the body says why; -vv shows the request",
+        doctor: Some("`doctor` tries other transports and revisions"),
     },
     Row {
         code: Code::NotFound,
@@ -308,7 +324,7 @@ pub(super) const TABLE: &[Row] = &[
         id: "http-method-not-allowed",
         status: Status::Broken,
         meaning: "HTTP 405: a static site or proxy refuses POST, or the pinned transport is the wrong one.",
-        advice: "make the proxy pass POST to the MCP server, or correct the path",
+        advice: "correct the path, or have any proxy in front pass POST to the MCP server",
         doctor: Some("`doctor` tries the usual ones"),
     },
     Row {
@@ -316,7 +332,7 @@ pub(super) const TABLE: &[Row] = &[
         id: "http-not-acceptable",
         status: Status::Broken,
         meaning: "HTTP 406: the `Accept` header that reached the server lacks one of its two media types.",
-        advice: "have every proxy or gateway pass Accept on unchanged",
+        advice: "have the server parse Accept, and any proxy pass it on unchanged",
         doctor: None,
     },
     Row {
@@ -324,7 +340,7 @@ pub(super) const TABLE: &[Row] = &[
         id: "http-too-large",
         status: Status::Broken,
         meaning: "HTTP 413: the request is larger than the server or a proxy takes.",
-        advice: "send less, or raise the body limit (client_max_body_size in nginx)",
+        advice: "send less, or raise the body limit of the server or of any proxy (client_max_body_size in nginx)",
         doctor: None,
     },
     Row {
@@ -341,7 +357,7 @@ pub(super) const TABLE: &[Row] = &[
         status: Status::Broken,
         meaning: "HTTP 421 or 403: a DNS-rebinding guard does not know the `Host` or `Origin`. It is not about \
             credentials.",
-        advice: "add the name to the server's allowed hosts, or have the proxy send a Host that it allows",
+        advice: "add the name to the server's allowed hosts, or have any proxy in front send a Host that it allows",
         doctor: None,
     },
     Row {
@@ -608,8 +624,8 @@ pub(super) const TABLE: &[Row] = &[
         id: "stream-buffered",
         status: Status::Timeout,
         meaning: "An event stream opened and nothing came through, as when a proxy buffers it.",
-        advice: "send `X-Accel-Buffering: no`, and turn off buffering and compression for this path; if the \
-            server is only slow, raise --timeout",
+        advice: "flush each event and do not compress it; if a proxy is in front, send `X-Accel-Buffering: no`; \
+            if the server is only slow, raise --timeout",
         doctor: None,
     },
     Row {

@@ -144,8 +144,8 @@ impl Events {
             return problem;
         }
         problem.with_evidence("idle", format!("nothing had come for {}", duration(idle))).hint(
-            "if the server is still up, an idle timer in a proxy probably cut the stream: \
-             have the server send SSE comments as keep-alives, or raise the proxy's read timeout",
+            "if the server is still up, an idle timer may have cut the stream, its own or that of a proxy: \
+             have the server send SSE comments as keep-alives, or raise that timeout",
         )
     }
 }

@@ -5,9 +5,13 @@ use url::Position;
 
 use super::{ACCEPT_BOTH, HttpError, refusal::is_transport_code};
 use crate::{
-    protocol::{headers, rpc, wire::JSON},
+    client::transport::proxy_in,
+    protocol::{
+        headers, rpc,
+        wire::{JSON, RpcError},
+    },
     support::{
-        problem::{Cause, Code, EvidenceKind, Problem},
+        problem::{Cause, Code, EvidenceKind, Hint, Problem},
         secret::mask_pair,
         text::{preview, some_of},
     },
@@ -19,6 +23,25 @@ const HOST_GUARD_PHRASES: &[&str] =
 const ORIGIN_GUARD_PHRASES: &[&str] =
     &["origin header", "invalid origin", "forbidden origin", "origin not allowed", "cors"];
 const TLS_PORT_PHRASES: &[&str] = &["plain http request", "http request to an https", "speaking plain http"];
+const CONSUMED_BODY_PHRASES: &[&str] = &[
+    "stream is not readable",
+    "body is unusable",
+    "already been read",
+    "already been consumed",
+    "already consumed",
+    "disturbed or locked",
+    "stream encoding should not be set",
+];
+const CREDENTIAL_PHRASES: &[&str] = &[
+    "authorization header",
+    "bearer",
+    "access token",
+    "api key",
+    "api_key",
+    "api-key",
+    "unauthorized",
+    "unauthenticated",
+];
 const BOT_WALL_PHRASES: &[&str] = &[
     "just a moment",
     "attention required",
@@ -37,18 +60,35 @@ impl HttpError {
     pub fn explain(&self) -> Problem {
         let problem = self.diagnose();
         let request = format!("{} {} → {}", self.request.method, self.url(), self.head.status);
-        // The message of a JSON-RPC problem has the body already.
+        // A JSON-RPC problem has the error's message and data already.
+        let data = match self.error() {
+            Some(error) if problem.rpc.is_none() => rpc::data_preview(error),
+            _ => String::new(),
+        };
         let body = if problem.rpc.is_some() { String::new() } else { self.body_preview() };
         let proxy = self.proxy.as_ref().map(ToString::to_string).unwrap_or_default();
         problem
             .with_typed_evidence(EvidenceKind::RefusedRequest, "request", request)
             .with_evidence("headers", self.telling_headers())
             .with_evidence("body", body)
+            .with_evidence("data", data)
             .with_typed_evidence(EvidenceKind::Proxy, "proxy", proxy)
     }
 
     fn problem(&self, code: Code, reason: &str) -> Problem {
         Problem::new(code, self.headline()).because(reason)
+    }
+
+    /// Concludes that a header which was sent right did not arrive so. `change` is what a proxy would have done to it.
+    fn lost_on_the_way(&self, problem: Problem, change: &str, header: &str) -> Problem {
+        if self.proxy.is_some() || proxy_in(&self.head).is_some() {
+            return problem
+                .so(format!("a proxy or gateway probably {change}"))
+                .hint(format!("have every proxy or gateway pass {header} on unchanged"));
+        }
+        problem.so(format!("the server misreads it, or a proxy or gateway, if there is one, {change}")).hint(format!(
+            "check how the server and its middleware read {header}; if a proxy is in front, have it pass that on unchanged"
+        ))
     }
 
     /// A header as it was sent, masked.
@@ -110,6 +150,7 @@ impl HttpError {
 
     fn other_status(&self) -> Problem {
         match self.status() {
+            400 | 422 | 500 if self.mentions(CONSUMED_BODY_PHRASES) => self.body_consumed(),
             400 | 422 => self.bad_request(),
             404 if self.mentions(&["session"]) && !self.is_html() => self.bad_request(),
             404 => self.problem(Code::NotFound, "no MCP endpoint is served at this path"),
@@ -117,6 +158,14 @@ impl HttpError {
             500.. => self.problem(Code::ServerError, "the server failed"),
             _ => self.problem(Code::HttpStatus, "MCP gives this status no meaning"),
         }
+    }
+
+    fn body_consumed(&self) -> Problem {
+        let code = if self.status() == 500 { Code::ServerError } else { Code::BadRequest };
+        self.problem(code, "the request's body had been read before the MCP handler got it").hint(
+            "middleware such as express.json() has consumed it: give the handler the parsed body, as in \
+             handleRequest(req, res, req.body), or keep that middleware off this route",
+        )
     }
 
     fn is_bot_wall(&self) -> bool {
@@ -135,9 +184,7 @@ impl HttpError {
             return self.problem(Code::NotMcp, &reason);
         }
         let no_reply = "the request was accepted, and no reply came with it";
-        let is_probe = self.request.header("mcp-method").is_some_and(|method| method == "server/discover");
-        let has_negotiated = self.request.headers.contains_key(headers::VERSION) && !is_probe;
-        if has_negotiated {
+        if self.has_negotiated() {
             return self
                 .problem(Code::BadMessage, no_reply)
                 .hint("a request's reply must come in the response to its POST; 202 is only for notifications");
@@ -155,10 +202,32 @@ impl HttpError {
 
     fn unauthorized(&self) -> Problem {
         let names = self.credentials();
-        if names.is_empty() {
-            return self.problem(Code::Unauthorized, "the server needs credentials, and none were sent");
+        let reason = if names.is_empty() {
+            "the server needs credentials, and none were sent".to_owned()
+        } else {
+            format!("the server did not accept the credentials in {names}")
+        };
+        let problem = self.problem(Code::Unauthorized, &reason);
+        // --token sends a bearer token, which is no answer to a challenge of another scheme.
+        let challenge = self.challenge().unwrap_or_default();
+        if let Some(scheme) = challenge.split([' ', ',']).next()
+            && !scheme.is_empty()
+            && !self.has_bearer_challenge()
+        {
+            return problem.hint(match scheme.to_lowercase().as_str() {
+                "basic" => {
+                    "it asks for a user and password: give them in the URL, as https://USER:PASSWORD@host/".to_owned()
+                }
+                _ => format!(
+                    "it asks for {}: give current credentials with -H, in the header that it expects",
+                    preview(scheme, 40)
+                ),
+            });
         }
-        self.problem(Code::Unauthorized, &format!("the server did not accept the credentials in {names}")).hint(
+        if names.is_empty() {
+            return problem;
+        }
+        problem.hint(
             "check that they are current and in the header that the server expects; --token sends \
              Authorization: Bearer",
         )
@@ -171,9 +240,9 @@ impl HttpError {
         }
         if self.is_html() && self.challenge().is_none() {
             let reason = "a web server or proxy denied access, probably before the MCP server saw the request";
-            return self.problem(Code::Forbidden, reason).hint(
-                "check the path and the proxy's access rules; if it wants credentials, give them with --token or -H",
-            );
+            return self
+                .problem(Code::Forbidden, reason)
+                .hint("check the path and its access rules; if it wants credentials, give them with --token or -H");
         }
         if self.credentials().is_empty() {
             return self
@@ -203,7 +272,7 @@ impl HttpError {
         }
         let allowed = self.head.header("allow").unwrap_or_default().to_uppercase();
         let reason = if self.is_html() {
-            "probably a static site or a proxy serves this path, not an MCP server"
+            "probably a static site or a web server serves this path, not an MCP server"
         } else if allowed.contains("GET") {
             "this path takes GET and not POST"
         } else {
@@ -219,7 +288,7 @@ impl HttpError {
                 .hint(format!("leave that -H out; MCP needs {name}: {right_value}"))
         } else {
             let reason = format!("the {name} header was right when sent");
-            self.problem(code, &reason).so("a proxy or gateway probably dropped or rewrote it")
+            self.lost_on_the_way(self.problem(code, &reason), "dropped or rewrote it", name.as_str())
         };
         problem.with_evidence("sent", self.sent(name.as_str()))
     }
@@ -235,8 +304,12 @@ impl HttpError {
             self.problem(Code::HeaderMismatch, reason)
                 .hint("the tool's inputSchema must mark that parameter with x-mcp-header; with `raw`, add it with -H")
         } else {
-            self.problem(Code::HeaderMismatch, "the Mcp-* headers matched the body when sent")
-                .so("a proxy or gateway probably dropped or changed one")
+            let problem = self.problem(Code::HeaderMismatch, "each Mcp-* header matched the body when sent");
+            self.lost_on_the_way(
+                problem,
+                "dropped or changed one",
+                "MCP-Protocol-Version, Mcp-Method, Mcp-Name and Mcp-Param-*",
+            )
         };
         let lines: Vec<String> = sent.iter().map(|name| self.sent(name.as_str())).collect();
         problem.with_evidence("sent", lines.join("\n"))
@@ -260,14 +333,22 @@ impl HttpError {
                 .problem(Code::Gateway, "probably the outgoing proxy could not reach the server behind it")
                 .hint(format!("{} chose that proxy; --proxy '' bypasses it", proxy.source));
         }
+        // A proxy does not speak JSON-RPC.
+        if self.error().is_some() {
+            let reason = "the server, or an MCP gateway before it, reports an error";
+            return self.problem(Code::Gateway, reason).hint("the body says why; if it is a passing cause, try again");
+        }
         match self.status() {
             502 => self.problem(Code::Gateway, "a proxy is up, and the upstream server behind it is down or broke off"),
             504 => self
                 .problem(Code::Gateway, "a proxy gave up waiting for the upstream server behind it")
                 .hint("raise the proxy's read timeout, or have the server stream progress while it works"),
             _ => self
-                .problem(Code::Gateway, "the server is overloaded or starting, or a proxy has no healthy backend")
-                .hint("try again shortly; if it stays, check the upstream server"),
+                .problem(
+                    Code::Gateway,
+                    "the server is overloaded or starting, or a proxy, if there is one, has no healthy backend",
+                )
+                .hint("try again shortly; if it stays, look at the server's log"),
         }
     }
 
@@ -282,21 +363,54 @@ impl HttpError {
             return self.problem(Code::TlsClientCertificate, "the server wants a client certificate that it trusts");
         }
         if self.had_session() && self.says_session_is_missing() {
-            return self
-                .problem(Code::BadRequest, "the Mcp-Session-Id header was sent and the server misses it")
-                .so("a proxy or gateway probably dropped it")
-                .hint("have every proxy or gateway pass Mcp-Session-Id on, in both directions");
+            let problem = self.problem(Code::BadRequest, "the Mcp-Session-Id header was sent and the server misses it");
+            return self.lost_on_the_way(problem, "dropped it", "Mcp-Session-Id");
         }
         if !self.had_session() && self.mentions(&["session"]) {
-            return self.problem(Code::BadRequest, "the server wants a session, and has given us none").hint(
-                "a proxy may be dropping the Mcp-Session-Id header; or this is an HTTP+SSE message URL, and its \
-                 stream's URL is the one to give",
-            );
+            return self.session_not_received();
         }
-        if self.mentions(&["content-type", "content type"]) {
+        if self.mentions(&["content-type", "content type"]) && !self.is_html() {
             return self.header_refused(Code::MediaType, header::CONTENT_TYPE, JSON);
         }
-        self.problem(Code::BadRequest, "the server refused the request")
+        if self.mentions(CREDENTIAL_PHRASES) && !self.is_html() {
+            return self.problem(Code::BadRequest, "the body speaks of credentials").hint(Code::Unauthorized.fix());
+        }
+        if self.error().and_then(RpcError::code) == Some(rpc::PARSE_ERROR) {
+            return self.problem(Code::BadRequest, "the server could not parse the request").hint(
+                "-vv shows what was sent; if that is valid JSON, middleware has probably read the body before the MCP \
+                 handler, or parsed it and not handed it on",
+            );
+        }
+        let problem = self.problem(Code::BadRequest, "the server refused the request");
+        if self.body.trim_ascii().is_empty() {
+            let advice = "it gave no reason, so look at its log; -vv shows the request".to_owned();
+            let hint = Hint { advice, ..problem.hint.clone() };
+            return problem.with_hint(hint);
+        }
+        problem
+    }
+
+    fn session_not_received(&self) -> Problem {
+        if !self.has_negotiated() {
+            return self.problem(Code::BadRequest, "the server wants a session before it has given one").hint(
+                "if this is the message URL of an HTTP+SSE server, give the URL of its stream; otherwise have the server \
+                 take initialize without a session",
+            );
+        }
+        let reason = "the server wants a session, and its response to initialize came without an Mcp-Session-Id header";
+        let hint = if proxy_in(&self.head).is_some() {
+            "a proxy or gateway probably dropped that header: have it pass Mcp-Session-Id on, in both directions"
+        } else {
+            "have the server send that header; if a proxy or gateway is in front, have it pass the header on, in both \
+             directions"
+        };
+        self.problem(Code::BadRequest, reason).with_cause(Cause::SessionIdNotReceived).hint(hint)
+    }
+
+    /// Whether the request came after the probe and the handshake.
+    fn has_negotiated(&self) -> bool {
+        let is_probe = self.request.header("mcp-method").is_some_and(|method| method == "server/discover");
+        self.request.headers.contains_key(headers::VERSION) && !is_probe
     }
 }
 

@@ -191,5 +191,8 @@ async fn announced_endpoint(events: &mut Events, stream_url: &Url) -> Result<Url
 
 fn silent(url: &Url, what: &str, limit: Duration) -> Problem {
     let seen = format!("GET {} {what} within {}", url.path(), duration(limit));
-    Problem::new(Code::Buffered, format!("{seen}; if it is an HTTP+SSE stream, a proxy probably buffers it"))
+    Problem::new(
+        Code::Buffered,
+        format!("{seen}; if it is an HTTP+SSE stream, the server does not flush it or a proxy buffers it"),
+    )
 }

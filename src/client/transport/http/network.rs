@@ -9,7 +9,7 @@ use super::{Proxy, setup::CONNECT_TIMEOUT, tls::is_ca_as_server};
 use crate::{
     client::transport::Target,
     support::{
-        problem::{Code, EvidenceKind, Problem},
+        problem::{Cause, Code, EvidenceKind, Problem},
         secret::mask_url,
         text::duration,
     },
@@ -43,6 +43,21 @@ pub(super) fn explain(error: &reqwest::Error, url: &Url, proxy: Option<&Proxy>) 
     )
 }
 
+/// The problem with a port that has never responded.
+///
+/// Docker accepts connections on a published port itself, and closes them if it cannot reach the server inside.
+pub(super) fn as_first_contact(problem: Problem) -> Problem {
+    if problem.cause != Some(Cause::HungUp) {
+        return problem;
+    }
+    problem
+        .hint(
+            "if the server is in a container, have it bind 0.0.0.0 rather than 127.0.0.1, on the port that is published; \
+             otherwise look at its log",
+        )
+        .doctor_hint("`doctor` tries the other scheme")
+}
+
 fn diagnose(error: &reqwest::Error, url: &Url, proxy: Option<&Proxy>) -> Problem {
     let host = url.host_str().unwrap_or_default();
     let address = format!("{host}:{}", url.port_or_known_default().unwrap_or_default());
@@ -69,6 +84,7 @@ fn diagnose(error: &reqwest::Error, url: &Url, proxy: Option<&Proxy>) -> Problem
         Problem::new(Code::Timeout, message).hint("check the host and port; a firewall probably drops the packets")
     } else if error.is_connect() && !is_dial && url.scheme() == "https" {
         Problem::new(Code::Tls, format!("{address} closed the connection during the TLS handshake"))
+            .with_cause(Cause::HungUp)
     } else if error.is_connect() {
         Problem::new(Code::Network, format!("cannot connect to {address}"))
     } else if cause_says(error, "invalid HTTP") {
@@ -76,6 +92,7 @@ fn diagnose(error: &reqwest::Error, url: &Url, proxy: Option<&Proxy>) -> Problem
             .hint("if the port speaks TLS, use https://; otherwise check the port")
     } else {
         Problem::new(Code::ConnectionLost, format!("{address} closed the connection without a response"))
+            .with_cause(Cause::HungUp)
     }
 }
 

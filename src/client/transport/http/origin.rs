@@ -1,5 +1,7 @@
 //! An HTTP client bound to one origin. Its credentials cannot go anywhere else.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue, header};
@@ -37,6 +39,7 @@ pub struct Origin {
     user_headers: HeaderEdits,
     authorization: Mutex<Option<HeaderValue>>,
     cookies: Jar,
+    has_responded: AtomicBool,
     pub proxy: Option<Proxy>,
     /// The largest body that is read.
     pub limit: usize,
@@ -51,6 +54,7 @@ impl Origin {
             user_headers: options.headers.clone(),
             authorization: Mutex::new(None),
             cookies: Jar::default(),
+            has_responded: AtomicBool::new(false),
             proxy,
             limit,
         };
@@ -90,7 +94,17 @@ impl Origin {
         let mut request = reqwest::Request::new(head.method.clone(), head.url.clone());
         *request.headers_mut() = head.headers.clone();
         *request.body_mut() = body.map(Into::into);
-        self.client.execute(request).await.map_err(|error| network::explain(&error, &head.url, self.proxy.as_ref()))
+        let response = self.client.execute(request).await.map_err(|error| self.explain(&error, &head.url))?;
+        self.has_responded.store(true, Ordering::Relaxed);
+        Ok(response)
+    }
+
+    fn explain(&self, error: &reqwest::Error, url: &Url) -> Problem {
+        let problem = network::explain(error, url, self.proxy.as_ref());
+        if self.has_responded.load(Ordering::Relaxed) || self.proxy.is_some() {
+            return problem;
+        }
+        network::as_first_contact(problem)
     }
 
     /// Sends a request and follows redirects on this origin, with the same method and body.
@@ -131,7 +145,7 @@ impl Origin {
         let message = format!("the server redirected more than the limit of {MAX_REDIRECTS} times, probably in a loop");
         Err(Problem::new(Code::Redirect, message)
             .with_evidence("last", mask_url(&url))
-            .hint("look for a proxy and a server that disagree about the trailing slash or the scheme"))
+            .hint("look for two redirect rules, in the server or a proxy, that disagree about the trailing slash or the scheme"))
     }
 
     async fn round_trip(&self, head: RequestHead, payload: &Payload, trace: &Trace) -> Result<Reply> {

@@ -1,4 +1,9 @@
-//! Starting a stdio server.
+//! Starting a stdio server, and the usual mistakes that keep one from starting.
+
+mod docker;
+mod paths;
+mod shebang;
+mod suspect;
 
 use std::{
     ffi::OsString,
@@ -9,6 +14,8 @@ use std::{
 
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
+use self::shebang::FirstLine;
+pub use self::suspect::Likelihood;
 use crate::support::{
     os::{self, ProcessTree},
     problem::{Code, Problem, Result},
@@ -31,6 +38,8 @@ pub struct Launch {
     pub cwd: Option<PathBuf>,
     /// Pass on only the few variables that hosts do.
     pub is_bare: bool,
+    /// Variables of ours that the server does not inherit. `env` may still set them.
+    pub withheld: Vec<OsString>,
 }
 
 impl Launch {
@@ -60,6 +69,15 @@ impl Launch {
     pub fn shown(&self) -> String {
         let variables = self.env.iter().map(|(name, value)| format!("{name}={}", secret::mask_pair(name, value)));
         shell_line(variables.chain(secret::mask_words(&self.words)))
+    }
+
+    /// The file that a word of the command would name.
+    fn path_of(&self, word: &str) -> PathBuf {
+        self.cwd.clone().unwrap_or_default().join(word)
+    }
+
+    fn with_words(&self, words: Vec<String>) -> Self {
+        Self { words, ..self.clone() }
     }
 
     fn search_path(&self) -> Option<OsString> {
@@ -136,10 +154,18 @@ impl Launch {
                 command.env_remove(name);
             }
         }
+        for name in &self.withheld {
+            command.env_remove(name);
+        }
         for (name, value) in &self.env {
             command.env(name, value);
         }
     }
+}
+
+/// The name of a program without its folder, or an ending such as `.exe`.
+fn program_name(word: &str) -> &str {
+    Path::new(word).file_stem().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
 /// The name and the value in a word such as `DEBUG=1`.
@@ -176,13 +202,11 @@ fn explain_failed_start(program: &Path, error: &io::Error) -> Problem {
         return problem;
     }
     // The file was found, so what is missing is the interpreter that it names.
-    let script = std::fs::read(program).unwrap_or_default();
-    let first_line = script.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    if first_line.ends_with(b"\r") {
-        problem.hint("its #! line ends in CRLF: save it with LF line ends")
-    } else if first_line.starts_with(b"#!") {
-        problem.with_evidence("line 1", preview(first_line, 200)).hint("install that interpreter")
-    } else {
-        problem
+    match FirstLine::of(program) {
+        Some(FirstLine::Crlf(_)) => problem.hint(format!("its #! line {}", shebang::CRLF)),
+        Some(FirstLine::Sound(command)) => {
+            problem.with_evidence("line 1", preview(format!("#!{command}"), 200)).hint("install that interpreter")
+        }
+        _ => problem,
     }
 }

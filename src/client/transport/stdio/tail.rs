@@ -236,7 +236,9 @@ impl Tail {
         } else if output.mentions_any(&["EADDRINUSE", "Address already in use", "address already in use"]) {
             "it tried to listen on a port, so it is probably an HTTP server: give its URL as SERVER"
         } else if matches!(exit, Exit::Status(0)) {
-            "it ended by itself, with no error: check that this command serves MCP on stdio until its input ends"
+            let hint =
+                "it ended by itself, with no error: check that this command serves MCP on stdio until its input ends";
+            return problem.with_cause(Cause::ExitedCleanly).hint(hint);
         } else if !problem.evidence.is_empty() {
             "its output probably says why; -e KEY=VALUE sets a variable and --cwd the directory"
         } else {

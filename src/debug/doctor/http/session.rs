@@ -21,6 +21,7 @@ const BROWSER_PING_TIMEOUT: Duration = Duration::from_millis(500);
 
 impl Doctor<'_> {
     pub(super) async fn session(&mut self, client: &Client) -> Result<()> {
+        self.begin(Stage::Session);
         let failures = self.failed_pings(client, &HeaderEdits::new()).await;
         if let Some(last) = failures.last() {
             return Err(self.fail(Stage::Session, explain(failures.len(), last)));

@@ -5,7 +5,10 @@ use std::time::Duration;
 use tokio::time::{sleep, timeout};
 
 use crate::{
-    client::{Client, Interest},
+    client::{
+        Client, Interest,
+        transport::{proxy_in, why_stream_is_silent},
+    },
     debug::doctor::{Doctor, Stage, Verdict, has_server_message},
     protocol::{
         TransportKind,
@@ -20,11 +23,13 @@ use crate::{
 /// How much longer than connecting took a stream may need to show its first sign of life.
 const STREAM_TIMEOUT: Duration = Duration::from_millis(500);
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
-const STOP_BUFFERING: &str = "send `X-Accel-Buffering: no`, and turn off buffering and compression for this path";
+const STOP_BUFFERING: &str =
+    "flush it at once and do not compress it; if a proxy is in front, send `X-Accel-Buffering: no`";
 const OPENS_AT_ONCE: &str = "a stream opens at once";
 
 impl Doctor<'_> {
     pub(super) async fn streaming(&mut self, client: &Client) -> Result<()> {
+        self.begin(Stage::Streaming);
         // On HTTP+SSE, the handshake itself came through the stream.
         if client.connection.kind() == TransportKind::Sse {
             self.end(Stage::Streaming, Verdict::Ok, "events arrive while the stream is open");
@@ -51,12 +56,12 @@ impl Doctor<'_> {
             Ok(_) => self.end(Stage::Streaming, Verdict::Ok, OPENS_AT_ONCE),
             Err(_) => {
                 let detail = format!(
-                    "the GET stream showed nothing for {}; a proxy probably buffers it, which also holds back \
-                     progress and questions",
-                    duration(limit)
+                    "the GET stream showed nothing for {}, which also holds back progress and questions; {}",
+                    duration(limit),
+                    self.why_silent()
                 );
                 self.end(Stage::Streaming, Verdict::Warn, detail);
-                self.report.hazards.push(format!("to stop a proxy buffering streams, {STOP_BUFFERING}"));
+                self.report.hazards.push(format!("to keep a stream from being held back, {STOP_BUFFERING}"));
             }
         }
     }
@@ -72,11 +77,16 @@ impl Doctor<'_> {
         };
         let Some(detail) = detail else {
             let message = format!("subscriptions/listen was not acknowledged within {}", duration(limit));
-            let problem = Problem::new(Code::Buffered, message).so("a proxy probably buffers the stream");
+            let problem = Problem::new(Code::Buffered, message).so(self.why_silent());
             return Err(self.fail(Stage::Streaming, problem.hint(STOP_BUFFERING)));
         };
         self.end(Stage::Streaming, Verdict::Ok, detail);
         Ok(())
+    }
+
+    fn why_silent(&self) -> &'static str {
+        let shows_proxy = |event: &Event| matches!(&event.kind, EventKind::Response(head) if proxy_in(head).is_some());
+        why_stream_is_silent(self.has_seen(shows_proxy))
     }
 
     /// Waits for an event that passes the test, leaving out the first `seen` events.

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     client::{
         Client,
-        transport::{Launch, Transport},
+        transport::{Launch, Likelihood, Transport},
     },
     protocol::event::EventKind,
     support::problem::{Cause, Code, Problem, Result},
@@ -33,6 +33,8 @@ pub(super) const STAGES: &[Stage] = &[
 const SILENCE_TIMEOUT: Duration = Duration::from_millis(2500);
 /// How long a server that has read a request gets to answer it.
 const REPLY_TIMEOUT: Duration = Duration::from_millis(1500);
+/// How long a repaired command gets to start.
+const REPAIR_TIMEOUT: Duration = Duration::from_secs(10);
 /// Each experiment starts the server anew, so only the likeliest revisions are tried.
 const MAX_PROTOCOL_EXPERIMENTS: usize = 2;
 
@@ -61,8 +63,11 @@ impl Doctor<'_> {
         };
         let client = match connected {
             Ok(client) => client,
-            Err(diagnosis) => return Err(self.fail_to_start(diagnosis).await),
+            Err(diagnosis) => return Err(self.fail_to_start(launch, diagnosis).await),
         };
+        for hazard in launch.hazards() {
+            self.warn(Stage::Command, hazard);
+        }
         self.end_stages_of_starting(&client);
 
         let listed = self.catalogue(&client).await;
@@ -98,7 +103,7 @@ impl Doctor<'_> {
     }
 
     /// Passes the stages that the failure shows to be sound, fails its own, and looks for a fix.
-    async fn fail_to_start(&mut self, Diagnosis { problem, fix }: Diagnosis) -> Problem {
+    async fn fail_to_start(&mut self, launch: &Launch, Diagnosis { problem, fix }: Diagnosis) -> Problem {
         let has_spoken = self.has_seen(has_server_message);
         let stage = match problem.code {
             Code::CannotStart | Code::NotStdio => Stage::Start,
@@ -115,6 +120,10 @@ impl Doctor<'_> {
         let problem = self.fail(stage, problem);
 
         self.report.fix = fix;
+        let problem = self.try_repairs(launch, problem).await;
+        if self.report.fix.is_some() {
+            return problem;
+        }
         self.options.timeouts.idle = self.options.timeouts.idle.min(SILENCE_TIMEOUT);
         // One at a time, since two copies of a server may not get along.
         for experiment in self.stdio_experiments(&problem) {
@@ -125,6 +134,24 @@ impl Doctor<'_> {
             }
         }
         problem
+    }
+
+    /// Starts the command without each mistake that it may have. The problem gets the advice of the one that was to blame.
+    async fn try_repairs(&mut self, launch: &Launch, problem: Problem) -> Problem {
+        self.options.timeouts.idle = self.options.timeouts.idle.min(REPAIR_TIMEOUT);
+        for suspect in launch.suspects(&problem) {
+            if let Some(repaired) = suspect.repaired {
+                let attempt = self.attempt(self.here(Change::Command(repaired))).await;
+                if attempt.outcome.is_ok() {
+                    self.report.fix = Some(attempt.fix);
+                    return problem.hint(suspect.advice);
+                }
+            }
+            if suspect.likelihood == Likelihood::Possible {
+                self.warn(Stage::Command, suspect.advice);
+            }
+        }
+        launch.explain(problem)
     }
 
     fn stdio_experiments(&self, problem: &Problem) -> Vec<Experiment> {
