@@ -1,12 +1,13 @@
 //! The events of each connection, put together as requests with their replies.
 
 mod builder;
+mod probe;
 
 use std::{borrow::Cow, time::Duration};
 
 use bytes::Bytes;
 
-pub use self::builder::conversations;
+pub use self::{builder::conversations, probe::Probe};
 use super::{
     Revision, TransportKind,
     event::Direction,
@@ -33,8 +34,12 @@ pub struct Turn {
     pub body: Option<Bytes>,
     /// The lines of its event stream other than data.
     pub sse_fields: Vec<Bytes>,
-    /// Whether its event stream has ended.
-    pub has_ended: bool,
+    /// When the head of its HTTP response came.
+    pub responded_at: Option<Duration>,
+    /// When its event stream ended.
+    pub ended_at: Option<Duration>,
+    /// The probe that it was sent as. Only that probe's rule judges it.
+    pub probe: Option<Probe>,
 }
 
 impl Turn {
@@ -107,6 +112,27 @@ pub struct ServerMessage {
     pub is_tied: bool,
 }
 
+/// A defect, and where it was met.
+pub struct NotedDefect {
+    pub defect: Defect,
+    /// The direction of the traffic that has it.
+    pub side: Direction,
+    pub position: usize,
+    pub frame: Option<Frame>,
+    /// The turn whose exchange it came in.
+    pub carrier: Option<usize>,
+    /// The newest request that was open at the time.
+    pub open_turn: Option<usize>,
+}
+
+impl std::ops::Deref for NotedDefect {
+    type Target = Defect;
+
+    fn deref(&self) -> &Defect {
+        &self.defect
+    }
+}
+
 pub struct StderrLine {
     pub position: usize,
     pub bytes: Bytes,
@@ -120,19 +146,20 @@ pub struct Conversation {
     pub heard: Vec<ServerMessage>,
     /// The server's frames that were JSON arrays.
     pub batches: Vec<Frame>,
-    /// Each with the direction of the traffic that has it, and its turn.
-    pub defects: Vec<(Direction, Defect, Option<usize>)>,
+    pub defects: Vec<NotedDefect>,
     pub stderr: Vec<StderrLine>,
     /// When the client closed the server's input.
     pub input_ended: Option<Duration>,
     pub exit: Option<(Duration, Exit)>,
     pub last_at: Duration,
+    /// The probe that the whole connection was opened for.
+    pub probe: Option<Probe>,
 }
 
 impl Conversation {
-    /// The turns that belong to its era. The others only asked which era that is.
+    /// The turns that belong to its era. The others only asked which era that is, or are marked as probes.
     pub fn own_turns(&self) -> impl Iterator<Item = &Turn> {
-        self.turns.iter().filter(|turn| !self.is_foreign(turn))
+        self.turns.iter().filter(|turn| turn.probe.is_none() && !self.is_foreign(turn))
     }
 
     /// Whether a turn belongs to the era that was not agreed on.

@@ -37,9 +37,15 @@ fn broken_rules(report: &Value) -> Vec<String> {
 /// Asserts that the rule fired as its level says, and gives its findings as lines for a snapshot.
 #[track_caller]
 fn fired(id: &str, outcome: Outcome) -> String {
-    let is_must = rules::all().any(|rule| rule.id == id && rule.level == Level::Must);
+    let level = rules::all().find(|rule| rule.id == id).unwrap().level;
+    let is_must = level == Level::Must;
+    let verdict = match level {
+        Level::Must => "fail",
+        Level::Note => "note",
+        _ => "warn",
+    };
     let rule = entry(&outcome.json(), id);
-    assert!(rule["verdict"] == if is_must { "fail" } else { "warn" }, "{id} did not fire in\n{outcome}");
+    assert!(rule["verdict"] == verdict, "{id} did not fire in\n{outcome}");
     outcome.exits(is_must.into());
     let line =
         |found: &Value| format!("{} {id}: {}\n", rule["verdict"].as_str().unwrap(), found["message"].as_str().unwrap());

@@ -1,5 +1,7 @@
 //! The report of `check`: for people, as JSON and as cases, and a rule's explanation.
 
+use std::collections::HashMap;
+
 use super::{
     Paint, Style,
     cases::{Case, Outcome, Suite, fixed_lines},
@@ -12,33 +14,36 @@ use crate::{
     support::{
         json::{Object, array},
         secret::share_text,
-        text::{count, some_of},
+        text::{count, preview, some_of},
     },
     verify::{
         check::report::{Checked, Report},
-        rules::{Finding, Judged, Level, Rule, Source, Verdict},
+        rules::{Finding, Judged, Level, Repetition, Rule, Source, Verdict},
     },
 };
 
-const MAX_BRIEF_FINDINGS: usize = 5;
+const MAX_BRIEF_GROUPS: usize = 5;
+const MAX_UNGROUPED: usize = 2;
+const MAX_LISTED_REPEATS: usize = 8;
+const MAX_BRIEF_FRAME_CHARS: usize = 180;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
-    /// The first few findings of each broken rule.
+    /// The first few groups of findings of each rule that fails or warns.
     Brief,
     /// Every rule and every finding.
     All,
 }
 
 /// What was checked: `demo (2026-07-28, 2025-11-25; stdio)`.
-fn title(Checked { name, revisions, transports }: &Checked) -> String {
+fn title(Checked { name, revisions, transports, .. }: &Checked) -> String {
     let revisions = some_of(revisions.iter().map(|revision| revision.date()), 5);
     let transports = some_of(transports.iter().map(ToString::to_string), 3);
     format!("{} ({revisions}; {transports})", share_text(name.as_deref().unwrap_or("the server")))
 }
 
-/// A finding's message, with its frame and arguments on lines below.
-fn describe(source: Source, finding: &Finding) -> String {
+/// A finding's message, with its arguments, its trigger and its frame on lines below.
+fn describe(source: Source, finding: &Finding, detail: Detail) -> String {
     let mut text = inline(&finding.message).to_string();
     if source == Source::Recording {
         text = format!("{}: {text}", finding.side.sender());
@@ -46,10 +51,20 @@ fn describe(source: Source, finding: &Finding) -> String {
     if let Some(arguments) = &finding.arguments {
         text += &format!("\n  arguments: {}", inline(arguments));
     }
-    if let Some(frame) = &finding.frame {
-        text += &format!("\n  {}", inline(frame));
+    if let Some(trigger) = &finding.trigger {
+        text += &frame_line(Direction::ToServer, trigger, detail);
+    }
+    if let Some(frame) = &finding.frame
+        && finding.frame != finding.trigger
+    {
+        text += &frame_line(finding.side, frame, detail);
     }
     text
+}
+
+fn frame_line(direction: Direction, frame: &str, detail: Detail) -> String {
+    let shown = if detail == Detail::All { frame.to_owned() } else { preview(frame, MAX_BRIEF_FRAME_CHARS) };
+    format!("\n  {} {}", direction.arrow(), inline(&shown))
 }
 
 /// The findings and a summary.
@@ -60,16 +75,28 @@ pub fn human(report: &Report, paint: Paint, detail: Detail) -> String {
             text += &unbroken_rule(judged, paint);
         }
     }
-    // Failures come last, where the eye lands.
-    for verdict in [Verdict::Warn, Verdict::Fail] {
-        for judged in &report.judged {
-            if judged.verdict == verdict && judged.new_findings().next().is_some() {
-                text += &broken_rule(judged, report.source, paint, detail);
-            }
+    if detail == Detail::All {
+        for judged in report.broken(Verdict::Note) {
+            text += &broken_rule(judged, report.source, paint, detail);
         }
+    } else {
+        text += &notes_line(report, paint);
+    }
+    // The gravest come last, where the eye ends.
+    for judged in report.broken(Verdict::Warn).into_iter().chain(report.broken(Verdict::Fail)) {
+        text += &broken_rule(judged, report.source, paint, detail);
     }
     text += &fixed_lines(paint, &report.fixed);
     text + &summary(report, paint)
+}
+
+fn notes_line(report: &Report, paint: Paint) -> String {
+    let notes = report.broken(Verdict::Note).len();
+    if notes == 0 {
+        return String::new();
+    }
+    let line = format!("{} on details that no host minds (--all lists them)", count(notes, "note"));
+    format!("{}\n\n", paint.dim(&line))
 }
 
 fn verdict_word(verdict: Verdict, paint: Paint) -> String {
@@ -77,6 +104,7 @@ fn verdict_word(verdict: Verdict, paint: Paint) -> String {
         Verdict::Pass => (Style::Good, "pass"),
         Verdict::Fail => (Style::Bad, "FAIL"),
         Verdict::Warn => (Style::Warn, "warn"),
+        Verdict::Note => (Style::Dim, "note"),
         Verdict::Skip => (Style::Dim, "skip"),
     };
     paint.styled(style, word).to_string()
@@ -88,9 +116,13 @@ fn unbroken_rule(judged: &Judged, paint: Paint) -> String {
 }
 
 fn broken_rule(judged: &Judged, source: Source, paint: Paint, detail: Detail) -> String {
-    let limit = if detail == Detail::All { usize::MAX } else { MAX_BRIEF_FINDINGS };
-    let mut passages = passages(judged.new_findings().take(limit), source);
-    let left_out = judged.new_findings().count().saturating_sub(limit);
+    let groups = if detail == Detail::All { judged.new_findings().map(Group::of).collect() } else { grouped(judged) };
+    let limit = if detail == Detail::All { usize::MAX } else { MAX_BRIEF_GROUPS };
+    let mut passages = Vec::new();
+    for group in groups.iter().take(limit) {
+        add_to_passages(&mut passages, group.describe(source, detail), group.first.stderr.as_deref());
+    }
+    let left_out: usize = groups.iter().skip(limit).map(|group| 1 + group.others.len()).sum();
     if left_out > 0 {
         add_to_passages(&mut passages, format!("… and {left_out} more (--all shows them)"), None);
     }
@@ -106,18 +138,48 @@ fn broken_rule(judged: &Judged, source: Source, paint: Paint, detail: Detail) ->
     format!("{}  {}\n{}\n", verdict_word(judged.verdict, paint), paint.bold(judged.rule.id), labelled(paint, 6, rows))
 }
 
+/// A finding, and the other items that break the rule in the same way.
+struct Group<'a> {
+    first: &'a Finding,
+    others: Vec<String>,
+}
+
+impl<'a> Group<'a> {
+    fn of(first: &'a Finding) -> Self {
+        Self { first, others: Vec::new() }
+    }
+
+    fn describe(&self, source: Source, detail: Detail) -> String {
+        let text = describe(source, self.first, detail);
+        if self.others.is_empty() {
+            return text;
+        }
+        format!("{text}\nlikewise {}", inline(&some_of(&self.others, MAX_LISTED_REPEATS)))
+    }
+}
+
+/// A few findings are each worth their own words. More are grouped by what they have in common.
+fn grouped(judged: &Judged) -> Vec<Group<'_>> {
+    let is_few = judged.new_findings().count() <= MAX_UNGROUPED;
+    let mut groups: Vec<Group> = Vec::new();
+    let mut by_pattern: HashMap<String, usize> = HashMap::new();
+    for finding in judged.new_findings() {
+        if !is_few && let Some(Repetition { pattern, item }) = finding.subject.repetition() {
+            if let Some(index) = by_pattern.get(&pattern) {
+                groups[*index].others.push(item);
+                continue;
+            }
+            by_pattern.insert(pattern, groups.len());
+        }
+        groups.push(Group::of(finding));
+    }
+    groups
+}
+
 /// Findings that are shown under one label, and the stderr of the last of them.
 struct Passage<'a> {
     found: String,
     stderr: Option<&'a str>,
-}
-
-fn passages<'a>(findings: impl Iterator<Item = &'a Finding>, source: Source) -> Vec<Passage<'a>> {
-    let mut passages = Vec::new();
-    for finding in findings {
-        add_to_passages(&mut passages, describe(source, finding), finding.stderr.as_deref());
-    }
-    passages
 }
 
 /// A finding with stderr stands alone, so that it is clear whose that is.
@@ -130,10 +192,11 @@ fn add_to_passages<'a>(passages: &mut Vec<Passage<'a>>, found: String, stderr: O
 
 fn summary(report: &Report, paint: Paint) -> String {
     let counts = format!(
-        "{} passed, {} failed, {} warned, {} skipped",
+        "{} passed, {} failed, {} warned, {} noted, {} skipped",
         report.tally(Verdict::Pass),
         report.tally(Verdict::Fail),
         report.tally(Verdict::Warn),
+        report.tally(Verdict::Note),
         report.tally(Verdict::Skip)
     );
     let style = if report.failures() > 0 { Style::Bad } else { Style::Good };
@@ -145,7 +208,18 @@ fn summary(report: &Report, paint: Paint) -> String {
     if report.is_strict && report.tally(Verdict::Warn) > 0 {
         text += "; --strict counts warnings as failures";
     }
-    text
+    text + &called_tools(report)
+}
+
+/// A clean report says nothing of the tools that never ran, and a reader should know that.
+fn called_tools(report: &Report) -> String {
+    let (listed, called) = (report.checked.listed_tools.len(), report.checked.called_tools.len());
+    if listed == 0 && called == 0 {
+        return String::new();
+    }
+    let is_advised = called == 0 && report.source == Source::Live;
+    let advice = if is_advised { " (--call 'TOOL ARG...' calls one and checks its result)" } else { "" };
+    format!("\n{called} of {} called{advice}", count(listed.max(called), "tool"))
 }
 
 pub fn json(report: &Report) -> Object {
@@ -153,11 +227,16 @@ pub fn json(report: &Report) -> Object {
         .value("pass", report.tally(Verdict::Pass))
         .value("fail", report.tally(Verdict::Fail))
         .value("warn", report.tally(Verdict::Warn))
+        .value("note", report.tally(Verdict::Note))
         .value("skip", report.tally(Verdict::Skip));
+    let tools = Object::new()
+        .value("listed", report.checked.listed_tools.len())
+        .value("called", report.checked.called_tools.len());
     Object::new()
         .value("ok", report.failures() == 0)
         .value("server", title(&report.checked))
         .object("summary", &summary)
+        .object("tools", &tools)
         .text("rules", array(report.judged.iter().map(judged_json)))
         .value("fixed", &report.fixed)
 }
@@ -186,7 +265,7 @@ fn case(report: &Report, judged: &Judged) -> Case {
         Outcome::Failed
     } else if judged.verdict == Verdict::Skip {
         Outcome::Skipped
-    } else if judged.new_findings().next().is_some() {
+    } else if judged.verdict == Verdict::Warn && judged.new_findings().next().is_some() {
         Outcome::Warned
     } else {
         Outcome::Passed
@@ -202,7 +281,7 @@ fn case_details(source: Source, judged: &Judged) -> String {
     let mut text = String::new();
     // An annotation is cut short, so what is new comes first.
     for finding in judged.new_findings().chain(judged.findings.iter().filter(|finding| finding.known)) {
-        text += &describe(source, finding);
+        text += &describe(source, finding, Detail::All);
         if let Some(stderr) = &finding.stderr {
             text += &format!("\n  stderr: {}", indent(&visible(stderr), "  stderr: ".len()));
         }
@@ -215,6 +294,7 @@ pub fn level(rule: &Rule) -> &'static str {
     match rule.level {
         Level::Must => "must (fails)",
         Level::Should => "should (warns)",
+        Level::Note => "note",
         Level::Hazard => "hazard (warns)",
         Level::Requested => "hazard (warns; fails with --call)",
     }

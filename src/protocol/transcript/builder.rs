@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use super::{Conversation, ServerMessage, StderrLine, Turn};
+use super::{Conversation, NotedDefect, Probe, ServerMessage, StderrLine, Turn};
 use crate::{
     protocol::{
         Revision, TransportKind,
@@ -23,8 +23,15 @@ const MAX_PRESUMED: usize = 8;
 /// One conversation for each connection that was opened, in the order of their first events.
 pub fn conversations<'a>(events: impl IntoIterator<Item = &'a Event>) -> Vec<Conversation> {
     let mut builders: IndexMap<u64, Builder> = IndexMap::new();
+    let mut announced = None;
     for event in events {
-        builders.entry(event.connection).or_insert_with(Builder::new).add(event);
+        let builder = builders.entry(event.connection).or_insert_with(Builder::new);
+        match &event.kind {
+            EventKind::Note(note) if !builder.is_opened => announced = Probe::of_note(note).or(announced),
+            EventKind::Opened { .. } => builder.conversation.probe = announced.take(),
+            _ => {}
+        }
+        builder.add(event);
     }
     builders.into_values().filter_map(Builder::finish).collect()
 }
@@ -38,6 +45,8 @@ struct Builder {
     /// These two hold answered turns too, since a stream or progress may outlast the reply.
     by_exchange: HashMap<u64, usize>,
     by_token: HashMap<String, usize>,
+    /// The exchanges that are marked as probes. A mark may come before its turn.
+    probes: HashMap<u64, Probe>,
 }
 
 impl Builder {
@@ -53,6 +62,7 @@ impl Builder {
             input_ended: None,
             exit: None,
             last_at: Default::default(),
+            probe: None,
         };
         Self {
             conversation,
@@ -62,6 +72,7 @@ impl Builder {
             pairing: Pairing::new(usize::MAX),
             by_exchange: HashMap::new(),
             by_token: HashMap::new(),
+            probes: HashMap::new(),
         }
     }
 
@@ -69,10 +80,7 @@ impl Builder {
         self.position += 1;
         self.conversation.last_at = event.at;
         let carrier = event.exchange.and_then(|exchange| self.by_exchange.get(&exchange).copied());
-        let (direction, defects) = event.defects();
-        for defect in defects {
-            self.conversation.defects.push((direction, defect.clone(), carrier));
-        }
+        self.add_defects(event, carrier);
         if let Some(traffic) = Traffic::of(event) {
             match traffic.direction {
                 Direction::ToServer => self.add_client_frame(event, traffic, carrier),
@@ -95,11 +103,32 @@ impl Builder {
             EventKind::End(Direction::ToServer, _) => {
                 self.conversation.input_ended.get_or_insert(event.at);
             }
+            EventKind::Note(note) => self.add_mark(note, event.exchange),
             EventKind::Exit(exit) => self.conversation.exit = Some((event.at, exit.clone())),
             _ => {}
         }
         if let Some(index) = carrier {
-            add_to_response(&mut self.conversation.turns[index], &event.kind);
+            add_to_response(&mut self.conversation.turns[index], event);
+        }
+    }
+
+    fn add_defects(&mut self, event: &Event, carrier: Option<usize>) {
+        let (side, defects) = event.defects();
+        for defect in defects {
+            let frame = if let EventKind::Frame(_, frame) = &event.kind { Some(frame.clone()) } else { None };
+            let open_turn = self.presumed_turn();
+            let noted =
+                NotedDefect { defect: defect.clone(), side, position: self.position, frame, carrier, open_turn };
+            self.conversation.defects.push(noted);
+        }
+    }
+
+    fn add_mark(&mut self, note: &str, exchange: Option<u64>) {
+        let Some(probe) = Probe::of_note(note) else { return };
+        if let Some(exchange) = exchange {
+            self.probes.insert(exchange, probe);
+        } else {
+            self.conversation.probe = Some(probe);
         }
     }
 
@@ -213,18 +242,26 @@ impl Builder {
         if !self.is_opened {
             return None;
         }
+        for (exchange, probe) in &self.probes {
+            if let Some(index) = self.by_exchange.get(exchange) {
+                self.conversation.turns[*index].probe = Some(*probe);
+            }
+        }
         self.conversation.revision = revision_of(&self.conversation.turns);
         Some(self.conversation)
     }
 }
 
 /// Adds what an event shows of a turn's HTTP response.
-fn add_to_response(turn: &mut Turn, kind: &EventKind) {
-    match kind {
-        EventKind::Response(head) if turn.response.is_none() => turn.response = Some(head.clone()),
+fn add_to_response(turn: &mut Turn, event: &Event) {
+    match &event.kind {
+        EventKind::Response(head) if turn.response.is_none() => {
+            turn.response = Some(head.clone());
+            turn.responded_at = Some(event.at);
+        }
         EventKind::Body(Direction::ToClient, body) => turn.body = Some(body.clone()),
         EventKind::SseLine(line) if data_value(line).is_none_or(<[u8]>::is_empty) => turn.sse_fields.push(line.clone()),
-        EventKind::End(Direction::ToClient, _) => turn.has_ended = true,
+        EventKind::End(Direction::ToClient, _) => turn.ended_at = Some(event.at),
         _ => {}
     }
 }

@@ -121,7 +121,7 @@ fn invalid_token(judge: &mut Judge) {
         }
         judge.expect(turn.status() == Some(401), || {
             let message = format!("a request with an invalid token got {}", outcome(turn));
-            Finding::labelled("token", message).with_frame(turn.reply.as_ref())
+            Finding::labelled("token", message).with_turn(turn)
         });
     }
 }
@@ -142,9 +142,9 @@ fn challenge_scope(judge: &mut Judge) {
     if !has_oauth(judge.facts) {
         return;
     }
-    for (_, challenge) in challenges(judge.conversation).filter(|(turn, _)| is_refused_as_anonymous(turn)) {
+    for (turn, challenge) in challenges(judge.conversation).filter(|(turn, _)| is_refused_as_anonymous(turn)) {
         judge.expect_value(&challenge, bearer_parameter(&challenge, "scope").is_some(), || {
-            Finding::labelled("scope", format!("the challenge is {}", preview(&challenge, 200)))
+            Finding::labelled("scope", format!("the challenge is {}", preview(&challenge, 200))).with_turn(turn)
         });
     }
 }
@@ -166,7 +166,7 @@ fn insufficient_scope(judge: &mut Judge) {
         if bearer_parameter(&challenge, "error").is_some_and(|error| error == "insufficient_scope") {
             judge.expect(turn.status() == Some(403) && bearer_parameter(&challenge, "scope").is_some(), || {
                 let message = format!("{} came with the challenge {}", outcome(turn), preview(&challenge, 200));
-                Finding::labelled("scope", message)
+                Finding::labelled("scope", message).with_turn(turn)
             });
         }
     }
@@ -187,10 +187,10 @@ const AUTH_OFFLINE_ACCESS: Rule = Rule {
 fn no_offline_access(judge: &mut Judge) {
     mark_metadata_tested(judge);
     judge.report_defects(&[DefectKind::OfflineScope]);
-    for (_, challenge) in challenges(judge.conversation) {
+    for (turn, challenge) in challenges(judge.conversation) {
         let Some(scopes) = bearer_parameter(&challenge, "scope") else { continue };
         judge.expect(scopes.split(' ').all(|scope| scope != "offline_access"), || {
-            Finding::labelled("challenge", format!("a challenge asks for {}", quoted(&scopes)))
+            Finding::labelled("challenge", format!("a challenge asks for {}", quoted(&scopes))).with_turn(turn)
         });
     }
 }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     protocol::{catalogue::ListKind, event::Direction, rpc, transcript::ServerMessage},
-    support::text::quoted,
+    support::{json::Json, text::quoted},
 };
 
 pub(super) const EXTENSION_ID: Rule = Rule {
@@ -31,7 +31,7 @@ fn extension_id(judge: &mut Judge) {
     let Some(capabilities) = judge.facts.introduction.and_then(|result| result.get("capabilities")) else { return };
     for (name, _) in capabilities.entries("extensions") {
         judge.expect_value(&name, name.contains('/') && is_meta_key(&name), || {
-            Finding::named(&name, format!("an extension is named {}", quoted(&name)))
+            Finding::named(&name, format!("an extension is named {}", quoted(&name))).with_part(capabilities)
         });
     }
 }
@@ -132,16 +132,21 @@ fn capability_declared(judge: &mut Judge) {
     if facts.introduction.is_none() {
         return;
     }
-    let listed = ListKind::ALL.into_iter().filter(|kind| !facts.items(*kind).is_empty());
-    let mut used: Vec<&str> = listed.map(|kind| kind.words().capability).collect();
-    if facts.received("notifications/message").next().is_some() {
-        used.push("logging");
+    for kind in ListKind::ALL {
+        if let Some(item) = facts.items(kind).first() {
+            expect_declared(judge, kind.words().capability, item.json);
+        }
     }
-    for capability in used {
-        judge.expect(facts.declares(&[capability]), || {
-            Finding::named(capability, format!("the server has {capability} and does not declare it"))
-        });
+    if let Some(log) = facts.received("notifications/message").next() {
+        expect_declared(judge, "logging", log.message.json.view());
     }
+}
+
+fn expect_declared(judge: &mut Judge, capability: &str, sign_of_use: Json<'_>) {
+    judge.expect(judge.facts.declares(&[capability]), || {
+        Finding::named(capability, format!("the server has {capability} and does not declare it"))
+            .with_part(sign_of_use)
+    });
 }
 
 pub(super) const CAPABILITY_LIST_CHANGED: Rule = Rule {
@@ -160,7 +165,7 @@ fn list_changed_declared(judge: &mut Judge) {
     if judge.facts.introduction.is_none() {
         return;
     }
-    for ServerMessage { message, .. } in &judge.conversation.heard {
+    for ServerMessage { message, .. } in judge.facts.unprovoked() {
         let Some(kind) = ListKind::ALL.into_iter().find(|kind| kind.is_changed_by(&message.method())) else { continue };
         let capability = kind.words().capability;
         judge.expect(judge.facts.declares(&[capability, "listChanged"]), || {

@@ -66,7 +66,8 @@ fn framing(judge: &mut Judge) {
         judge.mark_tested();
     }
     for defect in judge.defects(&FORBIDDEN) {
-        judge.report(Finding::new(Subject::of_defect(defect), describe_on_stdin(defect)));
+        let frame = judge.defect_finding(defect).frame;
+        judge.report(Finding { frame, ..Finding::new(Subject::of_defect(defect), describe_on_stdin(defect)) });
     }
 }
 
@@ -218,6 +219,7 @@ fn accept(judge: &mut Judge) {
         let accept = turn.header("accept").unwrap_or_default();
         judge.expect(accept.contains(JSON) && accept.contains(EVENT_STREAM), || {
             Finding::labelled("accept", format!("a POST has Accept: {}", quoted(&accept)))
+                .with_frame(turn.message.as_ref())
         });
     }
 }
@@ -273,7 +275,8 @@ fn param_headers(judge: &mut Judge) {
         judge.mark_tested();
         if let Some(mismatch) = call.param_mismatch() {
             let subject = Subject::CallWith { tool: call.name().into_owned(), header: (&mismatch).into() };
-            judge.report(Finding::new(subject, format!("the call of {} has {mismatch}", quoted(&call.name()))));
+            let finding = Finding::new(subject, format!("the call of {} has {mismatch}", quoted(&call.name())));
+            judge.report(finding.with_frame(call.turn.message.as_ref()));
         }
     }
 }

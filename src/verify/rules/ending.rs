@@ -7,8 +7,7 @@ use std::{collections::HashSet, time::Duration};
 
 use super::{
     facts::{Facts, ServerFacts},
-    probe_value,
-    turns::{asks_for_unknown_version, has_probe_value, is_answered, is_in_batch, request_id},
+    turns::{has_probe_value, is_answered, is_in_batch, is_in_unknown_version, probe_of, request_id},
 };
 use crate::{
     protocol::{
@@ -78,9 +77,6 @@ fn is_by_stop_signal(exit: &Exit) -> bool {
 /// Some servers exit with an error unless their connection opens with a whole handshake in a version that they know.
 fn has_aborted_handshake(conversation: &Conversation, server: &ServerFacts) -> bool {
     let turns = &conversation.turns;
-    if turns.iter().any(asks_for_unknown_version) {
-        return true;
-    }
     if conversation.revision.is_none() {
         // A check goes on only once a connection has worked, so any other was an attempt at another era.
         let tried_other_era = server.was_probed
@@ -100,13 +96,21 @@ fn died_of_provocation(facts: &Facts, server: &ServerFacts) -> bool {
         // Whatever else a host sends, a server has to live with.
         return ends_in(facts.conversation, Turn::is_unreadable);
     }
+    if was_stopped_by_marked_probe(facts) {
+        return true;
+    }
     // A check repeats the probe on a new process, and notes a defect only if that does not survive it either.
     let is_confirmed = facts.has_defect(DefectKind::ProbeKills) || facts.has_defect(DefectKind::Unanswered);
     is_confirmed && ends_in_provocation(facts)
 }
 
+/// Whether a marked probe has hung or killed the server, which is for that probe's rule to report.
+pub fn was_stopped_by_marked_probe(facts: &Facts) -> bool {
+    facts.conversation.defects.iter().any(|noted| probe_of(noted).is_some())
+}
+
 pub fn ends_in_provocation(facts: &Facts) -> bool {
-    ends_in(facts.conversation, |turn| is_provocation(facts, turn))
+    was_stopped_by_marked_probe(facts) || ends_in(facts.conversation, |turn| is_provocation(facts, turn))
 }
 
 /// Whether such a turn came after the last other request that was answered.
@@ -124,16 +128,20 @@ fn ends_in(conversation: &Conversation, is_such: impl Fn(&Turn) -> bool) -> bool
 
 /// Whether it is something that a client sends only by mistake, or to see what happens.
 pub fn is_provocation(facts: &Facts, turn: &Turn) -> bool {
-    if turn.is_unreadable() || is_in_batch(turn) || has_probe_value(turn) {
+    if turn.probe.is_some() || turn.is_unreadable() || is_in_batch(turn) || has_probe_value(turn) {
         return true;
     }
     let method = turn.method();
-    let has_unknown_version = turn.meta(meta::VERSION).is_some_and(|version| version.plain() == probe_value::VERSION);
     let lacks_name = matches!(&*method, "resources/read" | "prompts/get") && turn.subject().is_empty();
     let lacks_capabilities = turn.is_stateless() && turn.meta(meta::CAPABILITIES).is_none();
-    let is_undeclared_list = facts.introduction.is_some()
-        && ListKind::of_method(&method).is_some_and(|kind| !facts.declares(&[kind.words().capability]));
-    has_unknown_version || lacks_name || lacks_capabilities || is_undeclared_list
+    is_in_unknown_version(turn) || lacks_name || lacks_capabilities || asks_for_undeclared_list(facts, turn)
+}
+
+/// A list that has items is served, whether it is declared or not.
+fn asks_for_undeclared_list(facts: &Facts, turn: &Turn) -> bool {
+    let Some(kind) = ListKind::of_method(&turn.method()) else { return false };
+    let has_items = turn.result().is_some_and(|page| page.items(kind.words().member).next().is_some());
+    facts.introduction.is_some() && !facts.declares(&[kind.words().capability]) && !has_items
 }
 
 /// The requests that the server still owed a reply when the conversation ended.

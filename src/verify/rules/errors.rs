@@ -32,7 +32,7 @@ fn unknown_method(judge: &mut Judge) {
 
 pub(super) const JSONRPC_UNKNOWN_METHOD_CODE: Rule = Rule {
     id: "jsonrpc-unknown-method-code",
-    level: Level::Should,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
@@ -50,7 +50,7 @@ fn unknown_method_code(judge: &mut Judge) {
 
 pub(super) const JSONRPC_PARSE_ERROR: Rule = Rule {
     id: "jsonrpc-parse-error",
-    level: Level::Should,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
@@ -66,7 +66,7 @@ fn parse_error(judge: &mut Judge) {
 
 pub(super) const JSONRPC_INVALID_REQUEST: Rule = Rule {
     id: "jsonrpc-invalid-request",
-    level: Level::Should,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
@@ -91,7 +91,7 @@ fn expect_refusal(judge: &mut Judge, sent: &str, label: &'static str, code: i64)
 
 pub(super) const JSONRPC_INVALID_PARAMS: Rule = Rule {
     id: "jsonrpc-invalid-params",
-    level: Level::Should,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
@@ -146,7 +146,7 @@ fn no_legacy_code(judge: &mut Judge) {
 }
 
 fn forbid_codes(judge: &mut Judge, is_forbidden: fn(i64) -> bool) {
-    for turn in judge.facts.requests() {
+    for turn in judge.facts.plain_requests() {
         let (Some(reply), Some(code)) = (&turn.reply, turn.code()) else { continue };
         if reply.id().is_none() {
             continue;

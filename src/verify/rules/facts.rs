@@ -7,16 +7,16 @@ use std::{
 
 use super::{
     calls::{self, Call},
-    ending::Ending,
+    ending::{Ending, is_provocation},
     judge::Source,
     probe_value,
-    turns::{agreed_version, has_probe_value, issued_session, routing_mismatch},
+    turns::{agreed_version, has_probe_value, is_ping, is_side_connection, issued_session, routing_mismatch},
 };
 use crate::{
     protocol::{
         Revision,
         catalogue::ListKind,
-        transcript::{Conversation, ServerMessage, Turn},
+        transcript::{Conversation, Probe, ServerMessage, Turn},
         wire::{DefectKind, Message, Role},
     },
     support::json::Json,
@@ -30,6 +30,9 @@ pub struct Facts<'a> {
     pub has_reply: bool,
     pub calls: Vec<Call<'a>>,
     pub ending: Ending,
+    /// For each turn, whether it is one of our provocations or a ping that followed one.
+    is_provoking: Vec<bool>,
+    was_probed: bool,
     defect_kinds: HashSet<DefectKind>,
     lists: HashMap<ListKind, List<'a>>,
 }
@@ -57,13 +60,36 @@ impl<'a> Facts<'a> {
             has_reply: conversation.turns.iter().any(|turn| turn.reply.is_some()),
             calls: Vec::new(),
             ending: Ending::NotSeen,
-            defect_kinds: conversation.defects.iter().map(|(_, defect, _)| defect.kind).collect(),
+            defect_kinds: conversation.defects.iter().map(|noted| noted.kind).collect(),
+            is_provoking: Vec::new(),
+            was_probed: server.was_probed,
             lists: HashMap::new(),
         };
+        facts.is_provoking = facts.find_provocations();
         facts.lists = ListKind::ALL.into_iter().map(|kind| (kind, facts.read_list(kind))).collect();
         facts.calls = calls::collect(&facts);
         facts.ending = Ending::of(&facts, server);
         facts
+    }
+
+    fn find_provocations(&self) -> Vec<bool> {
+        let mut is_provoking = false;
+        let mut all = Vec::new();
+        for turn in &self.conversation.turns {
+            is_provoking = self.is_own_provocation(turn) || (is_provoking && is_ping(turn));
+            all.push(is_provoking);
+        }
+        all
+    }
+
+    fn is_own_provocation(&self, turn: &Turn) -> bool {
+        self.was_probed && is_provocation(self, turn)
+    }
+
+    /// Whether the last thing that we had sent at this position, pings aside, was a provocation.
+    pub fn is_provoked_at(&self, position: usize) -> bool {
+        let sent = self.conversation.turns.partition_point(|turn| turn.sent < position);
+        sent.checked_sub(1).is_some_and(|last| self.is_provoking[last])
     }
 
     fn read_list(&self, kind: ListKind) -> List<'a> {
@@ -110,9 +136,15 @@ impl<'a> Facts<'a> {
         self.conversation.own_turns().filter(|turn| turn.is_request())
     }
 
-    /// Each result, with the request that it answers.
+    /// The requests that any client might have sent. The answer to a provocation is for that probe's rule alone.
+    pub fn plain_requests(&self) -> impl Iterator<Item = &'a Turn> + use<'a> {
+        let plain: Vec<&Turn> = self.requests().filter(|turn| !self.is_own_provocation(turn)).collect();
+        plain.into_iter()
+    }
+
+    /// Each result of such a request, with the request.
     pub fn results(&self) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {
-        self.requests().filter_map(|turn| Some((turn, turn.result()?)))
+        self.plain_requests().filter_map(|turn| Some((turn, turn.result()?)))
     }
 
     pub fn results_of(&self, method: &'a str) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {
@@ -121,7 +153,22 @@ impl<'a> Facts<'a> {
 
     /// The server's notifications or requests of a method.
     pub fn received(&self, method: &'a str) -> impl Iterator<Item = &'a ServerMessage> + use<'a> {
-        self.conversation.heard.iter().filter(move |received| received.message.method() == method)
+        self.unprovoked().filter(move |received| received.message.method() == method)
+    }
+
+    /// The server's messages that are no reply, but for what it logged about our provocations.
+    pub fn unprovoked(&self) -> impl Iterator<Item = &'a ServerMessage> + use<'a> {
+        let is_provoked = |received: &ServerMessage| {
+            received.message.method() == "notifications/message" && self.is_provoked_at(received.position)
+        };
+        let kept: Vec<&ServerMessage> =
+            self.conversation.heard.iter().filter(|received| !is_provoked(received)).collect();
+        kept.into_iter()
+    }
+
+    /// The turns that are marked as this probe.
+    pub fn marked(&self, probe: Probe) -> impl Iterator<Item = &'a Turn> + use<'a> {
+        self.conversation.turns.iter().filter(move |turn| turn.probe == Some(probe))
     }
 
     pub fn server_requests(&self) -> impl Iterator<Item = &'a Message> + use<'a> {
@@ -151,6 +198,8 @@ impl<'a> Facts<'a> {
 /// What all the conversations together show.
 #[derive(Default)]
 pub struct ServerFacts<'a> {
+    /// Also those that were opened for one probe, which no rule is called for.
+    pub conversations: &'a [Conversation],
     /// The versions that `initialize` was answered with.
     pub agreed_versions: HashSet<Cow<'a, str>>,
     /// How often each session id was issued.
@@ -165,7 +214,8 @@ pub struct ServerFacts<'a> {
 impl<'a> ServerFacts<'a> {
     pub fn of(conversations: &'a [Conversation], source: Source) -> Self {
         let mut turns = conversations.iter().flat_map(|conversation| &conversation.turns);
-        let mut facts = Self { was_probed: source == Source::Live || turns.any(has_probe_value), ..Self::default() };
+        let was_probed = source == Source::Live || turns.any(has_probe_value);
+        let mut facts = Self { conversations, was_probed, ..Self::default() };
         for conversation in conversations {
             for turn in conversation.calls("initialize") {
                 if let Some(version) = agreed_version(turn) {
@@ -175,6 +225,9 @@ impl<'a> ServerFacts<'a> {
                     *facts.session_ids.entry(id).or_default() += 1;
                 }
             }
+            if is_side_connection(conversation) {
+                continue;
+            }
             if let Some(revision) = conversation.revision {
                 facts.revisions.insert(revision);
             } else {
@@ -183,6 +236,17 @@ impl<'a> ServerFacts<'a> {
             }
         }
         facts
+    }
+
+    /// The connections that were opened for this probe.
+    pub fn opened_for(&self, probe: Probe) -> impl Iterator<Item = &'a Conversation> + use<'a> {
+        self.conversations.iter().filter(move |conversation| conversation.probe == Some(probe))
+    }
+
+    /// Every `initialize`, on whatever connection.
+    pub fn handshakes(&self) -> impl Iterator<Item = &'a Turn> + use<'a> {
+        let turns = self.conversations.iter().flat_map(|conversation| &conversation.turns);
+        turns.filter(|turn| turn.method() == "initialize")
     }
 
     /// Whether it has spoken a revision with no handshake, and no other.

@@ -3,17 +3,26 @@
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::{Rule, subject::Subject};
+use super::{
+    Rule,
+    evidence::{Place, show_json, show_request, show_response},
+    subject::Subject,
+};
 use crate::{
-    protocol::{Revision, event::Direction, transcript::StderrLine, wire::Message},
+    protocol::{
+        Revision,
+        event::Direction,
+        transcript::{StderrLine, Turn},
+        wire::{Defect, Message},
+    },
     support::{
+        json::Json,
         problem::Excerpt,
         secret::{share_bytes, share_json, share_text},
         text::preview,
     },
 };
 
-const MAX_FRAME_CHARS: usize = 400;
 const MAX_ARGUMENTS_CHARS: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -22,6 +31,8 @@ pub enum Verdict {
     Pass,
     Fail,
     Warn,
+    /// A rule of the level [`Note`](super::Level::Note) is broken. That never fails a run.
+    Note,
     Skip,
 }
 
@@ -33,8 +44,15 @@ pub struct Finding {
     #[serde(skip)]
     pub repeats: IndexSet<Subject>,
     pub message: String,
+    /// The frame, or the part of one, that breaks the rule. Where a request got no answer, it is that request.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub frame: Option<String>,
+    /// What the client sent or did that led to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trigger: Option<String>,
+    /// Where the frame is, by which the judge finds its trigger.
+    #[serde(skip)]
+    pub(super) place: Option<Place>,
     /// The arguments of the call that it is about, as JSON.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub arguments: Option<String>,
@@ -55,12 +73,18 @@ impl Finding {
             repeats: IndexSet::new(),
             message: share_text(message.as_ref()).into_owned(),
             frame: None,
+            trigger: None,
+            place: None,
             arguments: None,
             stderr: None,
             side: Direction::ToClient,
             revision: None,
             known: false,
         }
+    }
+
+    pub(super) fn of_defect(defect: &Defect) -> Self {
+        Self::new(Subject::of_defect(defect), &defect.evidence)
     }
 
     pub(super) fn labelled(label: &'static str, message: impl AsRef<str>) -> Self {
@@ -74,7 +98,24 @@ impl Finding {
     /// Shows the message that breaks the rule, if there is one.
     pub(super) fn with_frame<'a>(self, message: impl Into<Option<&'a Message>>) -> Self {
         let Some(message) = message.into() else { return self };
-        Self { frame: Some(preview(&*share_json(message.json.view().text()), MAX_FRAME_CHARS)), ..self }
+        self.with_part(message.json.view())
+    }
+
+    /// Shows the part of a message that breaks the rule.
+    pub(super) fn with_part(self, part: Json<'_>) -> Self {
+        Self { frame: Some(show_json(part)), place: Some(Place::of(part)), ..self }
+    }
+
+    /// Shows a request and what came of it.
+    pub(super) fn with_turn<'a>(self, turn: impl Into<Option<&'a Turn>>) -> Self {
+        let Some(turn) = turn.into() else { return self };
+        let request = show_request(turn);
+        Self { frame: Some(show_response(turn).unwrap_or_else(|| request.clone())), trigger: Some(request), ..self }
+    }
+
+    /// Names a trigger that is no message.
+    pub(super) fn with_trigger(self, trigger: impl AsRef<str>) -> Self {
+        Self { trigger: Some(share_text(trigger.as_ref()).into_owned()), ..self }
     }
 
     pub(super) fn with_arguments(self, arguments: &str) -> Self {

@@ -94,6 +94,7 @@ fn notification_202(judge: &mut Judge) {
         judge.expect(turn.status() == Some(202) && !has_body, || {
             let with_body = if has_body { " with a body" } else { "" };
             Finding::labelled("notification", format!("a notification got {}{with_body}", outcome(turn)))
+                .with_turn(turn)
         });
     }
 }
@@ -126,13 +127,13 @@ fn content_type(judge: &mut Judge) {
         }
         if !head.status.is_success() && !judge.facts.has_defect(DefectKind::ReplyStatus) {
             let defect = Defect::new(DefectKind::ReplyStatus, format!("a result came with the status {}", head.status));
-            judge.report_defect(&defect);
+            judge.report(Finding::of_defect(&defect).with_turn(turn));
         }
         if head.media_type() != JSON && !head.is_event_stream() && !judge.facts.has_defect(DefectKind::ContentType) {
             let label = head.header("content-type").unwrap_or_default();
             let defect =
                 Defect::new(DefectKind::ContentType, format!("a reply has the Content-Type {}", quoted(&label)));
-            judge.report_defect(&defect.about(DefectSubject::Value(label.into_owned())));
+            judge.report(Finding::of_defect(&defect.about(DefectSubject::Value(label.into_owned()))).with_turn(turn));
         }
     }
 }
@@ -198,13 +199,12 @@ const HTTP_NO_REDIRECT: Rule = Rule {
 fn no_redirect(judge: &mut Judge) {
     judge.mark_tested_by_any_reply();
     let conversation = judge.conversation;
-    if let Some((_, defect, _)) = conversation.defects.iter().find(|(_, defect, _)| defect.kind == DefectKind::Redirect)
-    {
-        judge.report(Finding::labelled("redirect", &defect.evidence));
+    if let Some(defect) = conversation.defects.iter().find(|defect| defect.kind == DefectKind::Redirect) {
+        judge.report(Finding { subject: Subject::Label("redirect"), ..judge.defect_finding(defect) });
     } else if let Some(turn) =
         conversation.turns.iter().find(|turn| matches!(turn.status(), Some(301..=303 | 307 | 308)))
     {
-        judge.report(Finding::labelled("redirect", format!("a request got {}", outcome(turn))));
+        judge.report(Finding::labelled("redirect", format!("a request got {}", outcome(turn))).with_turn(turn));
     }
 }
 
@@ -231,7 +231,8 @@ fn no_unasked_compression(judge: &mut Judge) {
         if encoding != "identity" && !judge.facts.has_defect(DefectKind::Compressed) {
             let defect =
                 Defect::new(DefectKind::Compressed, format!("a reply is compressed with {}", quoted(&encoding)));
-            judge.report_defect(&defect.about(DefectSubject::Value(encoding.into_owned())));
+            judge
+                .report(Finding::of_defect(&defect.about(DefectSubject::Value(encoding.into_owned()))).with_turn(turn));
         }
     }
 }
@@ -250,8 +251,9 @@ const HTTP_CURRENT_TRANSPORT: Rule = Rule {
 
 fn current_transport(judge: &mut Judge) {
     if judge.facts.has_reply && judge.conversation.revision.is_some() {
+        let first = judge.conversation.turns.first();
         judge.expect(judge.conversation.transport == TransportKind::Http, || {
-            Finding::labelled("transport", "this URL speaks HTTP+SSE")
+            Finding::labelled("transport", "this URL speaks HTTP+SSE").with_turn(first)
         });
     }
 }

@@ -2,7 +2,10 @@
 
 use super::{
     Level, Rule,
-    ending::{Ending, ends_in_provocation, is_provocation, shows_answer, shutdown_time, unanswered_requests},
+    ending::{
+        Ending, ends_in_provocation, is_provocation, shows_answer, shutdown_time, unanswered_requests,
+        was_stopped_by_marked_probe,
+    },
     errors,
     finding::Finding,
     judge::{INCOMPLETE_RECORDING, Judge, Source},
@@ -126,7 +129,8 @@ fn unmatched_responses(conversation: &Conversation) -> Vec<&Message> {
     let mut unmatched = Vec::new();
     for received in conversation.heard.iter().filter(|received| received.message.role == Role::Response) {
         let turn = received.turn.map(|index| &conversation.turns[index]);
-        let is_excused = turn.is_some_and(|turn| has_error_status(turn) || conversation.is_foreign(turn));
+        let is_excused =
+            turn.is_some_and(|turn| has_error_status(turn) || turn.probe.is_some() || conversation.is_foreign(turn));
         if !is_excused && request_of_result_without_id(conversation, received).is_none() {
             unmatched.push(&received.message);
         }
@@ -189,7 +193,7 @@ fn answers(judge: &mut Judge) {
         return judge.cannot_judge(INCOMPLETE_RECORDING);
     }
     // What stopped the server may be input that is owed no reply, with only our ping left open behind it.
-    if ends_in_provocation(facts) && !is_provocation(facts, open) {
+    if ends_in_provocation(facts) && (!is_provocation(facts, open) || was_stopped_by_marked_probe(facts)) {
         return;
     }
     let left_early = facts.ending == Ending::Clean && shutdown_time(conversation).is_none();
@@ -199,7 +203,7 @@ fn answers(judge: &mut Judge) {
         && (left_early || is_fatal)
     {
         let message = format!("the server {exit} before it answered {}", open.method());
-        judge.report(Finding::named(open.method(), message).with_frame(open.message.as_ref()));
+        judge.report(Finding::named(open.method(), message).with_turn(open));
     } else if facts.ending == Ending::Crashed {
         judge.cannot_judge("the server crashed while a request was open");
     } else if judge.source == Source::Recording {

@@ -3,22 +3,27 @@
 //! A rule's function is called once for each conversation that the rule applies to. It tells the [`Judge`] of each
 //! thing that it tested, and of each finding. A rule with a finding is broken. One that tested nothing, or that met
 //! something it could not judge, is skipped. Any other passes.
+//!
+//! The answer to a probe is judged only by the rule that it was sent for. So no rule is called for a connection that
+//! was opened for one probe, [`Conversation::own_turns`] leaves out the marked probes, and [`Facts::results`] leaves
+//! out the provocations too. A rule looks its own probes up.
 
 use indexmap::{IndexMap, map::Entry};
 
 use super::{
     Rule,
+    evidence::{self, Evidence},
     facts::{Facts, ServerFacts},
     finding::{Finding, Judged, Verdict},
     subject::Subject,
-    turns::{is_answered, is_interim, is_turned_away, issued_session, outcome},
+    turns::{is_answered, is_interim, is_ping, is_side_connection, is_turned_away, issued_session, outcome, probe_of},
 };
 use crate::{
     protocol::{
         Revision,
         event::Direction,
-        transcript::{Conversation, Turn},
-        wire::{Defect, DefectKind},
+        transcript::{Conversation, NotedDefect, Turn},
+        wire::DefectKind,
     },
     support::secret::{self, share_json},
 };
@@ -42,7 +47,8 @@ pub fn judge(
         learn_secrets(conversations);
     }
     let server = ServerFacts::of(conversations, source);
-    let all_facts: Vec<Facts> = conversations.iter().map(|conversation| Facts::of(conversation, &server)).collect();
+    let ordinary = conversations.iter().filter(|conversation| !is_side_connection(conversation));
+    let all_facts: Vec<Facts> = ordinary.map(|conversation| Facts::of(conversation, &server)).collect();
     let judges_client = source == Source::Recording;
     rules
         .filter(|rule| judges_client || rule.side == Direction::ToClient)
@@ -76,7 +82,8 @@ fn apply(rule: &'static Rule, all_facts: &[Facts], server: &ServerFacts, source:
 
     let mut tally = Tally::default();
     for facts in applicable {
-        let mut judge = Judge { conversation: facts.conversation, facts, server, source, side: rule.side, tally };
+        let mut judge =
+            Judge { conversation: facts.conversation, facts, server, source, side: rule.side, evidence: None, tally };
         (rule.judge)(&mut judge);
         tally = judge.tally;
     }
@@ -112,6 +119,7 @@ pub struct Judge<'a> {
     pub server: &'a ServerFacts<'a>,
     pub source: Source,
     side: Direction,
+    evidence: Option<Evidence<'a>>,
     tally: Tally,
 }
 
@@ -149,6 +157,7 @@ impl<'a> Judge<'a> {
     pub fn report(&mut self, finding: Finding) {
         match self.tally.findings.entry(finding.subject.key()) {
             Entry::Vacant(slot) => {
+                let finding = self.evidence.get_or_insert_with(|| Evidence::of(self.facts)).complete(finding);
                 slot.insert(Finding { side: self.side, revision: self.conversation.revision, ..finding });
             }
             Entry::Occupied(mut first) => {
@@ -179,7 +188,7 @@ impl<'a> Judge<'a> {
         }
         self.expect(holds, || {
             let message = format!("{subject} got {}", outcome(turn));
-            Finding::new(subject, message).with_frame(turn.reply.as_ref().or(turn.message.as_ref()))
+            Finding::new(subject, message).with_turn(turn)
         });
     }
 
@@ -190,21 +199,29 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// The defects of these kinds on the side that is judged, but for those in answers to what was not MCP of this era.
-    pub fn defects(&self, kinds: &[DefectKind]) -> Vec<&'a Defect> {
-        let conversation = self.conversation;
-        let mut found = Vec::new();
-        for (side, defect, turn) in &conversation.defects {
-            if *side != self.side || !kinds.contains(&defect.kind) {
-                continue;
-            }
-            let turn = turn.map(|index| &conversation.turns[index]);
-            let was_provoked = turn.is_some_and(|turn| turn.is_unreadable() || conversation.is_foreign(turn));
-            if self.side == Direction::ToServer || !was_provoked {
-                found.push(defect);
-            }
+    /// The defects of these kinds on the side that is judged, but for those that a probe has provoked.
+    pub fn defects(&self, kinds: &[DefectKind]) -> Vec<&'a NotedDefect> {
+        let of_kinds =
+            self.conversation.defects.iter().filter(|noted| noted.side == self.side && kinds.contains(&noted.kind));
+        of_kinds.filter(|noted| self.side == Direction::ToServer || !self.was_provoked(noted)).collect()
+    }
+
+    /// Whether a defect is in the answer to a marked probe, or to what was not MCP of this era.
+    fn was_provoked(&self, noted: &NotedDefect) -> bool {
+        if probe_of(noted).is_some() {
+            return true;
         }
-        found
+        let turns = &self.conversation.turns;
+        if let Some(turn) = noted.carrier.map(|index| &turns[index]) {
+            return turn.probe.is_some() || turn.is_unreadable() || self.conversation.is_foreign(turn);
+        }
+        if noted.frame.is_none() || !self.server.was_probed {
+            return false;
+        }
+        // On a shared stream only the order shows what a frame answers.
+        let earlier = &turns[..turns.partition_point(|turn| turn.sent < noted.position)];
+        let cause = earlier.iter().rfind(|turn| turn.probe.is_some() || !is_ping(turn));
+        cause.is_some_and(|turn| turn.is_unreadable() || (turn.probe.is_some() && turn.is_open_at(noted.position)))
     }
 
     /// Reports each defect of these kinds.
@@ -214,8 +231,12 @@ impl<'a> Judge<'a> {
         }
     }
 
-    pub fn report_defect(&mut self, defect: &Defect) {
-        self.report(Finding::new(Subject::of_defect(defect), &defect.evidence));
+    pub fn report_defect(&mut self, defect: &NotedDefect) {
+        self.report(self.defect_finding(defect));
+    }
+
+    pub fn defect_finding(&self, defect: &NotedDefect) -> Finding {
+        evidence::of_defect(self.conversation, defect)
     }
 
     /// The whole of a rule that forbids defects which any reply could have shown.

@@ -9,12 +9,12 @@ use super::{
     subject::Subject,
     turns::{
         agreed_version, asks_for_unknown_version, error_data, has_error_status, is_answered, is_in_batch,
-        routing_mismatch,
+        is_in_unknown_version, routing_mismatch,
     },
 };
 use crate::{
     protocol::{
-        Revision,
+        Revision, TransportKind,
         event::Direction,
         meta, rpc,
         transcript::{ServerMessage, Turn},
@@ -58,14 +58,11 @@ const VERSION_NOT_ECHOED: Rule = Rule {
 };
 
 fn version_not_echoed(judge: &mut Judge) {
-    for turn in &judge.conversation.turns {
-        if turn.method() != "initialize" || !asks_for_unknown_version(turn) || turn.reply.is_none() {
-            continue;
-        }
+    for turn in judge.server.handshakes().filter(|turn| asks_for_unknown_version(turn) && turn.reply.is_some()) {
         let is_echoed = agreed_version(turn).is_some_and(|version| version == probe_value::VERSION);
         judge.expect(!is_echoed, || {
             let message = format!("the server agreed to the version {}, which does not exist", probe_value::VERSION);
-            Finding::labelled("echo", message).with_frame(turn.reply.as_ref())
+            Finding::labelled("echo", message).with_turn(turn)
         });
     }
 }
@@ -108,14 +105,14 @@ const VERSION_NEWEST: Rule = Rule {
 };
 
 fn version_newest(judge: &mut Judge) {
-    for turn in judge.conversation.calls("initialize").filter(|turn| asks_for_unknown_version(turn)) {
+    for turn in judge.server.handshakes().filter(|turn| asks_for_unknown_version(turn)) {
         let Some(agreed) = agreed_version(turn).and_then(|version| handshake_revision(&version)) else { continue };
         let spoken =
             Revision::ALL.into_iter().filter(|revision| judge.server.agreed_versions.contains(revision.date()));
         let newest = spoken.filter(|revision| revision.has().handshake).max().unwrap_or(agreed);
         judge.expect(agreed == newest, || {
             let message = format!("it fell back to {agreed}, and also speaks {newest}");
-            Finding::labelled("fallback", message).with_frame(turn.reply.as_ref())
+            Finding::labelled("fallback", message).with_turn(turn)
         });
     }
 }
@@ -135,10 +132,6 @@ const VERSION_PUBLISHED: Rule = Rule {
 fn version_published(judge: &mut Judge) {
     for turn in judge.conversation.calls("initialize") {
         let Some(version) = agreed_version(turn) else { continue };
-        // An echo of the probe's version breaks another rule.
-        if version == probe_value::VERSION {
-            continue;
-        }
         judge.expect_value(&version, handshake_revision(&version).is_some(), || {
             let message = format!("initialize was answered with {}", quoted(&version));
             Finding::named(&version, message).with_frame(turn.reply.as_ref())
@@ -245,7 +238,7 @@ const SERVER_INFO: Rule = Rule {
 fn server_info(judge: &mut Judge) {
     for (turn, result) in judge.facts.results() {
         judge.expect(result.at(&["_meta", meta::SERVER_INFO]).is_some(), || {
-            Finding::labelled("serverInfo", format!("the {} result has no serverInfo", turn.method()))
+            Finding::labelled("serverInfo", format!("the {} result has no serverInfo", turn.method())).with_turn(turn)
         });
     }
 }
@@ -284,15 +277,25 @@ const VERSION_UNSUPPORTED: Rule = Rule {
 };
 
 fn version_unsupported(judge: &mut Judge) {
-    for turn in judge.facts.requests().filter(|turn| is_answered(turn)) {
-        if turn.meta(meta::VERSION).is_none_or(|version| version.plain() != probe_value::VERSION) {
-            continue;
-        }
+    for turn in judge.facts.requests().filter(|turn| is_answered(turn) && is_in_unknown_version(turn)) {
+        let Some(turn) = decisive_attempt(judge, turn) else {
+            return judge.cannot_judge("the unknown version could not be tried on a new process");
+        };
         let lists_versions = error_data(turn)
             .is_some_and(|data| data.items("supported").next().is_some() && data.get("requested").is_some());
         let is_refused = is_bad_request(turn, rpc::UNSUPPORTED_VERSION);
         judge.expect_answer(turn, Subject::Label("a request in an unknown version"), is_refused && lists_versions);
     }
+}
+
+/// On stdio, the TypeScript SDK 2 takes its version from a process's first request, and refuses an unknown one only
+/// there. So where such a request was served in mid-connection, the one that opened another process decides.
+fn decisive_attempt<'a>(judge: &Judge<'a>, turn: &'a Turn) -> Option<&'a Turn> {
+    if judge.conversation.transport != TransportKind::Stdio || turn.result().is_none() {
+        return Some(turn);
+    }
+    let mut openings = judge.server.conversations.iter().filter_map(|conversation| conversation.turns.first());
+    openings.find(|opening| is_in_unknown_version(opening) && opening.reply.is_some())
 }
 
 /// Whether it got this error, on HTTP with the status 400.

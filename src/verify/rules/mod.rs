@@ -10,6 +10,7 @@ mod capabilities;
 mod client;
 mod ending;
 mod errors;
+mod evidence;
 mod facts;
 mod features;
 mod finding;
@@ -39,10 +40,12 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 
 pub use self::{
+    calls::Call,
+    facts::{Facts, ServerFacts},
     finding::{Finding, Judged, Verdict},
     judge::{Source, judge},
-    subject::{Crash, DefectDetail, SchemaPlace, Subject},
-    turns::asks_for_unknown_version,
+    subject::{Crash, DefectDetail, Repetition, SchemaPlace, Subject},
+    turns::is_side_connection,
 };
 use crate::{
     protocol::{Revision, TransportKind, event::Direction},
@@ -64,6 +67,9 @@ pub mod probe_value {
     pub const TOKEN: &str = "Bearer mcpcli-not-a-token";
     pub const NOT_JSON: &str = r#"{"jsonrpc":"2.0","id":}"#;
     pub const NOT_A_REQUEST: &str = r#"{"jsonrpc":"2.0","method":1}"#;
+    /// A capability, an extension and a key of `_meta` that no server knows.
+    pub const CAPABILITY: &str = "mcpcliUnknown";
+    pub const EXTENSION: &str = "org.example.mcpcli/unknown";
     /// A message that has a made-up method, name or URI holds one of these.
     pub const MARKS: [&str; 2] = ["mcpcli/no-such-", "mcpcli-no-such-"];
 }
@@ -74,6 +80,8 @@ pub enum Level {
     /// A MUST of MCP, JSON-RPC or SSE, a capability that is declared, or not crashing.
     Must,
     Should,
+    /// A SHOULD that the official SDKs themselves break, and that no host minds.
+    Note,
     /// Legal, and known to break some host.
     Hazard,
     /// A hazard that a live check meets only where the user has asked for something, and so expects it to work.
@@ -85,6 +93,7 @@ impl Level {
     pub fn when_broken(self, source: Source) -> Verdict {
         match (self, source) {
             (Self::Must, _) | (Self::Requested, Source::Live) => Verdict::Fail,
+            (Self::Note, _) => Verdict::Note,
             _ => Verdict::Warn,
         }
     }

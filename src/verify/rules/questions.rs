@@ -35,6 +35,7 @@ pub(super) static RULES: &[Rule] = &[
 
 /// A request of the server's, or one in an `input_required` result.
 struct Question<'a> {
+    json: Json<'a>,
     method: Cow<'a, str>,
     params: Option<Json<'a>>,
     /// The capabilities that the client had declared.
@@ -43,7 +44,12 @@ struct Question<'a> {
 
 impl<'a> Question<'a> {
     fn new(request: Json<'a>, declared: Option<Json<'a>>) -> Self {
-        Self { method: request.get_str("method").unwrap_or_default(), params: request.get("params"), declared }
+        Self {
+            json: request,
+            method: request.get_str("method").unwrap_or_default(),
+            params: request.get("params"),
+            declared,
+        }
     }
 
     fn param(&self, key: &str) -> Option<Json<'a>> {
@@ -142,16 +148,14 @@ fn asks_only_what_is_declared(judge: &mut Judge) {
             continue;
         }
         let Some(offered) = declared.get(capability) else {
-            judge.report(Finding::named(
-                method,
-                format!("the server asked for {method}, which the client had not declared"),
-            ));
+            let message = format!("the server asked for {method}, which the client had not declared");
+            judge.report(Finding::named(method, message).with_part(question.json));
             continue;
         };
         judge.expect(!has_parts || covers(capability, offered, &question), || {
             let message =
                 format!("the server asked for {method} with a mode or tools which the client had not declared");
-            Finding::named(method, message)
+            Finding::named(method, message).with_part(question.json)
         });
     }
 }
@@ -185,7 +189,7 @@ fn form_flat(judge: &mut Judge) {
         let types = field.types();
         let is_free_list = types.contains(&Type::Array) && field.element(0).choices().is_empty();
         judge.expect(!types.contains(&Type::Object) && !is_free_list, || {
-            Finding::named(&name, format!("the field {} is {}", quoted(&name), field.label()))
+            Finding::named(&name, format!("the field {} is {}", quoted(&name), field.label())).with_part(schema)
         });
     }
 }
@@ -204,9 +208,9 @@ const ELICITATION_NO_SECRETS: Rule = Rule {
 };
 
 fn form_no_secrets(judge: &mut Judge) {
-    for (name, _) in form_fields(judge.facts) {
+    for (name, schema) in form_fields(judge.facts) {
         judge.expect(!is_secret_field(&name), || {
-            Finding::named(&name, format!("a form has the field {}", quoted(&name)))
+            Finding::named(&name, format!("a form has the field {}", quoted(&name))).with_part(schema)
         });
     }
 }
@@ -249,7 +253,7 @@ fn elicitation_url(judge: &mut Judge) {
     for params in asked.chain(in_errors).filter(|params| is_url_mode(*params)) {
         let Some(url) = params.get_str("url") else { continue };
         judge.expect_value(&url, url::Url::parse(&url).is_ok(), || {
-            Finding::labelled("url", format!("an elicitation has the url {}", quoted(&url)))
+            Finding::labelled("url", format!("an elicitation has the url {}", quoted(&url))).with_part(params)
         });
     }
 }
@@ -307,13 +311,13 @@ fn sampling_tool_results(judge: &mut Judge) {
             let results = blocks_of_type(&blocks, "tool_result");
             if !results.is_empty() {
                 judge.expect(results.len() == blocks.len(), || {
-                    Finding::labelled("mixed", "a message has tool results and other content")
+                    Finding::labelled("mixed", "a message has tool results and other content").with_part(content)
                 });
             }
             if !awaited.is_empty() {
                 let answered: HashSet<_> = results.iter().map(|block| block.get_str("toolUseId")).collect();
                 judge.expect(awaited.is_subset(&answered), || {
-                    Finding::labelled("unanswered", "a tool use has no result in the next message")
+                    Finding::labelled("unanswered", "a tool use has no result in the next message").with_part(content)
                 });
             }
             awaited = blocks_of_type(&blocks, "tool_use").iter().map(|block| block.get_str("id")).collect();

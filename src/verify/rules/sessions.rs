@@ -19,8 +19,8 @@ use crate::{
 /// Fewer characters cannot hold enough randomness to resist guessing.
 const MIN_SESSION_ID_CHARS: usize = 16;
 
-fn session_ids<'a>(facts: &Facts<'a>) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
-    facts.results_of("initialize").filter_map(|(turn, _)| issued_session(turn))
+fn session_ids<'a>(facts: &Facts<'a>) -> impl Iterator<Item = (&'a Turn, Cow<'a, str>)> + use<'a> {
+    facts.conversation.calls("initialize").filter_map(|turn| Some((turn, turn.result().and(issued_session(turn))?)))
 }
 
 pub(super) fn has_session(facts: &Facts) -> bool {
@@ -44,7 +44,7 @@ pub(super) const HTTP_SESSION_ID: Rule = Rule {
 };
 
 fn session_id(judge: &mut Judge) {
-    for id in session_ids(judge.facts) {
+    for (turn, id) in session_ids(judge.facts) {
         let is_visible = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_graphic());
         judge.expect_value(&id, is_visible, || {
             // A session id is a credential, so the finding shows only what is wrong with it.
@@ -52,7 +52,7 @@ fn session_id(judge: &mut Judge) {
                 Some(invisible) => format!("the session id has the character {invisible:?}"),
                 None => "the session id is empty".to_owned(),
             };
-            Finding::labelled("characters", message)
+            Finding::labelled("characters", message).with_turn(turn)
         });
     }
 }
@@ -70,7 +70,7 @@ pub(super) const HTTP_SESSION_ID_SECURE: Rule = Rule {
 };
 
 fn session_id_secure(judge: &mut Judge) {
-    for id in session_ids(judge.facts) {
+    for (turn, id) in session_ids(judge.facts) {
         let is_repeated = judge.server.session_ids.get(&*id).is_some_and(|times| *times > 1);
         judge.expect_value(&id, id.len() >= MIN_SESSION_ID_CHARS && !is_repeated, || {
             let message = if is_repeated {
@@ -78,7 +78,7 @@ fn session_id_secure(judge: &mut Judge) {
             } else {
                 format!("a session id has only {}", count(id.len(), "character"))
             };
-            Finding::labelled("guessable", message)
+            Finding::labelled("guessable", message).with_turn(turn)
         });
     }
 }
@@ -170,7 +170,7 @@ fn no_session_traffic(judge: &mut Judge) {
     }
     for turn in judge.conversation.own_turns().filter(|turn| turn.response.is_some()) {
         judge.expect(issued_session(turn).is_none(), || {
-            Finding::labelled("session", "a response carries Mcp-Session-Id")
+            Finding::labelled("session", "a response carries Mcp-Session-Id").with_turn(turn)
         });
         for (method, label) in [("GET", "a GET"), ("DELETE", "a DELETE")] {
             if turn.is_http(method) {
@@ -202,7 +202,7 @@ fn cors_session(judge: &mut Judge) {
         }
         let exposed = response_list(turn, "access-control-expose-headers").to_lowercase();
         judge.expect(exposed.contains(headers::SESSION.as_str()) || exposed.contains('*'), || {
-            Finding::labelled("cors", "CORS is on, and Mcp-Session-Id is not exposed")
+            Finding::labelled("cors", "CORS is on, and Mcp-Session-Id is not exposed").with_turn(turn)
         });
     }
 }

@@ -104,6 +104,7 @@ fn event_id_unique(judge: &mut Judge) {
             let is_new = seen.insert((sent_session(turn), id));
             judge.expect_value(&String::from_utf8_lossy(id), is_new, || {
                 Finding::labelled("event id", format!("the event id \"{}\" is used in two streams", preview(id, 60)))
+                    .with_turn(turn)
             });
         }
     }
@@ -111,7 +112,7 @@ fn event_id_unique(judge: &mut Judge) {
 
 const SSE_PRIMING_EVENT: Rule = Rule {
     id: "sse-priming-event",
-    level: Level::Should,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: only(Revision::Nov2025),
     transports: STREAMABLE_HTTP,
@@ -126,6 +127,7 @@ fn priming_event(judge: &mut Judge) {
         if has_header(turn, headers::VERSION.as_str(), Revision::Nov2025.date()) {
             judge.expect(is_primed(turn), || {
                 Finding::labelled("priming", format!("the stream of {} has no priming event", turn.method()))
+                    .with_turn(turn)
             });
         }
     }
@@ -157,10 +159,12 @@ const SSE_STREAM_ENDS: Rule = Rule {
 fn stream_ends(judge: &mut Judge) {
     let conversation = judge.conversation;
     let answered: Vec<&Turn> = streams(conversation).filter(|turn| turn.reply.is_some()).collect();
-    if answered.iter().any(|turn| turn.has_ended) {
+    if answered.iter().any(|turn| turn.ended_at.is_some()) {
         judge.mark_tested();
-    } else if answered.iter().any(|turn| turn.at + turn.latency + STREAM_END_TIMEOUT < conversation.last_at) {
-        judge.report(Finding::labelled("open", "streams stay open after their responses"));
+    } else if let Some(turn) =
+        answered.iter().find(|turn| turn.at + turn.latency + STREAM_END_TIMEOUT < conversation.last_at)
+    {
+        judge.report(Finding::labelled("open", "streams stay open after their responses").with_turn(*turn));
     }
 }
 
@@ -207,7 +211,7 @@ fn no_buffering(judge: &mut Judge) {
             continue;
         }
         judge.expect(turn.response_header("x-accel-buffering").is_some_and(|value| value == "no"), || {
-            Finding::labelled("header", format!("the stream of {} lacks it", turn.method()))
+            Finding::labelled("header", format!("the stream of {} lacks it", turn.method())).with_turn(turn)
         });
     }
 }

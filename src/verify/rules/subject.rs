@@ -108,7 +108,32 @@ pub struct Crash {
     pub open_tool: Option<String>,
 }
 
+/// A finding as one of several that have the same cause.
+pub struct Repetition {
+    /// What they have in common.
+    pub pattern: String,
+    /// The tool, parameter or other item that this one is in.
+    pub item: String,
+}
+
 impl Subject {
+    pub fn repetition(&self) -> Option<Repetition> {
+        let (pattern, item) = match self {
+            Self::Name(name) | Self::Read(name) => (String::new(), name.clone()),
+            Self::Description(tool) => ("description".to_owned(), tool.clone()),
+            Self::Parameter { tool, name } => ("parameter".to_owned(), format!("{tool}.{name}")),
+            Self::Schema { tool, place } => {
+                let path = place.pointer.replace("/properties/", ".");
+                (format!("{} {} {:?}", place.member, place.keyword, place.value), format!("{tool}{path}"))
+            }
+            Self::Field(place) => {
+                (Self::Field(ShapePlace { item: None, ..place.clone() }).to_string(), place.item.clone()?)
+            }
+            _ => return None,
+        };
+        Some(Repetition { pattern, item: preview(&*share_text(&item), MAX_STRAY_CHARS) })
+    }
+
     pub fn name(name: impl AsRef<str>) -> Self {
         Self::Name(name.as_ref().to_owned())
     }

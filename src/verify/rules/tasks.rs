@@ -231,7 +231,7 @@ fn timestamps(judge: &mut Judge) {
         for key in ["createdAt", "lastUpdatedAt"] {
             let Some(time) = task.get_str(key) else { continue };
             judge.expect_value(&time, is_timestamp(&time), || {
-                Finding::labelled(key, format!("a task's {key} is {}", quoted(&time)))
+                Finding::labelled(key, format!("a task's {key} is {}", quoted(&time))).with_part(task)
             });
         }
     }

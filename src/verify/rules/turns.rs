@@ -9,9 +9,9 @@ use crate::{
     protocol::{
         TransportKind,
         headers::{self, Mismatch},
-        rpc,
-        transcript::{Conversation, Turn},
-        wire::Message,
+        meta, rpc,
+        transcript::{Conversation, Probe, Turn},
+        wire::{Defect, DefectSubject, Message},
     },
     support::{json::Json, secret, text::preview},
 };
@@ -65,6 +65,25 @@ pub fn error_data(turn: &Turn) -> Option<Json<'_>> {
 /// Whether an `initialize` asks for the version that the probes make up.
 pub fn asks_for_unknown_version(turn: &Turn) -> bool {
     turn.param("protocolVersion").is_some_and(|version| version.plain() == probe_value::VERSION)
+}
+
+/// Whether a connection was opened for one probe, so that only that probe's rule may judge it.
+pub fn is_side_connection(conversation: &Conversation) -> bool {
+    // The recordings of 0.1.0 have no marks.
+    conversation.probe.is_some() || conversation.turns.first().is_some_and(asks_for_unknown_version)
+}
+
+/// Whether a stateless request is in the version that the probes make up.
+pub fn is_in_unknown_version(turn: &Turn) -> bool {
+    turn.meta(meta::VERSION).is_some_and(|version| version.plain() == probe_value::VERSION)
+}
+
+/// The marked probe that a defect is about.
+pub fn probe_of(defect: &Defect) -> Option<Probe> {
+    match &defect.subject {
+        Some(DefectSubject::Request(label) | DefectSubject::TimedOut(label)) => Probe::of_label(label),
+        _ => None,
+    }
 }
 
 /// The version in the result of an `initialize`.

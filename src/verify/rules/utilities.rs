@@ -88,7 +88,7 @@ fn progress_increases(judge: &mut Judge) {
 
 const LOGGING_INVALID_LEVEL: Rule = Rule {
     id: "logging-invalid-level",
-    level: Level::Should,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
