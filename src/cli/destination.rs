@@ -9,12 +9,14 @@ use clap::Args;
 
 use crate::{
     cli::{
+        filter::Filter,
         output::Output,
         render::{
             Paint,
             content::{self, Binary, Piece},
             json,
         },
+        session::Session,
     },
     support::{
         files,
@@ -27,8 +29,10 @@ use crate::{
 #[derive(Args, Clone, Default)]
 pub struct Destination {
     /// Save the result's binary content, or else the result itself, to a file or folder; - is stdout
-    #[arg(short, long, value_name = "PATH")]
+    #[arg(short, long, value_name = "PATH", conflicts_with = "jq")]
     pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub filter: Filter,
 }
 
 /// How a result with no binary content is saved.
@@ -39,8 +43,9 @@ enum Format {
 }
 
 impl Destination {
-    /// Fails now if the result could not or must not be saved later, when the tool has already run.
-    pub fn check(&self) -> Result<()> {
+    /// Fails now if the result could not or must not be delivered later, when the tool has already run.
+    pub async fn check(&self, session: &Session) -> Result<()> {
+        self.filter.check(session).await?;
         match self.output.as_deref() {
             None => Ok(()),
             Some(path) if path == "-" => Ok(()),
@@ -87,7 +92,9 @@ fn print<'a>(output: &Output, result: Json<'a>, mut pieces: Vec<Piece<'a>>) -> R
     if output.is_json() {
         return output.result(|out, paint| json::write(out, paint, result));
     }
-    if let Some(structured) = content::unshown(result, &pieces) {
+    if !output.is_muted()
+        && let Some(structured) = content::unshown(result, &pieces)
+    {
         if output.stdout_paint().is_terminal {
             pieces.extend([Piece::Heading("structured".to_owned()), Piece::Data(structured)]);
         } else {

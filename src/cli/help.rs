@@ -5,7 +5,7 @@ use clap::Command;
 const GROUPS: [(&str, &[&str]); 4] = [
     ("Use", &["init", "list", "describe", "call", "read", "prompt", "watch", "repl"]),
     ("Debug", &["doctor", "raw", "tap", "show", "replay", "ask"]),
-    ("Test", &["check", "diff", "bench"]),
+    ("Test", &["check", "test", "diff", "bench"]),
     ("Set up", &["servers", "login", "logout", "open", "close", "demo", "completions"]),
 ];
 
@@ -52,6 +52,7 @@ pub const LIST: &str = "\
 Examples:
   mcpcli list demo
   mcpcli list demo tools --json
+  mcpcli list demo --jq '.tools[].name'
   mcpcli list demo tools --format openai";
 
 pub const DESCRIBE: &str = "\
@@ -69,6 +70,7 @@ pub const CALL: &str = r#"ARG is one of:
 Examples:
   mcpcli call demo calculate expression='(1+2)*3'
   mcpcli call demo get_time timezone=Asia/Shanghai --json
+  mcpcli call demo get_time --jq .timezone
   mcpcli call demo greet --answer name=Ada"#;
 
 pub const READ: &str = "\
@@ -127,6 +129,18 @@ Examples:
   mcpcli check demo --call 'calculate expression=6*7' --strict
   mcpcli check --explain stdio-stdout-clean";
 
+pub const TEST: &str = r#"A test is a REPL script in a .mcp file, and its expressions are jq:
+  new = create_issue title=abc           keep a value
+  get_issue id:=$new.id                  use it
+  expect .title == "abc"                 a condition on the last value
+  expect snapshot del(.id)               compare with the file beside the test
+  get_issue id=999
+  expect error "no issue"                the server refuses
+
+Examples:
+  mcpcli test demo tests/ --update
+  mcpcli test tests/ --junit mcp.xml -- python server.py"#;
+
 pub const TAP: &str = "\
 Examples:
   mcpcli tap --record demo.jsonl -- mcpcli demo
@@ -137,6 +151,7 @@ pub const SHOW: &str = "\
 Examples:
   mcpcli show demo.jsonl
   mcpcli show demo.jsonl --errors -v
+  mcpcli show demo.jsonl --script
   mcpcli show demo.jsonl --html report.html";
 
 pub const REPLAY: &str = "\

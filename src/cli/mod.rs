@@ -4,6 +4,7 @@ pub mod actions;
 mod argv;
 mod commands;
 mod destination;
+mod filter;
 mod flags;
 mod help;
 pub mod input;
@@ -24,13 +25,15 @@ use tokio::runtime::Runtime;
 
 use self::{
     actions::{Action, Call, Describe, Init, List, Prompt, Raw, Read},
-    commands::{ask, bench, check, completions, demo, diff, doctor, login, open, replay, servers, show, tap, watch},
+    commands::{
+        ask, bench, check, completions, demo, diff, doctor, login, open, replay, servers, show, tap, test, watch,
+    },
     flags::OutputFlags,
     output::{Output, Settings},
     session::Server,
 };
 use crate::support::{
-    os,
+    jq, os,
     problem::{Code, Problem, Result, Status},
     secret,
     shutdown::ExitGuard,
@@ -113,6 +116,9 @@ enum Command {
     /// Test conformance to the specification, and portability to hosts
     #[command(after_help = help::CHECK)]
     Check(check::Check),
+    /// Run your own tests of a server's tools
+    #[command(after_help = help::TEST)]
+    Test(test::Test),
     /// Sit between a real host and its server, and record
     #[command(after_help = help::TAP)]
     Tap(tap::Tap),
@@ -161,6 +167,7 @@ impl Command {
             Self::Login(command) => Box::pin(command.run(output)),
             Self::Logout(command) => Box::pin(command.run(output)),
             Self::Check(command) => Box::pin(command.run(output)),
+            Self::Test(command) => Box::pin(command.run(output)),
             Self::Tap(command) => Box::pin(command.run(output)),
             Self::Show(command) => Box::pin(command.run(output)),
             Self::Replay(command) => Box::pin(command.run(output)),
@@ -177,7 +184,8 @@ impl Command {
 impl<A: Args + Action> On<A> {
     async fn run(self, output: &Output) -> Result<()> {
         let words = input::parse_words(self.action.words()).map_err(with_advice)?;
-        let plan = self.server.prepare(output)?;
+        let mut plan = self.server.prepare(output)?;
+        self.action.adjust(&mut plan)?;
         plan.with_client(async |session| self.action.run(session, words).await).await
     }
 }
@@ -246,8 +254,12 @@ fn run(cli: Cli, output: &Output, runtime: io::Result<Runtime>) -> Result<()> {
 
 /// Runs the command line, and gives the exit code.
 pub fn main() -> u8 {
+    let words = open::command_line();
+    if words.get(1).is_some_and(|word| word == jq::worker::ARGUMENT) {
+        return jq::worker::main();
+    }
     // One thread starts faster than several, and a client mostly waits.
-    main_with(open::command_line(), || tokio::runtime::Builder::new_current_thread().enable_all().build())
+    main_with(words, || tokio::runtime::Builder::new_current_thread().enable_all().build())
 }
 
 /// [`main`] with other words, the program's name first, and on another runtime. Tests give one whose clock is paused.

@@ -51,11 +51,38 @@ struct Streams {
     settings: Settings,
     stdout_paint: Paint,
     stderr_paint: Paint,
+    /// Results go nowhere.
+    is_muted: bool,
     is_json: AtomicBool,
     results_printed: AtomicUsize,
     has_reader_left: AtomicBool,
     status: Mutex<Option<ProgressBar>>,
     stderr_printer: Mutex<Option<Printer>>,
+}
+
+impl Streams {
+    fn plain(settings: Settings) -> Self {
+        Self {
+            settings,
+            stdout_paint: Paint::PLAIN,
+            stderr_paint: Paint::PLAIN,
+            is_muted: false,
+            is_json: AtomicBool::new(settings.is_json),
+            results_printed: AtomicUsize::new(0),
+            has_reader_left: AtomicBool::new(false),
+            status: Mutex::new(None),
+            stderr_printer: Mutex::new(None),
+        }
+    }
+}
+
+/// How much of the traffic is shown after `-v` has been given so many times.
+pub fn detail_of(verbosity: u8) -> Option<Detail> {
+    match verbosity {
+        0 => None,
+        1 => Some(Detail::Frames),
+        _ => Some(Detail::Wire),
+    }
 }
 
 /// A writer that gives up once a signal is pending, so that Ctrl-C cuts a long result short.
@@ -107,15 +134,25 @@ impl Output {
         // colored would look only at stdout. `Paint` decides for each stream instead.
         colored::control::set_override(true);
         Self(Arc::new(Streams {
-            settings,
             stdout_paint: paint_for(&io::stdout(), Term::stdout, settings.color),
             stderr_paint: paint_for(&io::stderr(), Term::stderr, settings.color),
-            is_json: AtomicBool::new(settings.is_json),
-            results_printed: AtomicUsize::new(0),
-            has_reader_left: AtomicBool::new(false),
-            status: Mutex::new(None),
-            stderr_printer: Mutex::new(None),
+            ..Streams::plain(settings)
         }))
+    }
+
+    /// An output for the commands of a test. Their results go nowhere, and what is meant for stderr goes to `printer`.
+    pub fn muted(&self, printer: impl FnMut(String) + Send + 'static) -> Self {
+        let settings = Settings { is_json: false, ..self.0.settings };
+        let stderr_printer: Printer = Box::new(printer);
+        Self(Arc::new(Streams {
+            is_muted: true,
+            stderr_printer: Mutex::new(Some(stderr_printer)),
+            ..Streams::plain(settings)
+        }))
+    }
+
+    pub fn is_muted(&self) -> bool {
+        self.0.is_muted
     }
 
     pub fn is_quiet(&self) -> bool {
@@ -137,11 +174,7 @@ impl Output {
 
     /// How much of the traffic `-v` has asked to see.
     pub fn detail(&self) -> Option<Detail> {
-        match self.verbosity() {
-            0 => None,
-            1 => Some(Detail::Frames),
-            _ => Some(Detail::Wire),
-        }
+        detail_of(self.verbosity())
     }
 
     /// How often stdout has been written to.
@@ -167,6 +200,9 @@ impl Output {
     /// A reader that has left is no error, so that the command keeps its own exit code. A command that would print
     /// without end must ask [`Self::has_reader_left`].
     pub fn result(&self, write: impl FnOnce(&mut dyn Write, Paint) -> io::Result<()>) -> Result<()> {
+        if self.0.is_muted {
+            return Ok(());
+        }
         self.clear_status();
         self.0.results_printed.fetch_add(1, Ordering::Relaxed);
         let Err(error) = self.write_stdout(write) else { return Ok(()) };

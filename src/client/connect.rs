@@ -42,7 +42,7 @@ impl Client {
         let connector = Connector { options: &options, trace };
         let mut authorizer = None;
         let connected = match &target {
-            Target::Command(launch) => connector.over_stdio(launch).await?,
+            Target::Command(launch) => connector.over_stdio(launch).await.map_err(|problem| launch.explain(problem))?,
             Target::Kept(name) => Box::pin(connector.through_daemon(name)).await?,
             Target::Url(url) => {
                 let origin = Arc::new(Origin::new(url, &options.http, options.message_limit)?);
@@ -58,6 +58,7 @@ impl Client {
             options,
             connect_time: started.elapsed(),
             authorizer,
+            timeouts: Mutex::default(),
             session_state: Mutex::default(),
         };
         client.connection.cancels_tasks.get_or_init(|| client.cancels_tasks());

@@ -109,12 +109,24 @@ pub struct Client {
     /// How long connecting took, the server's start included.
     pub connect_time: Duration,
     pub authorizer: Option<Authorizer>,
+    /// In place of those in `options`, for one command of a script.
+    timeouts: parking_lot::Mutex<Option<Timeouts>>,
     session_state: parking_lot::Mutex<renewal::SessionState>,
 }
 
 impl Client {
     pub fn revision(&self) -> Revision {
         self.identity.revision
+    }
+
+    /// The timeouts of a request that brings none of its own.
+    pub fn timeouts(&self) -> Timeouts {
+        self.timeouts.lock().unwrap_or(self.options.timeouts)
+    }
+
+    /// `None` goes back to those of the options.
+    pub fn set_timeouts(&self, timeouts: Option<Timeouts>) {
+        *self.timeouts.lock() = timeouts;
     }
 
     pub fn trace(&self) -> &Trace {

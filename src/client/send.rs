@@ -44,7 +44,7 @@ impl Client {
     }
 
     fn start_composed(&self, outgoing: Outgoing, request: &Request) -> Exchange {
-        self.connection.start(outgoing, SendMode::Normal, request.timeouts.unwrap_or(self.options.timeouts))
+        self.connection.start(outgoing, SendMode::Normal, request.timeouts.unwrap_or(self.timeouts()))
     }
 
     /// The result of one round of a request. An error in the reply becomes a problem.

@@ -29,7 +29,7 @@ impl Client {
         let params = Object::new().maybe("taskId", created.get("taskId"));
         let mut task = Task { client: self, params, has_ended: false };
         let clock = self.connection.clock();
-        let deadline = clock.now().saturating_add(self.options.timeouts.total);
+        let deadline = clock.now().saturating_add(self.timeouts().total);
         let outcome = tokio::select! {
             outcome = task.result(created) => outcome,
             () = clock.reach(|| deadline) => return Err(self.task_timed_out()),
@@ -42,7 +42,7 @@ impl Client {
     }
 
     fn task_timed_out(&self) -> Problem {
-        let limit = duration(self.options.timeouts.total);
+        let limit = duration(self.timeouts().total);
         let sequel = if self.cancels_tasks() { "was cancelled" } else { "the server offers no way to cancel it" };
         let message = format!("the task did not finish within the --max-time of {limit}, and {sequel}");
         Problem::new(Code::Timeout, message).hint("allow more with --max-time")

@@ -42,4 +42,5 @@ mod sessions;
 mod stdio_defects;
 mod streams;
 mod tasks;
+mod testing;
 mod watch;

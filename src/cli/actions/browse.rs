@@ -11,6 +11,7 @@ use indexmap::IndexMap;
 use super::Action;
 use crate::{
     cli::{
+        filter::Filter,
         render::{Paint, catalogue as view, export::report_changes},
         session::Session,
     },
@@ -34,9 +35,6 @@ impl Action for Init {
     async fn perform(&self, session: &Session, _: Vec<Word>) -> Result<()> {
         let output = &session.plan.output;
         let client = &session.client;
-        if !output.is_json() {
-            return output.report(&view::identity(output.stdout_paint(), client));
-        }
         let identity = &client.identity;
         let versions = &identity.supported_versions;
         let object = Object::new()
@@ -47,6 +45,10 @@ impl Action for Init {
             .value("instructions", &identity.instructions)
             .maybe("supportedVersions", if versions.is_empty() { None } else { Some(versions) })
             .value("connectMs", milliseconds(client.connect_time));
+        session.remember_data(|| object.to_text());
+        if !output.is_json() {
+            return output.report(&view::identity(output.stdout_paint(), client));
+        }
         output.json_result(object.to_text())
     }
 }
@@ -62,6 +64,8 @@ pub struct List {
     /// Show about how many tokens each tool costs a model
     #[arg(long)]
     tokens: bool,
+    #[command(flatten)]
+    pub filter: Filter,
 }
 
 fn kind_parser() -> impl TypedValueParser<Value = ListKind> {
@@ -90,6 +94,9 @@ impl List {
         let text = export::tools_member(&functions, api);
         if self.tokens {
             output.note(&estimate("The tools cost", portability::tokens(&text.to_string())));
+        }
+        if self.filter.print_data(session, || text.to_string()).await? {
+            return Ok(());
         }
         output.json_result(if output.is_json() { text.to_string() } else { format!("{text:#}") })
     }
@@ -126,6 +133,7 @@ impl List {
 
 impl Action for List {
     async fn perform(&self, session: &Session, _: Vec<Word>) -> Result<()> {
+        self.filter.check(session).await?;
         if let Some(api) = self.format {
             return self.export(session, api).await;
         }
@@ -133,6 +141,9 @@ impl Action for List {
             Some(kind) => vec![session.client.list(kind).await?],
             None => session.client.list_all().await?,
         };
+        if self.filter.print_data(session, || self.to_json(&listings)).await? {
+            return Ok(());
+        }
         let output = &session.plan.output;
         if output.is_json() {
             return output.json_result(self.to_json(&listings));
@@ -182,6 +193,7 @@ impl Action for Describe {
     async fn perform(&self, session: &Session, _: Vec<Word>) -> Result<()> {
         let output = &session.plan.output;
         let (kind, item) = self.find(session).await?;
+        session.remember_data(|| item.view().text().to_owned());
         let cost = if self.tokens && kind == ListKind::Tools { Some(tokens_of_tool(item.view())) } else { None };
         if output.is_json() {
             return output.json_result(Object::from(item.view()).maybe("estimatedTokens", cost).to_text());

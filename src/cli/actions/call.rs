@@ -25,7 +25,7 @@ pub struct Call {
     #[command(flatten)]
     arguments: Arguments,
     #[command(flatten)]
-    destination: Destination,
+    pub destination: Destination,
 }
 
 impl Action for Call {
@@ -34,14 +34,14 @@ impl Action for Call {
     }
 
     async fn perform(&self, session: &Session, words: Vec<Word>) -> Result<()> {
-        self.destination.check()?;
+        self.destination.check(session).await?;
         let tool = self.arguments.find(session, ListKind::Tools, &self.tool).await?;
         let tool = tool.as_ref().map(JsonBuf::view);
         let schema = tool.and_then(|tool| tool.get("inputSchema"));
         let arguments = self.arguments.build(session, &self.tool, schema, words).await?;
         forget_server_output(session).await;
         let result = session.client.call(&self.tool, tool, arguments.view()).await?;
-        session.deliver(&self.destination, &result)?;
+        session.deliver(&self.destination, &result).await?;
         if result.view().flag("isError") {
             let message = format!("{} reported an error", preview(&self.tool, 100));
             return Err(Problem::new(Code::ToolError, message).hint("its result is on stdout"));
@@ -56,11 +56,11 @@ impl Action for Call {
 #[derive(Args, Clone)]
 pub struct Prompt {
     /// The prompt's name
-    name: String,
+    pub name: String,
     #[command(flatten)]
     arguments: Arguments,
     #[command(flatten)]
-    destination: Destination,
+    pub destination: Destination,
 }
 
 impl Action for Prompt {
@@ -69,7 +69,7 @@ impl Action for Prompt {
     }
 
     async fn perform(&self, session: &Session, words: Vec<Word>) -> Result<()> {
-        self.destination.check()?;
+        self.destination.check(session).await?;
         let listed = self.arguments.find(session, ListKind::Prompts, &self.name).await?;
         let prompt = listed.unwrap_or_else(|| JsonBuf::of(&()));
         let schema = prompt_schema(prompt.view());
@@ -82,18 +82,18 @@ impl Action for Prompt {
         let params = Object::new().value("name", &self.name).object("arguments", &arguments);
         forget_server_output(session).await;
         let result = session.client.request(&Request::new("prompts/get", params)).await?;
-        session.deliver(&self.destination, &result)
+        session.deliver(&self.destination, &result).await
     }
 }
 
 #[derive(Args, Clone)]
 pub struct Read {
     /// A resource's URI, or a template such as 'file:///{path}'
-    uri: String,
+    pub uri: String,
     #[command(flatten)]
     arguments: Arguments,
     #[command(flatten)]
-    destination: Destination,
+    pub destination: Destination,
 }
 
 impl Read {
@@ -117,11 +117,11 @@ impl Action for Read {
     }
 
     async fn perform(&self, session: &Session, words: Vec<Word>) -> Result<()> {
-        self.destination.check()?;
+        self.destination.check(session).await?;
         let uri = self.expand(session, words).await?;
         let request = Request::new("resources/read", Object::new().value("uri", uri));
         match session.client.request(&request).await {
-            Ok(result) => session.deliver(&self.destination, &result),
+            Ok(result) => session.deliver(&self.destination, &result).await,
             // From 2026-07-28 on, and on many older servers, an unknown URI is an invalid parameter.
             Err(problem) if problem.code == Code::RpcInvalidParams => {
                 Err(problem.hint(Code::RpcResourceNotFound.fix()))

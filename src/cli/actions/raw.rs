@@ -68,7 +68,7 @@ async fn send_exactly(session: &Session, text: &str) -> Result<Option<Message>> 
         outgoing.headers = routing.into_iter().collect();
         outgoing.headers.entry(headers::VERSION).or_insert_with(|| headers::encode(client.revision().date()));
     }
-    let outcome = client.connection.start(outgoing, SendMode::Probe, client.options.timeouts).outcome().await;
+    let outcome = client.connection.start(outgoing, SendMode::Probe, client.timeouts()).outcome().await;
     // A reply may also come under an HTTP error status.
     if let Err(error) = &outcome
         && let Some(response) = error.refusal()

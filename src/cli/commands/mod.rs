@@ -13,4 +13,5 @@ pub mod replay;
 pub mod servers;
 pub mod show;
 pub mod tap;
+pub mod test;
 pub mod watch;

@@ -9,12 +9,14 @@ pub mod diff;
 pub mod doctor;
 pub mod export;
 pub mod frames;
+pub mod hosts;
 pub mod html;
 pub mod json;
 pub mod live;
 mod paint;
 pub mod problem;
 pub mod servers;
+pub mod test;
 pub mod timeline;
 
 pub use paint::{Paint, Style, fit, inline, visible};

@@ -138,6 +138,7 @@ pub fn missing_parameters(catalogue: &Catalogue, line: &str) -> Option<String> {
         return None;
     }
     let words: Vec<String> = split.words.into_iter().map(|word| word.text).collect();
+    let words = without_variable(words);
     let subject = Subject::of_line(catalogue, &words)?;
     // A whole object or a file may give any of them.
     if subject.arguments.iter().any(|word| word.starts_with(['{', '@'])) {
@@ -164,6 +165,7 @@ pub fn candidates(catalogue: &Catalogue, before_cursor: &str, ask_server: AskSer
         None => (before_cursor.len(), String::new()),
     };
     let words: Vec<String> = tokens.into_iter().map(|word| word.text).collect();
+    let words = without_variable(words);
     if let Some(names) = names_after(catalogue, &words) {
         let matching = names.iter().filter(|name| name.starts_with(&typed));
         return (start, matching.filter_map(|name| candidate("", name, " ")).collect());
@@ -173,6 +175,11 @@ pub fn candidates(catalogue: &Catalogue, before_cursor: &str, ask_server: AskSer
         Some((name, value)) => (start, subject.value_candidates(name, value, ask_server)),
         None => (start, subject.name_candidates(&typed)),
     }
+}
+
+/// The words after `NAME =`, if the line starts with that.
+fn without_variable(mut words: Vec<String>) -> Vec<String> {
+    if words.get(1).is_some_and(|second| second == "=") { words.split_off(2) } else { words }
 }
 
 /// The names that can follow these words. `None` where arguments follow.
@@ -192,6 +199,7 @@ fn names_after(catalogue: &Catalogue, words: &[String]) -> Option<Vec<String>> {
         ["read"] => listed_names(catalogue, &[Resources, Templates]),
         ["watch", ..] => listed_names(catalogue, &[Resources]),
         ["list"] => ListKind::ALL.map(|kind| kind.name().to_owned()).into(),
+        ["expect"] => ["error", "snapshot"].map(String::from).into(),
         ["frames"] => ["on", "off"].map(String::from).into(),
         ["log"] => LOG_LEVELS.map(String::from).into(),
         _ => return None,

@@ -29,12 +29,12 @@ use crate::{
         session::Session,
     },
     client::Request,
-    schema::arguments::split,
     support::{
         os,
         problem::{Problem, Result},
         secret::mask,
     },
+    verify::test::statement::is_unfinished,
 };
 
 /// How long Tab waits for the server's suggestions.
@@ -232,6 +232,6 @@ impl Highlighter for LineHelper {
 
 impl Validator for LineHelper {
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        Ok(if split(context.input()).is_open { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
+        Ok(if is_unfinished(context.input()) { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
     }
 }

@@ -1,44 +1,57 @@
-//! The commands of the REPL.
+//! The commands of the REPL, and the reading of a line.
 
 use std::{
     path::{Path, PathBuf},
     sync::LazyLock,
-    time::Instant,
+    time::Duration,
 };
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
 
-use super::{state::State, subscription};
 use crate::{
     cli::{
         actions::{Action, Call, Describe, Init, List, Prompt, Raw, Read},
         argv::usage_problem,
         destination::Destination,
-        input::parse_words,
-        output::Output,
-        render::{frames::Detail, visible},
-        session::Session,
+        flags::values::{parse_duration, parse_pair},
     },
-    protocol::{LOG_LEVELS, catalogue::ListKind},
+    client::Answers,
+    protocol::LOG_LEVELS,
     schema::arguments::split,
     support::{
-        files,
-        json::{Object, array},
         problem::{Problem, Result},
-        secret::{mask, mask_json},
-        text::duration,
+        text::shell_line,
+    },
+    verify::test::{
+        assertion::Assertion,
+        statement::{CommandWords, ComputedArgument, EXPECT, Statement},
     },
 };
 
-/// What a line turned out to be, which tells the REPL how to go on.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Step {
-    Blank,
-    Done,
-    /// It went to the server, so its time is worth showing.
-    Timed,
-    Reconnect,
-    Quit,
+const AFTER_HELP: &str = "\
+A tool's name is a command too: get_time timezone=UTC
+`help COMMAND` shows a command's arguments.
+
+  NAME = COMMAND         Keep its value, for arguments such as id:=$NAME.id
+  expect CONDITION       Fail unless this jq condition holds for the last value
+  expect error [\"TEXT\"]  Fail unless the server refused the last command
+  expect snapshot [EXPR] In a test, compare the last value with its snapshot";
+
+/// A statement whose command has been understood.
+pub enum Line {
+    Command(Box<Invocation>),
+    Expect(Assertion),
+    /// The text that `help` or `--help` has asked for.
+    Help(String),
+}
+
+/// A command with all that its line says about it.
+pub struct Invocation {
+    pub variable: Option<String>,
+    /// As they were written, without the variable.
+    pub words: Vec<String>,
+    pub command: Command,
+    pub flags: LineFlags,
 }
 
 #[derive(Parser)]
@@ -48,19 +61,55 @@ pub enum Step {
     disable_help_flag = true,
     color = clap::ColorChoice::Never,
     help_template = "{subcommands}{after-help}",
-    after_help = "A tool's name is a command too: get_time timezone=UTC\n`help COMMAND` shows a command's arguments."
+    after_help = AFTER_HELP
 )]
-struct Line {
+struct Grammar {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    flags: LineFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "For this line")]
+pub struct LineFlags {
     /// Print JSON
     #[arg(long, global = true)]
-    json: bool,
+    pub json: bool,
+    /// Show every frame; -vv adds HTTP heads and raw SSE lines
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    pub verbose: u8,
+    /// How long to wait for a reply; progress starts it again
+    #[arg(long, global = true, value_name = "TIME", value_parser = parse_duration)]
+    pub timeout: Option<Duration>,
+    /// The longest that a request may take, whatever its progress
+    #[arg(long, global = true, value_name = "TIME", value_parser = parse_duration)]
+    pub max_time: Option<Duration>,
+    /// Answer a field of a form; defaults fill the others
+    #[arg(long, global = true, value_name = "KEY=VALUE", value_parser = parse_pair)]
+    answer: Vec<(String, String)>,
+    /// Accept forms with their default values
+    #[arg(long, global = true)]
+    accept_defaults: bool,
+    /// Reply with this when the server asks for a model's words
+    #[arg(long, global = true, value_name = "TEXT")]
+    sampling_reply: Option<String>,
+}
+
+impl LineFlags {
+    pub fn answers(&self) -> Answers {
+        Answers {
+            fields: self.answer.clone(),
+            accepts_defaults: self.accept_defaults,
+            sampling_reply: self.sampling_reply.clone(),
+            roots: Vec::new(),
+        }
+    }
 }
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-enum Command {
+pub enum Command {
     /// List tools, resources, templates and prompts
     List(List),
     /// Show one tool or prompt in full
@@ -91,7 +140,7 @@ enum Command {
     },
     /// Show the last exchange, raw
     Last,
-    /// Save the last result; as JSON if the name ends in .json
+    /// Save the last result, as JSON to FILE.json; or the session, as a test, to FILE.mcp
     Save { file: PathBuf },
     /// Start the server or connection again, and say what changed
     Reconnect,
@@ -101,15 +150,15 @@ enum Command {
 }
 
 /// Built once, since Tab tests the name of each tool.
-static COMMANDS: LazyLock<clap::Command> = LazyLock::new(Line::command);
+static COMMANDS: LazyLock<clap::Command> = LazyLock::new(Grammar::command);
 
 /// Whether a word is one of the REPL's own commands, which win over tools of the same name.
 pub fn is_command(word: &str) -> bool {
-    word == "help" || COMMANDS.find_subcommand(word).is_some()
+    word == "help" || word == EXPECT || COMMANDS.find_subcommand(word).is_some()
 }
 
 pub fn command_names() -> Vec<String> {
-    COMMANDS.get_subcommands().map(clap::Command::get_name).chain(["help"]).map(String::from).collect()
+    COMMANDS.get_subcommands().map(clap::Command::get_name).chain([EXPECT, "help"]).map(String::from).collect()
 }
 
 /// Whether a script would lose nothing by ending before this line.
@@ -117,25 +166,32 @@ pub fn is_blank_or_quit(line: &str) -> bool {
     split(line).words.first().is_none_or(|first| ["quit", "exit"].contains(&&*first.text))
 }
 
-pub async fn run(line: &str, session: &Session, state: &State) -> Result<Step> {
-    let output = &session.plan.output;
-    let mut words = split(line).whole()?;
-    let Some(first) = words.first() else { return Ok(Step::Blank) };
-    if !is_command(first) {
-        words.insert(0, "call".to_owned());
-    } else if session.client.cached(ListKind::Tools).is_some_and(|tools| tools.find(first).is_some()) {
-        output.warn(&format!("this is the REPL's own `{first}`; the server's tool of that name is `call {first}`"));
+impl Line {
+    /// `None` for a blank line or a comment. Nothing is read or evaluated yet.
+    pub fn parse(text: &str) -> Result<Option<Self>> {
+        match Statement::parse(text)? {
+            None => Ok(None),
+            Some(Statement::Expect(assertion)) => Ok(Some(Self::Expect(assertion))),
+            Some(Statement::Command(words)) => Self::of_command(words).map(Some),
+        }
     }
-    match Line::try_parse_from(with_help_as_command(words)) {
-        Ok(line) => {
-            output.set_json(output.is_json() || line.json);
-            line.command.run(session, state).await
+
+    fn of_command(CommandWords { variable, words }: CommandWords) -> Result<Self> {
+        let mut spelled_out = words.clone();
+        if !is_command(&words[0]) {
+            spelled_out.insert(0, "call".to_owned());
         }
-        Err(help) if !help.use_stderr() => {
-            print_text(output, "help", &help.render().to_string())?;
-            Ok(Step::Done)
+        let Grammar { command, flags } = match Grammar::try_parse_from(with_help_as_command(spelled_out)) {
+            Ok(parsed) => parsed,
+            Err(help) if !help.use_stderr() => return Ok(Self::Help(help.render().to_string())),
+            Err(_) if words == ["help", EXPECT] => return Ok(Self::Help(AFTER_HELP.to_owned())),
+            Err(error) => return Err(usage_problem(&error).hint("`help` lists the commands")),
+        };
+        if variable.is_some() && !command.has_value() {
+            return Err(Problem::usage(format!("`{}` gives no value to keep", words[0]))
+                .hint(format!("a tool of that name is `call {}`", words[0])));
         }
-        Err(error) => Err(usage_problem(&error).hint("`help` lists the commands")),
+        Ok(Self::Command(Box::new(Invocation { variable, words, command, flags })))
     }
 }
 
@@ -149,90 +205,80 @@ fn with_help_as_command(mut words: Vec<String>) -> Vec<String> {
     }
 }
 
-/// Prints a result of the REPL's own. Under `--json` it is an object with this one key.
-fn print_text(output: &Output, key: &str, text: &str) -> Result<()> {
-    if output.is_json() { output.json_report(&Object::new().value(key, text)) } else { output.report(&visible(text)) }
+impl Invocation {
+    /// What it asks for, without the flags, which do not make it another command.
+    pub fn label(&self) -> String {
+        let start = match &self.command {
+            Command::Call(call) => call.tool.clone(),
+            Command::Read(read) => format!("read {}", read.uri),
+            Command::Prompt(prompt) => format!("prompt {}", prompt.name),
+            _ => {
+                return self.words.iter().filter(|word| !word.starts_with("-v")).cloned().collect::<Vec<_>>().join(" ");
+            }
+        };
+        let mut label = start;
+        for word in self.command.argument_words() {
+            label.push(' ');
+            label += &match word.split_once('=') {
+                Some((key, value)) if !key.ends_with(':') => format!("{key}={}", shell_line([value])),
+                _ => word.clone(),
+            };
+        }
+        label
+    }
+
+    /// The expressions in its arguments and in `--jq`.
+    pub fn expressions(&self) -> Vec<&str> {
+        let computed = self.command.argument_words().iter().filter_map(|word| ComputedArgument::of_word(word));
+        let mut expressions: Vec<&str> = computed.map(|argument| argument.expression).collect();
+        let filter = match &self.command {
+            Command::Call(Call { destination, .. })
+            | Command::Read(Read { destination, .. })
+            | Command::Prompt(Prompt { destination, .. }) => &destination.filter,
+            Command::List(list) => &list.filter,
+            _ => return expressions,
+        };
+        if let Some(expression) = &filter.jq {
+            expressions.push(expression);
+        }
+        expressions
+    }
 }
 
 impl Command {
-    async fn run(self, session: &Session, state: &State) -> Result<Step> {
-        // `save` must not replace a file that the command before it has read or written.
-        if !matches!(self, Self::Save { .. }) {
-            files::start_command();
-        }
-        let step = match self {
-            Self::Call(_) | Self::Read(_) | Self::Prompt(_) | Self::Raw(_) => Step::Timed,
-            _ => Step::Done,
-        };
+    pub fn has_value(&self) -> bool {
+        self.runs_a_handler() || matches!(self, Self::List(_) | Self::Describe(_) | Self::Raw(_) | Self::Init(_))
+    }
+
+    /// Whether it is a call, a read or a prompt, which may list before it sends its own request.
+    pub fn runs_a_handler(&self) -> bool {
+        matches!(self, Self::Call(_) | Self::Read(_) | Self::Prompt(_))
+    }
+
+    pub fn argument_words(&self) -> &[String] {
         match self {
-            Self::Call(action) => run_action(action, session, state).await?,
-            Self::Read(action) => run_action(action, session, state).await?,
-            Self::Prompt(action) => run_action(action, session, state).await?,
-            Self::Raw(action) => run_action(action, session, state).await?,
-            Self::List(action) => run_action(action, session, state).await?,
-            Self::Describe(action) => run_action(action, session, state).await?,
-            Self::Init(action) => run_action(action, session, state).await?,
-            Self::Ping => ping(session, state).await?,
-            Self::Watch { uris } => subscription::add(uris, state).await?,
-            Self::Log { level } => set_log_level(level, session, state).await?,
-            Self::Frames { switch } => {
-                session.plan.live.set_detail(if switch == "on" { Some(Detail::Frames) } else { None })
+            Self::Call(action) => action.words(),
+            Self::Read(action) => action.words(),
+            Self::Prompt(action) => action.words(),
+            Self::Raw(action) => action.words(),
+            _ => &[],
+        }
+    }
+
+    /// Makes the files that it writes relative to a folder.
+    pub fn write_in(&mut self, folder: &Path) {
+        match self {
+            Self::Call(Call { destination, .. })
+            | Self::Read(Read { destination, .. })
+            | Self::Prompt(Prompt { destination, .. }) => {
+                if let Destination { output: Some(path), .. } = destination
+                    && path != "-"
+                {
+                    *path = folder.join(&*path);
+                }
             }
-            Self::Last => print_last(&session.plan.output, state)?,
-            Self::Save { file } => save(&file, session)?,
-            Self::Reconnect => return Ok(Step::Reconnect),
-            Self::Quit => return Ok(Step::Quit),
-        }
-        Ok(step)
-    }
-}
-
-async fn run_action(action: impl Action, session: &Session, state: &State) -> Result<()> {
-    state.start_capturing();
-    action.run(session, parse_words(action.words())?).await
-}
-
-async fn ping(session: &Session, state: &State) -> Result<()> {
-    let started = Instant::now();
-    state.start_capturing();
-    session.client.ping().await?;
-    print_text(&session.plan.output, "ping", &format!("answered in {}", duration(started.elapsed())))
-}
-
-async fn set_log_level(level: String, session: &Session, state: &State) -> Result<()> {
-    session.plan.live.set_log_level(Some(&level));
-    session.client.set_log_level(&level).await?;
-    *state.log_level.lock() = Some(level);
-    Ok(())
-}
-
-fn save(file: &Path, session: &Session) -> Result<()> {
-    let Some(result) = session.last_result.borrow().clone() else {
-        return Err(Problem::usage("there is no result to save yet").hint("first run call, read, prompt or raw"));
-    };
-    Destination::save(&session.plan.output, file, result.view())
-}
-
-fn print_last(output: &Output, state: &State) -> Result<()> {
-    let frames = state.captured_frames();
-    if frames.is_empty() {
-        return Err(Problem::usage("nothing has been sent yet").hint("first run a command that goes to the server"));
-    }
-    if !output.is_json() {
-        let mut lines = String::new();
-        for (direction, frame) in &frames {
-            let text = String::from_utf8_lossy(&frame.bytes);
-            let masked = if frame.messages.is_empty() { mask(&text) } else { mask_json(&text) };
-            lines += &format!("{} {masked}\n", direction.arrow());
-        }
-        return output.report_masked(&visible(&lines));
-    }
-    let mut entries = Vec::new();
-    for (direction, frame) in &frames {
-        for message in &frame.messages {
-            entries
-                .push(Object::new().value("from", direction.sender()).json("message", message.json.view()).to_text());
+            Self::Save { file } => *file = folder.join(&*file),
+            _ => {}
         }
     }
-    output.json_report(&Object::new().text("last", array(entries)))
 }

@@ -3,11 +3,15 @@
 //! Lines run one at a time. Beside them a subscription keeps the notifications coming. Both borrow the session, so
 //! both end for a `reconnect`, and start again on the new one.
 
+mod answers;
 mod catalogue;
 mod complete;
+mod draft;
 mod editor;
 mod history;
+mod interpreter;
 mod line;
+mod local;
 mod printer;
 mod script;
 mod state;
@@ -15,20 +19,21 @@ mod subscription;
 
 use std::{
     io::IsTerminal,
+    rc::Rc,
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use clap::Args;
 use editor::{Keyboard, KeyboardEvent};
-use line::Step;
+pub use interpreter::{Interpreter, Origin, Step};
+pub use line::{Invocation, Line};
 use script::Script;
 use state::State;
 
 use crate::{
     cli::{
         output::Output,
-        prompt::notifications::on_notification,
         render::{Style, inline, problem},
         session::{Server, Session},
         signals::{interrupted, interruptible, until_stopped},
@@ -40,6 +45,7 @@ use crate::{
         shutdown,
         text::{count, duration},
     },
+    verify::test::statement::{Statement, is_assertion},
 };
 
 const RECONNECT_HINT: &str = "`reconnect` starts it again";
@@ -56,17 +62,16 @@ pub struct Repl {
 impl Repl {
     pub async fn run(self, output: &Output) -> Result<()> {
         let mut plan = self.server.prepare(output)?;
-        let state = Arc::new(State::new(output.clone(), std::io::stdin().is_terminal()));
-        plan.trace = plan.trace.with(state.clone());
-        let listener = state.clone();
-        on_notification(&mut plan.options, move |message| listener.show_notification(message));
+        let origin = if std::io::stdin().is_terminal() { Origin::Keyboard } else { Origin::Script };
+        let interpreter = Interpreter::attach(&mut plan, origin);
         let mut session = Session::open(plan, true).await?;
-        let outcome = self.run_on(&mut session, state).await;
+        let outcome = self.run_on(&mut session, interpreter).await;
         session.close().await;
         outcome
     }
 
-    async fn run_on(&self, session: &mut Session, state: Arc<State>) -> Result<()> {
+    async fn run_on(&self, session: &mut Session, interpreter: Interpreter) -> Result<()> {
+        let state = interpreter.state.clone();
         let input = if state.is_interactive {
             Input::Keyboard(Keyboard::start(session, state.clone())?)
         } else {
@@ -78,12 +83,18 @@ impl Repl {
             keeps_going: self.keep_going,
             is_json: state.output.is_json(),
             state,
+            interpreter: Rc::new(interpreter),
+            unjudged_failure: None,
             first_failure: None,
             failed_reconnect: None,
             has_reported_end: false,
         };
         runner.run(session).await
     }
+}
+
+fn accepts_failure(line: &str) -> bool {
+    matches!(Statement::parse(line), Ok(Some(Statement::Expect(assertion))) if assertion.accepts_failure())
 }
 
 enum Input {
@@ -95,9 +106,12 @@ struct Runner {
     output: Output,
     input: Input,
     state: Arc<State>,
+    interpreter: Rc<Interpreter>,
     keeps_going: bool,
     /// `--json` was given for the whole run, and not for one line.
     is_json: bool,
+    /// The failure of the last command, which an `expect error` may yet accept.
+    unjudged_failure: Option<Problem>,
     first_failure: Option<Problem>,
     /// Why the last `reconnect` left no connection.
     failed_reconnect: Option<Problem>,
@@ -114,18 +128,15 @@ impl Runner {
             self.print_banner(session);
         }
         loop {
-            let state = self.state.clone();
-            let step = tokio::select! {
-                step = self.run_lines(session) => step?,
-                never = subscription::maintain(&session.client, &state) => match never {},
-            };
+            let interpreter = self.interpreter.clone();
+            let step = interpreter.subscribed(session, self.run_lines(session)).await?;
             if step == Step::Quit {
-                return self.first_failure.map_or(Ok(()), |problem| Err(problem.reported()));
+                return self.first_failure.or(self.unjudged_failure).map_or(Ok(()), |problem| Err(problem.reported()));
             }
             let printed_before = self.output.results_printed();
             let outcome = self.cancellable(self.reconnect(session)).await?.unwrap_or_else(|| Err(interrupted()));
             self.failed_reconnect = outcome.clone().err();
-            self.conclude(outcome, printed_before)?;
+            self.conclude(outcome, printed_before, false)?;
         }
     }
 
@@ -160,21 +171,24 @@ impl Runner {
 
             let printed_before = self.output.results_printed();
             let outcome = match self.run_line(&line, session).await? {
-                Ok(step @ (Step::Quit | Step::Reconnect)) => return Ok(step),
-                Ok(Step::Blank) => continue,
-                Ok(Step::Done | Step::Timed) => Ok(()),
+                Ok(Some(step @ (Step::Quit | Step::Reconnect))) => return Ok(step),
+                Ok(None) => continue,
+                Ok(Some(Step::Done | Step::Timed)) => Ok(()),
                 Err(problem) => Err(self.explain(session, problem)),
             };
-            self.conclude(outcome, printed_before)?;
+            let has_failed = outcome.is_err();
+            self.conclude(outcome, printed_before, is_assertion(&line))?;
+            if !has_failed && self.unjudged_failure.is_some() && accepts_failure(&line) {
+                self.unjudged_failure = None;
+            }
         }
     }
 
     /// The inner result is the line's own. The outer one fails if a signal ends the REPL.
-    async fn run_line(&self, line: &str, session: &Session) -> Result<Result<Step>> {
+    async fn run_line(&self, line: &str, session: &Session) -> Result<Result<Option<Step>>> {
         let clock = session.client.connection.clock();
         let started = clock.now();
-        self.state.start_line();
-        let outcome = self.cancellable(line::run(line, session, &self.state)).await?;
+        let outcome = self.cancellable(self.interpreter.run_text(line, session)).await?;
         self.output.clear_status();
         if outcome.is_none() {
             let has_called = self.state.has_line_called();
@@ -182,10 +196,10 @@ impl Runner {
         }
         self.state.stop_capturing();
         session.plan.terminal.wait_for_keyboard().await;
-        if self.state.is_interactive && matches!(outcome, Some(Ok(Step::Timed))) {
+        if self.state.is_interactive && matches!(outcome, Some(Ok(Some(Step::Timed)))) {
             self.print_time(clock.now() - started);
         }
-        Ok(outcome.unwrap_or(Ok(Step::Done)))
+        Ok(outcome.unwrap_or(Ok(Some(Step::Done))))
     }
 
     fn print_time(&self, taken: Duration) {
@@ -242,7 +256,7 @@ impl Runner {
     }
 
     /// Reports how a line went, and fails if that ends the script. Under `--json` each line prints exactly one line.
-    fn conclude(&mut self, outcome: Result<()>, printed_before: usize) -> Result<()> {
+    fn conclude(&mut self, outcome: Result<()>, printed_before: usize, is_assertion: bool) -> Result<()> {
         let Input::Script(script) = &self.input else {
             if let Err(problem) = &outcome {
                 self.output.problem(problem);
@@ -256,12 +270,19 @@ impl Runner {
                 Err(problem) => self.output.report_masked(&problem::json(problem))?,
             }
         }
+        if !is_assertion || outcome.is_err() {
+            self.first_failure = self.first_failure.take().or(self.unjudged_failure.take());
+        }
         let Err(problem) = outcome else { return Ok(()) };
         if !self.keeps_going {
             return Err(problem);
         }
         self.output.problem(&problem);
-        self.first_failure.get_or_insert(problem);
+        if is_assertion {
+            self.first_failure.get_or_insert(problem);
+        } else {
+            self.unjudged_failure = Some(problem);
+        }
         Ok(())
     }
 
@@ -298,11 +319,7 @@ impl Runner {
         if let Target::Kept(name) = &session.plan.target {
             daemon::restart(name).await?;
         }
-        let mut plan = session.plan.clone();
-        if let Some(level) = self.state.log_level.lock().clone() {
-            plan.options.log_level = Some(level);
-        }
-        session.client = plan.connect().await?;
+        self.interpreter.connect_again(session).await?;
         let taken = duration(started.elapsed());
 
         let knew_tools = self.state.catalogue().is_loaded();

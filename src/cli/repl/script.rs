@@ -6,11 +6,11 @@ use tokio::sync::mpsc;
 
 use crate::{
     cli::input::take_stdin,
-    schema::arguments::Splitter,
     support::{
         files,
         problem::{Problem, Result},
     },
+    verify::test::statement::Assembler,
 };
 
 /// How many lines may wait while a command runs.
@@ -18,7 +18,7 @@ const MAX_LINES_AHEAD: usize = 64;
 
 pub struct Script {
     lines: mpsc::Receiver<io::Result<String>>,
-    lines_read: usize,
+    assembler: Assembler,
     /// The number of the line on which the current command starts.
     pub line: usize,
 }
@@ -29,32 +29,27 @@ impl Script {
         let stdin = take_stdin()?;
         let (sender, lines) = mpsc::channel(MAX_LINES_AHEAD);
         std::thread::spawn(move || send_lines(files::decoded(stdin), &sender));
-        Ok(Self { lines, lines_read: 0, line: 0 })
+        Ok(Self { lines, assembler: Assembler::default(), line: 0 })
     }
 
     /// The next command, which goes on over several lines while a quote or bracket is open.
     pub async fn next(&mut self) -> Result<Option<String>> {
-        self.line = self.lines_read + 1;
-        let mut lines = Vec::new();
-        let mut splitter = Splitter::default();
+        self.line = self.assembler.lines_read() + 1;
         while let Some(line) = self.next_line().await? {
-            splitter.add_line(&line);
-            lines.push(line);
-            if !splitter.is_open() {
-                break;
+            if let Some(source) = self.assembler.add_line(&line) {
+                return Ok(Some(source.text));
             }
         }
-        Ok(if lines.is_empty() { None } else { Some(lines.join("\n")) })
+        Ok(self.assembler.finish().map(|source| source.text))
     }
 
     async fn next_line(&mut self) -> Result<Option<String>> {
         let Some(line) = self.lines.recv().await else { return Ok(None) };
-        self.lines_read += 1;
         match line {
             // UTF-16 without a byte order mark reads as UTF-8 that is full of NULs.
             Ok(line) if !line.contains('\0') => Ok(Some(line)),
             _ => {
-                let why = format!("line {} is not UTF-8 text", self.lines_read);
+                let why = format!("line {} is not UTF-8 text", self.assembler.lines_read() + 1);
                 Err(Problem::file("read", "the script".as_ref(), why)
                     .hint("save it as UTF-8, or as UTF-16 with a byte order mark"))
             }

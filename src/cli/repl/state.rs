@@ -12,6 +12,7 @@ use crate::{
         wire::{Frame, Message, Role},
     },
     support::problem::Result,
+    verify::test::traffic::runs_a_handler,
 };
 
 const MAX_CAPTURED_FRAMES: usize = 200;
@@ -36,6 +37,8 @@ struct Traffic {
     /// The user's last request and what followed it, for `last`.
     frames: Vec<(Direction, Frame)>,
     is_capturing: bool,
+    /// The first call, read or prompt request of the present line.
+    request: Option<Message>,
     calls_sent: usize,
     calls_before_line: usize,
 }
@@ -77,6 +80,11 @@ impl State {
     pub fn start_line(&self) {
         let mut traffic = self.traffic.lock();
         traffic.calls_before_line = traffic.calls_sent;
+        traffic.request = None;
+    }
+
+    pub fn request_of_line(&self) -> Option<Message> {
+        self.traffic.lock().request.clone()
     }
 
     /// How many tool calls the lines before the present one have sent.
@@ -121,6 +129,9 @@ impl Traffic {
         let is_sent = direction == Direction::ToServer;
         if is_sent {
             self.calls_sent += frame.messages.iter().filter(|message| message.method() == "tools/call").count();
+        }
+        if is_sent && self.request.is_none() {
+            self.request = frame.messages.iter().find(|message| runs_a_handler(message)).cloned();
         }
         if !self.is_capturing {
             return;

@@ -15,6 +15,7 @@ use clap::Args;
 use super::{
     argv::trailing_command,
     destination::Destination,
+    filter,
     flags::{AnswerFlags, AuthFlags, ConnectFlags},
     prompt::Terminal,
     recording::Recorder,
@@ -24,7 +25,7 @@ use super::{
 use crate::{
     cli::{output::Output, render::live::Live},
     client::{
-        Client, Inputs, Options, Timeouts,
+        Answers, Client, Inputs, Options, Timeouts,
         trace::Trace,
         transport::{HeaderEdits, Launch, Target},
     },
@@ -36,6 +37,7 @@ use crate::{
         secret::mask_words,
         text::shell_line,
     },
+    verify::test::scope::Scope,
 };
 
 /// A connection that takes longer than this gets a spinner.
@@ -77,6 +79,8 @@ pub struct Plan {
     pub configured_headers: HeaderEdits,
     pub target: Target,
     pub options: Options,
+    /// What the handler in `options` answers with.
+    pub answers: Answers,
     pub trace: Trace,
     pub output: Output,
     pub live: Arc<Live>,
@@ -90,6 +94,8 @@ pub struct Session {
     pub is_repl: bool,
     /// For the REPL's `save`.
     pub last_result: RefCell<Option<JsonBuf>>,
+    /// The values for expressions.
+    pub scope: Scope,
 }
 
 impl Server {
@@ -112,6 +118,7 @@ impl ServerFlags {
         let flags = &self.connect;
         let terminal = Arc::new(Terminal::new(output.clone()));
         let Resolved { mut target, headers, oauth, timeout } = resolve(output, word, flags.config.as_ref())?;
+        let answers = self.answers.resolve()?;
         let mut options = Options {
             auth: self.auth.resolve(terminal.clone(), oauth)?,
             http: flags.http.resolve()?,
@@ -121,7 +128,7 @@ impl ServerFlags {
             timeouts: Timeouts { idle: flags.timeout.unwrap_or(timeout), total: flags.max_time },
             message_limit: flags.max_message_size,
             log_level: self.answers.log_level.clone(),
-            host: Arc::new(Inputs::new(self.answers.resolve()?, terminal.clone())),
+            host: Arc::new(Inputs::new(answers.clone(), terminal.clone())),
         };
         let configured_headers = self.without_overridden(headers, &options);
         options.http.headers.extend(configured_headers.clone());
@@ -146,6 +153,7 @@ impl ServerFlags {
             configured_headers,
             target,
             options,
+            answers,
             trace,
             live,
             terminal,
@@ -268,18 +276,35 @@ impl Plan {
 impl Session {
     pub async fn open(plan: Plan, is_repl: bool) -> Result<Self> {
         let client = interruptible(Box::pin(plan.connect())).await?;
-        Ok(Self { client, plan, is_repl, last_result: RefCell::default() })
+        Ok(Self::new(plan, client, is_repl))
     }
 
-    /// Keeps a result for the REPL's `save`.
+    pub fn new(plan: Plan, client: Client, is_repl: bool) -> Self {
+        let scope = Scope::new(plan.options.timeouts.idle);
+        Self { client, plan, is_repl, last_result: RefCell::default(), scope }
+    }
+
+    /// Keeps a result for expressions, and for the REPL's `save`.
     pub fn remember(&self, result: &JsonBuf) {
         self.last_result.replace(Some(result.clone()));
+        self.scope.set_last(Some(result.clone()));
+    }
+
+    /// Keeps a list or a description for the expressions of later lines. Only a script pays for its JSON.
+    pub fn remember_data(&self, json: impl FnOnce() -> String) {
+        if self.is_repl {
+            self.scope.set_last(JsonBuf::parse(json()).ok());
+        }
     }
 
     /// Prints or saves a result.
-    pub fn deliver(&self, destination: &Destination, result: &JsonBuf) -> Result<()> {
+    pub async fn deliver(&self, destination: &Destination, result: &JsonBuf) -> Result<()> {
         self.remember(result);
-        destination.deliver(&self.plan.output, result.view())
+        match &destination.filter.jq {
+            // An error has another shape than the expression was written for, and is shown whole.
+            Some(expression) if !result.view().flag("isError") => filter::print(self, expression).await,
+            _ => destination.deliver(&self.plan.output, result.view()),
+        }
     }
 
     /// A second Ctrl-C does not wait for the server.

@@ -1,4 +1,4 @@
-//! Splits a line as a shell does, except that JSON needs no quotes around it.
+//! Splits a line as a shell does, except that JSON needs no quotes around it, nor an expression in brackets after `:=`.
 //!
 //! It is a state machine that reads each character once and can stop at the end of any line. So a script can ask after
 //! each line whether its command is complete, at no cost for the lines before.
@@ -67,6 +67,14 @@ struct OpenWord {
     start: usize,
     text: String,
     first_equals_sign: Option<usize>,
+}
+
+impl OpenWord {
+    /// What has been read after `:=`, if the word has that.
+    fn after_colon_equals(&self) -> Option<&str> {
+        let (key, rest) = self.text.split_at(self.first_equals_sign?);
+        if key.ends_with(':') { Some(&rest[1..]) } else { None }
+    }
 }
 
 /// Splits a command that arrives line by line.
@@ -149,7 +157,13 @@ impl Splitter {
             }
             (State::Json { .. } | State::JsonString { .. } | State::JsonStringAfterBackslash { .. }, _) => {
                 self.push(c);
-                next_json_state(self.state, c)
+                // An expression has round brackets too, which JSON has only in its strings.
+                let counted = match c {
+                    '(' if self.after_colon_equals().is_some() => '[',
+                    ')' if self.after_colon_equals().is_some() => ']',
+                    other => other,
+                };
+                next_json_state(self.state, counted)
             }
         }
     }
@@ -166,6 +180,10 @@ impl Splitter {
                 self.push(c);
                 State::AfterBracket { bracket: c }
             }
+            '(' | '[' if self.is_in_expression() => {
+                self.push(c);
+                State::Json { depth: 1 }
+            }
             _ if c.is_whitespace() => {
                 self.end_word(self.offset);
                 State::Plain
@@ -180,7 +198,9 @@ impl Splitter {
     /// The state in which to read `inside`, the first text after an opening bracket that is not white space.
     fn settle_bracket(&mut self, bracket: char, inside: &str) -> State {
         let space = std::mem::take(&mut self.space_after_bracket);
-        if continues_as_json(bracket, inside) {
+        // After `:=` it is JSON or an expression, unless it is quoted as for a shell.
+        let is_expression = self.after_colon_equals().is_some() && !inside.starts_with(['\\', '\'']);
+        if is_expression || continues_as_json(bracket, inside) {
             self.begin_word(self.offset).text.push_str(&space);
             return State::Json { depth: 1 };
         }
@@ -188,6 +208,16 @@ impl Splitter {
             self.end_word(self.offset - space.len());
         }
         State::Plain
+    }
+
+    fn after_colon_equals(&self) -> Option<&str> {
+        self.word.as_ref()?.after_colon_equals()
+    }
+
+    /// Whether what has been read after `:=` cannot be the start of JSON with a bracket to follow.
+    fn is_in_expression(&self) -> bool {
+        self.after_colon_equals()
+            .is_some_and(|value| value.is_empty() || value.trim_start_matches('[').starts_with(['$', '(']))
     }
 
     /// Whether nothing has been read of this word, or only `name=`.
@@ -264,6 +294,14 @@ mod tests {
         for open in ["t {", "t a='x", "t a:={\"b\": [1,", "t \\"] {
             assert!(split(open).is_open, "{open}");
         }
+    }
+
+    #[test]
+    fn an_expression_in_brackets_is_one_word() {
+        let expressions =
+            [r#"a:=$x["b c"].d"#, "a:=($x.n + 1)", "a:=[$x, $y]", "a:={id: $x}", r#"a:=[$x | scan("[)]")][0]"#];
+        assert_eq!(words(&expressions.join(" ")), expressions);
+        assert_eq!(words(r#"a=(b c) d=[$e f] g:={\"h\":1}"#), ["a=(b", "c)", "d=[$e", "f]", r#"g:={"h":1}"#]);
     }
 
     #[test]

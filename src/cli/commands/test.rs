@@ -1,0 +1,140 @@
+//! `test`.
+
+mod file;
+mod runner;
+
+use std::{num::NonZeroUsize, path::PathBuf, time::Instant};
+
+use clap::Args;
+use futures_util::{StreamExt, stream};
+
+use self::{file::TestFile, runner::Runner};
+use crate::{
+    cli::{
+        output::Output,
+        render::test as view,
+        reports::{ReportFlags, Reports},
+        session::{Plan, Server},
+        signals::interruptible,
+    },
+    client::transport::Target,
+    support::{
+        files,
+        problem::{Code, Problem, Result},
+        text::count,
+    },
+    verify::{
+        rules,
+        test::{
+            discover,
+            report::{FileReport, Report},
+            snapshots::Mode,
+            traffic::Rulebook,
+        },
+    },
+};
+
+#[derive(Args)]
+pub struct Test {
+    #[command(flatten)]
+    server: Server,
+    /// Tests, and folders to search for .mcp files [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Write the snapshots that are missing or different
+    #[arg(long)]
+    update: bool,
+    /// Run this many files side by side
+    #[arg(short, long, value_name = "N", default_value = "1")]
+    jobs: NonZeroUsize,
+    /// Leave these rules of `check` out
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    skip: Vec<String>,
+    #[command(flatten)]
+    reports: ReportFlags,
+}
+
+impl Test {
+    pub async fn run(self, output: &Output) -> Result<()> {
+        let mut reports = self.reports.open("test", output)?;
+        let outcome = interruptible(self.run_all(output, &reports)).await;
+        let mut report = reports.or_publish(outcome)?;
+        let fixed = reports.accept_rules(&mut report.judged)?;
+        // A test that stopped early has not shown that anything is fixed.
+        if report.failed() == 0 {
+            report.fixed = fixed;
+        }
+        deliver(output, &reports, &report)
+    }
+
+    async fn run_all(&self, output: &Output, reports: &Reports) -> Result<Report> {
+        let started = Instant::now();
+        let paths = discover::find(&self.paths)?;
+        // A run that fails still writes its reports, perhaps before it has read every test.
+        for path in &paths {
+            files::protect(path)?;
+        }
+        let rulebook =
+            Rulebook::new(&rules::select(&self.skip)?, reports.baseline.as_ref(), reports.update_to.is_some());
+        let mode = if self.update { Mode::Update } else { Mode::Compare };
+        let tests = file::read_all(&paths, mode).await?;
+        let plan = self.server.prepare(output)?;
+        if let Target::Kept(_) = plan.target {
+            return Err(plan.refuse_kept("test"));
+        }
+        // Each file shows its own frames, and the report covers the defects.
+        plan.live.set_detail(None);
+        plan.live.show_only_frames();
+        let report = self.run_files(tests, &plan, &rulebook).await?;
+        Ok(Report { time: started.elapsed(), ..report })
+    }
+
+    /// Runs the tests, and prints how each went as soon as those before it have ended.
+    async fn run_files(&self, tests: Vec<TestFile>, plan: &Plan, rulebook: &Rulebook<'_>) -> Result<Report> {
+        let output = &plan.output;
+        let total = tests.len();
+        output.status("starting the server", None);
+        // The first connection is made alone. It may need a login, and if it fails no test can say anything.
+        let first = Runner::connect(plan).await?;
+        let mut report = Report { server: first.server_name(), ..Report::default() };
+        let mut first = Some(first);
+        let mut runs = Vec::new();
+        for (index, test) in tests.into_iter().enumerate() {
+            let connected = first.take();
+            runs.push(async move { (index, Box::pin(runner::run(test, connected, plan, rulebook)).await) });
+        }
+
+        let mut running = stream::iter(runs).buffer_unordered(self.jobs.get());
+        let mut ended: Vec<Option<FileReport>> = (0..total).map(|_| None).collect();
+        while report.files.len() < total {
+            output.status(&format!("{} of {} done", report.files.len(), count(total, "test")), None);
+            let Some((index, file)) = running.next().await else { break };
+            ended[index] = Some(file);
+            while let Some(mut file) = ended.get_mut(report.files.len()).and_then(Option::take) {
+                if !output.is_json() {
+                    let follows_failure = report.files.last().is_some_and(|last| last.failure.is_some());
+                    let gap = if follows_failure { "\n" } else { "" };
+                    output.report_masked(&format!("{gap}{}", view::file(output.stdout_paint(), &file)))?;
+                }
+                report.judged.append(&mut file.judged);
+                report.files.push(file);
+            }
+        }
+        Ok(report)
+    }
+}
+
+/// Prints the end of the report, and publishes it. Each is tried even if the other fails.
+fn deliver(output: &Output, reports: &Reports, report: &Report) -> Result<()> {
+    let published = reports.publish(|| view::suite(report));
+    let printed = if output.is_json() {
+        output.json_report(&view::json(report))
+    } else {
+        output.report(&format!("\n{}", view::summary(output.stdout_paint(), report)))
+    };
+    published?;
+    match report.failed() {
+        0 => printed,
+        failed => Err(Problem::new(Code::Findings, format!("{} failed", count(failed, "test"))).reported()),
+    }
+}

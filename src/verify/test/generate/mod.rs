@@ -1,0 +1,298 @@
+//! Writes a test from calls that were made: in the REPL, or by a host in a recording.
+//!
+//! The test must pass on a fresh server, which gives other ids and other times. So an argument that an earlier result
+//! gave is taken from that result (`ids`), and what will differ is left out of each snapshot (`volatile`).
+
+mod ids;
+mod place;
+mod volatile;
+
+use std::collections::HashSet;
+
+use self::ids::{Ids, Link};
+use super::{assertion::error_line, scope::BUILT_IN_VARIABLES, show, statement::EXPECT};
+use crate::{
+    protocol::{
+        value::{text_of, value_of},
+        wire::{Message, RpcError},
+    },
+    support::{
+        jq,
+        json::{Json, JsonBuf, Kind, Object, array, to_text},
+        secret::{is_masked, share_text},
+        text::shell_line,
+    },
+};
+
+/// How much of an error's text is expected again.
+const MAX_ERROR_WORDS: usize = 8;
+
+pub enum Entry {
+    Call(Call),
+    /// A statement or a comment that is kept as it is, but for its secrets.
+    Line(String),
+}
+
+/// A `tools/call`, `resources/read` or `prompts/get`, with its end.
+pub struct Call {
+    pub request: Message,
+    pub end: End,
+    /// The name that its value was given.
+    pub variable: Option<String>,
+    /// More words for its line, such as `--answer` and `confirm=true`.
+    pub flags: Vec<String>,
+    /// The line as it was typed, if that has expressions which the request no longer shows.
+    pub typed: Option<String>,
+    /// The `expect` lines that were typed after it. Without any, it gets a snapshot.
+    pub assertions: Vec<String>,
+}
+
+pub enum End {
+    /// The final result, with or without `isError`.
+    Result(JsonBuf),
+    /// A JSON-RPC error object.
+    Error(JsonBuf),
+}
+
+impl Call {
+    pub fn new(request: Message, end: End) -> Self {
+        Self { request, end, variable: None, flags: Vec::new(), typed: None, assertions: Vec::new() }
+    }
+
+    /// The text of its error, if it ended in one.
+    fn error_text(&self) -> Option<String> {
+        match &self.end {
+            End::Error(error) => Some(RpcError(error.view()).message().into_owned()),
+            End::Result(result) if result.view().flag("isError") => Some(text_of(result.view()).unwrap_or_default()),
+            End::Result(_) => None,
+        }
+    }
+}
+
+/// A call with its data masked.
+struct Step<'a> {
+    call: &'a Call,
+    name: String,
+    arguments: JsonBuf,
+    /// `None` after an error.
+    value: Option<JsonBuf>,
+}
+
+impl<'a> Step<'a> {
+    fn of(call: &'a Call) -> Self {
+        let subject = share_text(&call.request.subject().unwrap_or_default()).into_owned();
+        let arguments = match call.request.param("arguments") {
+            Some(arguments) => show::shared(arguments),
+            // As an argument, a URI that a result gave is passed on like any other id.
+            None if call.request.method() == "resources/read" => JsonBuf::of(&serde_json::json!({ "uri": subject })),
+            None => JsonBuf::of(&serde_json::Map::new()),
+        };
+        let value = match &call.end {
+            End::Result(result) if call.error_text().is_none() => Some(show::shared(value_of(result.view()).view())),
+            _ => None,
+        };
+        Self { call, name: subject, arguments, value }
+    }
+}
+
+/// The text of a test. Control characters beyond ASCII appear only in JSON strings, where they may be escaped.
+pub fn script(entries: &[Entry]) -> String {
+    let mut steps = Vec::new();
+    for entry in entries {
+        if let Entry::Call(call) = entry {
+            show::learn_secrets(call.request.json.view());
+            steps.push(Step::of(call));
+        }
+    }
+    let ids = Ids::of(&steps);
+    let writer = Writer { variables: variables(&steps, &ids), steps, ids };
+
+    let mut paragraphs = vec!["# `mcpcli test SERVER FILE --update` writes the snapshots of this test.".to_owned()];
+    let mut index = 0;
+    for entry in entries {
+        match entry {
+            Entry::Line(line) => paragraphs.push(show::shared_line(line)),
+            Entry::Call(_) => {
+                paragraphs.push(writer.paragraph(index));
+                index += 1;
+            }
+        }
+    }
+    paragraphs.join("\n\n") + "\n"
+}
+
+/// The variable of each step whose value is used later. It is named after the tool, unless the user has named it.
+fn variables(steps: &[Step], ids: &Ids) -> Vec<Option<String>> {
+    let mut taken: HashSet<String> = steps.iter().filter_map(|step| step.call.variable.clone()).collect();
+    taken.extend(BUILT_IN_VARIABLES.into_iter().chain([EXPECT]).map(String::from));
+    let mut variables = Vec::new();
+    for (index, step) in steps.iter().enumerate() {
+        if step.call.variable.is_some() || !ids.is_source(index) {
+            variables.push(step.call.variable.clone());
+            continue;
+        }
+        let stem = step.name.replace(['-', '.'], "_");
+        let stem = if jq::is_name(&stem) { stem } else { "value".to_owned() };
+        let mut name = stem.clone();
+        while taken.contains(&name) {
+            name += &format!("_{}", index + 1);
+        }
+        taken.insert(name.clone());
+        variables.push(Some(name));
+    }
+    variables
+}
+
+struct Writer<'a> {
+    steps: Vec<Step<'a>>,
+    ids: Ids,
+    variables: Vec<Option<String>>,
+}
+
+impl Writer<'_> {
+    /// A call's line, with a comment before it and its assertions after it.
+    fn paragraph(&self, index: usize) -> String {
+        let step = &self.steps[index];
+        if step.name.starts_with('-')
+            || step.name.contains(|c: char| !c.is_ascii_graphic() && !c.is_alphanumeric() && c != ' ')
+        {
+            return format!("# Left out, since a script cannot name it: {}", to_text(&step.name));
+        }
+        let mut lines = Vec::new();
+        let command = self.command(index);
+        for (key, value) in step.arguments.view().members() {
+            if is_masked(&self.expression(index, &key, value)) && is_masked(&command) {
+                lines.push(format!("# TODO: {} was masked. Give its value, or take it from $ENV.NAME.", to_text(&key)));
+            }
+        }
+        lines.push(command);
+        lines.extend(self.assertions(step));
+        lines.join("\n")
+    }
+
+    fn command(&self, index: usize) -> String {
+        let step = &self.steps[index];
+        let mut words = Vec::new();
+        if let Some(variable) = &self.variables[index] {
+            words.push(format!("{variable} ="));
+        }
+        if let Some(typed) = &step.call.typed {
+            words.push(show::shared_line(typed));
+            return words.join(" ");
+        }
+        words.extend(self.name_and_arguments(index));
+        if !step.call.flags.is_empty() {
+            words.push(show::shared_line(&shell_line(&step.call.flags)));
+        }
+        // The arguments may be what the server refused, and then our own validation would stop them first.
+        let has_arguments = step.call.request.param("arguments").is_some();
+        if step.value.is_none() && has_arguments && !step.call.flags.iter().any(|flag| flag == "--no-validate") {
+            words.push("--no-validate".to_owned());
+        }
+        words.join(" ")
+    }
+
+    fn name_and_arguments(&self, index: usize) -> Vec<String> {
+        let step = &self.steps[index];
+        let name = shell_line([&step.name]);
+        // The REPL's own commands are plain words, so a name with one of these is never taken for one.
+        let is_compound = step.name.contains(['_', '-']) && name == step.name && !name.contains('=');
+        let start = match &*step.call.request.method() {
+            "resources/read" if self.ids.link(index, "uri", &step.name).is_none() => {
+                return vec![format!("read {name}")];
+            }
+            "resources/read" => "read {+uri}".to_owned(),
+            "prompts/get" => format!("prompt {name}"),
+            _ if is_compound => name,
+            _ => format!("call {name}"),
+        };
+        let arguments = step.arguments.view().members().map(|(key, value)| self.argument(index, &key, value));
+        [start].into_iter().chain(arguments).collect()
+    }
+
+    fn argument(&self, index: usize, key: &str, value: Json<'_>) -> String {
+        if !jq::is_name(&key.replace('-', "_")) || key.starts_with('-') {
+            return Object::new().json(key, value).to_text();
+        }
+        let expression = self.expression(index, key, value);
+        if let Some(text) = value.as_str()
+            && expression.starts_with('"')
+            && is_plainly_text(&text)
+        {
+            return format!("{key}={}", shell_line([text]));
+        }
+        let is_path = expression.starts_with('$') && !expression.contains([' ', '"']);
+        let needs_quotes = expression.starts_with(['"', '$']) && !is_path;
+        format!("{key}:={}", if needs_quotes { shell_line([expression]) } else { expression })
+    }
+
+    /// A value as JSON, in which each id that is passed on is an expression.
+    fn expression(&self, index: usize, key: &str, value: Json<'_>) -> String {
+        match value.kind() {
+            Kind::Array => array(value.elements().map(|element| self.expression(index, key, element))),
+            Kind::Object => {
+                let mut object = Object::new();
+                for (key, member) in value.members() {
+                    object = object.text(&key, self.expression(index, &key, member));
+                }
+                object.to_text()
+            }
+            _ => match self.ids.link(index, key, &value.plain()) {
+                Some(link) => self.reference(link, value),
+                None if value.is(Kind::String) => to_text(&value.plain()),
+                None => value.text().to_owned(),
+            },
+        }
+    }
+
+    fn reference(&self, link: &Link, wanted: Json<'_>) -> String {
+        let variable = self.variables[link.step].as_deref().unwrap_or_default();
+        let mut reference = format!("${variable}{}", link.path);
+        if let Some(position) = link.word {
+            reference = format!("[{reference} | scan({})][{position}]", to_text(place::WORD_PATTERN));
+        }
+        match (link.is_number, wanted.is(Kind::Number)) {
+            (true, false) => format!("({reference} | tostring)"),
+            (false, true) => format!("({reference} | tonumber)"),
+            _ => reference,
+        }
+    }
+
+    fn assertions(&self, step: &Step) -> Vec<String> {
+        let mut lines: Vec<String> = step.call.assertions.iter().map(|line| show::shared_line(line)).collect();
+        if let Some(text) = step.call.error_text() {
+            let has_one = lines.iter().any(|line| line.split_whitespace().nth(1) == Some("error"));
+            if !has_one {
+                lines.insert(0, error_line(&stable_start(&share_text(&text))));
+            }
+        } else if let Some(value) = &step.value
+            && lines.is_empty()
+        {
+            let line = format!("expect snapshot {}", volatile::filter(value.view(), &self.ids));
+            lines.push(line.trim_end().to_owned());
+        }
+        lines
+    }
+}
+
+/// Whether `key=TEXT` gives this string, whatever type the schema allows.
+fn is_plainly_text(text: &str) -> bool {
+    let is_keyword = ["true", "false", "null"].iter().any(|word| word.eq_ignore_ascii_case(text.trim()));
+    let is_readable = text.chars().all(|c| c.is_ascii_graphic() || c.is_alphanumeric() || c == ' ');
+    text.starts_with(|c: char| c.is_alphabetic() || c == '/' || c == '*') && is_readable && !is_keyword
+}
+
+/// The first words of an error, up to one that may be another next time.
+fn stable_start(text: &str) -> String {
+    let first_line = text.lines().next().unwrap_or_default();
+    let is_stable =
+        |word: &&str| !word.contains(|c: char| c.is_ascii_digit() || c == '/' || c == '\\') && !is_masked(word);
+    // The TypeScript SDK starts each error's text with `MCP error CODE:`.
+    let after_code = first_line.strip_prefix("MCP error ").and_then(|rest| Some(rest.split_once(": ")?.1));
+    let words: Vec<&str> =
+        after_code.unwrap_or(first_line).split(' ').take(MAX_ERROR_WORDS).take_while(is_stable).collect();
+    words.join(" ").trim().to_owned()
+}
+
+#[cfg(test)]
+mod tests;
