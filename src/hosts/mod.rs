@@ -3,3 +3,4 @@
 pub mod config;
 pub mod export;
 pub mod portability;
+pub mod profile;
