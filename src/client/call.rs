@@ -4,15 +4,19 @@ use super::{Client, Request};
 use crate::{
     protocol::{catalogue::ListKind, content::output_defects, headers},
     support::{
-        json::{Json, JsonBuf, Object},
+        json::{Json, JsonBuf, Kind, Object},
         problem::{Code, Result},
     },
 };
 
 impl Client {
-    /// The request for a call. `tool` is its entry in the list, if it has one.
+    /// The request for a call. `tool` is its entry in the list, if it has one. Null `arguments` are left out.
     pub fn call_request(&self, name: &str, tool: Option<Json<'_>>, arguments: Json<'_>) -> Request {
-        let mut request = Request::new("tools/call", Object::new().value("name", name).json("arguments", arguments));
+        let mut params = Object::new().value("name", name);
+        if !arguments.is(Kind::Null) {
+            params = params.json("arguments", arguments);
+        }
+        let mut request = Request::new("tools/call", params);
         if self.mirrors_parameters()
             && let Some(schema) = tool.and_then(|tool| tool.get("inputSchema"))
         {

@@ -24,7 +24,7 @@ use crate::{
     protocol::{
         TransportKind,
         event::EventKind,
-        negotiate::{Fallback, Identity, Negotiation, Settings},
+        negotiate::{CapabilitySet, Fallback, Identity, Negotiation, Settings},
         wire::{Defect, DefectKind, DefectSubject},
     },
     support::{
@@ -59,6 +59,7 @@ impl Client {
             connect_time: started.elapsed(),
             authorizer,
             timeouts: Mutex::default(),
+            connected_at: tokio::time::Instant::now(),
             session_state: Mutex::default(),
         };
         client.connection.cancels_tasks.get_or_init(|| client.cancels_tasks());
@@ -69,6 +70,14 @@ impl Client {
             let _ = client.set_log_level(level).await;
         }
         Ok(client)
+    }
+}
+
+impl Connection {
+    /// Starts a stdio server and sends it nothing, for a caller that does the negotiating itself.
+    pub fn spawn(launch: &Launch, options: &Options, trace: &Trace) -> Result<Arc<Self>> {
+        let connector = Connector { options, trace };
+        connector.start_server(launch, connector.settings(TransportKind::Stdio))
     }
 }
 
@@ -92,12 +101,20 @@ struct Connector<'a> {
 
 impl Connector<'_> {
     fn settings(&self, transport: TransportKind) -> Settings {
-        Settings { transport, pinned: self.options.protocol, asks_for: self.options.asks_for, is_restart: false }
+        Settings {
+            transport,
+            pinned: self.options.protocol,
+            asks_for: self.options.asks_for,
+            is_restart: false,
+            declares: CapabilitySet::All,
+            may_retreat: !self.options.offer.is_exact,
+            handshake_revision: self.options.offer.handshake_revision,
+        }
     }
 
     fn connection(&self, wiring: Wiring, transport: Transport) -> Arc<Connection> {
         let negotiation = Negotiation::new(self.settings(transport.kind()));
-        Connection::new(wiring, transport, self.options.host.clone(), negotiation)
+        Connection::new(wiring, transport, self.options, negotiation)
     }
 
     /// Joins a kept connection, whose daemon has done the negotiating.
@@ -116,6 +133,7 @@ impl Connector<'_> {
             let message = format!("@{name} speaks {}, not {pin}", identity.revision);
             return Err(Problem::usage(message).hint("give --protocol to `open`"));
         }
+        self.check_offer_for_daemon(name, &identity)?;
         let wiring = Wiring::new(self.trace);
         let server = format!("@{name} ({})", status.server);
         wiring.trace.emit(EventKind::Opened { transport: TransportKind::Stdio, server });
@@ -125,26 +143,76 @@ impl Connector<'_> {
         Ok(Connected { connection, identity, transport: status.transport })
     }
 
+    /// After a handshake, the capabilities and the GET stream belong to the session and not to one command.
+    fn check_offer_for_daemon(&self, name: &str, identity: &Identity) -> Result<()> {
+        let offer = &self.options.offer;
+        if !identity.revision.has().handshake {
+            return Ok(());
+        }
+        let flag = if !offer.extensions.is_empty() {
+            "--extension"
+        } else if offer.capabilities.is_some() {
+            "--no-capabilities"
+        } else if offer.omits_get_stream {
+            "--no-get-stream"
+        } else {
+            return Ok(());
+        };
+        let message = format!("@{name} keeps the capabilities and the stream that it was opened with");
+        Err(Problem::usage(message).hint(format!("give {flag} to `open`")))
+    }
+
     async fn over_stdio(&self, launch: &Launch) -> Result<Connected> {
-        let killed = match self.spawn(launch, None).await {
+        let settings = self.settings(TransportKind::Stdio);
+        let killed = match self.spawn(launch, settings, None).await {
             Ok(connected) => return Ok(connected),
             Err(error) if error.fallback == Some(Fallback::Restart) => error.explain(),
-            Err(error) => return Err(error.explain()),
+            Err(error) => return Box::pin(self.restart_with_fewer(launch, error)).await,
         };
         self.trace.note("the server did not survive server/discover; starting it again for initialize");
-        let connected = self.spawn(launch, Some(&killed)).await.map_err(ConnectError::explain)?;
+        let connected = match self.spawn(launch, Settings { is_restart: true, ..settings }, Some(&killed)).await {
+            Ok(connected) => connected,
+            Err(error) => return Box::pin(self.restart_with_fewer(launch, error)).await,
+        };
         let defect = Defect::new(DefectKind::ProbeKills, format!("after server/discover, {killed}"));
         connected.connection.trace.defects([defect.about(DefectSubject::Request("server/discover".to_owned()))]);
         Ok(connected)
     }
 
-    /// Starts the server and negotiates. `killed` is how the probe ended an earlier start.
-    async fn spawn(&self, launch: &Launch, killed: Option<&Problem>) -> Result<Connected, ConnectError> {
+    /// Starts the server again for as long as the negotiation asks for fewer capabilities. Fails with the first error.
+    async fn restart_with_fewer(&self, launch: &Launch, first_error: ConnectError) -> Result<Connected> {
+        let mut fallback = first_error.fallback;
+        let problem = first_error.explain();
+        while let Some(Fallback::RestartWithFewer(declares)) = fallback {
+            self.trace.note("the server may have died of a capability; starting it again with fewer");
+            let settings = Settings { is_restart: true, declares, ..self.settings(TransportKind::Stdio) };
+            match self.spawn(launch, settings, None).await {
+                Ok(connected) => {
+                    connected.connection.trace.defects([declares.defect("initialize", problem.headline())]);
+                    return Ok(connected);
+                }
+                Err(error) => fallback = error.fallback,
+            }
+        }
+        Err(problem)
+    }
+
+    fn start_server(&self, launch: &Launch, settings: Settings) -> Result<Arc<Connection>> {
         let wiring = Wiring::new(self.trace);
         let stdio = Stdio::spawn(launch, self.options.message_limit, &wiring.trace, wiring.inbox())?;
-        let settings = Settings { is_restart: killed.is_some(), ..self.settings(TransportKind::Stdio) };
-        let host = self.options.host.clone();
-        let connection = Connection::new(wiring, Transport::Stdio(stdio), host, Negotiation::new(settings));
+        let connection = Connection::new(wiring, Transport::Stdio(stdio), self.options, Negotiation::new(settings));
+        connection.declare(settings.declares);
+        Ok(connection)
+    }
+
+    /// Starts the server and negotiates. `killed` is how the probe ended an earlier start.
+    async fn spawn(
+        &self,
+        launch: &Launch,
+        settings: Settings,
+        killed: Option<&Problem>,
+    ) -> Result<Connected, ConnectError> {
+        let connection = self.start_server(launch, settings)?;
         let mut error = match Negotiator::new(&connection, self.options).start().await {
             Ok(identity) => return Ok(Connected::directly(connection, identity)),
             Err(error) => error,

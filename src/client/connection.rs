@@ -10,7 +10,7 @@ use tokio::sync::{Mutex, watch};
 use tokio_util::task::TaskTracker;
 
 use super::{
-    Clock, RequestHandler,
+    Clock, Offer, Options, RequestHandler,
     lists::ListCache,
     router::Router,
     server_requests::ServerRequests,
@@ -20,8 +20,8 @@ use super::{
 use crate::{
     protocol::{
         Revision, TransportKind, meta,
-        negotiate::Negotiation,
-        shape,
+        negotiate::{CapabilitySet, Negotiation},
+        reading,
         wire::{DefectKind, Frame, Message, Role},
     },
     support::{
@@ -51,6 +51,8 @@ pub struct Connection {
     pub transport: Transport,
     pub trace: Trace,
     pub(super) host: Arc<dyn RequestHandler>,
+    pub(super) offer: Offer,
+    capability_set: parking_lot::Mutex<CapabilitySet>,
     pub(super) router: Arc<Router>,
     /// Locked for as long as a handshake is under way, which makes other messages wait for it.
     pub(super) negotiation: Mutex<Negotiation>,
@@ -66,16 +68,13 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub(super) fn new(
-        wiring: Wiring,
-        transport: Transport,
-        host: Arc<dyn RequestHandler>,
-        negotiation: Negotiation,
-    ) -> Arc<Self> {
+    pub(super) fn new(wiring: Wiring, transport: Transport, options: &Options, negotiation: Negotiation) -> Arc<Self> {
         let connection = Arc::new(Self {
             transport,
             trace: wiring.trace,
-            host,
+            host: options.host.clone(),
+            offer: options.offer.clone(),
+            capability_set: parking_lot::Mutex::default(),
             router: wiring.router,
             negotiation: Mutex::new(negotiation),
             revision: OnceLock::new(),
@@ -117,6 +116,15 @@ impl Connection {
         self.transport.set_revision(revision);
     }
 
+    /// How many of our capabilities the server takes.
+    pub(super) fn capability_set(&self) -> CapabilitySet {
+        *self.capability_set.lock()
+    }
+
+    pub(super) fn declare(&self, set: CapabilitySet) {
+        *self.capability_set.lock() = set;
+    }
+
     /// The agreed revision, if it has no handshake.
     pub(super) fn stateless_revision(&self) -> Option<&Revision> {
         self.revision.get().filter(|revision| !revision.has().handshake)
@@ -156,7 +164,7 @@ impl Connection {
 
     fn report_defects(&self, message: &Message) {
         if let (Some(revision), Some(params)) = (self.revision.get(), message.params()) {
-            self.trace.defects(shape::of_params(*revision, &message.method(), params));
+            self.trace.defects(reading::of_params(*revision, &message.method(), params).defects);
         }
         if let Some(id) = message.meta(meta::SUBSCRIPTION)
             && !self.router.is_open(id)

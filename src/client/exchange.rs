@@ -157,6 +157,11 @@ impl Exchange {
         self.slot.id.as_ref().map(|id| Message::loose(id.view()))
     }
 
+    /// Whether the head of an HTTP response has come.
+    pub(super) fn has_response(&self) -> bool {
+        self.slot.response.lock().is_some()
+    }
+
     /// The reply, or `None` for a message that needs none. It may be awaited again after a `select!`.
     pub async fn outcome(&mut self) -> Result<Option<Message>, TransportError> {
         tokio::select! {

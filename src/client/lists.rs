@@ -24,6 +24,11 @@ use crate::{
 };
 
 const MAX_PAGES: usize = 10_000;
+/// How long after connecting a server may still be adding its tools.
+const LATE_TOOL_TIMEOUT: Duration = Duration::from_millis(1500);
+/// The same for a name that is probably a typo.
+const LATE_NEAR_MISS_TIMEOUT: Duration = Duration::from_millis(600);
+const LATE_TOOL_POLL_INTERVAL: Duration = Duration::from_millis(300);
 
 #[derive(Default)]
 pub(super) struct ListCache(Mutex<HashMap<ListKind, Cached>>);
@@ -280,10 +285,26 @@ impl Client {
         if was_cached && listing.find(name).is_none() {
             listing = self.list(kind).await?;
         }
-        match listing.find(name) {
-            Some(item) => Ok(item.to_buf()),
-            None => Err(not_listed(&listing, name)),
+        loop {
+            if let Some(item) = listing.find(name) {
+                return Ok(item.to_buf());
+            }
+            let problem = not_listed(&listing, name);
+            if kind != ListKind::Tools || !self.may_yet_add_tool(&problem) {
+                return Err(problem);
+            }
+            // Asking works everywhere. Being told would need a GET stream or a subscription, on most servers.
+            tokio::time::sleep(LATE_TOOL_POLL_INTERVAL).await;
+            listing = self.list(kind).await?;
         }
+    }
+
+    /// Some servers register their tools only after the handshake, and announce them with `list_changed`.
+    fn may_yet_add_tool(&self, missing: &Problem) -> bool {
+        let limit = if missing.cause == Some(Cause::NearMiss) { LATE_NEAR_MISS_TIMEOUT } else { LATE_TOOL_TIMEOUT };
+        missing.code == Code::UnknownName
+            && self.identity.declares(&["tools", "listChanged"])
+            && self.connected_at.elapsed() < limit
     }
 }
 

@@ -17,13 +17,16 @@ pub mod listen;
 mod lists;
 mod negotiate;
 pub mod oauth;
+mod offer;
 mod renewal;
 mod request;
+mod retreat;
 mod rounds;
 mod router;
 mod send;
 mod server_requests;
 mod silence;
+mod suspects;
 mod tasks;
 pub mod trace;
 pub mod transport;
@@ -36,6 +39,7 @@ pub use connection::Connection;
 pub use exchange::{Exchange, SendMode};
 use futures_util::future::BoxFuture;
 pub use inputs::{Answers, Inputs, Prompter, Verdict, form_violations};
+pub use offer::Offer;
 pub use request::Request;
 pub use watch::Interest;
 
@@ -92,6 +96,7 @@ pub struct Options {
     pub protocol: Option<Revision>,
     /// Skip the probe, and ask for this version in `initialize`, whatever it is.
     pub asks_for: Option<&'static str>,
+    pub offer: Offer,
     pub timeouts: Timeouts,
     pub message_limit: usize,
     pub log_level: Option<String>,
@@ -111,6 +116,7 @@ pub struct Client {
     pub authorizer: Option<Authorizer>,
     /// In place of those in `options`, for one command of a script.
     timeouts: parking_lot::Mutex<Option<Timeouts>>,
+    connected_at: tokio::time::Instant,
     session_state: parking_lot::Mutex<renewal::SessionState>,
 }
 

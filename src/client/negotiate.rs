@@ -14,7 +14,10 @@ use super::{
 use crate::{
     protocol::{
         Revision,
-        negotiate::{Action, Fallback, HttpOutcome, Identity, Input, Negotiation, NegotiationError, Outcome, Timer},
+        negotiate::{
+            Action, CAPABILITY_WORDS, CapabilitySet, Fallback, HttpOutcome, Identity, Input, Negotiation,
+            NegotiationError, Outcome, Timer,
+        },
         rpc,
         wire::Message,
     },
@@ -45,6 +48,13 @@ pub(super) struct Negotiator<'a> {
     /// What the probe and the handshake last got, for the error that reports them.
     probe_got: Option<Sent>,
     handshake_got: Option<Sent>,
+    before_retreat: Option<BeforeRetreat>,
+}
+
+/// What the probe and the handshake had got when the first retreat began.
+struct BeforeRetreat {
+    probe_got: Option<Sent>,
+    handshake_got: Option<Sent>,
 }
 
 impl<'a> Negotiator<'a> {
@@ -58,6 +68,7 @@ impl<'a> Negotiator<'a> {
             timer: None,
             probe_got: None,
             handshake_got: None,
+            before_retreat: None,
         }
     }
 
@@ -86,6 +97,8 @@ impl<'a> Negotiator<'a> {
                     Action::SendProbe => self.send_probe(),
                     Action::SendInitialize { revision, version } => self.send_initialize(revision, version),
                     Action::SendInitialized => self.send_initialized(),
+                    Action::Retreat(set) => self.retreat(set),
+                    Action::UndoRetreat => self.undo_retreat(),
                     Action::StartTimer(timer) => self.timer = Some(timer),
                     Action::Agree(revision) => self.connection.agree(revision),
                     Action::Report(defect) => self.connection.trace.defects([defect]),
@@ -95,6 +108,23 @@ impl<'a> Negotiator<'a> {
                 }
             }
             input = self.next_input().await;
+        }
+    }
+
+    fn retreat(&mut self, set: CapabilitySet) {
+        self.connection.trace.note("the server may have refused a capability; declaring fewer");
+        self.connection.declare(set);
+        if self.before_retreat.is_none() {
+            self.before_retreat =
+                Some(BeforeRetreat { probe_got: self.probe_got.clone(), handshake_got: self.handshake_got.clone() });
+        }
+    }
+
+    fn undo_retreat(&mut self) {
+        self.connection.declare(CapabilitySet::All);
+        if let Some(before) = self.before_retreat.take() {
+            self.probe_got = before.probe_got;
+            self.handshake_got = before.handshake_got;
         }
     }
 
@@ -108,8 +138,10 @@ impl<'a> Negotiator<'a> {
     }
 
     fn send_initialize(&mut self, revision: Revision, version: &str) {
-        let mut request = Request::initialize(revision, self.options.host.as_ref());
-        request.params = request.params.value("protocolVersion", version);
+        let offer = &self.options.offer;
+        let capabilities =
+            self.connection.capability_set().select(offer.capabilities(self.options.host.as_ref(), revision));
+        let request = Request::initialize_as(version, &capabilities, &offer.client_info());
         self.handshake = self.send(request.compose(self.connection, revision, None), SendMode::Normal);
     }
 
@@ -128,7 +160,7 @@ impl<'a> Negotiator<'a> {
                 Input::Probe(outcome)
             }
             sent = outcome_of(&mut self.handshake) => {
-                let outcome = self.summarize(&sent);
+                let outcome = self.summarize_handshake(&sent);
                 self.handshake_got = Some(sent);
                 Input::Handshake(outcome)
             }
@@ -148,6 +180,19 @@ impl<'a> Negotiator<'a> {
             Err(TransportError::Problem(problem)) if self.connection.ended().is_some() => Outcome::Ended(problem.code),
             Err(TransportError::Problem(problem)) => Outcome::Failed(problem.code),
         }
+    }
+
+    fn summarize_handshake(&self, sent: &Sent) -> Outcome {
+        let outcome = self.summarize(sent);
+        let is_at_initialize = self.connection.revision.get().is_none();
+        if is_at_initialize
+            && matches!(outcome, Outcome::Ended(Code::ServerExited))
+            && let Some(stdio) = self.connection.transport.stdio()
+            && CAPABILITY_WORDS.iter().any(|word| stdio.tail().mentions(word))
+        {
+            return Outcome::ExitedAtCapability;
+        }
+        outcome
     }
 
     fn summarize_http(&self, error: &HttpError) -> HttpOutcome {

@@ -139,7 +139,7 @@ impl Client {
     /// Opens the GET stream, where there is one and it is not open: some servers send their requests only there.
     pub async fn listen(&self) {
         let Transport::Http(http) = &self.connection.transport else { return };
-        if !self.revision().has().handshake {
+        if !self.revision().has().handshake || self.options.offer.omits_get_stream {
             return;
         }
         // A renewal that is under way opens the stream itself.

@@ -2,9 +2,13 @@
 
 use http::{HeaderName, HeaderValue};
 
-use super::{Connection, RequestHandler, Timeouts, transport::Outgoing};
+use super::{Connection, Offer, RequestHandler, Timeouts, transport::Outgoing};
 use crate::{
-    protocol::{Revision, TASKS_EXTENSION, TransportKind, headers, meta, wire::Message},
+    protocol::{
+        Revision, TASKS_EXTENSION, TransportKind, headers, meta,
+        negotiate::{CapabilitySet, with_extensions},
+        wire::Message,
+    },
     support::json::{Json, JsonBuf, Object},
 };
 
@@ -18,15 +22,25 @@ pub struct Request {
     pub mirrored: Vec<(HeaderName, HeaderValue)>,
     /// In place of the client's.
     pub timeouts: Option<Timeouts>,
-}
-
-fn client_info() -> Object {
-    Object::new().value("name", "mcpcli").value("version", env!("CARGO_PKG_VERSION"))
+    pub omits_progress_token: bool,
+    /// Those of the command whose request a daemon passes on, in place of the request handler's.
+    pub relayed_capabilities: Option<Object>,
+    /// In place of the connection's.
+    pub capability_set: Option<CapabilitySet>,
 }
 
 impl Request {
     pub fn new(method: &str, params: Object) -> Self {
-        Self { method: method.to_owned(), params, meta: None, mirrored: Vec::new(), timeouts: None }
+        Self {
+            method: method.to_owned(),
+            params,
+            meta: None,
+            mirrored: Vec::new(),
+            timeouts: None,
+            omits_progress_token: false,
+            relayed_capabilities: None,
+            capability_set: None,
+        }
     }
 
     /// A request whose params may bring a `_meta` of their own.
@@ -35,11 +49,16 @@ impl Request {
         Self { meta, ..Self::new(method, params.map(Object::from).unwrap_or_default().without("_meta")) }
     }
 
+    /// An `initialize` of the default [`Offer`].
     pub fn initialize(revision: Revision, handler: &dyn RequestHandler) -> Self {
+        Self::initialize_as(revision.date(), &handler.capabilities(revision), &Offer::default().client_info())
+    }
+
+    pub fn initialize_as(version: &str, capabilities: &Object, client_info: &Object) -> Self {
         let params = Object::new()
-            .value("protocolVersion", revision)
-            .object("capabilities", &handler.capabilities(revision))
-            .object("clientInfo", &client_info());
+            .value("protocolVersion", version)
+            .object("capabilities", capabilities)
+            .object("clientInfo", client_info);
         Self::new("initialize", params)
     }
 
@@ -66,20 +85,7 @@ impl Request {
         let id = if self.method.starts_with("notifications/") { None } else { Some(connection.next_id()) };
         let is_stateless = !revision.has().handshake;
 
-        let mut meta = Object::new();
-        if self.is_interactive() {
-            meta = meta.maybe(meta::PROGRESS_TOKEN, id);
-        }
-        if is_stateless {
-            meta = meta
-                .value(meta::VERSION, revision)
-                .object(meta::CLIENT_INFO, &client_info())
-                .object(meta::CAPABILITIES, &self.capabilities(connection, revision))
-                .maybe(meta::LOG_LEVEL, log_level);
-        }
-        if let Some(overrides) = &self.meta {
-            meta = meta.merge(overrides.view());
-        }
+        let meta = self.compose_meta(connection, revision, id, log_level);
         let params = if meta.is_empty() { self.params.clone() } else { self.params.clone().object("_meta", &meta) };
         let mut message = Message::envelope().maybe("id", id).value("method", &self.method);
         if !params.is_empty() {
@@ -94,12 +100,50 @@ impl Request {
         outgoing
     }
 
-    /// The capabilities that a stateless request declares.
-    fn capabilities(&self, connection: &Connection, revision: Revision) -> Object {
-        let capabilities = connection.host.capabilities(revision);
-        if self.method == "tools/call" || self.method.starts_with("tasks/") {
-            return capabilities.object("extensions", &Object::new().text(TASKS_EXTENSION, "{}"));
+    /// Ours, then the user's, then the request's own.
+    fn compose_meta(
+        &self,
+        connection: &Connection,
+        revision: Revision,
+        id: Option<u64>,
+        log_level: Option<&str>,
+    ) -> Object {
+        let offer = &connection.offer;
+        let mut meta = Object::new();
+        if self.is_interactive() && !self.omits_progress_token && !offer.omits_progress_token {
+            meta = meta.maybe(meta::PROGRESS_TOKEN, id);
         }
-        capabilities
+        if !revision.has().handshake {
+            meta = meta
+                .value(meta::VERSION, revision)
+                .object(meta::CLIENT_INFO, &offer.client_info())
+                .object(meta::CAPABILITIES, &self.declared_capabilities(connection, revision))
+                .maybe(meta::LOG_LEVEL, log_level);
+        }
+        if id.is_some()
+            && !offer.meta.is_empty()
+            && let Ok(added) = JsonBuf::parse(offer.meta.to_text())
+        {
+            meta = meta.merge(added.view());
+        }
+        if let Some(overrides) = &self.meta {
+            meta = meta.merge(overrides.view());
+        }
+        meta
+    }
+
+    /// The capabilities that a stateless request declares.
+    fn declared_capabilities(&self, connection: &Connection, revision: Revision) -> Object {
+        let offer = &connection.offer;
+        let may_be_task = self.method == "tools/call" || self.method.starts_with("tasks/");
+        let capabilities = match (&offer.capabilities, &self.relayed_capabilities) {
+            (None, Some(relayed)) => with_extensions(relayed.clone(), offer.extensions.clone()),
+            (None, None) if may_be_task && !offer.omits_tasks_extension => {
+                let tasks = Object::new().text(TASKS_EXTENSION, "{}");
+                with_extensions(offer.capabilities(connection.host.as_ref(), revision), tasks)
+            }
+            _ => offer.capabilities(connection.host.as_ref(), revision),
+        };
+        self.capability_set.unwrap_or_else(|| connection.capability_set()).select(capabilities)
     }
 }

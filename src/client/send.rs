@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     protocol::{
-        rpc, shape,
+        failure, reading, rpc,
         wire::{Message, RpcError},
     },
     support::{
@@ -47,9 +47,13 @@ impl Client {
         self.connection.start(outgoing, SendMode::Normal, request.timeouts.unwrap_or(self.timeouts()))
     }
 
-    /// The result of one round of a request. An error in the reply becomes a problem.
+    /// The result of one round of a request, as the server meant it. An error in the reply becomes a problem.
     pub async fn result(&self, request: &Request) -> Result<JsonBuf> {
-        let reply = self.reply(request, |_| {}).await?;
+        let outcome = self.reply(request, |_| {}).await.and_then(|reply| self.read_result(request, &reply));
+        outcome.map_err(|problem| self.with_suspects(request, problem))
+    }
+
+    fn read_result(&self, request: &Request, reply: &Message) -> Result<JsonBuf> {
         let method = &request.method;
         if let Some(error) = reply.error() {
             return Err(rpc::problem(method, error));
@@ -58,24 +62,48 @@ impl Client {
             let problem = Problem::new(Code::BadMessage, format!("the reply to {method} has no result object"));
             return Err(problem.with_evidence("reply", preview(reply.json.view().text(), 200)));
         };
-        if let Some(kind) = self.result_type(result).filter(|kind| !allows_result_type(request, kind)) {
+        let reading = reading::of_result(self.revision(), method, result);
+        if let Some(kind) = self.result_type(reading.json.view()).filter(|kind| !allows_result_type(request, kind)) {
             let message =
                 format!("the {method} result has the resultType {}, which is not defined for it", quoted(&kind));
             return Err(Problem::new(Code::BadMessage, message));
         }
-        self.trace().defects(shape::of_result(self.revision(), method, result, shape::SOME));
-        Ok(result.to_buf())
+        let is_misshapen = !reading.defects.is_empty();
+        self.trace().defects(reading.defects);
+        // A tool's failure is a result, and a task has an `error` of its own.
+        let may_hold_error = method == "tools/call" || method.starts_with("tasks/");
+        if is_misshapen
+            && !may_hold_error
+            && let Some(error) = failure::inner_error(result)
+        {
+            return Err(rpc::problem(method, RpcError(error)));
+        }
+        Ok(reading.json)
     }
 
-    /// The reply to a request. `on_start` sees the exchange of each attempt.
+    /// The reply to a request, as it was sent. `on_start` sees the exchange of each attempt.
     pub async fn reply(&self, request: &Request, mut on_start: impl FnMut(&Exchange)) -> Result<Message> {
+        let outcome = self.send_until_settled(request, &mut on_start).await;
+        if let Some(error) = self.capability_error(request, &outcome)
+            && let Some(reply) = Box::pin(self.reply_with_fewer_capabilities(request, &error, &mut on_start)).await
+        {
+            return Ok(reply);
+        }
+        outcome
+    }
+
+    pub(super) async fn send_until_settled(
+        &self,
+        request: &Request,
+        on_start: &mut impl FnMut(&Exchange),
+    ) -> Result<Message> {
         let mut retries = Retries::default();
         loop {
             let outgoing = self.prepare(request).await?;
             let sent = outgoing.frame.clone();
             let mut exchange = self.start_composed(outgoing, request);
             on_start(&exchange);
-            let outcome = exchange.reply().await;
+            let outcome = self.await_reply(&mut exchange).await;
             drop(exchange);
 
             if let Next::Finish(reply) = self.judge_attempt(request, outcome, &mut retries).await? {

@@ -8,7 +8,7 @@ use tokio::task::{self, AbortHandle};
 use super::{Answer, Connection, SendMode, ServerRequest, Timeouts, exchange::Priority};
 use crate::{
     protocol::{
-        meta, rpc,
+        meta, reading, rpc,
         wire::{DefectKind, Message, RpcError},
     },
     support::{
@@ -76,7 +76,11 @@ impl Connection {
             self.trace.defect(DefectKind::ServerRequest, evidence);
             return Err(RpcError::text(rpc::INVALID_PARAMS, "Unsupported elicitation mode"));
         }
-        self.ask_handler(ServerRequest { method, params: request.params().map(Json::to_buf), exchange }).await
+        let params = match (request.params(), self.revision.get()) {
+            (Some(params), Some(revision)) => Some(reading::of_params(*revision, &method, params).json),
+            (params, _) => params.map(Json::to_buf),
+        };
+        self.ask_handler(ServerRequest { method, params, exchange }).await
     }
 
     /// A request that the server has cancelled gets no reply.

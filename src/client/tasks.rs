@@ -4,7 +4,10 @@ use std::{borrow::Cow, collections::HashSet, time::Duration};
 
 use super::{Client, Request, Timeouts};
 use crate::{
-    protocol::{rpc, wire::RpcError},
+    protocol::{
+        reading, rpc,
+        wire::{DefectKind, RpcError},
+    },
     support::{
         json::{Json, JsonBuf, Object},
         problem::{Code, Problem, Result},
@@ -112,7 +115,7 @@ impl Task<'_> {
         loop {
             let view = state.view();
             match &*status(view) {
-                "completed" if let Some(result) = view.get("result") => return Ok(result.to_buf()),
+                "completed" if let Some(result) = view.get("result") => return Ok(self.as_meant(result)),
                 "failed" if let Some(error) = view.get("error") => {
                     return Err(rpc::problem("the task", RpcError(error)));
                 }
@@ -122,6 +125,14 @@ impl Task<'_> {
             }
             state = self.next_state(view).await?;
         }
+    }
+
+    /// The tool's result inside a state. It need not have the fields of a whole result, so only its repairs are reported.
+    fn as_meant(&self, result: Json<'_>) -> JsonBuf {
+        let mut reading = reading::of_result(self.client.revision(), "tools/call", result);
+        reading.defects.retain(|defect| matches!(defect.kind, DefectKind::FieldSpelling | DefectKind::FailureForm));
+        self.client.trace().defects(reading.defects);
+        reading.json
     }
 
     /// A state may repeat input requests that have been answered.

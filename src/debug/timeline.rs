@@ -17,6 +17,7 @@ use self::connection::Connection;
 pub use self::tally::Tallies;
 use crate::protocol::{
     event::{Direction, Event, EventKind},
+    failure::is_failure,
     pairing::Key,
     wire::{Defect, Message},
 };
@@ -54,7 +55,7 @@ impl Call {
             return true;
         }
         let Some(reply) = &self.reply else { return false };
-        reply.result().is_none_or(|result| result.flag("isError"))
+        reply.result().is_none_or(is_failure)
     }
 
     pub fn has_failed(&self) -> bool {
@@ -114,7 +115,7 @@ impl Filter {
     }
 
     /// Whether a request or notification is among the named methods and tools.
-    fn matches(&self, message: &Message) -> bool {
+    pub fn matches(&self, message: &Message) -> bool {
         if !self.methods.is_empty() && !self.methods.iter().any(|method| *method == message.method()) {
             return false;
         }

@@ -3,9 +3,11 @@
 pub mod catalogue;
 pub mod content;
 pub mod event;
+pub mod failure;
 pub mod headers;
 pub mod negotiate;
 pub mod pairing;
+pub mod reading;
 mod revision;
 pub mod rpc;
 pub mod shape;

@@ -17,26 +17,35 @@
 //!   │              └──after a renewal──► Restoring ─┘ │
 //!   └───────────────────session lost──────────────────┘
 //!
-//!  Any state ──► Failed, perhaps with a fallback: restart the server with no probe, or look for HTTP+SSE
+//!  Initializing ──refused──► InitializingWithFewer ──► Announcing
+//!  Initializing ──no handshake, and the probe was refused──► ProbingWithFewer ──► Ready
+//!  Any state ──► Failed, perhaps with a fallback: restart the server with no probe or with fewer capabilities,
+//!                        or look for HTTP+SSE
 //! ```
+//!
+//! A server may refuse either message for a capability that it does not know. The two `WithFewer` states retreat:
+//! they send it again with ever fewer capabilities. If none of that helps, the first error is the one to report.
 //!
 //! The client gives the machine each [`Input`] and carries out the [`Action`]s that come back. A machine serves one
 //! connection, so a fallback starts another.
 
+mod capabilities;
 mod identity;
 mod outcome;
+mod retreat;
 #[cfg(test)]
 mod tests;
 mod versions;
 
-use self::versions::choose;
 pub use self::{
+    capabilities::{CAPABILITY_WORDS, CapabilitySet, names_capability, with_extensions},
     identity::Identity,
     outcome::{HttpOutcome, Outcome},
     versions::{is_stateless_error, settle},
 };
+use self::{retreat::Retreat, versions::choose};
 use super::{
-    Revision, TransportKind, shape,
+    Revision, TransportKind, reading,
     wire::{Defect, DefectKind},
 };
 use crate::support::{
@@ -54,8 +63,14 @@ pub struct Settings {
     pub pinned: Option<Revision>,
     /// Skip the probe, and ask for this version in `initialize`, whatever it is.
     pub asks_for: Option<&'static str>,
+    /// What `initialize` asks for unless a revision is pinned, in place of the newest.
+    pub handshake_revision: Option<Revision>,
     /// The probe has killed an earlier process of this server.
     pub is_restart: bool,
+    /// The capabilities to begin with. They are fewer than all if more have killed an earlier process.
+    pub declares: CapabilitySet,
+    /// A message that is refused may be sent again with fewer capabilities.
+    pub may_retreat: bool,
 }
 
 pub enum Input {
@@ -83,6 +98,10 @@ pub enum Action {
         version: &'static str,
     },
     SendInitialized,
+    /// Every later message declares only these capabilities.
+    Retreat(CapabilitySet),
+    /// Retreating has not helped, so what came of it is to be forgotten.
+    UndoRetreat,
     /// It runs until the next input.
     StartTimer(Timer),
     /// Every later message is of this revision.
@@ -125,6 +144,8 @@ pub enum Fallback {
     /// Start the server again, with [`Settings::is_restart`]. Older rmcp servers exit at any first message but
     /// `initialize`.
     Restart,
+    /// The same, and with this as [`Settings::declares`].
+    RestartWithFewer(CapabilitySet),
     /// Look for an HTTP+SSE stream at the same URL.
     LegacySse { is_likely: bool },
 }
@@ -151,6 +172,13 @@ enum State {
         asked: Revision,
         attempt: Attempt,
     },
+    /// `initialize` was refused, and has been sent again with fewer capabilities.
+    InitializingWithFewer {
+        asked: Revision,
+        attempt: Attempt,
+    },
+    /// The same for the probe, where no handshake can take its place.
+    ProbingWithFewer,
     /// `notifications/initialized` is on its way. `lost` describes an earlier try that missed the session.
     Announcing {
         identity: Identity,
@@ -176,6 +204,7 @@ pub struct Negotiation {
     state: State,
     /// What the probe got, once that has proved no stateless server.
     failed_probe: Option<Outcome>,
+    retreat: Option<Retreat>,
     /// The revision of the first session. With it, a handshake is a renewal.
     established: Option<Revision>,
     actions: Vec<Action>,
@@ -183,7 +212,7 @@ pub struct Negotiation {
 
 impl Negotiation {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, state: State::Idle, failed_probe: None, established: None, actions: Vec::new() }
+        Self { settings, state: State::Idle, failed_probe: None, retreat: None, established: None, actions: Vec::new() }
     }
 
     /// Whether requests may be sent.
@@ -197,12 +226,16 @@ impl Negotiation {
     }
 
     pub fn awaits_probe(&self) -> bool {
-        matches!(self.state, State::Probing | State::Racing | State::AwaitingProbe { .. } | State::Reprobing { .. })
+        use State::*;
+        matches!(self.state, Probing | Racing | AwaitingProbe { .. } | Reprobing { .. } | ProbingWithFewer)
     }
 
     pub fn awaits_handshake(&self) -> bool {
         use State::*;
-        matches!(self.state, Racing | AwaitingInitialize { .. } | Initializing { .. } | Announcing { .. })
+        matches!(
+            self.state,
+            Racing | AwaitingInitialize { .. } | Initializing { .. } | InitializingWithFewer { .. } | Announcing { .. }
+        )
     }
 
     pub fn step(&mut self, input: Input) -> Vec<Action> {
@@ -236,6 +269,10 @@ impl Negotiation {
             (Initializing { asked, attempt }, Input::Handshake(outcome)) => {
                 self.judge_initialize(asked, attempt, &outcome)
             }
+            (InitializingWithFewer { asked, attempt }, Input::Handshake(outcome)) => {
+                self.judge_initialize_with_fewer(asked, attempt, &outcome)
+            }
+            (ProbingWithFewer, Input::Probe(probe)) => self.judge_probe_with_fewer(probe),
             (Announcing { identity, tries, lost }, Input::Handshake(outcome)) => {
                 self.judge_announcement(identity, tries, lost, &outcome)
             }
@@ -250,7 +287,7 @@ impl Negotiation {
     }
 
     fn sends_probe(&self) -> bool {
-        let Settings { transport, pinned, asks_for, is_restart } = self.settings;
+        let Settings { transport, pinned, asks_for, is_restart, .. } = self.settings;
         match pinned {
             _ if asks_for.is_some() || is_restart => false,
             Some(pin) => !pin.has().handshake,
@@ -261,7 +298,8 @@ impl Negotiation {
 
     /// The revision that the first `initialize` asks for.
     fn first_revision(&self) -> Revision {
-        self.settings.pinned.filter(|pin| pin.has().handshake).unwrap_or(Revision::NEWEST_WITH_HANDSHAKE)
+        let pin = self.settings.pinned.filter(|pin| pin.has().handshake);
+        pin.or(self.settings.handshake_revision).unwrap_or(Revision::NEWEST_WITH_HANDSHAKE)
     }
 
     fn start(&mut self) -> State {
@@ -347,12 +385,10 @@ impl Negotiation {
     /// Turns from the probe to the handshake, unless the user has ruled that out.
     fn fall_back(&mut self, probe: Outcome, asked: Revision, initialize: Option<Outcome>) -> State {
         if let Some(pin) = self.settings.pinned {
-            let may_be_older = probe.may_be_older_server();
-            return self.give_up(if may_be_older {
-                NegotiationError::PinNotSpoken(pin)
-            } else {
-                NegotiationError::Probe
-            });
+            return match self.probe_with_fewer(&probe) {
+                Some(retreating) => retreating,
+                None => self.give_up_pin(pin, &probe),
+            };
         }
         self.failed_probe = Some(probe);
         self.actions.push(Action::Note("server/discover got no 2026-07-28 answer; falling back to initialize"));
@@ -360,6 +396,12 @@ impl Negotiation {
             Some(outcome) => self.judge_initialize(asked, Attempt::First, &outcome),
             None => self.initialize(asked, Attempt::First),
         }
+    }
+
+    fn give_up_pin(&mut self, pin: Revision, probe: &Outcome) -> State {
+        let error =
+            if probe.may_be_older_server() { NegotiationError::PinNotSpoken(pin) } else { NegotiationError::Probe };
+        self.give_up(error)
     }
 
     fn initialize(&mut self, asked: Revision, attempt: Attempt) -> State {
@@ -388,6 +430,9 @@ impl Negotiation {
             if let Ok(revision) = choose(&offered, self.settings.pinned) {
                 return self.initialize(revision, Attempt::AtOfferedVersion);
             }
+        }
+        if let Some(retreating) = self.retreat_after_initialize(asked, attempt, outcome) {
+            return retreating;
         }
         let failed = self.fail(NegotiationError::Handshake, outcome);
         // It takes an ordinary request to get a new token, so a renewal that lacks one must not hold requests back.
@@ -439,7 +484,7 @@ impl Negotiation {
                     self.report(DefectKind::SessionSplit, evidence);
                 }
             }
-            Outcome::EndpointEvent | Outcome::Failed(_) | Outcome::Ended(_) => {
+            Outcome::EndpointEvent | Outcome::Failed(_) | Outcome::Ended(_) | Outcome::ExitedAtCapability => {
                 return self.fail(NegotiationError::Handshake, outcome);
             }
         }
@@ -448,10 +493,10 @@ impl Negotiation {
 
     fn agree(&mut self, revision: Revision, method: &str, result: Json<'_>) -> Identity {
         self.actions.push(Action::Agree(revision));
-        for defect in shape::of_result(revision, method, result, shape::SOME) {
-            self.actions.push(Action::Report(defect));
-        }
-        Identity::read(revision, result)
+        self.report_retreat(method);
+        let reading = reading::of_result(revision, method, result);
+        self.actions.extend(reading.defects.into_iter().map(Action::Report));
+        Identity::read(revision, reading.json.view())
     }
 
     fn report(&mut self, kind: DefectKind, evidence: String) {
@@ -484,6 +529,9 @@ impl Negotiation {
     }
 
     fn restart_after(&self, last: &Outcome) -> Option<Fallback> {
+        if matches!(last, Outcome::ExitedAtCapability) && self.settings.may_retreat {
+            return self.settings.declares.fewer().map(Fallback::RestartWithFewer);
+        }
         let has_exited = last.is_exit() || self.failed_probe.as_ref().is_some_and(Outcome::is_exit);
         if has_exited && self.sends_probe() && self.settings.pinned.is_none() { Some(Fallback::Restart) } else { None }
     }
@@ -511,7 +559,7 @@ impl Negotiation {
 fn is_hopeless(probe: &Outcome, initialize: Option<&Outcome>) -> bool {
     match probe {
         Outcome::Http(http) => http.can_authorize,
-        Outcome::EndpointEvent => true,
+        Outcome::EndpointEvent | Outcome::ExitedAtCapability => true,
         Outcome::Failed(code) | Outcome::Ended(code) => {
             initialize.is_none() && !matches!(code, Code::ConnectionLost | Code::BadMessage)
         }

@@ -166,12 +166,12 @@ impl ShapePlace {
 /// The first `limit` violations in the result of a request.
 pub fn in_result(revision: Revision, method: &str, result: Json<'_>, limit: usize) -> Vec<ShapeViolation> {
     let shape = shapes::result(revision, method, result);
-    Walk::run(revision, Holder::Result(method.to_owned()), shape, result, limit)
+    Walk::run(revision, Holder::Result(method.to_owned()), shape, result, limit).violations
 }
 
 /// The violations in the params of a server's notification or request.
 pub fn in_params(revision: Revision, method: &str, params: Json<'_>) -> Vec<ShapeViolation> {
-    Walk::run(revision, Holder::Params(method.to_owned()), shapes::params(method), params, SOME)
+    Walk::run(revision, Holder::Params(method.to_owned()), shapes::params(method), params, SOME).violations
 }
 
 /// As [`in_result`], for a caller that only warns.
@@ -179,9 +179,25 @@ pub fn of_result(revision: Revision, method: &str, result: Json<'_>, limit: usiz
     in_result(revision, method, result, limit).into_iter().map(|violation| violation.defect).collect()
 }
 
-/// As [`in_params`], for a caller that only warns.
-pub fn of_params(revision: Revision, method: &str, params: Json<'_>) -> Vec<Defect> {
-    in_params(revision, method, params).into_iter().map(|violation| violation.defect).collect()
+/// A key that stands for a field which its object lacks.
+pub(super) struct Misspelling<'a> {
+    pub key: Json<'a>,
+    pub field: &'static str,
+}
+
+/// All that one walk finds.
+pub(super) struct Comparison<'a> {
+    pub defects: Vec<Defect>,
+    pub misspellings: Vec<Misspelling<'a>>,
+}
+
+pub(super) fn compare_result<'a>(revision: Revision, method: &str, result: Json<'a>) -> Comparison<'a> {
+    let shape = shapes::result(revision, method, result);
+    Walk::run(revision, Holder::Result(method.to_owned()), shape, result, SOME).into_comparison()
+}
+
+pub(super) fn compare_params<'a>(revision: Revision, method: &str, params: Json<'a>) -> Comparison<'a> {
+    Walk::run(revision, Holder::Params(method.to_owned()), shapes::params(method), params, SOME).into_comparison()
 }
 
 enum Step<'a> {
@@ -196,14 +212,28 @@ struct Walk<'a> {
     /// The outermost field on the path.
     field: Option<&'static str>,
     violations: Vec<ShapeViolation>,
+    misspellings: Vec<Misspelling<'a>>,
     limit: usize,
 }
 
 impl<'a> Walk<'a> {
-    fn run(revision: Revision, holder: Holder, shape: &Shape, value: Json<'a>, limit: usize) -> Vec<ShapeViolation> {
-        let mut walk = Self { revision, holder, path: Vec::new(), field: None, violations: Vec::new(), limit };
+    fn run(revision: Revision, holder: Holder, shape: &Shape, value: Json<'a>, limit: usize) -> Self {
+        let mut walk = Self {
+            revision,
+            holder,
+            path: Vec::new(),
+            field: None,
+            violations: Vec::new(),
+            misspellings: Vec::new(),
+            limit,
+        };
         walk.check(shape, value);
-        walk.violations
+        walk
+    }
+
+    fn into_comparison(self) -> Comparison<'a> {
+        let defects = self.violations.into_iter().map(|violation| violation.defect).collect();
+        Comparison { defects, misspellings: self.misspellings }
     }
 
     fn add_violation(&mut self, difference: Difference) {
@@ -300,6 +330,10 @@ impl<'a> Walk<'a> {
                 present |= 1 << position;
                 self.field = outer_field.or(Some(field.name));
                 self.check_within(Step::Key(key), field.shape, value);
+            } else if let Some((_, field)) = fields.clone().find(|(_, field)| is_misspelling(&name, field.name))
+                && object.member(field.name).is_none()
+            {
+                self.misspellings.push(Misspelling { key, field: field.name });
             }
         }
         for (position, field) in fields {
@@ -310,6 +344,12 @@ impl<'a> Walk<'a> {
         }
         self.field = outer_field;
     }
+}
+
+/// Whether a key is a field's name in snake_case or with other capitals. `meta` need not mean `_meta`.
+fn is_misspelling(key: &str, field: &str) -> bool {
+    let letters = key.bytes().filter(|byte| *byte != b'_').map(|byte| byte.to_ascii_lowercase());
+    !key.starts_with('_') && letters.eq(field.bytes().map(|byte| byte.to_ascii_lowercase()))
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! `open`, `@NAME` and `close`.
 
 mod isolation;
+mod offer;
 mod restart;
 
 use std::{os::unix::fs::PermissionsExt, path::PathBuf};

@@ -1,5 +1,7 @@
 //! Faulty messages whose meaning is clear: the job is finished, with one warning for each kind of defect.
 
+mod meaning;
+
 use crate::support::*;
 
 fn editing(step: &'static str, edit: fn(&mut Value)) -> Server {

@@ -1,5 +1,8 @@
 //! Finding the transport and the revision from how a server behaves.
 
+mod offer;
+mod retreat;
+
 use crate::support::*;
 
 #[test]

@@ -6,7 +6,7 @@ use crate::{
     cli::{output::Output, prompt::keyboard::ask_fields, session::Session, signals::interrupted},
     protocol::{catalogue::ListKind, headers::unsafe_integer, wire::Defect},
     schema::{
-        Constraints, SchemaDefectKind,
+        Constraints, SchemaDefectKind, Type,
         arguments::{self, Word},
     },
     support::{
@@ -63,6 +63,7 @@ impl Arguments {
         let output = &session.plan.output;
         let mut built = arguments::build(&words, schema)?;
         let Some(schema) = schema else { return Ok(built) };
+        warn_of_null_strings(output, schema, &words);
         if self.no_validate {
             return Ok(built);
         }
@@ -76,6 +77,21 @@ impl Arguments {
         }
         validate(session, name, schema, built.view())?;
         Ok(built)
+    }
+}
+
+/// `note=null` is a string wherever one is allowed, which surprises where null is allowed too.
+fn warn_of_null_strings(output: &Output, schema: Json<'_>, words: &[Word]) {
+    for word in words {
+        let Word::Text(key, text) = word else { continue };
+        if text != "null" {
+            continue;
+        }
+        let Ok((_, constraints)) = arguments::locate(&Constraints::of(Some(schema)), key) else { continue };
+        let types = constraints.types();
+        if types.contains(&Type::String) && types.contains(&Type::Null) && constraints.choice_spelled(text).is_none() {
+            output.warn(&format!("{key}=null is sent as the string \"null\"; {key}:=null sends null"));
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The flags that commands share, and what they resolve to.
 
 pub mod oauth;
+mod offer;
 pub mod unused;
 pub mod values;
 
@@ -11,11 +12,11 @@ use std::{
 
 use clap::{ArgAction, Args, ColorChoice, ValueHint};
 
-pub use self::oauth::AuthFlags;
 use self::values::{
     parse_duration, parse_header, parse_pair, parse_secret, parse_size, parse_variable, refuse_placeholder,
     revision_parser, transport_parser,
 };
+pub use self::{oauth::AuthFlags, offer::OfferFlags};
 use super::input::read_text;
 use crate::{
     cli::output::{Output, Settings},

@@ -4,15 +4,26 @@ use clap::{Arg, ArgMatches, Command, parser::ValueSource};
 
 pub const ANSWERS: &str = "Answering the server";
 pub const OAUTH: &str = "OAuth";
+pub const OFFER: &str = "What is sent";
 
 /// Whether a flag does nothing in a command.
 fn is_unused(command: &str, flag: &Arg) -> bool {
     let headings_and_flags: &[&str] = match command {
         "login" => &[ANSWERS, "env", "cwd", "login"],
-        "logout" => {
-            &[ANSWERS, OAUTH, "env", "cwd", "token", "transport", "protocol", "timeout", "max-time", "max-message-size"]
-        }
-        "tap" => &[ANSWERS, OAUTH, "transport", "protocol", "timeout", "max-time"],
+        "logout" => &[
+            ANSWERS,
+            OAUTH,
+            OFFER,
+            "env",
+            "cwd",
+            "token",
+            "transport",
+            "protocol",
+            "timeout",
+            "max-time",
+            "max-message-size",
+        ],
+        "tap" => &[ANSWERS, OAUTH, OFFER, "transport", "protocol", "timeout", "max-time"],
         _ => &[],
     };
     headings_and_flags.iter().any(|&name| flag.get_long() == Some(name) || flag.get_help_heading() == Some(name))

@@ -16,7 +16,7 @@ use super::{
     argv::trailing_command,
     destination::Destination,
     filter,
-    flags::{AnswerFlags, AuthFlags, ConnectFlags},
+    flags::{AnswerFlags, AuthFlags, ConnectFlags, OfferFlags},
     prompt::Terminal,
     recording::Recorder,
     session::resolve::{Resolved, resolve},
@@ -58,6 +58,8 @@ pub struct ServerFlags {
     pub connect: ConnectFlags,
     #[command(flatten)]
     pub answers: AnswerFlags,
+    #[command(flatten)]
+    offer: OfferFlags,
     #[command(flatten)]
     auth: AuthFlags,
     #[command(flatten)]
@@ -125,6 +127,7 @@ impl ServerFlags {
             transport: flags.transport,
             protocol: flags.protocol,
             asks_for: None,
+            offer: self.offer.resolve(),
             timeouts: Timeouts { idle: flags.timeout.unwrap_or(timeout), total: flags.max_time },
             message_limit: flags.max_message_size,
             log_level: self.answers.log_level.clone(),

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     client::{Exchange, Request, Timeouts, transport::Transport},
-    protocol::{catalogue::ListKind, meta, wire::Message},
+    protocol::{catalogue::ListKind, failure, meta, wire::Message},
     support::{
         json::{JsonBuf, Object},
         problem::{Code, Result},
@@ -45,12 +45,15 @@ pub(super) async fn relay(upstream: &Upstream, original: &Message, outbox: &Outb
 }
 
 /// The request with no timeout, since the command keeps the time, and without its progress token, which another
-/// command may use too. The client gives it a token of its own.
+/// command may use too. The client gives it a token of its own, and fits its capabilities to the connection.
 fn for_server(original: &Message) -> Request {
     let mut request = Request::with_params(&original.method(), original.params());
     request.timeouts = Some(Timeouts::NONE);
+    request.omits_progress_token = original.meta(meta::PROGRESS_TOKEN).is_none();
+    request.relayed_capabilities = original.meta(meta::CAPABILITIES).map(Object::from);
     if let Some(given) = &request.meta {
-        request.meta = JsonBuf::parse(Object::from(given.view()).without(meta::PROGRESS_TOKEN).to_text()).ok();
+        let rest = Object::from(given.view()).without(meta::PROGRESS_TOKEN).without(meta::CAPABILITIES);
+        request.meta = JsonBuf::parse(rest.to_text()).ok();
     }
     request
 }
@@ -77,7 +80,7 @@ async fn send(upstream: &Upstream, request: &Request, original: &Message, outbox
 }
 
 fn is_failure(response: &Message) -> bool {
-    response.result().is_none_or(|result| result.flag("isError"))
+    response.result().is_none_or(failure::is_failure)
 }
 
 /// A request's entry in the router. Dropping it before the outcome marks the request as abandoned.

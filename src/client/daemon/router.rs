@@ -1,7 +1,7 @@
 //! Which command each request belongs to, and so which command gets a notification.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::{Arc, OnceLock, Weak},
 };
 
@@ -18,7 +18,7 @@ use crate::{
         Revision,
         event::{Event, EventKind},
         meta,
-        wire::Message,
+        wire::{DefectKind, Message},
     },
     support::json::Object,
 };
@@ -48,6 +48,8 @@ pub(super) struct Routes {
     /// The server's requests that a command has yet to answer, by the id that the command knows.
     pub forwarded: HashMap<String, Forwarded>,
     pub forwarded_count: u64,
+    /// The kinds of defect that have been passed on since a command last joined.
+    warned: HashSet<DefectKind>,
 }
 
 pub struct Router {
@@ -64,7 +66,9 @@ impl Router {
     }
 
     pub(super) fn add_command(&self, command: &Outbox) {
-        self.routes.lock().commands.push(command.clone());
+        let mut routes = self.routes.lock();
+        routes.commands.push(command.clone());
+        routes.warned.clear();
     }
 
     /// Its open requests stay, until each is abandoned as its task is dropped.
@@ -181,11 +185,31 @@ impl RequestHandler for Router {
 }
 
 /// Every command gets the server's stderr, and picks its call's lines as it does on a connection of its own.
+/// It also gets the warnings that it could not give itself.
 impl Sink for Router {
     fn event(&self, event: &Event) {
-        let EventKind::Stderr(line) = &event.kind else { return };
-        for command in &self.routes.lock().commands {
-            command.send_stderr(line);
+        match &event.kind {
+            EventKind::Stderr(line) => {
+                for command in &self.routes.lock().commands {
+                    command.send_stderr(line);
+                }
+            }
+            EventKind::Defect(defect) if is_hidden_from_commands(defect.kind) => {
+                let mut routes = self.routes.lock();
+                let is_new = routes.warned.insert(defect.kind);
+                if is_new {
+                    for command in &routes.commands {
+                        command.warn(&format!("{} — {}", defect.evidence, defect.kind.consequence()));
+                    }
+                }
+            }
+            _ => {}
         }
     }
+}
+
+/// Whether the daemon makes up for such a defect, so that what a command reads shows no sign of it.
+fn is_hidden_from_commands(kind: DefectKind) -> bool {
+    use DefectKind::*;
+    matches!(kind, CapabilitiesRefused | GetBlocks | GetUnanswered | Charset | StaleEncoding)
 }

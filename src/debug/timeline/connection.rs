@@ -17,7 +17,7 @@ use crate::{
         event::{Direction, Event, EventKind},
         meta, negotiate,
         pairing::{Fact, Key, Paired, Pairing, Traffic},
-        shape,
+        reading,
         wire::{Defect, DefectKind, Message, RequestHead, ResponseHead, Role},
     },
     support::{json::Json, os::Exit, problem::Excerpt, secret::mask_url, text::preview},
@@ -201,7 +201,7 @@ impl Connection {
             defects.push(defect);
         }
         if let Some(revision) = self.revision.or_else(|| stated_revision(request)) {
-            defects.extend(shape::of_result(revision, &method, result, MAX_SHAPE_DEFECTS));
+            defects.extend(reading::of_result(revision, &method, result).defects.into_iter().take(MAX_SHAPE_DEFECTS));
         }
         if let Some(mismatch) = self.outputs.add_result(request, result) {
             self.mismatches_found += 1;

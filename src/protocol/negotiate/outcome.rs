@@ -2,7 +2,10 @@
 
 use http::StatusCode;
 
-use super::versions::{is_stateless_error, listed, offered};
+use super::{
+    names_capability,
+    versions::{is_stateless_error, listed, offered},
+};
 use crate::{
     protocol::{
         Revision, rpc,
@@ -23,6 +26,8 @@ pub enum Outcome {
     Failed(Code),
     /// Nothing usable came back, and the connection is over.
     Ended(Code),
+    /// A stdio server has exited at `initialize`, and its last output speaks of a capability.
+    ExitedAtCapability,
 }
 
 /// An HTTP response that carries no reply.
@@ -61,7 +66,7 @@ impl Outcome {
     }
 
     pub(super) fn is_exit(&self) -> bool {
-        matches!(self, Self::Failed(Code::ServerExited) | Self::Ended(Code::ServerExited))
+        matches!(self, Self::Failed(Code::ServerExited) | Self::Ended(Code::ServerExited) | Self::ExitedAtCapability)
     }
 
     pub(super) fn has_bearer_challenge(&self) -> bool {
@@ -91,7 +96,8 @@ impl Outcome {
             (Some(error), _) if error.code() == Some(rpc::UNSUPPORTED_VERSION) => {
                 offered(Some(error), &error.message(), Revision::NEWEST)
             }
-            (None, Some(result)) => listed(result, "supportedVersions"),
+            (None, Some(result)) if result.get("supportedVersions").is_some() => listed(result, "supportedVersions"),
+            (None, Some(result)) => listed(result, "supported_versions"),
             _ => Vec::new(),
         }
     }
@@ -103,6 +109,30 @@ impl Outcome {
                 || error.code() == Some(rpc::METHOD_NOT_FOUND)
                 || error.message().contains("_meta")
         })
+    }
+
+    /// Whether the request may have been refused for a capability. Few servers say so, and most just fail to parse it.
+    pub(super) fn may_refuse_capabilities(&self) -> bool {
+        let error = self.error();
+        if error.is_some_and(|error| is_stateless_error(error) || error.code() == Some(rpc::METHOD_NOT_FOUND)) {
+            return false;
+        }
+        if let Self::Http(http) = self {
+            let is_unparsed = matches!(http.status.as_u16(), 400 | 422 | 500);
+            return is_unparsed && (!http.mentions_session || names_capability(&http.text));
+        }
+        let Some(error) = error else { return false };
+        let unparsed = [rpc::PARSE_ERROR, rpc::INVALID_REQUEST, rpc::INVALID_PARAMS, rpc::INTERNAL_ERROR];
+        error.code().is_some_and(|code| unparsed.contains(&code)) || names_capability(error.0.text())
+    }
+
+    /// An error in a few words, for a defect to quote.
+    pub(super) fn summary(&self) -> String {
+        match (self.error(), self.http()) {
+            (Some(error), _) => error.message().into_owned(),
+            (None, Some(http)) => http.status.to_string(),
+            (None, None) => "no reply".to_owned(),
+        }
     }
 
     /// Whether the probe may have failed only because the server is older than 2026-07-28.

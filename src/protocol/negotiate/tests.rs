@@ -5,7 +5,15 @@ use http::StatusCode;
 use super::*;
 use crate::protocol::wire::{Frame, Medium, Message};
 
-const STDIO: Settings = Settings { transport: TransportKind::Stdio, pinned: None, asks_for: None, is_restart: false };
+const STDIO: Settings = Settings {
+    transport: TransportKind::Stdio,
+    pinned: None,
+    asks_for: None,
+    handshake_revision: None,
+    is_restart: false,
+    declares: CapabilitySet::All,
+    may_retreat: false,
+};
 const HTTP: Settings = Settings { transport: TransportKind::Http, ..STDIO };
 const HANDSHAKE: Settings = Settings { pinned: Some(Revision::Nov2025), ..HTTP };
 const STATELESS: Settings = Settings { pinned: Some(Revision::Jul2026), ..HTTP };
@@ -41,6 +49,7 @@ fn outcome(words: &[&str]) -> Outcome {
         ["endpoint"] => Outcome::EndpointEvent,
         ["reset"] => Outcome::Failed(Code::ConnectionLost),
         ["unreachable"] => Outcome::Failed(Code::ConnectionRefused),
+        ["exit", "capability"] => Outcome::ExitedAtCapability,
         ["exit"] => Outcome::Ended(Code::ServerExited),
         _ => panic!("{words:?} is no outcome"),
     }
@@ -64,6 +73,8 @@ fn describe(action: &Action) -> Option<String> {
         Action::SendProbe => "probe".to_owned(),
         Action::SendInitialize { version, .. } => format!("initialize {version}"),
         Action::SendInitialized => "initialized".to_owned(),
+        Action::Retreat(set) => format!("{set:?}"),
+        Action::UndoRetreat => "undo".to_owned(),
         Action::StartTimer(timer) => format!("{timer:?}"),
         Action::Report(defect) => format!("{:?}", defect.kind),
         Action::Finish(identity) => format!("finish {}", identity.revision),
@@ -106,6 +117,10 @@ fn these_servers_are_connected_to() {
         (Settings { transport: TransportKind::Sse, ..HTTP }, &[INITIALIZE, COMPLETE]),
         (Settings { is_restart: true, ..STDIO }, &[INITIALIZE, COMPLETE]),
         (Settings { asks_for: Some("1999"), ..HTTP }, &[&["start => initialize 1999"], COMPLETE]),
+        (
+            Settings { handshake_revision: Some(Revision::Jun2025), ..HTTP },
+            &[PROBE, &["probe http 400 => initialize 2025-06-18"], COMPLETE],
+        ),
         // The probe fails in some shape.
         (HTTP, &[PROBE, &["probe http 500 => initialize 2025-11-25"], COMPLETE]),
         (HTTP, &[PROBE, &["probe http 401 bearer => initialize 2025-11-25"], COMPLETE]),
@@ -211,5 +226,63 @@ fn requests_may_be_sent_only_when_a_renewal_is_complete() {
     for (steps, is_ready) in rows {
         let negotiation = play(HTTP, &[FALLBACK, COMPLETE, &steps.concat()]);
         assert_eq!(negotiation.is_ready(), *is_ready, "{steps:?}");
+    }
+}
+
+const PLAIN: &[&str] = &["handshake error -32603 => Plain, initialize 2025-11-25"];
+const OLDEST: &[&str] = &["handshake http 400 => Oldest, initialize 2025-11-25"];
+const EMPTY: &[&str] = &["handshake error -32602 => Empty, initialize 2025-11-25"];
+const NO_HANDSHAKE: &[&str] =
+    &["probe error -32602 => initialize 2025-11-25", "handshake error -32601 => Plain, probe"];
+const ACCEPTED_WITH_FEWER: &[&str] =
+    &["handshake speaks 2025-11-25 => CapabilitiesRefused, initialized", "handshake accepted => finish 2025-11-25"];
+
+#[test]
+fn these_servers_are_connected_to_with_fewer_capabilities() {
+    let discovered: &[&str] = &["probe lists 2026-07-28 => CapabilitiesRefused, finish 2026-07-28"];
+    let rows: &[(Settings, &[&[&str]])] = &[
+        (STDIO, &[FALLBACK, PLAIN, ACCEPTED_WITH_FEWER]),
+        (HANDSHAKE, &[INITIALIZE, PLAIN, OLDEST, EMPTY, ACCEPTED_WITH_FEWER]),
+        (
+            STDIO,
+            &[RACE, &["handshake error -32603 => Lag", "timeout => Plain, initialize 2025-11-25"], ACCEPTED_WITH_FEWER],
+        ),
+        (HTTP, &[FALLBACK, PLAIN, &["handshake offers 2025-03-26 => initialize 2025-03-26"], ACCEPTED_WITH_FEWER]),
+        (HTTP, &[PROBE, NO_HANDSHAKE, discovered]),
+        (
+            STATELESS,
+            &[&["start => probe", "probe http 400 => Plain, probe", "probe http 400 => Oldest, probe"], discovered],
+        ),
+        // A renewal keeps the smaller set, and has nothing new to report.
+        (HTTP, &[FALLBACK, PLAIN, ACCEPTED_WITH_FEWER, LOST, COMPLETE, &["restored =>"]]),
+    ];
+    for (settings, steps) in rows {
+        assert!(play(Settings { may_retreat: true, ..*settings }, steps).is_ready(), "{steps:?}");
+    }
+}
+
+#[test]
+fn fewer_capabilities_do_not_help_with_these() {
+    let rows: &[(Settings, &[&[&str]])] = &[
+        (STDIO, &[FALLBACK, PLAIN, OLDEST, EMPTY, &["handshake error -32603 => undo, fail Handshake"]]),
+        (STDIO, &[FALLBACK, PLAIN, &["handshake exit => undo, fail Handshake"]]),
+        (HTTP, &[PROBE, NO_HANDSHAKE, &["probe unreachable => undo, fail Handshake"]]),
+        (
+            STATELESS,
+            &[&["start => probe", "probe http 400 => Plain, probe", "probe reset => undo, fail PinNotSpoken(Jul2026)"]],
+        ),
+        (STDIO, &[FALLBACK, &["handshake exit capability => fail Handshake, RestartWithFewer(Plain)"]]),
+        (
+            Settings { is_restart: true, declares: CapabilitySet::Empty, ..STDIO },
+            &[INITIALIZE, &["handshake exit capability => fail Handshake"]],
+        ),
+        // These errors are about something else.
+        (HTTP, &[FALLBACK, &["handshake error -32001 => fail Handshake"]]),
+        (HTTP, &[FALLBACK, &["handshake error -32601 => fail Handshake"]]),
+        (HTTP, &[FALLBACK, &["handshake http 403 => fail Handshake"]]),
+        (HTTP, &[FALLBACK, COMPLETE, LOST, &["handshake error -32603 => fail Handshake"]]),
+    ];
+    for (settings, steps) in rows {
+        assert!(!play(Settings { may_retreat: true, ..*settings }, steps).is_ready(), "{steps:?}");
     }
 }

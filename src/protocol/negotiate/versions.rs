@@ -64,7 +64,8 @@ fn none_in_common(offered: &[String]) -> Problem {
 /// The revision to speak after an `initialize` that asked for `asked` was answered with `result`.
 /// If the server named no published revision with a handshake, there is a defect too.
 pub fn settle(result: Json<'_>, asked: Revision, pinned: Option<Revision>) -> Result<(Revision, Option<Defect>)> {
-    let version = result.get("protocolVersion").map(|version| version.plain().into_owned()).unwrap_or_default();
+    let stated = result.get("protocolVersion").or(result.get("protocol_version"));
+    let version = stated.map(|version| version.plain().into_owned()).unwrap_or_default();
     let assumed = match version.parse::<Revision>() {
         Ok(revision) if revision.has().handshake => return Ok((choose(&[version], pinned)?, None)),
         // Nobody can say what a later revision changed.

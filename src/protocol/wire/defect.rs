@@ -157,6 +157,13 @@ pub enum DefectKind {
     UnterminatedEvent,
     EventName,
     GetRefused,
+    CapabilitiesRefused,
+    GetBlocks,
+    GetUnanswered,
+    FieldSpelling,
+    FailureForm,
+    Charset,
+    StaleEncoding,
     SessionSplit,
     DeadSessionStatus,
     Unanswered,
@@ -208,6 +215,13 @@ impl DefectKind {
         Self::UnterminatedEvent,
         Self::EventName,
         Self::GetRefused,
+        Self::CapabilitiesRefused,
+        Self::GetBlocks,
+        Self::GetUnanswered,
+        Self::FieldSpelling,
+        Self::FailureForm,
+        Self::Charset,
+        Self::StaleEncoding,
         Self::SessionSplit,
         Self::DeadSessionStatus,
         Self::Unanswered,
@@ -273,6 +287,25 @@ impl DefectKind {
             Self::UnterminatedEvent => "hosts discard an incomplete event and time out; end each with a blank line",
             Self::EventName => "hosts read only events named message; leave the name out",
             Self::GetRefused => "some hosts reconnect in a loop; answer 405 when there is no stream to offer",
+            Self::CapabilitiesRefused => {
+                "mcpcli goes on without them, but hosts that declare them fail to connect; ignore unknown capabilities"
+            }
+            Self::GetBlocks => "hosts open it and then time out; serve requests concurrently, or answer GET with 405",
+            Self::GetUnanswered => {
+                "hosts that wait for it hang; send the stream's head at once, through any proxy too, or answer 405"
+            }
+            Self::FieldSpelling => {
+                "it is read as meant here, but hosts miss it or reject the message; write MCP's camelCase, not snake_case"
+            }
+            Self::FailureForm => {
+                "it counts as a failure here, but hosts take it for success or reject it; set isError to true"
+            }
+            Self::Charset => {
+                "it is decoded here, but hosts read UTF-8, and what the charset lacks is lost; write and declare UTF-8"
+            }
+            Self::StaleEncoding => {
+                "hosts fail to decompress it; a proxy that decodes a body must drop Content-Encoding"
+            }
             Self::SessionSplit => {
                 "requests will fail at random; give the load balancer session affinity, or run the server \
                  stateless"

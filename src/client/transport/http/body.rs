@@ -2,17 +2,19 @@
 
 use std::{io, pin::Pin, time::Duration};
 
-use async_compression::tokio::bufread::{BrotliDecoder, GzipDecoder, ZlibDecoder, ZstdDecoder};
 use bytes::{Bytes, BytesMut};
 use futures_util::TryStreamExt;
-use http::{HeaderMap, HeaderName};
+use http::HeaderName;
 use tokio::{
-    io::{AsyncBufRead, AsyncBufReadExt, BufReader},
+    io::{AsyncBufRead, AsyncBufReadExt},
     time::timeout,
 };
 use tokio_util::io::StreamReader;
 
-use super::{Events, HttpError, Proxy};
+use super::{
+    Events, HttpError, Proxy,
+    encoding::{Charset, ContentEncoding, decoded},
+};
 use crate::{
     client::{
         trace::Trace,
@@ -20,7 +22,7 @@ use crate::{
     },
     protocol::{
         event::{Direction, EventKind},
-        wire::{Frame, Medium, RequestHead, ResponseHead, header_text},
+        wire::{Frame, Medium, RequestHead, ResponseHead},
     },
     support::{
         problem::{Code, Problem, Result},
@@ -34,29 +36,12 @@ const EXCERPT_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub type Body = Pin<Box<dyn AsyncBufRead + Send>>;
 
-/// A body without its content encoding, and the name of that encoding if it had one.
-pub fn decoded(body: Body, headers: &HeaderMap) -> (Body, Option<String>) {
-    let encoding = header_text(headers, "content-encoding").unwrap_or_default().trim().to_ascii_lowercase();
-    let body: Body = match &*encoding {
-        "gzip" | "x-gzip" => {
-            let mut decoder = GzipDecoder::new(body);
-            decoder.multiple_members(true);
-            Box::pin(BufReader::new(decoder))
-        }
-        "deflate" => Box::pin(BufReader::new(ZlibDecoder::new(body))),
-        "br" => Box::pin(BufReader::new(BrotliDecoder::new(body))),
-        "zstd" => Box::pin(BufReader::new(ZstdDecoder::new(body))),
-        _ => return (body, None),
-    };
-    (body, Some(encoding))
-}
-
 /// An HTTP response whose body is still to be read.
 pub struct Reply {
     pub request: RequestHead,
     pub head: ResponseHead,
-    /// The content encoding that the body came in.
-    pub encoding: Option<String>,
+    pub(super) encoding: Option<ContentEncoding>,
+    pub(super) charset: Option<Charset>,
     body: Body,
     /// The headers that the user set.
     overridden: Vec<HeaderName>,
@@ -76,7 +61,8 @@ impl Reply {
     ) -> Self {
         let raw = StreamReader::new(response.bytes_stream().map_err(|error| io::Error::other(error.without_url())));
         let (body, encoding) = decoded(Box::pin(raw), &head.headers);
-        Self { request, head, encoding, body, overridden, proxy, trace, inbox: Inbox::default() }
+        let charset = Charset::of(&head);
+        Self { request, head, encoding, charset, body, overridden, proxy, trace, inbox: Inbox::default() }
     }
 
     /// Delivers its head to a connection, and later any frames of its body.
@@ -93,7 +79,14 @@ impl Reply {
     pub async fn bytes(&mut self, limit: usize) -> Result<Bytes> {
         let mut bytes = BytesMut::new();
         self.read_into(&mut bytes, limit).await?;
-        Ok(bytes.freeze())
+        Ok(self.to_utf8(bytes))
+    }
+
+    fn to_utf8(&self, bytes: BytesMut) -> Bytes {
+        match &self.charset {
+            Some(charset) => charset.to_utf8(bytes.freeze()),
+            None => bytes.freeze(),
+        }
     }
 
     async fn read_into(&mut self, bytes: &mut BytesMut, limit: usize) -> Result<()> {
@@ -115,7 +108,7 @@ impl Reply {
     pub async fn excerpt(&mut self) -> Bytes {
         let mut bytes = BytesMut::new();
         let _ = timeout(EXCERPT_TIMEOUT, self.read_into(&mut bytes, MAX_EXCERPT)).await;
-        bytes.freeze()
+        self.to_utf8(bytes)
     }
 
     /// The error for a response that carries no reply.
@@ -138,7 +131,10 @@ impl Reply {
     }
 
     pub fn events(self, limit: usize) -> Events {
-        Events::new(self.body, self.request.url, limit, self.trace).delivering_to(self.inbox)
+        if let Some(charset) = &self.charset {
+            self.trace.defects([charset.defect()]);
+        }
+        Events::new(self.body, self.request.url, limit, self.trace).delivering_to(self.inbox, self.charset)
     }
 }
 

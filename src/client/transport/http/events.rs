@@ -6,7 +6,10 @@ use bytes::Bytes;
 use tokio::time::Instant;
 use url::Url;
 
-use super::body::{Body, broke};
+use super::{
+    body::{Body, broke},
+    encoding::Charset,
+};
 use crate::{
     client::{
         trace::Trace,
@@ -41,6 +44,7 @@ pub struct Events {
     base: Option<Url>,
     pub trace: Trace,
     inbox: Inbox,
+    charset: Option<Charset>,
 }
 
 impl Events {
@@ -54,11 +58,12 @@ impl Events {
             base: Some(url),
             trace,
             inbox: Inbox::default(),
+            charset: None,
         }
     }
 
-    pub(super) fn delivering_to(self, inbox: Inbox) -> Self {
-        Self { inbox, ..self }
+    pub(super) fn delivering_to(self, inbox: Inbox, charset: Option<Charset>) -> Self {
+        Self { inbox, charset, ..self }
     }
 
     /// The next event, or `None` at the end of the stream.
@@ -117,7 +122,11 @@ impl Events {
 
     /// Delivers an event's data as a frame. Priming events and heartbeats have no message, and are skipped.
     pub fn deliver(&self, event: SseEvent) {
-        let frame = Frame::read(event.data, Medium::Http);
+        let data = match &self.charset {
+            Some(charset) => charset.to_utf8(event.data),
+            None => event.data,
+        };
+        let frame = Frame::read(data, Medium::Http);
         let has_message = frame.message().is_some();
         if event.name != "message" && has_message {
             let evidence = format!("a message came in an SSE event named {}", quoted(&event.name));

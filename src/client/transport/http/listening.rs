@@ -27,14 +27,81 @@ const GET_HEAD_TIMEOUT: Duration = Duration::from_millis(300);
 pub(super) struct Listening {
     task: Option<AbortOnDropHandle<()>>,
     has_streamed: bool,
+    /// The GET has had neither a response nor an error.
+    is_pending: bool,
+    trial: StreamTrial,
     /// What has kept a stream that was once open from being opened again.
     interruption: Option<TransportError>,
 }
 
+/// What is known of whether the server answers POSTs while the stream is open.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum StreamTrial {
+    /// The GET may not have reached the server.
+    #[default]
+    NotOpen,
+    Untried,
+    /// It is closed for the moment, to see whether that helps.
+    Suspended,
+    Trusted,
+    GivenUp,
+}
+
+/// Keeps the stream from being opened, until it is dropped.
+pub struct Suspension<'a>(&'a Streamable);
+
+impl Drop for Suspension<'_> {
+    fn drop(&mut self) {
+        let mut listening = self.0.listening.lock();
+        if listening.trial == StreamTrial::Suspended {
+            listening.trial = StreamTrial::NotOpen;
+        }
+    }
+}
+
 impl Streamable {
+    pub fn stream_trial(&self) -> StreamTrial {
+        self.listening.lock().trial
+    }
+
+    /// Notes that the stream is not in the way of POSTs.
+    pub fn trust_stream(&self) {
+        let mut listening = self.listening.lock();
+        if !matches!(listening.trial, StreamTrial::NotOpen | StreamTrial::Untried) {
+            return;
+        }
+        listening.trial = StreamTrial::Trusted;
+        let is_unanswered = listening.is_pending && listening.task.is_some();
+        drop(listening);
+        if is_unanswered {
+            let evidence =
+                "the optional GET has had no response, though a later POST has, so its stream is not waited for";
+            self.trace.defect(DefectKind::GetUnanswered, evidence);
+        }
+    }
+
+    /// Closes the stream for a while, unless another request has done so or has settled the trial.
+    pub fn suspend_stream(&self) -> Option<Suspension<'_>> {
+        let mut listening = self.listening.lock();
+        if !matches!(listening.trial, StreamTrial::NotOpen | StreamTrial::Untried) {
+            return None;
+        }
+        listening.trial = StreamTrial::Suspended;
+        listening.task = None;
+        Some(Suspension(self))
+    }
+
+    /// Closes the stream for good.
+    pub fn give_up_stream(&self) {
+        let mut listening = self.listening.lock();
+        listening.trial = StreamTrial::GivenUp;
+        listening.task = None;
+    }
+
     /// Whether the GET stream is open, or is being opened again.
     pub fn is_listening(&self) -> bool {
-        self.listening.lock().task.as_ref().is_some_and(|task| !task.is_finished())
+        let listening = self.listening.lock();
+        listening.trial == StreamTrial::Suspended || listening.task.as_ref().is_some_and(|task| !task.is_finished())
     }
 
     /// Whether the GET stream has been asked for.
@@ -53,16 +120,25 @@ impl Streamable {
 
     /// Opens the optional GET stream, and keeps it open for as long as the session lasts.
     pub async fn listen(self: &Arc<Self>) {
+        if matches!(self.stream_trial(), StreamTrial::Suspended | StreamTrial::GivenUp) {
+            return;
+        }
         let (head_sender, head_came) = oneshot::channel();
         self.listening.lock().interruption = None;
+        self.listening.lock().is_pending = true;
         let task = tokio::spawn(self.clone().run_stream(head_sender));
         self.listening.lock().task = Some(AbortOnDropHandle::new(task));
         let _ = timeout(GET_HEAD_TIMEOUT, head_came).await;
+        let mut listening = self.listening.lock();
+        if listening.trial == StreamTrial::NotOpen {
+            listening.trial = StreamTrial::Untried;
+        }
     }
 
     async fn run_stream(self: Arc<Self>, head_sender: oneshot::Sender<()>) {
         let trace = self.trace.new_exchange();
         let opened = self.open_stream(None, &trace).await;
+        self.listening.lock().is_pending = false;
         let _ = head_sender.send(());
         match opened {
             Ok(events) => {

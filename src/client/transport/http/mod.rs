@@ -1,6 +1,7 @@
 //! The two HTTP transports, and the HTTP client under them.
 
 mod body;
+mod encoding;
 mod events;
 mod explain;
 mod legacy_sse;
@@ -13,9 +14,11 @@ mod setup;
 mod streamable;
 pub mod tls;
 
-pub use body::{Reply, decoded};
+pub use body::Reply;
+pub use encoding::decoded;
 pub use events::Events;
 pub use legacy_sse::LegacySse;
+pub use listening::StreamTrial;
 pub use origin::{Origin, Payload};
 pub use refusal::HttpError;
 pub use setup::{HttpOptions, Proxy};

@@ -190,6 +190,9 @@ impl Streamable {
             return Err(reply.into_error_with(frame.bytes.clone()));
         }
         report_head_defects(&reply, JSON, trace);
+        if let Some(charset) = &reply.charset {
+            trace.defects([charset.defect()]);
+        }
         self.inbox.deliver(frame, trace);
         Ok(())
     }
@@ -262,6 +265,7 @@ impl Streamable {
 
 async fn sniff(reply: &mut Reply) -> Result<BodyKind> {
     let is_labelled_stream = reply.head.is_event_stream();
+    let is_wide = reply.charset.as_ref().is_some_and(|charset| !charset.is_ascii_compatible());
     let start = reply.peek().await?.trim_ascii_start();
     let starts_with_field = [&b"data:"[..], b"event:", b"id:"].iter().any(|field| start.starts_with(field));
     Ok(match start {
@@ -269,6 +273,7 @@ async fn sniff(reply: &mut Reply) -> Result<BodyKind> {
         _ if starts_with_field || is_labelled_stream => BodyKind::EventStream,
         // 0xEF begins a byte order mark.
         [] | [0xEF, ..] => BodyKind::Json,
+        _ if is_wide => BodyKind::Json,
         _ => BodyKind::Other,
     })
 }
@@ -316,10 +321,17 @@ fn report_head_defects(reply: &Reply, actual_type: &str, trace: &Trace) {
         let defect = Defect::new(DefectKind::ContentType, format!("a reply that is {actual_type} has {labelled}"));
         trace.defects([defect.about(DefectSubject::Value(label.unwrap_or_default().into_owned()))]);
     }
-    if let Some(encoding) = &reply.encoding
-        && reply.request.header("accept-encoding").is_some_and(|accepted| accepted == "identity")
-    {
-        let evidence = format!("a reply is compressed with {encoding}, though identity was asked for");
-        trace.defects([Defect::new(DefectKind::Compressed, evidence).about(DefectSubject::Value(encoding.clone()))]);
-    }
+    let Some(encoding) = &reply.encoding else { return };
+    let name = &encoding.name;
+    let defect = if encoding.is_stale() {
+        Defect::new(
+            DefectKind::StaleEncoding,
+            format!("a reply has the Content-Encoding {name}, and is not compressed"),
+        )
+    } else if reply.request.header("accept-encoding").is_some_and(|accepted| accepted == "identity") {
+        Defect::new(DefectKind::Compressed, format!("a reply is compressed with {name}, though identity was asked for"))
+    } else {
+        return;
+    };
+    trace.defects([defect.about(DefectSubject::Value(name.clone()))]);
 }
