@@ -56,6 +56,14 @@ fn dockers_flags() {
 }
 
 #[test]
+fn any_command_names_a_likely_mistake_and_no_other() {
+    let sandbox = with_docker();
+    sandbox.run("list './docker run notes'").fails(3, "server-exited").says("add -i");
+    sandbox.run("list 'sh ~/notes.sh'").fails(3, "server-exited").says("nothing expands the ~");
+    sandbox.run("list 'sh -c false ~/notes'").fails(3, "server-exited").never_says("expands");
+}
+
+#[test]
 fn a_variable_that_stays_outside_the_container_is_a_warning_if_the_server_starts() {
     let sandbox = with_docker();
     sandbox

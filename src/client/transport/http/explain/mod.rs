@@ -1,17 +1,16 @@
 //! Why a server answered with this status: the cause and the fix, from the evidence in the response.
 
+mod bad_request;
+
 use http::{HeaderName, Method, header};
 use url::Position;
 
 use super::{ACCEPT_BOTH, HttpError, refusal::is_transport_code};
 use crate::{
     client::transport::proxy_in,
-    protocol::{
-        headers, rpc,
-        wire::{JSON, RpcError},
-    },
+    protocol::{headers, rpc, wire::JSON},
     support::{
-        problem::{Cause, Code, EvidenceKind, Hint, Problem},
+        problem::{Code, EvidenceKind, Problem},
         secret::mask_pair,
         text::{preview, some_of},
     },
@@ -22,7 +21,6 @@ const HOST_GUARD_PHRASES: &[&str] =
     &["host header", "invalid host", "host not allowed", "allowedhosts", "allowed_hosts", "rebinding"];
 const ORIGIN_GUARD_PHRASES: &[&str] =
     &["origin header", "invalid origin", "forbidden origin", "origin not allowed", "cors"];
-const TLS_PORT_PHRASES: &[&str] = &["plain http request", "http request to an https", "speaking plain http"];
 const CONSUMED_BODY_PHRASES: &[&str] = &[
     "stream is not readable",
     "body is unusable",
@@ -31,16 +29,6 @@ const CONSUMED_BODY_PHRASES: &[&str] = &[
     "already consumed",
     "disturbed or locked",
     "stream encoding should not be set",
-];
-const CREDENTIAL_PHRASES: &[&str] = &[
-    "authorization header",
-    "bearer",
-    "access token",
-    "api key",
-    "api_key",
-    "api-key",
-    "unauthorized",
-    "unauthenticated",
 ];
 const BOT_WALL_PHRASES: &[&str] = &[
     "just a moment",
@@ -86,7 +74,7 @@ impl HttpError {
                 .so(format!("a proxy or gateway probably {change}"))
                 .hint(format!("have every proxy or gateway pass {header} on unchanged"));
         }
-        problem.so(format!("the server misreads it, or a proxy or gateway, if there is one, {change}")).hint(format!(
+        problem.so(format!("the fault is in the server, or a proxy or gateway, if there is one, {change}")).hint(format!(
             "check how the server and its middleware read {header}; if a proxy is in front, have it pass that on unchanged"
         ))
     }
@@ -350,61 +338,6 @@ impl HttpError {
                 )
                 .hint("try again shortly; if it stays, look at the server's log"),
         }
-    }
-
-    fn bad_request(&self) -> Problem {
-        if self.mentions(TLS_PORT_PHRASES) {
-            return self
-                .problem(Code::BadRequest, "this port speaks HTTPS")
-                .with_cause(Cause::PortSpeaksTls)
-                .hint("use https:// in the URL");
-        }
-        if self.mentions(&["ssl certificate"]) {
-            return self.problem(Code::TlsClientCertificate, "the server wants a client certificate that it trusts");
-        }
-        if self.had_session() && self.says_session_is_missing() {
-            let problem = self.problem(Code::BadRequest, "the Mcp-Session-Id header was sent and the server misses it");
-            return self.lost_on_the_way(problem, "dropped it", "Mcp-Session-Id");
-        }
-        if !self.had_session() && self.mentions(&["session"]) {
-            return self.session_not_received();
-        }
-        if self.mentions(&["content-type", "content type"]) && !self.is_html() {
-            return self.header_refused(Code::MediaType, header::CONTENT_TYPE, JSON);
-        }
-        if self.mentions(CREDENTIAL_PHRASES) && !self.is_html() {
-            return self.problem(Code::BadRequest, "the body speaks of credentials").hint(Code::Unauthorized.fix());
-        }
-        if self.error().and_then(RpcError::code) == Some(rpc::PARSE_ERROR) {
-            return self.problem(Code::BadRequest, "the server could not parse the request").hint(
-                "-vv shows what was sent; if that is valid JSON, middleware has probably read the body before the MCP \
-                 handler, or parsed it and not handed it on",
-            );
-        }
-        let problem = self.problem(Code::BadRequest, "the server refused the request");
-        if self.body.trim_ascii().is_empty() {
-            let advice = "it gave no reason, so look at its log; -vv shows the request".to_owned();
-            let hint = Hint { advice, ..problem.hint.clone() };
-            return problem.with_hint(hint);
-        }
-        problem
-    }
-
-    fn session_not_received(&self) -> Problem {
-        if !self.has_negotiated() {
-            return self.problem(Code::BadRequest, "the server wants a session before it has given one").hint(
-                "if this is the message URL of an HTTP+SSE server, give the URL of its stream; otherwise have the server \
-                 take initialize without a session",
-            );
-        }
-        let reason = "the server wants a session, and its response to initialize came without an Mcp-Session-Id header";
-        let hint = if proxy_in(&self.head).is_some() {
-            "a proxy or gateway probably dropped that header: have it pass Mcp-Session-Id on, in both directions"
-        } else {
-            "have the server send that header; if a proxy or gateway is in front, have it pass the header on, in both \
-             directions"
-        };
-        self.problem(Code::BadRequest, reason).with_cause(Cause::SessionIdNotReceived).hint(hint)
     }
 
     /// Whether the request came after the probe and the handshake.
