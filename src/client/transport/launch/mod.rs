@@ -35,6 +35,8 @@ pub struct Launch {
     /// The program, then its arguments.
     pub words: Vec<String>,
     pub env: Vec<(String, String)>,
+    /// Changes to the environment that the server inherits, under `env`. `None` removes a variable. They are not shown.
+    pub inherited: Vec<(String, Option<String>)>,
     pub cwd: Option<PathBuf>,
     /// Pass on only the few variables that hosts do.
     pub is_bare: bool,
@@ -147,6 +149,12 @@ impl Launch {
                     command.env(name, value);
                 }
             }
+        }
+        for (name, value) in &self.inherited {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
         }
         for name in OWN_VARIABLES {
             // Any edit makes the standard library copy the whole environment, so none is made without need.
