@@ -1,6 +1,7 @@
 //! What goes to stdout, to stderr and to files: content types, `--json`, `-o`, `-v`, colour and control characters.
 
 mod files;
+mod reports;
 mod streams;
 
 use crate::support::*;

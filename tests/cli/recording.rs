@@ -3,6 +3,7 @@
 mod errors;
 mod format;
 mod replay;
+mod script;
 mod show;
 mod tap_http;
 mod tap_stdio;

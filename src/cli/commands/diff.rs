@@ -15,6 +15,7 @@ use crate::{
     client::transport::Target,
     protocol::catalogue::{ListKind, Listing},
     support::{
+        files,
         json::{Json, JsonBuf, Kind},
         problem::{Code, Problem, Result},
         text::count,
@@ -72,6 +73,14 @@ fn read_saved(word: &str) -> Result<Vec<Listing>> {
 
 impl Diff {
     pub async fn run(self, output: &Output) -> Result<()> {
+        // Even a run that fails before it has read them writes its report, which must not replace them.
+        for word in [&self.old, &self.new] {
+            if word == "-" {
+                files::protect_stdin()?;
+            } else if is_saved(word) {
+                files::protect(word.as_ref())?;
+            }
+        }
         let mut reports = self.reports.open("diff", output)?;
         let items = reports.or_publish(self.compare(output).await)?;
         let mut report = Report { items, fixed: Vec::new(), is_strict: self.strict };

@@ -1,4 +1,4 @@
-//! `show`: prints a recording as a timeline, or writes it as a page.
+//! `show`: prints a recording as a timeline or as a test, or writes it as a page.
 
 use std::{path::PathBuf, time::Duration};
 
@@ -7,20 +7,29 @@ use clap::Args;
 use crate::{
     cli::{
         output::Output,
-        recording::Reader,
+        recording::{self, Reader},
         render::{
             frames::{Detail, FrameView},
             html::Page,
-            timeline as view,
+            json, timeline as view,
         },
         signals::until_stopped,
     },
     debug::{
         recording::shared,
+        script::script,
         timeline::{Entry, Filter, Timeline},
     },
-    protocol::event::{Event, EventKind},
-    support::{files, problem::Result},
+    protocol::{
+        event::{Event, EventKind},
+        transcript::conversations,
+    },
+    support::{
+        files,
+        json::Object,
+        problem::{Problem, Result},
+        text::count,
+    },
 };
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
@@ -46,10 +55,16 @@ pub struct Show {
     /// Write one page for a bug report, with a waterfall and every frame
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Print the calls as a test for `mcpcli test`
+    #[arg(long, conflicts_with_all = ["follow", "errors", "html"])]
+    script: bool,
 }
 
 impl Show {
     pub async fn run(self, output: &Output) -> Result<()> {
+        if self.script {
+            return self.print_script(output);
+        }
         let mut reader = Reader::open(&self.file)?;
         if let Some(path) = &self.html {
             files::reserve(path)?;
@@ -77,6 +92,32 @@ impl Show {
         }
         printer.finish()
     }
+
+    fn filter(&self) -> Filter {
+        Filter { methods: self.method.clone(), tools: self.tool.clone(), only_errors: self.errors }
+    }
+
+    fn print_script(&self, output: &Output) -> Result<()> {
+        // A test is made to be committed, and the recording may be unmasked.
+        let events: Vec<Event> = recording::load(output, &self.file)?.into_iter().map(|event| shared(&event)).collect();
+        let script = script(&conversations(&events), &self.filter());
+        if script.calls == 0 {
+            let which = if self.filter().has_names() { "chosen call" } else { "call" };
+            return Err(Problem::usage(format!("{} has no {which} that a test can repeat", self.file.display()))
+                .hint("a test needs a call, a read or a prompt that got its result; without --script, `show` lists what there is"));
+        }
+        if script.left_out > 0 {
+            output.warn(&format!("{} left out; the test's comments say why", count(script.left_out, "call")));
+        }
+        if output.is_json() {
+            let report = Object::new()
+                .value("script", &script.text)
+                .value("calls", script.calls)
+                .value("leftOut", script.left_out);
+            return output.json_result(json::safe(&report.to_text()).into_owned());
+        }
+        output.result(|stdout, _| stdout.write_all(json::safe(&script.text).as_bytes()))
+    }
 }
 
 enum Format {
@@ -98,7 +139,7 @@ struct Printer {
 
 impl Printer {
     fn new(flags: &Show, output: &Output) -> Self {
-        let filter = Filter { methods: flags.method.clone(), tools: flags.tool.clone(), only_errors: flags.errors };
+        let filter = flags.filter();
         let format = match &flags.html {
             Some(path) => {
                 let title = flags.file.file_name().unwrap_or_default().to_string_lossy();

@@ -86,8 +86,11 @@ fn case(report: &Report, item: &Item) -> Case {
         (None, None) => (Outcome::Passed, String::new()),
     };
     let mut case = Case::new(format!("{} {}", item.kind, item.name), outcome, message);
-    for change in &item.changes {
-        write_change(&mut case.details, Paint::PLAIN, change);
+    let is_told_in_full = outcome != Outcome::Passed && matches!(&item.changes[..], [only] if only.texts.is_none());
+    if !is_told_in_full {
+        for change in &item.changes {
+            write_change(&mut case.details, Paint::PLAIN, change);
+        }
     }
     case
 }

@@ -8,6 +8,7 @@ use std::collections::{HashMap, HashSet};
 use super::{
     Step,
     place::{Leaf, leaves, name_parts, words},
+    volatile::is_random,
 };
 use crate::support::secret::{MASK, is_masked};
 
@@ -67,12 +68,19 @@ impl Ids {
         for (index, step) in steps.iter().enumerate() {
             let mut sent = HashSet::new();
             for argument in leaves(step.arguments.view()) {
-                let Some(id) = as_id(&argument) else { continue };
-                match sources.get(&id).and_then(|candidates| best_source(candidates, steps, step, &argument)) {
-                    Some(link) => ids.add_link(index, &argument, link),
-                    None => ids.add_chosen(&id),
+                let id = as_id(&argument);
+                let candidates = id.as_ref().and_then(|id| sources.get(id));
+                if let Some(link) = candidates.and_then(|candidates| best_source(candidates, steps, step, &argument)) {
+                    ids.add_link(index, &argument.key, &argument.text(), link);
+                } else {
+                    let has_ids = ids.add_inner_links(index, &argument, &sources);
+                    if !has_ids && let Some(id) = &id {
+                        ids.add_chosen(id);
+                    }
                 }
-                sent.insert(id);
+                if let Some(id) = id {
+                    sent.insert(id);
+                }
             }
             for (id, link) in offered_ids(index, step) {
                 let is_echo = sent.contains(&id) || (ids.is_chosen(&id) && is_distinctive(&id));
@@ -85,11 +93,27 @@ impl Ids {
         ids
     }
 
-    fn add_link(&mut self, step: usize, argument: &Leaf, link: &Link) {
-        let text = argument.text().into_owned();
+    fn add_link(&mut self, step: usize, key: &str, text: &str, link: &Link) {
         self.source_steps.insert(link.step);
-        self.passed_on.insert(text.clone());
-        self.links.insert((step, argument.key.clone(), text), link.clone());
+        self.passed_on.insert(text.to_owned());
+        self.links.insert((step, key.to_owned(), text.to_owned()), link.clone());
+    }
+
+    /// Links the ids inside a URI, a path or a query. False if it has none.
+    fn add_inner_links(&mut self, step: usize, argument: &Leaf, sources: &HashMap<String, Vec<Link>>) -> bool {
+        if argument.is_number() {
+            return false;
+        }
+        let mut has_ids = false;
+        for word in words(&argument.text()).filter(|word| is_distinctive(word)) {
+            let Some(link) = sources.get(word).and_then(|candidates| candidates.first()) else { continue };
+            // Two sentences may well share a word such as `sha256`.
+            if link.word.is_none() || is_random(word) {
+                self.add_link(step, &argument.key, word, link);
+                has_ids = true;
+            }
+        }
+        has_ids
     }
 
     fn add_chosen(&mut self, id: &str) {

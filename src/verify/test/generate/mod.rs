@@ -198,7 +198,7 @@ impl Writer<'_> {
         // The REPL's own commands are plain words, so a name with one of these is never taken for one.
         let is_compound = step.name.contains(['_', '-']) && name == step.name && !name.contains('=');
         let start = match &*step.call.request.method() {
-            "resources/read" if self.ids.link(index, "uri", &step.name).is_none() => {
+            "resources/read" if !self.has_id(index, "uri", &step.name) => {
                 return vec![format!("read {name}")];
             }
             "resources/read" => "read {+uri}".to_owned(),
@@ -238,20 +238,54 @@ impl Writer<'_> {
                 object.to_text()
             }
             _ => match self.ids.link(index, key, &value.plain()) {
-                Some(link) => self.reference(link, value),
-                None if value.is(Kind::String) => to_text(&value.plain()),
+                Some(link) => self.reference(link, value.kind()),
+                None if value.is(Kind::String) => self.text_expression(index, key, &value.plain()),
                 None => value.text().to_owned(),
             },
         }
     }
 
-    fn reference(&self, link: &Link, wanted: Json<'_>) -> String {
+    fn has_id(&self, index: usize, key: &str, text: &str) -> bool {
+        self.ids.link(index, key, text).is_some()
+            || place::words(text).any(|word| self.inner_link(index, key, word).is_some())
+    }
+
+    /// A short id is passed on only where it is a whole argument.
+    fn inner_link(&self, index: usize, key: &str, word: &str) -> Option<&Link> {
+        if ids::is_distinctive(word) { self.ids.link(index, key, word) } else { None }
+    }
+
+    /// A string as JSON, or if it has ids inside, as the sum of its parts.
+    fn text_expression(&self, index: usize, key: &str, text: &str) -> String {
+        let mut parts = Vec::new();
+        let mut copied = 0;
+        let mut end = 0;
+        for word in place::words(text) {
+            let start = end + text[end..].find(word).unwrap_or_default();
+            end = start + word.len();
+            let Some(link) = self.inner_link(index, key, word) else { continue };
+            if start > copied {
+                parts.push(to_text(&text[copied..start]));
+            }
+            parts.push(self.reference(link, Kind::String));
+            copied = end;
+        }
+        if parts.is_empty() {
+            return to_text(text);
+        }
+        if copied < text.len() {
+            parts.push(to_text(&text[copied..]));
+        }
+        format!("({})", parts.join(" + "))
+    }
+
+    fn reference(&self, link: &Link, wanted: Kind) -> String {
         let variable = self.variables[link.step].as_deref().unwrap_or_default();
         let mut reference = format!("${variable}{}", link.path);
         if let Some(position) = link.word {
             reference = format!("[{reference} | scan({})][{position}]", to_text(place::WORD_PATTERN));
         }
-        match (link.is_number, wanted.is(Kind::Number)) {
+        match (link.is_number, wanted == Kind::Number) {
             (true, false) => format!("({reference} | tostring)"),
             (false, true) => format!("({reference} | tonumber)"),
             _ => reference,
@@ -279,7 +313,8 @@ impl Writer<'_> {
 fn is_plainly_text(text: &str) -> bool {
     let is_keyword = ["true", "false", "null"].iter().any(|word| word.eq_ignore_ascii_case(text.trim()));
     let is_readable = text.chars().all(|c| c.is_ascii_graphic() || c.is_alphanumeric() || c == ' ');
-    text.starts_with(|c: char| c.is_alphabetic() || c == '/' || c == '*') && is_readable && !is_keyword
+    let is_number = text.starts_with(|c: char| c.is_ascii_digit()) && text.trim().parse::<f64>().is_ok();
+    text.starts_with(|c: char| c.is_alphanumeric() || c == '/' || c == '*') && is_readable && !is_keyword && !is_number
 }
 
 /// The first words of an error, up to one that may be another next time.

@@ -51,6 +51,18 @@ fn ids_are_passed_on_and_left_out_of_snapshots() {
 }
 
 #[test]
+fn an_id_inside_a_text_is_passed_on() {
+    let entries = [
+        call("new_job", json!({}), data(json!({"id": 70_123_456, "note": "checked by sha256"}))),
+        call("get_file", json!({"path": "/jobs/70123456/a (b).log", "hash": "use sha256"}), data(json!({}))),
+    ];
+    assert_eq!(
+        statements(&entries)[2],
+        r#"get_file path:=("/jobs/" + ($new_job.id | tostring) + "/a (b).log") hash='use sha256'"#
+    );
+}
+
+#[test]
 fn a_masked_argument_is_marked_unless_a_result_gave_it() {
     let entries = [
         call("log_in", json!({"password": "generate-unit-secret"}), data(json!({"access_token": "***"}))),

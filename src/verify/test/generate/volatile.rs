@@ -8,8 +8,21 @@ use super::{
 };
 use crate::support::json::Json;
 
-const TIME_NAMES: [&str; 9] =
-    ["at", "time", "timestamp", "created", "updated", "modified", "elapsed", "duration", "ms"];
+const TIME_NAMES: [&str; 13] = [
+    "at",
+    "time",
+    "timestamp",
+    "created",
+    "updated",
+    "modified",
+    "elapsed",
+    "duration",
+    "ms",
+    "seconds",
+    "epoch",
+    "unix",
+    "uptime",
+];
 /// Replaces each word that has a digit in it.
 const BLUR: &str = r##"gsub("[\\w-]*\\d[\\w-]*"; "#")"##;
 
@@ -77,7 +90,7 @@ fn has_time(text: &str) -> bool {
 }
 
 /// Whether a word has a run of hexadecimal digits such as a UUID or a digest starts with.
-fn is_random(word: &str) -> bool {
+pub fn is_random(word: &str) -> bool {
     const MIN_RUN: usize = 8;
     let mut runs = word.split(|c: char| !c.is_ascii_hexdigit());
     let is_uuid = word.len() == 36 && word.matches('-').count() == 4;
