@@ -6,6 +6,7 @@ mod fixtures;
 mod measure;
 mod peer;
 mod rates;
+mod scripts;
 mod server;
 mod wide;
 
@@ -54,6 +55,7 @@ fn main() -> Result {
             let usual = fixtures::Fixtures::new(1)?;
             peer::run(&usual, &filter)?;
             rates::run(&usual, &filter)?;
+            scripts::run(&usual, &filter)?;
             wide::run(&usual, &filter)
         }
     }

@@ -8,7 +8,10 @@ use std::{num::NonZeroUsize, path::PathBuf, time::Instant};
 use clap::Args;
 use futures_util::{StreamExt, stream};
 
-use self::{file::TestFile, runner::Runner};
+use self::{
+    file::{Mistake, TestFile},
+    runner::Runner,
+};
 use crate::{
     cli::{
         output::Output,
@@ -57,7 +60,16 @@ pub struct Test {
 impl Test {
     pub async fn run(self, output: &Output) -> Result<()> {
         let mut reports = self.reports.open("test", output)?;
-        let outcome = interruptible(self.run_all(output, &reports)).await;
+        let tests = match reports.or_publish(interruptible(self.read_tests()).await)? {
+            Ok(tests) => tests,
+            Err(mistakes) => {
+                let problem = file::problem_of(&mistakes);
+                // The mistakes are what to exit with, even if a report cannot be written.
+                let _ = reports.publish(|| file::suite_of(mistakes));
+                return Err(problem);
+            }
+        };
+        let outcome = interruptible(self.run_all(tests, output, &reports)).await;
         let mut report = reports.or_publish(outcome)?;
         let fixed = reports.accept_rules(&mut report.judged)?;
         // A test that stopped early has not shown that anything is fixed.
@@ -67,17 +79,20 @@ impl Test {
         deliver(output, &reports, &report)
     }
 
-    async fn run_all(&self, output: &Output, reports: &Reports) -> Result<Report> {
-        let started = Instant::now();
+    async fn read_tests(&self) -> Result<Result<Vec<TestFile>, Vec<Mistake>>> {
         let paths = discover::find(&self.paths)?;
         // A run that fails still writes its reports, perhaps before it has read every test.
         for path in &paths {
             files::protect(path)?;
         }
+        file::read_all(&paths, if self.update { Mode::Update } else { Mode::Compare }).await
+    }
+
+    async fn run_all(&self, tests: Vec<TestFile>, output: &Output, reports: &Reports) -> Result<Report> {
+        let started = Instant::now();
+        refuse_empty(&tests, output)?;
         let rulebook =
             Rulebook::new(&rules::select(&self.skip)?, reports.baseline.as_ref(), reports.update_to.is_some());
-        let mode = if self.update { Mode::Update } else { Mode::Compare };
-        let tests = file::read_all(&paths, mode).await?;
         let plan = self.server.prepare(output)?;
         if let Target::Kept(_) = plan.target {
             return Err(plan.refuse_kept("test"));
@@ -122,6 +137,17 @@ impl Test {
         }
         Ok(report)
     }
+}
+
+/// An empty file, as a failed `show --script > FILE` leaves, must not pass for a test.
+fn refuse_empty(tests: &[TestFile], output: &Output) -> Result<()> {
+    for test in tests.iter().filter(|test| test.lines.is_empty()) {
+        output.warn(&format!("{} has no commands", test.path.display()));
+    }
+    if tests.iter().all(|test| test.lines.is_empty()) {
+        return Err(Problem::usage("there is nothing to test").hint("`mcpcli test --help` shows a test"));
+    }
+    Ok(())
 }
 
 /// Prints the end of the report, and publishes it. Each is tried even if the other fails.

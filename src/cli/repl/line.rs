@@ -6,7 +6,8 @@ use std::{
     time::Duration,
 };
 
-use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
+use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use parking_lot::Mutex;
 
 use crate::{
     cli::{
@@ -176,12 +177,20 @@ impl Line {
         }
     }
 
+    pub fn expressions(&self) -> Vec<&str> {
+        match self {
+            Self::Command(invocation) => invocation.expressions(),
+            Self::Expect(assertion) if let Some(expression) = assertion.expression() => vec![expression],
+            Self::Expect(_) | Self::Help(_) => Vec::new(),
+        }
+    }
+
     fn of_command(CommandWords { variable, words }: CommandWords) -> Result<Self> {
         let mut spelled_out = words.clone();
         if !is_command(&words[0]) {
             spelled_out.insert(0, "call".to_owned());
         }
-        let Grammar { command, flags } = match Grammar::try_parse_from(with_help_as_command(spelled_out)) {
+        let Grammar { command, flags } = match parse_words(with_help_as_command(spelled_out)) {
             Ok(parsed) => parsed,
             Err(help) if !help.use_stderr() => return Ok(Self::Help(help.render().to_string())),
             Err(_) if words == ["help", EXPECT] => return Ok(Self::Help(AFTER_HELP.to_owned())),
@@ -193,6 +202,13 @@ impl Line {
         }
         Ok(Self::Command(Box::new(Invocation { variable, words, command, flags })))
     }
+}
+
+fn parse_words(words: Vec<String>) -> Result<Grammar, clap::Error> {
+    /// Building it takes longer than a call to a quick server.
+    static PARSER: LazyLock<Mutex<clap::Command>> = LazyLock::new(|| Mutex::new(Grammar::command()));
+    let mut matches = PARSER.lock().try_get_matches_from_mut(words)?;
+    Grammar::from_arg_matches_mut(&mut matches)
 }
 
 /// Turns `TOOL --help` into `describe TOOL`, and `COMMAND --help` into `help COMMAND`.
@@ -228,7 +244,7 @@ impl Invocation {
     }
 
     /// The expressions in its arguments and in `--jq`.
-    pub fn expressions(&self) -> Vec<&str> {
+    fn expressions(&self) -> Vec<&str> {
         let computed = self.command.argument_words().iter().filter_map(|word| ComputedArgument::of_word(word));
         let mut expressions: Vec<&str> = computed.map(|argument| argument.expression).collect();
         let filter = match &self.command {

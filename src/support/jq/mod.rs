@@ -100,6 +100,21 @@ impl Jq {
         Ok(())
     }
 
+    /// Whether each of these would compile with its variables. One trip to the worker costs less than one for each.
+    pub async fn all_compile(&self, expressions: impl Iterator<Item = (&str, Vec<String>)>) -> bool {
+        let requests: Vec<String> = expressions
+            .map(|(expression, variables)| {
+                to_text(&Request { variables, ..self.request(Job::Compile, expression) }) + "\n"
+            })
+            .collect();
+        if requests.is_empty() {
+            return true;
+        }
+        let Ok(mut worker) = self.take_worker() else { return false };
+        let Ok(responses) = worker.exchange_lines(&requests.concat(), requests.len()).await else { return false };
+        responses.lines().all(|response| response.starts_with('['))
+    }
+
     /// The outputs of an expression, as an array.
     pub async fn run(&self, expression: &str, variables: Variables) -> Result<JsonBuf, JqError> {
         self.send(self.request(Job::Run, expression), variables).await
@@ -175,12 +190,27 @@ impl Worker {
             self.variables.insert(name, value);
         }
         value_lines.insert_str(0, &(to_text(&request) + "\n"));
-        self.requests.write_all(value_lines.as_bytes()).await?;
-        self.requests.flush().await?;
+        self.exchange_lines(&value_lines, 1).await
+    }
 
-        let mut response = String::new();
-        self.responses.read_line(&mut response).await?;
-        if response.ends_with('\n') { Ok(response) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+    /// Reads while it writes, since either pipe may fill.
+    async fn exchange_lines(&mut self, requests: &str, expected_lines: usize) -> io::Result<String> {
+        let writing = async {
+            self.requests.write_all(requests.as_bytes()).await?;
+            self.requests.flush().await
+        };
+        let reading = async {
+            let mut responses = String::new();
+            for _ in 0..expected_lines {
+                let length = self.responses.read_line(&mut responses).await?;
+                if length == 0 || !responses.ends_with('\n') {
+                    return Err(io::ErrorKind::UnexpectedEof.into());
+                }
+            }
+            Ok(responses)
+        };
+        let ((), responses) = tokio::try_join!(writing, reading)?;
+        Ok(responses)
     }
 }
 

@@ -33,6 +33,20 @@ impl Reply {
     }
 }
 
+/// An expression, with those of its variables that are set where it stands.
+pub struct Usage {
+    expression: String,
+    variables: Vec<String>,
+}
+
+impl Usage {
+    pub fn of(expression: &str, is_named: impl Fn(&str) -> bool) -> Self {
+        let mut names = names_in(expression);
+        names.retain(|name| [INPUT_VARIABLE, RESULT_VARIABLE].contains(name) || is_named(name));
+        Self { expression: expression.to_owned(), variables: names.into_iter().map(String::from).collect() }
+    }
+}
+
 pub struct Scope {
     jq: Jq,
     last: RefCell<Option<Rc<Reply>>>,
@@ -71,14 +85,17 @@ impl Scope {
 
     /// Fails with a usage error if the expression could not run after the next command.
     pub async fn check(&self, expression: &str) -> Result<()> {
-        self.check_with(expression, |name| self.named.borrow().contains_key(name)).await
+        let usage = Usage::of(expression, |name| self.named.borrow().contains_key(name));
+        self.check_usage(&usage).await
     }
 
-    /// The same for a place in a file, where `is_named` says which variables the lines before have set.
-    pub async fn check_with(&self, expression: &str, is_named: impl Fn(&str) -> bool) -> Result<()> {
-        let mut names = names_in(expression);
-        names.retain(|name| [INPUT_VARIABLE, RESULT_VARIABLE].contains(name) || is_named(name));
-        let compiled = self.jq.compile(expression, names.into_iter().map(String::from).collect()).await;
+    /// Whether [`Self::check_usage`] would pass for each, which is much quicker to find out.
+    pub async fn are_all_right<'a>(&self, usages: impl Iterator<Item = &'a Usage>) -> bool {
+        self.jq.all_compile(usages.map(|usage| (usage.expression.as_str(), usage.variables.clone()))).await
+    }
+
+    pub async fn check_usage(&self, Usage { expression, variables }: &Usage) -> Result<()> {
+        let compiled = self.jq.compile(expression, variables.clone()).await;
         compiled.map_err(|error| {
             Problem::usage(format!("`{}` is not a jq expression that can be run", show::excerpt(expression)))
                 .because(show::excerpt(&error.to_string()))

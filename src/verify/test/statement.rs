@@ -140,7 +140,7 @@ pub fn is_unfinished(text: &str) -> bool {
 }
 
 /// The text of one statement, with the number of the line on which it starts.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Source {
     pub line: usize,
     pub text: String,

@@ -18,11 +18,22 @@ fn a_mistake_in_any_file_keeps_all_from_running() {
 }
 
 #[test]
+fn in_github_actions_a_mistake_and_a_failure_are_annotated_on_their_lines() {
+    let server = Script::legacy().stdio();
+    for (test, exit) in [("echo\nexpect (\n", 2), ("echo\nexpect false\n", 1)] {
+        server.sandbox.write("a.mcp", test);
+        let command = server.command("test SERVER").env("GITHUB_ACTIONS", "true");
+        command.env("GITHUB_WORKSPACE", server.sandbox.path("")).run().exits(exit).says("file=a.mcp,line=2");
+    }
+}
+
+#[test]
 fn finding_no_file_is_a_mistake() {
     let server = Script::legacy().stdio();
     server.sandbox.write("t/notes.txt", "").write("t/node_modules/a.mcp", "echo").write("t/.#a.mcp", "echo");
     server.run("test SERVER t").fails(2, "usage");
     server.run("test SERVER").fails(2, "usage");
+    run(&server, "# To do.\n", "").fails(2, "usage").says("a.mcp has no commands");
     server.run("test SERVER absent.mcp").fails(2, "file");
 }
 

@@ -7,14 +7,18 @@ use std::{
 };
 
 use crate::{
-    cli::repl::{Invocation, Line},
+    cli::{
+        render::cases::{Case, Location, Outcome, Suite},
+        repl::{Invocation, Line},
+    },
     schema::arguments::Word,
     support::{
         files,
         problem::{EvidenceKind, Problem, Result},
+        text::count,
     },
     verify::test::{
-        scope::Scope,
+        scope::{Scope, Usage},
         shared_line,
         snapshots::{Mode, Snapshots},
         statement::{self, ComputedArgument, Source},
@@ -36,58 +40,98 @@ pub struct TestLine {
     pub line: Line,
 }
 
-/// Fails with the first mistake in any of the files, and lists the others under it.
-pub async fn read_all(paths: &[PathBuf], mode: Mode) -> Result<Vec<TestFile>> {
-    let mut reader = Reader { scope: Scope::new(COMPILE_TIMEOUT), compiled: HashSet::new(), mistakes: Vec::new() };
+/// A line that cannot be run. The problem's message starts with its place.
+pub struct Mistake {
+    pub location: Location,
+    pub problem: Problem,
+}
+
+/// The outer error is a file that cannot be read. The inner one has the mistakes of all the files, and is not empty.
+pub async fn read_all(paths: &[PathBuf], mode: Mode) -> Result<Result<Vec<TestFile>, Vec<Mistake>>> {
+    let mut reader = Reader::default();
     let mut tests = Vec::new();
     for path in paths {
-        let lines = reader.read(path).await?;
+        let lines = reader.read(path)?;
         tests.push(TestFile { path: path.clone(), lines, snapshots: Snapshots::read(path, mode)? });
     }
-    let Some((first, others)) = reader.mistakes.split_first() else { return Ok(tests) };
-    let mut listed: Vec<String> = others.iter().take(MAX_LISTED_MISTAKES).map(ToString::to_string).collect();
-    if others.len() > listed.len() {
-        listed.push(format!("… and {} more", others.len() - listed.len()));
+    let mut mistakes = reader.finish().await;
+    mistakes.sort_by_cached_key(|Mistake { location, .. }| {
+        (paths.iter().position(|path| *path == location.file), location.line)
+    });
+    Ok(if mistakes.is_empty() { Ok(tests) } else { Err(mistakes) })
+}
+
+/// The first mistake, with the others listed under it.
+pub fn problem_of(mistakes: &[Mistake]) -> Problem {
+    let mut listed: Vec<String> =
+        mistakes.iter().skip(1).take(MAX_LISTED_MISTAKES).map(|other| other.problem.to_string()).collect();
+    let left_out = mistakes.len() - 1 - listed.len();
+    if left_out > 0 {
+        listed.push(format!("… and {left_out} more"));
     }
-    Err(first.clone().with_evidence("also", listed.join("\n")))
+    mistakes[0].problem.clone().with_evidence("also", listed.join("\n"))
 }
 
-struct Reader {
-    scope: Scope,
-    /// The expressions without variables that are known to be right.
-    compiled: HashSet<String>,
-    mistakes: Vec<Problem>,
+pub fn suite_of(mistakes: Vec<Mistake>) -> Suite {
+    let summary = format!("{}, so nothing was run", count(mistakes.len(), "mistake"));
+    let mut cases = Vec::new();
+    for Mistake { location, problem } in mistakes {
+        let case = Case::of_problem(format!("{}:{}", location.file.display(), location.line), Outcome::Error, &problem);
+        cases.push(Case { location: Some(location), ..case });
+    }
+    Suite { title: "the tests".to_owned(), summary, cases }
 }
 
-/// What the lines before a line have done.
+impl Mistake {
+    fn at(path: &Path, source: &Source, problem: &Problem) -> Self {
+        let first_line = source.text.trim().lines().next().unwrap_or_default();
+        let problem = Problem::new(problem.code, format!("{}:{}: {problem}", path.display(), source.line))
+            .with_typed_evidence(EvidenceKind::Value, "line", shared_line(first_line))
+            .with_hint(problem.hint.clone());
+        Self { location: Location { file: path.to_owned(), line: source.line }, problem }
+    }
+}
+
 #[derive(Default)]
-struct Earlier {
-    variables: HashSet<String>,
-    has_value: bool,
+struct Reader<'a> {
+    /// They are compiled together, once all the files have been read.
+    expressions: Vec<Expression<'a>>,
+    mistakes: Vec<Mistake>,
 }
 
-impl Reader {
-    async fn read(&mut self, path: &Path) -> Result<Vec<TestLine>> {
+struct Expression<'a> {
+    path: &'a Path,
+    source: Source,
+    usage: Usage,
+}
+
+impl<'a> Reader<'a> {
+    fn read(&mut self, path: &'a Path) -> Result<Vec<TestLine>> {
         let mut lines = Vec::new();
-        let mut earlier = Earlier::default();
+        let mut variables = HashSet::new();
+        let mut has_value = false;
         for source in statement::sources(&files::read_text(path)?) {
-            let mut line = match Line::parse(&source.text) {
+            let mut line = match parse(&source.text, has_value) {
                 Ok(Some(line)) => line,
                 Ok(None) => continue,
                 Err(problem) => {
-                    self.add_mistake(path, &source, &problem);
-                    earlier.has_value = true;
+                    self.mistakes.push(Mistake::at(path, &source, &problem));
+                    has_value = true;
                     continue;
                 }
             };
-            if let Err(problem) = self.check(&line, &earlier).await {
-                self.add_mistake(path, &source, &problem);
+            for expression in line.expressions() {
+                let usage = Usage::of(expression, |name| variables.contains(name));
+                self.expressions.push(Expression { path, source: source.clone(), usage });
             }
             if let Line::Command(invocation) = &mut line {
+                if let Err(problem) = check_arguments(invocation) {
+                    self.mistakes.push(Mistake::at(path, &source, &problem));
+                }
                 invocation.command.write_in(files::folder_of(path));
-                earlier.has_value |= invocation.command.has_value();
+                has_value |= invocation.command.has_value();
                 if let Some(variable) = &invocation.variable {
-                    earlier.variables.insert(variable.clone());
+                    variables.insert(variable.clone());
                 }
             }
             lines.push(TestLine { source, line });
@@ -95,44 +139,28 @@ impl Reader {
         Ok(lines)
     }
 
-    async fn check(&mut self, line: &Line, earlier: &Earlier) -> Result<()> {
-        match line {
-            Line::Help(_) => Ok(()),
-            Line::Expect(_) if !earlier.has_value => {
-                Err(Problem::usage("no command comes before this assertion").hint("put it after a call"))
-            }
-            Line::Expect(assertion) => match assertion.expression() {
-                Some(expression) => self.check_expression(expression, earlier).await,
-                None => Ok(()),
-            },
-            Line::Command(invocation) => {
-                check_arguments(invocation)?;
-                for expression in invocation.expressions() {
-                    self.check_expression(expression, earlier).await?;
-                }
-                Ok(())
+    /// Compiles the expressions, and gives every mistake that was found.
+    async fn finish(mut self) -> Vec<Mistake> {
+        let scope = Scope::new(COMPILE_TIMEOUT);
+        if scope.are_all_right(self.expressions.iter().map(|expression| &expression.usage)).await {
+            return self.mistakes;
+        }
+        for Expression { path, source, usage } in &self.expressions {
+            if let Err(problem) = scope.check_usage(usage).await {
+                self.mistakes.push(Mistake::at(path, source, &problem));
             }
         }
-    }
-
-    async fn check_expression(&mut self, expression: &str, earlier: &Earlier) -> Result<()> {
-        if self.compiled.contains(expression) {
-            return Ok(());
-        }
-        self.scope.check_with(expression, |name| earlier.variables.contains(name)).await?;
-        if !expression.contains('$') {
-            self.compiled.insert(expression.to_owned());
-        }
-        Ok(())
-    }
-
-    fn add_mistake(&mut self, path: &Path, source: &Source, problem: &Problem) {
-        let first_line = source.text.trim().lines().next().unwrap_or_default();
-        let shown = shared_line(first_line);
-        let mistake = Problem::new(problem.code, format!("{}:{}: {problem}", path.display(), source.line));
         self.mistakes
-            .push(mistake.with_typed_evidence(EvidenceKind::Value, "line", shown).with_hint(problem.hint.clone()));
     }
+}
+
+/// `has_value` says whether a command before the line gives one.
+fn parse(text: &str, has_value: bool) -> Result<Option<Line>> {
+    let line = Line::parse(text)?;
+    if matches!(line, Some(Line::Expect(_))) && !has_value {
+        return Err(Problem::usage("no command comes before this assertion").hint("put it after a call"));
+    }
+    Ok(line)
 }
 
 /// The files that arguments name are not read yet, since an earlier line may write them.
