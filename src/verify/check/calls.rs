@@ -53,6 +53,8 @@ impl Prober {
         {
             return Err(problem);
         }
+        // Hosts leave `arguments` out when there are none, and some servers cannot take that.
+        let arguments = if call.words.is_empty() { JsonBuf::of(&()) } else { arguments };
         Ok(ValidCall { name: &call.tool, tool, arguments })
     }
 

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use http::{HeaderName, HeaderValue, Method, header};
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep_until, timeout};
 use url::Url;
 
 use super::{
@@ -17,13 +17,14 @@ use crate::{
         transport::{HeaderEdits, Outgoing, Target, Transport, TransportError, http::HttpError},
     },
     protocol::{
-        Revision,
+        Revision, TransportKind,
         event::{Direction, Event, EventKind},
         headers, meta,
+        transcript::Probe,
         wire::{Defect, DefectKind, DefectSubject},
     },
     support::{
-        problem::{Problem, Result},
+        problem::{Cause, Problem, Result},
         secret::is_secret_name,
     },
     verify::rules::probe_value,
@@ -33,6 +34,10 @@ use crate::{
 pub(super) const DISCOVERY: &str = "discovery";
 /// A little longer than the rule on streams allows them for ending.
 const STREAM_END_WAIT: Duration = Duration::from_millis(170);
+/// The same for the response to a GET.
+const GET_RESPONSE_WAIT: Duration = Duration::from_secs(1);
+/// How much longer than usual a ping may take beside the GET stream.
+const STALL_TIMEOUT: Duration = Duration::from_millis(1500);
 
 fn set(name: HeaderName, value: &str) -> HeaderEdits {
     vec![(name, HeaderValue::from_str(value).ok())]
@@ -53,6 +58,34 @@ impl Prober {
 
     async fn ping_with(&self, edits: HeaderEdits) -> Option<Box<HttpError>> {
         self.send_with(self.ping(), edits).await
+    }
+
+    /// Opens the GET stream, and sees whether a POST is answered beside it. If not, the check goes on without it.
+    pub(super) async fn probe_get_stream(&mut self) -> Result<()> {
+        if self.transport() != TransportKind::Http || !self.has_handshake() {
+            return Ok(());
+        }
+        let asked_at = Instant::now();
+        let is_answered = match self.send(self.ping()).await {
+            // Every request would be refused, and none of them through the server's fault.
+            Err(TransportError::Http(error)) if loses_session_header(&error) => return Err(error.explain()),
+            outcome => outcome.is_ok(),
+        };
+        let stall_timeout = STALL_TIMEOUT + asked_at.elapsed() * 4;
+        self.client.listen().await;
+        self.ready_at = Instant::now();
+        if !is_answered || !matches!(&self.client.connection.transport, Transport::Http(http) if http.is_listening()) {
+            return Ok(());
+        }
+        let mut beside = self.start_marked(Probe::BesideStream, self.ping());
+        if timeout(stall_timeout, beside.outcome()).await.is_ok() {
+            return Ok(());
+        }
+        self.client.close_get_stream();
+        self.client.options.offer.omits_get_stream = true;
+        let _ = beside.outcome().await;
+        let _ = self.start_marked(Probe::WithoutStream, self.ping()).outcome().await;
+        Ok(())
     }
 
     pub(super) async fn probe_headers(&mut self) -> Result<()> {
@@ -152,14 +185,18 @@ impl Prober {
     }
 
     /// Deletes the session, and then sends a request in it.
-    pub(super) async fn probe_session_end(&mut self) -> Result<()> {
-        self.prepare().await?;
+    pub(super) async fn probe_session_end(&mut self) {
+        // A server that no longer takes a client has that finding already.
+        if self.prepare().await.is_err() {
+            return;
+        }
+        self.await_get_response().await;
         if self.events.look(has_only_open_streams) {
             tokio::time::sleep(STREAM_END_WAIT).await;
             self.client.trace().note("waited for the streams to end");
         }
         let connection = &self.client.connection;
-        let Transport::Http(http) = &connection.transport else { return Ok(()) };
+        let Transport::Http(http) = &connection.transport else { return };
         let in_session = http.session().is_some();
         // Python's mcp 1.9.4 dies of a DELETE that comes while it is handling a message.
         if in_session && connection.quiesce().await {
@@ -169,8 +206,22 @@ impl Prober {
             }
         }
         http.forget_session();
-        Ok(())
     }
+
+    /// Gives a GET that has no response yet the time that the rule allows it, and then shows that POSTs still get theirs.
+    async fn await_get_response(&self) {
+        let Transport::Http(http) = &self.client.connection.transport else { return };
+        if http.is_listening() && !http.has_streamed() {
+            sleep_until(self.ready_at + GET_RESPONSE_WAIT).await;
+            let _ = self.send(self.ping()).await;
+        }
+    }
+}
+
+/// Whether `Mcp-Session-Id` is lost on its way, in either direction.
+fn loses_session_header(error: &HttpError) -> bool {
+    let never_arrives = error.had_session() && error.says_session_is_missing();
+    never_arrives || error.explain().cause == Some(Cause::SessionIdNotReceived)
 }
 
 fn failed_discovery(problem: &Problem) -> Defect {

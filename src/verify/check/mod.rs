@@ -1,14 +1,17 @@
 //! Provokes a live server, so that the rules have something to judge. No real tool runs unless the user names it.
 //!
-//! `prober` holds the connection and knows how to send one probe. `probes`, `calls`, `tasks` and `http` say which to
-//! send. They decide no verdict: all that happens becomes events, and the rules read those.
+//! `prober` holds the connection and knows how to send one probe. The other modules say which to send,
+//! and `visits` which further connections to open. They decide no verdict: all that happens becomes events, and the rules read those.
 
 mod calls;
 mod http;
 mod prober;
 mod probes;
+pub mod relocate;
 pub mod report;
 mod tasks;
+mod variety;
+mod visits;
 
 pub use self::calls::Call;
 use self::prober::Prober;
@@ -19,12 +22,11 @@ use crate::{
         trace::{Collector, Trace},
         transport::Target,
     },
-    protocol::{Revision, event::Event},
+    protocol::{Revision, TransportKind, event::Event},
     support::{
         problem::{Code, Problem, Result},
         text::size,
     },
-    verify::rules::probe_value,
 };
 
 /// Probes the server in each era that it speaks, and gives all that happened.
@@ -50,19 +52,24 @@ async fn probe_each_era(prober: &mut Prober, calls: &[Call]) -> Result<()> {
     prober.probe_era(calls).await?;
 
     let is_pinned = prober.client.options.protocol.is_some();
-    let mut has_handshake = prober.has_handshake();
-    if !has_handshake && !is_pinned {
-        has_handshake = prober.reconnect(Some(Revision::NEWEST_WITH_HANDSHAKE.date())).await.is_ok();
-        if has_handshake {
+    if !prober.has_handshake() && !is_pinned {
+        if prober.reconnect(Some(Revision::NEWEST_WITH_HANDSHAKE.date())).await.is_ok() {
             prober.probe_era(&[]).await?;
         } else {
             prober.probe_session_traffic().await;
         }
     }
-    if has_handshake {
-        prober.client.options.protocol = None;
-        // However this goes, the rules read it from the events.
-        let _ = prober.reconnect(Some(probe_value::VERSION)).await;
-    }
+    probe_later_connections(prober).await;
     Ok(())
+}
+
+/// Each of these is tried only if the one before has shown that the server takes a new connection at all.
+async fn probe_later_connections(prober: &mut Prober) {
+    if prober.transport() != TransportKind::Stdio && !prober.probe_later_client().await {
+        return;
+    }
+    if prober.has_handshake() && !prober.probe_odd_handshakes().await {
+        return;
+    }
+    prober.probe_host_start().await;
 }

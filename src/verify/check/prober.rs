@@ -5,22 +5,21 @@
 //!
 //! A probe's label names it in its defect, and so in baselines. A label is never changed.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
-use tokio::{
-    task::JoinSet,
-    time::{sleep, timeout},
-};
+use tokio::time::{Instant, sleep, timeout};
+use tokio_util::task::TaskTracker;
 
 use crate::{
     client::{
-        Client, Options, Request, SendMode, Timeouts,
+        Client, Connection, Exchange, Options, Request, SendMode, Timeouts,
         trace::{Collector, Trace},
-        transport::{Outgoing, Target, TransportError},
+        transport::{Outgoing, Target, TransportError, http::HttpError},
     },
     protocol::{
         TransportKind,
-        transcript::{Turn, conversations},
+        event::EventKind,
+        transcript::{Probe, Turn, conversations},
         wire::{Defect, DefectKind, DefectSubject, Message},
     },
     support::problem::{Code, Problem, Result, Status},
@@ -40,11 +39,31 @@ const LATE_BATCH_TIMEOUT: Duration = Duration::from_millis(500);
 pub(super) struct Prober {
     pub client: Client,
     pub events: Arc<Collector>,
-    trace: Trace,
-    closing: JoinSet<()>,
+    pub trace: Trace,
+    pub coexistence: Coexistence,
+    /// When the present connection was ready for use.
+    pub ready_at: Instant,
+    pub has_awaited_late_tools: bool,
+    closing: TaskTracker,
+    /// The labels of the probes that have hung or stopped the server.
+    failed: HashSet<String>,
     state: ConnectionState,
     /// A request has gone unanswered. That fails the check, so later silences are not worth the whole wait.
     has_hung: bool,
+}
+
+/// Whether the server has been seen to take two clients at once.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Coexistence {
+    Untried,
+    Shared,
+    Exclusive,
+}
+
+/// What a request got.
+pub(super) enum Answer {
+    Reply,
+    HttpError(Box<HttpError>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,6 +73,7 @@ enum ConnectionState {
     Used,
     /// The server may be stuck, so the next probe needs a new connection.
     Unusable,
+    Closed,
 }
 
 /// How a probe went wrong.
@@ -81,21 +101,52 @@ impl Prober {
         let events = Arc::new(Collector::default());
         let trace = trace.with(events.clone());
         let client = Client::connect(target.clone(), options, &trace).await?;
-        Ok(Self { client, events, trace, closing: JoinSet::new(), state: ConnectionState::Fresh, has_hung: false })
+        let closing = TaskTracker::new();
+        // A closed tracker still takes tasks, and can be waited for whenever it has none.
+        closing.close();
+        Ok(Self {
+            client,
+            events,
+            trace,
+            coexistence: Coexistence::Untried,
+            ready_at: Instant::now(),
+            has_awaited_late_tools: false,
+            closing,
+            failed: HashSet::new(),
+            state: ConnectionState::Fresh,
+            has_hung: false,
+        })
     }
 
     /// Closes every connection, and gives what happened on them.
     pub async fn finish(mut self) -> Arc<Collector> {
         self.start_closing().await;
-        self.closing.join_all().await;
+        self.await_closings().await;
         self.events
     }
 
-    async fn start_closing(&mut self) {
-        let connection = self.client.connection.clone();
+    /// Closes the present connection, and waits for as long as the next one needs it gone.
+    pub async fn start_closing(&mut self) {
+        if self.state != ConnectionState::Closed {
+            self.retire(self.client.connection.clone());
+            self.state = ConnectionState::Closed;
+        }
+        match self.coexistence {
+            Coexistence::Shared => {}
+            Coexistence::Exclusive => self.await_closings().await,
+            Coexistence::Untried => {
+                let _ = timeout(EXIT_TIMEOUT, self.await_closings()).await;
+            }
+        }
+    }
+
+    /// Closes a connection in the background.
+    pub fn retire(&self, connection: Arc<Connection>) {
         self.closing.spawn(async move { connection.close().await });
-        let all_closed = async { while self.closing.join_next().await.is_some() {} };
-        let _ = timeout(EXIT_TIMEOUT, all_closed).await;
+    }
+
+    pub async fn await_closings(&self) {
+        self.closing.wait().await;
     }
 
     /// Opens a new connection, with an `initialize` that asks for this version if one is given.
@@ -103,12 +154,19 @@ impl Prober {
         self.start_closing().await;
         let mut options = Options { asks_for, transport: Some(self.transport()), ..self.client.options.clone() };
         let timeouts = options.timeouts;
-        let connect_timeout = self.client.connect_time * 3 + MIN_PROBE_TIMEOUT.max(self.probe_timeouts().idle);
-        options.timeouts.idle = timeouts.idle.min(connect_timeout);
+        options.timeouts = self.connect_timeouts();
         self.client = Client::connect(self.client.target.clone(), options, &self.trace).await?;
         self.client.options.timeouts = timeouts;
         self.state = ConnectionState::Fresh;
+        self.ready_at = Instant::now();
         Ok(())
+    }
+
+    /// For a later start, which should take about as long as the last.
+    pub fn connect_timeouts(&self) -> Timeouts {
+        let timeouts = self.client.options.timeouts;
+        let expected = self.client.connect_time * 3 + MIN_PROBE_TIMEOUT.max(self.probe_timeouts().idle);
+        Timeouts { idle: timeouts.idle.min(expected), ..timeouts }
     }
 
     /// Starts afresh in the same era if the last probe stopped the server.
@@ -133,7 +191,7 @@ impl Prober {
     }
 
     pub fn is_usable(&self) -> bool {
-        self.state != ConnectionState::Unusable && self.client.connection.ended().is_none()
+        matches!(self.state, ConnectionState::Fresh | ConnectionState::Used) && self.client.connection.ended().is_none()
     }
 
     pub fn transport(&self) -> TransportKind {
@@ -159,8 +217,10 @@ impl Prober {
 
     /// What has been sent on the present connection.
     pub fn turns(&self) -> Vec<Turn> {
-        let mut all = self.events.look(|events| conversations(events));
-        all.pop().map(|conversation| conversation.turns).unwrap_or_default()
+        let all = self.events.look(|events| conversations(events));
+        let present =
+            all.into_iter().rfind(|conversation| conversation.probe.is_none() && conversation.revision.is_some());
+        present.map(|conversation| conversation.turns).unwrap_or_default()
     }
 
     /// Whether the last list or call got a reply. What is wrong with one is for the rules on replies to say.
@@ -176,7 +236,23 @@ impl Prober {
 
     /// Sends something trivial, and notes nothing of what comes of it.
     pub async fn send(&self, outgoing: Outgoing) -> Result<Option<Message>, TransportError> {
-        self.client.connection.start(outgoing, SendMode::Normal, self.probe_timeouts()).outcome().await
+        self.start(outgoing).outcome().await
+    }
+
+    pub fn start(&self, outgoing: Outgoing) -> Exchange {
+        self.client.connection.start(outgoing, SendMode::Normal, self.probe_timeouts())
+    }
+
+    /// Sends a request that only this probe's rule is to judge.
+    pub fn start_marked(&self, probe: Probe, outgoing: Outgoing) -> Exchange {
+        let exchange = self.start(outgoing);
+        self.client.trace().emit_in(Some(exchange.id()), EventKind::Note(probe.note()));
+        exchange
+    }
+
+    /// Whether the probe of this label has hung or stopped the server, so that its variants would tell nothing.
+    pub fn has_failed(&self, label: &str) -> bool {
+        self.failed.contains(label)
     }
 
     /// Sends a valid request, which is owed a reply.
@@ -219,6 +295,7 @@ impl Prober {
             Err(error) => error,
         };
         let defects = self.defects_of(label, error)?;
+        self.failed.insert(label.to_owned());
         for trace in traces {
             trace.defects(defects.clone());
         }
@@ -226,6 +303,13 @@ impl Prober {
     }
 
     pub async fn expect_reply(&self, outgoing: Outgoing) -> Result<(), ProbeError> {
+        match self.await_answer(self.start(outgoing)).await? {
+            Answer::Reply => Ok(()),
+            Answer::HttpError(error) => Err(ProbeError::Request(error.explain())),
+        }
+    }
+
+    pub async fn await_answer(&self, mut exchange: Exchange) -> Result<Answer, ProbeError> {
         let mut was_followed_up = false;
         // A server whose session has crashed often exits only at the next line, which saves the rest of the wait.
         let follow_up = async {
@@ -235,14 +319,18 @@ impl Prober {
             std::future::pending().await
         };
         let outcome = tokio::select! {
-            outcome = self.send(outgoing) => outcome,
+            outcome = exchange.outcome() => outcome,
             never = follow_up, if self.transport() == TransportKind::Stdio => never,
         };
-        match outcome.map_err(Problem::from) {
-            Ok(_) => Ok(()),
-            Err(problem) if was_followed_up && problem.code == Code::ServerExited => Err(ProbeError::IgnoredThenExited),
-            Err(problem) => Err(ProbeError::Request(problem)),
+        let problem = match outcome {
+            Ok(_) => return Ok(Answer::Reply),
+            Err(TransportError::Http(error)) if !error.head.status.is_success() => return Ok(Answer::HttpError(error)),
+            Err(error) => Problem::from(error),
+        };
+        if was_followed_up && problem.code == Code::ServerExited {
+            return Err(ProbeError::IgnoredThenExited);
         }
+        Err(ProbeError::Request(problem))
     }
 
     /// The ping after a provocation proves the silence, and that the server lives.

@@ -1,10 +1,12 @@
 //! The probes for any transport.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use super::{
     Call,
-    prober::{ProbeError, Prober, unanswered},
+    prober::{Coexistence, ProbeError, Prober, unanswered},
 };
 use crate::{
     client::{Request, Timeouts, transport::Outgoing},
@@ -22,6 +24,10 @@ use crate::{
 
 /// How many resources are read, and prompts got.
 const MAX_SAMPLES: usize = 3;
+/// How long after the handshake the tools are listed again, where the server says that they may change.
+const LATE_TOOLS_WAIT: Duration = Duration::from_millis(1100);
+pub(super) const UNKNOWN_TOOL_LABEL: &str = "a call of an unknown tool";
+pub(super) const STRING_ID_LABEL: &str = "a request with a string id";
 
 pub(super) fn bare_request(method: &str) -> Request {
     Request::new(method, Object::new())
@@ -33,6 +39,14 @@ pub(super) fn request(method: &str, key: &str, value: &str) -> Request {
 
 pub(super) fn with_meta(request: Request, key: &str, value: &str) -> Request {
     Request { meta: Some(JsonBuf::of(&json!({ key: value }))), ..request }
+}
+
+pub(super) fn unknown_tool_call(arguments: Option<Object>) -> Request {
+    let params = Object::new().value("name", probe_value::NAME);
+    match arguments {
+        Some(arguments) => Request::new("tools/call", params.object("arguments", &arguments)),
+        None => Request::new("tools/call", params),
+    }
 }
 
 fn completion(reference: Value, argument: &str) -> Request {
@@ -64,12 +78,17 @@ fn first_template_completion(templates: &Listing) -> Option<Request> {
 impl Prober {
     /// Sends every probe that suits the present revision.
     pub(super) async fn probe_era(&mut self, calls: &[Call]) -> Result<()> {
-        self.client.listen().await;
+        self.probe_get_stream().await?;
         self.list(ListKind::Tools).await?;
         let resources = self.list(ListKind::Resources).await?;
         let templates = self.list(ListKind::Templates).await?;
         let prompts = self.list(ListKind::Prompts).await?;
-        self.make_calls(calls).await?;
+        if !calls.is_empty() {
+            // A call may rightly bring more tools, and may be of one that comes late.
+            self.probe_late_tools().await?;
+            self.make_calls(calls).await?;
+        }
+        self.probe_undeclared_lists().await?;
         self.probe_resources(&resources).await?;
         self.probe_prompts(&prompts).await?;
         self.probe_completions(&prompts, &templates).await?;
@@ -80,29 +99,55 @@ impl Prober {
         if self.transport() != TransportKind::Stdio {
             self.probe_headers().await?;
         }
+        self.probe_variety().await?;
         // These are the likeliest to stop a server, so they come late.
         self.probe_unknown_messages().await?;
         self.probe_bad_params().await?;
         self.probe_framing().await?;
+        // A second copy of a stdio server costs a start, and shows the same in either era.
+        if self.transport() != TransportKind::Stdio || self.coexistence == Coexistence::Untried {
+            self.probe_second_client().await?;
+        }
+        // This comes last so that the other probes fill its wait.
+        self.probe_late_tools().await?;
         if self.transport() == TransportKind::Http {
-            self.probe_session_end().await?;
+            self.probe_session_end().await;
         }
         Ok(())
     }
 
+    /// Lists the tools again, once the server has had a moment to add more. A check waits for that only once.
+    async fn probe_late_tools(&mut self) -> Result<()> {
+        if !self.is_usable() || !self.declares("tools") || !self.has_listed_tools() {
+            return Ok(());
+        }
+        // Nothing starts when a stateless client connects over HTTP.
+        let is_newly_started = self.transport() == TransportKind::Stdio || self.has_handshake();
+        if is_newly_started && self.client.identity.declares(&["tools", "listChanged"]) && !self.has_awaited_late_tools
+        {
+            self.has_awaited_late_tools = true;
+            tokio::time::sleep_until(self.ready_at + LATE_TOOLS_WAIT).await;
+        }
+        self.list(ListKind::Tools).await?;
+        Ok(())
+    }
+
+    /// Whether the present connection has given a list of tools.
+    pub(super) fn has_listed_tools(&self) -> bool {
+        self.turns().iter().any(|turn| turn.method() == "tools/list" && turn.result().is_some())
+    }
+
     /// A message as the revision wants it, with one change to its JSON.
-    fn altered(&self, outgoing: Outgoing, change: impl FnOnce(&mut Value)) -> Outgoing {
+    pub(super) fn altered(&self, outgoing: Outgoing, change: impl FnOnce(&mut Value)) -> Outgoing {
         let mut message = outgoing.frame.message().map(|message| message.json.view().to_value()).unwrap_or_default();
         change(&mut message);
         Outgoing { frame: self.client.connection.outgoing(message.to_string()).frame, ..outgoing }
     }
 
-    /// Reads a list, which is empty if that fails.
+    /// Reads a list, which is empty if it is not declared or that fails.
     async fn list(&mut self, kind: ListKind) -> Result<Listing> {
         let words = kind.words();
         if !self.declares(words.capability) {
-            // It may be served all the same, and need not be.
-            self.provoke(words.method, |prober| prober.client.compose(&bare_request(words.method))).await?;
             return Ok(Listing::new(kind));
         }
         let listed = self.run(words.method, async |prober| prober.read_list(kind).await).await?;
@@ -174,8 +219,7 @@ impl Prober {
     async fn probe_utilities(&mut self) -> Result<()> {
         if self.declares("tools") {
             self.ask(bare_request("tools/list")).await?;
-            let unknown = Object::new().value("name", probe_value::NAME).text("arguments", "{}");
-            self.ask_as("a call of an unknown tool", &Request::new("tools/call", unknown)).await?;
+            self.ask_as(UNKNOWN_TOOL_LABEL, &unknown_tool_call(Some(Object::new()))).await?;
         }
         if let Some(kind) = ListKind::ALL.into_iter().find(|kind| self.declares(kind.words().capability)) {
             let list = request(kind.words().method, "cursor", probe_value::NAME);
@@ -229,7 +273,7 @@ impl Prober {
         for prefix in ["mcpcli-", "7700"] {
             let add_prefix = |message: &mut Value| message["id"] = format!("{prefix}{}", message["id"]).into();
             let probe = async |prober: &Self| prober.expect_reply(prober.altered(prober.ping(), add_prefix)).await;
-            self.run("a request with a string id", probe).await?;
+            self.run(STRING_ID_LABEL, probe).await?;
         }
         Ok(())
     }

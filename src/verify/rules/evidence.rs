@@ -34,6 +34,10 @@ impl Place {
     pub fn of(json: Json<'_>) -> Self {
         Self { address: json.text().as_ptr().addr() }
     }
+
+    fn is_in(self, json: Json<'_>) -> bool {
+        json.text().as_bytes().as_ptr_range().contains(&std::ptr::without_provenance(self.address))
+    }
 }
 
 /// A message of the server's, and the turn that led to it.
@@ -77,8 +81,12 @@ impl<'a> Evidence<'a> {
         self.messages.insert(Place::of(json), Triggered { length: json.text().len(), turn });
     }
 
-    pub fn complete(&self, mut finding: Finding) -> Finding {
-        if finding.frame.is_none() {
+    /// `message` is the one that the finding is known to be in.
+    pub fn complete(&self, mut finding: Finding, message: Option<Json<'_>>) -> Finding {
+        if let Some(message) = message {
+            let item = self.listed_part(&finding.subject).filter(|item| Place::of(*item).is_in(message));
+            finding = finding.with_part(item.unwrap_or(message));
+        } else if finding.frame.is_none() {
             finding = self.with_frame_of_subject(finding);
         }
         if finding.trigger.is_none() {

@@ -90,7 +90,7 @@ fn repeated_cursor<'a>(pages: &[Json<'a>]) -> Option<&'a str> {
 
 const PAGINATION_INVALID_CURSOR: Rule = Rule {
     id: "pagination-invalid-cursor",
-    level: Level::Should,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
@@ -181,7 +181,7 @@ fn resource_readable(judge: &mut Judge) {
 
 const RESOURCE_TEMPLATES_LISTED: Rule = Rule {
     id: "resource-templates-listed",
-    level: Level::Hazard,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
@@ -214,7 +214,7 @@ const RESOURCE_NOT_FOUND: Rule = Rule {
 
 const RESOURCE_NOT_FOUND_CODE: Rule = Rule {
     id: "resource-not-found-code",
-    level: Level::Should,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: WITH_HANDSHAKE,
     transports: ALL_TRANSPORTS,
@@ -238,7 +238,7 @@ fn missing_resource(judge: &mut Judge) {
 
 const PROMPT_UNKNOWN: Rule = Rule {
     id: "prompt-unknown",
-    level: Level::Should,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
@@ -256,7 +256,7 @@ fn unknown_prompt(judge: &mut Judge) {
 
 const PROMPT_MISSING_ARGUMENT: Rule = Rule {
     id: "prompt-missing-argument",
-    level: Level::Should,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
@@ -303,6 +303,7 @@ fn prompt_media_type(judge: &mut Judge) {
                 judge.expect_value(&media_type, media_type.parse::<mime::Mime>().is_ok(), || {
                     let prompt = turn.subject();
                     Finding::named(&prompt, format!("{} has the MIME type {}", quoted(&prompt), quoted(&media_type)))
+                        .with_part(block)
                 });
             }
         }
@@ -326,14 +327,14 @@ fn completion_limit(judge: &mut Judge) {
         let Some(completion) = result.get("completion") else { continue };
         let values = completion.items("values").count();
         judge.expect(values <= MAX_COMPLETION_VALUES, || {
-            Finding::labelled("values", format!("a completion has {values} values"))
+            Finding::labelled("values", format!("a completion has {values} values")).with_part(completion)
         });
     }
 }
 
 const COMPLETION_UNKNOWN_PROMPT: Rule = Rule {
     id: "completion-unknown-prompt",
-    level: Level::Should,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: since(Revision::Mar2025),
     transports: ALL_TRANSPORTS,

@@ -14,6 +14,8 @@ use crate::{
     support::os::Exit,
 };
 
+const END_OF_INPUT: &str = "(the end of stdin)";
+
 pub(super) static RULES: &[Rule] = &[
     STDIO_STDOUT_CLEAN,
     STDIO_ONE_LINE,
@@ -79,6 +81,7 @@ fn exits_promptly(judge: &mut Judge) {
     }
     judge.expect(is_prompt, || {
         Finding::labelled("exit", format!("it was still running a second after its input ended, and then {exit}"))
+            .with_trigger(END_OF_INPUT)
     });
 }
 
@@ -116,7 +119,11 @@ fn no_crash(judge: &mut Judge) {
         open_tool: open.map(|turn| turn.subject().into_owned()),
     };
     let when = if crash.is_at_end_of_input { "when its input ended" } else { "while it was in use" };
-    let finding = Finding::new(Subject::Crash(crash), format!("the server {exit} {when}"));
+    let is_at_end_of_input = crash.is_at_end_of_input;
+    let mut finding = Finding::new(Subject::Crash(crash), format!("the server {exit} {when}"));
+    if is_at_end_of_input {
+        finding = finding.with_trigger(END_OF_INPUT);
+    }
     judge.report(finding.with_stderr(&conversation.stderr));
 }
 
@@ -192,6 +199,6 @@ fn survives(judge: &mut Judge) {
     // A crash has its own rule, which shows the stderr.
     let stderr = if facts.ending == Ending::Provoked { conversation.stderr.as_slice() } else { &[] };
     for defect in judge.defects(&[DefectKind::ProbeKills]) {
-        judge.report(Finding::new(Subject::of_defect(defect), &defect.evidence).with_stderr(stderr));
+        judge.report(judge.defect_finding(defect).with_stderr(stderr));
     }
 }

@@ -3,20 +3,21 @@
 use super::{
     Level, Rule,
     finding::Finding,
+    get_stream,
     judge::Judge,
     probe_value, request_headers,
-    scope::{ALL_REVISIONS, HTTP_TRANSPORTS, STATELESS, STREAMABLE_HTTP, WITH_HANDSHAKE},
-    sessions::{self, has_session},
+    scope::{ALL_REVISIONS, HTTP_TRANSPORTS, STATELESS, STREAMABLE_HTTP},
+    sessions,
     subject::Subject,
-    turns::{has_header, has_success_status, opens_stream, outcome, sent_session},
+    turns::{has_header, has_success_status, outcome},
 };
 use crate::{
     protocol::{
         Revision, TransportKind,
         event::Direction,
-        headers, rpc,
+        rpc,
         transcript::Turn,
-        wire::{Defect, DefectKind, DefectSubject, EVENT_STREAM, JSON, Role},
+        wire::{Defect, DefectKind, DefectSubject, JSON, Role},
     },
     support::text::quoted,
 };
@@ -25,7 +26,10 @@ pub(super) static RULES: &[Rule] = &[
     HTTP_ORIGIN,
     HTTP_NOTIFICATION_202,
     HTTP_CONTENT_TYPE,
-    HTTP_GET,
+    get_stream::HTTP_GET,
+    get_stream::HTTP_GET_ANSWERED,
+    get_stream::HTTP_GET_STAYS_OPEN,
+    get_stream::HTTP_GET_NOT_BLOCKING,
     sessions::HTTP_SESSION_ID,
     sessions::HTTP_SESSION_ID_SECURE,
     sessions::HTTP_SESSION_REQUIRED,
@@ -136,32 +140,6 @@ fn content_type(judge: &mut Judge) {
             judge.report(Finding::of_defect(&defect.about(DefectSubject::Value(label.into_owned()))).with_turn(turn));
         }
     }
-}
-
-const HTTP_GET: Rule = Rule {
-    id: "http-get",
-    level: Level::Must,
-    side: Direction::ToClient,
-    revisions: WITH_HANDSHAKE,
-    transports: STREAMABLE_HTTP,
-    page: "basic/transports#listening-for-messages-from-the-server",
-    expects: "A GET opens an event stream, or gets 405.",
-    fix: "Answer 405 if there is no stream to offer; other statuses send some hosts into a reconnect loop.",
-    judge: get_stream,
-};
-
-fn get_stream(judge: &mut Judge) {
-    let has_session = has_session(judge.facts);
-    let mut gets = judge.conversation.own_turns().filter(|turn| turn.response.is_some() && asks_for_new_stream(turn));
-    if let Some(turn) = gets.find(|turn| !has_session || sent_session(turn).is_some()) {
-        judge.expect_answer(turn, Subject::Label("a GET"), turn.status() == Some(405) || opens_stream(turn));
-    }
-}
-
-/// Whether a GET asks for a new stream as it must, so that a refusal is not the client's own doing.
-fn asks_for_new_stream(turn: &Turn) -> bool {
-    let accepts_stream = turn.header("accept").is_some_and(|types| types.contains(EVENT_STREAM));
-    turn.is_http("GET") && accepts_stream && turn.header(headers::LAST_EVENT_ID.as_str()).is_none()
 }
 
 const HTTP_UNKNOWN_METHOD_404: Rule = Rule {

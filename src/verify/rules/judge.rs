@@ -25,7 +25,10 @@ use crate::{
         transcript::{Conversation, NotedDefect, Turn},
         wire::DefectKind,
     },
-    support::secret::{self, share_json},
+    support::{
+        json::Json,
+        secret::{self, share_json},
+    },
 };
 
 pub const INCOMPLETE_RECORDING: &str = "the recording lacks a part of the traffic";
@@ -155,9 +158,18 @@ impl<'a> Judge<'a> {
 
     /// Adds a finding, unless the rule has one about the same subject.
     pub fn report(&mut self, finding: Finding) {
+        self.add(finding, None);
+    }
+
+    /// The same for one of many findings in a message, whose frame is the item that it names or else the message.
+    pub fn report_in(&mut self, message: Json<'_>, finding: Finding) {
+        self.add(finding, Some(message));
+    }
+
+    fn add(&mut self, finding: Finding, message: Option<Json<'_>>) {
         match self.tally.findings.entry(finding.subject.key()) {
             Entry::Vacant(slot) => {
-                let finding = self.evidence.get_or_insert_with(|| Evidence::of(self.facts)).complete(finding);
+                let finding = self.evidence.get_or_insert_with(|| Evidence::of(self.facts)).complete(finding, message);
                 slot.insert(Finding { side: self.side, revision: self.conversation.revision, ..finding });
             }
             Entry::Occupied(mut first) => {

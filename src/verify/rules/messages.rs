@@ -5,7 +5,6 @@ use super::{
     facts::Facts,
     finding::Finding,
     judge::Judge,
-    probe_value,
     scope::{ALL_REVISIONS, ALL_TRANSPORTS, STATELESS, since},
     subject::Subject,
 };
@@ -106,24 +105,26 @@ fn is_about_caching(violation: &ShapeViolation) -> bool {
 
 fn report_violations(judge: &mut Judge, is_covered: fn(&ShapeViolation) -> bool) {
     let revision = judge.revision();
-    let mut violations = Vec::new();
-    for (turn, result) in judge.facts.results().filter(|(turn, _)| turn.method() != probe_value::METHOD) {
-        violations.extend(shape::in_result(revision, &turn.method(), result, usize::MAX));
+    for (turn, result) in judge.facts.results() {
+        let violations = shape::in_result(revision, &turn.method(), result, usize::MAX);
+        report_in(judge, result, violations.into_iter().filter(is_covered));
     }
     let no_params = JsonBuf::of(&serde_json::json!({}));
-    for ServerMessage { message, .. } in &judge.conversation.heard {
-        if message.role != Role::Response {
-            violations.extend(shape::in_params(
-                revision,
-                &message.method(),
-                message.params().unwrap_or(no_params.view()),
-            ));
-        }
+    for ServerMessage { message, .. } in
+        judge.facts.unprovoked().filter(|received| received.message.role != Role::Response)
+    {
+        let violations = shape::in_params(revision, &message.method(), message.params().unwrap_or(no_params.view()));
+        report_in(judge, message.json.view(), violations.into_iter().filter(is_covered));
     }
-    for violation in violations.into_iter().filter(is_covered) {
-        if !violation.place.difference.refused_value().is_some_and(|value| judge.is_masked(value)) {
-            judge.report(Finding::new(Subject::Field(violation.place), violation.defect.evidence));
+}
+
+fn report_in(judge: &mut Judge, holder: Json<'_>, violations: impl Iterator<Item = ShapeViolation>) {
+    for violation in violations {
+        if violation.place.difference.refused_value().is_some_and(|value| judge.is_masked(value)) {
+            continue;
         }
+        let finding = Finding::new(Subject::Field(violation.place), violation.defect.evidence);
+        judge.report_in(holder, finding);
     }
 }
 
@@ -179,7 +180,7 @@ fn meta_key_format(judge: &mut Judge) {
     for MetaHolder { place, json } in meta_holders(judge.facts) {
         for (key, _) in json.entries("_meta") {
             judge.expect_value(&key, is_meta_key(&key), || {
-                Finding::named(&key, format!("{place} has the _meta key {}", quoted(&key)))
+                Finding::named(&key, format!("{place} has the _meta key {}", quoted(&key))).with_part(json)
             });
         }
     }
@@ -222,7 +223,7 @@ fn trace_context(judge: &mut Judge) {
                 _ => continue,
             };
             judge.expect_value(value.text(), is_valid, || {
-                Finding::named(&key, format!("{place} has the {key} {}", preview(value.text(), 80)))
+                Finding::named(&key, format!("{place} has the {key} {}", preview(value.text(), 80))).with_part(json)
             });
         }
     }
@@ -268,7 +269,7 @@ fn annotation_timestamp(judge: &mut Judge) {
         let Some(time) = json.at(&["annotations", "lastModified"]).and_then(Json::as_str) else { continue };
         judge.expect_value(&time, is_timestamp(&time), || {
             let message = format!("{place} has the lastModified {}", quoted(&time));
-            Finding::new(place, message)
+            Finding::new(place, message).with_part(json)
         });
     }
 }
@@ -298,7 +299,7 @@ fn meta_holders<'a>(facts: &Facts<'a>) -> Vec<MetaHolder<'a>> {
         parts.push(result);
         holders.extend(parts.into_iter().map(|json| MetaHolder { place: Subject::ResultOf(method.to_string()), json }));
     }
-    for ServerMessage { message, .. } in &facts.conversation.heard {
+    for ServerMessage { message, .. } in facts.unprovoked() {
         if let Some(json) = message.params() {
             holders.push(MetaHolder { place: Subject::name(message.method()), json });
         }

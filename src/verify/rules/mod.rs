@@ -15,6 +15,7 @@ mod facts;
 mod features;
 mod finding;
 mod framing;
+mod get_stream;
 mod hazards;
 mod http;
 mod jsonrpc;
@@ -27,6 +28,7 @@ mod request_headers;
 mod results;
 mod scope;
 mod sessions;
+mod starts;
 mod streams;
 mod subject;
 mod subscriptions;
@@ -34,6 +36,7 @@ mod tasks;
 mod tools;
 mod turns;
 mod utilities;
+mod variety;
 
 use std::ops::RangeInclusive;
 
@@ -45,7 +48,7 @@ pub use self::{
     finding::{Finding, Judged, Verdict},
     judge::{Source, judge},
     subject::{Crash, DefectDetail, Repetition, SchemaPlace, Subject},
-    turns::is_side_connection,
+    turns::{is_in_unknown_version, is_side_connection},
 };
 use crate::{
     protocol::{Revision, TransportKind, event::Direction},
@@ -197,6 +200,8 @@ pub static GROUPS: &[Group] = &[
     Group { title: "JSON-RPC", rules: jsonrpc::RULES },
     Group { title: "Messages", rules: messages::RULES },
     Group { title: "Lifecycle and capabilities", rules: lifecycle::RULES },
+    Group { title: "What hosts send", rules: variety::RULES },
+    Group { title: "Starts and second clients", rules: starts::RULES },
     Group { title: "HTTP", rules: http::RULES },
     Group { title: "Event streams", rules: streams::RULES },
     Group { title: "Tools", rules: tools::RULES },

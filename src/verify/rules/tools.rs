@@ -140,11 +140,13 @@ const TOOL_ORDER_STABLE: Rule = Rule {
 
 fn order_stable(judge: &mut Judge) {
     let [first, second, ..] = judge.facts.readings(ListKind::Tools) else { return };
-    let (first, second) = (names_on_first_page(first), names_on_first_page(second));
+    let Some(&page) = second.first() else { return };
+    let first = names_on_first_page(first);
+    let second = names_on_first_page(second);
     let has_same_tools = first.iter().collect::<HashSet<_>>() == second.iter().collect();
     if has_same_tools {
         judge.expect(first == second, || {
-            Finding::labelled("order", "two lists in a row had the same tools in different orders")
+            Finding::labelled("order", "two lists in a row had the same tools in different orders").with_part(page)
         });
     }
 }
@@ -205,7 +207,7 @@ fn header_no_secrets(judge: &mut Judge) {
 
 const TOOL_UNKNOWN: Rule = Rule {
     id: "tool-unknown",
-    level: Level::Should,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
