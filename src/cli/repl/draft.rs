@@ -68,7 +68,7 @@ impl Draft {
             let command = if call.variable.is_some() { source.split_once('=').unwrap_or_default().1 } else { source };
             call.typed = Some(command.trim().to_owned());
         }
-        self.add(Entry::Call(call), bytes);
+        self.add(Entry::Call(call.into()), bytes);
     }
 
     /// An assertion that has held.

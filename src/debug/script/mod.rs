@@ -98,7 +98,7 @@ pub fn script(conversations: &[Conversation], filter: &Filter) -> Script {
         for note in call.answers.notes() {
             entries.push(Entry::Line(format!("# TODO: {note}")));
         }
-        entries.push(Entry::Call(repeated));
+        entries.push(Entry::Call(repeated.into()));
         kept += 1;
     }
     Script { text: generate::script(&entries), calls: kept, left_out: calls.len() - kept }

@@ -10,6 +10,7 @@ mod volatile;
 use std::collections::HashSet;
 
 use self::ids::{Ids, Link};
+pub use self::place::words;
 use super::{assertion::error_line, scope::BUILT_IN_VARIABLES, show, statement::EXPECT};
 use crate::{
     protocol::{
@@ -28,7 +29,7 @@ use crate::{
 const MAX_ERROR_WORDS: usize = 8;
 
 pub enum Entry {
-    Call(Call),
+    Call(Box<Call>),
     /// A statement or a comment that is kept as it is, but for its secrets.
     Line(String),
 }
@@ -97,6 +98,12 @@ impl<'a> Step<'a> {
 
 /// The text of a test. Control characters beyond ASCII appear only in JSON strings, where they may be escaped.
 pub fn script(entries: &[Entry]) -> String {
+    let heading = "# `mcpcli test SERVER FILE --update` writes the snapshots of this test.";
+    format!("{heading}\n\n{}\n", paragraphs(entries).join("\n\n"))
+}
+
+/// The text of each entry.
+pub fn paragraphs(entries: &[Entry]) -> Vec<String> {
     let mut steps = Vec::new();
     for entry in entries {
         if let Entry::Call(call) = entry {
@@ -107,7 +114,7 @@ pub fn script(entries: &[Entry]) -> String {
     let ids = Ids::of(&steps);
     let writer = Writer { variables: variables(&steps, &ids), steps, ids };
 
-    let mut paragraphs = vec!["# `mcpcli test SERVER FILE --update` writes the snapshots of this test.".to_owned()];
+    let mut paragraphs = Vec::new();
     let mut index = 0;
     for entry in entries {
         match entry {
@@ -118,7 +125,7 @@ pub fn script(entries: &[Entry]) -> String {
             }
         }
     }
-    paragraphs.join("\n\n") + "\n"
+    paragraphs
 }
 
 /// The variable of each step whose value is used later. It is named after the tool, unless the user has named it.
@@ -246,8 +253,7 @@ impl Writer<'_> {
     }
 
     fn has_id(&self, index: usize, key: &str, text: &str) -> bool {
-        self.ids.link(index, key, text).is_some()
-            || place::words(text).any(|word| self.inner_link(index, key, word).is_some())
+        self.ids.link(index, key, text).is_some() || words(text).any(|word| self.inner_link(index, key, word).is_some())
     }
 
     /// A short id is passed on only where it is a whole argument.
@@ -260,7 +266,7 @@ impl Writer<'_> {
         let mut parts = Vec::new();
         let mut copied = 0;
         let mut end = 0;
-        for word in place::words(text) {
+        for word in words(text) {
             let start = end + text[end..].find(word).unwrap_or_default();
             end = start + word.len();
             let Some(link) = self.inner_link(index, key, word) else { continue };

@@ -12,7 +12,7 @@ fn call(tool: &str, arguments: Value, result: Value) -> Entry {
     let request =
         json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}});
     let request = Message::read(JsonBuf::of(&request).view(), &mut Vec::new()).unwrap();
-    Entry::Call(Call::new(request, End::Result(JsonBuf::of(&result))))
+    Entry::Call(Call::new(request, End::Result(JsonBuf::of(&result))).into())
 }
 
 fn data(value: Value) -> Value {
@@ -59,6 +59,16 @@ fn an_id_inside_a_text_is_passed_on() {
     assert_eq!(
         statements(&entries)[2],
         r#"get_file path:=("/jobs/" + ($new_job.id | tostring) + "/a (b).log") hash='use sha256'"#
+    );
+}
+
+#[test]
+fn a_counter_and_a_clock_are_left_out_of_a_snapshot() {
+    let entries =
+        [call("add_note", json!({}), data(json!({"noteId": 7, "pages": 7, "status": "saved at 6:55:59 PM"})))];
+    assert_eq!(
+        statements(&entries)[1],
+        r##"expect snapshot del(.noteId) | (.status | strings) |= gsub("[\\w-]*\\d[\\w-]*(\\s[AP]M)?"; "#")"##
     );
 }
 
