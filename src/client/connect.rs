@@ -59,6 +59,7 @@ impl Client {
             connect_time: started.elapsed(),
             authorizer,
             timeouts: Mutex::default(),
+            opening_stream: tokio::sync::Mutex::default(),
             connected_at: tokio::time::Instant::now(),
             session_state: Mutex::default(),
         };

@@ -116,6 +116,8 @@ pub struct Client {
     pub authorizer: Option<Authorizer>,
     /// In place of those in `options`, for one command of a script.
     timeouts: parking_lot::Mutex<Option<Timeouts>>,
+    /// Locked while the GET stream is being opened and tried.
+    opening_stream: tokio::sync::Mutex<()>,
     connected_at: tokio::time::Instant,
     session_state: parking_lot::Mutex<renewal::SessionState>,
 }

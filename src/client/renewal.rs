@@ -142,6 +142,8 @@ impl Client {
         if !self.revision().has().handshake || self.options.offer.omits_get_stream {
             return;
         }
+        // A call must not start while another task is still trying the stream.
+        let _opening = self.opening_stream.lock().await;
         // A renewal that is under way opens the stream itself.
         drop(self.connection.negotiation.lock().await);
         match http.take_interruption() {
@@ -154,6 +156,7 @@ impl Client {
             None if http.has_listened() => {}
             _ => http.listen().await,
         }
+        Box::pin(self.try_stream(http)).await;
     }
 }
 

@@ -1,10 +1,10 @@
 //! Doing without something optional that a connected server cannot take. (A refusal during the negotiation is the
 //! state machine's business.)
 //!
-//! **The GET stream.** A server that handles one request at a time answers no POST while the stream is open. So until
-//! a POST has been answered beside the stream, a request that stalls is followed by a ping. If that stalls too, the
-//! stream is closed, which lets such a server get to the request; it is not sent again. A tool that only kept the
-//! server busy looks the same so far, so the stream is then opened once more, and is blamed only if a ping stalls again.
+//! **The GET stream.** A server that handles one request at a time answers no POST while the stream is open. We find
+//! that out with a ping as soon as it opens, and not from a call that stalls: a tool that keeps its server busy looks
+//! the same, and may need the stream. If the ping stalls, the stream is closed until the server answers again. The server
+//! may only have been busy with another client, so the stream is blamed only if a second try stalls too.
 //!
 //! **Capabilities.** Under 2026-07-28 they travel with every request, so any request may be refused for them. One that
 //! only reads is sent again with fewer.
@@ -14,9 +14,9 @@ use std::{sync::Arc, time::Duration};
 use tokio::time::timeout;
 
 use super::{
-    Client, Exchange, Request, SendMode,
+    Client, Exchange, Request, SendMode, Timeouts,
     transport::{
-        Target, Transport, TransportError,
+        Target, Transport,
         http::{StreamTrial, Streamable},
     },
 };
@@ -26,10 +26,10 @@ use crate::{
         rpc,
         wire::{DefectKind, Message, RpcError},
     },
-    support::problem::{Code, Result},
+    support::{json::Object, problem::Result},
 };
 
-/// How long a POST may go without a response before the GET stream is suspected, on a quick network.
+/// How long a ping may go without a response before the GET stream is suspected, on a quick network.
 const STALL_TIMEOUT: Duration = Duration::from_secs(1);
 
 impl Client {
@@ -40,87 +40,50 @@ impl Client {
         }
     }
 
-    /// The reply of an exchange, even if the GET stream is in its way.
-    pub(super) async fn await_reply(&self, exchange: &mut Exchange) -> Result<Message, TransportError> {
-        let Some(http) = self.stream_on_trial() else { return exchange.reply().await };
-        let was_open = http.stream_trial() == StreamTrial::Untried;
-        let early = timeout(self.stall_timeout(), exchange.reply()).await;
-        if exchange.has_response() {
-            if was_open {
-                http.trust_stream();
+    /// Gives up a GET stream that has just been opened, if it keeps the server from answering POSTs.
+    pub(super) async fn try_stream(&self, http: &Arc<Streamable>) {
+        if self.options.offer.is_exact || http.stream_trial() != StreamTrial::Untried || !http.is_listening() {
+            return;
+        }
+        let mut ping = self.start_trial(&Request::ping(self.revision()));
+        if !stalls(&mut ping, self.stall_timeout()).await {
+            return http.trust_stream();
+        }
+        self.trace().note("a ping has stalled; closing the GET stream, which may be in the way");
+        let suspension = http.suspend_stream();
+        // Some servers ignore pings, and every server answers this.
+        let mut list = self.start_trial(&Request::new("tools/list", Object::new()));
+        if stalls(&mut list, self.timeouts().idle / 2).await {
+            let evidence =
+                "no POST has been answered since the optional GET stream was opened; --no-get-stream leaves it out";
+            return self.give_up_stream(evidence);
+        }
+        let answers_pings = !stalls(&mut ping, self.stall_timeout()).await;
+        drop(suspension);
+
+        http.listen().await;
+        if answers_pings {
+            let mut ping = self.start_trial(&Request::ping(self.revision()));
+            if stalls(&mut ping, self.stall_timeout()).await {
+                return self.give_up_stream(
+                    "the server answers no POST while the optional GET stream is open, so that was closed",
+                );
             }
-        } else if early.is_err() && http.is_listening() {
-            return Box::pin(self.await_stalled_reply(http, exchange)).await;
         }
-        match early {
-            Ok(outcome) => outcome,
-            Err(_) => exchange.reply().await,
-        }
+        http.trust_stream();
     }
 
-    /// The transport, if its GET stream may yet turn out to block POSTs.
-    fn stream_on_trial(&self) -> Option<&Arc<Streamable>> {
-        let Transport::Http(http) = &self.connection.transport else { return None };
-        if self.options.offer.is_exact || !self.revision().has().handshake {
-            return None;
-        }
-        matches!(http.stream_trial(), StreamTrial::NotOpen | StreamTrial::Untried).then_some(http)
+    fn start_trial(&self, request: &Request) -> Exchange {
+        self.connection.start(self.compose(request), SendMode::Probe, Timeouts::NONE)
     }
 
-    /// Longer where connecting was slow, and short enough for the request to have most of its time left.
+    /// Longer where connecting was slow.
     fn stall_timeout(&self) -> Duration {
         self.connect_time.max(STALL_TIMEOUT).min(self.timeouts().idle / 4)
     }
 
-    fn start_ping(&self) -> Exchange {
-        let ping = self.compose(&Request::ping(self.revision()));
-        self.connection.start(ping, SendMode::Probe, self.timeouts())
-    }
-
-    async fn await_stalled_reply(
-        &self,
-        http: &Arc<Streamable>,
-        exchange: &mut Exchange,
-    ) -> Result<Message, TransportError> {
-        let mut ping = self.start_ping();
-        tokio::select! {
-            outcome = exchange.reply() => return outcome,
-            _ = timeout(self.stall_timeout(), ping.outcome()) => {}
-        }
-        if ping.has_response() || exchange.has_response() {
-            http.trust_stream();
-            return exchange.reply().await;
-        }
-        let Some(suspension) = http.suspend_stream() else { return exchange.reply().await };
-        self.trace().note("no POST is being answered; closing the GET stream, which may be in the way");
-        tokio::select! {
-            _ = ping.outcome() => {}
-            _ = exchange.reply() => {}
-        }
-        let _ = timeout(self.stall_timeout(), ping.outcome()).await;
-        drop(suspension);
-
-        if ping.has_response() {
-            self.try_stream_again(http).await;
-        } else if exchange.has_response() {
-            // This server ignores pings, so they prove nothing.
-            http.trust_stream();
-            http.listen().await;
-        }
-        exchange.reply().await.map_err(|error| suspect_stream(error, exchange))
-    }
-
-    /// The server is known to answer pings, and is not busy.
-    async fn try_stream_again(&self, http: &Arc<Streamable>) {
-        http.listen().await;
-        let mut ping = self.start_ping();
-        let _ = timeout(self.stall_timeout(), ping.outcome()).await;
-        if ping.has_response() {
-            http.trust_stream();
-            return;
-        }
-        http.give_up_stream();
-        let evidence = "the server answers no POST while the optional GET stream is open, so that was closed";
+    fn give_up_stream(&self, evidence: &str) {
+        self.close_get_stream();
         self.trace().defect(DefectKind::GetBlocks, evidence);
     }
 
@@ -165,13 +128,7 @@ impl Client {
     }
 }
 
-/// A server that is stuck in the stream may take long to notice that it was closed.
-fn suspect_stream(error: TransportError, exchange: &Exchange) -> TransportError {
-    match error {
-        TransportError::Problem(problem) if problem.code == Code::Timeout && !exchange.has_response() => {
-            let suspect = "the optional GET stream: no POST was answered after it; --no-get-stream leaves it out";
-            problem.with_evidence("suspect", suspect).into()
-        }
-        other => other,
-    }
+/// Whether a request gets neither a reply, nor an error, nor the head of a response within this time.
+async fn stalls(exchange: &mut Exchange, limit: Duration) -> bool {
+    timeout(limit, exchange.outcome()).await.is_err() && !exchange.has_response()
 }

@@ -103,7 +103,7 @@ impl Client {
             let sent = outgoing.frame.clone();
             let mut exchange = self.start_composed(outgoing, request);
             on_start(&exchange);
-            let outcome = self.await_reply(&mut exchange).await;
+            let outcome = exchange.reply().await;
             drop(exchange);
 
             if let Next::Finish(reply) = self.judge_attempt(request, outcome, &mut retries).await? {

@@ -112,11 +112,10 @@ fn open_streams(turn: &Turn) -> usize {
     turn.journal().count("GET").saturating_sub(closed)
 }
 
-/// Runs a call, and lets time pass after it and after each of so many pings.
+/// Runs a call, and lets time pass after each of so many pings.
 fn run_stalled(server: &Server, pings: usize) -> Outcome {
     let mut paused = server.spawn_paused(ECHO);
-    server.wait_for("tools/call");
-    for sent in 0..=pings {
+    for sent in 1..=pings {
         eventually("a ping", || (server.count("ping") >= sent).then_some(()));
         paused = paused.advance(16);
     }
@@ -143,7 +142,7 @@ fn a_get_stream_that_blocks_posts_is_closed() {
 #[test]
 fn a_server_that_was_only_busy_gets_its_stream_back_and_no_warning() {
     let script = Script::legacy().streaming().on("*", |turn| {
-        if matches!(&*turn.got.step, "tools/call" | "ping") {
+        if turn.got.step == "ping" {
             turn.journal().wait_for("CLOSED");
         }
         turn.proceed();
@@ -151,6 +150,13 @@ fn a_server_that_was_only_busy_gets_its_stream_back_and_no_warning() {
     let server = script.http();
     run_stalled(&server, 1).exits(0).says("hi\n").never_says("warning");
     assert_eq!(server.count("GET"), 2);
+}
+
+#[test]
+fn the_stream_stays_open_however_long_a_tool_keeps_its_server_busy() {
+    let server = Script::legacy().streaming().on("tools/call", |_| {}).http();
+    server.run_out_of_time(ECHO, "tools/call").exits(5).never_says("GET");
+    assert_eq!(server.count("GET"), 1);
 }
 
 #[test]

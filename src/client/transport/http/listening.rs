@@ -37,9 +37,7 @@ pub(super) struct Listening {
 /// What is known of whether the server answers POSTs while the stream is open.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum StreamTrial {
-    /// The GET may not have reached the server.
     #[default]
-    NotOpen,
     Untried,
     /// It is closed for the moment, to see whether that helps.
     Suspended,
@@ -54,7 +52,7 @@ impl Drop for Suspension<'_> {
     fn drop(&mut self) {
         let mut listening = self.0.listening.lock();
         if listening.trial == StreamTrial::Suspended {
-            listening.trial = StreamTrial::NotOpen;
+            listening.trial = StreamTrial::Untried;
         }
     }
 }
@@ -67,7 +65,7 @@ impl Streamable {
     /// Notes that the stream is not in the way of POSTs.
     pub fn trust_stream(&self) {
         let mut listening = self.listening.lock();
-        if !matches!(listening.trial, StreamTrial::NotOpen | StreamTrial::Untried) {
+        if listening.trial != StreamTrial::Untried {
             return;
         }
         listening.trial = StreamTrial::Trusted;
@@ -80,15 +78,12 @@ impl Streamable {
         }
     }
 
-    /// Closes the stream for a while, unless another request has done so or has settled the trial.
-    pub fn suspend_stream(&self) -> Option<Suspension<'_>> {
+    /// Closes the stream for a while.
+    pub fn suspend_stream(&self) -> Suspension<'_> {
         let mut listening = self.listening.lock();
-        if !matches!(listening.trial, StreamTrial::NotOpen | StreamTrial::Untried) {
-            return None;
-        }
         listening.trial = StreamTrial::Suspended;
         listening.task = None;
-        Some(Suspension(self))
+        Suspension(self)
     }
 
     /// Closes the stream for good.
@@ -129,10 +124,6 @@ impl Streamable {
         let task = tokio::spawn(self.clone().run_stream(head_sender));
         self.listening.lock().task = Some(AbortOnDropHandle::new(task));
         let _ = timeout(GET_HEAD_TIMEOUT, head_came).await;
-        let mut listening = self.listening.lock();
-        if listening.trial == StreamTrial::NotOpen {
-            listening.trial = StreamTrial::Untried;
-        }
     }
 
     async fn run_stream(self: Arc<Self>, head_sender: oneshot::Sender<()>) {

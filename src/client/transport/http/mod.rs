@@ -15,7 +15,7 @@ mod streamable;
 pub mod tls;
 
 pub use body::Reply;
-pub use encoding::decoded;
+pub use encoding::{Charset, decoded};
 pub use events::Events;
 pub use legacy_sse::LegacySse;
 pub use listening::StreamTrial;
