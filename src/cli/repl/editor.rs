@@ -49,7 +49,7 @@ pub enum KeyboardEvent {
     EndOfInput,
     /// The editor waits for the values that the server suggests for this `completion/complete`.
     Tab {
-        request: Request,
+        request: Box<Request>,
         suggestions: blocking::Sender<Vec<String>>,
     },
 }
@@ -192,7 +192,7 @@ impl Completer for LineHelper {
     fn complete(&self, line: &str, cursor: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<Pair>)> {
         let ask_server = |request| {
             let (suggestions, suggested) = blocking::channel();
-            let _ = self.events.send(KeyboardEvent::Tab { request, suggestions });
+            let _ = self.events.send(KeyboardEvent::Tab { request: Box::new(request), suggestions });
             suggested.recv_timeout(TAB_TIMEOUT).unwrap_or_default()
         };
         Ok(complete::candidates(&self.state.catalogue(), &line[..cursor], &ask_server))

@@ -243,7 +243,7 @@ impl Runner {
                     KeyboardEvent::Line(line) => return Ok(Some(line)),
                     KeyboardEvent::EndOfInput => return Ok(None),
                     KeyboardEvent::Tab { request, suggestions } => {
-                        let _ = suggestions.send(complete::ask_server(&session.client, request).await);
+                        let _ = suggestions.send(complete::ask_server(&session.client, *request).await);
                     }
                 },
                 () = self.state.list_changed.notified() => self.state.report_list_changes(&session.client).await,

@@ -8,7 +8,10 @@ use std::{
 
 use crate::{
     cli::{
-        render::cases::{Case, Location, Outcome, Suite},
+        render::{
+            cases::{Case, Location, Outcome, Suite},
+            fit,
+        },
         repl::{Invocation, Line},
     },
     schema::arguments::Word,
@@ -27,6 +30,7 @@ use crate::{
 
 /// Expressions are only compiled here, so this has nothing to do with the server's speed.
 const COMPILE_TIMEOUT: Duration = Duration::from_secs(60);
+const MAX_SHOWN_COLUMNS: usize = 300;
 const MAX_LISTED_MISTAKES: usize = 20;
 
 pub struct TestFile {
@@ -86,7 +90,7 @@ impl Mistake {
     fn at(path: &Path, source: &Source, problem: &Problem) -> Self {
         let first_line = source.text.trim().lines().next().unwrap_or_default();
         let problem = Problem::new(problem.code, format!("{}:{}: {problem}", path.display(), source.line))
-            .with_typed_evidence(EvidenceKind::Value, "line", shared_line(first_line))
+            .with_typed_evidence(EvidenceKind::Value, "line", fit(&shared_line(first_line), MAX_SHOWN_COLUMNS))
             .with_hint(problem.hint.clone());
         Self { location: Location { file: path.to_owned(), line: source.line }, problem }
     }
