@@ -81,7 +81,8 @@ fn stages_of(kind: DefectKind) -> &'static [Stage] {
         Redirect => &[Stage::Endpoint],
         NoOauth | OauthMetadata | Challenge | ResourceMismatch | OfflineScope => &[Stage::Authorization],
         SessionSplit | DeadSessionStatus => &[Stage::Session],
-        GetRefused => &[Stage::Streaming],
+        CapabilitiesRefused => &[Stage::Handshake],
+        GetRefused | GetBlocks | GetUnanswered => &[Stage::Streaming],
         _ => &[],
     }
 }

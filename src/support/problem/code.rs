@@ -51,6 +51,7 @@ pub enum Code {
     Findings,
     Assertion,
     Expression,
+    HostFailure,
 
     Dns,
     ConnectionRefused,

@@ -208,6 +208,14 @@ pub(super) const TABLE: &[Row] = &[
         doctor: None,
     },
     Row {
+        code: Code::HostFailure,
+        id: "host-failure",
+        status: Status::Refused,
+        meaning: "With `--host`: that host would not offer the tool, or would fail or lose its result.",
+        advice: "`check` gives each host's verdict",
+        doctor: None,
+    },
+    Row {
         code: Code::Dns,
         id: "dns",
         status: Status::Broken,

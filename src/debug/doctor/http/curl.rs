@@ -1,6 +1,6 @@
 //! A failure as a curl command, to show to whoever runs the server.
 
-use http::header;
+use http::{StatusCode, header};
 use indexmap::IndexMap;
 
 use crate::{
@@ -17,19 +17,38 @@ use crate::{
 struct SentRequest<'a> {
     head: &'a RequestHead,
     message: Option<&'a Message>,
-    was_refused: bool,
+    status: Option<StatusCode>,
+}
+
+impl SentRequest<'_> {
+    fn was_refused(&self) -> bool {
+        self.status.is_some_and(|status| status.as_u16() >= 400)
+    }
+
+    fn is_initialize(&self) -> bool {
+        self.message.is_some_and(|message| message.method() == "initialize")
+    }
 }
 
 /// The request that a problem is about, as the words of a curl command.
 pub fn failing_request(events: &[Event], problem: &Problem) -> Option<Vec<String>> {
     let requests = requests_in(events);
+    let last = last_relevant(&requests, problem)?;
+    if !last.is_initialize() {
+        return Some(curl_words(last));
+    }
+    // A refused `initialize` is sent again with fewer capabilities, and the error of the first is the one reported.
+    requests.iter().find(|request| request.is_initialize() && request.status == last.status).map(curl_words)
+}
+
+fn last_relevant<'a>(requests: &'a [SentRequest<'a>], problem: &Problem) -> Option<&'a SentRequest<'a>> {
     let mut posts = requests.iter().filter(|request| request.message.is_some());
     if problem.has_evidence(EvidenceKind::RefusedRequest)
-        && let Some(refused) = posts.clone().rfind(|request| request.was_refused)
+        && let Some(refused) = posts.clone().rfind(|request| request.was_refused())
     {
-        return Some(curl_words(refused));
+        return Some(refused);
     }
-    posts.next_back().or(requests.last()).map(curl_words)
+    posts.next_back().or(requests.last())
 }
 
 /// The last request of each exchange, oldest first. An exchange has several if it was redirected.
@@ -37,7 +56,7 @@ fn requests_in(events: &[Event]) -> Vec<SentRequest<'_>> {
     let mut requests = IndexMap::new();
     for event in events {
         if let EventKind::Request(head) = &event.kind {
-            requests.insert(event.exchange, SentRequest { head, message: None, was_refused: false });
+            requests.insert(event.exchange, SentRequest { head, message: None, status: None });
         }
     }
     for event in events {
@@ -45,8 +64,8 @@ fn requests_in(events: &[Event]) -> Vec<SentRequest<'_>> {
         if request.message.is_none() {
             request.message = event.messages(Direction::ToServer).first();
         }
-        if matches!(&event.kind, EventKind::Response(head) if head.status.as_u16() >= 400) {
-            request.was_refused = true;
+        if let EventKind::Response(head) = &event.kind {
+            request.status = Some(head.status);
         }
     }
     requests.into_values().collect()
