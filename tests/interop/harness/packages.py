@@ -45,6 +45,19 @@ def node_command(name: str, oldest_node: int = 20) -> list[str]:
     return [str(node), "--require", str(PROGRAMS / "loopback.cjs"), str(home / script)]
 
 
+def host(name: str) -> tuple[Path, Path]:
+    """The node_modules of the host pinned in pins/host-NAME.txt, and the folder of a Node.js that can run it."""
+    node = _node(22)
+    pins = PINS / f"host-{name}.txt"
+
+    def install(folder: Path) -> None:
+        # Without install scripts, none of a host's code runs outside its namespaces.
+        flags = ["--no-audit", "--no-fund", "--ignore-scripts", "--save-exact"]
+        _run(["npm", "install", "--prefix", folder, *flags, pins.read_text().strip()], first_on_path=node.parent)
+
+    return _cached(name, pins, install) / "node_modules", node.parent
+
+
 def python_with_sdk(version: str) -> Path:
     """The interpreter of a virtual environment that has exactly the packages in pins/mcp-VERSION.txt."""
     pins = PINS / f"mcp-{version}.txt"
