@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use http::Method;
 use tokio::time::{sleep, timeout};
 
 use crate::{
@@ -45,9 +46,12 @@ impl Doctor<'_> {
 
     /// The GET stream of the revisions with a handshake. It is optional, so its silence is only a warning.
     async fn get_stream(&mut self, client: &Client, limit: Duration) {
+        if self.options.offer.omits_get_stream {
+            self.end(Stage::Streaming, Verdict::Skip, "");
+            return;
+        }
         let seen = self.events.look(<[Event]>::len);
-        let is_sign_of_life = |event: &Event| has_server_message(event) || matches!(event.kind, EventKind::Response(_));
-        let (_, first) = tokio::join!(client.listen(), timeout(limit, self.event_after(seen, is_sign_of_life)));
+        let (_, first) = tokio::join!(client.listen(), timeout(limit, self.first_of_get(seen)));
         match first.map(|event| event.kind) {
             Ok(EventKind::Response(head)) if !head.is_event_stream() => {
                 let detail = format!("the optional GET stream is not offered ({})", head.status);
@@ -64,6 +68,14 @@ impl Doctor<'_> {
                 self.report.hazards.push(format!("to keep a stream from being held back, {STOP_BUFFERING}"));
             }
         }
+    }
+
+    /// The first sign of life of the GET. The client also sends a ping meanwhile.
+    async fn first_of_get(&self, seen: usize) -> Event {
+        let is_get = |event: &Event| matches!(&event.kind, EventKind::Request(head) if head.method == Method::GET);
+        let get = self.event_after(seen, is_get).await;
+        let is_sign_of_life = |event: &Event| has_server_message(event) || matches!(event.kind, EventKind::Response(_));
+        self.event_after(seen, |event| event.exchange == get.exchange && is_sign_of_life(event)).await
     }
 
     /// `subscriptions/listen` of 2026-07-28, whose stream must begin with an acknowledgement.
