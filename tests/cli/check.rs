@@ -9,6 +9,7 @@ mod probes;
 mod recorded;
 mod reports;
 mod sound;
+mod starts;
 mod tape;
 mod unjudged;
 
@@ -19,7 +20,7 @@ use mcpcli::verify::rules::{self, Level};
 use crate::support::{Outcome, Value, assert_snapshot, each};
 
 /// Leaves out the rules that go by the clock, and so by this machine's load. Recordings test those.
-const UNTIMED: &str = "--skip stdio-exits,host-concurrent-requests";
+const UNTIMED: &str = "--skip stdio-exits,host-concurrent-requests,start-time,http-get-*";
 
 /// One rule's entry in a `--json` report.
 #[track_caller]

@@ -5,6 +5,7 @@
 
 mod calls;
 mod http;
+mod malformed;
 mod prober;
 mod probes;
 pub mod relocate;
@@ -59,6 +60,7 @@ async fn probe_each_era(prober: &mut Prober, calls: &[Call]) -> Result<()> {
             prober.probe_session_traffic().await;
         }
     }
+    prober.confirm_death().await?;
     probe_later_connections(prober).await;
     Ok(())
 }

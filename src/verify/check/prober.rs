@@ -10,6 +10,7 @@ use std::{collections::HashSet, sync::Arc, time::Duration};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::task::TaskTracker;
 
+use super::malformed::Deaths;
 use crate::{
     client::{
         Client, Connection, Exchange, Options, Request, SendMode, Timeouts,
@@ -44,6 +45,7 @@ pub(super) struct Prober {
     /// When the present connection was ready for use.
     pub ready_at: Instant,
     pub has_awaited_late_tools: bool,
+    pub deaths: Deaths,
     closing: TaskTracker,
     /// The labels of the probes that have hung or stopped the server.
     failed: HashSet<String>,
@@ -91,7 +93,7 @@ pub(super) enum ProbeError {
 }
 
 impl ProbeError {
-    fn is_exit(&self) -> bool {
+    pub fn is_exit(&self) -> bool {
         matches!(self, Self::Request(problem) | Self::Ping(problem) if problem.code == Code::ServerExited)
     }
 }
@@ -111,6 +113,7 @@ impl Prober {
             coexistence: Coexistence::Untried,
             ready_at: Instant::now(),
             has_awaited_late_tools: false,
+            deaths: Deaths::None,
             closing,
             failed: HashSet::new(),
             state: ConnectionState::Fresh,
@@ -282,24 +285,31 @@ impl Prober {
         let has_other_suspects = self.state == ConnectionState::Used && self.transport() == TransportKind::Stdio;
         self.state = ConnectionState::Used;
 
-        let mut traces = vec![self.client.trace().clone()];
+        let mut earlier = Vec::new();
         let mut outcome = probe(self).await;
         if has_other_suspects && outcome.as_ref().is_err_and(ProbeError::is_exit) {
+            earlier.push(self.client.trace().clone());
             self.abandon_connection();
             self.prepare().await?;
-            traces.push(self.client.trace().clone());
             outcome = probe(self).await;
         }
         let error = match outcome {
             Ok(value) => return Ok(Some(value)),
             Err(error) => error,
         };
+        self.blame(label, error, &earlier)?;
+        Ok(None)
+    }
+
+    /// Notes a probe's failure on the present connection, and on the earlier ones that it has also ended.
+    pub fn blame(&mut self, label: &str, error: ProbeError, earlier: &[Trace]) -> Result<()> {
         let defects = self.defects_of(label, error)?;
         self.failed.insert(label.to_owned());
-        for trace in traces {
+        for trace in earlier {
             trace.defects(defects.clone());
         }
-        Ok(None)
+        self.client.trace().defects(defects);
+        Ok(())
     }
 
     pub async fn expect_reply(&self, outgoing: Outgoing) -> Result<(), ProbeError> {
@@ -334,7 +344,7 @@ impl Prober {
     }
 
     /// The ping after a provocation proves the silence, and that the server lives.
-    async fn expect_survival(&self, outgoing: Outgoing) -> Result<(), ProbeError> {
+    pub async fn expect_survival(&self, outgoing: Outgoing) -> Result<(), ProbeError> {
         let grace = if outgoing.frame.is_batch { LATE_BATCH_TIMEOUT } else { LATE_REPLY_TIMEOUT };
         let mut provocation = self.client.connection.start(outgoing, SendMode::Probe, self.probe_timeouts());
         if self.transport() != TransportKind::Stdio {

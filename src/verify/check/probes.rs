@@ -103,17 +103,29 @@ impl Prober {
         // These are the likeliest to stop a server, so they come late.
         self.probe_unknown_messages().await?;
         self.probe_bad_params().await?;
-        self.probe_framing().await?;
-        // A second copy of a stdio server costs a start, and shows the same in either era.
-        if self.transport() != TransportKind::Stdio || self.coexistence == Coexistence::Untried {
-            self.probe_second_client().await?;
+        if self.client.revision().has().batches {
+            self.provoke("a batch", Self::ping_in_batch).await?;
         }
-        // This comes last so that the other probes fill its wait.
+        if self.transport() == TransportKind::Stdio {
+            return self.end_era_on_stdio().await;
+        }
+        self.probe_malformed_input().await?;
+        self.probe_second_client().await?;
         self.probe_late_tools().await?;
         if self.transport() == TransportKind::Http {
             self.probe_session_end().await;
         }
         Ok(())
+    }
+
+    async fn end_era_on_stdio(&mut self) -> Result<()> {
+        // A second copy costs a start, and shows the same in either era.
+        if self.coexistence == Coexistence::Untried {
+            self.probe_second_client().await?;
+        }
+        // This comes late so that the other probes fill its wait.
+        self.probe_late_tools().await?;
+        self.probe_malformed_input().await
     }
 
     /// Lists the tools again, once the server has had a moment to add more. A check waits for that only once.
@@ -307,22 +319,8 @@ impl Prober {
         Ok(())
     }
 
-    async fn probe_framing(&mut self) -> Result<()> {
-        if self.client.revision().has().batches {
-            self.provoke("a batch", Self::ping_in_batch).await?;
-        }
-        self.provoke("JSON that is not a request", |prober| prober.in_place_of_ping(probe_value::NOT_A_REQUEST))
-            .await?;
-        self.provoke("text that is not JSON", |prober| prober.in_place_of_ping(probe_value::NOT_JSON)).await
-    }
-
     fn ping_in_batch(&self) -> Outgoing {
         self.client.connection.outgoing(format!("[{}]", String::from_utf8_lossy(&self.ping().frame.bytes)))
-    }
-
-    /// Any text, under the HTTP headers that a ping would have.
-    fn in_place_of_ping(&self, text: &'static str) -> Outgoing {
-        Outgoing { headers: self.ping().headers, ..self.client.connection.outgoing(text) }
     }
 }
 

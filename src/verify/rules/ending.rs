@@ -114,7 +114,7 @@ pub fn ends_in_provocation(facts: &Facts) -> bool {
 }
 
 /// Whether such a turn came after the last other request that was answered.
-fn ends_in(conversation: &Conversation, is_such: impl Fn(&Turn) -> bool) -> bool {
+pub fn ends_in(conversation: &Conversation, is_such: impl Fn(&Turn) -> bool) -> bool {
     for turn in conversation.turns.iter().rev() {
         if is_such(turn) {
             return true;

@@ -31,7 +31,7 @@ pub enum Verdict {
     Pass,
     Fail,
     Warn,
-    /// A rule of the level [`Note`](super::Level::Note) is broken. That never fails a run.
+    /// A rule is broken in a way that no host minds. That never fails a run.
     Note,
     Skip,
 }
@@ -62,6 +62,9 @@ pub struct Finding {
     /// The side that broke the rule. The judge sets this and the revision.
     pub side: Direction,
     pub revision: Option<Revision>,
+    /// No host would ever meet it, so a rule that has only such findings is a note.
+    #[serde(skip)]
+    pub(super) is_minor: bool,
     /// A baseline has it.
     pub known: bool,
 }
@@ -79,6 +82,7 @@ impl Finding {
             stderr: None,
             side: Direction::ToClient,
             revision: None,
+            is_minor: false,
             known: false,
         }
     }

@@ -2,7 +2,9 @@
 
 use super::{
     Level, Rule,
-    ending::{Ending, SHUTDOWN_TIMEOUT, ends_in_provocation, is_provocation, shutdown_time, unanswered_requests},
+    ending::{
+        Ending, SHUTDOWN_TIMEOUT, ends_in, ends_in_provocation, is_provocation, shutdown_time, unanswered_requests,
+    },
     finding::Finding,
     judge::Judge,
     scope::{ALL_REVISIONS, ALL_TRANSPORTS, STDIO},
@@ -10,7 +12,12 @@ use super::{
     turns::is_ping,
 };
 use crate::{
-    protocol::{TransportKind, event::Direction, wire::DefectKind},
+    protocol::{
+        TransportKind,
+        event::Direction,
+        transcript::Turn,
+        wire::{DefectKind, DefectSubject},
+    },
     support::os::Exit,
 };
 
@@ -187,7 +194,7 @@ const SERVER_SURVIVES: Rule = Rule {
     transports: ALL_TRANSPORTS,
     page: "basic/versioning#backward-compatibility-with-initialization-based-versions",
     expects: "No message that a client may send, or send by mistake, stops the server.",
-    fix: "Answer what is not understood with an error, and keep reading.",
+    fix: "Answer what is not understood with an error, and keep reading. On stdio, stopping at a line that is no message is only a note.",
     judge: survives,
 };
 
@@ -198,7 +205,12 @@ fn survives(judge: &mut Judge) {
     }
     // A crash has its own rule, which shows the stderr.
     let stderr = if facts.ending == Ending::Provoked { conversation.stderr.as_slice() } else { &[] };
+    // The Go SDK exits at a line that is no message. No host writes one, and the process serves nobody else.
+    let ended_at_malformed_line =
+        conversation.transport == TransportKind::Stdio && ends_in(conversation, Turn::is_unreadable);
     for defect in judge.defects(&[DefectKind::ProbeKills]) {
-        judge.report(judge.defect_finding(defect).with_stderr(stderr));
+        let is_minor =
+            ended_at_malformed_line && defect.subject != Some(DefectSubject::Request("server/discover".to_owned()));
+        judge.report(Finding { is_minor, ..judge.defect_finding(defect).with_stderr(stderr) });
     }
 }

@@ -91,8 +91,10 @@ fn apply(rule: &'static Rule, all_facts: &[Facts], server: &ServerFacts, source:
         tally = judge.tally;
     }
     if !tally.findings.is_empty() {
-        let findings = tally.findings.into_values().collect();
-        return Judged { rule, verdict: rule.level.when_broken(source), findings, reason: None };
+        let findings: Vec<Finding> = tally.findings.into_values().collect();
+        let is_minor = findings.iter().all(|finding| finding.is_minor);
+        let verdict = if is_minor { Verdict::Note } else { rule.level.when_broken(source) };
+        return Judged { rule, verdict, findings, reason: None };
     }
     match tally.not_judged {
         Some(reason) => skipped(rule, reason),

@@ -6,8 +6,6 @@ use crate::support::{Outcome, Sandbox, Script, Server, Value, json};
 const VERSION_1: &str = include_str!("baseline-v1.json");
 /// What mcpcli 0.1.0 wrote for each case in the two tables of rules, in one file.
 const VERSION_1_OF_ALL: &str = include_str!("baseline-v1-all.json");
-/// The rules that 0.1.0 did not have.
-const NEWER_RULES: [&str; 1] = ["stdio-no-crash"];
 const WITH_BASELINE: &str = "check SERVER --only http-origin,message-shape --baseline known.json";
 
 /// A server whose tools of these names lack a schema, with a baseline of version 1 beside it.
@@ -15,6 +13,10 @@ fn lacking(names: &[&str]) -> Server {
     let server = reports::lacking(names);
     server.sandbox.write("known.json", VERSION_1);
     server
+}
+
+fn was_in_version_1(rule: &str) -> bool {
+    VERSION_1_OF_ALL.contains(&format!(r#""rule": "{rule}""#))
 }
 
 fn saved(server: &Server) -> Value {
@@ -33,7 +35,7 @@ fn assert_all_hidden(id: &str, outcome: Outcome) {
 
 #[test]
 fn version_1_still_hides_the_findings_of_every_live_rule() {
-    in_turns(live::cases(), |(id, serve)| {
+    in_turns(live::cases().into_iter().filter(|(id, _)| was_in_version_1(id)), |(id, serve)| {
         let server = serve();
         server.sandbox.write("known.json", VERSION_1_OF_ALL);
         let flags = format!("--json --strict --only {id} --timeout 5m {}", live::credentials(&server));
@@ -43,10 +45,22 @@ fn version_1_still_hides_the_findings_of_every_live_rule() {
 
 #[test]
 fn version_1_still_hides_the_findings_of_every_recorded_rule() {
-    in_turns(recorded::CASES.iter().filter(|(id, _)| !NEWER_RULES.contains(id)), |(id, tape)| {
+    in_turns(recorded::CASES.iter().filter(|(id, _)| was_in_version_1(id)), |(id, tape)| {
         let flags = format!("--json --strict --only {id}");
         assert_all_hidden(id, check_with(&tape(recorded::Bad(true)), VERSION_1_OF_ALL, &flags));
     });
+}
+
+#[test]
+fn a_finding_that_is_now_a_note_stays_hidden_and_is_not_called_fixed() {
+    let server = Script::legacy().on("LINE", |turn| turn.exit(1)).stdio();
+    let findings = json!([
+        {"rule": "pagination-invalid-cursor", "subject": "a list with an invalid cursor"},
+        {"rule": "server-survives", "subject": "after text that is not JSON, the server exited with status"},
+    ]);
+    server.sandbox.write("known.json", json!({"version": 1, "findings": findings}).to_string());
+    let line = "check SERVER --strict --all --only pagination-invalid-cursor,server-survives --baseline known.json";
+    server.run(line).exits(0).says("2 findings in the baseline").never_says("fixed").never_says("found:");
 }
 
 #[test]

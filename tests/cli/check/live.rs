@@ -8,10 +8,10 @@ use std::{
 };
 
 use super::{
-    UNTIMED, fired, in_turns, snapshot_lines,
+    UNTIMED, entry, fired, in_turns, snapshot_lines,
     sound::{Style, guarded, plain, sound},
 };
-use crate::support::{JSON, LEGACY, MODERN, Script, Server, TEXT, Turn, Value, json};
+use crate::support::{JSON, LEGACY, MODERN, Received, Script, Server, TEXT, Turn, Value, json};
 use mcpcli::verify::rules::probe_value;
 
 const SCOPE: &str = r#", scope="notes""#;
@@ -83,7 +83,25 @@ fn acknowledging(params: fn(&Value) -> Value) -> Server {
 
 fn completing(values: usize) -> Server {
     let result = json!({"completion": {"values": vec!["a"; values]}});
-    offering(legacy(), "completions").returning("completion/complete", result).http()
+    with_prompt()
+        .capabilities(json!({"prompts": {}, "completions": {}}))
+        .returning("completion/complete", result)
+        .http()
+}
+
+/// Takes this step otherwise where the request is like this.
+fn when(step: &'static str, is_odd: fn(&Received) -> bool, instead: fn(&mut Turn)) -> Script {
+    legacy().on(step, move |turn| if is_odd(&turn.got) { instead(turn) } else { turn.proceed() })
+}
+
+fn adding_a_tool() -> Server {
+    let has_listed = AtomicBool::new(false);
+    let add = move |reply: &mut Value| {
+        if has_listed.swap(true, Ordering::SeqCst) {
+            reply["result"]["tools"].as_array_mut().unwrap().push(json!({"name": "tardy"}));
+        }
+    };
+    legacy().edit("tools/list", add).http()
 }
 
 fn without_session(status: u16) -> Server {
@@ -120,7 +138,7 @@ pub fn cases() -> Vec<Case> {
         ("stdio-stdout-clean", || wrapped("Listing tools\n", "\n").stdio()),
         ("stdio-one-line", || legacy().on("tools/list", |turn| turn.reply(format!("{:#}", turn.answer()))).stdio()),
         ("message-utf8", || wrapped("\u{feff}", "\n").stdio()),
-        ("server-survives", || legacy().on("LINE", |turn| turn.exit(1)).stdio()),
+        ("server-survives", || legacy().on(probe_value::NOTIFICATION, |turn| turn.exit(1)).stdio()),
         ("jsonrpc-response-id", || {
             legacy()
                 .edit("ping", |reply| {
@@ -167,6 +185,37 @@ pub fn cases() -> Vec<Case> {
         ("handshake-refusal-names-versions", || failing(modern(), "initialize", -32601).http()),
         ("capability-served", || offering(legacy(), "completions").http()),
         ("capability-declared", || legacy().capabilities(json!({})).http()),
+        ("request-any-id", || when("ping", |got| *got.id() == 0, |turn| turn.respond(202, &[], "")).http()),
+        ("request-meta", || {
+            when(
+                "tools/list",
+                |got| got.params().get("_meta").is_some(),
+                |turn| turn.respond(422, &[TEXT], "expected a unit"),
+            )
+            .http()
+        }),
+        ("request-unknown-capabilities", || {
+            let is_odd = |got: &Received| got.params()["capabilities"].get("extensions").is_some();
+            when("initialize", is_odd, |turn| turn.error(-32603, "Unrecognized field")).stdio()
+        }),
+        ("request-optional-members", || {
+            when("tools/call", |got| got.params().get("arguments").is_none(), |turn| turn.exit(1)).stdio()
+        }),
+        ("request-non-ascii", || {
+            when("tools/call", |got| !got.body.is_ascii(), |turn| turn.error(-32700, "Bad byte")).stdio()
+        }),
+        ("request-large", || when("tools/call", |got| got.body.len() > 65_536, |turn| turn.exit(0)).stdio()),
+        ("request-large", || {
+            when("tools/call", |got| got.body.len() > 65_536, |turn| turn.respond(413, &[], "")).http()
+        }),
+        ("request-undeclared-list", || legacy().responding("prompts/list", 500, &[TEXT], "no handler").http()),
+        ("stdio-second-copy", || when("initialize", |got| got.connection == 2, |turn| turn.exit(1)).stdio()),
+        ("http-second-client", || {
+            legacy().once("initialize", |turn| turn.reply(turn.answer())).responding("initialize", 500, &[], "").http()
+        }),
+        ("start-directory", || when("initialize", |got| got.connection == 4, |turn| turn.exit(1)).stdio()),
+        ("start-environment", || when("initialize", |got| got.connection >= 4, |turn| turn.exit(1)).stdio()),
+        ("tool-late", adding_a_tool),
         ("http-origin", || legacy().http()),
         ("http-origin", || Script::speaking(&["2024-11-05"]).legacy_sse()),
         ("http-notification-202", || legacy().responding("notifications/initialized", 200, &[], "").http()),
@@ -307,7 +356,14 @@ pub fn credentials(server: &Server) -> &'static str {
 fn each_rule_fires_on_its_fault() {
     let findings = in_turns(cases(), |(id, serve)| {
         let server = serve();
-        fired(id, server.run(&format!("check SERVER --json --only {id} --timeout 5m {}", credentials(&server))))
+        let outcome = server.run(&format!("check SERVER --json --only {id} --timeout 5m {}", credentials(&server)));
+        for finding in entry(&outcome.json(), id)["evidence"].as_array().unwrap() {
+            assert!(
+                finding["frame"].is_string() && finding["trigger"].is_string(),
+                "{id} lacks evidence in\n{outcome}"
+            );
+        }
+        fired(id, outcome)
     });
     snapshot_lines("live_findings", findings);
 }
@@ -322,6 +378,7 @@ fn sound_servers_raise_no_alarm_and_pass_each_rule() {
         (plain(&both, Style::Full).http(), "--call 'echo text=hi'"),
         (plain(&both, Style::Bare).http(), ""),
         (plain(&[BATCHING], Style::Full).http(), ""),
+        (plain(&[LEGACY], Style::Full).capabilities(json!({"tools": {}})).http(), "--only request-*"),
         (plain(&[MODERN], Style::Full).http(), ""),
         (plain(&["2024-11-05"], Style::Bare).legacy_sse(), "--skip http-current-transport"),
         (sound(guarded(Script::speaking(&both), SCOPE, |_| {}), &both, Style::Full).http(), "--token good-token"),

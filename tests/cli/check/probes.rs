@@ -77,6 +77,30 @@ fn a_call_takes_json_as_the_repl_does() {
 }
 
 #[test]
+fn a_call_with_no_words_leaves_its_arguments_out() {
+    let server = Script::legacy().http();
+    server
+        .run("check SERVER --call echo --call 'echo {}' --only tool-call-succeeds")
+        .exits(0)
+        .says("1 of 1 tool called");
+    let calls = server.all("tools/call");
+    assert_eq!((calls[0].params().get("arguments"), &calls[1].params()["arguments"]), (None, &json!({})));
+}
+
+#[test]
+fn a_dropped_session_header_stops_the_check_with_its_cause() {
+    let behind_gateway = |turn: &mut Turn| {
+        if turn.got.step != "initialize" {
+            return turn.respond(400, &[], "Missing session ID");
+        }
+        let body = turn.answer().to_string();
+        let head = format!("Content-Type: application/json\r\nConnection: close\r\nContent-Length: {}", body.len());
+        turn.hang_up(&format!("HTTP/1.1 200 OK\r\n{head}\r\n\r\n{body}"));
+    };
+    Script::legacy().on("*", behind_gateway).http().run("check SERVER").exits(3).says("Mcp-Session-Id").says("gateway");
+}
+
+#[test]
 fn a_call_is_not_sent_without_a_readable_list() {
     let server = Script::legacy().returning("tools/list", json!([])).http();
     server.run("check SERVER --call echo").fails(3, "bad-message").says("leave it out");

@@ -1,5 +1,7 @@
 //! The rules that need no provocation, each on a recording with its fault and on the same one without.
 
+use mcpcli::protocol::transcript::Probe;
+
 use super::{entry, fired, in_turns, snapshot_lines, tape::Tape};
 use crate::support::{LEGACY, MODERN, Value, json, text};
 
@@ -89,9 +91,32 @@ fn over_http() -> Tape {
     Tape::open("http", LEGACY).initialize(json!({}))
 }
 
+fn getting() -> Tape {
+    over_http().http("GET", json!([["accept", "text/event-stream"]]))
+}
+
+fn marked_ping(tape: Tape, probe: Probe, milliseconds: u64) -> Tape {
+    tape.post(json!([])).event(json!({"kind": "note", "text": probe.note()})).wait(milliseconds).result(json!({}))
+}
+
 type Case = (&'static str, fn(Bad) -> Tape);
 
 pub static CASES: &[Case] = &[
+    ("start-time", |bad| {
+        Tape::open("stdio", LEGACY).request("initialize", json!({})).wait(bad.or(12_000, 9_000)).result(json!({}))
+    }),
+    ("http-get-answered", |bad| {
+        let get = bad.or(getting(), getting().status(405, json!([])));
+        get.wait(1100).post(json!([])).result(json!({}))
+    }),
+    ("http-get-stays-open", |bad| {
+        let opened = getting().status(200, json!([["content-type", "text/event-stream"]]));
+        opened.wait(bad.or(0, 30_000)).event(json!({"kind": "end", "from": "server"}))
+    }),
+    ("http-get-not-blocking", |bad| {
+        let beside = marked_ping(getting(), Probe::BesideStream, 1500);
+        bad.or(marked_ping(marked_ping(getting(), Probe::BesideStream, 1500), Probe::WithoutStream, 0), beside)
+    }),
     ("stdio-exits", |bad| {
         let ended = Tape::legacy().event(json!({"kind": "end", "from": "client"}));
         ended

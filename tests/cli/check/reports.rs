@@ -4,7 +4,8 @@ use super::entry;
 use crate::support::{Sandbox, Script, Server, json, mcpcli};
 
 /// One rule for each verdict.
-const FOUR: &str = "check SERVER --only ping,http-origin,pagination-invalid-cursor,stdio-exits";
+const FIVE: &str =
+    "check SERVER --only ping,http-origin,model-parameter-description,pagination-invalid-cursor,stdio-exits";
 
 /// A server whose tools of these names lack a schema.
 pub fn lacking(names: &[&str]) -> Server {
@@ -22,22 +23,36 @@ fn file(server: &Server, name: &str) -> String {
 #[test]
 fn findings_and_a_summary_or_every_rule() {
     let server = lacking(&[]);
-    snapshot!(server.run(FOUR).exits(1), server.run(&format!("{FOUR} --all --skip http-*")).exits(0));
+    snapshot!(server.run(FIVE).exits(1), server.run(&format!("{FIVE} --all --skip http-*")).exits(0));
 }
 
 #[test]
 fn warnings_fail_only_when_strict() {
     let server = lacking(&[]);
-    let line = "check SERVER --only pagination-* --json";
+    let line = "check SERVER --only model-* --json";
     assert_eq!(server.run(line).exits(0).json()["ok"], true);
     assert_eq!(server.run(&format!("{line} --strict")).exits(1).json()["ok"], false);
 }
 
 #[test]
+fn notes_never_fail_and_are_listed_only_on_request() {
+    let server = lacking(&[]);
+    let line = "check SERVER --strict --only pagination-*";
+    server.run(line).exits(0).says("1 note on").never_says("pagination-invalid-cursor");
+    server.run(&format!("{line} --all")).exits(0).says("note  pagination-invalid-cursor");
+}
+
+#[test]
+fn repeats_are_grouped_and_the_gravest_rule_is_last() {
+    let server = lacking(&["first", "second", "third"]);
+    snapshot!(server.run("check SERVER --only message-shape,http-origin,model-tool-description --call echo").exits(1));
+}
+
+#[test]
 fn as_json_and_junit() {
     let server = lacking(&[]);
-    let outcome = server.run(&format!("{FOUR} --json --junit report.xml")).exits(1);
-    assert_eq!(outcome.json()["summary"], json!({"pass": 1, "fail": 1, "warn": 1, "skip": 1}));
+    let outcome = server.run(&format!("{FIVE} --json --junit report.xml")).exits(1);
+    assert_eq!(outcome.json()["summary"], json!({"pass": 1, "fail": 1, "warn": 1, "note": 1, "skip": 1}));
     assert_eq!(entry(&outcome.json(), "stdio-exits")["reason"], "it is for another transport");
     super::snapshot_lines("json_and_junit", vec![format!("{:#}\n", outcome.json()), file(&server, "report.xml")]);
 }

@@ -31,18 +31,26 @@ def program(name: str, advice: str) -> Path:
 
 def node_command(name: str, oldest_node: int = 20) -> list[str]:
     """The command that runs the npm package pinned in pins/NAME/, with its listeners kept on loopback."""
-    node = _node(oldest_node)
+    [package] = json.loads((PINS / name / "package.json").read_text())["dependencies"]
+    home = _node_modules(name, oldest_node) / package
+    [script] = json.loads((home / "package.json").read_text())["bin"].values()
+    return [str(_node(oldest_node)), "--require", str(PROGRAMS / "loopback.cjs"), str(home / script)]
+
+
+def node_program(program: str, name: str, oldest_node: int = 20) -> list[str]:
+    """The command that runs one of our programs. Its first argument is the node_modules pinned in pins/NAME/."""
+    return [str(_node(oldest_node)), str(PROGRAMS / program), str(_node_modules(name, oldest_node))]
+
+
+def _node_modules(name: str, oldest_node: int) -> Path:
     pins = PINS / name
 
     def install(folder: Path) -> None:
         shutil.copytree(pins, folder)
         flags = ["--no-audit", "--no-fund", "--ignore-scripts"]
-        _run(["npm", "ci", "--prefix", folder, *flags], first_on_path=node.parent)
+        _run(["npm", "ci", "--prefix", folder, *flags], first_on_path=_node(oldest_node).parent)
 
-    [package] = json.loads((pins / "package.json").read_text())["dependencies"]
-    home = _cached(name, pins / "package-lock.json", install) / "node_modules" / package
-    [script] = json.loads((home / "package.json").read_text())["bin"].values()
-    return [str(node), "--require", str(PROGRAMS / "loopback.cjs"), str(home / script)]
+    return _cached(name, pins / "package-lock.json", install) / "node_modules"
 
 
 def host(name: str) -> tuple[Path, Path]:

@@ -59,6 +59,17 @@ def check_finds_the_confirmed_failures(user: User) -> None:
     check(user)
 
 
+@on(*named("minimal-"))
+def check_passes_a_minimal_server_strictly(user: User) -> None:
+    # A busy machine can make any exit slow.
+    check(user, "--strict", "--skip=stdio-exits", "--call=greet name=Ada")
+
+
+@on("kubernetes/stdio")
+def check_warns_only_of_the_go_servers_own_tools(user: User) -> None:
+    check(user, "--strict", "--only=message-*,jsonrpc-*,version-*,request-*,server-*,start-*,stdio-second-copy")
+
+
 @on(*named("everything/"))
 def check_passes_sound_calls(user: User) -> None:
     calls = ["get-structured-content location=Chicago", "trigger-long-running-operation duration=0.3 steps=3"]
