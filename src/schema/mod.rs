@@ -14,6 +14,7 @@ mod constraints;
 mod cost;
 mod defect;
 mod dialect;
+pub mod generate;
 mod instance;
 mod link;
 mod references;

@@ -109,6 +109,20 @@ pub fn error_chain(error: &(dyn std::error::Error + 'static)) -> String {
     parts.join(": ")
 }
 
+/// The words of a name such as `issue_id` or `issueId`, in lower case.
+pub fn name_parts(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut is_after_lower = false;
+    for c in name.chars() {
+        if c.is_uppercase() && is_after_lower {
+            spaced.push(' ');
+        }
+        is_after_lower = c.is_lowercase() || c.is_numeric();
+        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+    }
+    spaced.split_whitespace().map(String::from).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,9 +5,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::support::text::name_parts;
 use super::{
     Step,
-    place::{Leaf, leaves, name_parts, words},
+    place::{Leaf, leaves, words},
     volatile::is_random,
 };
 use crate::support::secret::{MASK, is_masked};

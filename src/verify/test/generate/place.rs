@@ -60,17 +60,3 @@ fn add_leaves<'a>(place: Leaf<'a>, leaves: &mut Vec<Leaf<'a>>) {
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').filter(|word| !word.is_empty())
 }
-
-/// The words of a name such as `issue_id` or `issueId`, in lower case.
-pub fn name_parts(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut is_after_lower = false;
-    for c in name.chars() {
-        if c.is_uppercase() && is_after_lower {
-            spaced.push(' ');
-        }
-        is_after_lower = c.is_lowercase();
-        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
-    }
-    spaced.split_whitespace().map(String::from).collect()
-}

@@ -2,9 +2,10 @@
 
 use indexmap::{IndexMap, IndexSet};
 
+use crate::support::text::name_parts;
 use super::{
     ids::{Ids, is_distinctive, is_id_name},
-    place::{Leaf, leaves, name_parts, words},
+    place::{Leaf, leaves, words},
 };
 use crate::support::json::Json;
 
