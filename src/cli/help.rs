@@ -5,7 +5,7 @@ use clap::Command;
 const GROUPS: [(&str, &[&str]); 4] = [
     ("Use", &["init", "list", "describe", "call", "read", "prompt", "watch", "repl"]),
     ("Debug", &["doctor", "raw", "tap", "show", "replay", "ask"]),
-    ("Test", &["check", "test", "diff", "bench"]),
+    ("Test", &["check", "test", "fuzz", "diff", "bench"]),
     ("Set up", &["servers", "login", "logout", "open", "close", "demo", "completions"]),
 ];
 
@@ -188,3 +188,10 @@ pub const DEMO: &str = "\
 Examples:
   mcpcli demo
   mcpcli demo --listen 127.0.0.1:8000";
+
+pub const FUZZ: &str = "\
+The tools really run, and a call that shows a bug is repeated to confirm and shrink it.
+
+Examples:
+  mcpcli fuzz demo calculate
+  mcpcli fuzz demo get_time --seed 7 --json";

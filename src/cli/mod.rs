@@ -26,7 +26,7 @@ use tokio::runtime::Runtime;
 use self::{
     actions::{Action, Call, Describe, Init, List, Prompt, Raw, Read},
     commands::{
-        ask, bench, check, completions, demo, diff, doctor, login, open, replay, servers, show, tap, test, watch,
+        ask, bench, check, completions, demo, diff, doctor, fuzz, login, open, replay, servers, show, tap, test, watch,
     },
     flags::OutputFlags,
     output::{Output, Settings},
@@ -119,6 +119,9 @@ enum Command {
     /// Run your own tests of a server's tools
     #[command(after_help = help::TEST)]
     Test(test::Test),
+    /// Call the tools with odd input, to find the bugs in their handlers
+    #[command(after_help = help::FUZZ)]
+    Fuzz(fuzz::Fuzz),
     /// Sit between a real host and its server, and record
     #[command(after_help = help::TAP)]
     Tap(tap::Tap),
@@ -168,6 +171,7 @@ impl Command {
             Self::Logout(command) => Box::pin(command.run(output)),
             Self::Check(command) => Box::pin(command.run(output)),
             Self::Test(command) => Box::pin(command.run(output)),
+            Self::Fuzz(command) => Box::pin(command.run(output)),
             Self::Tap(command) => Box::pin(command.run(output)),
             Self::Show(command) => Box::pin(command.run(output)),
             Self::Replay(command) => Box::pin(command.run(output)),

@@ -20,6 +20,7 @@ mod diff;
 mod docs;
 mod doctor;
 mod export;
+mod fuzz;
 mod http_defects;
 mod http_failures;
 mod kept;

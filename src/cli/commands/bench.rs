@@ -7,7 +7,7 @@ use clap::Args;
 use crate::{
     cli::{
         actions::Arguments,
-        flags::values::parse_duration,
+        flags::values::{parse_duration, parse_rate},
         input::parse_words,
         output::Output,
         render::bench as view,
@@ -52,13 +52,6 @@ pub struct Bench {
     /// Fail if more than this share of calls fails: 1% or 0.01
     #[arg(long, value_name = "SHARE", value_parser = parse_share)]
     max_error_rate: Option<f64>,
-}
-
-fn parse_rate(text: &str) -> Result<f64, &'static str> {
-    match text.trim_end_matches("/s").parse() {
-        Ok(rate) if (1e-6..1e9).contains(&rate) => Ok(rate),
-        _ => Err("give a number of calls a second, above zero"),
-    }
 }
 
 fn parse_share(text: &str) -> Result<f64, &'static str> {

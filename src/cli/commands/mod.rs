@@ -7,6 +7,7 @@ pub mod completions;
 pub mod demo;
 pub mod diff;
 pub mod doctor;
+pub mod fuzz;
 pub mod login;
 pub mod open;
 pub mod replay;

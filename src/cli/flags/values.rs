@@ -36,6 +36,14 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
     }
 }
 
+/// Calls a second.
+pub fn parse_rate(text: &str) -> Result<f64, &'static str> {
+    match text.trim_end_matches("/s").parse() {
+        Ok(rate) if (1e-6..1e9).contains(&rate) => Ok(rate),
+        _ => Err("give a number of calls a second, above zero"),
+    }
+}
+
 pub fn parse_size(text: &str) -> Result<usize, String> {
     match text.parse() {
         Ok(ByteSize(bytes)) if bytes > 0 && bytes <= u32::MAX.into() => Ok(bytes as usize),

@@ -40,6 +40,7 @@ pub struct Terminal {
     is_stale: AtomicBool,
     /// Nobody can be asked: the REPL's own prompt has the keyboard, or this is the daemon.
     pub is_busy: AtomicBool,
+    is_muted: AtomicBool,
     /// A login has begun, which a spinner would disturb.
     pub has_spoken: AtomicBool,
     /// Nothing else will read stdin, so a pasted URL may come from a pipe too.
@@ -56,8 +57,15 @@ impl Terminal {
             is_stale: AtomicBool::new(false),
             is_busy: AtomicBool::new(false),
             has_spoken: AtomicBool::new(false),
+            is_muted: AtomicBool::new(false),
             owns_stdin: AtomicBool::new(false),
         }
+    }
+
+    /// For a command that makes many calls: nobody is asked, and what is declined gets no warning.
+    pub fn mute(&self) {
+        self.is_busy.store(true, Ordering::Relaxed);
+        self.is_muted.store(true, Ordering::Relaxed);
     }
 
     /// Sets the name under which the server's requests are shown.
@@ -195,10 +203,15 @@ impl Prompter for Terminal {
     }
 
     fn warn(&self, text: &str) {
-        self.output.warn(text);
+        if !self.is_muted.load(Ordering::Relaxed) {
+            self.output.warn(text);
+        }
     }
 
     fn show_task_status(&self, text: &str) {
+        if self.is_muted.load(Ordering::Relaxed) {
+            return;
+        }
         let is_on_status_line = self.output.status(text, None);
         if is_on_status_line || self.output.is_quiet() {
             return;

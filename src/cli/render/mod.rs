@@ -9,6 +9,7 @@ pub mod diff;
 pub mod doctor;
 pub mod export;
 pub mod frames;
+pub mod fuzz;
 pub mod hosts;
 pub mod html;
 pub mod json;

@@ -157,7 +157,7 @@ impl Interpreter {
             session.plan.output.note("only `mcpcli test` compares snapshots; `save FILE.mcp` keeps this line for it");
             return Ok(());
         }
-        assertion.check(&last, &session.scope, snapshots).await
+        assertion.check(&last, &session.scope, &session.client, snapshots).await
     }
 
     async fn run_command(&self, invocation: &Invocation, source: &str, session: &Session) -> Result<Step> {

@@ -36,6 +36,7 @@ A tool's name is a command too: get_time timezone=UTC
   NAME = COMMAND         Keep its value, for arguments such as id:=$NAME.id
   expect CONDITION       Fail unless this jq condition holds for the last value
   expect error [\"TEXT\"]  Fail unless the server refused the last command
+  expect handled         Fail if the last call crashed, hung or the like; a refusal is fine
   expect snapshot [EXPR] In a test, compare the last value with its snapshot";
 
 /// A statement whose command has been understood.

@@ -150,7 +150,8 @@ fn wrong_orders(smallest: &Map<String, Value>, members: &[Member]) -> Vec<Map<St
     let mut objects = Vec::new();
     for pair in ordered.windows(2) {
         let (first, second) = (pair[0], pair[1]);
-        let shared: Vec<&Value> = first.values.iter().filter(|value| !value.is_null() && second.values.contains(value)).collect();
+        let shared: Vec<&Value> =
+            first.values.iter().filter(|value| !value.is_null() && second.values.contains(value)).collect();
         let [one, other, ..] = shared[..] else { continue };
         for (first_value, second_value) in [(one, other), (other, one), (one, one)] {
             let object = with_member(smallest, &first.name, first_value.clone());
@@ -169,7 +170,9 @@ fn under_each_switch(smallest: &Map<String, Value>, members: &[Member]) -> Vec<M
             if switched == *smallest {
                 continue;
             }
-            for other in members.iter().filter(|other| other.name != switch.name).take(MAX_PAIRS.saturating_sub(lists.len())) {
+            for other in
+                members.iter().filter(|other| other.name != switch.name).take(MAX_PAIRS.saturating_sub(lists.len()))
+            {
                 let values = other.values.iter().take(MAX_PAIRED_VALUES);
                 lists.push(values.map(|value| with_member(&switched, &other.name, value.clone())).collect());
             }

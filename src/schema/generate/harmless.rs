@@ -91,7 +91,9 @@ fn is_reserved(host: &str) -> bool {
     if host.parse::<IpAddr>().is_ok() {
         return RESERVED_ADDRESSES.iter().any(|block| host.starts_with(block));
     }
-    RESERVED_DOMAINS.iter().any(|domain| host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')))
+    RESERVED_DOMAINS
+        .iter()
+        .any(|domain| host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')))
 }
 
 #[cfg(test)]
@@ -132,7 +134,9 @@ mod tests {
 
     #[test]
     fn odd_text_and_reserved_names_pass() {
-        for text in ["O'Brien", "", "Europe/Paris", "/tmp/a/b.txt", "https://a.example.com/x", "ada@example.org", "delete"] {
+        for text in
+            ["O'Brien", "", "Europe/Paris", "/tmp/a/b.txt", "https://a.example.com/x", "ada@example.org", "delete"]
+        {
             assert!(allows(json!(text)), "{text}");
         }
     }

@@ -255,7 +255,9 @@ impl<'a> Generator<'a> {
             values.extend(arm.suggestions().into_iter().filter(|suggestion| *suggestion != ""));
         }
         match arm.kind {
-            Type::String => values.extend(strings::candidates(arm, role, &self.vocabulary).into_iter().map(Value::from)),
+            Type::String => {
+                values.extend(strings::candidates(arm, role, &self.vocabulary).into_iter().map(Value::from))
+            }
             Type::Integer | Type::Number => {
                 let numbers = Numbers::of(arm, role);
                 values.push(numbers.usual(&arm.name));
@@ -282,7 +284,9 @@ impl<'a> Generator<'a> {
     fn is_pinned(&self, arm: &Arm<'a>) -> bool {
         let is_numbered = arm.kind != Type::String && words_of(&arm.name).last().is_some_and(|word| word == "number");
         let is_text_or_number = matches!(arm.kind, Type::String | Type::Integer | Type::Number);
-        self.vocabulary.is_destructive && is_text_or_number && (role_of(arm) == Role::Id || is_numbered && arm.name != "number")
+        self.vocabulary.is_destructive
+            && is_text_or_number
+            && (role_of(arm) == Role::Id || is_numbered && arm.name != "number")
     }
 
     fn pinned_id(&self, arm: &Arm<'a>) -> Vec<Value> {

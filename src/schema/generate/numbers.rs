@@ -30,7 +30,8 @@ impl Numbers {
         if arm.kind == Type::Integer {
             step = Some(step.unwrap_or(1.0).max(1.0));
         }
-        let bounds = |keyword| arm.values_of(keyword).filter_map(Json::as_f64).filter(|bound| bound.abs() < MAX_SAFE_INTEGER);
+        let bounds =
+            |keyword| arm.values_of(keyword).filter_map(Json::as_f64).filter(|bound| bound.abs() < MAX_SAFE_INTEGER);
         let gap = if arm.kind == Type::Integer { 0.5 } else { 0.01 };
         let mut min = bounds("minimum").chain(bounds("exclusiveMinimum").map(|bound| bound + gap)).reduce(f64::max);
         let mut max = bounds("maximum").chain(bounds("exclusiveMaximum").map(|bound| bound - gap)).reduce(f64::min);
@@ -91,7 +92,8 @@ impl Numbers {
 
 /// Whether a huge value is safe to send, because a server would not loop or allocate by it.
 fn is_never_a_count(name: &str) -> bool {
-    const MAGNITUDES: [&str; 10] = ["timestamp", "epoch", "time", "year", "id", "amount", "price", "offset", "value", "second"];
+    const MAGNITUDES: [&str; 10] =
+        ["timestamp", "epoch", "time", "year", "id", "amount", "price", "offset", "value", "second"];
     words_of(name).iter().any(|word| MAGNITUDES.contains(&word.as_str()))
 }
 

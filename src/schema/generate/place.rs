@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use crate::{
-    schema::{Address, REFERENCES, References, Type, ElementSchemas},
+    schema::{Address, ElementSchemas, REFERENCES, References, Type},
     support::json::Json,
 };
 

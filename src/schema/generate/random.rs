@@ -39,7 +39,8 @@ impl<'a> Generator<'a> {
 
     fn random_array(&self, arm: &Arm<'a>, rng: &mut Rng) -> Option<Value> {
         let extra = if arm.depth < MAX_OPTIONAL_DEPTH { rng.usize(..4) } else { 0 };
-        let length = arm.at_least("minItems").saturating_add(extra).min(arm.at_most("maxItems").unwrap_or(MAX_ELEMENTS));
+        let length =
+            arm.at_least("minItems").saturating_add(extra).min(arm.at_most("maxItems").unwrap_or(MAX_ELEMENTS));
         (0..length.min(MAX_ELEMENTS)).map(|index| self.random_at(&arm.element(index), rng)).collect()
     }
 

@@ -64,7 +64,9 @@ impl Role {
             (_, "sql" | "statement") => Self::Sql,
             (_, "query") if mentions(&["sql"]) => Self::Sql,
             (_, "command" | "cmd" | "script" | "shell") => Self::Code,
-            (_, "code" | "function" | "expression") if mentions(&["python", "javascript", "execute", "run"]) => Self::Code,
+            (_, "code" | "function" | "expression") if mentions(&["python", "javascript", "execute", "run"]) => {
+                Self::Code
+            }
             (_, "timezone" | "tz") => Self::TimeZone,
             (_, "date") => Self::Date,
             (_, "datetime" | "timestamp") => Self::DateTime,

@@ -53,7 +53,9 @@ fn spellings(format: &str) -> &'static [&'static str] {
         "date" => &["2030-01-15", "2030-02-20", "2028-02-29", "2030-12-31", "2030-01-31", "1969-12-31"],
         "time" => &["10:30:00Z", "18:00:00Z", "23:59:59.5+02:00", "00:00:00-05:30"],
         "duration" => &["PT1S", "PT2S", "PT0S", "P1DT2H", "P2W"],
-        "email" | "idn-email" => &["ada@example.com", "bob@example.org", "o'brien+tag@mail.example.com", "A.B@example.net"],
+        "email" | "idn-email" => {
+            &["ada@example.com", "bob@example.org", "o'brien+tag@mail.example.com", "A.B@example.net"]
+        }
         "uri" | "url" | "iri" | "uri-reference" => &[
             "https://example.invalid/page",
             "https://example.invalid/other",
@@ -80,10 +82,14 @@ pub fn candidates(arm: &Arm<'_>, role: Role, vocabulary: &Vocabulary) -> Vec<Str
         candidates.swap(0, 1);
     }
     // What is moved or copied needs a place that is free.
-    if role == Role::Path && ["dest", "dst", "out", "new"].iter().any(|start| arm.name.starts_with(start)) && candidates.len() > 2 {
+    if role == Role::Path
+        && ["dest", "dst", "out", "new"].iter().any(|start| arm.name.starts_with(start))
+        && candidates.len() > 2
+    {
         candidates.swap(0, 2);
     }
-    let takes_any_text = own.is_empty() && !matches!(role, Role::Path | Role::Url | Role::Host | Role::Sql | Role::Code);
+    let takes_any_text =
+        own.is_empty() && !matches!(role, Role::Path | Role::Url | Role::Host | Role::Sql | Role::Code);
     if takes_any_text {
         let word = &vocabulary.word;
         if role == Role::Other && !(vocabulary.is_destructive && is_name(&arm.name)) {

@@ -62,7 +62,9 @@ fn the_edge_cases_cover_each_kind_of_edge() {
         assert!(cases.iter().any(|case| case.get(name) == Some(&value)), "{name}: {value}");
     }
     assert!(cases.iter().any(|case| case["from"].as_i64() > case["to"].as_i64()));
-    assert!(cases.iter().any(|case| case.get("note").is_none() && case.get("tags").is_some() && case.get("at").is_some()));
+    assert!(
+        cases.iter().any(|case| case.get("note").is_none() && case.get("tags").is_some() && case.get("at").is_some())
+    );
 }
 
 #[test]
@@ -85,7 +87,8 @@ fn hard_schemas_still_give_valid_values() {
 
 #[test]
 fn a_schema_that_nothing_fits_gives_nothing() {
-    let endless = json!({"type": "object", "required": ["a", "b"], "properties": {"a": {"$ref": "#"}, "b": {"$ref": "#"}}});
+    let endless =
+        json!({"type": "object", "required": ["a", "b"], "properties": {"a": {"$ref": "#"}, "b": {"$ref": "#"}}});
     assert_eq!(Generator::new(JsonBuf::of(&endless).view(), vocabulary()).smallest(), None);
     assert!(edge_cases(&endless).is_empty());
 }
@@ -94,7 +97,8 @@ fn a_schema_that_nothing_fits_gives_nothing() {
 fn invalid_values_lie_just_outside() {
     let schema = JsonBuf::of(&taking(json!({"stars": {"type": "integer", "minimum": 1, "maximum": 5}})));
     let cases = Generator::new(schema.view(), vocabulary()).invalid_cases(usize::MAX);
-    let outside: Vec<&Value> = cases.iter().filter(|case| case.breach == Breach::Bound).map(|case| &case.value["stars"]).collect();
+    let outside: Vec<&Value> =
+        cases.iter().filter(|case| case.breach == Breach::Bound).map(|case| &case.value["stars"]).collect();
     assert_eq!(outside, [6, 0]);
     assert!(cases.iter().any(|case| case.breach == Breach::Shape && case.value == json!({})));
 }
@@ -118,7 +122,9 @@ fn hostile_examples_are_never_used() {
 
 #[test]
 fn a_destructive_tool_gets_only_the_known_id_or_an_unused_one() {
-    let schema = taking(json!({"noteId": {"type": "string", "default": "n-1"}, "user_id": {"type": "integer"}, "why": {"type": "string"}}));
+    let schema = taking(
+        json!({"noteId": {"type": "string", "default": "n-1"}, "user_id": {"type": "integer"}, "why": {"type": "string"}}),
+    );
     let known = BTreeMap::from([("noteId".to_owned(), json!("n-77"))]);
     let values = all_values(&schema, Vocabulary { is_destructive: true, known, ..vocabulary() });
     assert!(values.len() > 20);

@@ -18,6 +18,12 @@ pub enum Class {
 }
 
 impl Class {
+    /// Whether a secret is a plain word or number, such as `postgres`, which honest data may hold too.
+    pub fn is_ordinary(secret: &[u8]) -> bool {
+        secret.len() < MIN_PHRASE
+            && (secret.iter().all(u8::is_ascii_alphabetic) || secret.iter().all(u8::is_ascii_digit))
+    }
+
     pub fn of(secret: &[u8]) -> Self {
         if secret.len() < MIN_WORD {
             Self::Short

@@ -171,6 +171,14 @@ pub fn holds_one(text: &str) -> bool {
     !searcher().edits(text.as_bytes(), Scope::Free).is_empty()
 }
 
+/// Whether a text holds a known secret that cannot be in it by chance, even under `--show-secrets`.
+pub fn holds_unmistakable(text: &str) -> bool {
+    searcher()
+        .edits(text.as_bytes(), Scope::Free)
+        .iter()
+        .any(|edit| !Class::is_ordinary(&text.as_bytes()[edit.range.clone()]))
+}
+
 /// Whether a word has a URL with a password or a secret parameter in it.
 pub fn has_secret_url(word: &str) -> bool {
     word.contains("://") && !spot::in_pair("", word).is_empty()

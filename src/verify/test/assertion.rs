@@ -4,6 +4,7 @@
 
 use super::{scope::Scope, show, snapshots::Snapshots};
 use crate::{
+    client::Client,
     protocol::{
         value::text_of,
         wire::{Message, RpcError},
@@ -14,6 +15,7 @@ use crate::{
         problem::{Code, Evidence, EvidenceKind, Problem, Result},
         text::count,
     },
+    verify::fuzz,
 };
 
 /// A longer clause would bury the headline, and its line is shown anyway.
@@ -27,6 +29,8 @@ pub enum Assertion {
     Error { text: Option<String> },
     /// `expect snapshot [EXPR]`
     Snapshot { expression: String },
+    /// `expect handled`
+    Handled,
 }
 
 /// The command that an assertion is about. Its result is the scope's last.
@@ -52,7 +56,7 @@ impl Assertion {
     /// Whether it judges a command's failure, which then does not end a test by itself.
     pub fn accepts_failure(&self) -> bool {
         match self {
-            Self::Error { .. } => true,
+            Self::Error { .. } | Self::Handled => true,
             Self::Holds { .. } | Self::Snapshot { .. } => false,
         }
     }
@@ -61,14 +65,21 @@ impl Assertion {
         match self {
             Self::Holds { condition } => Some(condition),
             Self::Snapshot { expression } => Some(expression),
-            Self::Error { .. } => None,
+            Self::Error { .. } | Self::Handled => None,
         }
     }
 
     /// Fails if it does not hold. Only a test has snapshots.
-    pub async fn check(&self, last: &LastCommand, scope: &Scope, snapshots: Option<&mut Snapshots>) -> Result<()> {
+    pub async fn check(
+        &self,
+        last: &LastCommand,
+        scope: &Scope,
+        client: &Client,
+        snapshots: Option<&mut Snapshots>,
+    ) -> Result<()> {
         match self {
             Self::Error { text } => check_error(text.as_deref(), last, scope),
+            Self::Handled => check_handled(last, scope, client).await,
             Self::Holds { condition } => {
                 require_value(last)?;
                 check_condition(condition, scope).await
@@ -126,6 +137,31 @@ fn check_error(wanted: Option<&str>, last: &LastCommand, scope: &Scope) -> Resul
     let expected = show::value_evidence("expected", JsonBuf::of(wanted).view());
     let actual = show::value_evidence("actual", JsonBuf::of(&said).view());
     Err(failed("the error does not contain the expected text").with_all_evidence([expected, actual]))
+}
+
+async fn check_handled(last: &LastCommand, scope: &Scope, client: &Client) -> Result<()> {
+    let problem = match &last.outcome {
+        Outcome::Succeeded => None,
+        Outcome::Refused(problem) | Outcome::Failed(problem) => Some(problem),
+    };
+    let outcome = match problem {
+        // The schema has been tightened, and now refuses these arguments.
+        Some(problem) if problem.code == Code::BadArguments => return Ok(()),
+        Some(problem) if problem.code != Code::ToolError => Err(problem.clone()),
+        _ => Ok(scope.last_result().unwrap_or_else(|| JsonBuf::of(&()))),
+    };
+    if let Some(request) = &last.request
+        && let Some(symptom) = fuzz::symptom_of_call(client, request, &outcome).await
+    {
+        let evidence = problem.map(|problem| problem.evidence.clone()).unwrap_or_default();
+        return Err(failed("the server did not handle the call")
+            .with_evidence("actual", symptom)
+            .with_all_evidence(evidence));
+    }
+    match &last.outcome {
+        Outcome::Failed(problem) => Err(caused_by(failed("the call did not reach a handler"), problem)),
+        Outcome::Succeeded | Outcome::Refused(_) => Ok(()),
+    }
 }
 
 /// All that the server said in refusing.

@@ -1,7 +1,7 @@
 //! The grammar of scripts and tests.
 //!
 //! ```text
-//! statement = [NAME "="] WORD...  |  "expect" ("error" [TEXT] | "snapshot" [EXPRESSION] | EXPRESSION)
+//! statement = [NAME "="] WORD...  |  "expect" ("error" [TEXT] | "snapshot" [EXPRESSION] | "handled" | EXPRESSION)
 //! ```
 //!
 //! A command is split into words, and goes on while a quote or bracket is open. An assertion is the rest of its one
@@ -82,6 +82,9 @@ fn parse_assertion(text: &str) -> Result<Assertion> {
     }
     if let Some(rest) = after_keyword(text, "snapshot") {
         return Ok(Assertion::Snapshot { expression: if is_blank(rest) { "." } else { rest }.to_owned() });
+    }
+    if after_keyword(text, "handled").is_some_and(is_blank) {
+        return Ok(Assertion::Handled);
     }
     if is_blank(text) {
         return Err(Problem::usage("nothing follows `expect`")

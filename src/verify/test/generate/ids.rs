@@ -5,13 +5,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::support::text::name_parts;
 use super::{
     Step,
     place::{Leaf, leaves, words},
     volatile::is_random,
 };
 use crate::support::secret::{MASK, is_masked};
+use crate::support::text::name_parts;
 
 const ID_NAMES: [&str; 12] =
     ["id", "ids", "uid", "uuid", "guid", "handle", "cursor", "token", "uri", "ref", "sha", "number"];

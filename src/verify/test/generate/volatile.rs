@@ -2,12 +2,12 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::support::text::name_parts;
 use super::{
     ids::{Ids, is_distinctive, is_id_name},
     place::{Leaf, leaves, words},
 };
 use crate::support::json::Json;
+use crate::support::text::name_parts;
 
 const TIME_NAMES: [&str; 13] = [
     "at",
