@@ -19,8 +19,6 @@ pub enum Probe {
     BareStart,
 
     FirstClientAgain,
-    BesideStream,
-    WithoutStream,
     ZeroId,
     NegativeId,
     LargeId,
@@ -37,15 +35,13 @@ pub enum Probe {
     LargeRequest,
 }
 
-const LABELS: [(Probe, &str); 22] = [
+const LABELS: [(Probe, &str); 20] = [
     (Probe::SecondClient, "a second client beside the first"),
     (Probe::LaterClient, "a second client after the first had left"),
     (Probe::OddHandshake, "an unusual handshake"),
     (Probe::HostStart, "a start in the root directory"),
     (Probe::BareStart, "a start without the shell's variables"),
     (Probe::FirstClientAgain, "a request of the first client once a second had come"),
-    (Probe::BesideStream, "a POST while the GET stream is open"),
-    (Probe::WithoutStream, "a POST once the GET stream is closed"),
     (Probe::ZeroId, "a request with the id 0"),
     (Probe::NegativeId, "a request with a negative id"),
     (Probe::LargeId, "a request with an id beyond 32 bits"),

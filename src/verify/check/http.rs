@@ -20,7 +20,6 @@ use crate::{
         Revision, TransportKind,
         event::{Direction, Event, EventKind},
         headers, meta,
-        transcript::Probe,
         wire::{Defect, DefectKind, DefectSubject},
     },
     support::{
@@ -36,8 +35,6 @@ pub(super) const DISCOVERY: &str = "discovery";
 const STREAM_END_WAIT: Duration = Duration::from_millis(170);
 /// The same for the response to a GET.
 const GET_RESPONSE_WAIT: Duration = Duration::from_secs(1);
-/// How much longer than usual a ping may take beside the GET stream.
-const STALL_TIMEOUT: Duration = Duration::from_millis(1500);
 
 fn set(name: HeaderName, value: &str) -> HeaderEdits {
     vec![(name, HeaderValue::from_str(value).ok())]
@@ -60,31 +57,19 @@ impl Prober {
         self.send_with(self.ping(), edits).await
     }
 
-    /// Opens the GET stream, and sees whether a POST is answered beside it. If not, the check goes on without it.
+    /// Opens the GET stream. The client closes it again, with a defect, if it keeps POSTs from being answered.
     pub(super) async fn probe_get_stream(&mut self) -> Result<()> {
         if self.transport() != TransportKind::Http || !self.has_handshake() {
             return Ok(());
         }
-        let asked_at = Instant::now();
-        let is_answered = match self.send(self.ping()).await {
-            // Every request would be refused, and none of them through the server's fault.
-            Err(TransportError::Http(error)) if loses_session_header(&error) => return Err(error.explain()),
-            outcome => outcome.is_ok(),
-        };
-        let stall_timeout = STALL_TIMEOUT + asked_at.elapsed() * 4;
+        // Without its session every request would be refused, and none of them through the server's fault.
+        if let Some(error) = self.ping_with(Vec::new()).await
+            && loses_session_header(&error)
+        {
+            return Err(error.explain());
+        }
         self.client.listen().await;
         self.ready_at = Instant::now();
-        if !is_answered || !matches!(&self.client.connection.transport, Transport::Http(http) if http.is_listening()) {
-            return Ok(());
-        }
-        let mut beside = self.start_marked(Probe::BesideStream, self.ping());
-        if timeout(stall_timeout, beside.outcome()).await.is_ok() {
-            return Ok(());
-        }
-        self.client.close_get_stream();
-        self.client.options.offer.omits_get_stream = true;
-        let _ = beside.outcome().await;
-        let _ = self.start_marked(Probe::WithoutStream, self.ping()).outcome().await;
         Ok(())
     }
 

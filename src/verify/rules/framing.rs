@@ -15,7 +15,7 @@ use crate::{
     protocol::{
         TransportKind,
         event::Direction,
-        transcript::Turn,
+        transcript::{Conversation, Turn},
         wire::{DefectKind, DefectSubject},
     },
     support::os::Exit,
@@ -86,10 +86,17 @@ fn exits_promptly(judge: &mut Judge) {
         // Its host did not wait to see.
         return;
     }
+    let is_minor = judge.server.conversations.iter().any(exits_slowly_by_itself);
     judge.expect(is_prompt, || {
-        Finding::labelled("exit", format!("it was still running a second after its input ended, and then {exit}"))
-            .with_trigger(END_OF_INPUT)
+        let message = format!("it was still running a second after its input ended, and then {exit}");
+        Finding { is_minor, ..Finding::labelled("exit", message) }.with_trigger(END_OF_INPUT)
     });
+}
+
+/// A large Python server takes most of a second to tear down, and on a busy machine more. That is no timer left running.
+fn exits_slowly_by_itself(conversation: &Conversation) -> bool {
+    let is_clean = matches!(conversation.exit, Some((_, Exit::Status(0))));
+    is_clean && shutdown_time(conversation).is_some_and(|time| (SHUTDOWN_TIMEOUT / 3..SHUTDOWN_TIMEOUT).contains(&time))
 }
 
 const STDIO_NO_CRASH: Rule = Rule {

@@ -11,14 +11,11 @@ use super::{
     subject::Subject,
     turns::{opens_stream, sent_session},
 };
-use crate::{
-    protocol::{
-        event::Direction,
-        headers,
-        transcript::{Probe, Turn},
-        wire::{DefectKind, EVENT_STREAM},
-    },
-    support::text::duration,
+use crate::protocol::{
+    event::Direction,
+    headers,
+    transcript::Turn,
+    wire::{DefectKind, EVENT_STREAM},
 };
 
 const PAGE: &str = "basic/transports#listening-for-messages-from-the-server";
@@ -74,7 +71,7 @@ fn get_answered(judge: &mut Judge) {
     }
     let mut answered = judge.conversation.turns.iter().filter(|turn| turn.reply.is_some());
     let was_overtaken = answered.any(|turn| turn.at > get.at + HEAD_TIMEOUT + turn.latency);
-    let was_given_up = judge.facts.marked(Probe::WithoutStream).next().is_some();
+    let was_given_up = judge.facts.has_defect(DefectKind::GetBlocks);
     if was_overtaken && !was_given_up && !judge.facts.has_gap() {
         let message = "the GET had no response after a second, while POSTs were answered";
         judge.report(Finding::labelled("a GET", message).with_turn(get));
@@ -120,16 +117,14 @@ pub(super) const HTTP_GET_NOT_BLOCKING: Rule = Rule {
 };
 
 fn get_not_blocking(judge: &mut Judge) {
-    judge.report_defects(&[DefectKind::GetBlocks]);
-    let Some(beside) = judge.facts.marked(Probe::BesideStream).next() else { return };
-    let Some(without) = judge.facts.marked(Probe::WithoutStream).next() else { return judge.mark_tested() };
-    let stalled_for = if beside.reply.is_some() { beside.latency } else { without.at.saturating_sub(beside.at) };
-    // A server that is as slow without the stream is only slow.
-    if without.reply.is_some() && without.latency * 4 < stalled_for {
-        let message = format!(
-            "a POST stalled for {} while the GET stream was open, and POSTs worked once that was closed",
-            duration(stalled_for)
-        );
-        judge.report(Finding::labelled("a POST", message).with_turn(beside));
+    let get = first_get(judge);
+    for defect in judge.defects(&[DefectKind::GetBlocks]) {
+        judge.report(Finding::labelled("a POST", &defect.evidence).with_turn(get));
+    }
+    let Some(get) = get.filter(|turn| opens_stream(turn)) else { return };
+    let is_beside_stream =
+        |turn: &Turn| turn.sent > get.sent && get.ended_at.is_none_or(|ended| turn.at + turn.latency < ended);
+    if judge.facts.requests().any(|turn| turn.reply.is_some() && is_beside_stream(turn)) {
+        judge.mark_tested();
     }
 }

@@ -1,7 +1,5 @@
 //! The rules that need no provocation, each on a recording with its fault and on the same one without.
 
-use mcpcli::protocol::transcript::Probe;
-
 use super::{entry, fired, in_turns, snapshot_lines, tape::Tape};
 use crate::support::{LEGACY, MODERN, Value, json, text};
 
@@ -95,10 +93,6 @@ fn getting() -> Tape {
     over_http().http("GET", json!([["accept", "text/event-stream"]]))
 }
 
-fn marked_ping(tape: Tape, probe: Probe, milliseconds: u64) -> Tape {
-    tape.post(json!([])).event(json!({"kind": "note", "text": probe.note()})).wait(milliseconds).result(json!({}))
-}
-
 type Case = (&'static str, fn(Bad) -> Tape);
 
 pub static CASES: &[Case] = &[
@@ -114,8 +108,12 @@ pub static CASES: &[Case] = &[
         opened.wait(bad.or(0, 30_000)).event(json!({"kind": "end", "from": "server"}))
     }),
     ("http-get-not-blocking", |bad| {
-        let beside = marked_ping(getting(), Probe::BesideStream, 1500);
-        bad.or(marked_ping(marked_ping(getting(), Probe::BesideStream, 1500), Probe::WithoutStream, 0), beside)
+        let opened = getting().status(200, json!([["content-type", "text/event-stream"]])).post(json!([]));
+        if bad.0 {
+            return opened
+                .event(json!({"kind": "defect", "defect": {"kind": "get-blocks", "evidence": "no POST is answered"}}));
+        }
+        opened.result(json!({}))
     }),
     ("stdio-exits", |bad| {
         let ended = Tape::legacy().event(json!({"kind": "end", "from": "client"}));
