@@ -204,6 +204,58 @@ fn errors_of_the_endpoint() {
 }
 
 #[test]
+fn a_vendors_error_is_read_by_its_code() {
+    let openai = |code: Value, param: &str, message: &str| json!({"error": {"message": message, "type": "invalid_request_error", "param": param, "code": code}});
+    let gemini_key = json!({"error": {"code": 400, "message": "No.", "status": "INVALID_ARGUMENT", "details": [{"reason": "API_KEY_INVALID"}]}});
+    let schema = "Invalid schema for function 'echo': In context=('properties', 'tags'), array schema missing items.";
+    let cases = [
+        (openai(json!("invalid_function_parameters"), "tools[0].function.parameters", schema), 3, "refused the tools"),
+        (openai(Value::Null, "", schema), 3, "refused the tools"),
+        (openai(json!("string_above_max_length"), "tools[3].function.name", "Too long."), 3, "refused the tools"),
+        (openai(json!("array_above_max_length"), "tools", "Too long."), 3, "it takes fewer tools"),
+        (openai(json!("context_length_exceeded"), "messages", "Shorten the functions."), 3, "too large"),
+        (openai(Value::Null, "reasoning_effort", "Not with function tools."), 3, "--param reasoning_effort=none"),
+        (openai(json!("unsupported_value"), "temperature", "Only 1."), 3, "refused the request's"),
+        (json!([gemini_key]), 4, "refused the key"),
+        (gemini_key, 4, "refused the key"),
+    ];
+    each(cases, |(body, status, words)| {
+        let model = Script::legacy().responding("*", 400, &[JSON], &body.to_string()).http();
+        let server = Script::legacy().http();
+        server.command(&line(&model, "")).env("MCPCLI_MODEL_KEY", "key-of-the-model").run().exits(status).says(words);
+    });
+}
+
+#[test]
+fn extra_members_are_in_every_request_and_cannot_replace_the_dialogue() {
+    let server = with_add().http();
+    let model = model([calling(&[("echo", "{}")]), answer("Ok")]);
+    for member in ["model=other", "messages:=[]", "tools:=[]", "stream:=true"] {
+        server.run(&line(&model, &format!("--param {member}"))).exits(2).says("cannot set");
+    }
+    server
+        .run(&line(&model, "--param reasoning_effort=none --param temperature:=0.5 --param thinking.type=off"))
+        .exits(0);
+    assert_eq!(model.count("POST"), 2);
+    for request in model.all("POST") {
+        let members = ["reasoning_effort", "temperature", "thinking"].map(|name| request.message[name].clone());
+        assert_eq!(members, [json!("none"), json!(0.5), json!({"type": "off"})]);
+    }
+}
+
+#[test]
+fn a_tool_outside_the_subset_is_neither_offered_nor_run() {
+    let server = with_add().http();
+    let model = model([calling(&[("echo", "{}")]), answer("Ok")]);
+    server.run(&line(&model, "--tool math.ad")).fails(2, "unknown-name").says("math.add");
+    server.run(&line(&model, "--tool 'm*.*d' --allow echo")).exits(0).says("does nothing");
+    let offered = model.all("POST")[0].message["tools"].clone();
+    assert_eq!(offered.as_array().unwrap().len(), 1);
+    assert_eq!(offered[0]["function"]["name"], "math_add");
+    assert_eq!(server.count("tools/call"), 0);
+}
+
+#[test]
 fn neither_side_gets_the_others_credentials() {
     const KEY: &str = "key-of-the-model";
     const TOKEN: &str = "token-of-the-server";

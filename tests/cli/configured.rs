@@ -1,5 +1,7 @@
 //! Servers that hosts have configured: finding, listing and using them.
 
+mod fidelity;
+
 use crate::support::*;
 
 const APPLICATIONS: &str = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
@@ -172,13 +174,13 @@ fn a_broken_file_or_entry_is_named_with_its_line_and_hides_nothing_else() {
 }
 
 #[test]
-fn an_unset_variable_is_named_and_nothing_is_sent() {
+fn a_variable_that_the_entry_cannot_do_without_is_named_and_nothing_is_sent() {
     let server = Script::modern().http();
     let entry = |name: &str, value: &str| {
         json!({"mcpServers": {name: {"url": "ADDRESS", "headers": {"X-Who": value}}}}).to_string()
     };
-    configure(&server, ".claude.json", &entry("unset", "${WHO}"));
-    configure(&server, CURSOR, &entry("foreign", "${WHO}"));
+    configure(&server, CURSOR, &entry("unset", "${env:WHO}"));
+    configure(&server, ".claude.json", &entry("foreign", "${env:WHO}"));
     configure(&server, "input.json", &entry("input", "${input:who}"));
     configure(&server, CODEX, "[mcp_servers.codex]\nurl = 'ADDRESS'\nbearer_token_env_var = 'WHO'");
     let lines = ["init unset", "init codex", "init foreign", "init input --config input.json"];

@@ -164,3 +164,21 @@ fn gemini_is_not_told_that_a_number_is_a_string() {
         })
     );
 }
+
+#[test]
+fn definitions_that_nothing_reaches_are_left_out() {
+    let definitions = json!({
+        "Used": {"properties": {"inner": {"type": "string"}, "other": {"$ref": "#/$defs/Indirect"}}},
+        "Indirect": {"type": "string"},
+        "Anchored": {"$anchor": "named", "type": "string"},
+        "Loop": {"type": "array", "items": {"$ref": "#/$defs/Loop"}},
+    });
+    let properties = json!({"a": {"$ref": "#/$defs/Used/properties/inner"}, "b": {"$ref": "#named"}});
+    let schema = json!({"type": "object", "properties": properties, "$defs": definitions, "definitions": {"Old": {}}});
+    let outcome = offering(json!([{"name": "t", "inputSchema": schema}])).run("list SERVER --format anthropic");
+    let exported = &outcome.exits(0).says("1 unused definition in $defs").json()[0]["input_schema"];
+    let mut kept = Vec::from_iter(exported["$defs"].as_object().unwrap().keys());
+    kept.sort();
+    assert_eq!(kept, ["Anchored", "Indirect", "Used"]);
+    assert!(exported.get("definitions").is_none());
+}

@@ -7,18 +7,27 @@ use crate::{
         flags::values::parse_size,
         output::Output,
         prompt::keyboard::confirm,
-        render::{Paint, Style, content, export::report_changes, inline, visible},
+        render::{
+            Paint, Style, content,
+            export::{report_changes, report_count},
+            inline, visible,
+        },
         session::{Server, Session},
     },
     client::transport::Target,
     debug::ask::{Dialogue, Endpoint, Limits, Outcome, Step, ToolCall, User},
-    hosts::export::Function,
+    hosts::{
+        export::{self, Function},
+        portability::Api,
+    },
     protocol::catalogue::ListKind,
+    schema::arguments::{self, Word},
     support::{
+        files,
         json::{Json, JsonBuf, Object, array},
         problem::{Problem, Result},
         secret::Secret,
-        text::{preview, shell_line, size},
+        text::{preview, quoted, shell_line, size},
     },
 };
 
@@ -34,6 +43,12 @@ pub struct Ask {
     /// An OpenAI-compatible endpoint, such as http://localhost:8080/v1; its key goes in MCPCLI_MODEL_KEY
     #[arg(long, value_name = "URL")]
     model_url: String,
+    /// Add a member to each request, as name=value or name:=JSON, such as reasoning_effort=none
+    #[arg(long, value_name = "MEMBER")]
+    param: Vec<String>,
+    /// Offer only this tool, or those that match a pattern with *
+    #[arg(long, value_name = "TOOL")]
+    tool: Vec<String>,
     /// Let the model run this tool without asking
     #[arg(long, value_name = "TOOL")]
     allow: Vec<String>,
@@ -53,11 +68,20 @@ impl Ask {
         let Some(Target::Url(url)) = Target::parse(&self.model_url)? else {
             return Err(Problem::usage("--model-url is not a URL").hint("give one such as https://host/v1"));
         };
+        let members = self.request_members()?;
         let key = model_key();
         let plan = self.server.prepare(output)?;
         let options = &plan.options;
-        let endpoint = Endpoint::new(&url, &self.model, key, &options.http, options.timeouts.idle, &plan.trace)?;
+        let endpoint = Endpoint::new(&url, &self.model, key, &options.http, options.timeouts.idle, &plan.trace)?
+            .with_members(members.view())?;
         plan.with_client(async |session: &Session| self.converse(output, session, &endpoint).await).await
+    }
+
+    /// They are written as a tool's arguments are.
+    fn request_members(&self) -> Result<JsonBuf> {
+        let read = |path: &str| files::read_text(path.as_ref());
+        let words: Vec<Word> = self.param.iter().map(|word| Word::parse(word, read)).collect::<Result<_>>()?;
+        arguments::build(&words, None)
     }
 
     async fn converse(&self, output: &Output, session: &Session, endpoint: &Endpoint) -> Result<()> {
@@ -66,11 +90,15 @@ impl Ask {
                 return Err(problem.hint("correct --allow; `list` shows the names"));
             }
         }
+        let listing = export::subset(&*session.client.list(ListKind::Tools).await?, &self.tool)?;
+        if let Some(name) = self.allow.iter().find(|name| listing.find(name).is_none()) {
+            output.warn(&format!("--allow {} does nothing, since --tool leaves that tool out", quoted(name)));
+        }
         let limits =
             Limits { turns: self.max_steps.into(), result_bytes: self.max_result_size, is_dry_run: self.dry_run };
         let console = Console { output, allow: &self.allow, max_result_size: self.max_result_size };
         let mut dialogue = Dialogue::default();
-        let ended = dialogue.run(&session.client, endpoint, &self.question, limits, &console).await;
+        let ended = dialogue.run(&session.client, &listing, endpoint, &self.question, limits, &console).await;
         // What happened before a failure is printed too.
         let printed = self.print(output, &dialogue);
         ended.and(printed)
@@ -152,6 +180,7 @@ impl Console<'_> {
 impl User for Console<'_> {
     fn on_export(&self, functions: &[Function]) {
         report_changes(self.output, functions);
+        report_count(self.output, functions, Api::Openai);
     }
 
     fn on_finish_reason(&self, reason: &str) {

@@ -3,7 +3,25 @@
 use indexmap::IndexMap;
 
 use super::inline;
-use crate::{cli::output::Output, hosts::export::Function, support::text::some_of};
+use crate::{
+    cli::output::Output,
+    hosts::{
+        export::{Function, max_functions},
+        portability::Api,
+    },
+    support::text::some_of,
+};
+
+/// Says so if the API would refuse this many functions.
+pub fn report_count(output: &Output, functions: &[Function], api: Api) {
+    if let Some(most) = max_functions(api).filter(|most| functions.len() > *most) {
+        let api = api.name();
+        let count = functions.len();
+        output.note(&format!(
+            "{api} refuses more than {most} tools in a request, and these are {count}; choose some with --tool"
+        ));
+    }
+}
 
 /// Says what was changed to suit a model API.
 pub fn report_changes(output: &Output, functions: &[Function]) {

@@ -45,6 +45,9 @@ pub fn in_full(entry: &Entry, definition: &Definition) -> String {
             for (name, value) in &server.env {
                 lines.push(format!("{name}={}", entry.mask(name, value)));
             }
+            for name in &server.forwarded {
+                lines.push(format!("{name}=${name}"));
+            }
             settings.extend([("cwd", &server.cwd), ("envFile", &server.env_file)]);
         }
         Connection::Http(server) => {
@@ -67,6 +70,9 @@ pub fn in_full(entry: &Entry, definition: &Definition) -> String {
         if let Some(value) = value {
             lines.push(format!("{label}: {}", entry.mask(label, value)));
         }
+    }
+    if let Some(path) = entry.project_env_file() {
+        lines.push(format!("more variables from {}", path.display()));
     }
     let shown: Vec<String> = lines.iter().map(|line| inline(&mask(line)).into_owned()).collect();
     let text = shown.join("\n");
@@ -92,11 +98,12 @@ fn file_group(paint: Paint, entries: &[Entry]) -> String {
     let source = &entries[0].source;
     let place = format!("{}{}", source.path.display(), if source.is_project { " (this project)" } else { "" });
     let rows: Vec<Row> = entries.iter().map(entry_row).collect();
-    group(paint, source.host, &place, &rows)
+    group(paint, source.host(), &place, &rows)
 }
 
 fn entry_row(entry: &Entry) -> Row<'_> {
     let description = match &entry.definition {
+        Ok(definition) if entry.is_overridden => format!("(overridden) {}", command_or_url(definition)),
         Ok(definition) if definition.is_disabled => format!("(disabled) {}", command_or_url(definition)),
         Ok(definition) => command_or_url(definition),
         Err(reason) => format!("broken at line {}: {reason}", entry.line),
@@ -137,7 +144,7 @@ fn kept_json(kept: &KeptConnection) -> String {
 fn entry_json(entry: &Entry) -> String {
     let object = Object::new()
         .value("name", &entry.name)
-        .value("host", entry.source.host)
+        .value("host", entry.source.host())
         .value("file", entry.source.path.to_string_lossy())
         .value("line", entry.line)
         .value("project", entry.source.is_project);
@@ -149,5 +156,9 @@ fn entry_json(entry: &Entry) -> String {
         Connection::Http(_) => "url",
         Connection::Stdio(_) => "command",
     };
-    object.value(key, command_or_url(definition)).value("disabled", definition.is_disabled).to_text()
+    object
+        .value(key, command_or_url(definition))
+        .value("disabled", definition.is_disabled)
+        .value("overridden", entry.is_overridden)
+        .to_text()
 }

@@ -79,6 +79,10 @@ pub struct Plan {
     pub flags: ConnectFlags,
     /// Those of the headers in `options` that come from the entry of a configured name.
     pub configured_headers: HeaderEdits,
+    /// The word is a name in a host's configuration.
+    pub is_configured: bool,
+    /// The entry's wait for a reply once the server has started, if that is shorter than the one in `options`.
+    pub reply_timeout: Option<Duration>,
     pub target: Target,
     pub options: Options,
     /// What the handler in `options` answers with.
@@ -119,7 +123,8 @@ impl ServerFlags {
     pub fn prepare(&self, word: &str, output: &Output) -> Result<Plan> {
         let flags = &self.connect;
         let terminal = Arc::new(Terminal::new(output.clone()));
-        let Resolved { mut target, headers, oauth, timeout } = resolve(output, word, flags.config.as_ref())?;
+        let Resolved { mut target, headers, oauth, timeout, reply_timeout, is_configured } =
+            resolve(output, word, flags.config.as_ref())?;
         let answers = self.answers.resolve()?;
         let mut options = Options {
             auth: self.auth.resolve(terminal.clone(), oauth)?,
@@ -154,6 +159,8 @@ impl ServerFlags {
             word: word.to_owned(),
             flags: flags.clone(),
             configured_headers,
+            is_configured,
+            reply_timeout: if flags.timeout.is_none() { reply_timeout } else { None },
             target,
             options,
             answers,
@@ -236,7 +243,10 @@ impl Plan {
             }
         };
         self.output.clear_status();
-        let client = outcome?;
+        let mut client = outcome?;
+        if let Some(timeout) = self.reply_timeout {
+            client.options.timeouts.idle = timeout;
+        }
         self.terminal.set_server(client.identity.name());
         Ok(client)
     }

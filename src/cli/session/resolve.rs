@@ -17,7 +17,7 @@ use crate::{
         Timeouts,
         transport::{HeaderEdits, Launch, Target, daemon},
     },
-    hosts::config::{Configured, Connection, Definition, Entry, OauthSettings},
+    hosts::config::{Configured, Connection, Definition, Entry, EntryTimeouts, Expanded, Input, OauthSettings},
     support::{
         problem::{Code, Problem, Result},
         secret,
@@ -26,7 +26,7 @@ use crate::{
 };
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
-const MAX_WARNINGS: usize = 3;
+const MAX_WARNINGS: usize = 8;
 
 pub struct Resolved {
     pub target: Target,
@@ -35,11 +35,22 @@ pub struct Resolved {
     pub oauth: OauthSettings,
     /// The wait for a reply, unless `--timeout` is given.
     pub timeout: Duration,
+    /// A shorter one of the entry's, for once the server has started.
+    pub reply_timeout: Option<Duration>,
+    /// The word is a name in a host's configuration.
+    pub is_configured: bool,
 }
 
 impl From<Target> for Resolved {
     fn from(target: Target) -> Self {
-        Self { target, headers: Vec::new(), oauth: OauthSettings::default(), timeout: DEFAULT_TIMEOUT }
+        Self {
+            target,
+            headers: Vec::new(),
+            oauth: OauthSettings::default(),
+            timeout: DEFAULT_TIMEOUT,
+            reply_timeout: None,
+            is_configured: false,
+        }
     }
 }
 
@@ -122,35 +133,52 @@ fn ask_trust(output: &Output, entry: &Entry, definition: &Definition) -> Result<
 }
 
 fn from_entry(output: &Output, entry: &Entry) -> Result<Resolved> {
-    if entry.source.is_project
+    if entry.needs_trust
         && let Ok(definition) = &entry.definition
     {
         ask_trust(output, entry, definition)?;
     }
-    let expanded = entry.expand(&|id, variable| ask_input(output, id, variable))?;
-    for warning in expanded.warnings.iter().take(MAX_WARNINGS) {
+    let Expanded { definition, inherited, unfilled, warnings } = entry.expand(&|input| ask_input(output, input))?;
+    for warning in warnings.iter().take(MAX_WARNINGS) {
         output.warn(&format!("{}: {warning}", entry.place()));
     }
-    let Definition { connection, oauth, timeout, .. } = expanded.definition;
-    // Hosts differ on the unit and on what a timeout covers, so an entry may only lengthen the wait.
-    let timeout = timeout.unwrap_or_default().clamp(DEFAULT_TIMEOUT, Timeouts::NONE.total);
-    match connection {
+    if warnings.len() > MAX_WARNINGS {
+        output.warn(&format!("{}: and {} more like these", entry.place(), warnings.len() - MAX_WARNINGS));
+    }
+    let Definition { connection, oauth, timeouts, .. } = definition;
+    let (target, headers) = match connection {
         Connection::Stdio(server) => {
-            let launch = Launch { env: server.env, cwd: server.cwd.map(PathBuf::from), ..Launch::new(server.words) };
-            Ok(Resolved { target: Target::Command(launch), headers: Vec::new(), oauth, timeout })
+            let cwd = server.cwd.map(PathBuf::from);
+            let launch = Launch { env: server.env, inherited, cwd, ..Launch::new(server.words) };
+            (Target::Command(launch), Vec::new())
         }
         Connection::Http(server) => {
             let in_entry = |problem: Problem| problem.with_evidence("in", entry.place());
             let target = Target::url(&server.url).map_err(in_entry)?;
-            let headers = parse_headers(&server.headers).map_err(in_entry)?;
-            Ok(Resolved { target, headers, oauth, timeout })
+            let headers = parse_headers(&server.headers, &unfilled).map_err(in_entry)?;
+            (target, headers)
         }
-    }
+    };
+    let timeout = longest_wait(timeouts);
+    // A guess at the unit may only lengthen the wait.
+    let reply_timeout = if timeouts.is_guessed { None } else { timeouts.reply.filter(|reply| *reply < timeout) };
+    Ok(Resolved { target, headers, oauth, timeout, reply_timeout, is_configured: true })
 }
 
-fn parse_headers(pairs: &[(String, String)]) -> Result<HeaderEdits> {
+fn longest_wait(timeouts: EntryTimeouts) -> Duration {
+    timeouts.start.max(timeouts.reply).unwrap_or_default().clamp(DEFAULT_TIMEOUT, Timeouts::NONE.total)
+}
+
+/// A placeholder in a header is refused, unless it is one of the `unfilled` that the host would send.
+fn parse_headers(pairs: &[(String, String)], unfilled: &[String]) -> Result<HeaderEdits> {
     let mut headers = HeaderEdits::new();
     for (name, value) in pairs {
+        if unfilled.iter().any(|placeholder| value.contains(placeholder))
+            && let (Ok(name), Ok(value)) = (name.parse(), value.parse())
+        {
+            headers.push((name, Some(value)));
+            continue;
+        }
         let header = parse_header(&format!("{name}:{value}"), &quoted(name))
             .map_err(|problem| problem.hint("correct the entry; each host has its own form of variable"))?;
         headers.push(header);
@@ -159,11 +187,16 @@ fn parse_headers(pairs: &[(String, String)]) -> Result<HeaderEdits> {
 }
 
 /// An input is often a key, so it is never echoed.
-fn ask_input(output: &Output, id: &str, variable: &str) -> Option<String> {
+fn ask_input(output: &Output, input: &Input) -> Option<String> {
     if !output.is_interactive() {
         return None;
     }
-    output.say(&format!("The entry needs the input {} (or set {variable}). It is not shown as you type:", inline(id)));
+    let Input { id, variable, has_default } = *input;
+    let default = if has_default { ", and Enter takes its default" } else { "" };
+    output.say(&format!(
+        "The entry needs the input {} (or set {variable}). It is not shown as you type{default}:",
+        inline(id)
+    ));
     let value = console::Term::stderr().read_secure_line().ok()?;
     if value.is_empty() {
         return None;
@@ -192,6 +225,30 @@ mod tests {
         for (members, seconds) in cases {
             std::fs::write(&file, format!(r#"{{"servers": {{"s": {{"command": "x", {members}}}}}}}"#)).unwrap();
             assert_eq!(resolve(&output, "s", Some(&file)).unwrap().timeout.as_secs(), seconds, "{members}");
+        }
+    }
+
+    #[test]
+    fn a_timeout_is_read_as_its_host_reads_it() {
+        let cases = [
+            (".zed/settings.json", r#""timeout": 300"#, 300),
+            (".zed/settings.json", r#""timeout": 9000"#, 600),
+            (".cline/data/settings/cline_mcp_settings.json", r#""timeout": 5"#, 5),
+            (".gemini/settings.json", r#""timeout": 5000"#, 5),
+            (".gemini/settings.json", r#""trust": true"#, 600),
+            (".mcp.json", r#""timeout": 30"#, 60),
+            ("any.json", r#""timeout": 5000"#, 60),
+            ("any.json", r#""startup_timeout_sec": 90, "tool_timeout_sec": 2"#, 2),
+        ];
+        let output = Output::new(Default::default());
+        let folder = tempfile::tempdir().unwrap();
+        for (name, members, seconds) in cases {
+            let file = folder.path().join(name);
+            std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+            std::fs::write(&file, format!(r#"{{"mcpServers": {{"s": {{"command": "x", {members}}}}}}}"#)).unwrap();
+            let resolved = resolve(&output, "s", Some(&file)).unwrap();
+            assert_eq!(resolved.reply_timeout.unwrap_or(resolved.timeout).as_secs(), seconds, "{name} {members}");
+            assert!(resolved.timeout >= DEFAULT_TIMEOUT);
         }
     }
 }

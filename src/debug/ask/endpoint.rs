@@ -6,6 +6,7 @@ use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Method, header};
 use url::Url;
 
+use super::error::{ModelError, Reason};
 use crate::{
     client::{
         trace::Trace,
@@ -19,16 +20,22 @@ use crate::{
         json::{Json, JsonBuf, Kind, Object, array},
         problem::{Code, Problem, Result},
         secret::{Secret, mask_json_always, mask_url},
-        text::{duration, preview},
+        text::{duration, quoted},
     },
 };
 
 const MAX_RESPONSE: usize = 16 << 20;
 
+/// The members of a request that the dialogue sets, each with the way to change it.
+const OWN_MEMBERS: [(&str, &str); 3] =
+    [("model", "use --model"), ("messages", "they start with QUESTION"), ("tools", "choose them with --tool")];
+
 pub struct Endpoint {
     origin: Origin,
     url: Url,
     model: String,
+    /// What the user adds to each request.
+    extra: Object,
     has_key: bool,
     timeout: Duration,
     trace: Trace,
@@ -49,12 +56,33 @@ impl Endpoint {
         url.set_path(&format!("{prefix}/chat/completions"));
         let has_key = key.is_some();
         let origin = Origin::new(&url, &HttpOptions { token: key, ..network.anonymous() }, MAX_RESPONSE)?;
-        Ok(Self { origin, url, model: model.to_owned(), has_key, timeout, trace: trace.new_connection() })
+        Ok(Self {
+            origin,
+            url,
+            model: model.to_owned(),
+            extra: Object::new(),
+            has_key,
+            timeout,
+            trace: trace.new_connection(),
+        })
+    }
+
+    /// Adds the members of an object to each request.
+    pub fn with_members(self, members: Json<'_>) -> Result<Self> {
+        for (name, remedy) in OWN_MEMBERS {
+            if members.member(name).is_some() {
+                return Err(Problem::usage(format!("--param cannot set {name}")).hint(remedy));
+            }
+        }
+        if members.flag("stream") {
+            return Err(Problem::usage("--param cannot set stream").hint("leave it out; `ask` reads whole replies"));
+        }
+        Ok(Self { extra: Object::from(members), ..self })
     }
 
     /// The model's next choice: its `message`, and its `finish_reason`. `messages` and `tools` are JSON text.
     pub async fn complete(&self, messages: &[String], tools: Option<&str>) -> Result<JsonBuf> {
-        let mut request = Object::new().value("model", &self.model).text("messages", array(messages));
+        let mut request = self.extra.clone().value("model", &self.model).text("messages", array(messages));
         if let Some(tools) = tools {
             request = request.text("tools", tools);
         }
@@ -73,11 +101,7 @@ impl Endpoint {
         {
             return Ok(choice.to_buf());
         }
-        let said = match json.as_ref().and_then(error_message) {
-            Some(message) => preview(&*message.plain(), 600),
-            None => preview(&body, 300),
-        };
-        Err(self.explain(&head, &said))
+        Err(self.explain(&head, &ModelError::read(json.as_ref().map(JsonBuf::view), &body)))
     }
 
     async fn post(&self, request: String) -> Result<(ResponseHead, Bytes)> {
@@ -92,44 +116,34 @@ impl Endpoint {
         Ok((response.head, body))
     }
 
-    /// Endpoints share no error codes, so the cause is guessed from the status and from what the endpoint `said`.
-    fn explain(&self, head: &ResponseHead, said: &str) -> Problem {
+    fn explain(&self, head: &ResponseHead, error: &ModelError) -> Problem {
         let because =
             |code, cause: &str| Problem::new(code, format!("the model's endpoint answered {}: {cause}", head.status));
-        let problem = match head.status.as_u16() {
-            401 | 403 if self.has_key => because(Code::ModelKey, "it refused the key"),
-            401 | 403 => because(Code::ModelKey, "it wants a key"),
-            429 => because(Code::Model, "a rate limit or quota was reached")
+        let problem = match error.reason(head.status) {
+            Reason::Key if self.has_key => because(Code::ModelKey, "it refused the key"),
+            Reason::Key => because(Code::ModelKey, "it wants a key"),
+            Reason::Quota => because(Code::Model, "a rate limit or quota was reached")
                 .with_evidence("retry after", head.header("retry-after").unwrap_or_default())
                 .hint("wait and ask again, or check the account's quota"),
-            400 | 422 | 500 if mentions(said, &["context", "too long", "maximum length"]) => {
-                because(Code::Model, "the request is too large for the model")
-                    .hint("`list --tokens` shows what each tool costs; --max-result-size cuts results shorter")
-            }
-            400 | 422 | 500 if mentions(said, &["schema", "function", "tool"]) => {
-                because(Code::Model, "it refused the tools or their schemas")
-                    .hint("`mcpcli check SERVER --only 'host-*'` finds what model APIs refuse")
-            }
-            404 => because(Code::Model, "there is no such path or model")
+            Reason::TooLarge => because(Code::Model, "the request is too large for the model")
+                .hint("`list --tokens` shows what each tool costs; --max-result-size cuts results shorter"),
+            Reason::TooManyTools => because(Code::Model, "it takes fewer tools").hint("choose some with --tool"),
+            Reason::Tools => because(Code::Model, "it refused the tools or their schemas")
+                .hint("`mcpcli check SERVER --only 'host-*'` finds what model APIs refuse"),
+            Reason::ReasoningEffort => because(Code::Model, "it refused the reasoning effort")
+                .hint("some models take tools only with --param reasoning_effort=none"),
+            Reason::Member(name) => because(Code::Model, &format!("it refused the request's {}", quoted(name)))
+                .hint("set or correct that member with --param"),
+            Reason::NotFound => because(Code::Model, "there is no such path or model")
                 .hint("--model-url usually ends in /v1; also check --model"),
-            200..300 => because(Code::Model, "that is not a chat completion"),
-            _ => because(Code::Model, "it refused the request"),
+            Reason::Unknown if head.status.is_success() => because(Code::Model, "that is not a chat completion"),
+            Reason::Unknown => because(Code::Model, "it refused the request"),
         };
-        problem.with_evidence("request", format!("POST {}", mask_url(&self.url))).with_evidence("said", said)
+        problem.with_evidence("request", format!("POST {}", mask_url(&self.url))).with_evidence("said", &error.said)
     }
 }
 
 fn first_choice(completion: &JsonBuf) -> Option<Json<'_>> {
     let choice = completion.view().items("choices").next()?;
     choice.get("message")?.is(Kind::Object).then_some(choice)
-}
-
-fn error_message(body: &JsonBuf) -> Option<Json<'_>> {
-    let error = body.get("error")?;
-    Some(error.get("message").unwrap_or(error))
-}
-
-fn mentions(text: &str, words: &[&str]) -> bool {
-    let text = text.to_lowercase();
-    words.iter().any(|word| text.contains(word))
 }

@@ -1,6 +1,7 @@
 //! One question to a model, with a server's tools: which it picks, with what, and what comes of it.
 
 mod endpoint;
+mod error;
 mod message;
 mod tools;
 
@@ -15,7 +16,7 @@ use crate::{
         export::{self, Function},
         portability::Api,
     },
-    protocol::catalogue::ListKind,
+    protocol::catalogue::Listing,
     support::{
         json::{Json, Object},
         problem::{Code, Problem, Result},
@@ -100,21 +101,21 @@ pub struct Dialogue {
 }
 
 impl Dialogue {
-    /// What happened stays in `self`, also when it ends in an error.
+    /// The model can call only the tools of `listing`. What happened stays in `self`, also when it ends in an error.
     pub async fn run(
         &mut self,
         client: &Client,
+        listing: &Listing,
         endpoint: &Endpoint,
         question: &str,
         limits: Limits,
         user: &impl User,
     ) -> Result<()> {
-        let listing = client.list(ListKind::Tools).await?;
-        let functions = export::functions(&listing, Api::Openai);
+        let functions = export::functions(listing, Api::Openai);
         user.on_export(&functions);
         self.tools = export::tools_member(&functions, Api::Openai).to_string();
         self.messages.push(Object::new().value("role", "user").value("content", question).to_text());
-        let tools = Tools { client, listing: &listing, functions: &functions, is_dry_run: limits.is_dry_run };
+        let tools = Tools { client, listing, functions: &functions, is_dry_run: limits.is_dry_run };
         for turn in 1..=limits.turns {
             let calls = self.ask_model(endpoint, turn, &functions, user).await?;
             for call in calls {

@@ -1,184 +1,147 @@
-//! Fills in an entry's variables by the rules of the host that owns it.
+//! Turns an entry into a server to start or reach, by the rules of the host that owns it.
 
-use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{
     Connection, Definition,
-    definition::{HttpServer, StdioServer},
-    hosts::{Source, Syntax},
-    placeholder::Placeholder,
+    definition::{HttpServer, Pairs, StdioServer},
+    env_file,
+    fill::{AskInput, Filler, Spot, read_text},
+    redirect,
+    source::Source,
 };
-use crate::support::{files, secret, text::quoted};
-
-/// Asks for a VS Code input, given its id and the variable that could supply it.
-pub type AskInput<'a> = &'a dyn Fn(&str, &str) -> Option<String>;
+use crate::hosts::profile::config::Tilde;
 
 pub struct Expanded {
     pub definition: Definition,
-    /// About what was left as it is.
+    /// Changes to the environment that a stdio server inherits. `None` removes a variable.
+    pub inherited: Vec<(String, Option<String>)>,
+    /// The placeholders that the host itself would send as they are written.
+    pub unfilled: Vec<String>,
     pub warnings: Vec<String>,
 }
 
 /// The error says what could not be filled in.
-pub(super) fn expand(definition: &Definition, source: &Source, ask: AskInput) -> Result<Expanded, String> {
-    let mut expander = Expander { source, ask, warnings: Vec::new() };
-    let mut definition = definition.clone();
-    match &mut definition.connection {
-        Connection::Stdio(server) => expander.stdio(server)?,
-        Connection::Http(server) => expander.http(server)?,
-    }
+pub(super) fn expand(written: &Definition, source: &Source, ask: AskInput) -> Result<Expanded, String> {
+    let mut filler = Filler::new(source, &written.input_defaults, ask);
+    let mut definition = written.clone();
     let oauth = &mut definition.oauth;
     for setting in [&mut oauth.client_id, &mut oauth.client_secret, &mut oauth.scopes, &mut oauth.redirect_uri] {
         let Some(text) = setting else { continue };
-        *text = expander.text(text)?;
+        *text = filler.text(text, Spot::Elsewhere)?;
     }
-    let mut warnings = expander.warnings;
-    if definition.has_headers_helper {
-        warnings.push("its headersHelper is a command, and is not run; give those headers with -H".to_owned());
+    let mut inherited = Vec::new();
+    match &mut definition.connection {
+        Connection::Stdio(server) => {
+            expand_command(server, source, &mut filler)?;
+            expand_variables(server, source, &mut filler)?;
+            inherited = inherited_changes(server, &filler);
+        }
+        Connection::Http(server) => expand_http(server, &mut filler)?,
+    }
+    if let Connection::Http(server) = &definition.connection
+        && definition.oauth.redirect_uri.is_none()
+    {
+        definition.oauth.redirect_uri = redirect::of_host(&definition, &server.url, source.redirect());
     }
     // What looks like `$NAME` by now is part of a value.
     definition.learn_secrets(&[]);
-    Ok(Expanded { definition, warnings })
+    let warnings = written.warnings.iter().cloned().chain(filler.warnings).collect();
+    Ok(Expanded { definition, inherited, unfilled: filler.unfilled, warnings })
 }
 
-struct Expander<'a> {
-    source: &'a Source,
-    ask: AskInput<'a>,
-    warnings: Vec<String>,
+fn expand_command(server: &mut StdioServer, source: &Source, filler: &mut Filler) -> Result<(), String> {
+    let tilde = source.start().tilde;
+    for word in &mut server.words {
+        *word = expand_tilde(filler.text(word, Spot::Elsewhere)?, tilde);
+    }
+    if tilde == Tilde::AsWritten && server.words.first().is_some_and(|program| program.starts_with("~/")) {
+        filler.warn(format!(
+            "{} does not expand the ~ in its command, and cannot start it; write the whole path",
+            source.host()
+        ));
+    }
+    let folder = match &server.cwd {
+        Some(cwd) => Some(source.workspace().join(expand_tilde(filler.text(cwd, Spot::Elsewhere)?, tilde))),
+        None => source.root.clone(),
+    };
+    server.cwd = folder.map(|folder| folder.to_string_lossy().into_owned());
+    Ok(())
 }
 
-impl Expander<'_> {
-    fn stdio(&mut self, server: &mut StdioServer) -> Result<(), String> {
-        for word in &mut server.words {
-            *word = self.text(word)?;
-        }
-        for (_, value) in &mut server.env {
-            *value = self.text(value)?;
-        }
-        let folder = match &server.cwd {
-            Some(cwd) => Some(self.workspace().join(self.text(cwd)?)),
-            None => self.source.root.clone(),
-        };
-        server.cwd = folder.as_deref().map(path_text);
-        if let Some(file) = server.env_file.take() {
-            let path = self.workspace().join(self.text(&file)?);
-            // The entry's own variables come last, and so win.
-            server.env.splice(..0, read_env_file(&path)?);
-        }
-        Ok(())
+fn expand_tilde(word: String, tilde: Tilde) -> String {
+    if tilde == Tilde::Home
+        && let Some(rest) = word.strip_prefix('~')
+        && (rest.is_empty() || rest.starts_with(['/', '\\']))
+        && let Some(home) = std::env::home_dir()
+    {
+        return format!("{}{rest}", home.display());
     }
+    word
+}
 
-    fn http(&mut self, server: &mut HttpServer) -> Result<(), String> {
-        for (_, value) in &mut server.headers {
-            *value = self.text(value)?;
+/// Of two variables with one name the later wins, so the entry's own come last.
+fn expand_variables(server: &mut StdioServer, source: &Source, filler: &mut Filler) -> Result<(), String> {
+    let start = source.start();
+    let mut variables = Pairs::new();
+    for name in &server.forwarded {
+        if let Some(value) = filler.environment.get(name) {
+            variables.push((name.clone(), value));
         }
-        server.url = self.text(&server.url)?;
-        for header in server.variable_headers.drain(..) {
-            server.headers.push((header.name, format!("{}{}", header.prefix, variable(&header.variable)?)));
-        }
-        Ok(())
     }
-
-    fn text(&mut self, text: &str) -> Result<String, String> {
-        let mut filled = String::new();
-        let mut rest = text;
-        while let Some(start) = rest.find(Placeholder::STARTS) {
-            match Placeholder::at_start_of(&rest[start..]) {
-                Some(placeholder) => {
-                    filled += &rest[..start];
-                    filled += &self.replacement(&placeholder)?;
-                    rest = &rest[start + placeholder.written.len()..];
-                }
-                None => {
-                    filled += &rest[..=start];
-                    rest = &rest[start + 1..];
-                }
+    if let Some(file) = server.env_file.take() {
+        let path = source.workspace().join(filler.text(&file, Spot::Elsewhere)?);
+        variables.extend(env_file::as_vs_code(&read_text(&path)?));
+    }
+    variables.retain(|(name, _)| !server.removed.contains(name));
+    for (name, written) in &server.env {
+        if start.blocked_variables.iter().any(|blocked| blocked.eq_ignore_ascii_case(name)) {
+            filler.warn(format!(
+                "{} does not let an entry set {name}, so it is left out; -e sets it here",
+                source.host()
+            ));
+            continue;
+        }
+        let mut value = filler.text(written, Spot::InMap)?;
+        if start.appends_path && name.eq_ignore_ascii_case("PATH") {
+            let from_file = variables.iter().rfind(|(known, _)| known == name).map(|(_, path)| path.clone());
+            if let Some(inherited) = from_file.or_else(|| filler.environment.get(name)) {
+                value = append_path(&inherited, &value).unwrap_or(value);
             }
         }
-        Ok(filled + rest)
+        variables.push((name.clone(), value));
     }
+    server.env = variables;
+    Ok(())
+}
 
-    /// The placeholder's value, or the placeholder itself if this host does not expand its form.
-    fn replacement(&mut self, placeholder: &Placeholder) -> Result<String, String> {
-        let Placeholder { syntax, inner, written } = *placeholder;
-        if !self.source.syntaxes.contains(&syntax) {
-            // A `$NAME` is more likely meant for a shell, or part of a password.
-            if syntax != Syntax::Bare {
-                let host = self.source.host;
-                self.warnings.push(format!("{host} does not expand {}, so it is passed on as it is", quoted(written)));
+fn append_path(inherited: &str, added: &str) -> Option<String> {
+    if inherited.is_empty() {
+        return None;
+    }
+    let folders: Vec<PathBuf> = std::env::split_paths(inherited).chain(std::env::split_paths(added)).collect();
+    std::env::join_paths(folders).ok()?.into_string().ok()
+}
+
+fn inherited_changes(server: &StdioServer, filler: &Filler) -> Vec<(String, Option<String>)> {
+    let added = filler.environment.passed_on.iter().map(|(name, value)| (name.clone(), Some(value.clone())));
+    added.chain(server.removed.iter().map(|name| (name.clone(), None))).collect()
+}
+
+fn expand_http(server: &mut HttpServer, filler: &mut Filler) -> Result<(), String> {
+    for (_, value) in &mut server.headers {
+        *value = filler.text(value, Spot::InMap)?;
+    }
+    server.url = filler.text(&server.url, Spot::Elsewhere)?;
+    for header in server.variable_headers.drain(..) {
+        let variable = &header.variable;
+        match filler.environment.get(variable).filter(|value| !value.trim().is_empty()) {
+            Some(value) => server.headers.push((header.name, format!("{}{value}", header.prefix))),
+            None if header.is_required => return Err(format!("the variable {variable} is not set")),
+            None => {
+                filler.warn(format!("the variable {variable} is not set, so the header {} is left out", header.name))
             }
-            return Ok(written.to_owned());
-        }
-        match syntax {
-            Syntax::Braced | Syntax::Bare => variable_or_default(inner),
-            Syntax::Editor | Syntax::Opencode => match inner.split_once(':') {
-                Some(("env", name)) => variable(name),
-                Some(("file", path)) => self.file(path),
-                Some((_, id)) => self.input(id),
-                None => Ok(self.editor_value(inner)),
-            },
         }
     }
-
-    fn file(&self, written: &str) -> Result<String, String> {
-        let path = match (written.strip_prefix("~/"), std::env::home_dir()) {
-            (Some(rest), Some(home)) => home.join(rest),
-            _ => self.source.path.with_file_name("").join(written),
-        };
-        Ok(read_text(&path)?.trim().to_owned())
-    }
-
-    fn input(&self, id: &str) -> Result<String, String> {
-        let name = format!("MCPCLI_INPUT_{}", id.to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
-        let Some(value) = variable(&name).ok().or_else(|| (self.ask)(id, &name)) else {
-            return Err(format!("the input {id} has no value, and the variable {name} is not set"));
-        };
-        secret::learn_pair(id, &value);
-        Ok(value)
-    }
-
-    fn editor_value(&self, name: &str) -> String {
-        match name {
-            "userHome" => path_text(&std::env::home_dir().unwrap_or_default()),
-            "workspaceFolder" => path_text(&self.workspace()),
-            "workspaceFolderBasename" => path_text(self.workspace().file_name().unwrap_or_default().as_ref()),
-            // `pathSeparator`, or `/` for short.
-            _ => MAIN_SEPARATOR_STR.to_owned(),
-        }
-    }
-
-    fn workspace(&self) -> PathBuf {
-        self.source.root.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_default()
-    }
-}
-
-fn variable(name: &str) -> Result<String, String> {
-    std::env::var(name).map_err(|_| format!("the variable {name} is not set"))
-}
-
-/// `NAME` or `NAME:-default`. As in a shell, an empty variable gets the default too.
-fn variable_or_default(written: &str) -> Result<String, String> {
-    let Some((name, default)) = written.split_once(":-") else { return variable(written) };
-    match variable(name) {
-        Ok(value) if !value.is_empty() => Ok(value),
-        _ => Ok(default.to_owned()),
-    }
-}
-
-fn read_env_file(path: &Path) -> Result<Vec<(String, String)>, String> {
-    let text = read_text(path)?.replace("\r\n", "\n");
-    let mut variables = Vec::new();
-    for (index, parsed) in dotenvy::from_read_iter(text.as_bytes()).enumerate() {
-        // dotenvy's error quotes the line, which may hold a secret.
-        variables.push(parsed.map_err(|_| format!("entry {} of {} is not NAME=value", index + 1, path.display()))?);
-    }
-    Ok(variables)
-}
-
-fn read_text(path: &Path) -> Result<String, String> {
-    files::read_text(path).map_err(|problem| problem.to_string())
-}
-
-fn path_text(path: &Path) -> String {
-    path.to_string_lossy().into_owned()
+    Ok(())
 }

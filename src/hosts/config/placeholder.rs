@@ -1,9 +1,13 @@
 //! Recognises the forms in which hosts write a variable.
 
-use super::hosts::Syntax;
+use crate::hosts::profile::config::Syntax;
 
 const PREFIXES: [&str; 3] = ["env:", "file:", "input:"];
-const EDITOR_NAMES: [&str; 5] = ["userHome", "workspaceFolder", "workspaceFolderBasename", "pathSeparator", "/"];
+const HOST_STATE_PREFIXES: [&str; 3] = ["config:", "command:", "user_config."];
+const EDITOR_NAMES: [&str; 3] = ["userHome", "pathSeparator", "/"];
+/// These may be followed by `:` and the name of one of the workspace's folders.
+const FOLDER_NAMES: [&str; 4] =
+    ["workspaceFolder", "workspaceFolderBasename", "workspaceRoot", "workspaceRootFolderName"];
 
 pub(super) struct Placeholder<'a> {
     pub syntax: Syntax,
@@ -45,7 +49,13 @@ pub(super) fn has_placeholder(text: &str, syntaxes: &[Syntax]) -> bool {
 
 /// Whose form `${inner}` is.
 fn braced_syntax(inner: &str) -> Option<Syntax> {
-    if has_prefix(inner) || EDITOR_NAMES.contains(&inner) {
+    if inner.starts_with("env:") {
+        return Some(Syntax::Prefixed);
+    }
+    if HOST_STATE_PREFIXES.iter().any(|prefix| inner.starts_with(prefix)) {
+        return Some(Syntax::HostState);
+    }
+    if has_prefix(inner) || EDITOR_NAMES.contains(&inner) || FOLDER_NAMES.contains(&inner.split(':').next()?) {
         return Some(Syntax::Editor);
     }
     let name = inner.split(":-").next()?;

@@ -14,13 +14,14 @@ impl Entry {
     pub fn through_tap(&self, prefix: &[String], listen: SocketAddr) -> Result<(String, Option<Url>)> {
         let definition = self.definition.as_ref().map_err(|why| self.broken(why))?;
         let mut entry = self.written.clone();
+        let transport = if entry["transport"].is_object() { &mut entry["transport"] } else { &mut entry };
         let mut upstream = None;
         match &definition.connection {
-            Connection::Stdio(server) => set_command(&mut entry, &[prefix, &server.words].concat()),
+            Connection::Stdio(server) => set_command(transport, &[prefix, &server.words].concat()),
             Connection::Http(server) => {
                 let url = self.upstream(&server.url)?;
-                let key = URL_KEYS.into_iter().find(|key| !entry[key].is_null()).unwrap_or("url");
-                entry[key] = format!("http://{listen}{}", url.path()).into();
+                let key = URL_KEYS.into_iter().find(|key| !transport[key].is_null()).unwrap_or("url");
+                transport[key] = format!("http://{listen}{}", url.path()).into();
                 upstream = Some(url);
             }
         }

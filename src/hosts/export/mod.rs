@@ -1,11 +1,13 @@
 //! Tools as a model API's function definitions, with an account of all that had to change.
 
+mod definitions;
 mod editable;
 mod gemini;
 mod hazards;
 mod names;
 mod root;
 mod schema;
+mod subset;
 
 use std::collections::HashSet;
 
@@ -13,6 +15,7 @@ use indexmap::{IndexMap, map::Entry};
 use serde_json::{Value, json};
 
 use self::editable::EditableSchema;
+pub use self::subset::subset;
 use crate::{
     hosts::portability::Api,
     protocol::catalogue::Listing,
@@ -117,6 +120,10 @@ fn adapt(source: Json<'_>, api: Api, changes: &mut Changes) -> Option<Value> {
     if has_references {
         schema::drop_dangling(&mut editable, changes)?;
     }
+    // Gemini's form has no definitions at all.
+    if api != Api::Gemini {
+        definitions::drop_unused(&mut editable, changes)?;
+    }
     let mut schema =
         if api == Api::Gemini { gemini::subset(editable.text()?.view(), changes) } else { editable.into_tree() };
     root::finish(&mut schema);
@@ -127,6 +134,15 @@ fn adapt(source: Json<'_>, api: Api, changes: &mut Changes) -> Option<Value> {
         names::rename_parameters(&mut schema, changes);
     }
     Some(schema)
+}
+
+/// How many functions an API takes in one request, by the errors with which it is reported to refuse more.
+pub fn max_functions(api: Api) -> Option<usize> {
+    match api {
+        Api::Openai => Some(128),
+        Api::Gemini => Some(512),
+        Api::Anthropic => None,
+    }
 }
 
 /// The value of a request's `tools` member.

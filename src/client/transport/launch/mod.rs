@@ -40,8 +40,6 @@ pub struct Launch {
     pub cwd: Option<PathBuf>,
     /// Pass on only the few variables that hosts do.
     pub is_bare: bool,
-    /// Variables of ours that the server does not inherit. `env` may still set them.
-    pub withheld: Vec<OsString>,
 }
 
 impl Launch {
@@ -161,9 +159,6 @@ impl Launch {
             if std::env::var_os(name).is_some() {
                 command.env_remove(name);
             }
-        }
-        for name in &self.withheld {
-            command.env_remove(name);
         }
         for (name, value) in &self.env {
             command.env(name, value);

@@ -1,0 +1,153 @@
+//! The variables that a host has beside those that it was started with.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+
+use super::{
+    env_file,
+    parse::read_settings,
+    plugin::claude_settings,
+    source::{Source, folder_in},
+};
+use crate::{
+    hosts::profile::config::{OwnVariables, Withheld},
+    support::{files, secret},
+};
+
+#[derive(Default)]
+pub(super) struct HostEnvironment {
+    /// They override this process's own.
+    added: IndexMap<String, String>,
+    /// Those that the host gives to every server of the file.
+    pub passed_on: IndexMap<String, String>,
+    /// The file of the project's from which some come.
+    pub project_file: Option<PathBuf>,
+    /// A file of the project's that the host would read only if it trusted the folder.
+    pub untrusted_file: Option<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+impl HostEnvironment {
+    pub fn of(source: &Source) -> Self {
+        let mut environment = Self::default();
+        match source.variables().own {
+            Some(OwnVariables::ClaudeSettings) => environment.add_claude_settings(),
+            Some(OwnVariables::CodexEnvFile) => environment.add_codex_file(),
+            Some(OwnVariables::GeminiEnvFile) => environment.add_gemini_file(source),
+            None => {}
+        }
+        for (name, value) in &environment.added {
+            secret::learn_pair(name, value);
+        }
+        environment.add_folders(source);
+        environment
+    }
+
+    pub fn get(&self, name: &str) -> Option<String> {
+        self.added.get(name).cloned().or_else(|| std::env::var(name).ok())
+    }
+
+    fn add_for_servers(&mut self, name: &str, value: &str) {
+        self.added.insert(name.to_owned(), value.to_owned());
+        self.passed_on.insert(name.to_owned(), value.to_owned());
+    }
+
+    fn add_folders(&mut self, source: &Source) {
+        let mut folders = source.plugin.as_ref().map(|plugin| plugin.variables()).unwrap_or_default();
+        if let Some(name) = source.environment().and_then(|environment| environment.project_variable) {
+            if source.plugin.is_some() {
+                folders.push((name, source.workspace()));
+            } else {
+                // Every server is told of the project's folder, but only a plugin's entry can name it.
+                self.passed_on.insert(name.to_owned(), source.workspace().to_string_lossy().into());
+            }
+        }
+        for (name, folder) in folders {
+            self.add_for_servers(name, &folder.to_string_lossy());
+        }
+    }
+
+    fn add_claude_settings(&mut self) {
+        let settings = claude_settings();
+        let Some(variables) = settings["env"].as_object() else { return };
+        for (name, value) in variables {
+            self.add_for_servers(name, &value.as_str().map_or_else(|| value.to_string(), String::from));
+        }
+    }
+
+    /// Codex reads it with `dotenvy` too, which expands `$NAME`.
+    fn add_codex_file(&mut self) {
+        let Some(folder) = folder_in("CODEX_HOME", ".codex") else { return };
+        let text = self.read(&folder.join(".env")).replace("\r\n", "\n");
+        self.added.extend(dotenvy::from_read_iter(text.as_bytes()).flatten());
+    }
+
+    fn add_gemini_file(&mut self, source: &Source) {
+        let Some(home) = folder_in("GEMINI_CLI_HOME", "") else { return };
+        let Some(path) = self.find_gemini_file(source, &home) else { return };
+        let withheld = source.environment().map(Withheld::of);
+        for (name, value) in env_file::as_dotenv(&self.read(&path)) {
+            if std::env::var_os(&name).is_some() {
+                continue;
+            }
+            if !withheld.as_ref().is_some_and(|withheld| withheld.covers(name.as_bytes(), value.as_bytes())) {
+                self.passed_on.insert(name.clone(), value.clone());
+            }
+            self.added.insert(name, value);
+        }
+    }
+
+    /// A project's file may have come with a clone. It counts for that project's own entries, which the user is asked
+    /// about, and in a folder that Gemini CLI trusts.
+    fn find_gemini_file(&mut self, source: &Source, home: &Path) -> Option<PathBuf> {
+        let workspace = source.workspace();
+        let Some(nearest) = workspace.ancestors().find_map(gemini_file_in) else { return gemini_file_in(home) };
+        let users_file = gemini_file_in(home);
+        if users_file.as_ref() == Some(&nearest) {
+            return users_file;
+        }
+        if source.root.is_some() || gemini_trusts(&workspace, home) {
+            self.project_file = Some(nearest.clone());
+            return Some(nearest);
+        }
+        self.untrusted_file = Some(nearest);
+        users_file
+    }
+
+    /// A host goes on without a file that it cannot read.
+    fn read(&mut self, path: &Path) -> String {
+        if !path.is_file() {
+            return String::new();
+        }
+        match files::read_text(path) {
+            Ok(text) => text,
+            Err(problem) => {
+                self.warnings.push(problem.to_string());
+                String::new()
+            }
+        }
+    }
+}
+
+fn gemini_file_in(folder: &Path) -> Option<PathBuf> {
+    [".gemini/.env", ".env"].into_iter().map(|name| folder.join(name)).find(|path| path.is_file())
+}
+
+/// The rule for the nearest folder decides.
+fn gemini_trusts(workspace: &Path, home: &Path) -> bool {
+    if read_settings(&home.join(".gemini/settings.json"))["security"]["folderTrust"]["enabled"] == false {
+        return true;
+    }
+    let rules = read_settings(&home.join(".gemini/trustedFolders.json"));
+    let Some(rules) = rules.as_object() else { return false };
+    for folder in workspace.ancestors() {
+        if let Some((_, level)) = rules.iter().find(|(path, _)| Path::new(path) == folder) {
+            return level == "TRUST_FOLDER" || level == "TRUST_PARENT";
+        }
+        if rules.iter().any(|(path, level)| level == "TRUST_PARENT" && Path::new(path).parent() == Some(folder)) {
+            return true;
+        }
+    }
+    false
+}

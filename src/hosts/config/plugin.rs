@@ -1,0 +1,108 @@
+//! Claude Code's plugins, which bring servers of their own.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{
+    parse::read_settings,
+    source::{folder_in, project_folders},
+};
+
+pub(super) const SERVERS: &str = ".mcp.json";
+pub(super) const ROOT_VARIABLE: &str = "CLAUDE_PLUGIN_ROOT";
+const MANIFEST: &str = ".claude-plugin/plugin.json";
+
+#[derive(Clone)]
+pub(super) struct Plugin {
+    root: PathBuf,
+    /// `NAME@MARKETPLACE`, once it is installed.
+    id: Option<String>,
+    /// What Claude Code puts before the names of its servers.
+    pub prefix: String,
+    pub is_disabled: bool,
+}
+
+impl Plugin {
+    pub fn new(root: &Path) -> Self {
+        Self { root: root.to_owned(), id: None, prefix: String::new(), is_disabled: false }
+    }
+
+    /// The plugin whose manifest is in this folder.
+    pub fn at(folder: &Path) -> Option<Self> {
+        folder.join(MANIFEST).is_file().then(|| Self::new(folder))
+    }
+
+    pub fn of_manifest(path: &Path) -> Option<Self> {
+        if path.ends_with(MANIFEST) { Self::at(path.ancestors().nth(2)?) } else { None }
+    }
+
+    /// The plugin that has its servers in this file.
+    pub fn owning(path: &Path) -> Option<Self> {
+        let plugin = path.ancestors().skip(1).find_map(Self::at)?;
+        plugin.files().iter().any(|file| file == path).then_some(plugin)
+    }
+
+    /// The files that may have its servers. The manifest's `mcpServers` holds servers, or names more files.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let manifest = self.root.join(MANIFEST);
+        let mut files = vec![self.root.join(SERVERS)];
+        match &read_settings(&manifest)["mcpServers"] {
+            Value::Object(_) => files.push(manifest),
+            Value::String(path) => files.push(self.root.join(path)),
+            Value::Array(paths) => {
+                files.extend(paths.iter().filter_map(Value::as_str).map(|path| self.root.join(path)))
+            }
+            _ => {}
+        }
+        files.retain(|file| file.is_file());
+        files.dedup();
+        files
+    }
+
+    /// The folders that its entries may name, and that its servers are told of.
+    pub fn variables(&self) -> Vec<(&'static str, PathBuf)> {
+        let mut variables = vec![(ROOT_VARIABLE, self.root.clone())];
+        if let (Some(id), Some(folder)) = (&self.id, claude_folder()) {
+            let name = id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+            variables.push(("CLAUDE_PLUGIN_DATA", folder.join("plugins/data").join(name)));
+        }
+        variables
+    }
+}
+
+fn claude_folder() -> Option<PathBuf> {
+    folder_in("CLAUDE_CONFIG_DIR", ".claude")
+}
+
+/// The user's own `settings.json`.
+pub(super) fn claude_settings() -> Value {
+    claude_folder().map(|folder| read_settings(&folder.join("settings.json"))).unwrap_or_default()
+}
+
+/// Those that are installed for the user, or for this project.
+pub(super) fn installed() -> Vec<Plugin> {
+    let Some(folder) = claude_folder() else { return Vec::new() };
+    let registry = read_settings(&folder.join("plugins/installed_plugins.json"));
+    let Some(installations_by_id) = registry["plugins"].as_object() else { return Vec::new() };
+    let settings = claude_settings();
+    let projects = project_folders();
+    let applies_here = |installation: &&Value| {
+        installation["projectPath"].as_str().is_none_or(|path| projects.iter().any(|folder| folder == Path::new(path)))
+    };
+    let mut plugins = Vec::new();
+    for (id, installations) in installations_by_id {
+        let Some(installation) = installations.as_array().and_then(|all| all.iter().find(applies_here)) else {
+            continue;
+        };
+        let Some(root) = installation["installPath"].as_str() else { continue };
+        let name = id.split('@').next().unwrap_or(id);
+        plugins.push(Plugin {
+            root: root.into(),
+            id: Some(id.clone()),
+            prefix: format!("plugin:{name}:"),
+            is_disabled: settings["enabledPlugins"][id] == false,
+        });
+    }
+    plugins
+}
