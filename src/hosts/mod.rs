@@ -4,3 +4,4 @@ pub mod config;
 pub mod export;
 pub mod portability;
 pub mod profile;
+pub mod view;

@@ -8,12 +8,12 @@ use clap::{
 };
 use indexmap::IndexMap;
 
-use super::Action;
+use super::{Action, host::AsHost};
 use crate::{
     cli::{
         filter::Filter,
         render::{Paint, catalogue as view, export::report_changes},
-        session::Session,
+        session::{Plan, Session},
     },
     hosts::{
         export,
@@ -59,11 +59,13 @@ pub struct List {
     #[arg(value_parser = kind_parser())]
     kind: Option<ListKind>,
     /// Print the tools as this API's function definitions
-    #[arg(long, value_name = "API")]
+    #[arg(long, value_name = "API", conflicts_with = "host")]
     format: Option<Api>,
     /// Show about how many tokens each tool costs a model
     #[arg(long)]
     tokens: bool,
+    #[command(flatten)]
+    as_host: AsHost,
     #[command(flatten)]
     pub filter: Filter,
 }
@@ -79,7 +81,7 @@ fn tool_costs(listings: &[Arc<Listing>]) -> impl Iterator<Item = (Cow<'_, str>, 
     of_tools.flat_map(|listing| listing.named()).map(|(name, tool)| (name, tokens_of_tool(tool)))
 }
 
-fn estimate(subject: &str, tokens: usize) -> String {
+pub(super) fn estimate(subject: &str, tokens: usize) -> String {
     format!("{subject} about {tokens} tokens in each request (an estimate: one for four bytes).\n")
 }
 
@@ -132,8 +134,18 @@ impl List {
 }
 
 impl Action for List {
+    fn adjust(&self, plan: &mut Plan) -> Result<()> {
+        if self.as_host.is_given() && self.kind.is_some_and(|kind| kind != ListKind::Tools) {
+            return Err(Problem::usage("--host is only for tools"));
+        }
+        self.as_host.adjust(plan)
+    }
+
     async fn perform(&self, session: &Session, _: Vec<Word>) -> Result<()> {
         self.filter.check(session).await?;
+        if let Some(host) = self.as_host.in_session(session)? {
+            return host.list(&self.filter, self.tokens).await;
+        }
         if let Some(api) = self.format {
             return self.export(session, api).await;
         }

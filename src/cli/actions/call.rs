@@ -2,10 +2,13 @@
 
 use clap::Args;
 
-use super::{Action, Arguments, forget_server_output};
+use super::{Action, Arguments, forget_server_output, host::AsHost};
 use crate::{
-    cli::{destination::Destination, session::Session},
-    client::Request,
+    cli::{
+        destination::Destination,
+        session::{Plan, Session},
+    },
+    client::{Request, transport::Target},
     protocol::{
         catalogue::{ListKind, prompt_schema},
         template::{self, Template},
@@ -26,6 +29,8 @@ pub struct Call {
     arguments: Arguments,
     #[command(flatten)]
     pub destination: Destination,
+    #[command(flatten)]
+    as_host: AsHost,
 }
 
 impl Action for Call {
@@ -33,18 +38,33 @@ impl Action for Call {
         &self.arguments.words
     }
 
+    fn adjust(&self, plan: &mut Plan) -> Result<()> {
+        if self.as_host.is_given() && matches!(plan.target, Target::Kept(_)) {
+            return Err(plan.refuse_kept("call --host"));
+        }
+        self.as_host.adjust(plan)
+    }
+
     async fn perform(&self, session: &Session, words: Vec<Word>) -> Result<()> {
+        let host = self.as_host.in_session(session)?;
         self.destination.check(session).await?;
         let tool = self.arguments.find(session, ListKind::Tools, &self.tool).await?;
         let tool = tool.as_ref().map(JsonBuf::view);
         let schema = tool.and_then(|tool| tool.get("inputSchema"));
         let arguments = self.arguments.build(session, &self.tool, schema, words).await?;
         forget_server_output(session).await;
-        let result = session.client.call(&self.tool, tool, arguments.view()).await?;
-        session.deliver(&self.destination, &result).await?;
+        let result = match host {
+            Some(host) => Box::pin(host.call(&self.tool, tool, arguments.view(), &self.destination)).await?,
+            None => {
+                let result = session.client.call(&self.tool, tool, arguments.view()).await?;
+                session.deliver(&self.destination, &result).await?;
+                result
+            }
+        };
         if result.view().flag("isError") {
             let message = format!("{} reported an error", preview(&self.tool, 100));
-            return Err(Problem::new(Code::ToolError, message).hint("its result is on stdout"));
+            let problem = Problem::new(Code::ToolError, message).hint("its result is on stdout");
+            return Err(session.client.with_suspect_in(result.view(), problem));
         }
         if let Some(tool) = tool {
             session.client.check_output(tool, result.view());

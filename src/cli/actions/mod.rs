@@ -3,11 +3,13 @@
 mod arguments;
 mod browse;
 mod call;
+mod host;
 mod raw;
 
 pub use arguments::Arguments;
 pub use browse::{Describe, Init, List};
 pub use call::{Call, Prompt, Read};
+pub use host::{RequiredHosts, server_name};
 pub use raw::Raw;
 
 use super::session::{Plan, Session};

@@ -6,10 +6,11 @@ use clap::Args;
 
 use crate::{
     cli::{
+        actions::{RequiredHosts, server_name},
         input::parse_words,
         output::Output,
         recording,
-        render::check as view,
+        render::{check as view, hosts},
         reports::{ReportFlags, Reports},
         session::ServerFlags,
         signals::interruptible,
@@ -26,6 +27,7 @@ use crate::{
             self, Call,
             report::{Checked, Report},
         },
+        hosts::{DEFAULT_SERVER_NAME, Verdicts},
         rules::{self, Rule, Source},
     },
 };
@@ -54,12 +56,20 @@ pub struct Check {
     #[arg(long)]
     all: bool,
     #[command(flatten)]
+    hosts: RequiredHosts,
+    #[command(flatten)]
     reports: ReportFlags,
     /// Describe a rule
     #[arg(long, value_name = "RULE")]
     explain: Option<String>,
     #[command(flatten)]
     flags: ServerFlags,
+}
+
+/// What is to be judged.
+struct Traffic {
+    events: Vec<Event>,
+    server_name: String,
 }
 
 impl Check {
@@ -69,13 +79,16 @@ impl Check {
         }
         let rules = self.selected_rules()?;
         let mut reports = self.reports.open("check", output)?;
-        let events = reports.or_publish(self.events(output).await)?;
+        let Traffic { events, server_name } = reports.or_publish(self.events(output).await)?;
 
         let conversations = conversations(&events);
         let source = if self.trace.is_some() { Source::Recording } else { Source::Live };
         let mut judged = rules::judge(&conversations, source, rules.into_iter());
         let fixed = reports.accept_rules(&mut judged)?;
-        let report = Report { checked: Checked::of(&conversations), source, judged, fixed, is_strict: self.strict };
+        let mut hosts = Verdicts::of(&conversations, &server_name);
+        hosts.require(&self.hosts.profiles);
+        let report =
+            Report { checked: Checked::of(&conversations), source, judged, fixed, is_strict: self.strict, hosts };
         self.deliver(output, &reports, &report)
     }
 
@@ -86,10 +99,10 @@ impl Check {
         Ok(selected)
     }
 
-    /// What is to be judged: the recording, or all that happens when the server is probed.
-    async fn events(&self, output: &Output) -> Result<Vec<Event>> {
+    /// The recording, or all that happens when the server is probed.
+    async fn events(&self, output: &Output) -> Result<Traffic> {
         if let Some(path) = &self.trace {
-            return recording::load(output, path);
+            return Ok(Traffic { events: recording::load(output, path)?, server_name: DEFAULT_SERVER_NAME.to_owned() });
         }
         let Some(word) = &self.word else { return Err(Problem::usage("check needs a server or --trace")) };
         let calls = self.call.iter().map(|line| parse_call(line)).collect::<Result<Vec<_>>>()?;
@@ -100,7 +113,8 @@ impl Check {
         plan.live.mute_warnings();
         plan.live.set_log_level(None);
         output.status("checking the server", None);
-        interruptible(check::probe(&plan.target, plan.options.clone(), &plan.trace, &calls)).await
+        let events = interruptible(check::probe(&plan.target, plan.options.clone(), &plan.trace, &calls)).await?;
+        Ok(Traffic { events, server_name: server_name(&plan).to_owned() })
     }
 
     /// Prints and saves the report. Each is tried even if the other fails.
@@ -114,6 +128,9 @@ impl Check {
         };
         saved?;
         match report.failures() {
+            0 if let Some(failure) = hosts::failure(&report.hosts) => {
+                Err(Problem::new(Code::Findings, failure).reported())
+            }
             0 => printed,
             failed => Err(Problem::new(Code::Findings, format!("{} failed", count(failed, "rule"))).reported()),
         }

@@ -14,8 +14,9 @@ use self::{
 };
 use crate::{
     cli::{
+        actions::{RequiredHosts, server_name},
         output::Output,
-        render::test as view,
+        render::{hosts, test as view},
         reports::{ReportFlags, Reports},
         session::{Plan, Server},
         signals::interruptible,
@@ -54,6 +55,8 @@ pub struct Test {
     #[arg(long, value_name = "RULES", value_delimiter = ',')]
     skip: Vec<String>,
     #[command(flatten)]
+    hosts: RequiredHosts,
+    #[command(flatten)]
     reports: ReportFlags,
 }
 
@@ -91,7 +94,7 @@ impl Test {
     async fn run_all(&self, tests: Vec<TestFile>, output: &Output, reports: &Reports) -> Result<Report> {
         let started = Instant::now();
         refuse_empty(&tests, output)?;
-        let rulebook =
+        let mut rulebook =
             Rulebook::new(&rules::select(&self.skip)?, reports.baseline.as_ref(), reports.update_to.is_some());
         let plan = self.server.prepare(output)?;
         if let Target::Kept(_) = plan.target {
@@ -100,7 +103,13 @@ impl Test {
         // Each file shows its own frames, and the report covers the defects.
         plan.live.set_detail(None);
         plan.live.show_only_frames();
-        let report = self.run_files(tests, &plan, &rulebook).await?;
+        if !self.hosts.profiles.is_empty() {
+            rulebook = rulebook.with_hosts(server_name(&plan));
+        }
+        let mut report = self.run_files(tests, &plan, &rulebook).await?;
+        if let Some(verdicts) = &mut report.hosts {
+            verdicts.require(&self.hosts.profiles);
+        }
         Ok(Report { time: started.elapsed(), ..report })
     }
 
@@ -125,14 +134,13 @@ impl Test {
             output.status(&format!("{} of {} done", report.files.len(), count(total, "test")), None);
             let Some((index, file)) = running.next().await else { break };
             ended[index] = Some(file);
-            while let Some(mut file) = ended.get_mut(report.files.len()).and_then(Option::take) {
+            while let Some(file) = ended.get_mut(report.files.len()).and_then(Option::take) {
                 if !output.is_json() {
                     let follows_failure = report.files.last().is_some_and(|last| last.failure.is_some());
                     let gap = if follows_failure { "\n" } else { "" };
                     output.report_masked(&format!("{gap}{}", view::file(output.stdout_paint(), &file)))?;
                 }
-                report.judged.append(&mut file.judged);
-                report.files.push(file);
+                report.add(file);
             }
         }
         Ok(report)
@@ -160,6 +168,9 @@ fn deliver(output: &Output, reports: &Reports, report: &Report) -> Result<()> {
     };
     published?;
     match report.failed() {
+        0 if let Some(failure) = report.hosts.as_ref().and_then(hosts::failure) => {
+            Err(Problem::new(Code::Findings, failure).reported())
+        }
         0 => printed,
         failed => Err(Problem::new(Code::Findings, format!("{} failed", count(failed, "test"))).reported()),
     }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::{
     Paint, Style,
     cases::{Case, Outcome, Suite, fixed_lines},
+    hosts::{self, Rows},
     inline,
     paint::{indent, visible},
     problem::{Row, labelled},
@@ -87,7 +88,8 @@ pub fn human(report: &Report, paint: Paint, detail: Detail) -> String {
         text += &broken_rule(judged, report.source, paint, detail);
     }
     text += &fixed_lines(paint, &report.fixed);
-    text + &summary(report, paint)
+    let rows = if detail == Detail::All { Rows::All } else { Rows::Brief };
+    format!("{text}{}\n\n{}", summary(report, paint), hosts::human(&report.hosts, paint, rows))
 }
 
 fn notes_line(report: &Report, paint: Paint) -> String {
@@ -232,13 +234,14 @@ pub fn json(report: &Report) -> Object {
     let tools = Object::new()
         .value("listed", report.checked.listed_tools.len())
         .value("called", report.checked.called_tools.len());
-    Object::new()
-        .value("ok", report.failures() == 0)
+    let object = Object::new()
+        .value("ok", report.failures() == 0 && report.hosts.failures().is_empty())
         .value("server", title(&report.checked))
         .object("summary", &summary)
         .object("tools", &tools)
         .text("rules", array(report.judged.iter().map(judged_json)))
-        .value("fixed", &report.fixed)
+        .value("fixed", &report.fixed);
+    hosts::with_json(object, &report.hosts)
 }
 
 fn judged_json(judged: &Judged) -> String {
@@ -256,7 +259,7 @@ fn judged_json(judged: &Judged) -> String {
 
 /// One case for each rule.
 pub fn suite(report: &Report) -> Suite {
-    let cases = report.judged.iter().map(|judged| case(report, judged)).collect();
+    let cases = report.judged.iter().map(|judged| case(report, judged)).chain(hosts::cases(&report.hosts)).collect();
     Suite { title: title(&report.checked), summary: summary(report, Paint::PLAIN), cases }
 }
 

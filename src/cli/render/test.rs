@@ -5,7 +5,9 @@ use std::path::Path;
 use super::{
     Paint, Style,
     cases::{Case, Location, Outcome, Suite, fixed_lines},
-    fit, inline,
+    fit,
+    hosts::{self, Rows},
+    inline,
     problem::{Row, labelled},
 };
 use crate::{
@@ -82,6 +84,9 @@ pub fn summary(paint: Paint, report: &Report) -> String {
     if report.known_findings() > 0 {
         text += &format!("; {} in the baseline", count(report.known_findings(), "finding"));
     }
+    if let Some(verdicts) = &report.hosts {
+        text += &format!("\n\n{}", hosts::human(verdicts, paint, Rows::Required));
+    }
     text
 }
 
@@ -92,14 +97,19 @@ pub fn json(report: &Report) -> Object {
         .value("commands", report.total(|file| file.commands))
         .value("assertions", report.total(|file| file.assertions))
         .value("updatedSnapshots", report.total(|file| file.updated_snapshots));
-    Object::new()
-        .value("ok", report.failed() == 0)
+    let has_broken_host = report.hosts.as_ref().and_then(hosts::failure).is_some();
+    let object = Object::new()
+        .value("ok", report.failed() == 0 && !has_broken_host)
         .value("server", &report.server)
         .object("summary", &summary)
         .text("tests", array(report.files.iter().map(file_json)))
         .value("uncalledTools", report.uncalled_tools())
         .value("fixed", &report.fixed)
-        .value("ms", milliseconds(report.time))
+        .value("ms", milliseconds(report.time));
+    match &report.hosts {
+        Some(verdicts) => hosts::with_json(object, verdicts),
+        None => object,
+    }
 }
 
 fn file_json(file: &FileReport) -> String {
@@ -122,11 +132,11 @@ fn file_json(file: &FileReport) -> String {
 }
 
 pub fn suite(report: &Report) -> Suite {
-    Suite {
-        title: report.server.clone(),
-        summary: summary(Paint::PLAIN, report),
-        cases: report.files.iter().map(case).collect(),
+    let mut cases: Vec<Case> = report.files.iter().map(case).collect();
+    if let Some(verdicts) = &report.hosts {
+        cases.extend(hosts::cases(verdicts));
     }
+    Suite { title: report.server.clone(), summary: summary(Paint::PLAIN, report), cases }
 }
 
 fn case(file: &FileReport) -> Case {

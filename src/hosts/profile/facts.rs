@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::{Effect, Profile, Trigger};
 use crate::protocol::{Revision, TransportKind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Basis {
     /// Seen in a run of the host itself.
@@ -17,7 +18,7 @@ pub enum Basis {
 }
 
 /// Where a fact comes from.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Source {
     pub basis: Basis,
     /// The host's version, or the month of the report where that is unknown.
@@ -56,6 +57,9 @@ pub struct Facts {
     pub schema_edits: &'static [SchemaEdit],
     /// Lengths count UTF-16 code units, as JavaScript does.
     pub max_description: Option<usize>,
+    pub trims_description: bool,
+    /// For a tool that has none, with `{tool}` and `{server}` in it.
+    pub default_description: Option<&'static str>,
     pub max_instructions: Option<usize>,
     pub max_tools: Option<usize>,
     /// Beyond this a result is cut. The layout says how, and in which unit.
@@ -79,6 +83,8 @@ impl Facts {
             naming: None,
             schema_edits: &[],
             max_description: None,
+            trims_description: false,
+            default_description: None,
             max_instructions: None,
             max_tools: None,
             max_result: None,
@@ -125,13 +131,63 @@ impl Environment {
 pub struct Naming {
     pub prefix: &'static str,
     pub separator: &'static str,
+    /// A name that starts with the prefix already does not get it again.
+    pub shares_prefix: bool,
     /// The server's name is cut to this length.
     pub max_server_length: Option<usize>,
     /// What stays beside ASCII letters and digits. Anything else becomes `_`.
     pub punctuation: &'static str,
+    pub replaces: Replaced,
     pub max_length: usize,
     pub overflow: Overflow,
     pub collision: Collision,
+}
+
+impl Naming {
+    /// What most hosts do.
+    pub(super) const USUAL: Self = Self {
+        prefix: "",
+        separator: "_",
+        shares_prefix: false,
+        max_server_length: None,
+        punctuation: "_-",
+        replaces: Replaced::Utf16Unit,
+        max_length: usize::MAX,
+        overflow: Overflow::Cut,
+        collision: Collision::LastWins,
+    };
+
+    /// The whole name, before anything in it is replaced or cut.
+    pub fn join(self, server: &str, tool: &str) -> String {
+        let server: String = server.chars().take(self.max_server_length.unwrap_or(usize::MAX)).collect();
+        let name = format!("{server}{}{tool}", self.separator);
+        if self.shares_prefix && name.starts_with(self.prefix) { name } else { format!("{}{name}", self.prefix) }
+    }
+
+    /// The result is ASCII.
+    pub fn replace_characters(self, name: &str) -> String {
+        let mut clean = String::new();
+        let mut is_in_run = false;
+        for character in name.chars() {
+            let is_kept = character.is_ascii_alphanumeric() || self.punctuation.contains(character);
+            match self.replaces {
+                _ if is_kept => clean.push(character),
+                Replaced::Run if is_in_run => {}
+                Replaced::Run | Replaced::Character => clean.push('_'),
+                Replaced::Utf16Unit => clean += &"_".repeat(character.len_utf16()),
+            }
+            is_in_run = !is_kept;
+        }
+        clean
+    }
+}
+
+/// What one `_` stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Replaced {
+    Character,
+    Utf16Unit,
+    Run,
 }
 
 /// What becomes of a name that is too long.
@@ -165,6 +221,8 @@ pub enum SchemaEdit {
     /// Sets the root's `additionalProperties` to false.
     CloseRoot,
     DropDialect,
+    /// Deletes the root's keywords that are null.
+    DropNulls,
     /// Merges the arms of a root `anyOf`, `oneOf` or `allOf`, and says so in the description.
     FlattenRoot,
     /// Gives a root with no type that of an object.
@@ -189,6 +247,13 @@ pub enum Layout {
     Cline,
 }
 
+impl Profile {
+    /// Where its facts come from.
+    pub fn sources(&self) -> IndexSet<Source> {
+        self.facts.iter().map(|facts| facts.source).collect()
+    }
+}
+
 /// A host on one transport.
 #[derive(Clone, Copy)]
 pub struct Host {
@@ -197,7 +262,7 @@ pub struct Host {
 }
 
 impl Host {
-    fn facts(self) -> impl Iterator<Item = &'static Facts> {
+    pub fn facts(self) -> impl Iterator<Item = &'static Facts> {
         self.profile.facts.iter().filter(move |facts| facts.transports.contains(&self.transport))
     }
 

@@ -7,7 +7,7 @@ use super::{
     Effect::*,
     Environment, Facts, Greeting, Layout, Naming, Overflow, SchemaEdit, Source, Trigger,
     Trigger::*,
-    facts::{HTTP, STDIO},
+    facts::{HTTP, Replaced, STDIO},
 };
 use crate::protocol::Revision;
 
@@ -65,14 +65,14 @@ pub(super) static CLAUDE_CODE: &[Facts] = &[
         naming: Some(Naming {
             prefix: "mcp__",
             separator: "__",
-            max_server_length: None,
-            punctuation: "_-",
             max_length: 128,
             overflow: Overflow::Dropped,
             collision: Collision::FirstWins,
+            ..Naming::USUAL
         }),
-        schema_edits: &[SchemaEdit::FlattenRoot],
+        schema_edits: &[SchemaEdit::DropNulls, SchemaEdit::FlattenRoot],
         max_description: Some(16_384),
+        max_instructions: Some(4096),
         max_result: Some(50_000),
         layout: Some(Layout::ClaudeCode),
         reactions: &[
@@ -115,11 +115,12 @@ pub(super) static CODEX: &[Facts] = &[
         naming: Some(Naming {
             prefix: "mcp__",
             separator: "__",
-            max_server_length: None,
             punctuation: "_",
             max_length: 128,
             overflow: Overflow::HashOfParts,
             collision: Collision::Hashed,
+            replaces: Replaced::Character,
+            ..Naming::USUAL
         }),
         schema_edits: &[SchemaEdit::AddProperties, SchemaEdit::Reduce { max_bytes: 5000 }],
         max_result: Some(12_000),
@@ -161,7 +162,7 @@ pub(super) static CODEX: &[Facts] = &[
             ]),
             ..Environment::INHERITED
         }),
-        reactions: &[(UnansweredDiscover, Delays), (ByteOrderMark, Delays)],
+        reactions: &[(ShellVariables, LosesAllTools), (UnansweredDiscover, Delays), (ByteOrderMark, Delays)],
         ..Facts::from(CODEX_RUN)
     },
     Facts {
@@ -186,12 +187,11 @@ pub(super) static GEMINI_CLI: &[Facts] = &[
         }),
         naming: Some(Naming {
             prefix: "mcp_",
-            separator: "_",
-            max_server_length: None,
             punctuation: "_-.:",
             max_length: 63,
             overflow: Overflow::Elided,
-            collision: Collision::LastWins,
+            shares_prefix: true,
+            ..Naming::USUAL
         }),
         schema_edits: &[SchemaEdit::UseNullable, SchemaEdit::AddProperties, SchemaEdit::AddWaitParameter],
         max_result: Some(40_000),
@@ -244,15 +244,7 @@ pub(super) static OPENCODE: &[Facts] = &[
             capabilities: r#"{"roots":{}}"#,
         }),
         environment: Some(Environment { flags: &["AGENT", "OPENCODE"], ..Environment::INHERITED }),
-        naming: Some(Naming {
-            prefix: "",
-            separator: "_",
-            max_server_length: None,
-            punctuation: "_-",
-            max_length: usize::MAX,
-            overflow: Overflow::Cut,
-            collision: Collision::LastWins,
-        }),
+        naming: Some(Naming::USUAL),
         schema_edits: &[SchemaEdit::AddProperties, SchemaEdit::CloseRoot],
         max_result: Some(51_200),
         layout: Some(Layout::Opencode),
@@ -285,15 +277,15 @@ pub(super) static CLINE: &[Facts] = &[
     Facts {
         client_name: Some("@cline/core"),
         naming: Some(Naming {
-            prefix: "",
             separator: "__",
-            max_server_length: None,
-            punctuation: "_-",
             max_length: 64,
             overflow: Overflow::HashOfName,
-            collision: Collision::LastWins,
+            replaces: Replaced::Run,
+            ..Naming::USUAL
         }),
         schema_edits: &[SchemaEdit::DropDialect, SchemaEdit::InferRootType],
+        trims_description: true,
+        default_description: Some(r#"Execute MCP tool "{tool}" from server "{server}"."#),
         max_result: Some(8000),
         layout: Some(Layout::Cline),
         reactions: &[
@@ -323,7 +315,7 @@ pub(super) static CLINE: &[Facts] = &[
     Facts {
         transports: HTTP,
         greeting: Some(Greeting { revision: Revision::Nov2025, ..CLINE_ON_STDIO }),
-        reactions: &[(OutputNotObject, LosesAllTools)],
+        reactions: &[(OutputNotObject, LosesAllTools), (DanglingOutputRef, LosesAllTools)],
         ..Facts::from(CLINE_RUN)
     },
     Facts { transports: HTTP, reactions: STRICT_WIRE, ..Facts::from(CLINE_RUN) },

@@ -50,14 +50,12 @@ pub(super) static VS_CODE: &[Facts] = &[
     Facts {
         naming: Some(Naming {
             prefix: "mcp_",
-            separator: "_",
             max_server_length: Some(13),
-            punctuation: "_-",
             max_length: 64,
-            overflow: Overflow::Cut,
             collision: Collision::FirstWins,
+            ..Naming::USUAL
         }),
-        reactions: &[(InvalidSchema, LosesTool), (TextBesideStructured, Omits)],
+        reactions: &[(InvalidInAnyDialect, LosesTool), (TextBesideStructured, Omits)],
         ..Facts::from(Source::reported("2026-08", "src/vs/workbench/contrib/mcp/common in microsoft/vscode"))
     },
     // Past 128 tools it groups them, so none is lost.
@@ -78,14 +76,12 @@ pub(super) static CURSOR: &[Facts] = &[
     Facts { reactions: &[(OnlyStateless, LosesAllTools)], ..Facts::from(HOST_CATALOGUE) },
     Facts {
         naming: Some(Naming {
-            prefix: "",
-            separator: "_",
-            max_server_length: None,
             // Nothing is known of what it replaces.
             punctuation: "_-.",
             max_length: 60,
             overflow: Overflow::Dropped,
             collision: Collision::FirstWins,
+            ..Naming::USUAL
         }),
         ..Facts::from(Source::reported("2025", "its warning, as quoted in awslabs/mcp#1283"))
     },

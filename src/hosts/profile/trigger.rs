@@ -8,6 +8,8 @@ pub enum Effect {
     LosesTool,
     FailsCall,
     LosesResult,
+    /// A call would fail, and none was made.
+    Risks,
     /// The tools are missing from the first request to the model.
     Delays,
     /// A part of a tool or of a result is left out.
@@ -31,6 +33,7 @@ impl Effect {
             Self::LosesTool => format!("{subject} is dropped"),
             Self::FailsCall => format!("{subject} fails the call"),
             Self::LosesResult => format!("the model gets nothing of {subject}"),
+            Self::Risks => format!("{subject} is offered, and would fail if called"),
             Self::Delays => format!("{subject} keeps the tools out of the model's first request"),
             Self::Omits | Self::Hides => format!("the model never sees {subject}"),
             Self::Cuts => format!("{subject} is cut"),
@@ -50,6 +53,7 @@ pub enum Trigger {
     UnknownRevision,
     UnansweredDiscover,
     SlowStart,
+    ShellVariables,
     IncompleteHandshake,
     NullInHandshake,
     UndeclaredTools,
@@ -82,11 +86,13 @@ pub enum Trigger {
     BooleanProperty,
     InvalidMember,
     InvalidSchema,
+    InvalidInAnyDialect,
     UnreadableSchema,
     PropertyName,
     ArrayWithoutItems,
     OutputNotObject,
     OutputDialect,
+    DanglingOutputRef,
     RequiresTask,
     AppOnly,
     ApiName,
@@ -126,12 +132,13 @@ impl Trigger {
         const SEND_202: &str = "answer notifications with 202 and no body";
         const OMIT_NULL: &str = "leave out a member that has no value";
         match self {
-            Self::Stdio => ("stdio", "serve Streamable HTTP at a public HTTPS URL"),
+            Self::Stdio => ("a stdio server", "serve Streamable HTTP at a public HTTPS URL"),
             Self::LegacySse => ("the HTTP+SSE transport", "serve Streamable HTTP"),
             Self::OnlyStateless => ("speaking only 2026-07-28", "answer initialize too"),
             Self::UnknownRevision => ("an unknown protocolVersion", "answer with a published revision"),
             Self::UnansweredDiscover => ("an unanswered server/discover", "answer unknown methods with error -32601"),
             Self::SlowStart => ("a slow start", "answer first, and do slow work later"),
+            Self::ShellVariables => ("needing a variable of the shell's", "set it in the server's entry"),
             Self::IncompleteHandshake => {
                 ("an incomplete initialize result", "send capabilities, and serverInfo with a name and a version")
             }
@@ -166,7 +173,10 @@ impl Trigger {
             Self::RootNotObject => ("a tool whose inputSchema is not of type object", "add \"type\":\"object\""),
             Self::BooleanProperty => ("a parameter whose schema is true or false", "write {} for a value of any type"),
             Self::InvalidMember => ("a tool with a null or mistyped member", OMIT_NULL),
-            Self::InvalidSchema => ("a tool whose inputSchema is not valid JSON Schema", "correct the schema"),
+            Self::InvalidSchema => {
+                ("a tool whose inputSchema is not valid JSON Schema 2020-12", "correct it, or declare its dialect")
+            }
+            Self::InvalidInAnyDialect => ("a tool whose inputSchema is not valid JSON Schema", "correct the schema"),
             Self::UnreadableSchema => (
                 "a tool with a list as its items, or a keyword of the wrong type,",
                 "write a tuple as an object, and required as a list",
@@ -175,6 +185,7 @@ impl Trigger {
             Self::ArrayWithoutItems => ("an array with no items", "add items"),
             Self::OutputNotObject => ("an outputSchema that is not a plain object's", "wrap the value in an object"),
             Self::OutputDialect => ("an outputSchema that declares an older dialect", "leave $schema out"),
+            Self::DanglingOutputRef => ("an outputSchema with a $ref to nothing", "copy the definition into its $defs"),
             Self::RequiresTask => ("a tool that runs only as a task", "make taskSupport optional"),
             Self::AppOnly => ("a tool that is only for an app", "add model to its visibility, if that is wrong"),
             Self::ApiName => ("a tool whose name the model's API refuses", "use up to 64 letters, digits, _ and -"),
@@ -206,8 +217,8 @@ impl Trigger {
                 ("a result whose text is a bare number, or other JSON that is no object,", "add structuredContent")
             }
             Self::StructuredOnly => ("a result that has only structuredContent", "add the same JSON as text"),
-            Self::StructuredBesideText => ("structuredContent that the text does not repeat", SAME_DATA),
-            Self::TextBesideStructured => ("text that structuredContent does not repeat", SAME_DATA),
+            Self::StructuredBesideText => ("structuredContent that the text differs from", SAME_DATA),
+            Self::TextBesideStructured => ("text that differs from structuredContent", SAME_DATA),
             Self::Audio => ("audio", "describe it in text too"),
             Self::ResourceLink => ("a resource link", "give the URI in text too"),
             Self::LongResult => ("a long result", SHORTEN_RESULT),

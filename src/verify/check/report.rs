@@ -12,6 +12,7 @@ use crate::{
     },
     verify::{
         baseline::Accepted,
+        hosts::Verdicts,
         rules::{Judged, Level, Rule, Source, Verdict, is_side_connection, probe_value},
     },
 };
@@ -42,6 +43,7 @@ pub struct Report {
     /// Baseline entries that no longer occur.
     pub fixed: Vec<Accepted>,
     pub is_strict: bool,
+    pub hosts: Verdicts,
 }
 
 /// The server, and how it was spoken to.

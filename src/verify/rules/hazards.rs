@@ -16,7 +16,11 @@ use super::{
     turns::is_ping,
 };
 use crate::{
-    hosts::portability::{Api, Hazard, HazardKind, hazards},
+    hosts::{
+        portability::{Api, Hazard, HazardKind, hazards},
+        profile::{self, Profile},
+        view::utf16_length,
+    },
     protocol::{Revision, event::Direction, transcript::Turn},
     schema::walk,
     support::{
@@ -25,10 +29,8 @@ use crate::{
     },
 };
 
-/// VS Code allows 64 characters, and its prefix takes up to 18.
-const MAX_PREFIXED_NAME: usize = 46;
-const MAX_TOOLS: usize = 80;
-const MAX_DESCRIPTION_BYTES: usize = 2048;
+/// The rules do not know under which name a server will be configured, and leave room for one like this.
+const USUAL_SERVER_NAME: &str = "twelve_chars";
 /// A call that takes longer shows whether the server answers other requests meanwhile.
 const SLOW_CALL: Duration = Duration::from_millis(400);
 /// How many of the pings during one call are looked at.
@@ -63,23 +65,38 @@ const HOST_TOOL_NAME: Rule = Rule {
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
     page: "server/tools#tool-names",
-    expects: "A tool's name suits the OpenAI, Anthropic and Gemini APIs, and leaves room for the prefix that VS Code \
-              and Cursor add.",
+    expects: "A tool's name suits the OpenAI, Anthropic and Gemini APIs, and leaves room for the prefix that hosts \
+              add.",
     fix: "Use at most 46 letters, digits, underscores and hyphens, starting with a letter.",
     judge: tool_name,
 };
 
 fn tool_name(judge: &mut Judge) {
     for Item { name, .. } in judge.facts.tools() {
-        let mut refusers: Vec<&str> =
-            Api::ALL.into_iter().filter(|api| !api.accepts_name(name)).map(Api::name).collect();
-        if name.len() > MAX_PREFIXED_NAME {
-            refusers.push("VS Code and Cursor, with their prefix");
-        }
-        judge.expect_value(name, refusers.is_empty(), || {
-            Finding::named(name, format!("the name {} is refused by {}", quoted(name), refusers.join(", ")))
+        let refusers: Vec<&str> = Api::ALL.into_iter().filter(|api| !api.accepts_name(name)).map(Api::name).collect();
+        let cutters: Vec<&str> =
+            Profile::judged().filter(|profile| is_too_long(name, profile)).map(|profile| profile.name).collect();
+        judge.expect_value(name, refusers.is_empty() && cutters.is_empty(), || {
+            let mut effects = Vec::new();
+            if !refusers.is_empty() {
+                effects.push(format!("is refused by {}", refusers.join(", ")));
+            }
+            if !cutters.is_empty() {
+                effects.push(format!("may be cut or dropped, with its prefix, by {}", cutters.join(", ")));
+            }
+            Finding::named(name, format!("the name {} {}", quoted(name), effects.join(", and ")))
         });
     }
+}
+
+fn is_too_long(tool: &str, profile: &Profile) -> bool {
+    let mut namings = profile.facts.iter().filter_map(|facts| facts.naming);
+    namings.any(|naming| naming.join(USUAL_SERVER_NAME, tool).len() > naming.max_length)
+}
+
+/// The lowest value that any host has for a limit.
+fn lowest(limit: fn(&profile::Facts) -> Option<usize>) -> usize {
+    Profile::judged().flat_map(|profile| profile.facts).filter_map(limit).min().unwrap_or(usize::MAX)
 }
 
 fn forbid_hazard(judge: &mut Judge, kind: HazardKind) {
@@ -123,7 +140,8 @@ const HOST_PROPERTY_NAME: Rule = Rule {
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
     page: TOOL_PAGE,
-    expects: "A parameter's name is 1 to 64 letters, digits, underscores, dots and hyphens, as Anthropic requires.",
+    expects: "A parameter's name is 1 to 64 letters, digits, underscores, dots and hyphens, as Anthropic requires; \
+              Claude Code drops the tool otherwise.",
     fix: "Rename the parameter; one such name fails every request to the model.",
     judge: property_name,
 };
@@ -139,8 +157,8 @@ const HOST_ROOT_COMBINATOR: Rule = Rule {
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
     page: TOOL_PAGE,
-    expects: "inputSchema has no anyOf, oneOf, allOf, not or enum at its root; Anthropic and OpenAI refuse them, and \
-              VS Code strips them.",
+    expects: "inputSchema has no anyOf, oneOf, allOf, not or enum at its root; Anthropic and OpenAI refuse them, \
+              Claude Code flattens them, VS Code strips them, and opencode forbids their parameters.",
     fix: "Make the root a plain object, and move the alternatives into a property or the description.",
     judge: root_combinator,
 };
@@ -204,8 +222,8 @@ const HOST_BOOLEAN_SCHEMA: Rule = Rule {
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
     page: TOOL_PAGE,
-    expects: "No property's schema is true or false; Claude's clients and the TypeScript SDK then show no tools at \
-              all.",
+    expects: "No property's schema is true or false. For a parameter, Gemini CLI, opencode and Cline on HTTP then show \
+              no tools at all; Codex takes any such value for a string.",
     fix: "Write {} for a value of any type.",
     judge: boolean_schema,
 };
@@ -232,13 +250,13 @@ fn external_ref(judge: &mut Judge) {
 
 const HOST_GEMINI_SUBSET: Rule = Rule {
     id: "host-gemini-subset",
-    level: Level::Hazard,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
     page: TOOL_PAGE,
     expects: "Schemas keep to what Gemini's parameters field takes: one type, string enums, few formats, and no const \
-              or exclusive bounds.",
+              or exclusive bounds. No measured host uses that field.",
     fix: "Use the plainer keyword, or say it in the description. Hosts that send parametersJsonSchema are not \
           affected.",
     judge: gemini_subset,
@@ -250,12 +268,13 @@ fn gemini_subset(judge: &mut Judge) {
 
 const HOST_OUTPUT_DIALECT: Rule = Rule {
     id: "host-output-dialect",
-    level: Level::Hazard,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: since(Revision::Jun2025),
     transports: ALL_TRANSPORTS,
     page: "basic#schema-dialect",
-    expects: "outputSchema declares no dialect but 2020-12; some Claude clients refuse every call otherwise.",
+    expects: "outputSchema declares no dialect but 2020-12. Every measured host takes draft-07, but Claude Desktop was \
+              reported to refuse every call.",
     fix: "Leave $schema out of outputSchema.",
     judge: output_dialect,
 };
@@ -278,7 +297,8 @@ const HOST_DESCRIPTION_LENGTH: Rule = Rule {
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
     page: TOOL_PAGE,
-    expects: "Descriptions and instructions are at most 2 KB, where Claude Code cuts them.",
+    expects: "Descriptions and instructions have at most 4,096 characters, where Claude Code cuts them (descriptions \
+              at 16,384 with tool search).",
     fix: "Put what matters first, and move reference text to a resource.",
     judge: description_length,
 };
@@ -286,17 +306,23 @@ const HOST_DESCRIPTION_LENGTH: Rule = Rule {
 fn description_length(judge: &mut Judge) {
     for Item { name, json } in judge.facts.tools() {
         if let Some(description) = json.get_str("description") {
-            expect_short(judge, Subject::Description(name.to_string()), &description);
+            expect_short(
+                judge,
+                Subject::Description(name.to_string()),
+                &description,
+                lowest(|facts| facts.max_description),
+            );
         }
     }
     if let Some(instructions) = judge.facts.introduction.and_then(|result| result.get_str("instructions")) {
-        expect_short(judge, Subject::Label("the instructions"), &instructions);
+        expect_short(judge, Subject::Label("the instructions"), &instructions, lowest(|facts| facts.max_instructions));
     }
 }
 
-fn expect_short(judge: &mut Judge, subject: Subject, text: &str) {
-    judge.expect(text.len() <= MAX_DESCRIPTION_BYTES, || {
-        let message = format!("{subject} has {} bytes", text.len());
+fn expect_short(judge: &mut Judge, subject: Subject, text: &str, limit: usize) {
+    let length = utf16_length(text);
+    judge.expect(length <= limit, || {
+        let message = format!("{subject} has {length} characters");
         Finding::new(subject, message)
     });
 }
@@ -308,7 +334,7 @@ const HOST_TOOL_COUNT: Rule = Rule {
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
     page: TOOL_PAGE,
-    expects: "There are at most 80 tools: Cursor has dropped those past 80, and VS Code refuses more than 128 in all.",
+    expects: "There are at most 80 tools: Cursor has dropped those past 80, and ChatGPT takes 128 in all.",
     fix: "Merge tools, or split the server.",
     judge: tool_count,
 };
@@ -316,7 +342,9 @@ const HOST_TOOL_COUNT: Rule = Rule {
 fn tool_count(judge: &mut Judge) {
     let tools = judge.facts.tools().len();
     if tools > 0 {
-        judge.expect(tools <= MAX_TOOLS, || Finding::labelled("count", format!("there are {tools} tools")));
+        judge.expect(tools <= lowest(|facts| facts.max_tools), || {
+            Finding::labelled("count", format!("there are {tools} tools"))
+        });
     }
 }
 
@@ -376,6 +404,38 @@ fn concurrent_requests(judge: &mut Judge) {
                 let message = format!("{} waited for the call of {} to end", ping.method(), quoted(&call.name()));
                 Finding::named(call.name(), message)
             });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hosts::profile::Trigger;
+
+    #[test]
+    fn a_rule_names_each_host_whose_profile_minds_it() {
+        let rules = [
+            (&HOST_PROPERTY_NAME, Trigger::PropertyName),
+            (&HOST_ARRAY_ITEMS, Trigger::ArrayWithoutItems),
+            (&HOST_BOOLEAN_SCHEMA, Trigger::BooleanProperty),
+            (&HOST_OUTPUT_DIALECT, Trigger::OutputDialect),
+        ];
+        for (rule, trigger) in rules {
+            for profile in Profile::judged() {
+                let minds = profile.facts.iter().flat_map(|facts| facts.reactions).any(|(known, _)| *known == trigger);
+                assert!(!minds || rule.expects.contains(profile.name), "{} leaves out {}", rule.id, profile.name);
+            }
+        }
+    }
+
+    #[test]
+    fn the_limits_in_words_are_those_of_the_profiles() {
+        let fits = |length| !Profile::judged().any(|profile| is_too_long(&"n".repeat(length), profile));
+        assert!(HOST_TOOL_NAME.fix.contains("46") && fits(46) && !fits(47));
+        assert!(HOST_TOOL_COUNT.expects.contains(&format!("at most {} ", lowest(|facts| facts.max_tools))));
+        for limit in [lowest(|facts| facts.max_description), lowest(|facts| facts.max_instructions)] {
+            assert!(HOST_DESCRIPTION_LENGTH.expects.replace(',', "").contains(&format!("at most {limit} ")));
         }
     }
 }

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::{show, statement::Source};
 use crate::{
     support::problem::Problem,
-    verify::{baseline::Accepted, rules::Judged},
+    verify::{baseline::Accepted, hosts::Verdicts, rules::Judged},
 };
 
 #[derive(Default)]
@@ -21,6 +21,8 @@ pub struct Report {
     /// The baseline's entries that no longer occur.
     pub fixed: Vec<Accepted>,
     pub time: Duration,
+    /// Only with `--host`.
+    pub hosts: Option<Verdicts>,
 }
 
 #[derive(Default)]
@@ -36,6 +38,7 @@ pub struct FileReport {
     pub called_tools: HashSet<String>,
     /// The verdicts of the rules on its traffic, until they are gathered in the report.
     pub judged: Vec<Judged>,
+    pub hosts: Option<Verdicts>,
 }
 
 /// Why a file stopped, or why it cannot be run.
@@ -67,6 +70,15 @@ impl FileReport {
 }
 
 impl Report {
+    /// Takes in a file that has ended, and gathers its verdicts.
+    pub fn add(&mut self, mut file: FileReport) {
+        self.judged.append(&mut file.judged);
+        if let Some(verdicts) = file.hosts.take() {
+            self.hosts.get_or_insert_default().merge(verdicts);
+        }
+        self.files.push(file);
+    }
+
     pub fn failed(&self) -> usize {
         self.files.iter().filter(|file| file.failure.is_some()).count()
     }

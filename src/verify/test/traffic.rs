@@ -20,6 +20,7 @@ use crate::{
     },
     verify::{
         baseline::Baseline,
+        hosts::Verdicts,
         rules::{self, Finding, Judged, Level, Rule, Source, Subject},
     },
 };
@@ -35,6 +36,8 @@ pub struct Rulebook<'a> {
     baseline: Option<&'a Baseline>,
     /// The baseline is being updated, so every finding is accepted.
     accepts_all: bool,
+    /// The server's configured name, if the hosts are to judge the traffic too.
+    name_in_hosts: Option<String>,
 }
 
 impl<'a> Rulebook<'a> {
@@ -42,7 +45,11 @@ impl<'a> Rulebook<'a> {
     pub fn new(skipped: &[&Rule], baseline: Option<&'a Baseline>, accepts_all: bool) -> Self {
         let is_skipped = |rule: &Rule| skipped.iter().any(|other| other.id == rule.id);
         let rules = rules::all().filter(|rule| rule.level == Level::Must && !is_skipped(rule)).collect();
-        Self { rules, baseline, accepts_all }
+        Self { rules, baseline, accepts_all, name_in_hosts: None }
+    }
+
+    pub fn with_hosts(self, server_name: &str) -> Self {
+        Self { name_in_hosts: Some(server_name.to_owned()), ..self }
     }
 
     fn judge(&self, events: &[Event]) -> Vec<Judged> {
@@ -99,6 +106,7 @@ pub struct Judgement {
     pub judged: Vec<Judged>,
     pub broken: Option<BrokenRule>,
     pub called_tools: HashSet<String>,
+    pub hosts: Option<Verdicts>,
 }
 
 /// All that happens on the connections of one test.
@@ -154,7 +162,8 @@ impl Traffic {
         let events = self.events.take();
         let judged = rulebook.judge(&events[..self.stopped_at.unwrap_or(events.len())]);
         let broken = rulebook.first_broken(&judged).and_then(|broken| self.locate(broken, &events, rulebook));
-        Ok(Judgement { judged, broken, called_tools: called_tools(&events) })
+        let hosts = rulebook.name_in_hosts.as_ref().map(|name| Verdicts::of(&conversations(&events), name));
+        Ok(Judgement { judged, broken, called_tools: called_tools(&events), hosts })
     }
 
     fn locate(&self, broken: &Judged, events: &[Event], rulebook: &Rulebook) -> Option<BrokenRule> {

@@ -120,6 +120,7 @@ impl Runner {
         match self.traffic.judge(rulebook) {
             Ok(judgement) => {
                 report.judged = judgement.judged;
+                report.hosts = judgement.hosts;
                 report.called_tools = judgement.called_tools;
                 report.failure = report.failure.or(judgement.broken.map(|broken| rule_failure(broken, &commands)));
             }

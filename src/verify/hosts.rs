@@ -1,1 +1,0 @@
-//! Whether a server works in each host.

@@ -1,0 +1,1 @@
+"""Runs real hosts against a mock model, to see what that model gets of a server."""
