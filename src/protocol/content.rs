@@ -1,17 +1,22 @@
 //! What a result's content must be: Base64 where it is binary, and what the output schema says.
 
+use std::sync::OnceLock;
+
 use base64::{
     Engine, alphabet,
     engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
 };
 
 use crate::{
-    protocol::wire::{Defect, DefectKind},
+    protocol::{
+        failure::is_failure,
+        wire::{Defect, DefectKind},
+    },
     schema::{Checker, SchemaDefectKind, Violation, member_path},
     support::{
-        json::Json,
+        json::{Json, JsonBuf},
         secret::is_masked,
-        text::{preview, some_of},
+        text::preview,
     },
 };
 
@@ -19,6 +24,8 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     &alphabet::STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
+
+const MAX_SHOWN_VIOLATIONS: usize = 5;
 
 /// The keywords by which a string can make the object or array around it invalid.
 const COMPARING_KEYWORDS: [&str; 8] =
@@ -36,7 +43,7 @@ pub fn decode(base64: Json<'_>) -> Result<Vec<u8>, String> {
 
 /// Where a result breaks its tool's output schema, and where that schema cannot be used.
 pub fn output_defects(tool: Json<'_>, result: Json<'_>) -> Vec<Defect> {
-    if result.flag("isError") {
+    if is_failure(result) {
         return Vec::new();
     }
     match OutputSchema::of(tool) {
@@ -57,15 +64,21 @@ pub enum OutputFit {
 pub struct OutputSchema {
     name: String,
     checker: Checker,
+    /// The schema, if it may have a `format`.
+    with_formats: Option<JsonBuf>,
+    format_checker: OnceLock<Checker>,
     compares_values: bool,
 }
 
 impl OutputSchema {
     pub fn of(tool: Json<'_>) -> Option<Self> {
         let schema = tool.get("outputSchema")?;
+        let has_formats = schema.text().contains("\"format\"");
         Some(Self {
             name: format!("the outputSchema of {}", preview(&*tool.get_str("name").unwrap_or_default(), 100)),
             checker: Checker::new(schema, false),
+            with_formats: if has_formats { Some(schema.to_buf()) } else { None },
+            format_checker: OnceLock::new(),
             compares_values: COMPARING_KEYWORDS.iter().any(|keyword| schema.text().contains(keyword)),
         })
     }
@@ -81,13 +94,32 @@ impl OutputSchema {
     }
 
     fn compare(&self, result: Json<'_>, masked: &[String]) -> OutputFit {
-        if result.flag("isError") {
+        if is_failure(result) {
             return OutputFit::Fits;
         }
         let Some(content) = result.member("structuredContent") else {
             return OutputFit::Breaks(self.missing_content());
         };
-        let Ok(mut violations) = self.checker.check(content) else { return OutputFit::Unknown };
+        self.compare_with(&self.checker, content, masked)
+    }
+
+    /// Compares `structuredContent` as the TypeScript SDK does: with formats, and even if the result has `isError`.
+    /// A masked string may have been any string.
+    pub fn fit_in_sdk(&self, result: Json<'_>) -> OutputFit {
+        let Some(content) = result.get("structuredContent") else { return OutputFit::Fits };
+        let checker = match &self.with_formats {
+            Some(schema) => self.format_checker.get_or_init(|| Checker::new(schema.view(), true)),
+            None => &self.checker,
+        };
+        self.compare_with(checker, content, &masked_paths(result))
+    }
+
+    pub fn has_formats(&self) -> bool {
+        self.with_formats.is_some()
+    }
+
+    fn compare_with(&self, checker: &Checker, content: Json<'_>, masked: &[String]) -> OutputFit {
+        let Ok(mut violations) = checker.check(content) else { return OutputFit::Unknown };
         violations.retain(|violation| !masked.contains(&violation.path));
         let unmasked = violations.len();
         if self.compares_values {
@@ -95,7 +127,7 @@ impl OutputSchema {
         }
         if !violations.is_empty() {
             OutputFit::Breaks(self.mismatch(&violations))
-        } else if unmasked == 0 && self.checker.flaws.is_empty() {
+        } else if unmasked == 0 && checker.flaws.is_empty() {
             OutputFit::Fits
         } else {
             OutputFit::Unknown
@@ -107,7 +139,13 @@ impl OutputSchema {
         let usable = self.checker.flaws.iter().filter(|defect| defect.kind != SchemaDefectKind::Pattern);
         let mut defects: Vec<Defect> = usable.map(|defect| Defect::of_schema(&self.name, defect)).collect();
         match self.checker.check(content) {
-            Ok(violations) if violations.is_empty() => {}
+            Ok(violations) if violations.is_empty() => {
+                if self.has_formats()
+                    && let OutputFit::Breaks(defect) = self.fit_in_sdk(result)
+                {
+                    defects.push(defect);
+                }
+            }
             // The server may be `replay`, which serves a recording's masked values.
             Ok(_) => {
                 if let OutputFit::Breaks(defect) = self.fit_recorded(result) {
@@ -124,7 +162,11 @@ impl OutputSchema {
     }
 
     fn mismatch(&self, violations: &[Violation]) -> Defect {
-        let listed = some_of(violations.iter().map(ToString::to_string), 5);
+        let shown = violations.iter().take(MAX_SHOWN_VIOLATIONS).map(|violation| preview(violation.to_string(), 160));
+        let mut listed = shown.collect::<Vec<_>>().join(", ");
+        if violations.len() > MAX_SHOWN_VIOLATIONS {
+            listed += &format!(" and {} more", violations.len() - MAX_SHOWN_VIOLATIONS);
+        }
         Defect::new(DefectKind::OutputMismatch, format!("structuredContent breaks {}: {listed}", self.name))
     }
 }

@@ -10,6 +10,7 @@ mod recorded;
 mod reports;
 mod sound;
 mod starts;
+mod static_rules;
 mod tape;
 mod unjudged;
 
@@ -68,7 +69,11 @@ fn snapshot_lines(name: &str, lines: Vec<String>) {
 
 #[test]
 fn the_two_tables_cover_the_registry() {
-    let tested = live::cases().into_iter().map(|case| case.0).chain(recorded::CASES.iter().map(|case| case.0));
+    let tested = live::cases()
+        .into_iter()
+        .map(|case| case.0)
+        .chain(recorded::CASES.iter().map(|case| case.0))
+        .chain(static_rules::ids());
     let registered: BTreeSet<_> = rules::all().map(|rule| rule.id).collect();
     assert_eq!(registered.len(), rules::all().count(), "an id is used twice");
     assert_eq!(Vec::from_iter(registered.symmetric_difference(&tested.collect())), [""; 0].each_ref());

@@ -1,6 +1,6 @@
 //! The probes for any transport.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use serde_json::{Value, json};
 
@@ -19,11 +19,12 @@ use crate::{
         json::{JsonBuf, Object},
         problem::{Code, Problem, Result, Status},
     },
-    verify::rules::probe_value,
+    verify::rules::{app_resource_uri, probe_value},
 };
 
 /// How many resources are read, and prompts got.
 const MAX_SAMPLES: usize = 3;
+const MAX_APP_VIEWS: usize = 20;
 /// How long after the handshake the tools are listed again, where the server says that they may change.
 const LATE_TOOLS_WAIT: Duration = Duration::from_millis(1100);
 pub(super) const UNKNOWN_TOOL_LABEL: &str = "a call of an unknown tool";
@@ -79,7 +80,7 @@ impl Prober {
     /// Sends every probe that suits the present revision.
     pub(super) async fn probe_era(&mut self, calls: &[Call]) -> Result<()> {
         self.probe_get_stream().await?;
-        self.list(ListKind::Tools).await?;
+        let tools = self.list(ListKind::Tools).await?;
         let resources = self.list(ListKind::Resources).await?;
         let templates = self.list(ListKind::Templates).await?;
         let prompts = self.list(ListKind::Prompts).await?;
@@ -90,6 +91,7 @@ impl Prober {
         }
         self.probe_undeclared_lists().await?;
         self.probe_resources(&resources).await?;
+        self.probe_app_views(&tools).await?;
         self.probe_prompts(&prompts).await?;
         self.probe_completions(&prompts, &templates).await?;
         self.probe_tasks().await?;
@@ -201,6 +203,15 @@ impl Prober {
         if can_subscribe && let Some(uri) = resources.names().next() {
             self.ask(request("resources/subscribe", "uri", &uri)).await?;
             self.ask(request("resources/unsubscribe", "uri", &uri)).await?;
+        }
+        Ok(())
+    }
+
+    /// Reads the resources that tools name as their views, which need not be listed.
+    async fn probe_app_views(&mut self, tools: &Listing) -> Result<()> {
+        let uris: BTreeSet<_> = tools.named().filter_map(|(_, tool)| app_resource_uri(tool)).collect();
+        for uri in uris.iter().filter(|uri| uri.starts_with("ui://")).take(MAX_APP_VIEWS) {
+            self.sample(request("resources/read", "uri", uri)).await?;
         }
         Ok(())
     }

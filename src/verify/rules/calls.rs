@@ -6,6 +6,7 @@ use super::{facts::Facts, probe_value, turns::header_mismatch};
 use crate::{
     protocol::{
         content::OutputSchema,
+        failure::is_failure,
         headers::{self, Mirror, Mismatch},
         transcript::Turn,
     },
@@ -68,7 +69,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn success(&self) -> Option<Json<'a>> {
-        self.result().filter(|result| !result.flag("isError"))
+        self.result().filter(|result| !is_failure(*result))
     }
 
     /// Whether it is a stateless call over HTTP, of a tool that wants arguments in headers.

@@ -4,10 +4,13 @@
 //! the module of its topic and name it in its group's `RULES`. `judge` says how a rule reports what it saw, `facts`
 //! and `turns` hold what rules commonly ask, and `subject` is how a baseline knows a finding.
 
+mod apps;
 mod auth;
 mod calls;
 mod capabilities;
+mod catalogue;
 mod client;
+mod delivery;
 mod ending;
 mod errors;
 mod evidence;
@@ -33,6 +36,7 @@ mod streams;
 mod subject;
 mod subscriptions;
 mod tasks;
+mod tolerated;
 mod tools;
 mod turns;
 mod utilities;
@@ -43,7 +47,9 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 
 pub use self::{
+    apps::app_resource_uri,
     calls::Call,
+    delivery::agreement::{Disagreement, compare as compare_text_with_data},
     facts::{Facts, ServerFacts},
     finding::{Finding, Judged, Verdict},
     judge::{Source, judge},
@@ -199,16 +205,20 @@ pub static GROUPS: &[Group] = &[
     Group { title: "Framing", rules: framing::RULES },
     Group { title: "JSON-RPC", rules: jsonrpc::RULES },
     Group { title: "Messages", rules: messages::RULES },
+    Group { title: "Spellings and encodings", rules: tolerated::RULES },
     Group { title: "Lifecycle and capabilities", rules: lifecycle::RULES },
     Group { title: "What hosts send", rules: variety::RULES },
     Group { title: "Starts and second clients", rules: starts::RULES },
     Group { title: "HTTP", rules: http::RULES },
     Group { title: "Event streams", rules: streams::RULES },
     Group { title: "Tools", rules: tools::RULES },
+    Group { title: "Schemas and descriptions", rules: catalogue::RULES },
+    Group { title: "What reaches the model", rules: delivery::RULES },
     Group { title: "Resources, prompts and lists", rules: features::RULES },
     Group { title: "Progress, logging and cancellation", rules: utilities::RULES },
     Group { title: "Subscriptions", rules: subscriptions::RULES },
     Group { title: "Tasks", rules: tasks::RULES },
+    Group { title: "MCP Apps", rules: apps::RULES },
     Group { title: "The server's questions", rules: questions::RULES },
     Group { title: "Authorization", rules: auth::RULES },
     Group { title: "Hosts and model APIs", rules: hazards::RULES },

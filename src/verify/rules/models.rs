@@ -88,6 +88,10 @@ fn parameter_type(judge: &mut Judge) {
 fn expect_of_parameters(judge: &mut Judge, needed: &str, has_it: fn(&Constraints) -> bool) {
     for tool in judge.facts.tools() {
         for parameter in Constraints::of(tool.json.get("inputSchema")).properties() {
+            // A name that is only required has a rule of its own.
+            if parameter.wants.schemas().next().is_none() {
+                continue;
+            }
             judge.expect(has_it(&parameter.wants), || {
                 let subject = Subject::Parameter { tool: tool.name.to_string(), name: parameter.name.to_string() };
                 let message = format!("{subject} has no {needed}");
@@ -123,7 +127,7 @@ pub(super) const MODEL_RESULT_SIZE: Rule = Rule {
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
     page: "server/tools#tool-result",
-    expects: "A result's text costs under 25,000 tokens, where Claude Code cuts it.",
+    expects: "A result's text costs under 25,000 tokens, by which size every measured host has cut it.",
     fix: "Page the result, or return a resource link.",
     judge: result_size,
 };
@@ -137,6 +141,7 @@ fn result_size(judge: &mut Judge) {
         let cost = text_cost.max(structured_cost);
         judge.expect(cost < MAX_TOKENS, || {
             Finding::named(call.name(), format!("the result of {} costs about {cost} tokens", quoted(&call.name())))
+                .with_turn(call.last)
         });
     }
 }

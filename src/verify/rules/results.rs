@@ -16,7 +16,7 @@ use super::{
 use crate::{
     protocol::{
         Revision,
-        content::{self, OutputFit, OutputSchema},
+        content::{self, OutputFit},
         event::Direction,
         transcript::{Conversation, StderrLine},
     },
@@ -88,20 +88,24 @@ fn stderr_of_call<'a>(conversation: &'a Conversation, call: &Call) -> &'a [Stder
 }
 
 fn failed_call(call: &Call) -> Finding {
-    let what_happened = match call.end {
+    let mut what_happened = match call.end {
         End::Open if call.turn.reply.is_some() => "did not come to a result".to_owned(),
+        End::Result(result) if !result.flag("isError") => "got a result that reports a failure".to_owned(),
         _ if call.last.method() == "tools/call" => format!("got {}", outcome(call.turn)),
         _ => "became a task that failed".to_owned(),
     };
     let arguments = call.turn.param("arguments");
+    if arguments.is_none() {
+        what_happened += "; it left out `arguments`, which is optional";
+    }
     let canonical = arguments.map_or_else(|| "{}".to_owned(), Json::canonical);
     let subject = Subject::Call { tool: call.name().into_owned(), arguments: share_json(&canonical).into_owned() };
     Finding::new(subject, format!("the call of {} {what_happened}", quoted(&call.name())))
-        .with_frame(call.last.reply.as_ref())
+        .with_turn(call.last)
         .with_arguments(arguments.map_or("{}", Json::text))
 }
 
-fn successes<'a>(facts: &'a Facts<'a>) -> impl Iterator<Item = (&'a Call<'a>, Json<'a>)> {
+pub(super) fn successes<'a>(facts: &'a Facts<'a>) -> impl Iterator<Item = (&'a Call<'a>, Json<'a>)> {
     facts.calls.iter().filter_map(|call| Some((call, call.success()?)))
 }
 
@@ -128,17 +132,17 @@ fn output_matches(judge: &mut Judge) {
             OutputFit::Fits => judge.mark_tested(),
             OutputFit::Unknown => judge.cannot_judge("an outputSchema or a result could be checked only in part"),
             OutputFit::Breaks(_) => {
-                let message = describe_mismatch(schema, call, result);
-                judge.report(Finding::named(call.name(), message).with_frame(call.last.reply.as_ref()));
+                let message = describe_mismatch(call, result, |masked| schema.fit_recorded(masked));
+                judge.report(Finding::named(call.name(), message).with_turn(call.last));
             }
         }
     }
 }
 
 /// A violation quotes its value, so the words for a report come from the masked result.
-fn describe_mismatch(schema: &OutputSchema, call: &Call, result: Json<'_>) -> String {
+pub(super) fn describe_mismatch(call: &Call, result: Json<'_>, fit: impl Fn(Json<'_>) -> OutputFit) -> String {
     if let Ok(masked) = JsonBuf::parse(share_json(result.text()).into_owned())
-        && let OutputFit::Breaks(defect) = schema.fit_recorded(masked.view())
+        && let OutputFit::Breaks(defect) = fit(masked.view())
     {
         return defect.evidence;
     }
@@ -161,14 +165,14 @@ fn structured_as_text(judge: &mut Judge) {
     for (call, result) in successes(judge.facts).filter(|(_, result)| result.get("structuredContent").is_some()) {
         judge.expect(result.items("content").any(|block| block.get("text").is_some()), || {
             let message = format!("the result of {} has no text", quoted(&call.name()));
-            Finding::named(call.name(), message).with_frame(call.last.reply.as_ref())
+            Finding::named(call.name(), message).with_turn(call.last)
         });
     }
 }
 
 pub(super) const TOOL_EMBEDDED_RESOURCE: Rule = Rule {
     id: "tool-embedded-resource",
-    level: Level::Should,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: since(Revision::Jun2025),
     transports: ALL_TRANSPORTS,
@@ -186,6 +190,7 @@ fn embedded_resource(judge: &mut Judge) {
         if result.items("content").any(|block| block.get_str("type").is_some_and(|kind| kind == "resource")) {
             judge.expect(judge.facts.declares(&["resources"]), || {
                 Finding::named(call.name(), format!("the result of {} embeds a resource", quoted(&call.name())))
+                    .with_turn(call.last)
             });
         }
     }
@@ -214,7 +219,7 @@ fn base64(judge: &mut Judge) {
             if let Err(error) = content::decode(data) {
                 let name = turn.subject();
                 let message = format!("{} of {} is not Base64: {error}", preview(data.text(), 40), quoted(&name));
-                judge.report(Finding::named(name, message));
+                judge.report(Finding::named(name, message).with_turn(turn));
             }
         }
     }
