@@ -181,7 +181,7 @@ fn save_tests(output: &Output, folder: &Path, report: &Report) -> Result<()> {
 /// A server that the user has configured, keeps open or reaches over a network is probably not a scratch instance.
 fn reaches_real_data(plan: &Plan) -> bool {
     match &plan.target {
-        _ if plan.flags.config.is_some() => true,
+        _ if plan.is_configured => true,
         Target::Command(_) => false,
         Target::Url(url) => !is_loopback(url),
         Target::Kept(_) => true,

@@ -122,7 +122,12 @@ fn reproduction(finding: &Finding, command_line: CommandLine) -> String {
         return shell_line(command_line("call", words));
     }
     let repl = shell_line(command_line("repl", vec!["--keep-going".to_owned()]));
-    format!("{repl} <<'EOF'\n{}\nEOF", finding.script().join("\n"))
+    // Unlike a here-document, this can be pasted with the indentation that the report gives it.
+    let mut command = "printf '%s\\n' \\\n".to_owned();
+    for line in finding.script() {
+        let _ = writeln!(command, "  {} \\", shell_line([line]));
+    }
+    format!("{command}  | {repl}")
 }
 
 /// One case for each finding, and one for each tool that has none.

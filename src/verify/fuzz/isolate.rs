@@ -76,18 +76,24 @@ impl Isolation<'_> {
 
     /// Removes ever smaller runs of calls, for as long as the symptom stays.
     async fn drop_calls(&mut self, mut script: Vec<Rc<Call>>, mut best: Reproduction) -> Result<Reproduction> {
+        // A symptom that comes with a reply needs the call that has that reply.
+        let kept_at_end = if self.symptom.kind.may_come_late() { 0 } else { 1 };
         let mut run_length = script.len().div_ceil(2);
         let mut start = 0;
-        for _ in 0..MAX_RESTARTING_TRIES {
-            if script.len() == 1 || (start >= script.len() && run_length == 1) {
-                break;
-            }
-            if start >= script.len() || run_length >= script.len() {
+        let mut tries_left = MAX_RESTARTING_TRIES;
+        while tries_left > 0 && script.len() > 1 {
+            let droppable = script.len() - kept_at_end;
+            if start >= droppable || run_length >= droppable {
+                if run_length == 1 {
+                    break;
+                }
                 run_length = run_length.div_ceil(2);
                 start = 0;
+                continue;
             }
+            tries_left -= 1;
             let mut shorter = script.clone();
-            shorter.drain(start..script.len().min(start + run_length));
+            shorter.drain(start..droppable.min(start + run_length));
             match self.try_fresh(&shorter, self.timeout).await? {
                 Some(found) => {
                     script = shorter;

@@ -172,18 +172,20 @@ fn of_error_text(tool: &Tool, revision: Revision, text: &str) -> Option<Symptom>
 
 fn exception(text: &str) -> Symptom {
     let message = wording::without_prefix(text);
-    let cause = match wording::runtime_wording(text) {
-        Some(pattern) => pattern.to_owned(),
-        // Later words often quote the input.
-        None => message
-            .split(|c: char| !c.is_alphabetic() && c != ' ')
-            .next()
-            .unwrap_or_default()
-            .split(' ')
-            .take(2)
-            .collect(),
+    let pattern = wording::runtime_wording(text);
+    let shown = match pattern {
+        Some(wording::KEY_ERROR) => format!("KeyError: {message}"),
+        _ if message.is_empty() => text.to_owned(),
+        _ => message.to_owned(),
     };
-    Symptom { cause, ..Symptom::new(Kind::Exception, preview(if message.is_empty() { text } else { message }, 300)) }
+    let cause = pattern.map_or_else(|| first_words(message), String::from);
+    Symptom { cause, ..Symptom::new(Kind::Exception, preview(shown, 300)) }
+}
+
+/// The start of a message. Later words often quote the input, and would make one cause look like many.
+fn first_words(message: &str) -> String {
+    let plain_start = message.split(|c: char| !c.is_alphabetic() && c != ' ').next().unwrap_or_default();
+    plain_start.split(' ').take(2).collect()
 }
 
 fn leak_in(reply: Json<'_>) -> Option<Symptom> {

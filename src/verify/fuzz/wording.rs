@@ -11,6 +11,9 @@ use regex::{Regex, RegexSet};
 /// What SQLite says when a value with a quote has been pasted into a statement.
 pub const SQL_SYNTAX_ERROR: &str = r#"unrecognized token: "|near ".*": syntax error"#;
 
+/// The message of Python's KeyError, which is only the key in quotes.
+pub const KEY_ERROR: &str = r#"'[^']*'|"[^"]*'[^"]*""#;
+
 /// Mistakes in a program, which no author passes on by choice. They count even inside another message.
 const PROGRAM_ERRORS: &[&str] = &[
     // V8
@@ -64,8 +67,8 @@ const VALUE_ERRORS: &[&str] = &[
     r"Unexpected end of JSON input|(?s:.*) is not valid JSON|.* JSON at position [0-9]+( \(line .*\))?",
     r"Cannot convert .* to a BigInt|The number .* cannot be converted to a BigInt .*|URI malformed",
     r#"The value of "[A-Za-z]+" is out of range.*"#,
-    // CPython. A KeyError's message is only the key.
-    r#"'[^']*'|"[^"]*'[^"]*""#,
+    // CPython
+    KEY_ERROR,
     r"name '[^']+' is not defined",
     r"(float |integer |complex )?(floor )?(division|modulo|division or modulo) by zero|float modulo",
     r"invalid literal for int\(\) with base [0-9]+: .*|could not convert string to float: .*",
