@@ -12,7 +12,10 @@ use super::{Action, host::AsHost};
 use crate::{
     cli::{
         filter::Filter,
-        render::{Paint, catalogue as view, export::report_changes},
+        render::{
+            Paint, catalogue as view,
+            export::{report_changes, report_count},
+        },
         session::{Plan, Session},
     },
     hosts::{
@@ -61,6 +64,9 @@ pub struct List {
     /// Print the tools as this API's function definitions
     #[arg(long, value_name = "API", conflicts_with = "host")]
     format: Option<Api>,
+    /// Export only this tool, or those that match a pattern with *
+    #[arg(long, value_name = "TOOL", requires = "format")]
+    tool: Vec<String>,
     /// Show about how many tokens each tool costs a model
     #[arg(long)]
     tokens: bool,
@@ -91,8 +97,10 @@ impl List {
         if self.kind.is_some_and(|kind| kind != ListKind::Tools) {
             return Err(Problem::usage("--format is only for tools"));
         }
-        let functions = export::functions(&*session.client.list(ListKind::Tools).await?, api);
+        let tools = export::subset(&*session.client.list(ListKind::Tools).await?, &self.tool)?;
+        let functions = export::functions(&tools, api);
         report_changes(output, &functions);
+        report_count(output, &functions, api);
         let text = export::tools_member(&functions, api);
         if self.tokens {
             output.note(&estimate("The tools cost", portability::tokens(&text.to_string())));

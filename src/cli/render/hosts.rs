@@ -99,7 +99,7 @@ pub fn human(verdicts: &Verdicts, paint: Paint, rows: Rows) -> String {
         ));
     }
     if !verdicts.has_results {
-        lines.push(paint.dim("No tool was called, so these verdicts do not judge results."));
+        lines.push(paint.dim("No tool was called, or none answered, so results were not judged."));
     }
     for host in shown {
         let (style, word) = verdict_word(verdicts.verdict(host));

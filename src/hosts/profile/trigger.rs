@@ -73,6 +73,7 @@ pub enum Trigger {
     UnterminatedEvent,
 
     // The list of tools.
+    FailedList,
     LaterPage,
     LateTool,
     ListChange,
@@ -162,6 +163,7 @@ impl Trigger {
             Self::NamedEvent => ("an event that is not named message", "leave the event's name out"),
             Self::UnterminatedEvent => ("an event with no blank line after it", "end each event with one"),
 
+            Self::FailedList => ("an error for tools/list", "answer it"),
             Self::LaterPage => ("a tool after the first page of tools/list", "list all tools on one page"),
             Self::LateTool => ("a tool that is added after the first tools/list", "list every tool from the start"),
             Self::ListChange => ("the change that tools/list_changed announces", "list every tool from the start"),

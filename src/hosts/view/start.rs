@@ -2,14 +2,12 @@
 
 use std::ffi::OsStr;
 
-use regex::bytes::{Regex, RegexBuilder};
-
 use crate::{
     client::{
         Options,
         transport::{Launch, Target},
     },
-    hosts::profile::{Environment, Greeting, Host},
+    hosts::profile::{Environment, Greeting, Host, config::Withheld},
     support::{
         json::{JsonBuf, Object},
         os,
@@ -50,33 +48,26 @@ fn greet(greeting: Greeting, options: &mut Options) {
 }
 
 fn set_environment(environment: Environment, launch: &mut Launch) {
-    let names = environment.withheld_names.and_then(compile);
-    let values = environment.withheld_values.and_then(compile);
+    let withheld = Withheld::of(environment);
+    let mut changes = Vec::new();
     for (name, value) in std::env::vars_os() {
         let is_allowed =
             environment.allowed.is_none_or(|allowed| is_among(&name, allowed) || is_among(&name, os::HOST_VARIABLES));
-        if !is_allowed || matches(names.as_ref(), &name) || matches(values.as_ref(), &value) {
-            launch.inherited.push((name.to_string_lossy().into_owned(), None));
+        if !is_allowed || withheld.covers(name.as_encoded_bytes(), value.as_encoded_bytes()) {
+            changes.push((name.to_string_lossy().into_owned(), None));
         }
     }
-
-    launch.inherited.extend(environment.flags.iter().map(|name| (name.to_string(), Some("1".to_owned()))));
+    changes.extend(environment.flags.iter().map(|name| (name.to_string(), Some("1".to_owned()))));
     if let Some(name) = environment.project_variable
         && let Ok(project) = std::env::current_dir()
     {
-        launch.inherited.push((name.to_owned(), Some(project.display().to_string())));
+        changes.push((name.to_owned(), Some(project.display().to_string())));
     }
+    // What a configured entry sets comes later, and so wins.
+    launch.inherited.splice(0..0, changes);
 }
 
 /// Windows ignores the case of a variable's name.
 fn is_among(name: &OsStr, names: &[&str]) -> bool {
     names.iter().any(|known| name.eq_ignore_ascii_case(known))
-}
-
-fn compile(pattern: &str) -> Option<Regex> {
-    RegexBuilder::new(pattern).unicode(false).case_insensitive(true).build().ok()
-}
-
-fn matches(pattern: Option<&Regex>, text: &OsStr) -> bool {
-    pattern.is_some_and(|pattern| pattern.is_match(text.as_encoded_bytes()))
 }

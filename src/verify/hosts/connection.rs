@@ -102,6 +102,10 @@ pub(super) fn of_conversation(host: Host, facts: &Facts<'_>) -> Vec<Impact> {
         triggers.push(Trigger::Instructions);
     }
     let mut impacts = reactions(host, &triggers);
+    let has_failed = |turn: &Turn| turn.method() == "tools/list" && turn.code().is_some();
+    if listed.is_none() && facts.declares(&["tools"]) && facts.plain_requests().any(has_failed) {
+        impacts.push(Impact::new(Trigger::FailedList, Effect::LosesAllTools));
+    }
     if let Some(limit) = host.fact(|facts| facts.max_instructions)
         && utf16_length(&instructions) > limit
     {

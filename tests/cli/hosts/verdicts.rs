@@ -106,7 +106,12 @@ fn of_connections() {
     let instructed = Script::legacy().edit("initialize", |reply| reply["result"]["instructions"] = "Be brief.".into());
     expect_verdicts(
         "list SERVER tools",
-        vec![("pages", pages, "wwbwb"), ("banner", banner, "wwwwb"), ("instructions", instructed, "wwwwd")],
+        vec![
+            ("pages", pages, "wwbwb"),
+            ("banner", banner, "wwwwb"),
+            ("no list", Script::legacy().on("tools/list", |turn| turn.error(-32603, "No")), "bbbbb"),
+            ("instructions", instructed, "wwwwd"),
+        ],
     );
 }
 
@@ -209,6 +214,33 @@ fn only_a_broken_host_that_is_named_fails_the_run() {
     server.run("test SERVER --host codex").exits(0).says("codex  works");
     server.run("test SERVER --host gemini-cli --junit out.xml").exits(1).says("broken in gemini-cli");
     assert!(String::from_utf8(server.sandbox.read("out.xml")).unwrap().contains("Gemini CLI: broken"));
+}
+
+#[test]
+fn a_tool_that_comes_late_is_lost_where_the_list_is_read_once() {
+    let script = Script::legacy().on("tools/list", |turn| {
+        let names: &[&str] = if turn.journal().count("tools/call") == 0 { &["t"] } else { &["t", "late"] };
+        turn.result(json!({"tools": Vec::from_iter(names.iter().map(|name| plain_tool(name)))}));
+    });
+    let server = script.on("tools/call", |turn| {
+        turn.notify("notifications/tools/list_changed", json!({}));
+        turn.result(text("Done."));
+    });
+    let outcome = server.stdio().run("check SERVER --call t --json");
+    assert_eq!(letters(&outcome), "wbwwb");
+    assert_eq!(host(&outcome, "codex")["reasons"][0]["tools"], json!(["late"]));
+}
+
+#[test]
+fn a_server_that_needs_the_shells_variables_fails_in_codex() {
+    let script = Script::legacy().on("START", |turn| {
+        if turn.variable("NEEDED").is_none() {
+            turn.exit(1);
+        }
+    });
+    let server = script.stdio();
+    assert_eq!(letters(&server.command("check SERVER --json").env("NEEDED", "1").run()), "wbwww");
+    assert_eq!(letters(&server.run("check SERVER --json -e NEEDED=1")), "wwwww");
 }
 
 #[test]
