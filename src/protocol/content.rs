@@ -108,7 +108,7 @@ impl OutputSchema {
     pub fn fit_in_sdk(&self, result: Json<'_>) -> OutputFit {
         let Some(content) = result.get("structuredContent") else { return OutputFit::Fits };
         let checker = match &self.with_formats {
-            Some(schema) => self.format_checker.get_or_init(|| Checker::new(schema.view(), true)),
+            Some(schema) => self.format_checker.get_or_init(|| Checker::with_sdk_formats(schema.view())),
             None => &self.checker,
         };
         self.compare_with(checker, content, &masked_paths(result))

@@ -4,7 +4,7 @@ use jsonschema::{ValidationError, error::ValidationErrorKind};
 
 use super::{MAX_VIOLATIONS, Violation};
 use crate::{
-    schema::{member_path, structure::pointer_steps},
+    schema::{compiler::formats::lacks_only_offset, member_path, structure::pointer_steps},
     support::{
         json::{Json, Kind},
         text::{preview, some_of},
@@ -40,21 +40,26 @@ impl Culprit {
 /// Adds the violations that one error stands for.
 pub(super) fn add_violations(error: &ValidationError<'_>, root: Json<'_>, violations: &mut Vec<Violation>) {
     let Culprit { path, shown } = Culprit::of(error, root);
+    let is_bound = is_about_bound(error.kind());
     match error.kind() {
         ValidationErrorKind::Required { property } => {
             let path = member_path(&path, property.as_str().unwrap_or_default());
-            violations.push(Violation { path, message: "is required".to_owned() });
+            violations.push(Violation { path, message: "is required".to_owned(), is_bound });
         }
         ValidationErrorKind::AdditionalProperties { unexpected }
         | ValidationErrorKind::UnevaluatedProperties { unexpected } => {
             for name in unexpected.iter().take(MAX_VIOLATIONS) {
-                violations.push(Violation { path: member_path(&path, name), message: "is not allowed".to_owned() });
+                violations.push(Violation {
+                    path: member_path(&path, name),
+                    message: "is not allowed".to_owned(),
+                    is_bound,
+                });
             }
         }
         ValidationErrorKind::Enum { options } => {
             let options = options.as_array().map(Vec::as_slice).unwrap_or_default();
             let choices = some_of(options.iter().map(ToString::to_string), 12);
-            violations.push(Violation { path, message: format!("{shown} is not one of {choices}") });
+            violations.push(Violation { path, message: format!("{shown} is not one of {choices}"), is_bound });
         }
         ValidationErrorKind::AnyOf { context: arms } | ValidationErrorKind::OneOfNotValid { context: arms } => {
             // Where only one arm is of the value's type, its errors are the useful ones.
@@ -67,10 +72,34 @@ pub(super) fn add_violations(error: &ValidationError<'_>, root: Json<'_>, violat
             }
             let reasons = arms.iter().filter_map(|arm| Some(arm.first()?.masked_with("it").to_string()));
             let message = format!("{shown} fits none of the allowed forms ({})", some_of(reasons, 4));
-            violations.push(Violation { path, message });
+            violations.push(Violation { path, message, is_bound });
         }
-        _ => violations.push(Violation { path, message: preview(error.masked_with(shown).to_string(), 300) }),
+        ValidationErrorKind::Format { format }
+            if error.instance().as_str().is_some_and(|text| lacks_only_offset(format, text)) =>
+        {
+            let message = format!("{shown} is not a \"{format}\", since it has no offset such as Z or +01:00");
+            violations.push(Violation { path, message, is_bound });
+        }
+        _ => violations.push(Violation { path, message: preview(error.masked_with(shown).to_string(), 300), is_bound }),
     }
+}
+
+fn is_about_bound(kind: &ValidationErrorKind) -> bool {
+    use ValidationErrorKind::*;
+    matches!(
+        kind,
+        Enum { .. }
+            | Constant { .. }
+            | Minimum { .. }
+            | Maximum { .. }
+            | ExclusiveMinimum { .. }
+            | ExclusiveMaximum { .. }
+            | MinLength { .. }
+            | MaxLength { .. }
+            | MinItems { .. }
+            | MaxItems { .. }
+            | MultipleOf { .. }
+    )
 }
 
 /// Whether the errors of one arm of a union say that the value itself is of the wrong type.

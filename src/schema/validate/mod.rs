@@ -16,7 +16,7 @@ use jsonschema::{ValidationError, Validator, error::ValidationErrorKind};
 
 use super::{
     References, SchemaDefect, SchemaDefectKind,
-    compiler::Compiler,
+    compiler::{Compiler, Formats},
     cost::{Cost, is_too_large},
     instance::{Allowance, InPlace, Node},
     link::{Fidelity, link},
@@ -49,6 +49,8 @@ pub struct Violation {
     /// Written as an argument is typed: `rows[0].id`. It is empty for the whole value.
     pub path: String,
     pub message: String,
+    /// The value has the right type, and lies outside a range, a length or an enum.
+    pub is_bound: bool,
 }
 
 impl std::fmt::Display for Violation {
@@ -71,6 +73,15 @@ pub struct Checker {
 impl Checker {
     /// `asserts_formats` overrides the dialect, which from 2019-09 takes `format` as a note.
     pub fn new(schema: Json<'_>, asserts_formats: bool) -> Self {
+        Self::build(schema, if asserts_formats { Formats::Asserted } else { Formats::ByDialect })
+    }
+
+    /// Enforces `format` as the TypeScript SDK does.
+    pub fn with_sdk_formats(schema: Json<'_>) -> Self {
+        Self::build(schema, Formats::AsTypeScriptSdk)
+    }
+
+    fn build(schema: Json<'_>, formats: Formats) -> Self {
         let references = References::of(schema);
         if is_too_large(&references) {
             let defect = SchemaDefect::new(SchemaDefectKind::TooCostly, "is too large to check");
@@ -90,7 +101,7 @@ impl Checker {
             defects.push(SchemaDefect::new(SchemaDefectKind::TooCostly, detail));
             fidelity = Fidelity::WithoutReferences;
         }
-        let built = compiler.build(&link(&references, fidelity), asserts_formats);
+        let built = compiler.build(&link(&references, fidelity), formats);
         // If invalid keywords are left after the repair, its defects say why already.
         let is_explained = defects.iter().any(|defect| defect.kind == SchemaDefectKind::Invalid);
         if !is_explained && let Err(error) = &built {
@@ -110,7 +121,11 @@ impl Checker {
             return Ok(Vec::new());
         }
         let Some(errors) = self.list_errors(validator, value) else {
-            return Ok(vec![Violation { path: String::new(), message: "does not match the schema".to_owned() }]);
+            return Ok(vec![Violation {
+                path: String::new(),
+                message: "does not match the schema".to_owned(),
+                is_bound: false,
+            }]);
         };
         if errors.iter().any(|error| matches!(error.kind(), ValidationErrorKind::BacktrackLimitExceeded { .. })) {
             return Err(too_much_work());

@@ -40,8 +40,8 @@ pub fn cases() -> Vec<Case> {
 fn formats() -> Case {
     Case {
         rule: "tool-output-format",
-        broken: vec![(dated("2026-03-04T05:06:07.891234"), "date-time"), (dated("yesterday"), r#"not a "date-time""#)],
-        sound: vec![dated("2026-03-04T05:06:07+01:00")],
+        broken: vec![(dated("2026-03-04T05:06:07.891234"), "no offset"), (dated("yesterday"), r#"not a "date-time""#)],
+        sound: vec![dated("2026-03-04 05:06:07+0100")],
     }
 }
 
@@ -99,6 +99,6 @@ fn a_call_warns_of_a_format_and_gives_its_result() {
     let result = json!({"content": text("then")["content"], "structuredContent": {"when": "2026-03-04T05:06:07"}});
     let script = Script::legacy().returning("tools/list", json!({"tools": [dated_tool()]}));
     let outcome = script.returning("tools/call", result).stdio().run("call SERVER t");
-    assert!(outcome.to_string().contains("date-time"), "{outcome}");
+    assert!(outcome.to_string().contains("no offset"), "{outcome}");
     outcome.exits(0);
 }
