@@ -123,6 +123,8 @@ pub struct NotedDefect {
     pub carrier: Option<usize>,
     /// The newest request that was open at the time.
     pub open_turn: Option<usize>,
+    /// The client had closed the server's input.
+    pub is_after_input: bool,
 }
 
 impl std::ops::Deref for NotedDefect {

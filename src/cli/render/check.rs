@@ -97,7 +97,7 @@ fn notes_line(report: &Report, paint: Paint) -> String {
     if notes == 0 {
         return String::new();
     }
-    let line = format!("{} on details that no host minds (--all lists them)", count(notes, "note"));
+    let line = format!("{} on details that no measured host minds (--all lists them)", count(notes, "note"));
     format!("{}\n\n", paint.dim(&line))
 }
 

@@ -116,10 +116,15 @@ impl Builder {
         let (side, defects) = event.defects();
         for defect in defects {
             let frame = if let EventKind::Frame(_, frame) = &event.kind { Some(frame.clone()) } else { None };
-            let open_turn = self.presumed_turn();
-            let noted =
-                NotedDefect { defect: defect.clone(), side, position: self.position, frame, carrier, open_turn };
-            self.conversation.defects.push(noted);
+            self.conversation.defects.push(NotedDefect {
+                defect: defect.clone(),
+                side,
+                position: self.position,
+                frame,
+                carrier,
+                open_turn: self.presumed_turn(),
+                is_after_input: self.conversation.input_ended.is_some(),
+            });
         }
     }
 

@@ -284,7 +284,7 @@ impl Prober {
             return Ok(());
         }
         let method = if self.declares("tools") { "tools/list" } else { "server/discover" };
-        self.ask(with_meta(bare_request(method), meta::VERSION, probe_value::VERSION)).await?;
+        self.ask(with_meta(bare_request(method), meta::VERSION, probe_value::LATER_VERSION)).await?;
         self.provoke("a request without clientCapabilities", |prober| {
             prober.altered(prober.client.compose(&bare_request(method)), remove_capabilities)
         })

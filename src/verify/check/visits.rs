@@ -208,7 +208,7 @@ impl Prober {
     /// Opens with a request in an unknown version if the first process served one, which the rule on versions needs.
     async fn discover(&self, visit: &Visit) -> bool {
         if let Some(served) = self.turns().into_iter().find(is_served_in_unknown_version) {
-            let request = with_meta(bare_request(&served.method()), meta::VERSION, probe_value::VERSION);
+            let request = with_meta(bare_request(&served.method()), meta::VERSION, probe_value::LATER_VERSION);
             visit.is_served(&request, self.connect_timeouts()).await;
         }
         visit.is_served(&bare_request("server/discover"), self.connect_timeouts()).await

@@ -20,6 +20,7 @@ use crate::{
     },
 };
 
+pub const END_OF_INPUT: &str = "(the end of stdin)";
 const MAX_FRAME_CHARS: usize = 400;
 /// The headers that a probe may be about. None holds a credential.
 const PROBED_HEADERS: [&str; 5] = ["origin", "content-type", "accept", "mcp-protocol-version", "mcp-name"];
@@ -162,6 +163,7 @@ pub fn of_defect(conversation: &Conversation, noted: &NotedDefect) -> Finding {
     let turn = noted.carrier.or(noted.open_turn).map(|index| &conversation.turns[index]);
     let Some(frame) = &noted.frame else { return finding.with_turn(turn.or(earlier.last())) };
     let trigger = match noted.side {
+        Direction::ToClient if noted.is_after_input => Some(END_OF_INPUT.to_owned()),
         Direction::ToClient => turn.or(earlier.last()).map(show_request),
         Direction::ToServer => None,
     };

@@ -5,6 +5,7 @@ use super::{
     ending::{
         Ending, SHUTDOWN_TIMEOUT, ends_in, ends_in_provocation, is_provocation, shutdown_time, unanswered_requests,
     },
+    evidence::END_OF_INPUT,
     finding::Finding,
     judge::Judge,
     scope::{ALL_REVISIONS, ALL_TRANSPORTS, STDIO},
@@ -20,8 +21,6 @@ use crate::{
     },
     support::os::Exit,
 };
-
-const END_OF_INPUT: &str = "(the end of stdin)";
 
 pub(super) static RULES: &[Rule] = &[
     STDIO_STDOUT_CLEAN,

@@ -229,7 +229,7 @@ impl<'a> Judge<'a> {
         if let Some(turn) = noted.carrier.map(|index| &turns[index]) {
             return turn.probe.is_some() || turn.is_unreadable() || self.conversation.is_foreign(turn);
         }
-        if noted.frame.is_none() || !self.server.was_probed {
+        if noted.frame.is_none() || noted.is_after_input || !self.server.was_probed {
             return false;
         }
         // On a shared stream only the order shows what a frame answers.

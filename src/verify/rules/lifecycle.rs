@@ -212,7 +212,7 @@ const DISCOVER_LISTS_VERSION: Rule = Rule {
 fn discover_lists_version(judge: &mut Judge) {
     for turn in judge.conversation.calls("server/discover") {
         let Some(asked) = turn.meta(meta::VERSION) else { continue };
-        let is_plain = asked.plain() != probe_value::VERSION && routing_mismatch(judge.conversation, turn).is_none();
+        let is_plain = !is_in_unknown_version(turn) && routing_mismatch(judge.conversation, turn).is_none();
         let is_conclusive = turn.result().is_some() || turn.code() == Some(rpc::METHOD_NOT_FOUND);
         if is_plain && is_conclusive {
             let is_listed = turn

@@ -71,6 +71,8 @@ pub mod probe_value {
     pub const NAME: &str = "mcpcli-no-such-name";
     pub const URI: &str = "mcpcli-no-such-scheme://nothing/here";
     pub const VERSION: &str = "1999-01-01";
+    /// For a stateless request. The Go SDK takes any date before 2026-07-28 for a revision with a handshake.
+    pub const LATER_VERSION: &str = "2999-01-01";
     pub const ORIGIN: &str = "http://mcpcli-rebinding.invalid";
     pub const LOCAL_ORIGIN: &str = "http://localhost:6274";
     pub const TOKEN: &str = "Bearer mcpcli-not-a-token";
@@ -89,7 +91,7 @@ pub enum Level {
     /// A MUST of MCP, JSON-RPC or SSE, a capability that is declared, or not crashing.
     Must,
     Should,
-    /// A SHOULD that the official SDKs themselves break, and that no host minds.
+    /// A SHOULD that the official SDKs themselves break, and that no measured host minds.
     Note,
     /// Legal, and known to break some host.
     Hazard,

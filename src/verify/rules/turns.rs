@@ -75,7 +75,9 @@ pub fn is_side_connection(conversation: &Conversation) -> bool {
 
 /// Whether a stateless request is in the version that the probes make up.
 pub fn is_in_unknown_version(turn: &Turn) -> bool {
-    turn.meta(meta::VERSION).is_some_and(|version| version.plain() == probe_value::VERSION)
+    // The recordings of 0.1.0 have the earlier one.
+    turn.meta(meta::VERSION)
+        .is_some_and(|version| [probe_value::LATER_VERSION, probe_value::VERSION].contains(&&*version.plain()))
 }
 
 /// The marked probe that a defect is about.

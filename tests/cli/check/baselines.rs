@@ -75,7 +75,6 @@ fn version_1_hides_nothing_that_it_did_not() {
         ("tool-name", listing(json!({"name": "get date"}))),
         ("tool-schema-valid", schema("q", json!({"type": "str"}))),
         ("host-property-name", schema("$filter2", json!({}))),
-        ("host-gemini-subset", schema("p", json!({"multipleOf": 2}))),
         ("host-external-ref", schema("p", json!({"$ref": "https://example.com/q.json"}))),
         ("model-parameter-type", schema("p2", json!({}))),
     ];

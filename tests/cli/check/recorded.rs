@@ -352,7 +352,7 @@ pub static CASES: &[Case] = &[
         let dialect = bad.or("http://json-schema.org/draft-07/schema#", "https://json-schema.org/draft/2020-12/schema");
         tool(json!({"name": "t", "outputSchema": {"$schema": dialect}}))
     }),
-    ("host-description-length", |bad| tool(json!({"name": "t", "description": "x".repeat(bad.or(2049, 2048))}))),
+    ("host-description-length", |bad| tool(json!({"name": "t", "description": "x".repeat(bad.or(4097, 4096))}))),
     ("host-tool-count", |bad| {
         Tape::legacy().tools((0..bad.or(81, 80)).map(|n| json!({"name": format!("t{n}")})).collect())
     }),

@@ -131,7 +131,7 @@ fn a_command_that_cannot_be_moved_is_not() {
 #[test]
 fn an_unknown_version_need_be_refused_only_in_the_first_request() {
     let serve_later = |turn: &mut Turn| {
-        if turn.got.params()["_meta"][VERSION] == probe_value::VERSION && !is_first_request(turn) {
+        if turn.got.params()["_meta"][VERSION] == probe_value::LATER_VERSION && !is_first_request(turn) {
             return turn.result(json!({"tools": []}));
         }
         turn.proceed();
@@ -156,6 +156,17 @@ fn what_a_probe_provokes_breaks_no_other_rule() {
     };
     let server = Script::legacy().on("initialize", answer_in_newest).on("LINE", log_it).stdio();
     server.run(&line("--strict --only message-*,capability-*,version-*,stdio-*")).exits(0);
+}
+
+#[test]
+fn a_line_at_the_end_of_input_is_not_put_down_to_the_last_probe() {
+    let say_goodbye = |turn: &mut Turn| {
+        turn.write("shutting down\n");
+        turn.exit(0);
+    };
+    let report =
+        Script::legacy().on("EOF", say_goodbye).stdio().run(&line("--only stdio-stdout-clean")).exits(1).json();
+    assert_eq!(entry(&report, "stdio-stdout-clean")["evidence"][0]["trigger"], "(the end of stdin)");
 }
 
 #[test]
