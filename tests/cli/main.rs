@@ -21,6 +21,7 @@ mod docs;
 mod doctor;
 mod export;
 mod fuzz;
+mod hosts;
 mod http_defects;
 mod http_failures;
 mod kept;

@@ -45,7 +45,7 @@ pub fn result_triggers(tool: Option<Json<'_>>, result: Json<'_>, revision: Revis
 impl Call<'_> {
     fn breaks_output_schema(&self, host: Host) -> bool {
         let Some(schema) = self.output_schema else { return false };
-        let breaks = |result: Json| matches!(schema.fit_recorded(result), OutputFit::Breaks(_));
+        let breaks = |result: Json| matches!(schema.fit_in_sdk(result), OutputFit::Breaks(_));
         if self.result.get("structuredContent").is_some() {
             return breaks(self.result);
         }

@@ -19,8 +19,8 @@ use crate::{
         catalogue::ListKind,
         transcript::{Conversation, Turn},
     },
-    support::json::{JsonBuf, Kind},
-    verify::rules::{self, Facts, ServerFacts, Source, is_side_connection},
+    support::json::{Json, JsonBuf, Kind},
+    verify::rules::{self, Facts, ServerFacts, Source, compare_text_with_data, is_side_connection},
 };
 
 /// What a host's model would get.
@@ -140,7 +140,10 @@ fn seen_calls<'a>(facts: &'a Facts<'a>, server: &'a str, names: &'a [Cow<'a, str
     for (call, name) in facts.calls.iter().zip(names) {
         let Some(result) = call.result() else { continue };
         let arguments = call.turn.param("arguments");
-        let triggers = view::result_triggers(call.tool.as_ref().map(|tool| tool.json), result, revision);
+        let mut triggers = view::result_triggers(call.tool.as_ref().map(|tool| tool.json), result, revision);
+        if has_two_versions(result, arguments) {
+            triggers.extend([Trigger::TextBesideStructured, Trigger::StructuredBesideText]);
+        }
         let output_schema = call.tool.as_ref().and_then(|tool| tool.output_schema());
         let mut used = used.remove(&call.turn.sent).unwrap_or_default();
         used.extend(answered_capabilities(call.turn));
@@ -152,6 +155,13 @@ fn seen_calls<'a>(facts: &'a Facts<'a>, server: &'a str, names: &'a [Cow<'a, str
         });
     }
     seen
+}
+
+/// Whether the content and `structuredContent` say different things. Most hosts pass on only one of them.
+fn has_two_versions(result: Json<'_>, arguments: Option<Json<'_>>) -> bool {
+    let blocks: Vec<Json> = result.items("content").collect();
+    let Some(data) = result.get("structuredContent") else { return false };
+    !blocks.is_empty() && compare_text_with_data(&blocks, data, arguments).is_some()
 }
 
 /// The client capabilities that the server's requests used, by the position of the request that it was working on.

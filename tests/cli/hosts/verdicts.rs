@@ -78,6 +78,8 @@ fn of_results() {
         ("array", answering(text("[1, 2]")), "wwbww"),
         ("object", answering(text(r#"{"a": 1}"#)), "wwwww"),
         ("wrapped", beside("[1, 2]", json!({"result": [1, 2]})), "wwwww"),
+        ("two versions", beside("FROM-TEXT", json!({"v": "FROM-STRUCTURED"})), "ddddw"),
+        ("a time with no zone", at("2026-01-04T10:00:00"), "wwbbw"),
         ("structured only", answering(json!({"content": [], "structuredContent": {"a": 1}})), "wwbww"),
         ("null isError", answering(json!({"content": [], "isError": null})), "bwbbw"),
         ("a time", at("2026-01-04T10:00:00Z"), "wwwww"),

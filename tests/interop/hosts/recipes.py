@@ -84,7 +84,8 @@ def gemini_cli(entries: Entries, model_url: str) -> Setup:
     }
     return Setup(
         ".bin/gemini",
-        ["--model", "gemini-2.5-pro", "--prompt", PROMPT],
+        # With nobody to ask, it would hide a tool that is named like one of its own that needs approval.
+        ["--approval-mode", "yolo", "--model", "gemini-2.5-pro", "--prompt", PROMPT],
         {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": model_url, "GEMINI_CLI_NO_RELAUNCH": "true"},
         {".gemini/settings.json": json.dumps(settings)},
     )
