@@ -13,6 +13,7 @@ use tokio::time::{Instant, sleep_until};
 use crate::{
     client::{Client, Request, transport::TransportError},
     protocol::{
+        failure::is_failure,
         rpc,
         wire::{Message, RpcError},
     },
@@ -95,9 +96,9 @@ fn error_of(outcome: Result<Message, TransportError>) -> Option<(&'static str, S
     let Some(result) = reply.result() else {
         return named(rpc::problem("tools/call", reply.error().unwrap_or(RpcError(reply.json.view()))));
     };
-    if result.flag("isError") {
-        let text = result.items("content").find_map(|block| block.get_str("text")).unwrap_or_default();
-        return Some(("tool-error", preview(&*text, 200)));
+    if is_failure(result) {
+        let text = result.items("content").find_map(|block| block.get_str("text"));
+        return Some(("tool-error", preview(text.as_deref().unwrap_or(result.text()), 200)));
     }
     let kind = result.get_str("resultType").filter(|kind| kind != "complete")?;
     Some(("unfinished", format!("the result is {}, which bench does not follow up", quoted(&kind))))

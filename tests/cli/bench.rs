@@ -67,6 +67,12 @@ fn errors_are_counted_by_kind() {
 }
 
 #[test]
+fn a_failure_in_another_clear_form_is_counted() {
+    let server = Script::legacy().on("tools/call", |turn| turn.result(json!({"error": "the disk is full"}))).stdio();
+    server.run("bench SERVER echo -n 2").exits(1).says("2 × tool-error").says("the disk is full");
+}
+
+#[test]
 fn a_refused_call_is_not_sent_again() {
     let server = Script::legacy().responding("tools/call", 404, &[], "").http();
     server.run("bench SERVER echo -n 3").exits(1).says("every call failed");
