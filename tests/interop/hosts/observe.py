@@ -64,6 +64,7 @@ def observe(job: Job) -> dict[str, Seen]:
                 input=json.dumps(asdict(job)),
                 capture_output=True,
                 text=True,
+                check=False,
             )
         except FileNotFoundError:
             raise SetupError("unshare was not found; the hosts run only on Linux") from None
@@ -98,7 +99,8 @@ def run_host(job: Job, home: Path) -> dict[str, Seen]:
         }
         words = [f"{job.node_modules}/{setup.program}", *setup.arguments]
         env = basics | VARIABLES | setup.variables
-        subprocess.run(words, cwd=project, env=env, stdin=subprocess.DEVNULL, stdout=sys.stderr, timeout=HOST_TIMEOUT)
+        # Its exit status says nothing, since some of the planned calls fail.
+        subprocess.call(words, cwd=project, env=env, stdin=subprocess.DEVNULL, stdout=sys.stderr, timeout=HOST_TIMEOUT)
     if not model.has_finished:
         sys.exit("the host stopped before the model had finished")
     return model.seen
