@@ -1,13 +1,16 @@
 //! `show`: prints a recording as a timeline or as a test, or writes it as a page.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use clap::Args;
 
 use crate::{
     cli::{
         output::Output,
-        recording::{self, Reader},
+        recording::{self, Reader, saved},
         render::{
             frames::{Detail, FrameView},
             html::Page,
@@ -38,9 +41,9 @@ const BATCH_BYTES: usize = 1 << 16;
 
 #[derive(Args)]
 pub struct Show {
-    /// A recording
-    file: PathBuf,
-    /// Keep reading as the recording grows
+    /// A recording [default: the newest of `tap --save`]
+    file: Option<PathBuf>,
+    /// Keep reading as the recording grows; wait for it if need be
     #[arg(short, long, conflicts_with = "html")]
     follow: bool,
     /// Only this method
@@ -62,14 +65,15 @@ pub struct Show {
 
 impl Show {
     pub async fn run(self, output: &Output) -> Result<()> {
+        let mut file = recording::locate(output, self.file.as_deref(), self.follow).await?;
         if self.script {
-            return self.print_script(output);
+            return self.print_script(&file, output);
         }
-        let mut reader = Reader::open(&self.file)?;
+        let mut reader = Reader::open(&file)?;
         if let Some(path) = &self.html {
             files::reserve(path)?;
         }
-        let mut printer = Printer::new(&self, output);
+        let mut printer = Printer::new(&self, &file, output);
         loop {
             while let Some(event) = reader.next_event()? {
                 printer.add_event(&event)?;
@@ -86,6 +90,14 @@ impl Show {
             if is_interrupted || output.has_reader_left() {
                 break;
             }
+            // A host that restarts its server starts a new tap, and so a new file.
+            if self.file.is_none()
+                && let Some(next) = saved::successor(&file)
+            {
+                output.note(&format!("reading {}", next.display()));
+                reader.then_read(&next);
+                file = next;
+            }
         }
         if let Some(event) = reader.finish(output)? {
             printer.add_event(&event)?;
@@ -97,13 +109,13 @@ impl Show {
         Filter { methods: self.method.clone(), tools: self.tool.clone(), only_errors: self.errors }
     }
 
-    fn print_script(&self, output: &Output) -> Result<()> {
+    fn print_script(&self, file: &Path, output: &Output) -> Result<()> {
         // A test is made to be committed, and the recording may be unmasked.
-        let events: Vec<Event> = recording::load(output, &self.file)?.into_iter().map(|event| shared(&event)).collect();
+        let events: Vec<Event> = recording::load(output, file)?.into_iter().map(|event| shared(&event)).collect();
         let script = script(&conversations(&events), &self.filter());
         if script.calls == 0 {
             let which = if self.filter().has_names() { "chosen call" } else { "call" };
-            return Err(Problem::usage(format!("{} has no {which} that a test can repeat", self.file.display()))
+            return Err(Problem::usage(format!("{} has no {which} that a test can repeat", file.display()))
                 .hint("a test needs a call, a read or a prompt that got its result; without --script, `show` lists what there is"));
         }
         if script.left_out > 0 {
@@ -138,11 +150,11 @@ struct Printer {
 }
 
 impl Printer {
-    fn new(flags: &Show, output: &Output) -> Self {
+    fn new(flags: &Show, file: &Path, output: &Output) -> Self {
         let filter = flags.filter();
         let format = match &flags.html {
             Some(path) => {
-                let title = flags.file.file_name().unwrap_or_default().to_string_lossy();
+                let title = file.file_name().unwrap_or_default().to_string_lossy();
                 Format::Html { page: Page::new(&title), path: path.clone() }
             }
             None if output.is_json() => Format::Json,

@@ -40,6 +40,8 @@ pub struct Reader {
     first_damaged_line: Option<usize>,
     /// The end has been reached before, so a caller that reads on is following the file.
     is_following: bool,
+    /// The file to go on with at the end of this one.
+    next_path: Option<PathBuf>,
 }
 
 struct Source {
@@ -85,7 +87,13 @@ impl Reader {
             damaged_lines: 0,
             first_damaged_line: None,
             is_following: false,
+            next_path: None,
         })
+    }
+
+    /// Goes on with another recording once this one is read to its end.
+    pub fn then_read(&mut self, path: &Path) {
+        self.next_path = Some(path.to_owned());
     }
 
     /// The next event, or `None` where the file ends for now.
@@ -113,12 +121,17 @@ impl Reader {
 
     /// False where the file ends for now.
     fn read_more(&mut self) -> io::Result<bool> {
+        // This is asked first, so that what is written just before a rotation is still read.
+        let is_replaced = self.is_following && self.source.is_replaced(&self.path);
         let length = self.source.text.read(&mut self.chunk)?;
         if length > 0 {
             self.lines.buffer().extend_from_slice(&self.chunk[..length]);
             return Ok(true);
         }
-        if self.is_following && self.source.is_replaced(&self.path) {
+        if is_replaced || self.next_path.is_some() {
+            if !is_replaced && let Some(next) = self.next_path.take() {
+                self.path = next;
+            }
             self.source = Source::open(&self.path)?;
             self.lines.take_rest();
             return Ok(true);
