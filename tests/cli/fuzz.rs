@@ -64,7 +64,8 @@ fn arguments_sent(server: &Server, tool: &str) -> Vec<Value> {
 
 #[test]
 fn each_kind_of_bug_is_found_with_the_smallest_call() {
-    let cases: [(&str, fn(&mut Turn)); 7] = [
+    type Handler = fn(&mut Turn);
+    let cases: [(&str, Handler); 7] = [
         ("exit", |turn| turn.exit(1)),
         ("exception", |turn| turn.error(-32603, "oops")),
         ("exception", |turn| turn.result(refusal("Cannot read properties of undefined (reading 'id')"))),
