@@ -220,7 +220,7 @@ impl Client {
         }
         pages.listing.items.extend(page.items(words.member).map(Json::to_buf));
         pages.bytes += page.text().len();
-        if !self.revision().has().handshake {
+        if self.revision().has().list_expiry {
             pages.note_expiry(page);
         }
 
@@ -257,7 +257,7 @@ impl Client {
 
     /// Whether `x-mcp-header` applies.
     pub fn mirrors_parameters(&self) -> bool {
-        !self.revision().has().handshake && self.transport == TransportKind::Http
+        self.revision().has().parameter_headers && self.transport == TransportKind::Http
     }
 
     /// 2026-07-28 has a client on HTTP leave out each tool whose `x-mcp-header` annotation is invalid.

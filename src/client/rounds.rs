@@ -76,7 +76,7 @@ impl Client {
 
     /// The `resultType` of a result, in the revisions that have one.
     pub(super) fn result_type<'a>(&self, result: Json<'a>) -> Option<Cow<'a, str>> {
-        if self.revision().has().handshake { None } else { result.get_str("resultType") }
+        if self.revision().has().result_types { result.get_str("resultType") } else { None }
     }
 
     /// Answers `inputRequests`. `inputResponses` cannot carry an error, so one ends the request.

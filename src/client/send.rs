@@ -207,7 +207,7 @@ impl Client {
     }
 
     pub async fn set_log_level(&self, level: &str) -> Result<()> {
-        if self.revision().has().handshake {
+        if self.revision().has().set_level {
             self.result(&Request::new("logging/setLevel", Object::new().value("level", level))).await?;
         }
         self.session_state.lock().log_level = Some(level.to_owned());

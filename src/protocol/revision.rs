@@ -19,9 +19,19 @@ pub enum Revision {
 #[derive(Clone, Copy)]
 pub struct Features {
     pub date: &'static str,
-    /// `initialize`, and with it sessions, the GET stream, resumption, pings and server requests.
+    /// `initialize`, and with it sessions, resumption, pings and server requests.
     /// Without it, every request carries `_meta` and routing headers.
     pub handshake: bool,
+    /// A stream from the server that the client opens with GET.
+    pub get_stream: bool,
+    /// `logging/setLevel`. Without it, each request carries the level in `_meta`.
+    pub set_level: bool,
+    /// A list says how long it may be cached.
+    pub list_expiry: bool,
+    /// A result has a `resultType`.
+    pub result_types: bool,
+    /// On HTTP, parameters that are marked `x-mcp-header` are copied into headers.
+    pub parameter_headers: bool,
     /// JSON-RPC batches.
     pub batches: bool,
     /// Closing an HTTP response cancels its request, and no notification is sent.
@@ -42,6 +52,11 @@ pub struct Features {
 const FIRST: Features = Features {
     date: "2024-11-05",
     handshake: true,
+    get_stream: true,
+    set_level: true,
+    list_expiry: false,
+    result_types: false,
+    parameter_headers: false,
     batches: false,
     cancels_by_closing: false,
     declares_completions: false,
@@ -69,6 +84,11 @@ const TABLE: [Features; 5] = [
     Features {
         date: "2026-07-28",
         handshake: false,
+        get_stream: false,
+        set_level: false,
+        list_expiry: true,
+        result_types: true,
+        parameter_headers: true,
         cancels_by_closing: true,
         declares_completions: true,
         elicitation: true,
