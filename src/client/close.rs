@@ -62,7 +62,7 @@ impl Connection {
         }
         let Some(revision) = self.revision.get() else { return false };
         let ping = Request::ping(*revision).compose(self, *revision, None);
-        let _ = self.start_with(Priority::Immediate, ping, SendMode::Probe, Timeouts::NONE).outcome().await;
+        let _ = self.start_with(Priority::Immediate, ping, SendMode::Tolerant, Timeouts::NONE).outcome().await;
         true
     }
 
@@ -87,7 +87,7 @@ impl Connection {
     /// Sends a message on behalf of something that was dropped. Closing waits for it.
     pub(super) fn send_cleanup(self: &Arc<Self>, outgoing: Outgoing) {
         let mut exchange =
-            self.start_with(Priority::Cleanup, outgoing, SendMode::Probe, Timeouts::both(CLEANUP_TIMEOUT));
+            self.start_with(Priority::Cleanup, outgoing, SendMode::Tolerant, Timeouts::both(CLEANUP_TIMEOUT));
         self.cleanups.spawn(async move {
             let _ = exchange.outcome().await;
         });

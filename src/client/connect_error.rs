@@ -24,12 +24,12 @@ impl<E: Into<TransportError>> From<E> for ConnectError {
 impl ConnectError {
     /// The probe's response, if it asks for a bearer token.
     fn probe_challenge(&self) -> Option<&HttpError> {
-        self.probe.as_ref()?.refusal().filter(|error| error.has_bearer_challenge())
+        self.probe.as_ref()?.http_error().filter(|error| error.has_bearer_challenge())
     }
 
     /// The response that a login would have to answer.
     pub fn challenge(&self) -> Option<&HttpError> {
-        self.probe_challenge().or(self.last.refusal())
+        self.probe_challenge().or(self.last.http_error())
     }
 
     /// Chooses between this failure of the POSTs and that of the GET which then looked for HTTP+SSE.

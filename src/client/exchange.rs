@@ -36,7 +36,7 @@ pub enum SendMode {
     /// A proper request. If it is given up, it is cancelled.
     Normal,
     /// One that the server may not understand. A reply with no id is taken as its reply.
-    Probe,
+    Tolerant,
 }
 
 /// What may hold a message back.

@@ -134,7 +134,7 @@ impl<'a> Negotiator<'a> {
 
     fn send_probe(&mut self) {
         let request = Request::new("server/discover", Object::new());
-        self.probe = self.send(request.compose(self.connection, Revision::NEWEST, None), SendMode::Probe);
+        self.probe = self.send(request.compose(self.connection, Revision::NEWEST, None), SendMode::Tolerant);
     }
 
     fn send_initialize(&mut self, revision: Revision, version: &str) {

@@ -58,7 +58,7 @@ impl Client {
         }
         let mut ping = self.compose(&Request::ping(self.revision()));
         ping.edits.push((headers::SESSION, error.request.headers.get(headers::SESSION).cloned()));
-        match self.connection.start(ping, SendMode::Probe, self.options.timeouts).reply().await {
+        match self.connection.start(ping, SendMode::Tolerant, self.options.timeouts).reply().await {
             Err(TransportError::Http(again)) => again.status() == error.status() && again.may_be_lost_session(),
             _ => false,
         }
@@ -123,7 +123,7 @@ impl Client {
     pub(super) fn note_accepted(&self, request: &Message) {
         let param = |key| request.param(key).map(|value| value.plain().into_owned());
         match &*request.method() {
-            "logging/setLevel" if self.revision().has().handshake => {
+            "logging/setLevel" if self.revision().has().set_level => {
                 self.session_state.lock().log_level = param("level")
             }
             "resources/subscribe" if let Some(uri) = param("uri") => {
@@ -139,7 +139,7 @@ impl Client {
     /// Opens the GET stream, where there is one and it is not open: some servers send their requests only there.
     pub async fn listen(&self) {
         let Transport::Http(http) = &self.connection.transport else { return };
-        if !self.revision().has().handshake || self.options.offer.omits_get_stream {
+        if !self.revision().has().get_stream || self.options.offer.omits_get_stream {
             return;
         }
         // A call must not start while another task is still trying the stream.

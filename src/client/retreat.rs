@@ -74,7 +74,7 @@ impl Client {
     }
 
     fn start_trial(&self, request: &Request) -> Exchange {
-        self.connection.start(self.compose(request), SendMode::Probe, Timeouts::NONE)
+        self.connection.start(self.compose(request), SendMode::Tolerant, Timeouts::NONE)
     }
 
     /// Longer where connecting was slow.

@@ -122,7 +122,7 @@ impl Router {
             let Fact::Request { key, .. } = table.pairing.add_message(traffic, message, || slot.exchange) else {
                 continue;
             };
-            if slot.mode == SendMode::Probe {
+            if slot.mode == SendMode::Tolerant {
                 table.pairing.mark_as_probe(key);
             }
             if frame.is_batch {
@@ -147,6 +147,7 @@ impl Router {
             table.pairing.abandon(key);
         }
         let was_refused = matches!(slot.outcome.get(), Some(Err(TransportError::Http(_))));
+        // The server may still be working on a message that it took and has not answered, which closing must allow for.
         if slot.role != Role::Response && !was_refused {
             table.backlog.sent += 1;
         }
@@ -289,7 +290,7 @@ impl Table {
         }
         // JSON-RPC allows an error with no id, for a request whose id could not be read.
         let is_anonymous_error = reply.id().is_none() && reply.error().is_some();
-        if slot.mode == SendMode::Probe || is_anonymous_error || !batch.is_empty() {
+        if slot.mode == SendMode::Tolerant || is_anonymous_error || !batch.is_empty() {
             return None;
         }
         reply.id_defect(slot.id.as_ref()?.view())

@@ -145,7 +145,7 @@ pub struct Conversation {
     pub transport: TransportKind,
     pub revision: Option<Revision>,
     pub turns: Vec<Turn>,
-    pub heard: Vec<ServerMessage>,
+    pub server_messages: Vec<ServerMessage>,
     /// The server's frames that were JSON arrays.
     pub batches: Vec<Frame>,
     pub defects: Vec<NotedDefect>,
@@ -160,7 +160,7 @@ pub struct Conversation {
 
 impl Conversation {
     /// The turns that belong to its era. The others only asked which era that is, or are marked as probes.
-    pub fn own_turns(&self) -> impl Iterator<Item = &Turn> {
+    pub fn turns_of_agreed_era(&self) -> impl Iterator<Item = &Turn> {
         self.turns.iter().filter(|turn| turn.probe.is_none() && !self.is_foreign(turn))
     }
 
@@ -175,7 +175,7 @@ impl Conversation {
 
     /// Its own turns with this method.
     pub fn calls<'a>(&'a self, method: &'a str) -> impl Iterator<Item = &'a Turn> {
-        self.own_turns().filter(move |turn| turn.method() == method)
+        self.turns_of_agreed_era().filter(move |turn| turn.method() == method)
     }
 
     /// The result in which the server introduced itself.

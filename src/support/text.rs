@@ -49,9 +49,9 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 /// The first few items, and how many more there are.
-pub fn some_of(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> String {
+pub fn some_of(items: impl IntoIterator<Item = impl AsRef<str>>, max: usize) -> String {
     let mut items = items.into_iter();
-    let shown: Vec<String> = items.by_ref().take(most).map(|item| preview(item.as_ref(), 80)).collect();
+    let shown: Vec<String> = items.by_ref().take(max).map(|item| preview(item.as_ref(), 80)).collect();
     match items.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

@@ -68,10 +68,10 @@ async fn send_exactly(session: &Session, text: &str) -> Result<Option<Message>> 
         outgoing.headers = routing.into_iter().collect();
         outgoing.headers.entry(headers::VERSION).or_insert_with(|| headers::encode(client.revision().date()));
     }
-    let outcome = client.connection.start(outgoing, SendMode::Probe, client.timeouts()).outcome().await;
+    let outcome = client.connection.start(outgoing, SendMode::Tolerant, client.timeouts()).outcome().await;
     // A reply may also come under an HTTP error status.
     if let Err(error) = &outcome
-        && let Some(response) = error.refusal()
+        && let Some(response) = error.http_error()
         && let Some(reply) = &response.message
     {
         print(session, reply.json.view())?;

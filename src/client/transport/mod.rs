@@ -79,7 +79,7 @@ impl From<TransportError> for Problem {
 
 impl TransportError {
     /// The HTTP response, if there was one.
-    pub fn refusal(&self) -> Option<&HttpError> {
+    pub fn http_error(&self) -> Option<&HttpError> {
         if let Self::Http(error) = self { Some(error) } else { None }
     }
 

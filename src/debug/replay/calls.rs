@@ -47,7 +47,7 @@ fn calls_of(conversation: &Conversation, revisions: &RecordedRevisions) -> Vec<R
             turn_indices.push(index);
         }
     }
-    for sent in conversation.heard.iter().filter(|sent| sent.message.role != Role::Response) {
+    for sent in conversation.server_messages.iter().filter(|sent| sent.message.role != Role::Response) {
         if let Some(turn) = sent.turn
             && conversation.turns[turn].is_open_at(sent.position)
             && let Ok(open_call) = turn_indices.binary_search(&turn)

@@ -65,20 +65,21 @@ struct Step<'a> {
 
 #[derive(Clone, Copy)]
 struct Question<'a> {
-    heard: &'a ServerMessage,
+    received: &'a ServerMessage,
     /// The turn during which it was asked.
     cause: Option<&'a Turn>,
 }
 
 fn steps_of(connection: usize, conversation: &Conversation) -> Vec<Step<'_>> {
     let mut steps = Vec::new();
-    let mut requests = conversation.heard.iter().filter(|heard| heard.message.role == Role::Request).peekable();
+    let mut requests =
+        conversation.server_messages.iter().filter(|received| received.message.role == Role::Request).peekable();
     let mut open_questions = HashMap::new();
     for turn in &conversation.turns {
         let Some(message) = &turn.message else { continue };
-        while let Some(heard) = requests.next_if(|heard| heard.position < turn.sent) {
-            let cause = heard.turn.and_then(|index| conversation.turns.get(index));
-            open_questions.insert(heard.message.loose_id(), Question { heard, cause });
+        while let Some(received) = requests.next_if(|received| received.position < turn.sent) {
+            let cause = received.turn.and_then(|index| conversation.turns.get(index));
+            open_questions.insert(received.message.loose_id(), Question { received, cause });
         }
         let question = if message.role == Role::Response { open_questions.remove(&message.loose_id()) } else { None };
         steps.push(Step { connection, turn, message, question });
@@ -214,15 +215,15 @@ impl<'a> Follower<'a> {
 
     fn add_response(&mut self, step: &Step<'a>, question: Question<'a>) {
         let Some(response) = step.message.result() else { return };
-        let asked = &question.heard.message;
+        let asked = &question.received.message;
         let of_task = self.call_of_task(asked.meta(RELATED_TASK).and_then(|task| task.get("taskId")));
         let cause = question.cause.and_then(|turn| turn.message.as_ref());
         let of_cause = cause.and_then(|request| self.by_request.get(&(step.connection, request.loose_id())).copied());
-        let open_calls = self.open_calls(step.connection, question.heard.position);
+        let open_calls = self.open_calls(step.connection, question.received.position);
         let Some(index) = of_task.or(of_cause).or(open_calls.first().copied()) else { return };
         let answers = &mut self.calls[index].answers;
         answers.add(&asked.method(), asked.params(), response);
-        answers.is_presumed |= of_task.is_none() && !question.heard.is_tied && open_calls.len() > 1;
+        answers.is_presumed |= of_task.is_none() && !question.received.is_tied && open_calls.len() > 1;
     }
 
     /// The calls that were open at a position of a conversation, the newest first.

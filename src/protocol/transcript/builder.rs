@@ -55,7 +55,7 @@ impl Builder {
             transport: TransportKind::Stdio,
             revision: None,
             turns: Vec::new(),
-            heard: Vec::new(),
+            server_messages: Vec::new(),
             batches: Vec::new(),
             defects: Vec::new(),
             stderr: Vec::new(),
@@ -216,8 +216,9 @@ impl Builder {
             (None, Some(index)) if message.role == Role::Response => Some(index),
             _ => self.presumed_turn(),
         };
-        let heard = ServerMessage { position: self.position, message: message.clone(), turn, is_tied: tied.is_some() };
-        self.conversation.heard.push(heard);
+        let received =
+            ServerMessage { position: self.position, message: message.clone(), turn, is_tied: tied.is_some() };
+        self.conversation.server_messages.push(received);
     }
 
     /// The turn whose token or subscription a message names, or whose POST it came in response to.

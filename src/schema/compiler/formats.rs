@@ -61,8 +61,8 @@ fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn is_two_digits_up_to(text: &str, most: u8) -> bool {
-    text.len() == 2 && is_digits(text) && text.parse::<u8>().is_ok_and(|value| value <= most)
+fn is_two_digits_up_to(text: &str, max: u8) -> bool {
+    text.len() == 2 && is_digits(text) && text.parse::<u8>().is_ok_and(|value| value <= max)
 }
 
 fn is_date(text: &str) -> bool {

@@ -67,7 +67,7 @@ impl<'a> Document<'a> {
         }
         let length = text.chars().count() as i64;
         let is_too_short = schema.get("minLength").and_then(Json::as_i64).is_some_and(|least| length < least);
-        let is_too_long = schema.get("maxLength").and_then(Json::as_i64).is_some_and(|most| length > most);
+        let is_too_long = schema.get("maxLength").and_then(Json::as_i64).is_some_and(|max| length > max);
         let breaks_pattern =
             schema.get_str("pattern").is_some_and(|pattern| self.is_match(&pattern, text) == Some(false));
         !is_too_short && !is_too_long && !breaks_pattern

@@ -71,10 +71,10 @@ impl<'a> Constraints<'a> {
     }
 
     /// The schemas that a branch applies to the same value, with no more than `most` from one list.
-    fn applied_with(&self, branch: Branch<'a>, most: usize) -> Vec<Branch<'a>> {
+    fn applied_with(&self, branch: Branch<'a>, max: usize) -> Vec<Branch<'a>> {
         let mut applied = Vec::new();
         for (keyword, value) in branch.schema.members() {
-            let listed = value.elements().take(most);
+            let listed = value.elements().take(max);
             match &*keyword {
                 "$ref" | "$dynamicRef" | "$recursiveRef" => {
                     if let Some(schema) = self.follow(branch.schema, &keyword) {
@@ -146,15 +146,15 @@ impl<'a> Constraints<'a> {
         self.first_choices(usize::MAX)
     }
 
-    fn first_choices(&self, most: usize) -> Vec<Json<'a>> {
+    fn first_choices(&self, max: usize) -> Vec<Json<'a>> {
         let mut choices = Vec::new();
         for schema in self.schemas() {
-            choices.extend(schema.items("enum").take(most));
+            choices.extend(schema.items("enum").take(max));
             if let Some(only) = schema.member("const") {
                 choices.push(only);
             }
         }
-        choices.truncate(most);
+        choices.truncate(max);
         choices
     }
 

@@ -346,9 +346,9 @@ impl Prober {
     /// The ping after a provocation proves the silence, and that the server lives.
     pub async fn expect_survival(&self, outgoing: Outgoing) -> Result<(), ProbeError> {
         let grace = if outgoing.frame.is_batch { LATE_BATCH_TIMEOUT } else { LATE_REPLY_TIMEOUT };
-        let mut provocation = self.client.connection.start(outgoing, SendMode::Probe, self.probe_timeouts());
+        let mut provocation = self.client.connection.start(outgoing, SendMode::Tolerant, self.probe_timeouts());
         if self.transport() != TransportKind::Stdio {
-            let was_refused = provocation.delivered().await.is_err_and(|error| error.refusal().is_some());
+            let was_refused = provocation.delivered().await.is_err_and(|error| error.http_error().is_some());
             if was_refused {
                 return Ok(());
             }

@@ -115,7 +115,9 @@ fn invalid_token(judge: &mut Judge) {
     if !has_oauth(judge.facts) {
         return;
     }
-    for turn in judge.conversation.own_turns().filter(|turn| has_header(turn, "authorization", probe_value::TOKEN)) {
+    for turn in
+        judge.conversation.turns_of_agreed_era().filter(|turn| has_header(turn, "authorization", probe_value::TOKEN))
+    {
         if matches!(turn.status(), None | Some(429)) {
             continue;
         }
@@ -197,7 +199,7 @@ fn no_offline_access(judge: &mut Judge) {
 
 /// Each response's challenges, which may come in several headers.
 fn challenges(conversation: &Conversation) -> impl Iterator<Item = (&Turn, String)> {
-    let all = conversation.own_turns().map(|turn| (turn, response_list(turn, "www-authenticate")));
+    let all = conversation.turns_of_agreed_era().map(|turn| (turn, response_list(turn, "www-authenticate")));
     all.filter(|(_, challenge)| !challenge.is_empty())
 }
 
@@ -206,5 +208,5 @@ fn is_refused_as_anonymous(turn: &Turn) -> bool {
 }
 
 fn has_oauth(facts: &Facts) -> bool {
-    facts.conversation.own_turns().any(is_refused_as_anonymous) && !facts.has_defect(DefectKind::NoOauth)
+    facts.conversation.turns_of_agreed_era().any(is_refused_as_anonymous) && !facts.has_defect(DefectKind::NoOauth)
 }

@@ -49,7 +49,7 @@ pub(super) const CAPABILITY_MISSING_ERROR: Rule = Rule {
 };
 
 fn missing_capability_error(judge: &mut Judge) {
-    for turn in judge.conversation.own_turns().filter(|turn| turn.code() == Some(rpc::MISSING_CAPABILITY)) {
+    for turn in judge.conversation.turns_of_agreed_era().filter(|turn| turn.code() == Some(rpc::MISSING_CAPABILITY)) {
         let lists_them = error_data(turn).and_then(|data| data.get("requiredCapabilities")).is_some();
         // A stream's status was sent before the error was known.
         let has_right_status = opens_stream(turn) || is_bad_request(turn, rpc::MISSING_CAPABILITY);

@@ -65,7 +65,7 @@ impl<'a> Evidence<'a> {
             }
             evidence.methods.entry(turn.method().into_owned()).or_insert(turn);
         }
-        for received in &conversation.heard {
+        for received in &conversation.server_messages {
             let open = received.turn.map(|index| &conversation.turns[index]);
             if let Some(turn) = open.or(turns_before(conversation, received.position).last()) {
                 evidence.add(&received.message, turn);

@@ -133,7 +133,7 @@ impl<'a> Facts<'a> {
 
     /// The client's requests.
     pub fn requests(&self) -> impl Iterator<Item = &'a Turn> + use<'a> {
-        self.conversation.own_turns().filter(|turn| turn.is_request())
+        self.conversation.turns_of_agreed_era().filter(|turn| turn.is_request())
     }
 
     /// The requests that any client might have sent. The answer to a provocation is for that probe's rule alone.
@@ -162,7 +162,7 @@ impl<'a> Facts<'a> {
             received.message.method() == "notifications/message" && self.is_provoked_at(received.position)
         };
         let kept: Vec<&ServerMessage> =
-            self.conversation.heard.iter().filter(|received| !is_provoked(received)).collect();
+            self.conversation.server_messages.iter().filter(|received| !is_provoked(received)).collect();
         kept.into_iter()
     }
 
@@ -172,7 +172,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn server_requests(&self) -> impl Iterator<Item = &'a Message> + use<'a> {
-        let messages = self.conversation.heard.iter().map(|received| &received.message);
+        let messages = self.conversation.server_messages.iter().map(|received| &received.message);
         messages.filter(|message| message.role == Role::Request)
     }
 

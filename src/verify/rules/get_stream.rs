@@ -27,7 +27,7 @@ const HEAD_TIMEOUT: Duration = Duration::from_secs(1);
 /// The first GET that asks for a new stream as it must, so that a refusal is not the client's own doing.
 fn first_get<'a>(judge: &Judge<'a>) -> Option<&'a Turn> {
     let needs_session = has_session(judge.facts);
-    judge.conversation.own_turns().find(|turn| {
+    judge.conversation.turns_of_agreed_era().find(|turn| {
         let accepts_stream = turn.header("accept").is_some_and(|types| types.contains(EVENT_STREAM));
         let is_new = turn.header(headers::LAST_EVENT_ID.as_str()).is_none();
         turn.is_http("GET") && accepts_stream && is_new && (!needs_session || sent_session(turn).is_some())

@@ -63,7 +63,8 @@ const HTTP_ORIGIN: Rule = Rule {
 
 fn origin(judge: &mut Judge) {
     let needs_403 = judge.revision() >= Revision::Nov2025 && judge.conversation.transport == TransportKind::Http;
-    for turn in judge.conversation.own_turns().filter(|turn| has_header(turn, "origin", probe_value::ORIGIN)) {
+    for turn in judge.conversation.turns_of_agreed_era().filter(|turn| has_header(turn, "origin", probe_value::ORIGIN))
+    {
         let Some(status) = turn.status() else { continue };
         if status == 403 {
             judge.mark_tested();
@@ -93,7 +94,8 @@ const HTTP_NOTIFICATION_202: Rule = Rule {
 };
 
 fn notification_202(judge: &mut Judge) {
-    for turn in judge.conversation.own_turns().filter(|turn| has_success_status(turn) && needs_no_reply(turn)) {
+    for turn in judge.conversation.turns_of_agreed_era().filter(|turn| has_success_status(turn) && needs_no_reply(turn))
+    {
         let has_body = turn.body.is_some() || turn.reply.is_some();
         judge.expect(turn.status() == Some(202) && !has_body, || {
             let with_body = if has_body { " with a body" } else { "" };

@@ -82,7 +82,7 @@ fn response_id(judge: &mut Judge) {
             judge.report(Finding::labelled(label, defect.evidence).with_frame(reply));
         }
     }
-    for received in &judge.conversation.heard {
+    for received in &judge.conversation.server_messages {
         if let Some(turn) = request_of_result_without_id(judge.conversation, received) {
             let finding = Finding::labelled("none", format!("the result of {} has no id", turn.method()));
             judge.report(finding.with_frame(&received.message));
@@ -127,7 +127,7 @@ fn unmatched_responses(conversation: &Conversation) -> Vec<&Message> {
         return Vec::new();
     }
     let mut unmatched = Vec::new();
-    for received in conversation.heard.iter().filter(|received| received.message.role == Role::Response) {
+    for received in conversation.server_messages.iter().filter(|received| received.message.role == Role::Response) {
         let turn = received.turn.map(|index| &conversation.turns[index]);
         let is_excused =
             turn.is_some_and(|turn| has_error_status(turn) || turn.probe.is_some() || conversation.is_foreign(turn));
@@ -152,7 +152,7 @@ const JSONRPC_NOTIFICATION_SILENT: Rule = Rule {
 
 fn notification_silent(judge: &mut Judge) {
     let is_notification = |turn: &&Turn| turn.message.as_ref().is_some_and(|sent| sent.role == Role::Notification);
-    let notifications: Vec<&Turn> = judge.conversation.own_turns().filter(is_notification).collect();
+    let notifications: Vec<&Turn> = judge.conversation.turns_of_agreed_era().filter(is_notification).collect();
     if notifications.is_empty() {
         return;
     }

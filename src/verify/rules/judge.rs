@@ -5,7 +5,7 @@
 //! something it could not judge, is skipped. Any other passes.
 //!
 //! The answer to a probe is judged only by the rule that it was sent for. So no rule is called for a connection that
-//! was opened for one probe, [`Conversation::own_turns`] leaves out the marked probes, and [`Facts::results`] leaves
+//! was opened for one probe, [`Conversation::turns_of_agreed_era`] leaves out the marked probes, and [`Facts::results`] leaves
 //! out the provocations too. A rule looks its own probes up.
 
 use indexmap::{IndexMap, map::Entry};

@@ -158,7 +158,7 @@ const HANDSHAKE_NO_EARLY_REQUEST: Rule = Rule {
 fn no_early_request(judge: &mut Judge) {
     let Some(initialized) = judge.conversation.calls("notifications/initialized").next() else { return };
     judge.mark_tested();
-    for ServerMessage { position, message, .. } in &judge.conversation.heard {
+    for ServerMessage { position, message, .. } in &judge.conversation.server_messages {
         let method = message.method();
         if *position < initialized.sent && message.role == Role::Request && method != "ping" {
             judge.report(

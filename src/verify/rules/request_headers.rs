@@ -30,7 +30,7 @@ pub(super) const HTTP_VERSION_HEADER: Rule = Rule {
 };
 
 fn version_header(judge: &mut Judge) {
-    for turn in judge.conversation.own_turns().filter(|turn| turn.response.is_some()) {
+    for turn in judge.conversation.turns_of_agreed_era().filter(|turn| turn.response.is_some()) {
         if has_header(turn, headers::VERSION.as_str(), probe_value::VERSION) {
             let subject = Subject::Label("a request with an unknown version header");
             judge.expect_answer(turn, subject, turn.status() == Some(400));
@@ -105,7 +105,7 @@ pub(super) const HTTP_HEADER_BASE64: Rule = Rule {
 };
 
 fn header_base64(judge: &mut Judge) {
-    for turn in judge.conversation.own_turns().filter(|turn| turn.response.is_some()) {
+    for turn in judge.conversation.turns_of_agreed_era().filter(|turn| turn.response.is_some()) {
         let is_encoded = turn.header(headers::NAME.as_str()).is_some_and(|name| name.starts_with("=?base64?"));
         if is_encoded && routing_mismatch(judge.conversation, turn).is_none() {
             let is_decoded = turn.code() != Some(rpc::HEADER_MISMATCH);

@@ -119,7 +119,9 @@ pub(super) const HTTP_SESSION_DELETE: Rule = Rule {
 };
 
 fn session_delete(judge: &mut Judge) {
-    if let Some(turn) = judge.conversation.own_turns().find(|turn| ends_session(turn) && turn.response.is_some()) {
+    if let Some(turn) =
+        judge.conversation.turns_of_agreed_era().find(|turn| ends_session(turn) && turn.response.is_some())
+    {
         let is_expected = has_success_status(turn) || turn.status() == Some(405);
         judge.expect_answer(turn, Subject::Label("a DELETE of the session"), is_expected);
     }
@@ -139,7 +141,7 @@ pub(super) const HTTP_SESSION_ENDED: Rule = Rule {
 
 fn session_ended(judge: &mut Judge) {
     let mut deleted = HashSet::new();
-    for turn in judge.conversation.own_turns() {
+    for turn in judge.conversation.turns_of_agreed_era() {
         let Some(session) = sent_session(turn) else { continue };
         if judge.is_masked(&session) {
             continue;
@@ -168,7 +170,7 @@ fn no_session_traffic(judge: &mut Judge) {
     if !judge.server.is_only_stateless() {
         return;
     }
-    for turn in judge.conversation.own_turns().filter(|turn| turn.response.is_some()) {
+    for turn in judge.conversation.turns_of_agreed_era().filter(|turn| turn.response.is_some()) {
         judge.expect(issued_session(turn).is_none(), || {
             Finding::labelled("session", "a response carries Mcp-Session-Id").with_turn(turn)
         });
@@ -196,7 +198,9 @@ fn cors_session(judge: &mut Judge) {
     if !has_session(judge.facts) {
         return;
     }
-    for turn in judge.conversation.own_turns().filter(|turn| turn.is_http("POST") && turn.status() == Some(200)) {
+    for turn in
+        judge.conversation.turns_of_agreed_era().filter(|turn| turn.is_http("POST") && turn.status() == Some(200))
+    {
         if turn.response_header("access-control-allow-origin").is_none() {
             continue;
         }

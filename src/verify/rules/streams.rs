@@ -37,7 +37,7 @@ pub(super) static RULES: &[Rule] = &[
 ];
 
 fn streams(conversation: &Conversation) -> impl Iterator<Item = &Turn> {
-    conversation.own_turns().filter(|turn| opens_stream(turn))
+    conversation.turns_of_agreed_era().filter(|turn| opens_stream(turn))
 }
 
 fn forbid_in_streams(judge: &mut Judge, kind: DefectKind) {

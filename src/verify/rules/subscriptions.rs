@@ -43,13 +43,13 @@ fn acknowledged(judge: &mut Judge) {
     }
     let conversation = judge.conversation;
     let mut by_turn: HashMap<usize, Vec<&ServerMessage>> = HashMap::new();
-    for received in &conversation.heard {
+    for received in &conversation.server_messages {
         if let Some(index) = received.turn {
             by_turn.entry(index).or_default().push(received);
         }
     }
     let unaddressed: Vec<&ServerMessage> =
-        conversation.heard.iter().filter(|received| is_unaddressed(received)).collect();
+        conversation.server_messages.iter().filter(|received| is_unaddressed(received)).collect();
 
     for (index, turn) in conversation.turns.iter().enumerate().filter(|(_, turn)| is_subscription(turn)) {
         let mut messages = by_turn.remove(&index).unwrap_or_default();
@@ -108,7 +108,7 @@ fn filter_kept(judge: &mut Judge) {
     }
     let turns = &judge.conversation.turns;
     let asked_by_any: HashSet<String> = turns.iter().flat_map(members_asked_for).collect();
-    for received in &judge.conversation.heard {
+    for received in &judge.conversation.server_messages {
         let Some(members) = filter_members(&received.message) else { continue };
         judge.mark_tested();
         for member in members {

@@ -99,7 +99,7 @@ const LOGGING_INVALID_LEVEL: Rule = Rule {
 };
 
 fn invalid_log_level(judge: &mut Judge) {
-    for turn in judge.conversation.own_turns() {
+    for turn in judge.conversation.turns_of_agreed_era() {
         let level = turn.param("level").or(turn.meta(meta::LOG_LEVEL));
         if level.is_some_and(|level| level.plain() == probe_value::NAME) {
             judge.expect_error(turn, "an unknown log level", rpc::INVALID_PARAMS);

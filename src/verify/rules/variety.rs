@@ -91,7 +91,7 @@ fn is_taken(judge: &Judge, turn: &Turn) -> bool {
 /// The first request of the same method, name and era that was answered.
 fn plain_form<'a>(judge: &Judge<'a>, varied: &Turn) -> Option<&'a Turn> {
     let ordinary = judge.server.conversations.iter().filter(|conversation| !is_side_connection(conversation));
-    ordinary.flat_map(|conversation| conversation.own_turns()).find(|turn| {
+    ordinary.flat_map(|conversation| conversation.turns_of_agreed_era()).find(|turn| {
         let is_same = turn.method() == varied.method() && turn.subject() == varied.subject();
         is_same && turn.is_stateless() == varied.is_stateless() && is_answered(turn)
     })

@@ -73,7 +73,7 @@ async fn ping(client: &Client, edits: &HeaderEdits, timeouts: Timeouts) -> Resul
 
 /// Whether the server ignores pings, refuses them or limits their rate. That shows nothing about its replicas.
 fn is_about_pings(error: &TransportError) -> bool {
-    match error.refusal() {
+    match error.http_error() {
         Some(response) => response.status() == 429 || response.explain().status() == Status::Refused,
         None => error.code().is_some_and(|code| code.status() == Status::Timeout),
     }
@@ -83,7 +83,7 @@ fn explain(failed: usize, last: &TransportError) -> Problem {
     let seen = Problem::from(last.clone());
     let ratio = format!("{failed} of {PINGS} requests on fresh connections");
     let is_lost_session =
-        seen.code == Code::SessionLost || last.refusal().is_some_and(|response| response.may_be_lost_session());
+        seen.code == Code::SessionLost || last.http_error().is_some_and(|response| response.may_be_lost_session());
     let problem = if is_lost_session {
         Problem::new(Code::SessionLost, format!("{ratio} found no session"))
             .so("probably replicas behind a load balancer do not share sessions")
