@@ -31,7 +31,7 @@ pub fn arrange(mut words: Vec<OsString>, command: fn() -> Command) -> Result<Vec
     let (Some(trailing), Some(name)) = (trailing, words.get(1)) else { return Ok(words) };
     let server = join_trailing(&trailing)?;
     let position = match name.to_str() {
-        Some("show" | "replay" | "servers" | "close" | "demo" | "completions") => {
+        Some("show" | "replay" | "servers" | "close" | "logs" | "restart" | "demo" | "completions") => {
             return Err(usage_error("this command takes no server after --"));
         }
         Some("diff") => words.len(),

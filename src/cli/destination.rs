@@ -56,9 +56,11 @@ impl Destination {
         }
     }
 
-    /// Saves a result that has been shown already. A name that ends in `.json` gets all of it.
+    /// Saves a result that has been shown already. A name that ends in `.json` gets all of it, and `-` is stdout.
     pub fn save(output: &Output, path: &Path, result: Json<'_>) -> Result<()> {
-        if path.extension().is_some_and(|extension| extension == "json") {
+        if path == "-" {
+            print(output, result, content::pieces(result))
+        } else if path.extension().is_some_and(|extension| extension == "json") {
             save_whole(output, path, result, Format::Json)
         } else {
             save_pieces(output, path, result, Format::Text)

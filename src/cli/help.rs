@@ -1,12 +1,14 @@
 //! The overview in `--help`, and the examples that end each command's help.
 
+pub mod layout;
+
 use clap::Command;
 
 const GROUPS: [(&str, &[&str]); 4] = [
     ("Use", &["init", "list", "describe", "call", "read", "prompt", "watch", "repl"]),
     ("Debug", &["doctor", "raw", "tap", "show", "replay", "ask"]),
     ("Test", &["check", "test", "fuzz", "diff", "bench"]),
-    ("Set up", &["servers", "login", "logout", "open", "close", "demo", "completions"]),
+    ("Set up", &["servers", "login", "logout", "open", "logs", "restart", "close", "demo", "completions"]),
 ];
 
 const OVERVIEW_END: &str = "\
@@ -71,7 +73,8 @@ Examples:
   mcpcli call demo calculate expression='(1+2)*3'
   mcpcli call demo get_time timezone=Asia/Shanghai --json
   mcpcli call demo get_time --jq .timezone
-  mcpcli call demo greet --answer name=Ada"#;
+  mcpcli call demo greet --answer name=Ada
+  mcpcli call demo get_time --help"#;
 
 pub const READ: &str = "\
 Examples:
@@ -101,7 +104,8 @@ Examples:
 pub const REPL: &str = "\
 Examples:
   mcpcli repl demo
-  mcpcli repl demo --json --keep-going";
+  mcpcli repl demo --json --keep-going
+  mcpcli repl 'python server.py' --watch '*.py' --stderr";
 
 pub const SERVERS: &str = "\
 Examples:
@@ -177,7 +181,18 @@ Examples:
 pub const OPEN: &str = "\
 Examples:
   mcpcli open demo --as d
-  mcpcli open demo --as e --idle 5m --protocol 2025-11-25";
+  mcpcli open demo --as e --idle 5m --protocol 2025-11-25
+  mcpcli open 'node server.js' --as s --watch src";
+
+pub const LOGS: &str = "\
+Examples:
+  mcpcli logs @d
+  mcpcli logs @d --follow";
+
+pub const RESTART: &str = "\
+Examples:
+  mcpcli restart @d
+  mcpcli restart @d --json";
 
 pub const CLOSE: &str = "\
 Examples:

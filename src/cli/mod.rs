@@ -14,19 +14,22 @@ mod recording;
 pub mod render;
 mod repl;
 mod reports;
+mod row_limit;
 mod session;
 mod signals;
+mod sources;
 
 use std::{ffi::OsString, io};
 
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind};
 use futures_util::future::LocalBoxFuture;
 use tokio::runtime::Runtime;
 
 use self::{
     actions::{Action, Call, Describe, Init, List, Prompt, Raw, Read},
     commands::{
-        ask, bench, check, completions, demo, diff, doctor, fuzz, login, open, replay, servers, show, tap, test, watch,
+        ask, bench, check, completions, demo, diff, doctor, fuzz, kept, login, open, replay, servers, show, tap, test,
+        watch,
     },
     flags::OutputFlags,
     output::{Output, Settings},
@@ -143,6 +146,12 @@ enum Command {
     /// Keep a connection running, for later commands to use as @NAME
     #[command(after_help = help::OPEN)]
     Open(open::Open),
+    /// Show what the server of a kept connection has logged
+    #[command(after_help = help::LOGS)]
+    Logs(kept::Logs),
+    /// Start the server of a kept connection again
+    #[command(after_help = help::RESTART)]
+    Restart(kept::Restart),
     /// End a kept connection
     #[command(after_help = help::CLOSE)]
     Close(open::Close),
@@ -179,6 +188,8 @@ impl Command {
             Self::Ask(command) => Box::pin(command.run(output)),
             Self::Bench(command) => Box::pin(command.run(output)),
             Self::Open(command) => Box::pin(command.run(output)),
+            Self::Logs(command) => Box::pin(command.run(output)),
+            Self::Restart(command) => Box::pin(command.run(output)),
             Self::Close(command) => Box::pin(command.run(output)),
             Self::Demo(demo) => Box::pin(demo.run(output)),
         }
@@ -210,9 +221,44 @@ fn parse(words: Vec<OsString>) -> Result<Cli, clap::Error> {
     let words = argv::arrange(words, Cli::command)?;
     let may_show_overview = words.get(1).is_none_or(|word| word.to_string_lossy().starts_with('-') || word == "help");
     let mut command = if may_show_overview { help::with_overview(Cli::command()) } else { Cli::command() };
-    let mut matches = command.try_get_matches_from_mut(words)?;
+    let mut matches = match command.try_get_matches_from_mut(&words) {
+        Err(help) if help.kind() == ErrorKind::DisplayHelp => return answer_help(words, help),
+        parsed => parsed?,
+    };
     let warnings = flags::unused::warnings(&command, &matches);
     Ok(Cli { warnings, ..Cli::from_arg_matches_mut(&mut matches)? })
+}
+
+/// A command's help, as clap's error. If the words name a tool or prompt, it is the `describe` of that instead.
+fn answer_help(words: Vec<OsString>, overview: clap::Error) -> Result<Cli, clap::Error> {
+    if let Some(describe) = as_describe(&words) {
+        return Ok(describe);
+    }
+    let mut built = Cli::command();
+    built.build();
+    let before_flag = words.iter().skip(1).take_while(|word| !is_help_flag(word));
+    let command = before_flag.filter(|word| *word != "help").find_map(|word| built.find_subcommand(word));
+    let Some(command) = command else { return Err(overview) };
+    let text = help::layout::text(command, words.iter().any(|word| word == "-h"));
+    let with_text = Cli::command().mut_subcommand(command.get_name(), |command| command.override_help(text));
+    Err(with_text.try_get_matches_from(words).err().unwrap_or(overview))
+}
+
+fn is_help_flag(word: &OsString) -> bool {
+    word == "--help" || word == "-h"
+}
+
+fn as_describe(words: &[OsString]) -> Option<Cli> {
+    let cli = Cli::try_parse_from(words.iter().filter(|word| !is_help_flag(word))).ok()?;
+    let (server, name) = match cli.command {
+        Command::Call(on) => (on.server, on.action.tool),
+        Command::Prompt(on) => (on.server, on.action.name),
+        _ => return None,
+    };
+    let matches =
+        Describe::augment_args(clap::Command::new("describe")).try_get_matches_from(["", "--", &name]).ok()?;
+    let action = Describe::from_arg_matches(&matches).ok()?;
+    Some(Cli { command: Command::Describe(On { server, action }), ..cli })
 }
 
 /// Help goes to stdout. A mistake goes to stderr, masked, and last in JSON if that was asked for.

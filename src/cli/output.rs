@@ -15,6 +15,7 @@ use parking_lot::Mutex;
 
 use super::{
     render::{Paint, Style, cases::github::without_commands, fit, frames::Detail, inline, json, problem},
+    row_limit::RowLimit,
     signals::interrupted,
 };
 use crate::support::{
@@ -23,9 +24,12 @@ use crate::support::{
     problem::{Code, Problem, Result},
     secret::{mask, mask_json},
     shutdown,
+    text::count,
 };
 
 const BUFFER_BYTES: usize = 64 * 1024;
+/// How much of a result the REPL shows on a terminal.
+const MAX_RESULT_ROWS: usize = 100;
 const PROGRESS_STEPS: u64 = 1000;
 /// The width of the bar and its figures, and of the ^C that a terminal echoes, which would otherwise wrap the line.
 const PROGRESS_COLUMNS: usize = 38;
@@ -39,6 +43,7 @@ pub struct Settings {
     pub is_json: bool,
     /// How many times `-v` was given.
     pub verbosity: u8,
+    pub shows_stderr: bool,
 }
 
 type Printer = Box<dyn FnMut(String) + Send>;
@@ -54,6 +59,7 @@ struct Streams {
     /// Results go nowhere.
     is_muted: bool,
     is_json: AtomicBool,
+    cuts_results: AtomicBool,
     results_printed: AtomicUsize,
     has_reader_left: AtomicBool,
     status: Mutex<Option<ProgressBar>>,
@@ -68,6 +74,7 @@ impl Streams {
             stderr_paint: Paint::PLAIN,
             is_muted: false,
             is_json: AtomicBool::new(settings.is_json),
+            cuts_results: AtomicBool::new(false),
             results_printed: AtomicUsize::new(0),
             has_reader_left: AtomicBool::new(false),
             status: Mutex::new(None),
@@ -168,6 +175,16 @@ impl Output {
         self.0.is_json.store(is_json, Ordering::Relaxed);
     }
 
+    /// Whether `--stderr` was given.
+    pub fn shows_stderr(&self) -> bool {
+        self.0.settings.shows_stderr
+    }
+
+    /// Makes a terminal get only the start of a very long result. It is for the REPL, which keeps the whole.
+    pub fn set_cuts_results(&self, cuts_results: bool) {
+        self.0.cuts_results.store(cuts_results && self.stdout_paint().is_terminal, Ordering::Relaxed);
+    }
+
     pub fn verbosity(&self) -> u8 {
         self.0.settings.verbosity
     }
@@ -220,7 +237,21 @@ impl Output {
 
     fn write_stdout(&self, write: impl FnOnce(&mut dyn Write, Paint) -> io::Result<()>) -> io::Result<()> {
         let mut stdout = BufWriter::with_capacity(BUFFER_BYTES, Interruptible(os::Blocking(os::raw_stdout()?)));
-        write(&mut stdout, self.stdout_paint())?;
+        let paint = self.stdout_paint();
+        if !self.0.cuts_results.load(Ordering::Relaxed) {
+            write(&mut stdout, paint)?;
+            return stdout.flush();
+        }
+        let mut limited = RowLimit::new(&mut stdout, MAX_RESULT_ROWS, paint.width);
+        write(&mut limited, paint)?;
+        let hidden_lines = limited.hidden_lines;
+        if limited.has_cut_a_line() {
+            stdout.write_all(if paint.has_color { b"\x1b[0m\n" } else { b"\n" })?;
+        }
+        if hidden_lines > 0 {
+            let rest = format!("… {}; `save -` shows it all, `save FILE` keeps it", count(hidden_lines, "more line"));
+            writeln!(stdout, "{}", paint.dim(&rest))?;
+        }
         stdout.flush()
     }
 

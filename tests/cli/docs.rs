@@ -56,7 +56,7 @@ fn each_help_has_examples_and_those_on_the_demo_succeed() {
         .lines()
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     let commands = Vec::from_iter(listed);
-    assert_eq!(commands.len(), 25);
+    assert_eq!(commands.len(), 28);
     for command in commands {
         let help = Sandbox::new().run(&format!("{command} --help")).exits(0);
         let examples: Vec<&str> = help.stdout.lines().filter_map(|line| line.strip_prefix("  mcpcli ")).collect();

@@ -1,8 +1,10 @@
 //! `open`, `@NAME` and `close`.
 
 mod isolation;
+mod logs;
 mod offer;
 mod restart;
+mod watch;
 
 use std::{os::unix::fs::PermissionsExt, path::PathBuf};
 

@@ -1,9 +1,26 @@
 //! The REPL: at a terminal, and running a script.
 
+mod guided;
 mod keyboard;
+mod output;
 mod scripts;
+mod watch;
 
 use crate::support::*;
+
+const PROMPT: &str = "scripted>";
+
+/// The REPL on a terminal, at its first prompt.
+fn repl_with(server: &Server, flags: &str) -> Terminal {
+    let run = server.command(&format!("repl SERVER {flags}")).env("BROWSER", fake_browser(&server.sandbox));
+    let mut terminal = Terminal::start(run.command);
+    terminal.at(PROMPT);
+    terminal
+}
+
+fn quit(terminal: &mut Terminal) {
+    terminal.at(PROMPT).press(CTRL_D).exits(0);
+}
 
 /// A server with a tool that has required parameters, a tool named like a command, a prompt and resources.
 fn shop(script: Script) -> Script {

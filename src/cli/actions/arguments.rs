@@ -3,7 +3,7 @@
 use clap::Args;
 
 use crate::{
-    cli::{output::Output, prompt::keyboard::ask_fields, session::Session, signals::interrupted},
+    cli::{output::Output, prompt::guide, session::Session, signals::interrupted},
     protocol::{catalogue::ListKind, headers::unsafe_integer, wire::Defect},
     schema::{
         Constraints, SchemaDefectKind, Type,
@@ -25,12 +25,15 @@ pub struct Arguments {
     /// Send the request even if its name or arguments seem wrong
     #[arg(long)]
     pub no_validate: bool,
+    /// Be asked for the arguments, the optional ones too
+    #[arg(long, conflicts_with = "no_validate")]
+    pub guided: bool,
 }
 
 impl Arguments {
     /// The listed tool or prompt. Without validation, an unlisted one is `None`.
     pub async fn find(&self, session: &Session, kind: ListKind, name: &str) -> Result<Option<JsonBuf>> {
-        let problem = match session.client.find(kind, name).await {
+        let problem = match session.plan.live.folding_lists(session.client.find(kind, name)).await {
             Ok(item) => return Ok(Some(item)),
             Err(problem) => problem,
         };
@@ -67,9 +70,12 @@ impl Arguments {
         if self.no_validate {
             return Ok(built);
         }
-        if session.is_repl && output.is_interactive() {
+        if self.guided && !output.is_interactive() {
+            return Err(Problem::usage("--guided needs a terminal to ask on").hint("give the arguments as name=value"));
+        }
+        if (session.is_repl || self.guided) && output.is_interactive() {
             let _pause = session.client.connection.clock().pause();
-            let Some(answers) = ask_for_missing(output.clone(), schema.to_buf(), built).await else {
+            let Some(answers) = ask_for_more(session, schema.to_buf(), built, self.guided).await else {
                 return Err(interrupted().hint("nothing was sent"));
             };
             words.extend(answers);
@@ -124,24 +130,24 @@ async fn suggest_other_kind(session: &Session, kind: ListKind, name: &str, missi
     let (other, command) =
         if kind == ListKind::Tools { (ListKind::Prompts, "prompt") } else { (ListKind::Tools, "call") };
     let client = &session.client;
-    if client.offers(other) && client.listing(other).await.is_ok_and(|listing| listing.find(name).is_some()) {
+    if client.offers(other)
+        && session
+            .plan
+            .live
+            .folding_lists(client.listing(other))
+            .await
+            .is_ok_and(|listing| listing.find(name).is_some())
+    {
         return missing.hint(format!("it has a {} of that name: use `{command}`", other.words().noun));
     }
     missing
 }
 
-/// The words that the user gives for the required arguments that are missing, or `None` if they give up.
-async fn ask_for_missing(output: Output, schema: JsonBuf, given: JsonBuf) -> Option<Vec<Word>> {
-    let ask = move || {
-        let constraints = Constraints::of(Some(schema.view()));
-        // A typo in a name is better answered with its correction than with a question.
-        let has_typo = given.view().members().any(|(name, _)| !constraints.declares(&name));
-        let mut missing = constraints.properties();
-        missing.retain(|property| property.is_required && given.view().member(&property.name).is_none());
-        if has_typo || missing.is_empty() {
-            return Some(Vec::new());
-        }
-        ask_fields(&output, schema.view(), &missing, &[], false)
-    };
-    tokio::task::spawn_blocking(ask).await.ok()?
+/// The words that the user adds in a guided call, or `None` if they give up.
+async fn ask_for_more(session: &Session, schema: JsonBuf, given: JsonBuf, was_asked_for: bool) -> Option<Vec<Word>> {
+    let output = session.plan.output.clone();
+    let ask = move || guide::ask_for_arguments(&output, schema.view(), given.view(), was_asked_for);
+    let answers = tokio::task::spawn_blocking(ask).await.ok()??;
+    *session.plan.terminal.guided_words.lock() = guide::as_typed(&answers);
+    Some(answers)
 }

@@ -8,6 +8,7 @@ pub mod demo;
 pub mod diff;
 pub mod doctor;
 pub mod fuzz;
+pub mod kept;
 pub mod login;
 pub mod open;
 pub mod replay;

@@ -5,6 +5,7 @@
 //! outcome to that socket, and stays behind.
 
 use std::{
+    cell::RefCell,
     ffi::OsString,
     rc::Rc,
     sync::{Arc, LazyLock, atomic::Ordering},
@@ -18,14 +19,17 @@ use crate::{
     cli::{
         flags::values::parse_duration,
         output::Output,
+        render::reload,
         session::{Plan, Server},
         signals::{interruptible, next_stop},
+        sources::{Sources, WatchFlags, next_change},
     },
     client::{
         Client,
-        daemon::{self, Claim, Daemon, Router, Upstream},
+        daemon::{self, Claim, Daemon, Launcher, Log, Router, Upstream},
         transport::{Target, daemon::join},
     },
+    protocol::catalogue::Listing,
     support::{
         json::Object,
         os,
@@ -34,6 +38,9 @@ use crate::{
 };
 
 const DAEMON_FLAG: &str = "--daemon";
+/// How long a restart waits for the old server's lists. That it hangs may be the reason for the restart.
+const OLD_LISTS_TIMEOUT: Duration = Duration::from_secs(1);
+const NEW_LISTS_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The command line that `open` has handed over, if this process is a daemon.
 static DAEMON_WORDS: LazyLock<Option<Vec<OsString>>> = LazyLock::new(|| {
@@ -58,6 +65,8 @@ pub struct Open {
     /// End it after this long without a command
     #[arg(long, value_name = "TIME", default_value = "30m", value_parser = parse_duration)]
     idle: Duration,
+    #[command(flatten)]
+    watch: WatchFlags,
 }
 
 impl Open {
@@ -96,6 +105,9 @@ impl Open {
             }
             Target::Url(_) => {}
         }
+        let sources = self.watch.start(&plan)?;
+        let log = Arc::new(Log::default());
+        plan.trace = plan.trace.with(log.clone());
         let is_dead = join(name).await.is_ok_and(|(status, ..)| status.ended.is_some());
         if is_dead {
             daemon::close(name).await?;
@@ -108,8 +120,8 @@ impl Open {
         plan.terminal.is_busy.store(true, Ordering::Relaxed);
         plan.live.show_only_frames();
         os::detach().map_err(|error| Problem::new(Code::CannotStart, format!("cannot leave the terminal: {error}")))?;
-        let daemon = Daemon { claim, listener, upstream, idle_timeout: self.idle };
-        daemon.run(async || connect(&plan).await, next_stop()).await;
+        let daemon = Daemon { claim, listener, upstream, log, idle_timeout: self.idle };
+        daemon.run(Relauncher { plan, sources, listings: RefCell::default() }, next_stop()).await;
         Ok(())
     }
 
@@ -131,6 +143,45 @@ impl Open {
     }
 }
 
+struct Relauncher {
+    plan: Plan,
+    sources: Option<Sources>,
+    /// The lists of the last server that gave them, which outlast one that did not start.
+    listings: RefCell<Option<Vec<Arc<Listing>>>>,
+}
+
+async fn listings_within(client: &Client, timeout: Duration) -> Option<Vec<Arc<Listing>>> {
+    tokio::time::timeout(timeout, client.list_all()).await.ok()?.ok()
+}
+
+impl Launcher for Relauncher {
+    async fn relaunch(&self, old: &Client) -> Result<(Upstream, String)> {
+        if old.connection.ended().is_none()
+            && let Some(listings) = listings_within(old, OLD_LISTS_TIMEOUT).await
+        {
+            self.listings.replace(Some(listings));
+        }
+        old.close().await;
+        let upstream = connect(&self.plan).await?;
+        let Some(new) = listings_within(&upstream.client, NEW_LISTS_TIMEOUT).await else {
+            return Ok((upstream, "it did not list its tools".to_owned()));
+        };
+        let changes = match self.listings.replace(Some(new.clone())) {
+            Some(old) => reload::changes(&old, &new),
+            None => "its earlier tools are not known".to_owned(),
+        };
+        Ok((upstream, changes))
+    }
+
+    async fn saved_files(&self) -> Option<String> {
+        self.sources.as_ref()?.take_changes().await
+    }
+
+    async fn next_save(&self) -> String {
+        next_change(self.sources.as_ref()).await
+    }
+}
+
 /// Connects so that what the server sends goes to a router, and through that to the commands.
 async fn connect(plan: &Plan) -> Result<Upstream> {
     let router = Arc::new(Router::new(plan.options.host.clone()));
@@ -145,7 +196,7 @@ async fn connect(plan: &Plan) -> Result<Upstream> {
 #[derive(Args)]
 pub struct Close {
     /// A kept connection
-    #[arg(value_name = "@NAME")]
+    #[arg(value_name = "@NAME", id = "kept")]
     name: String,
 }
 

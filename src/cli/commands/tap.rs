@@ -61,6 +61,8 @@ impl Tap {
         let record = self.server.flags.connect.record.take();
         let mut plan = self.server.prepare(output)?;
         plan.live.show_only_frames();
+        // The tap passes the server's stderr on by itself.
+        plan.live.set_shows_stderr(false);
         let background = Background::start(&mut plan, record.as_deref()).await;
         let outcome = self.pass_traffic(&plan, &background).await;
         background.finish(output).await;

@@ -40,9 +40,12 @@ pub struct OutputFlags {
     /// Print JSON; an error is then the last line of stderr
     #[arg(long, global = true)]
     pub json: bool,
-    /// Show every frame; -vv adds HTTP heads and raw SSE lines
+    /// Show every frame; -vv cuts nothing, and adds HTTP heads and raw SSE lines
     #[arg(short, long, global = true, action = ArgAction::Count)]
     pub verbose: u8,
+    /// Show the server's stderr as it comes
+    #[arg(long, global = true)]
+    pub stderr: bool,
     /// Show no warnings, progress or log messages
     #[arg(short, long, global = true)]
     pub quiet: bool,
@@ -64,7 +67,13 @@ impl OutputFlags {
             ColorChoice::Always => Some(true),
             ColorChoice::Never => Some(false),
         };
-        Output::new(Settings { color, is_quiet: self.quiet, is_json: self.json, verbosity: self.verbose })
+        Output::new(Settings {
+            color,
+            is_quiet: self.quiet,
+            is_json: self.json,
+            verbosity: self.verbose,
+            shows_stderr: self.stderr,
+        })
     }
 }
 

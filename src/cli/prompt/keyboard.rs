@@ -2,7 +2,10 @@
 
 use std::{io::Write, time::Duration};
 
-use rustyline::{Behavior, Config, DefaultEditor, error::ReadlineError};
+use rustyline::{
+    Behavior, CompletionType, Config, Context, Editor, Helper, completion::Completer, error::ReadlineError,
+    highlight::Highlighter, hint::Hinter, history::DefaultHistory, validate::Validator,
+};
 
 use crate::{
     cli::{
@@ -31,11 +34,47 @@ pub fn prompt_for_editor(prompt: &str) -> &str {
     ""
 }
 
+/// The editor's settings, at the REPL's prompt and at a question alike.
+pub fn editor_config() -> rustyline::config::Builder {
+    Config::builder()
+        .behavior(Behavior::PreferTerm)
+        .completion_type(CompletionType::List)
+        .completion_show_all_if_ambiguous(true)
+}
+
+/// What Tab offers at a question.
+struct Choices(Vec<String>);
+
+impl Completer for Choices {
+    type Candidate = String;
+
+    /// It completes what follows the last comma, since commas part the elements of a list.
+    fn complete(&self, line: &str, cursor: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<String>)> {
+        let typed = line[..cursor].rsplit(',').next().unwrap_or_default().trim_start();
+        Ok((cursor - typed.len(), self.0.iter().filter(|choice| choice.starts_with(typed)).cloned().collect()))
+    }
+}
+
+impl Hinter for Choices {
+    type Hint = String;
+}
+
+impl Highlighter for Choices {}
+impl Validator for Choices {}
+impl Helper for Choices {}
+
 /// One line from the keyboard. `None` is Ctrl-D, or Ctrl-C, which also stops the command.
 pub fn read_line(output: &Output, prompt: &str, initial: &str) -> Option<String> {
+    read_line_with(output, prompt, initial, &[])
+}
+
+/// Like [`read_line`], with choices for Tab. The editor shows them as they are, so an unsafe or secret one is left out.
+pub fn read_line_with(output: &Output, prompt: &str, initial: &str, choices: &[String]) -> Option<String> {
     output.clear_status();
     os::save_terminal();
-    let mut editor = DefaultEditor::with_config(Config::builder().behavior(Behavior::PreferTerm).build()).ok()?;
+    let mut editor = Editor::<Choices, DefaultHistory>::with_config(editor_config().build()).ok()?;
+    let safe = choices.iter().filter(|choice| inline(&mask(choice)) == **choice);
+    editor.set_helper(Some(Choices(safe.cloned().collect())));
     let line = loop {
         match editor.readline_with_initial(prompt_for_editor(&mask(&inline(prompt))), (&inline(initial), "")) {
             Err(ReadlineError::Io(error)) if error.kind() == std::io::ErrorKind::InvalidData => {
@@ -66,7 +105,7 @@ pub fn ask_fields(
     earlier: &[Word],
     asserts_formats: bool,
 ) -> Option<Vec<Word>> {
-    let form = Form { output, schema, checker: Checker::new(schema, asserts_formats) };
+    let form = Form::new(output, schema, asserts_formats);
     let mut words = Vec::new();
     for property in fields {
         form.describe(property);
@@ -75,14 +114,19 @@ pub fn ask_fields(
     Some(words)
 }
 
-struct Form<'a> {
+/// Asks for the fields of a schema. A property's name may be a path into it.
+pub struct Form<'a> {
     output: &'a Output,
     schema: Json<'a>,
     checker: Checker,
 }
 
-impl Form<'_> {
-    fn describe(&self, property: &Property) {
+impl<'a> Form<'a> {
+    pub fn new(output: &'a Output, schema: Json<'a>, asserts_formats: bool) -> Self {
+        Self { output, schema, checker: Checker::new(schema, asserts_formats) }
+    }
+
+    pub fn describe(&self, property: &Property) {
         let paint = self.output.stderr_paint();
         self.output.say(field(paint, &property.name, property, 2).trim_end());
         for choices in [titled_choices(&property.wants), titled_choices(&property.wants.element(0))] {
@@ -93,10 +137,11 @@ impl Form<'_> {
     }
 
     /// The answer for one field. An empty line takes the default, or else leaves an optional field out.
-    fn ask(&self, property: &Property, mut initial: String) -> Option<Vec<Word>> {
+    pub fn ask(&self, property: &Property, mut initial: String) -> Option<Vec<Word>> {
         let default = property.wants.keyword("default").map(Json::plain);
+        let choices = listed_values(&property.wants);
         loop {
-            let typed = read_line(self.output, &format!("  {}> ", property.name), &initial)?;
+            let typed = read_line_with(self.output, &format!("  {}> ", property.name), &initial, &choices)?;
             initial.clear();
             let answer = match &default {
                 _ if !typed.is_empty() => words_for(property, &typed),
@@ -118,13 +163,24 @@ impl Form<'_> {
             Ok(object) => object,
             Err(problem) => return problem.message.clone(),
         };
-        let is_in_field = |path: &str| path == name || path.split(['.', '[']).next() == Some(name);
+        let is_in_field =
+            |path: &str| path.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']));
         let violations = self.checker.check(object.view()).unwrap_or_default();
         some_of(
             violations.iter().filter(|violation| is_in_field(&violation.path)).map(|violation| &violation.message),
             3,
         )
     }
+}
+
+/// The values that a schema lists for a field or its elements, as they are typed.
+pub fn listed_values(constraints: &Constraints) -> Vec<String> {
+    let choices = [constraints.choices(), constraints.element(0).choices()].concat();
+    let mut values: Vec<String> = choices.into_iter().map(|choice| choice.plain().into()).collect();
+    if constraints.types().contains(&Type::Boolean) {
+        values.extend(["true", "false"].map(String::from));
+    }
+    values
 }
 
 /// The choices of a titled enum, as "value (title)".

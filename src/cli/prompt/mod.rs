@@ -1,5 +1,6 @@
 //! Puts a server's elicitation, sampling and roots requests to the person at the terminal.
 
+pub mod guide;
 pub mod keyboard;
 pub mod login;
 pub mod notifications;
@@ -45,6 +46,8 @@ pub struct Terminal {
     pub has_spoken: AtomicBool,
     /// Nothing else will read stdin, so a pasted URL may come from a pipe too.
     pub owns_stdin: AtomicBool,
+    /// The arguments that a guided call has added to its line, for the history.
+    pub guided_words: Mutex<String>,
 }
 
 impl Terminal {
@@ -59,6 +62,7 @@ impl Terminal {
             has_spoken: AtomicBool::new(false),
             is_muted: AtomicBool::new(false),
             owns_stdin: AtomicBool::new(false),
+            guided_words: Mutex::default(),
         }
     }
 

@@ -3,9 +3,12 @@
 use std::io::{self, Write};
 
 use super::{Paint, Style, json::write_pretty, visible};
-use crate::support::{
-    json::{Json, Kind},
-    text::{preview, size},
+use crate::{
+    protocol::value::one_or_many,
+    support::{
+        json::{Json, JsonBuf, Kind},
+        text::{preview, size},
+    },
 };
 
 /// One part of a result.
@@ -58,15 +61,6 @@ pub fn pieces(result: Json<'_>) -> Vec<Piece<'_>> {
 fn has_unknown_shape(result: Json<'_>) -> bool {
     let has_known_member = ["content", "contents", "messages"].iter().any(|key| result.member(key).is_some());
     !has_known_member && result.members().any(|(key, _)| !matches!(&*key, "resultType" | "_meta" | "isError"))
-}
-
-/// The elements of an array. A single value in its place is read as an array of one.
-fn one_or_many(value: Option<Json<'_>>) -> Vec<Json<'_>> {
-    match value {
-        Some(array) if array.is(Kind::Array) => array.elements().collect(),
-        Some(single) => vec![single],
-        None => Vec::new(),
-    }
 }
 
 fn binary<'a>(what: &'static str, holder: Json<'a>, base64: Json<'a>) -> Piece<'a> {
@@ -151,7 +145,14 @@ fn write_link(out: &mut dyn Write, paint: Paint, link: Json<'_>) -> io::Result<(
     writeln!(out, "{} {uri} {}", paint.dim("[link]"), paint.dim(&details))
 }
 
+/// Most tools return their JSON as text, which a terminal gets laid out.
 fn write_text(out: &mut dyn Write, paint: Paint, text: &str) -> io::Result<()> {
+    if paint.is_terminal
+        && text.trim_start().starts_with(['{', '['])
+        && let Ok(json) = JsonBuf::parse(text)
+    {
+        return write_pretty(out, paint, json.view());
+    }
     out.write_all(if paint.is_terminal { visible(text) } else { text.into() }.as_bytes())?;
     if text.ends_with('\n') { Ok(()) } else { writeln!(out) }
 }

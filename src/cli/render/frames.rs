@@ -8,6 +8,7 @@ use super::{Paint, Style, inline, json::pretty};
 use crate::{
     debug::recording::shared,
     protocol::{
+        catalogue::ListKind,
         event::{Direction, Event, EventKind},
         pairing::{Fact, Pairing, Traffic},
         wire::{Message, ResponseHead, Role},
@@ -15,7 +16,7 @@ use crate::{
     support::{
         json::JsonBuf,
         secret::{mask_name, share_bytes, share_json},
-        text::{duration, preview, size},
+        text::{count, duration, preview, size},
     },
 };
 
@@ -23,7 +24,7 @@ use crate::{
 const COLUMN: usize = 11;
 /// Requests that are never answered must not pile up.
 const MAX_OPEN: usize = 100_000;
-/// How much is shown of bytes that are not JSON.
+/// How much `-v` shows of bytes that are not JSON.
 const MAX_RAW_CHARS: usize = 2000;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,7 +54,21 @@ pub fn subject_label(message: &Message) -> String {
     message.subject().map(|subject| format!(" {}", short_name(&subject, 80))).unwrap_or_default()
 }
 
+/// A line of the server's stderr, safe for a terminal.
+pub fn stderr_text(line: &[u8]) -> String {
+    inline(&String::from_utf8_lossy(line).replace('\t', "    ")).into_owned()
+}
+
+/// What stands for a page of a list, if the message is one.
+fn folded_list(message: &Message) -> Option<String> {
+    let result = message.result()?;
+    let words = ListKind::ALL.map(ListKind::words).into_iter().find(|words| result.get(words.member).is_some())?;
+    Some(format!("{}, folded (-vv shows them)", count(result.items(words.member).count(), words.noun)))
+}
+
 pub struct FrameView {
+    /// Whether a list is one line, below [`Detail::Wire`].
+    pub folds_lists: bool,
     paint: Paint,
     /// For each connection, when its open requests were sent.
     sent_at: HashMap<u64, Pairing<Duration>>,
@@ -67,7 +82,7 @@ struct HttpRequest {
 
 impl FrameView {
     pub fn new(paint: Paint) -> Self {
-        Self { paint, sent_at: HashMap::new(), last_request: None }
+        Self { folds_lists: false, paint, sent_at: HashMap::new(), last_request: None }
     }
 
     /// The lines for an event, if it is shown at this detail. They are masked, and must not be masked again.
@@ -105,10 +120,7 @@ impl FrameView {
     fn other_event(&mut self, event: &Event, detail: Detail) -> Option<String> {
         match &event.kind {
             EventKind::Opened { transport, server } => Some(self.remark(&format!("{transport}: {server}"))),
-            EventKind::Stderr(line) => {
-                let line = String::from_utf8_lossy(line).replace('\t', "    ");
-                Some(format!("{} {}", self.paint.dim("! stderr:"), inline(&line)))
-            }
+            EventKind::Stderr(line) => Some(format!("{} {}", self.paint.dim("! stderr:"), stderr_text(line))),
             EventKind::Exit(exit) => Some(self.remark(&format!("the server {exit}"))),
             EventKind::Note(note) => Some(self.remark(note)),
             EventKind::End(_, Some(error)) => Some(self.remark(&format!("the stream broke: {error}"))),
@@ -129,7 +141,7 @@ impl FrameView {
             EventKind::Body(Direction::ToServer, bytes) => format!("> {}", self.body(bytes)),
             EventKind::Body(Direction::ToClient, bytes) => format!("< {}", self.body(bytes)),
             EventKind::SseLine(line) => {
-                self.paint.dim(&format!("| {}", short_name(&String::from_utf8_lossy(line), MAX_RAW_CHARS)))
+                self.paint.dim(&format!("| {}", short_name(&String::from_utf8_lossy(line), usize::MAX)))
             }
             EventKind::End(Direction::ToServer, _) => self.remark("the server's input was closed"),
             EventKind::End(Direction::ToClient, _) => self.remark("the stream ended"),
@@ -169,8 +181,8 @@ impl FrameView {
 
     fn body(&self, bytes: &[u8]) -> String {
         match JsonBuf::parse(&*String::from_utf8_lossy(bytes)) {
-            Ok(json) => pretty(self.paint, json.view(), COLUMN, false),
-            Err(_) => self.paint.dim(&preview(bytes, MAX_RAW_CHARS)),
+            Ok(json) => pretty(self.paint, json.view(), COLUMN, true),
+            Err(_) => self.paint.dim(&preview(bytes, bytes.len())),
         }
     }
 
@@ -180,7 +192,8 @@ impl FrameView {
         let arrow = paint.styled(style, traffic.direction.arrow());
         if traffic.frame.messages.is_empty() {
             self.pairing(event).add_unreadable(traffic, || event.at);
-            let start = preview(share_bytes(&traffic.frame.bytes), MAX_RAW_CHARS);
+            let bytes = share_bytes(&traffic.frame.bytes);
+            let start = preview(&bytes, if detail == Detail::Wire { bytes.len() } else { MAX_RAW_CHARS });
             return format!("{arrow} {} {}", paint.styled(Style::Warn, "not a message:"), inline(&start));
         }
         let mut shown = Vec::new();
@@ -193,11 +206,21 @@ impl FrameView {
             if traffic.frame.is_batch {
                 heading += &paint.dim(" (in a batch)");
             }
-            let json = pretty(paint, masked_json(message).view(), COLUMN, detail == Detail::Wire);
+            let json = self.message_body(message, detail);
             shown.push(format!("{arrow} {heading}\n{:COLUMN$}{json}", ""));
         }
         // The later messages of a batch have no time before their arrow.
         shown.join(&format!("\n{}", " ".repeat(COLUMN - 2)))
+    }
+
+    fn message_body(&self, message: &Message, detail: Detail) -> String {
+        if self.folds_lists
+            && detail == Detail::Frames
+            && let Some(folded) = folded_list(message)
+        {
+            return self.paint.dim(&folded);
+        }
+        pretty(self.paint, masked_json(message).view(), COLUMN, detail == Detail::Wire)
     }
 
     fn heading(&self, message: &Message, latency: Option<Duration>) -> String {

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::{
     Paint, Style,
-    frames::{Detail, FrameView},
+    frames::{Detail, FrameView, stderr_text},
     inline,
 };
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
         severity,
         wire::{Defect, DefectKind, Message, Role},
     },
-    support::{json::Json, text::preview},
+    support::{json::Json, secret::share_bytes, text::preview},
 };
 
 /// How often progress is drawn on a terminal.
@@ -39,6 +39,7 @@ struct State {
     /// The kinds of defect that have had their warning.
     warned: HashSet<DefectKind>,
     last_progress: Option<Instant>,
+    shows_stderr: bool,
     shows_only_frames: bool,
     hides_progress: bool,
 }
@@ -49,6 +50,7 @@ impl Live {
         Self(Mutex::new(State {
             frames,
             detail: output.detail(),
+            shows_stderr: output.shows_stderr(),
             output,
             log_level: severity("warning"),
             warned: HashSet::new(),
@@ -61,6 +63,17 @@ impl Live {
     /// `None` shows no frames.
     pub fn set_detail(&self, detail: Option<Detail>) {
         self.0.lock().detail = detail;
+    }
+
+    pub fn set_shows_stderr(&self, shows_stderr: bool) {
+        self.0.lock().shows_stderr = shows_stderr;
+    }
+
+    /// Does work that fetches lists which the user has not asked to see, so `-v` folds them.
+    pub async fn folding_lists<T>(&self, work: impl Future<Output = T>) -> T {
+        self.0.lock().frames.folds_lists = true;
+        let _unfold = UnfoldOnDrop(self);
+        work.await
     }
 
     /// `None` shows no log messages.
@@ -89,10 +102,19 @@ impl Live {
     }
 }
 
+struct UnfoldOnDrop<'a>(&'a Live);
+
+impl Drop for UnfoldOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.0.lock().frames.folds_lists = false;
+    }
+}
+
 impl Sink for Live {
     fn event(&self, event: &Event) {
         let mut state = self.0.lock();
         state.show_frames(event);
+        state.show_stderr(event);
         if state.shows_only_frames {
             return;
         }
@@ -115,6 +137,17 @@ impl State {
         let Some(detail) = self.detail else { return };
         if let Some(text) = self.frames.show(event, detail) {
             self.output.say_masked(&text);
+        }
+    }
+
+    /// With frames on, the line has been shown among them.
+    fn show_stderr(&self, event: &Event) {
+        if self.shows_stderr
+            && self.detail.is_none()
+            && let EventKind::Stderr(line) = &event.kind
+        {
+            let label = self.output.stderr_paint().dim("stderr:");
+            self.output.say_masked(&format!("{label} {}", stderr_text(&share_bytes(line))));
         }
     }
 

@@ -16,6 +16,7 @@ pub mod json;
 pub mod live;
 mod paint;
 pub mod problem;
+pub mod reload;
 pub mod servers;
 pub mod test;
 pub mod timeline;

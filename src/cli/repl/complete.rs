@@ -8,7 +8,7 @@ use super::{
     line::{command_names, is_command},
 };
 use crate::{
-    cli::render::inline,
+    cli::{prompt::keyboard::listed_values, render::inline},
     client::{Client, Request, Timeouts},
     protocol::{
         LOG_LEVELS,
@@ -104,11 +104,7 @@ impl<'a> Subject<'a> {
     /// The values of a parameter: those that its schema lists, and those that the server suggests.
     fn value_candidates(&self, name: &str, typed: &str, ask_server: AskServer) -> Vec<Pair> {
         let parameter = arguments::locate(&self.constraints(), name).map(|(_, found)| found).unwrap_or_default();
-        let choices = [parameter.choices(), parameter.element(0).choices()].concat();
-        let mut values: Vec<String> = choices.into_iter().map(|choice| choice.plain().into()).collect();
-        if parameter.types().contains(&Type::Boolean) {
-            values.extend(["true", "false"].map(String::from));
-        }
+        let mut values = listed_values(&parameter);
         values.retain(|value| value.starts_with(typed));
         if let Some(reference) = &self.reference {
             values.extend(ask_server(self.completion_request(reference, name, typed)));
@@ -187,20 +183,20 @@ fn names_after(catalogue: &Catalogue, words: &[String]) -> Option<Vec<String>> {
     use ListKind::{Prompts, Resources, Templates, Tools};
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     Some(match words[..] {
-        [] => {
+        [] | ["help"] => {
             let mut names = listed_names(catalogue, &[Tools]);
             names.retain(|name| !is_command(name));
             [names, command_names()].concat()
         }
-        ["help"] => command_names(),
+
         ["call"] => listed_names(catalogue, &[Tools]),
         ["describe"] => listed_names(catalogue, &[Tools, Prompts]),
         ["prompt"] => listed_names(catalogue, &[Prompts]),
         ["read"] => listed_names(catalogue, &[Resources, Templates]),
         ["watch", ..] => listed_names(catalogue, &[Resources]),
         ["list"] => ListKind::ALL.map(|kind| kind.name().to_owned()).into(),
-        ["expect"] => ["error", "snapshot"].map(String::from).into(),
-        ["frames"] => ["on", "off"].map(String::from).into(),
+        ["expect"] => ["error", "handled", "snapshot"].map(String::from).into(),
+        ["frames" | "stderr"] => ["on", "off"].map(String::from).into(),
         ["log"] => LOG_LEVELS.map(String::from).into(),
         _ => return None,
     })

@@ -9,7 +9,7 @@ use std::{
 };
 
 use rustyline::{
-    Behavior, CompletionType, Config, Context, Editor, ExternalPrinter, Helper,
+    Context, Editor, ExternalPrinter, Helper,
     completion::{Completer, Pair},
     error::ReadlineError,
     highlight::Highlighter,
@@ -24,7 +24,10 @@ use crate::{
     cli::{
         input::take_stdin,
         output::Output,
-        prompt::{Terminal, keyboard::prompt_for_editor},
+        prompt::{
+            Terminal,
+            keyboard::{editor_config, prompt_for_editor},
+        },
         render::{Style, fit, inline},
         session::Session,
     },
@@ -54,9 +57,14 @@ pub enum KeyboardEvent {
     },
 }
 
+/// What the editor's thread is asked to do.
+enum EditorRequest {
+    ReadLine { server_name: String },
+    AddToHistory(String),
+}
+
 pub struct Keyboard {
-    /// Each server name that is sent here makes the editor read one line, with that name as its prompt.
-    prompts: blocking::Sender<String>,
+    requests: blocking::Sender<EditorRequest>,
     events: mpsc::UnboundedReceiver<KeyboardEvent>,
     printer: Arc<Printer>,
 }
@@ -82,14 +90,19 @@ impl Keyboard {
 
         let history_file = history::file_for(&session.plan.target);
         let mut reader = LineReader { editor, history_file, output: session.plan.output.clone() };
-        let (prompts, names) = blocking::channel::<String>();
+        let (requests, received) = blocking::channel();
         std::thread::spawn(move || {
             reader.load_history();
-            for name in names {
-                let _ = event_sender.send(reader.read(&name));
+            for request in received {
+                match request {
+                    EditorRequest::ReadLine { server_name } => {
+                        let _ = event_sender.send(reader.read(&server_name));
+                    }
+                    EditorRequest::AddToHistory(line) => reader.add_to_history(&line),
+                }
             }
         });
-        Ok(Self { prompts, events, printer })
+        Ok(Self { requests, events, printer })
     }
 
     /// Until the result is dropped, the editor has the terminal.
@@ -98,8 +111,13 @@ impl Keyboard {
         let printer = self.printer.clone();
         terminal.output.print_through(Some(Box::new(move |text| printer.push(&text))));
         terminal.is_busy.store(true, Ordering::Relaxed);
-        let _ = self.prompts.send(for_editor(&session.client.identity.name(), MAX_PROMPT_COLUMNS));
+        let server_name = for_editor(&session.client.identity.name(), MAX_PROMPT_COLUMNS);
+        let _ = self.requests.send(EditorRequest::ReadLine { server_name });
         ShownPrompt { terminal, printer: self.printer.clone() }
+    }
+
+    pub fn add_to_history(&self, line: String) {
+        let _ = self.requests.send(EditorRequest::AddToHistory(line));
     }
 
     pub async fn next(&mut self) -> KeyboardEvent {
@@ -123,12 +141,7 @@ impl Drop for ShownPrompt {
 }
 
 fn new_editor() -> rustyline::Result<Editor<LineHelper, FileHistory>> {
-    let config = Config::builder()
-        .behavior(Behavior::PreferTerm)
-        .completion_type(CompletionType::List)
-        .completion_show_all_if_ambiguous(true)
-        .max_history_size(MAX_HISTORY_LINES)?;
-    Editor::with_config(config.build())
+    Editor::with_config(editor_config().max_history_size(MAX_HISTORY_LINES)?.build())
 }
 
 /// The editor, on its thread.

@@ -15,6 +15,13 @@ pub fn file_for(target: &Target) -> Option<PathBuf> {
     os::private_folder("history").ok().map(|folder| folder.join(name))
 }
 
+/// The line that makes the same call as a guided one, whose answers were `added`.
+pub fn finished_line(line: &str, added: &str) -> String {
+    let tokens = split(line).words;
+    let kept = tokens.iter().filter(|token| token.text != "--guided").map(|token| &line[token.start..token.end]);
+    format!("{} {added}", kept.collect::<Vec<_>>().join(" "))
+}
+
 /// Whether a line holds a known secret, or gives a value under a name that marks one.
 pub fn has_credential(line: &str) -> bool {
     secret::holds_one(line) || split(line).words.iter().any(|word| gives_credential(&word.text))

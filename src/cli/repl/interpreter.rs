@@ -175,6 +175,8 @@ impl Interpreter {
         // This is what stays if the line is cancelled.
         let cancelled = Outcome::Failed(Problem::new(Code::Interrupted, "it was cancelled"));
         self.last.replace(Some(LastCommand { label: String::new(), request: None, outcome: cancelled }));
+        let gives_result = command.runs_a_handler() || matches!(command, Command::Raw(_));
+        session.plan.output.set_cuts_results(gives_result && self.origin == Origin::Keyboard);
         let performed = self.run_action(command, session).await;
         let request = self.state.request_of_line();
         let outcome = match &performed {
@@ -187,7 +189,7 @@ impl Interpreter {
         self.add_to_draft(|draft| draft.add_command(invocation, source, &last, session.scope.last_result(), given));
         self.last.replace(Some(last));
         performed?;
-        Ok(if command.runs_a_handler() || matches!(command, Command::Raw(_)) { Step::Timed } else { Step::Done })
+        Ok(if gives_result { Step::Timed } else { Step::Done })
     }
 
     fn keep_value(&self, invocation: &Invocation, outcome: &Outcome, session: &Session) {
@@ -262,6 +264,7 @@ impl Interpreter {
             Command::Watch { uris } => subscription::add(uris.clone(), &self.state).await?,
             Command::Log { level } => local::set_log_level(level, session, &self.state).await?,
             Command::Frames { switch } => self.detail.set(if switch == "on" { Some(Detail::Frames) } else { None }),
+            Command::Stderr { switch } => session.plan.live.set_shows_stderr(switch == "on"),
             Command::Last => local::print_last(output, &self.state)?,
             Command::Save { file } if is_test(file) => self.save_test(file, output)?,
             Command::Save { file } => local::save(file, session)?,
@@ -365,6 +368,7 @@ impl Drop for LineSettings<'_> {
     fn drop(&mut self) {
         self.interpreter.answers.set(Answers::default());
         self.session.client.set_timeouts(None);
+        self.session.plan.output.set_cuts_results(false);
         self.session.plan.live.set_detail(self.interpreter.detail.get());
     }
 }

@@ -31,7 +31,7 @@ use crate::{
 
 const AFTER_HELP: &str = "\
 A tool's name is a command too: get_time timezone=UTC
-`help COMMAND` shows a command's arguments.
+`help COMMAND` and `help TOOL` show the arguments. TOOL --guided asks for them.
 
   NAME = COMMAND         Keep its value, for arguments such as id:=$NAME.id
   expect CONDITION       Fail unless this jq condition holds for the last value
@@ -78,7 +78,7 @@ pub struct LineFlags {
     /// Print JSON
     #[arg(long, global = true)]
     pub json: bool,
-    /// Show every frame; -vv adds HTTP heads and raw SSE lines
+    /// Show every frame; -vv cuts nothing, and adds HTTP heads and raw SSE lines
     #[arg(short, long, global = true, action = ArgAction::Count)]
     pub verbose: u8,
     /// How long to wait for a reply; progress starts it again
@@ -137,6 +137,11 @@ pub enum Command {
     },
     /// Show every frame, or stop
     Frames {
+        #[arg(value_parser = ["on", "off"])]
+        switch: String,
+    },
+    /// Show the server's stderr as it comes, or stop
+    Stderr {
         #[arg(value_parser = ["on", "off"])]
         switch: String,
     },
@@ -212,8 +217,11 @@ fn parse_words(words: Vec<String>) -> Result<Grammar, clap::Error> {
     Grammar::from_arg_matches_mut(&mut matches)
 }
 
-/// Turns `TOOL --help` into `describe TOOL`, and `COMMAND --help` into `help COMMAND`.
+/// Turns `help TOOL` and `TOOL --help` into `describe TOOL`, and `COMMAND --help` into `help COMMAND`.
 fn with_help_as_command(mut words: Vec<String>) -> Vec<String> {
+    if words[0] == "help" && words.get(1).is_some_and(|name| !is_command(name) && !name.starts_with('-')) {
+        words[0] = "describe".into();
+    }
     let Some(position) = words.iter().position(|word| word == "--help" || word == "-h") else { return words };
     if words[0] == "call" && position > 1 {
         vec!["describe".into(), words.remove(1)]
@@ -294,7 +302,7 @@ impl Command {
                     *path = folder.join(&*path);
                 }
             }
-            Self::Save { file } => *file = folder.join(&*file),
+            Self::Save { file } if file != "-" => *file = folder.join(&*file),
             _ => {}
         }
     }

@@ -13,21 +13,18 @@ mod interpreter;
 mod line;
 mod local;
 mod printer;
+mod reconnect;
 mod script;
 mod state;
 mod subscription;
 
-use std::{
-    io::IsTerminal,
-    rc::Rc,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{io::IsTerminal, rc::Rc, sync::Arc, time::Duration};
 
 use clap::Args;
-use editor::{Keyboard, KeyboardEvent};
+use editor::{Keyboard, KeyboardEvent, ShownPrompt};
 pub use interpreter::{Interpreter, Origin, Step};
 pub use line::{Invocation, Line};
+use reconnect::{Reason, is_kept_alive, open_when_mended};
 use script::Script;
 use state::State;
 
@@ -37,8 +34,8 @@ use crate::{
         render::{Style, inline, problem},
         session::{Server, Session},
         signals::{interrupted, interruptible, until_stopped},
+        sources::{Sources, WatchFlags, next_change},
     },
-    client::{daemon, transport::Target},
     support::{
         os::Stop,
         problem::{Code, Problem, Result, Status},
@@ -48,8 +45,6 @@ use crate::{
     verify::test::statement::{Statement, is_assertion},
 };
 
-const RECONNECT_HINT: &str = "`reconnect` starts it again";
-
 #[derive(Args)]
 pub struct Repl {
     #[command(flatten)]
@@ -57,6 +52,8 @@ pub struct Repl {
     /// In a script, go on after a failure; the exit code is the first one's
     #[arg(long)]
     keep_going: bool,
+    #[command(flatten)]
+    watch: WatchFlags,
 }
 
 impl Repl {
@@ -64,13 +61,17 @@ impl Repl {
         let mut plan = self.server.prepare(output)?;
         let origin = if std::io::stdin().is_terminal() { Origin::Keyboard } else { Origin::Script };
         let interpreter = Interpreter::attach(&mut plan, origin);
-        let mut session = Session::open(plan, true).await?;
-        let outcome = self.run_on(&mut session, interpreter).await;
+        let sources = self.watch.start(&plan)?;
+        let mut session = match &sources {
+            Some(sources) if interpreter.state.is_interactive => open_when_mended(plan, sources).await?,
+            _ => Session::open(plan, true).await?,
+        };
+        let outcome = self.run_on(&mut session, interpreter, sources).await;
         session.close().await;
         outcome
     }
 
-    async fn run_on(&self, session: &mut Session, interpreter: Interpreter) -> Result<()> {
+    async fn run_on(&self, session: &mut Session, interpreter: Interpreter, sources: Option<Sources>) -> Result<()> {
         let state = interpreter.state.clone();
         let input = if state.is_interactive {
             Input::Keyboard(Keyboard::start(session, state.clone())?)
@@ -88,6 +89,9 @@ impl Repl {
             first_failure: None,
             failed_reconnect: None,
             has_reported_end: false,
+            sources,
+            prompt: None,
+            postponed_line: None,
         };
         runner.run(session).await
     }
@@ -100,6 +104,13 @@ fn accepts_failure(line: &str) -> bool {
 enum Input {
     Keyboard(Keyboard),
     Script(Script),
+}
+
+/// What the REPL does next.
+enum Next {
+    Line(String),
+    Reconnect(Reason),
+    End,
 }
 
 struct Runner {
@@ -117,6 +128,11 @@ struct Runner {
     failed_reconnect: Option<Problem>,
     /// The user knows that the connection has ended.
     has_reported_end: bool,
+    sources: Option<Sources>,
+    /// It stays up while the server is started again, with what has been typed so far.
+    prompt: Option<ShownPrompt>,
+    /// A line that waits for the server to be started again.
+    postponed_line: Option<String>,
 }
 
 impl Runner {
@@ -129,14 +145,20 @@ impl Runner {
         }
         loop {
             let interpreter = self.interpreter.clone();
-            let step = interpreter.subscribed(session, self.run_lines(session)).await?;
-            if step == Step::Quit {
+            let Some(reason) = interpreter.subscribed(session, self.run_lines(session)).await? else {
                 return self.first_failure.or(self.unjudged_failure).map_or(Ok(()), |problem| Err(problem.reported()));
-            }
+            };
             let printed_before = self.output.results_printed();
-            let outcome = self.cancellable(self.reconnect(session)).await?.unwrap_or_else(|| Err(interrupted()));
+            let outcome = self
+                .cancellable(self.reconnect_to_latest(session, &reason))
+                .await?
+                .unwrap_or_else(|| Err(interrupted()));
             self.failed_reconnect = outcome.clone().err();
-            self.conclude(outcome, printed_before, false)?;
+            if matches!(reason, Reason::Asked) {
+                self.conclude(outcome, printed_before, false)?;
+            } else if let Err(problem) = outcome {
+                self.output.problem(&problem.hint(self.reconnect_hint()));
+            }
         }
     }
 
@@ -161,17 +183,22 @@ impl Runner {
         }
     }
 
-    /// Runs lines until one needs a new connection, or there are no more.
-    async fn run_lines(&mut self, session: &Session) -> Result<Step> {
+    /// Runs lines until a new connection is needed, and says why. `None` when there are no more.
+    async fn run_lines(&mut self, session: &Session) -> Result<Option<Reason>> {
         loop {
             self.output.set_json(self.is_json);
             self.has_reported_end = session.client.connection.ended().is_some();
-            let Some(line) = interruptible(self.next_line(session)).await? else { return Ok(Step::Quit) };
+            let line = match interruptible(self.next_input(session)).await? {
+                Next::Line(line) => line,
+                Next::Reconnect(reason) => return Ok(Some(reason)),
+                Next::End => return Ok(None),
+            };
             self.require_reader(&line)?;
 
             let printed_before = self.output.results_printed();
             let outcome = match self.run_line(&line, session).await? {
-                Ok(Some(step @ (Step::Quit | Step::Reconnect))) => return Ok(step),
+                Ok(Some(Step::Quit)) => return Ok(None),
+                Ok(Some(Step::Reconnect)) => return Ok(Some(Reason::Asked)),
                 Ok(None) => continue,
                 Ok(Some(Step::Done | Step::Timed)) => Ok(()),
                 Err(problem) => Err(self.explain(session, problem)),
@@ -196,6 +223,7 @@ impl Runner {
         }
         self.state.stop_capturing();
         session.plan.terminal.wait_for_keyboard().await;
+        self.finish_guided_call(line, session);
         if self.state.is_interactive && matches!(outcome, Some(Ok(Some(Step::Timed)))) {
             self.print_time(clock.now() - started);
         }
@@ -224,34 +252,71 @@ impl Runner {
             Some(why) if problem.code == ended.code => {
                 Problem::new(why.code, format!("nothing was sent, since the last reconnect failed: {}", why.message))
                     .with_all_evidence(why.evidence.clone())
-                    .hint(RECONNECT_HINT)
+                    .hint(self.reconnect_hint())
             }
-            _ => problem.hint(RECONNECT_HINT),
+            _ => problem.hint(self.reconnect_hint()),
         }
     }
 
-    /// Waits for a line, and meanwhile keeps the catalogue fresh and answers Tab.
-    async fn next_line(&mut self, session: &Session) -> Result<Option<String>> {
+    /// The next line, unless the server is to be started again before it runs.
+    async fn next_input(&mut self, session: &Session) -> Result<Next> {
+        if let Some(line) = self.postponed_line.take() {
+            return Ok(Next::Line(line));
+        }
+        let next = self.wait_for_input(session).await?;
+        if let Next::Line(line) = &next
+            && !line::is_blank_or_quit(line)
+            && let Some(reason) = self.overdue_reconnect(session).await
+        {
+            self.postponed_line = Some(line.clone());
+            return Ok(Next::Reconnect(reason));
+        }
+        Ok(next)
+    }
+
+    /// Waits for a line, and meanwhile keeps the catalogue fresh, answers Tab and watches the sources.
+    async fn wait_for_input(&mut self, session: &Session) -> Result<Next> {
+        let hint = self.reconnect_hint();
         let keyboard = match &mut self.input {
-            Input::Script(script) => return script.next().await,
+            Input::Script(script) => return Ok(script.next().await?.map_or(Next::End, Next::Line)),
             Input::Keyboard(keyboard) => keyboard,
         };
-        let _prompt = keyboard.show_prompt(session);
+        self.prompt.get_or_insert_with(|| keyboard.show_prompt(session));
         loop {
             tokio::select! {
                 event = keyboard.next() => match event {
-                    KeyboardEvent::Line(line) => return Ok(Some(line)),
-                    KeyboardEvent::EndOfInput => return Ok(None),
+                    KeyboardEvent::Line(line) => {
+                        self.prompt = None;
+                        return Ok(Next::Line(line));
+                    }
+                    KeyboardEvent::EndOfInput => {
+                        self.prompt = None;
+                        return Ok(Next::End);
+                    }
                     KeyboardEvent::Tab { request, suggestions } => {
                         let _ = suggestions.send(complete::ask_server(&session.client, *request).await);
                     }
                 },
-                () = self.state.list_changed.notified() => self.state.report_list_changes(&session.client).await,
+                files = next_change(self.sources.as_ref()) => return Ok(Next::Reconnect(Reason::Saved { files })),
+                () = self.state.list_changed.notified() => self.state.report_list_changes(session).await,
                 ended = session.client.connection.transport.ended(), if !self.has_reported_end => {
+                    if is_kept_alive(session).await {
+                        return Ok(Next::Reconnect(Reason::RestartedByDaemon));
+                    }
                     self.has_reported_end = true;
-                    self.output.problem(&ended.clone().hint(RECONNECT_HINT));
+                    self.output.problem(&ended.clone().hint(hint));
                 }
             }
+        }
+    }
+
+    /// Leaves the whole command that a guided call came to in the history.
+    fn finish_guided_call(&self, line: &str, session: &Session) {
+        let added = std::mem::take(&mut *session.plan.terminal.guided_words.lock());
+        if let Input::Keyboard(keyboard) = &self.input
+            && !added.is_empty()
+        {
+            keyboard.add_to_history(history::finished_line(line, &added));
         }
     }
 
@@ -294,44 +359,5 @@ impl Runner {
             return problem;
         }
         problem.with_evidence("sent", format!("{} by earlier lines", count(earlier_calls, "tool call")))
-    }
-
-    /// Lists everything again, and says what changed. A failure is reported, and is not the line's.
-    async fn refresh(&self, session: &Session) -> String {
-        match self.state.refresh(&session.client).await {
-            Ok(changes) => changes,
-            Err(problem) => {
-                self.output.problem(&problem);
-                String::new()
-            }
-        }
-    }
-
-    async fn reconnect(&self, session: &mut Session) -> Result<()> {
-        // A script has listed nothing so far, and the changes need something to be compared with.
-        if !self.state.is_interactive && session.client.connection.ended().is_none() {
-            self.refresh(session).await;
-        }
-        session.client.close().await;
-        session.plan.live.forget_warnings();
-
-        let started = Instant::now();
-        if let Target::Kept(name) = &session.plan.target {
-            daemon::restart(name).await?;
-        }
-        self.interpreter.connect_again(session).await?;
-        let taken = duration(started.elapsed());
-
-        let knew_tools = self.state.catalogue().is_loaded();
-        let changes = self.refresh(session).await;
-        let summary = if !knew_tools {
-            self.state.catalogue().summary()
-        } else if changes.is_empty() {
-            "no tool changed".to_owned()
-        } else {
-            changes
-        };
-        self.output.note(&format!("reconnected in {taken}; {summary}"));
-        Ok(())
     }
 }

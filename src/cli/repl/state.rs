@@ -5,8 +5,8 @@ use tokio::sync::{Notify, watch};
 
 use super::catalogue::Catalogue;
 use crate::{
-    cli::{output::Output, render::live::notification},
-    client::{Client, Interest, trace::Sink},
+    cli::{output::Output, render::live::notification, session::Session},
+    client::{Interest, trace::Sink},
     protocol::{
         event::{Direction, Event, EventKind},
         wire::{Frame, Message, Role},
@@ -62,15 +62,15 @@ impl State {
     }
 
     /// Lists everything again, and says what changed.
-    pub async fn refresh(&self, client: &Client) -> Result<String> {
-        let new = Catalogue { listings: client.list_all().await? };
+    pub async fn refresh(&self, session: &Session) -> Result<String> {
+        let new = Catalogue { listings: session.plan.live.folding_lists(session.client.list_all()).await? };
         let old = std::mem::replace(&mut *self.catalogue.lock(), new.clone());
         Ok(if old.is_loaded() { new.changes_since(&old) } else { String::new() })
     }
 
     /// Acts on a `list_changed` notification.
-    pub async fn report_list_changes(&self, client: &Client) {
-        match self.refresh(client).await {
+    pub async fn report_list_changes(&self, session: &Session) {
+        match self.refresh(session).await {
             Ok(changes) if changes.is_empty() => {}
             Ok(changes) => self.output.note(&changes),
             Err(problem) => self.output.note(&problem.message),

@@ -1,6 +1,6 @@
 //! One command's connection to the daemon.
 
-use std::{cell::Cell, collections::HashMap, rc::Rc, time::Instant};
+use std::{cell::Cell, collections::HashMap, rc::Rc, sync::Arc, time::Instant};
 
 use serde_json::value::to_raw_value;
 use tokio::{
@@ -9,13 +9,16 @@ use tokio::{
     task::{AbortHandle, JoinSet},
 };
 
-use super::{Control, Upstream, outbox::Outbox, relay::relay};
+use super::{
+    Control, Daemon, Log, Upstream, activity::Activity, outbox::Outbox, relay::relay,
+    server_requests::may_cause_server_requests,
+};
 use crate::{
     client::{
         Request,
         trace::Trace,
         transport::{
-            daemon::{CLOSE, END_OF_NOTIFICATIONS, Greeting, OPEN_NOTIFICATIONS, PROBLEM, RESTART},
+            daemon::{CLOSE, DaemonStatus, END_OF_NOTIFICATIONS, LOGS, OPEN_NOTIFICATIONS, PROBLEM, RESTART},
             deliver_frames,
         },
     },
@@ -31,47 +34,9 @@ use crate::{
     },
 };
 
-/// Serves a command until it leaves or is disconnected. Whatever it has left running is then cancelled.
-pub(super) async fn serve(
-    upstream: Rc<Upstream>,
-    reader: impl AsyncRead + Unpin,
-    writer: impl AsyncWrite + Unpin,
-    control: mpsc::UnboundedSender<Control>,
-    last_used: Rc<Cell<Instant>>,
-) {
-    let Some(status) = status(&upstream) else { return };
-    let outbox = Outbox::default();
-    outbox.send(to_text(&status));
-    upstream.router.add_command(&outbox);
-
-    let command = Command { upstream: upstream.clone(), outbox: outbox.clone(), control };
-    let (received, mut messages) = mpsc::unbounded_channel();
-    let read = read_messages(reader, upstream.client.options.message_limit, received);
-    // `servers` only reads the status, which must not keep an idle daemon alive.
-    let mut was_used = false;
-    let dispatch = async {
-        let mut running = RunningRequests::default();
-        while let Some(message) = messages.recv().await {
-            was_used = true;
-            command.dispatch(message, &mut running).await;
-        }
-        // A last request, such as tasks/cancel, gets a moment to go out.
-        tokio::task::yield_now().await;
-    };
-    tokio::select! {
-        _ = async { tokio::join!(read, dispatch) } => {}
-        _ = outbox.write_to(writer) => {}
-    }
-    outbox.close();
-    upstream.router.remove_command(&outbox);
-    if was_used {
-        last_used.set(Instant::now());
-    }
-}
-
-fn status(upstream: &Upstream) -> Option<Greeting> {
+fn status(upstream: &Upstream) -> Option<DaemonStatus> {
     let client = &upstream.client;
-    Some(Greeting {
+    Some(DaemonStatus {
         server: client.target.to_string(),
         transport: client.transport,
         identity: to_raw_value(&client.identity).ok()?,
@@ -90,16 +55,77 @@ async fn read_messages(reader: impl AsyncRead + Unpin, limit: usize, received: m
 }
 
 #[derive(Clone)]
-struct Command {
+pub(super) struct Command {
     upstream: Rc<Upstream>,
+    log: Arc<Log>,
     outbox: Outbox,
     control: mpsc::UnboundedSender<Control>,
+    pub activity: Rc<Activity>,
 }
 
 impl Command {
+    pub fn new(daemon: &Daemon, control: mpsc::UnboundedSender<Control>) -> Self {
+        Self {
+            upstream: daemon.upstream.clone(),
+            log: daemon.log.clone(),
+            outbox: Outbox::default(),
+            control,
+            activity: Rc::new(Activity::new()),
+        }
+    }
+
+    /// Serves the command until it leaves or is disconnected. Whatever it has left running is then cancelled.
+    pub async fn serve(
+        self,
+        reader: impl AsyncRead + Unpin,
+        writer: impl AsyncWrite + Unpin,
+        last_used: Rc<Cell<Instant>>,
+    ) {
+        let Self { upstream, outbox, .. } = &self;
+        let Some(status) = status(upstream) else { return };
+        outbox.send(to_text(&status));
+        upstream.router.add_command(outbox);
+
+        let (received, mut messages) = mpsc::unbounded_channel();
+        let read = read_messages(reader, upstream.client.options.message_limit, received);
+        // `servers` only reads the status, which must not keep an idle daemon alive.
+        let mut was_used = false;
+        let dispatch = async {
+            let mut running = RunningRequests::default();
+            while let Some(message) = messages.recv().await {
+                was_used = true;
+                self.dispatch(message, &mut running).await;
+            }
+            // A last request, such as tasks/cancel, gets a moment to go out.
+            tokio::task::yield_now().await;
+        };
+        tokio::select! {
+            _ = async { tokio::join!(read, dispatch) } => {}
+            _ = outbox.write_to(writer) => {}
+        }
+        outbox.close();
+        upstream.router.remove_command(outbox);
+        self.log.remove_follower(outbox);
+        if was_used {
+            last_used.set(Instant::now());
+        }
+    }
+
+    /// Taking the command from the router lets it outlast a restart.
+    fn send_log(&self, request: &Message) {
+        let follows = request.params().is_some_and(|params| params.flag("follow"));
+        self.upstream.router.remove_command(&self.outbox);
+        self.activity.expect_no_calls();
+        self.log.send_to(&self.outbox, follows);
+        if !follows {
+            self.outbox.send(Message::reply(request.id(), Ok("{}".to_owned())));
+        }
+    }
+
     async fn dispatch(&self, message: Message, running: &mut RunningRequests) {
         let id = message.loose_id().unwrap_or_default();
         match message.role {
+            Role::Request if message.method() == LOGS => self.send_log(&message),
             Role::Request => running.start(id, self.clone().respond_to(message)),
             Role::Response => self.upstream.router.pass_response(&id, &message),
             Role::Notification => {
@@ -116,6 +142,7 @@ impl Command {
     }
 
     async fn respond_to(self, request: Message) {
+        let _open = self.activity.begin(&request);
         let response = match self.handle(&request).await {
             Ok(response) => response,
             Err(problem) => Message::reply(request.id(), Err(error_object(&problem))),
@@ -129,16 +156,26 @@ impl Command {
         match &*request.method() {
             OPEN_NOTIFICATIONS => client.open_notifications().await?,
             END_OF_NOTIFICATIONS => client.end_of_notifications().await?,
-            RESTART => self.restart().await?,
+            RESTART => {
+                let result = Object::new().value("changes", self.restart().await?);
+                return Ok(Message::reply(request.id(), Ok(result.to_text())));
+            }
             _ => {
+                // A list may be for a shell's completion, which shows no warning.
+                if may_cause_server_requests(request)
+                    && let Some(restart) = self.log.take_untold()
+                {
+                    self.outbox.warn(&restart);
+                }
                 let response = relay(&self.upstream, request, &self.outbox).await?;
+                self.activity.note_response(request, &response);
                 return Ok(response.readdressed(None, request.id()).unwrap_or_default());
             }
         }
         Ok(Message::reply(request.id(), Ok("{}".to_owned())))
     }
 
-    async fn restart(&self) -> Result<()> {
+    async fn restart(&self) -> Result<String> {
         let (done, outcome) = oneshot::channel();
         let _ = self.control.send(Control::Restart { requester: self.outbox.clone(), done });
         match outcome.await {

@@ -7,11 +7,16 @@
 //! - `router` knows whose request each id is. It passes on the server's notifications and stderr, and
 //!   `server_requests` picks the command that may answer an elicitation or a sampling request.
 //! - `outbox` queues what a command has yet to read, so that a slow one holds up nobody else.
+//! - `log` keeps what the server has written, and `activity` knows whether a command is in the middle of a call.
+//! - `control` is the other end, for the commands that ask something of the daemon itself.
 //!
 //! A restart replaces the connection and its router together, so nothing of the old server reaches the new one.
 
+mod activity;
 mod claim;
 mod command;
+mod control;
+mod log;
 mod outbox;
 mod relay;
 mod router;
@@ -19,33 +24,31 @@ mod server_requests;
 
 use std::{
     cell::{Cell, RefCell},
-    rc::Rc,
+    rc::{Rc, Weak},
     sync::Arc,
     time::{Duration, Instant},
 };
 
 pub use claim::Claim;
+pub use control::{close, read_log, restart};
+pub use log::Log;
 pub use router::Router;
 use tokio::{
-    io::{AsyncBufReadExt, AsyncWriteExt},
     sync::{mpsc, oneshot},
     task::{JoinSet, LocalSet},
 };
 
-use self::outbox::Outbox;
+use self::{activity::Activity, command::Command, outbox::Outbox};
 use crate::{
-    client::{
-        Client,
-        transport::daemon::{self, CLOSE, PROBLEM, RESTART},
-    },
-    protocol::wire::Message,
+    client::Client,
     support::{
-        json::JsonBuf,
         os,
-        problem::{Code, Problem, Result},
+        problem::{Problem, Result},
     },
 };
 
+/// How often a restart that waits for a call looks whether that has ended.
+const BUSY_POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// `accept` fails when we are out of descriptors, and would fail again at once.
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(50);
 
@@ -73,26 +76,49 @@ impl Upstream {
 /// What a command asks of the daemon itself.
 enum Control {
     Close,
-    Restart { requester: Outbox, done: oneshot::Sender<Result<()>> },
+    /// `done` gets what has changed in the server's lists.
+    Restart {
+        requester: Outbox,
+        done: oneshot::Sender<Result<String>>,
+    },
+}
+
+/// Starts the server again as `open` did, and knows when its source has been saved.
+pub trait Launcher {
+    /// Ends the old server and starts a new one. It also gives what has changed in its lists, in words.
+    fn relaunch(&self, old: &Client) -> impl Future<Output = Result<(Upstream, String)>>;
+
+    /// The names of the files that have been saved since they were last given. It does not wait for a save.
+    fn saved_files(&self) -> impl Future<Output = Option<String>>;
+
+    /// Like `saved_files`, but it waits. Cancelling it loses nothing.
+    fn next_save(&self) -> impl Future<Output = String>;
 }
 
 pub struct Daemon {
     pub claim: Claim,
     pub listener: os::LocalListener,
     pub upstream: Rc<Upstream>,
+    /// It must be a sink of each connection's trace.
+    pub log: Arc<Log>,
     /// How long it stays without a command.
     pub idle_timeout: Duration,
 }
 
+/// A restart for `--watch`, and the commands that it may have to wait for.
+#[derive(Default)]
+struct PendingRestart {
+    saved_files: Option<String>,
+    commands: Vec<Weak<Activity>>,
+}
+
 impl Daemon {
     /// Serves until it is closed, `stop` ends, or it has been idle for too long. Then it ends the server.
-    ///
-    /// `connect` starts the server again, for a restart.
-    pub async fn run(mut self, connect: impl AsyncFn() -> Result<Upstream>, stop: impl Future) {
+    pub async fn run(mut self, launcher: impl Launcher, stop: impl Future) {
         let run = async {
             let mut commands = JoinSet::new();
             tokio::select! {
-                () = self.serve(&mut commands, connect) => {}
+                () = self.serve(&mut commands, &launcher) => {}
                 _ = stop => {}
             }
             // The commands' sockets close last, so that `close` returns only when the server is gone.
@@ -104,85 +130,69 @@ impl Daemon {
         LocalSet::new().run_until(run).await;
     }
 
-    async fn serve(&mut self, commands: &mut JoinSet<()>, connect: impl AsyncFn() -> Result<Upstream>) {
+    async fn serve(&mut self, commands: &mut JoinSet<()>, launcher: &impl Launcher) {
         let (control, mut controls) = mpsc::unbounded_channel();
         let last_used = Rc::new(Cell::new(Instant::now()));
+        let mut pending = PendingRestart::default();
         loop {
+            self.restart_if_due(&mut pending, launcher).await;
             let time_left = self.idle_timeout.saturating_sub(last_used.get().elapsed());
             tokio::select! {
                 accepted = self.listener.accept() => match accepted {
                     Ok((reader, writer)) => {
-                        let upstream = self.upstream.clone();
-                        commands.spawn_local(command::serve(upstream, reader, writer, control.clone(), last_used.clone()));
+                        // A command that follows a save at once is meant for the new server.
+                        pending.saved_files = launcher.saved_files().await.or(pending.saved_files);
+                        self.restart_if_due(&mut pending, launcher).await;
+                        let command = Command::new(self, control.clone());
+                        pending.commands.push(Rc::downgrade(&command.activity));
+                        commands.spawn_local(command.serve(reader, writer, last_used.clone()));
                     }
                     Err(_) => tokio::time::sleep(ACCEPT_RETRY_DELAY).await,
                 },
                 Some(asked) = controls.recv() => match asked {
                     Control::Close => return,
                     Control::Restart { requester, done } => {
-                        let _ = done.send(self.restart(&requester, &connect).await);
+                        pending.saved_files = None;
+                        let _ = done.send(self.restart(&requester, "another command is restarting the server", launcher).await);
                     }
                 },
+                files = launcher.next_save() => pending.saved_files = Some(files),
+                () = tokio::time::sleep(BUSY_POLL_INTERVAL), if pending.saved_files.is_some() => {}
                 Some(_) = commands.join_next() => {}
                 () = tokio::time::sleep(time_left), if commands.is_empty() => return,
             }
         }
     }
 
+    /// Restarts the server if its source has been saved, unless a command is in the middle of a call.
+    async fn restart_if_due(&mut self, pending: &mut PendingRestart, launcher: &impl Launcher) {
+        pending.commands.retain(|command| command.strong_count() > 0);
+        if pending.commands.iter().filter_map(Weak::upgrade).any(|command| command.is_busy()) {
+            return;
+        }
+        let Some(files) = pending.saved_files.take() else { return };
+        let reason = format!("{files} changed, so the server is restarting");
+        if let Ok(changes) = self.restart(&Outbox::default(), &reason, launcher).await {
+            self.log.set_untold(Some(format!("{files} changed, so the server was restarted; {changes}")));
+        }
+    }
+
     /// Commands that arrive meanwhile wait to be accepted, and get the new server.
-    async fn restart(&mut self, requester: &Outbox, connect: &impl AsyncFn() -> Result<Upstream>) -> Result<()> {
-        self.upstream
-            .router
-            .disconnect_others(requester, "another command is restarting the server; its state is lost");
-        self.upstream.client.close().await;
-        match connect().await {
-            Ok(upstream) => {
+    async fn restart(&mut self, requester: &Outbox, reason: &str, launcher: &impl Launcher) -> Result<String> {
+        self.upstream.router.disconnect_others(requester, &format!("{reason}; its state is lost"));
+        self.log.remark(reason);
+        self.log.set_untold(None);
+        match launcher.relaunch(&self.upstream.client).await {
+            Ok((upstream, changes)) => {
                 self.upstream = Rc::new(upstream);
-                Ok(())
+                self.log.remark(&format!("restarted; {changes}"));
+                Ok(changes)
             }
             Err(problem) => {
+                self.log.remark(&format!("not restarted: {}", problem.message));
                 self.upstream.failed_restart.replace(Some(problem.clone()));
                 Err(problem)
             }
         }
     }
-}
-
-/// Ends a kept connection, and waits until its server has.
-pub async fn close(name: &str) -> Result<()> {
-    let (_, mut reader, mut writer) = match daemon::join(name).await {
-        Ok(joined) => joined,
-        Err(unreachable) => {
-            // A daemon that was killed has left only its socket, which taking the claim removes.
-            let was_killed = daemon::socket_path(name)?.exists() && Claim::take(name).is_ok();
-            return if was_killed { Ok(()) } else { Err(unreachable) };
-        }
-    };
-    let notification = Message::envelope().value("method", CLOSE).to_text() + "\n";
-    let _ = writer.write_all(notification.as_bytes()).await;
-    let _ = tokio::io::copy(&mut reader, &mut tokio::io::sink()).await;
-    Ok(())
-}
-
-/// Ends the server of a kept connection, dead or alive, and starts it again as `open` did.
-pub async fn restart(name: &str) -> Result<()> {
-    let (_, reader, mut writer) = daemon::join(name).await?;
-    let request = Message::envelope().value("id", RESTART).value("method", RESTART).to_text() + "\n";
-    let _ = writer.write_all(request.as_bytes()).await;
-
-    let not_restarted = || {
-        Problem::new(Code::KeptConnection, format!("the daemon of @{name} did not restart its server"))
-            .hint(format!("run `mcpcli close @{name}`, and open it again"))
-    };
-    let mut lines = tokio::io::BufReader::new(reader).lines();
-    while let Ok(Some(line)) = lines.next_line().await {
-        let Ok(message) = JsonBuf::parse(line) else { continue };
-        let message = message.view();
-        if message.get_str("id").as_deref() != Some(RESTART) {
-            continue;
-        }
-        let Some(error) = message.get("error") else { return Ok(()) };
-        return Err(error.at(&["data", PROBLEM]).and_then(Problem::from_json).unwrap_or_else(not_restarted));
-    }
-    Err(not_restarted())
 }

@@ -35,6 +35,10 @@ pub const OWN_PREFIX: &str = "mcpcli/";
 pub const CLOSE: &str = "mcpcli/close";
 /// The request to start the server again.
 pub const RESTART: &str = "mcpcli/restart";
+/// The request for the daemon's log. With `follow` it gets no response.
+pub const LOGS: &str = "mcpcli/logs";
+/// The notification that carries a line of that log.
+pub const LOG_LINE: &str = "mcpcli/log-line";
 /// The request that runs `Client::open_notifications` in the daemon.
 pub const OPEN_NOTIFICATIONS: &str = "mcpcli/open-news";
 /// The request that runs `Client::end_of_notifications` in the daemon.
@@ -48,7 +52,7 @@ pub const PROBLEM: &str = "mcpcli/problem";
 
 /// What the daemon says first to each command that joins it.
 #[derive(Serialize, Deserialize)]
-pub struct Greeting {
+pub struct DaemonStatus {
     pub server: String,
     pub transport: TransportKind,
     /// Shaped as the result of `initialize`.
@@ -77,6 +81,10 @@ pub fn stderr_notification(line: &[u8]) -> String {
 /// The line of the server's stderr that a frame from the daemon carries, if it is such a frame.
 pub fn stderr_line(frame: &Frame) -> Option<Bytes> {
     text_of(frame.message()?, STDERR).map(Bytes::from)
+}
+
+pub fn log_notification(line: &str) -> String {
+    notification(LOG_LINE, line)
 }
 
 pub fn warning_notification(text: &str) -> String {
@@ -116,7 +124,7 @@ pub fn names() -> Vec<String> {
 /// Connects to a daemon, and gives its status with the two halves of the socket.
 pub async fn join(
     name: &str,
-) -> Result<(Greeting, impl AsyncRead + Unpin + Send + use<>, impl AsyncWrite + Unpin + Send + use<>)> {
+) -> Result<(DaemonStatus, impl AsyncRead + Unpin + Send + use<>, impl AsyncWrite + Unpin + Send + use<>)> {
     let path = socket_path(name)?;
     let unreachable = |why: &str| Problem::new(Code::KeptConnection, format!("the connection @{name} {why}"));
     let (reader, writer) = os::connect_local(&path).await.map_err(|error| match error.kind() {

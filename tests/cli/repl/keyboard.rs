@@ -4,22 +4,14 @@ use std::{os::unix::fs::PermissionsExt, sync::Arc};
 
 use parking_lot::Mutex;
 
-use super::shop;
+use super::{PROMPT, quit, repl_with, shop};
 use crate::support::*;
 
-const PROMPT: &str = "scripted>";
 /// Ctrl-U.
 const ERASE: &str = "\x15";
 
 fn repl(server: &Server) -> Terminal {
-    let mut terminal =
-        Terminal::start(server.command("repl SERVER").env("BROWSER", fake_browser(&server.sandbox)).command);
-    terminal.at(PROMPT);
-    terminal
-}
-
-fn quit(terminal: &mut Terminal) {
-    terminal.at(PROMPT).press(CTRL_D).exits(0);
+    repl_with(server, "")
 }
 
 /// A server of each era whose tool asks this question, and returns the answer.
@@ -66,6 +58,8 @@ fn tab_completes_commands_tools_parameters_values_prompts_and_resources() {
         ("read sh\t", "read shop://stock"),
         ("prompt r\tt\t", "prompt review tone="),
         ("log deb\t", "log debug"),
+        ("help sh\t", "help ship"),
+        ("expect ha\t", "expect handled"),
     ] {
         terminal.press(keys).at(&format!("{PROMPT} {line}")).press(ERASE).at(PROMPT);
     }
@@ -82,7 +76,7 @@ fn tab_asks_the_server_with_the_arguments_so_far() {
         .http();
     let mut terminal = repl(&server);
     terminal.press("prompt review shop=x tone=w\t").at("scripted> prompt review shop=x tone='warm and kind'");
-    quit(terminal.finish("\r").shows(r#"{"shop":"x","tone":"warm and kind"}"#));
+    quit(terminal.finish("\r").shows(r#"{ "shop": "x", "tone": "warm and kind" }"#));
     let asked = server.only("completion/complete");
     assert_eq!(asked.params()["ref"], json!({"type": "ref/prompt", "name": "review"}));
     assert_eq!(asked.params()["argument"], json!({"name": "tone", "value": "w"}));
@@ -97,7 +91,7 @@ fn a_dim_hint_shows_what_is_missing_and_is_not_sent() {
     terminal.press(" item=pear").at("scripted> ship item=pear count=<integer>");
     assert!(terminal.raw().contains("\x1b[2m count=<integer>"));
     terminal.press(" count=2").at("scripted> ship item=pear count=2");
-    quit(terminal.finish("\r").shows(r#"{"item":"pear","count":2}"#));
+    quit(terminal.finish("\r").shows(r#"{ "item": "pear", "count": 2 }"#));
 }
 
 #[test]
@@ -105,7 +99,8 @@ fn a_call_that_lacks_parameters_asks_for_each() {
     let server = shop(Script::modern()).http();
     let mut terminal = repl(&server);
     terminal.answer(PROMPT, "ship fragile=true").answer("item>", "plum").answer("item>", "pear").answer("count>", "");
-    quit(terminal.shows(r#"{"fragile":true,"item":"pear","count":1}"#));
+    terminal.answer("add>", "");
+    quit(terminal.shows(r#"{ "fragile": true, "item": "pear", "count": 1 }"#));
     let screen = terminal.text();
     assert_snapshot(|| insta::assert_snapshot!(screen));
 }
@@ -276,7 +271,9 @@ fn after_a_crash_reconnect_names_the_tools_that_changed() {
     let server = script.stdio();
     let mut terminal = repl(&server);
     terminal.answer(PROMPT, "echo").shows("KeyError: 'text'").shows("`reconnect` starts it again");
-    terminal.answer(PROMPT, "reconnect").says("tools added: pong; tools removed: ping; tools changed: echo");
+    terminal
+        .answer(PROMPT, "reconnect")
+        .says("3 changes: BREAKING tool ping: removed tool echo: description changed tool pong: added");
     quit(terminal.answer(PROMPT, "echo text=mended").shows("\nmended\n"));
     assert_eq!(server.count("START"), 2);
 }

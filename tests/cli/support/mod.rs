@@ -14,6 +14,7 @@ mod snapshot;
 
 mod clock;
 mod desktop;
+mod edited;
 mod http;
 mod journal;
 mod proxy;
