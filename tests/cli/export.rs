@@ -182,3 +182,15 @@ fn definitions_that_nothing_reaches_are_left_out() {
     assert_eq!(kept, ["Anchored", "Indirect", "Used"]);
     assert!(exported.get("definitions").is_none());
 }
+
+#[test]
+fn a_count_that_the_api_refuses_is_noted_and_a_subset_mends_it() {
+    let server =
+        offering((0..129).map(|n| json!({"name": format!("t{n}"), "inputSchema": {"type": "object"}})).collect());
+    server.run("list SERVER --format openai").exits(0).says("more than 128 tools");
+    server.run("list SERVER --format gemini").exits(0).never_says("refuses");
+    let chosen = server.run("list SERVER --format openai --tool 't12*8' --tool t7,t3").exits(0).never_says("refuses");
+    let names = Vec::from_iter(functions(&chosen).iter().map(|function| function["function"]["name"].clone()));
+    assert_eq!(names, ["t3", "t7", "t128"]);
+    server.run("list SERVER --format openai --tool 'x*'").fails(2, "unknown-name");
+}

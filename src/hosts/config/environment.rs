@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     hosts::profile::config::{OwnVariables, Withheld},
-    support::{files, secret},
+    support::{files, problem::Result, secret},
 };
 
 #[derive(Default)]
@@ -69,7 +69,7 @@ impl HostEnvironment {
     }
 
     fn add_claude_settings(&mut self) {
-        let settings = claude_settings();
+        let settings = self.or_warn(claude_settings());
         let Some(variables) = settings["env"].as_object() else { return };
         for (name, value) in variables {
             self.add_for_servers(name, &value.as_str().map_or_else(|| value.to_string(), String::from));
@@ -79,8 +79,20 @@ impl HostEnvironment {
     /// Codex reads it with `dotenvy` too, which expands `$NAME`.
     fn add_codex_file(&mut self) {
         let Some(folder) = folder_in("CODEX_HOME", ".codex") else { return };
-        let text = self.read(&folder.join(".env")).replace("\r\n", "\n");
-        self.added.extend(dotenvy::from_read_iter(text.as_bytes()).flatten());
+        let path = folder.join(".env");
+        let text = self.read(&path).replace("\r\n", "\n");
+        for (index, parsed) in dotenvy::from_read_iter(text.as_bytes()).enumerate() {
+            // dotenvy's error quotes the line, which may hold a secret.
+            let Ok((name, value)) = parsed else {
+                self.warnings.push(format!(
+                    "entry {} of {} is not NAME=value, and is left out",
+                    index + 1,
+                    path.display()
+                ));
+                continue;
+            };
+            self.added.insert(name, value);
+        }
     }
 
     fn add_gemini_file(&mut self, source: &Source) {
@@ -107,7 +119,7 @@ impl HostEnvironment {
         if users_file.as_ref() == Some(&nearest) {
             return users_file;
         }
-        if source.root.is_some() || gemini_trusts(&workspace, home) {
+        if source.root.is_some() || self.or_warn(gemini_trusts(&workspace, home)) {
             self.project_file = Some(nearest.clone());
             return Some(nearest);
         }
@@ -115,16 +127,17 @@ impl HostEnvironment {
         users_file
     }
 
-    /// A host goes on without a file that it cannot read.
     fn read(&mut self, path: &Path) -> String {
-        if !path.is_file() {
-            return String::new();
-        }
-        match files::read_text(path) {
-            Ok(text) => text,
+        if path.is_file() { self.or_warn(files::read_text(path)) } else { String::new() }
+    }
+
+    /// The server can be started without a file that cannot be read.
+    fn or_warn<T: Default>(&mut self, read: Result<T>) -> T {
+        match read {
+            Ok(content) => content,
             Err(problem) => {
                 self.warnings.push(problem.to_string());
-                String::new()
+                T::default()
             }
         }
     }
@@ -135,19 +148,19 @@ fn gemini_file_in(folder: &Path) -> Option<PathBuf> {
 }
 
 /// The rule for the nearest folder decides.
-fn gemini_trusts(workspace: &Path, home: &Path) -> bool {
-    if read_settings(&home.join(".gemini/settings.json"))["security"]["folderTrust"]["enabled"] == false {
-        return true;
+fn gemini_trusts(workspace: &Path, home: &Path) -> Result<bool> {
+    if read_settings(&home.join(".gemini/settings.json"))?["security"]["folderTrust"]["enabled"] == false {
+        return Ok(true);
     }
-    let rules = read_settings(&home.join(".gemini/trustedFolders.json"));
-    let Some(rules) = rules.as_object() else { return false };
+    let rules = read_settings(&home.join(".gemini/trustedFolders.json"))?;
+    let Some(rules) = rules.as_object() else { return Ok(false) };
     for folder in workspace.ancestors() {
         if let Some((_, level)) = rules.iter().find(|(path, _)| Path::new(path) == folder) {
-            return level == "TRUST_FOLDER" || level == "TRUST_PARENT";
+            return Ok(level == "TRUST_FOLDER" || level == "TRUST_PARENT");
         }
         if rules.iter().any(|(path, level)| level == "TRUST_PARENT" && Path::new(path).parent() == Some(folder)) {
-            return true;
+            return Ok(true);
         }
     }
-    false
+    Ok(false)
 }

@@ -81,40 +81,55 @@ struct SyntaxError {
     reason: String,
 }
 
+impl SyntaxError {
+    fn in_file(&self, path: &Path, lines: &Lines) -> Problem {
+        let message = format!("{}:{} cannot be read: {}", path.display(), lines.number_at(self.offset), self.reason);
+        Problem::new(Code::Config, message).hint("correct that line")
+    }
+}
+
+struct Lines {
+    newlines: Vec<usize>,
+}
+
+impl Lines {
+    fn of(text: &str) -> Self {
+        Self { newlines: memchr::memchr_iter(b'\n', text.as_bytes()).collect() }
+    }
+
+    fn number_at(&self, offset: usize) -> usize {
+        1 + self.newlines.partition_point(|newline| *newline < offset)
+    }
+}
+
 pub(super) fn read(mut source: Source) -> Result<Document> {
     let text = match source.content.take() {
         Some(content) => content,
         None => files::read_text(&source.path)?,
     };
-    let newlines: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-    let line_of = |offset: usize| 1 + newlines.partition_point(|newline| *newline < offset);
+    let lines = Lines::of(&text);
     let parsed = if source.is_toml() { in_toml(&text) } else { in_json(&text, source.may_be_flat()) };
-    let Parsed { found, settings, is_flat } = parsed.map_err(|error| {
-        let message = format!("{}:{} cannot be read: {}", source.path.display(), line_of(error.offset), error.reason);
-        Problem::new(Code::Config, message).hint("correct that line")
-    })?;
+    let Parsed { found, settings, is_flat } = parsed.map_err(|error| error.in_file(&source.path, &lines))?;
     if !source.is_project && (is_flat || text.contains(ROOT_VARIABLE)) {
         source.assume_plugin();
     }
     let prefix = source.plugin.as_ref().map_or("", |plugin| &plugin.prefix);
     let mut entries = Vec::new();
     for Found { name, offset, value, is_private } in found {
-        let entry = Entry::new(format!("{prefix}{name}"), source.clone(), line_of(offset), value);
+        let entry = Entry::new(format!("{prefix}{name}"), source.clone(), lines.number_at(offset), value);
         entries.push(Entry { is_private, ..entry });
     }
     Ok(Document { entries, settings })
 }
 
-/// A host's JSON file that has no servers. It is null if it cannot be read, since the servers can do without it.
-pub(super) fn read_settings(path: &Path) -> Value {
+/// A host's JSON file that has no servers. It is null if there is no such file.
+pub(super) fn read_settings(path: &Path) -> Result<Value> {
     if !path.is_file() {
-        return Value::Null;
+        return Ok(Value::Null);
     }
-    let Ok(text) = files::read_text(path) else { return Value::Null };
-    match parse_object(&text) {
-        Ok(Some(root)) => ast::Value::Object(root).into(),
-        _ => Value::Null,
-    }
+    let text = files::read_text(path)?;
+    let root = parse_object(&text).map_err(|error| error.in_file(path, &Lines::of(&text)))?;
+    Ok(root.map(|root| ast::Value::Object(root).into()).unwrap_or_default())
 }
 
 fn in_toml(text: &str) -> Result<Parsed, SyntaxError> {

@@ -8,6 +8,7 @@ use super::{
     parse::read_settings,
     source::{folder_in, project_folders},
 };
+use crate::support::problem::Result;
 
 pub(super) const SERVERS: &str = ".mcp.json";
 pub(super) const ROOT_VARIABLE: &str = "CLAUDE_PLUGIN_ROOT";
@@ -47,7 +48,9 @@ impl Plugin {
     pub fn files(&self) -> Vec<PathBuf> {
         let manifest = self.root.join(MANIFEST);
         let mut files = vec![self.root.join(SERVERS)];
-        match &read_settings(&manifest)["mcpServers"] {
+        // One that is broken is listed, so that the attempt to read its servers says what is wrong.
+        let Ok(settings) = read_settings(&manifest) else { return vec![manifest] };
+        match &settings["mcpServers"] {
             Value::Object(_) => files.push(manifest),
             Value::String(path) => files.push(self.root.join(path)),
             Value::Array(paths) => {
@@ -76,16 +79,18 @@ fn claude_folder() -> Option<PathBuf> {
 }
 
 /// The user's own `settings.json`.
-pub(super) fn claude_settings() -> Value {
-    claude_folder().map(|folder| read_settings(&folder.join("settings.json"))).unwrap_or_default()
+pub(super) fn claude_settings() -> Result<Value> {
+    let Some(folder) = claude_folder() else { return Ok(Value::Null) };
+    read_settings(&folder.join("settings.json"))
 }
 
-/// Those that are installed for the user, or for this project.
-pub(super) fn installed() -> Vec<Plugin> {
-    let Some(folder) = claude_folder() else { return Vec::new() };
-    let registry = read_settings(&folder.join("plugins/installed_plugins.json"));
-    let Some(installations_by_id) = registry["plugins"].as_object() else { return Vec::new() };
-    let settings = claude_settings();
+/// Those that are installed for the user, or for this project. The error is the list of them, if it is broken.
+pub(super) fn installed() -> Result<Vec<Plugin>, PathBuf> {
+    let Some(folder) = claude_folder() else { return Ok(Vec::new()) };
+    let path = folder.join("plugins/installed_plugins.json");
+    let registry = read_settings(&path).map_err(|_| path)?;
+    let Some(installations_by_id) = registry["plugins"].as_object() else { return Ok(Vec::new()) };
+    let settings = claude_settings().unwrap_or_default();
     let projects = project_folders();
     let applies_here = |installation: &&Value| {
         installation["projectPath"].as_str().is_none_or(|path| projects.iter().any(|folder| folder == Path::new(path)))
@@ -104,5 +109,5 @@ pub(super) fn installed() -> Vec<Plugin> {
             is_disabled: settings["enabledPlugins"][id] == false,
         });
     }
-    plugins
+    Ok(plugins)
 }

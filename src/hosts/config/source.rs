@@ -50,7 +50,11 @@ impl Owner {
             let Ok(content) = std::env::var(variable) else { return sources };
             return vec![Source { content: Some(content), ..Source::new(format!("${variable}").into(), Some(self)) }];
         } else if location.base == Base::ClaudePlugins {
-            sources = plugin::installed().iter().flat_map(|plugin| self.sources_of_plugin(plugin)).collect();
+            sources = match plugin::installed() {
+                Ok(plugins) => plugins.iter().flat_map(|plugin| self.sources_of_plugin(plugin)).collect(),
+                // It is then reported with the other files that cannot be read.
+                Err(broken_list) => vec![Source::new(broken_list, Some(self))],
+            };
         } else {
             for folder in folders(location.base) {
                 sources.extend(location.paths.iter().map(|path| self.source_in(&folder, path, location.base)));

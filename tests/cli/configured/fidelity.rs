@@ -234,3 +234,20 @@ fn clines_nested_entry_is_started_and_tapped() {
     run(&server, "call s echo text=hi").prints("hi\n");
     assert_eq!(run(&server, "tap s --print-config").exits(0).json()["s"]["transport"]["args"][0], "tap");
 }
+
+#[test]
+fn a_broken_file_beside_the_entries_is_named_and_stops_nothing() {
+    let codex = "[mcp_servers.s]\ncommand = 'sh'\nargs = ['RELAY']";
+    let cases = [
+        (CLAUDE, file_with(json!({})), ".claude/settings.json"),
+        (CLAUDE, file_with(json!({})), ".claude/plugins/installed_plugins.json"),
+        (CODEX, codex.into(), ".codex/.env"),
+        (CODEX, codex.into(), "project/.codex/config.toml"),
+    ];
+    each(cases, |(file, content, broken)| {
+        let server = Script::modern().stdio();
+        configure(&server, file, &content);
+        server.sandbox.write(broken, "{ sesame");
+        run(&server, "init s").exits(0).says(broken).never_says("sesame");
+    });
+}

@@ -145,7 +145,7 @@ pub const GEMINI_CLI: &[Setup] = &[Setup {
 }];
 
 const OPENCODE_RUN: Source = Source::measured("1.19.5", STARTED);
-const OPENCODE_CODE: Source = Source::reported("1.19.5", "the code in its package, and mcp-servers.mdx");
+const OPENCODE_CODE: Source = Source::reported("1.19.5", "the schema of its settings, in its package");
 const OPENCODE_FILES: &[&str] = &["opencode.json", "opencode.jsonc"];
 const OPENCODE_FOLDER: &[&str] = &[".opencode/opencode.json", ".opencode/opencode.jsonc"];
 
