@@ -195,6 +195,14 @@ impl<'a> Search<'a> {
     }
 }
 
+/// Whether an API refuses a keyword for its value, wherever in a schema it stands.
+pub fn refuses_keyword(api: Api, schema: Json<'_>, keyword: &str, value: Json<'_>) -> bool {
+    if keyword == "pattern" {
+        return HazardKind::Pattern.refused_by(api) && unportable_construct(&value.plain()).is_some();
+    }
+    HazardKind::GeminiSubset.refused_by(api) && outside_gemini_subset(schema, keyword, value).is_some()
+}
+
 fn declares_type(schema: Json<'_>, wanted: Type) -> bool {
     Type::declared(schema).any(|declared| declared == wanted)
 }

@@ -25,7 +25,7 @@ use crate::{
     protocol::catalogue::{self, ListKind, Listing},
     schema::arguments::Word,
     support::{
-        json::{Json, JsonBuf, Object},
+        json::{Json, JsonBuf, Object, indented},
         problem::{Cause, Code, Problem, Result, Status},
         text::{milliseconds, quoted},
     },
@@ -103,12 +103,12 @@ impl List {
         report_count(output, &functions, api);
         let text = export::tools_member(&functions, api);
         if self.tokens {
-            output.note(&estimate("The tools cost", portability::tokens(&text.to_string())));
+            output.note(&estimate("The tools cost", portability::tokens(&text)));
         }
-        if self.filter.print_data(session, || text.to_string()).await? {
+        if self.filter.print_data(session, || text.clone()).await? {
             return Ok(());
         }
-        output.json_result(if output.is_json() { text.to_string() } else { format!("{text:#}") })
+        output.json_result(if output.is_json() { text } else { indented(&text) })
     }
 
     fn to_json(&self, listings: &[Arc<Listing>]) -> String {

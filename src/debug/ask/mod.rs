@@ -113,7 +113,7 @@ impl Dialogue {
     ) -> Result<()> {
         let functions = export::functions(listing, Api::Openai);
         user.on_export(&functions);
-        self.tools = export::tools_member(&functions, Api::Openai).to_string();
+        self.tools = export::tools_member(&functions, Api::Openai);
         self.messages.push(Object::new().value("role", "user").value("content", question).to_text());
         let tools = Tools { client, listing, functions: &functions, is_dry_run: limits.is_dry_run };
         for turn in 1..=limits.turns {

@@ -13,7 +13,7 @@ use crate::{
     },
 };
 
-const SECTIONS: [&str; 2] = ["$defs", "definitions"];
+pub const SECTIONS: [&str; 2] = ["$defs", "definitions"];
 
 /// `None` if earlier edits have nested the schema too deeply.
 pub fn drop_unused(editable: &mut EditableSchema, changes: &mut Changes) -> Option<()> {
@@ -33,8 +33,7 @@ pub fn drop_unused(editable: &mut EditableSchema, changes: &mut Changes) -> Opti
         if unused.is_empty() {
             continue;
         }
-        let what = count(unused.len(), "unused definition");
-        changes.note("", format!("has {what} in {section}: left out ({})", some_of(&unused, 3)));
+        note_unused(section, &unused, changes);
         let unused: HashSet<String> = unused.into_iter().collect();
         let keywords = editable.keywords("")?;
         let definitions = keywords.get_mut(section).and_then(Value::as_object_mut)?;
@@ -44,6 +43,13 @@ pub fn drop_unused(editable: &mut EditableSchema, changes: &mut Changes) -> Opti
         }
     }
     Some(())
+}
+
+pub fn note_unused(section: &str, names: &[impl AsRef<str>], changes: &mut Changes) {
+    if !names.is_empty() {
+        let what = count(names.len(), "unused definition");
+        changes.note("", format!("has {what} in {section}: left out ({})", some_of(names, 3)));
+    }
 }
 
 /// The root's definitions that a reference leads to or into. `None` if a dynamic reference makes that uncertain.

@@ -1,8 +1,8 @@
-//! A schema that is being edited. It is read as text and changed as a tree, and most are never changed.
+//! A schema that is being edited. It is read as text and changed as a tree.
 
 use serde_json::{Map, Value};
 
-use crate::support::json::{Json, JsonBuf};
+use crate::support::json::{Json, JsonBuf, to_text};
 
 pub struct EditableSchema {
     tree: Value,
@@ -18,7 +18,7 @@ impl EditableSchema {
     /// The schema as it now stands. `None` if the edits have nested it too deeply.
     pub fn text(&mut self) -> Option<JsonBuf> {
         if self.text.is_none() {
-            self.text = JsonBuf::parse(self.tree.to_string()).ok();
+            self.text = JsonBuf::parse(to_text(&self.tree)).ok();
         }
         self.text.clone()
     }

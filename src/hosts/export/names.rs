@@ -41,10 +41,8 @@ fn claim_name(
     }
 }
 
+/// For a tool whose own name the API refuses.
 pub fn of_function(tool: &str, api: Api, taken: &mut HashSet<String>) -> String {
-    if api.accepts_name(tool) {
-        return tool.to_owned();
-    }
     claim_name(tool, api.longest_name(), |position, c| api.allows_in_name(position, c), taken)
 }
 

@@ -114,11 +114,7 @@ pub fn drop_dangling(editable: &mut EditableSchema, changes: &mut Changes) -> Op
 /// Rewrites the keywords of older dialects, since the APIs read 2020-12 whatever a schema declares.
 pub fn modernise(editable: &mut EditableSchema, changes: &mut Changes) -> Option<()> {
     let text = editable.text()?;
-    if let Some(dialect) = text.get("$schema")
-        && !dialect.plain().contains("2020-12")
-    {
-        changes.note("", format!("declares {}: written as 2020-12", preview(dialect.text(), 80)));
-    }
+    note_dialect(text.view(), changes);
     for (pointer, _) in find(text.view(), has_old_keyword) {
         if let Some(schema) = editable.keywords(&pointer) {
             rewrite_tuple(schema, &pointer, changes);
@@ -128,6 +124,14 @@ pub fn modernise(editable: &mut EditableSchema, changes: &mut Changes) -> Option
         }
     }
     Some(())
+}
+
+pub fn note_dialect(root: Json<'_>, changes: &mut Changes) {
+    if let Some(dialect) = root.get("$schema")
+        && !dialect.plain().contains("2020-12")
+    {
+        changes.note("", format!("declares {}: written as 2020-12", preview(dialect.text(), 80)));
+    }
 }
 
 fn has_old_keyword(schema: Json<'_>) -> bool {

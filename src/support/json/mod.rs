@@ -12,6 +12,7 @@ mod object;
 mod scan;
 mod string;
 mod view;
+mod write;
 
 use std::{fmt, sync::Arc};
 
@@ -23,6 +24,7 @@ use index::Index;
 pub use object::{Object, array};
 pub use scan::Nesting;
 pub use view::{Elements, Json, Kind, Members};
+pub use write::{Writer, indented};
 
 /// The deepest nesting that is read. It also bounds every recursive walk over a value.
 pub const MAX_DEPTH: usize = 256;
