@@ -14,14 +14,20 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use parking_lot::Mutex;
 
 use super::{
-    render::{Paint, Style, cases::github::without_commands, fit, frames::Detail, inline, json, problem},
+    render::{
+        Paint, Style,
+        cases::github::without_commands,
+        fit,
+        frames::{Detail, stderr_text},
+        inline, json, problem,
+    },
     row_limit::RowLimit,
     signals::interrupted,
 };
 use crate::support::{
     json::{JsonBuf, Object},
     os,
-    problem::{Code, Problem, Result},
+    problem::{Code, EvidenceKind, Problem, Result},
     secret::{mask, mask_json},
     shutdown,
     text::count,
@@ -64,6 +70,8 @@ struct Streams {
     has_reader_left: AtomicBool,
     status: Mutex<Option<ProgressBar>>,
     stderr_printer: Mutex<Option<Printer>>,
+    /// The latest line of the server's stderr that has been shown since the last failure.
+    last_server_line: Mutex<String>,
 }
 
 impl Streams {
@@ -79,6 +87,7 @@ impl Streams {
             has_reader_left: AtomicBool::new(false),
             status: Mutex::new(None),
             stderr_printer: Mutex::new(None),
+            last_server_line: Mutex::default(),
         }
     }
 }
@@ -309,13 +318,32 @@ impl Output {
         }
     }
 
+    /// Shows a line of the server's stderr, which is masked already.
+    pub fn server_stderr(&self, line: &[u8]) {
+        self.say_masked(&format!("{} {}", self.stderr_paint().dim("stderr:"), stderr_text(line)));
+        if !line.trim_ascii().is_empty() {
+            *self.0.last_server_line.lock() = String::from_utf8_lossy(line.trim_ascii()).into_owned();
+        }
+    }
+
+    /// The problem without the stderr that has just been shown, so that a traceback is not there twice.
+    fn without_shown_stderr(&self, problem: &Problem) -> Problem {
+        let shown = std::mem::take(&mut *self.0.last_server_line.lock());
+        let last_line =
+            problem.evidence_of(EvidenceKind::Stderr).and_then(|text| text.trim_ascii().lines().next_back());
+        if last_line.is_some_and(|line| line.trim_ascii() == shown) {
+            return problem.clone().with_evidence_replaced(EvidenceKind::Stderr, "(shown above)");
+        }
+        problem.clone()
+    }
+
     /// Prints a failure to stderr, in the form that was asked for.
     pub fn problem(&self, problem: &Problem) {
         self.clear_status();
         if self.is_json() {
             self.json_problem(problem);
         } else if !problem.is_reported {
-            self.say(&problem::human(self.stderr_paint(), problem));
+            self.say(&problem::human(self.stderr_paint(), &self.without_shown_stderr(problem)));
         }
     }
 

@@ -120,7 +120,7 @@ impl Connector<'_> {
 
     /// Joins a kept connection, whose daemon has done the negotiating.
     async fn through_daemon(&self, name: &str) -> Result<Connected> {
-        let (status, reader, writer) = daemon::join(name).await?;
+        let (status, reader, writer) = daemon::join_within(name, self.options.timeouts.idle).await?;
         if let Some(why) = status.ended.as_ref().and_then(|ended| read_problem(ended.get())) {
             return Err(Problem::new(Code::KeptConnection, format!("@{name} is dead"))
                 .because(&why)

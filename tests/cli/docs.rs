@@ -63,7 +63,9 @@ fn each_help_has_examples_and_those_on_the_demo_succeed() {
         assert!(examples.len() >= 2 && help.stderr.is_empty(), "{help}");
         // The others need a file, a login or a model, or run until they are stopped.
         if ["init", "list", "describe", "call", "read", "prompt", "raw", "doctor", "repl", "check"].contains(&command) {
-            examples.into_iter().for_each(|line| _ = Sandbox::new().run(line).exits(0));
+            for line in examples.into_iter().filter(|line| line.contains(" demo")) {
+                Sandbox::new().run(line).exits(0);
+            }
         }
     }
 }

@@ -136,7 +136,8 @@ impl Guide<'_> {
         if depth < MAX_DEPTH && is_array && has_fields(&property.wants.element(0)) {
             return self.fill_elements(&property, depth);
         }
-        self.words.extend(self.form.ask(&property, String::new())?);
+        let answer = self.form.ask(&property, &self.words, String::new())?;
+        self.words.extend(answer);
         Some(())
     }
 

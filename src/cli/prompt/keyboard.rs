@@ -109,7 +109,7 @@ pub fn ask_fields(
     let mut words = Vec::new();
     for property in fields {
         form.describe(property);
-        words.extend(form.ask(property, earlier_answer(earlier, &property.name))?);
+        words.extend(form.ask(property, &[], earlier_answer(earlier, &property.name))?);
     }
     Some(words)
 }
@@ -137,7 +137,9 @@ impl<'a> Form<'a> {
     }
 
     /// The answer for one field. An empty line takes the default, or else leaves an optional field out.
-    pub fn ask(&self, property: &Property, mut initial: String) -> Option<Vec<Word>> {
+    ///
+    /// It is judged together with the answers `before` it, without which a later element of a list would leave a gap.
+    pub fn ask(&self, property: &Property, before: &[Word], mut initial: String) -> Option<Vec<Word>> {
         let default = property.wants.keyword("default").map(Json::plain);
         let choices = listed_values(&property.wants);
         loop {
@@ -149,7 +151,7 @@ impl<'a> Form<'a> {
                 None if property.is_required => continue,
                 None => return Some(Vec::new()),
             };
-            let violations = self.violations_of(&property.name, &answer);
+            let violations = self.violations_of(&property.name, &[before, &answer].concat());
             if violations.is_empty() {
                 return Some(answer);
             }

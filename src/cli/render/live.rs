@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::{
     Paint, Style,
-    frames::{Detail, FrameView, stderr_text},
+    frames::{Detail, FrameView},
     inline,
 };
 use crate::{
@@ -146,8 +146,7 @@ impl State {
             && self.detail.is_none()
             && let EventKind::Stderr(line) = &event.kind
         {
-            let label = self.output.stderr_paint().dim("stderr:");
-            self.output.say_masked(&format!("{label} {}", stderr_text(&share_bytes(line))));
+            self.output.server_stderr(&share_bytes(line));
         }
     }
 

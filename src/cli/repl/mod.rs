@@ -24,7 +24,7 @@ use clap::Args;
 use editor::{Keyboard, KeyboardEvent, ShownPrompt};
 pub use interpreter::{Interpreter, Origin, Step};
 pub use line::{Invocation, Line};
-use reconnect::{Reason, is_kept_alive, open_when_mended};
+use reconnect::{Reason, daemon_status, open_when_mended};
 use script::Script;
 use state::State;
 
@@ -300,7 +300,8 @@ impl Runner {
                 files = next_change(self.sources.as_ref()) => return Ok(Next::Reconnect(Reason::Saved { files })),
                 () = self.state.list_changed.notified() => self.state.report_list_changes(session).await,
                 ended = session.client.connection.transport.ended(), if !self.has_reported_end => {
-                    if is_kept_alive(session).await {
+                    // If the new server did not start, joining it says why.
+                    if daemon_status(session).await.is_some() {
                         return Ok(Next::Reconnect(Reason::RestartedByDaemon));
                     }
                     self.has_reported_end = true;

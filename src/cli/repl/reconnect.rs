@@ -12,7 +12,10 @@ use crate::{
     },
     client::{
         daemon,
-        transport::{Target, daemon::join},
+        transport::{
+            Target,
+            daemon::{DaemonStatus, join_within},
+        },
     },
     support::{
         problem::{Result, Status},
@@ -33,10 +36,11 @@ pub enum Reason {
     RestartedByDaemon,
 }
 
-/// Whether the session's server is a kept one that runs, although our connection to it has ended.
-pub async fn is_kept_alive(session: &Session) -> bool {
-    let Target::Kept(name) = &session.plan.target else { return false };
-    join(name).await.is_ok_and(|(status, ..)| status.ended.is_none())
+/// What the daemon says now, if the session's server is a kept one and its daemon still runs.
+pub async fn daemon_status(session: &Session) -> Option<DaemonStatus> {
+    let Target::Kept(name) = &session.plan.target else { return None };
+    let (status, ..) = join_within(name, session.plan.options.timeouts.idle).await.ok()?;
+    Some(status)
 }
 
 /// The first connection under `--watch`. A server that does not start is tried again at each save.
@@ -68,7 +72,8 @@ impl Runner {
         }
         // A script must not go on, unasked, with a server that has lost the state of its earlier lines.
         let is_cut_off = self.state.is_interactive && session.client.connection.ended().is_some();
-        if is_cut_off && is_kept_alive(session).await { Some(Reason::RestartedByDaemon) } else { None }
+        let is_back = is_cut_off && daemon_status(session).await.is_some_and(|status| status.ended.is_none());
+        is_back.then_some(Reason::RestartedByDaemon)
     }
 
     /// Starts over at each further save, so that a server which hangs as it starts is not waited for.

@@ -182,7 +182,14 @@ impl Daemon {
         self.upstream.router.disconnect_others(requester, &format!("{reason}; its state is lost"));
         self.log.remark(reason);
         self.log.set_untold(None);
-        match launcher.relaunch(&self.upstream.client).await {
+        // A server that hangs as it starts gives way to the save that mends it.
+        let outcome = loop {
+            tokio::select! {
+                outcome = launcher.relaunch(&self.upstream.client) => break outcome,
+                files = launcher.next_save() => self.log.remark(&format!("{files} changed, so the restart begins again")),
+            }
+        };
+        match outcome {
             Ok((upstream, changes)) => {
                 self.upstream = Rc::new(upstream);
                 self.log.remark(&format!("restarted; {changes}"));

@@ -28,6 +28,8 @@ use crate::{
 pub const FOLDER: &str = "kept";
 const MAX_NAME_LENGTH: usize = 40;
 const STATUS_TIMEOUT: Duration = Duration::from_secs(10);
+/// A timeout that is meant for a quick tool must not make a daemon on a busy machine look stuck.
+const MIN_STATUS_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// How each method of our own begins.
 pub const OWN_PREFIX: &str = "mcpcli/";
@@ -125,6 +127,14 @@ pub fn names() -> Vec<String> {
 pub async fn join(
     name: &str,
 ) -> Result<(DaemonStatus, impl AsyncRead + Unpin + Send + use<>, impl AsyncWrite + Unpin + Send + use<>)> {
+    join_within(name, STATUS_TIMEOUT).await
+}
+
+/// Like [`join`], for a command that waits as long for a restart as it would for the server to start.
+pub async fn join_within(
+    name: &str,
+    timeout: Duration,
+) -> Result<(DaemonStatus, impl AsyncRead + Unpin + Send + use<>, impl AsyncWrite + Unpin + Send + use<>)> {
     let path = socket_path(name)?;
     let unreachable = |why: &str| Problem::new(Code::KeptConnection, format!("the connection @{name} {why}"));
     let (reader, writer) = os::connect_local(&path).await.map_err(|error| match error.kind() {
@@ -134,7 +144,7 @@ pub async fn join(
     })?;
     let mut reader = BufReader::new(reader);
     let mut line = String::new();
-    let _ = tokio::time::timeout(STATUS_TIMEOUT, reader.read_line(&mut line)).await;
+    let _ = tokio::time::timeout(timeout.max(MIN_STATUS_TIMEOUT), reader.read_line(&mut line)).await;
     let Ok(status) = serde_json::from_str(&line) else {
         return Err(unreachable("does not answer: it is still restarting, or was opened by another version of mcpcli"));
     };

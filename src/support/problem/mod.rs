@@ -198,6 +198,14 @@ impl Problem {
         self
     }
 
+    /// Gives each piece of evidence of this kind another text.
+    pub fn with_evidence_replaced(mut self, kind: EvidenceKind, text: &str) -> Self {
+        for seen in self.0.evidence.iter_mut().filter(|seen| seen.kind == kind) {
+            seen.text = text.to_owned();
+        }
+        self
+    }
+
     /// The text of the first evidence of a kind.
     pub fn evidence_of(&self, kind: EvidenceKind) -> Option<&str> {
         let found = self.evidence.iter().find(|seen| seen.kind == kind)?;

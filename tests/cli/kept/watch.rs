@@ -60,3 +60,17 @@ fn a_repl_follows_the_server_through_a_syntax_error() {
     kept.save("server.py");
     terminal.answer("scripted>", "echo").shows("process 4").at("scripted>").press(CTRL_D).exits(0);
 }
+
+#[test]
+fn a_server_that_hangs_as_it_starts_gives_way_to_the_next_save() {
+    let script = Script::modern().on("server/discover", |turn| {
+        if turn.got.connection != 2 {
+            turn.proceed();
+        }
+    });
+    let kept = Kept::open(script.edited(None), &format!("{WATCH} --timeout 10m"));
+    kept.save("server.py");
+    eventually("the second start", || (kept.count("server/discover") == 2).then_some(()));
+    kept.save("server.py");
+    kept.run("call @it echo").exits(0).says("process 3");
+}

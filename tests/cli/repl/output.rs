@@ -19,6 +19,16 @@ fn stderr_is_shown_alone_masked_and_as_text() {
 }
 
 #[test]
+fn an_error_does_not_repeat_the_stderr_that_was_shown() {
+    let script = Script::modern().on("tools/call", |turn| {
+        turn.stderr_first("Traceback\n  KeyError\n");
+        turn.error(-32603, "failed");
+    });
+    let outcome = script.stdio().run("call SERVER echo --stderr").exits(1).says("(shown above)");
+    assert_eq!(outcome.stderr.matches("KeyError").count(), 1);
+}
+
+#[test]
 fn stderr_is_switched_on_and_off() {
     let server = logging();
     let mut terminal = repl_with(&server, "");
