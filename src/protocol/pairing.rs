@@ -249,6 +249,16 @@ impl<T> Pairing<T> {
         self.awaited.iter().filter_map(|key| self.get(*key))
     }
 
+    /// The keys of those requests.
+    pub fn awaited_keys(&self) -> impl DoubleEndedIterator<Item = Key> {
+        self.awaited.iter().copied()
+    }
+
+    /// The keys of all open requests, oldest first.
+    pub fn open_keys(&self) -> impl Iterator<Item = Key> {
+        self.open.keys().copied()
+    }
+
     /// Forgets a request, so that a reply to it is unmatched.
     pub fn remove(&mut self, key: Key) -> Option<T> {
         Some(self.close(key)?.value)

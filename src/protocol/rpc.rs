@@ -45,7 +45,7 @@ fn lookup(number: i64) -> Option<&'static KnownError> {
 }
 
 /// `-32601 (method not found)`.
-fn describe_code(error: RpcError<'_>) -> String {
+pub fn describe_code(error: RpcError<'_>) -> String {
     let Some(number) = error.code() else { return "(no code)".to_owned() };
     let name = lookup(number).map_or("defined by the server", |known| known.name);
     format!("{number} ({name})")

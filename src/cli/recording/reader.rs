@@ -28,6 +28,8 @@ const MAX_LINE_BYTES: usize = u32::MAX as usize;
 /// A recording opens with a short line, so a file with a longer one is refused before it is read whole.
 const MAX_FIRST_LINE_BYTES: usize = 4096;
 const CHUNK_BYTES: usize = 1 << 16;
+/// After a longer line, the buffer that grew for it is given up.
+const LONG_LINE_BYTES: usize = 1 << 20;
 
 pub struct Reader {
     path: PathBuf,
@@ -36,6 +38,9 @@ pub struct Reader {
     chunk: Vec<u8>,
     pub decoder: Decoder,
     lines_read: usize,
+    /// The offsets of the line that was read last and of the next, in the text of this file as UTF-8.
+    line_start: u64,
+    next_line_start: u64,
     damaged_lines: usize,
     first_damaged_line: Option<usize>,
     /// The end has been reached before, so a caller that reads on is following the file.
@@ -84,6 +89,8 @@ impl Reader {
             chunk: vec![0; CHUNK_BYTES],
             decoder: Decoder::default(),
             lines_read: 0,
+            line_start: 0,
+            next_line_start: 0,
             damaged_lines: 0,
             first_damaged_line: None,
             is_following: false,
@@ -113,10 +120,22 @@ impl Reader {
         }
     }
 
+    /// Where the line of the last event starts, in the file's text as UTF-8 with no byte order mark.
+    pub fn position(&self) -> u64 {
+        self.line_start
+    }
+
     fn next_line(&mut self) -> Result<Option<Bytes>> {
-        self.lines
-            .next_line()
-            .map_err(|_| Problem::file("read", &self.path, "a line is longer than the limit of 4 GiB"))
+        let too_long = |_| Problem::file("read", &self.path, "a line is longer than the limit of 4 GiB");
+        let Some(line) = self.lines.next_line().map_err(too_long)? else { return Ok(None) };
+        self.line_start = self.next_line_start;
+        self.next_line_start += line.len() as u64 + 1;
+        if line.len() > LONG_LINE_BYTES {
+            let rest = self.lines.take_rest();
+            self.lines = LineSplitter::new(LineEnds::Lf, MAX_LINE_BYTES);
+            self.lines.buffer().extend_from_slice(&rest);
+        }
+        Ok(Some(line))
     }
 
     /// False where the file ends for now.
@@ -134,6 +153,7 @@ impl Reader {
             }
             self.source = Source::open(&self.path)?;
             self.lines.take_rest();
+            self.next_line_start = 0;
             return Ok(true);
         }
         self.is_following = true;
@@ -163,6 +183,7 @@ impl Reader {
     /// The event of a last line that has no newline. Warns of the lines that could not be read.
     pub fn finish(&mut self, output: &Output) -> Result<Option<Event>> {
         let rest = self.lines.take_rest();
+        self.line_start = self.next_line_start;
         let last = self.decode(&rest)?;
         if self.decoder.started.is_none() {
             return Err(self.not_a_recording());

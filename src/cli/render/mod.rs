@@ -17,6 +17,7 @@ pub mod live;
 mod paint;
 pub mod problem;
 pub mod reload;
+pub mod row;
 pub mod servers;
 pub mod test;
 pub mod timeline;

@@ -1,222 +1,132 @@
-//! A recording's timeline for people and for programs.
-//!
-//! Names and prose are masked here, each in its own way. Whole frames are shown as they are given.
+//! A timeline as text. Its entries are masked already.
 
-use std::time::Duration;
+mod objects;
+mod summary;
 
-use super::{
-    Paint, Style,
-    frames::{id_label, short_name, subject_label},
-    inline,
-    json::{pretty, safe},
-    live, visible,
+use std::{fmt::Write, time::Duration};
+
+use unicode_width::UnicodeWidthStr;
+
+pub use self::{
+    objects::{Extras, json},
+    summary::{SUMMARY_HEADINGS, summary, summary_json, summary_rows},
 };
+use super::{Paint, Style, inline, json::pretty, live, row, visible};
 use crate::{
-    debug::timeline::{Call, Entry, EntryKind, Tallies, connection_label},
-    protocol::{rpc, wire::Message},
-    support::{
-        json::Object,
-        secret::{mask, mask_json},
-        text::{duration, milliseconds, preview, size},
-    },
+    debug::timeline::{Call, Entry, EntryKind, Finding},
+    support::text::duration,
 };
 
-/// The column at which frames start, under the text of their entry.
+/// The column at which the text of an entry starts, after its time and arrow.
 const COLUMN: usize = 13;
+/// What was asked is padded to this, so that most latencies stand in one column.
+const ASKED_WIDTH: usize = 48;
+const LATENCY_WIDTH: usize = 8;
+const MAX_ARGUMENT_CHARS: usize = 100;
+const MAX_RESULT_CHARS: usize = 100;
+const MAX_ERROR_CHARS: usize = 300;
 pub const STDERR_LABEL: &str = "stderr: ";
+pub const REPEATED: &str = "(this stderr is also shown elsewhere, and may be another call's)";
 
-/// `#3 tools/call get_time`.
-pub fn title(call: &Call) -> String {
-    let request = &call.request;
-    [connection_label(call.ordinal), id_label(request), short_name(&request.method(), 80), subject_label(request)]
-        .concat()
+fn push_spaces(text: &mut String, count: usize) {
+    const SPACES: &str = "                                                                ";
+    text.push_str(&SPACES[..count.min(SPACES.len())]);
 }
 
-/// How a call ended, in a few words.
-pub fn outcome(call: &Call) -> String {
-    let mut text = call.status.map(|status| format!("{status} ")).unwrap_or_default();
-    if let Some(reply) = &call.reply {
-        text += &reply_outcome(call, reply);
-    } else if call.is_unanswered() {
-        text += "unanswered";
-    } else if let Some(body) = &call.body {
-        text += body;
-    }
-    text.truncate(text.trim_end().len());
-    if call.progress > 0 {
-        text += &format!(", {} progress", call.progress);
-    }
-    text
-}
-
-fn reply_outcome(call: &Call, reply: &Message) -> String {
-    if let Some(error) = reply.error() {
-        return format!("error {}", preview(rpc::summary(error), 160));
-    }
-    let word = if call.is_error() { "isError" } else { "ok" };
-    format!("{word}, {}", size(reply.json.view().text().len()))
-}
-
-fn timestamp(paint: Paint, at: Duration) -> String {
-    paint.dim(&format!("{:5}.{:03}", at.as_secs(), at.subsec_millis()))
+fn push_timestamp(text: &mut String, paint: Paint, at: Duration) {
+    text.push_str(&paint.escaped(Style::Dim, &format!("{:5}.{:03}", at.as_secs(), at.subsec_millis())));
+    text.push_str("  ");
 }
 
 /// The line for a call that has not ended yet.
 pub fn waiting(paint: Paint, call: &Call) -> String {
-    let text = format!("{} {} …", call.direction.arrow(), title(call));
-    format!("{}  {}", timestamp(paint, call.at), paint.dim(&text))
+    let mut text = String::new();
+    push_timestamp(&mut text, paint, call.at);
+    text + &paint.dim(&format!("{} {} …", call.direction.arrow(), row::title(call)))
 }
 
 pub fn human(paint: Paint, entry: &Entry, has_frames: bool) -> String {
-    let description = match &entry.kind {
-        EntryKind::Call(call) => human_call(paint, call),
+    let mut text = String::with_capacity(256);
+    push_timestamp(&mut text, paint, entry.at);
+    match &entry.kind {
+        EntryKind::Call(call) => push_call(&mut text, paint, call),
         EntryKind::Notification { direction, message } => {
-            format!("{} {}", direction.arrow(), live::notification(paint, message))
+            let _ = write!(text, "{} {}", direction.arrow(), live::notification(paint, message));
         }
-        EntryKind::Defect { direction, defect } => {
-            let label = paint.styled(Style::Warn, &format!("! {} defect:", direction.sender()));
-            format!("{label} {}", inline(&mask(&defect.evidence)))
-        }
-        EntryKind::Stderr(lines) => human_stderr(paint, lines),
-        EntryKind::Remark { text, is_failure } => {
+        EntryKind::Defect(finding) => text += &defect(paint, finding),
+        EntryKind::Stderr(lines) => text += &stderr(paint, &format!("* {STDERR_LABEL}"), lines),
+        EntryKind::Remark { text: remark, is_failure } => {
             let style = if *is_failure { Style::Bad } else { Style::Dim };
-            paint.styled(style, &format!("* {}", mask(text)))
+            text += &paint.styled(style, &format!("* {remark}"));
         }
-    };
-    let mut text = format!("{}  {description}", timestamp(paint, entry.at));
+    }
     if has_frames {
         for message in entry.messages() {
-            text += &format!("\n{:COLUMN$}{}", "", pretty(paint, message.json.view(), COLUMN, true));
+            push_under(&mut text, &pretty(paint, message.json.view(), COLUMN, true));
         }
     }
     text
 }
 
-fn human_call(paint: Paint, call: &Call) -> String {
-    let style = if call.has_failed() { Style::Bad } else { Style::Dim };
+fn push_under(text: &mut String, line: &str) {
+    text.push('\n');
+    push_spaces(text, COLUMN);
+    text.push_str(line);
+}
+
+fn push_call(text: &mut String, paint: Paint, call: &Call) {
+    let mut asked = row::title(call);
+    asked.push(' ');
+    asked += &row::arguments(call, MAX_ARGUMENT_CHARS);
+    let asked = inline(asked.trim_ascii_end());
+    let outcome = row::outcome(call, if call.has_failed() { MAX_ERROR_CHARS } else { MAX_RESULT_CHARS });
+    let outcome = inline(&outcome);
     let latency = call.latency.map(duration).unwrap_or_default();
-    let outcome = paint.styled(style, &outcome(call));
-    format!("{} {:38} {latency:>8}  {outcome}", call.direction.arrow(), inline(&title(call)))
+
+    text.push_str(call.direction.arrow());
+    text.push(' ');
+    text.push_str(&asked);
+    let asked_width = if asked.is_ascii() { asked.len() } else { asked.width() };
+    // In a pipe a row stays one line, for `grep`.
+    if paint.is_terminal && COLUMN + asked_width.max(ASKED_WIDTH) + LATENCY_WIDTH + 3 + outcome.width() > paint.width {
+        push_under(text, "");
+    } else {
+        push_spaces(text, ASKED_WIDTH.saturating_sub(asked_width) + 1);
+    }
+    push_spaces(text, LATENCY_WIDTH.saturating_sub(latency.len()));
+    text.push_str(&latency);
+    text.push_str("  ");
+    text.push_str(&paint.escaped(if call.has_failed() { Style::Bad } else { Style::Dim }, &outcome));
+
+    for question in row::questions(call) {
+        push_under(text, &format!("{} {}", paint.styled(Style::Name, "?"), inline(&question)));
+    }
+    for finding in &call.findings {
+        push_under(text, &defect(paint, finding));
+    }
+    for passage in &call.stderr {
+        if passage.is_repeated {
+            push_under(text, &paint.dim(REPEATED));
+        }
+        push_under(text, &stderr(paint, STDERR_LABEL, &passage.text));
+    }
+}
+
+fn defect(paint: Paint, finding: &Finding) -> String {
+    format!("{} {}", paint.styled(Style::Warn, "!"), inline(&row::finding(finding)))
 }
 
 /// The lines stand one below the other, with their own indentation and unwrapped.
-fn human_stderr(paint: Paint, lines: &str) -> String {
-    let mut text = format!("* {STDERR_LABEL}");
+fn stderr(paint: Paint, label: &str, lines: &str) -> String {
+    let mut text = label.to_owned();
     for (index, line) in lines.lines().enumerate() {
         if index > 0 {
             text.push('\n');
             if !line.is_empty() {
-                text += &" ".repeat(COLUMN + STDERR_LABEL.len());
+                push_spaces(&mut text, COLUMN + STDERR_LABEL.len());
             }
         }
         text += &visible(line);
     }
     paint.escaped(Style::Dim, &text).into_owned()
-}
-
-/// An entry as one line of JSON.
-pub fn json(entry: &Entry, has_frames: bool) -> String {
-    let of_type = |name| Object::new().value("type", name).value("atMs", milliseconds(entry.at));
-    let mut object = match &entry.kind {
-        EntryKind::Call(call) => add_call_members(of_type("call"), call),
-        EntryKind::Notification { direction, message } => {
-            of_type("notification").value("from", direction).value("method", message.method())
-        }
-        EntryKind::Defect { direction, defect } => {
-            of_type("defect").value("from", direction).value("kind", defect.kind).value("evidence", &defect.evidence)
-        }
-        EntryKind::Stderr(lines) => {
-            of_type("remark").value("text", format!("{STDERR_LABEL}{lines}")).value("failure", false)
-        }
-        EntryKind::Remark { text, is_failure } => of_type("remark").value("text", text).value("failure", is_failure),
-    };
-    if has_frames {
-        for (key, message) in ["message", "reply"].into_iter().zip(entry.messages()) {
-            object = object.json(key, message.json.view());
-        }
-    }
-    safe(&mask_json(&object.to_text())).into_owned()
-}
-
-fn add_call_members(object: Object, call: &Call) -> Object {
-    let outcome = if call.is_unanswered() {
-        "unanswered"
-    } else if call.is_error() {
-        "error"
-    } else {
-        "ok"
-    };
-    let error = call.reply.as_ref().and_then(Message::error);
-    object
-        .value("connection", call.ordinal)
-        .value("from", call.direction)
-        .value("id", call.request.id())
-        .value("method", call.request.method())
-        .maybe("name", call.request.subject())
-        .value("outcome", outcome)
-        .maybe("latencyMs", call.latency.map(milliseconds))
-        .maybe("status", call.status.map(|status| status.as_u16()))
-        .maybe("body", call.body.as_ref())
-        .maybe("error", error.map(|error| error.0))
-        .value("progress", call.progress)
-}
-
-pub const SUMMARY_HEADINGS: [&str; 7] = ["method", "calls", "errors", "unanswered", "p50", "p99", "max"];
-
-/// One row of cells for each method, to go under [`SUMMARY_HEADINGS`].
-pub fn summary_rows(tallies: &Tallies) -> Vec<[String; 7]> {
-    let mut rows = Vec::new();
-    for (method, tally) in tallies.iter() {
-        let [p50, p99, max] = match tally.latencies() {
-            Some(latencies) => [latencies.p50, latencies.p99, latencies.max].map(duration),
-            None => ["-"; 3].map(String::from),
-        };
-        let [calls, errors, unanswered] = [tally.calls, tally.errors, tally.unanswered].map(|count| count.to_string());
-        rows.push([short_name(method, 40), calls, errors, unanswered, p50, p99, max]);
-    }
-    rows
-}
-
-/// The summary as a table, after an empty line.
-pub fn summary(paint: Paint, tallies: &Tallies) -> String {
-    let headings = SUMMARY_HEADINGS.map(String::from);
-    let rows = summary_rows(tallies);
-    let mut widths = SUMMARY_HEADINGS.map(str::len);
-    for row in &rows {
-        for (width, cell) in widths.iter_mut().zip(row) {
-            *width = cell.chars().count().max(*width);
-        }
-    }
-    let mut text = format!("\n{}", paint.bold(&aligned(&headings, &widths)));
-    for row in &rows {
-        text += &format!("\n{}", inline(&aligned(row, &widths)));
-    }
-    text
-}
-
-/// The first cell is aligned left, and the numbers right.
-fn aligned(cells: &[String; 7], widths: &[usize; 7]) -> String {
-    let mut line = format!("{:width$}", cells[0], width = widths[0]);
-    for (cell, width) in cells.iter().zip(widths).skip(1) {
-        line += &format!("  {cell:>width$}");
-    }
-    line
-}
-
-pub fn summary_json(tallies: &Tallies) -> String {
-    let mut methods = Object::new();
-    for (method, tally) in tallies.iter() {
-        let mut row = Object::new()
-            .value("calls", tally.calls)
-            .value("errors", tally.errors)
-            .value("unanswered", tally.unanswered);
-        if let Some(latencies) = tally.latencies() {
-            row = row
-                .value("p50Ms", milliseconds(latencies.p50))
-                .value("p99Ms", milliseconds(latencies.p99))
-                .value("maxMs", milliseconds(latencies.max));
-        }
-        methods = methods.object(method, &row);
-    }
-    safe(&Object::new().value("type", "summary").object("methods", &methods).to_text()).into_owned()
 }

@@ -6,12 +6,21 @@
 mod answers;
 mod calls;
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
 
 use self::calls::{RecordedCall, recorded_calls};
-use super::timeline::Filter;
+use super::timeline::{EntryKind, Filter, Timeline};
 use crate::{
-    protocol::{negotiate::Identity, rpc, transcript::Conversation},
+    protocol::{
+        event::Event,
+        negotiate::Identity,
+        rpc,
+        transcript::{Conversation, conversations},
+        wire::Message,
+    },
     support::{json::to_text, text::preview},
     verify::test::generate::{self, Call, Entry},
 };
@@ -70,10 +79,17 @@ impl Server {
 }
 
 /// A test of the first server that the filter leaves a call to.
-pub fn script(conversations: &[Conversation], filter: &Filter) -> Script {
+pub fn script(events: &[Event], filter: &Filter) -> Script {
+    let conversations = conversations(events);
     let servers: Vec<Server> = conversations.iter().map(Server::of).collect();
-    let mut calls = recorded_calls(conversations);
-    calls.retain(|call| filter.matches(call.request));
+    let mut calls = recorded_calls(&conversations);
+    if !filter.is_empty() {
+        let chosen = chosen_requests(events, filter);
+        calls.retain(|call| {
+            let last = call.last_round;
+            chosen.contains(&(last.at, last.message.as_ref().and_then(Message::loose_id)))
+        });
+    }
     let tested_server = calls.iter().find_map(|call| servers[call.connection].name.as_deref());
 
     let mut entries = Vec::new();
@@ -102,6 +118,23 @@ pub fn script(conversations: &[Conversation], filter: &Filter) -> Script {
         kept += 1;
     }
     Script { text: generate::script(&entries), calls: kept, left_out: calls.len() - kept }
+}
+
+/// The time and id of each request whose row the filter lets through.
+fn chosen_requests(events: &[Event], filter: &Filter) -> HashSet<(Duration, Option<String>)> {
+    let mut timeline = Timeline::new(filter.clone());
+    let mut rows = Vec::new();
+    for event in events {
+        rows.extend(timeline.add(event));
+    }
+    rows.extend(timeline.finish());
+    let mut chosen = HashSet::new();
+    for row in rows {
+        if let EntryKind::Call(call) = row.kind {
+            chosen.insert((call.at, call.request.loose_id()));
+        }
+    }
+    chosen
 }
 
 fn repeat(call: &RecordedCall, server: &Server, tested_server: Option<&str>) -> Result<Call, Omission> {

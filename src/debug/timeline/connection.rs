@@ -1,37 +1,44 @@
-//! Turns the events of one connection into entries.
+//! Turns the events of one connection into entries. This file follows its messages, `http` the heads and bodies around
+//! them, and `process` a server's stderr and exit.
+
+mod http;
+mod process;
 
 use std::{collections::HashMap, time::Duration};
 
-use http::{Method, StatusCode};
-use url::Url;
-
+use self::{http::RequestLine, process::Process};
 use super::{
-    Call, EntryKind, OpenRequest, Selection, connection_label,
-    outputs::OutputChecker,
-    stderr::{Mark, StderrLog},
+    Call, EntryKind, Finding, Outcome, Question, connection_label, outputs::OutputChecker, selection::Selection,
 };
 use crate::{
     protocol::{
-        Revision,
+        Revision, TransportKind,
         catalogue::ListKind,
         event::{Direction, Event, EventKind},
+        failure::is_failure,
         meta, negotiate,
-        pairing::{Fact, Key, Paired, Pairing, Traffic},
+        pairing::{Fact, Key, Pairing, Traffic},
         reading,
-        wire::{Defect, DefectKind, Message, RequestHead, ResponseHead, Role},
+        wire::{Defect, DefectKind, Message, Role},
     },
-    support::{json::Json, os::Exit, problem::Excerpt, secret::mask_url, text::preview},
+    support::{json::Json, text::preview},
 };
 
 /// Past this many open requests, the oldest is reported as unanswered.
 const MAX_OPEN: usize = 20_000;
 const MAX_SHAPE_DEFECTS: usize = 3;
+const MAX_QUESTIONS: usize = 20;
+/// How many of the newest open requests are considered as the cause of a question or of stderr.
+const MAX_RIVALS: usize = 64;
 
 pub struct Connection {
+    id: u64,
     ordinal: usize,
+    opened_at: Option<u64>,
+    is_stdio: bool,
     pub last_event_at: Duration,
     /// The client's frames that hold no message are paired too, and have no call.
-    pairing: Pairing<Option<Call>>,
+    pairing: Pairing<Option<Box<Call>>>,
     /// The HTTP requests that have no response yet, by exchange. One that carries no call gets a remark.
     http_requests: HashMap<u64, RequestLine>,
     /// What the handshake settled on.
@@ -39,32 +46,26 @@ pub struct Connection {
     outputs: OutputChecker,
     /// How many output mismatches were found here that the recording has not yet repeated.
     mismatches_found: usize,
-    stderr: StderrLog,
-    /// Where in stderr the call that was answered last began, and where it ended.
-    last_call_began: Mark,
-    last_call_ended: Mark,
-    has_input_ended: bool,
-}
-
-struct RequestLine {
-    method: Method,
-    url: Url,
+    /// The defects of the event at hand, until a call takes them.
+    findings: Vec<Finding>,
+    process: Process,
 }
 
 impl Connection {
-    pub fn new(ordinal: usize) -> Self {
+    pub fn new(id: u64, ordinal: usize) -> Self {
         Self {
+            id,
             ordinal,
+            opened_at: None,
+            is_stdio: false,
             last_event_at: Duration::ZERO,
             pairing: Pairing::new(MAX_OPEN),
             http_requests: HashMap::new(),
             revision: None,
             outputs: OutputChecker::default(),
             mismatches_found: 0,
-            stderr: StderrLog::default(),
-            last_call_began: Mark::default(),
-            last_call_ended: Mark::default(),
-            has_input_ended: false,
+            findings: Vec::new(),
+            process: Process::default(),
         }
     }
 
@@ -73,20 +74,25 @@ impl Connection {
         self.add_recorded_defects(event, selection);
         match &event.kind {
             EventKind::Frame(direction, frame) => {
-                self.add_frame(event, Traffic { direction: *direction, exchange: event.exchange, frame }, selection);
+                self.add_frame(Traffic { direction: *direction, exchange: event.exchange, frame }, selection);
             }
             EventKind::Opened { transport, server } => {
-                selection.add_remark(event.at, format!("{}{transport}: {server}", connection_label(self.ordinal)));
+                self.opened_at = selection.position;
+                self.is_stdio = *transport == TransportKind::Stdio;
+                selection.add_remark(format!("{}{transport}: {server}", connection_label(self.ordinal)));
             }
-            EventKind::Stderr(line) => self.add_stderr(event.at, line, selection),
-            EventKind::Note(note) => selection.add_remark(event.at, note.clone()),
-            EventKind::End(_, Some(error)) => selection.add_failure(event.at, format!("the stream broke: {error}")),
-            EventKind::End(Direction::ToServer, None) => self.has_input_ended = true,
-            EventKind::Exit(exit) => self.add_exit(event.at, exit, selection),
-            EventKind::Request(head) => self.add_http_request(event, head),
-            EventKind::Response(head) => self.add_http_response(event, head, selection),
-            EventKind::Body(Direction::ToClient, body) => self.add_http_body(event, body, selection),
+            EventKind::Stderr(line) => self.add_stderr(line, selection),
+            EventKind::Note(note) => selection.add_remark(note.clone()),
+            EventKind::End(_, Some(error)) => selection.add_failure(format!("the stream broke: {error}")),
+            EventKind::End(Direction::ToServer, None) => self.process.has_input_ended = true,
+            EventKind::Exit(exit) => self.add_exit(exit, selection),
+            EventKind::Request(head) => self.add_http_request(event.exchange, head, selection),
+            EventKind::Response(head) => self.add_http_response(event.exchange, head, selection),
+            EventKind::Body(Direction::ToClient, body) => self.add_http_body(event.exchange, body, selection),
             _ => {}
+        }
+        for finding in self.findings.drain(..) {
+            selection.add(EntryKind::Defect(finding));
         }
     }
 
@@ -100,92 +106,126 @@ impl Connection {
                 // The client may have known a schema that is not in the recording.
                 DefectKind::OutputMismatch if self.mismatches_found > 0 => self.mismatches_found -= 1,
                 // This one is the recorder's, and no peer's.
-                DefectKind::Unrecorded => {
-                    selection.add_failure(event.at, format!("a gap in the recording: {}", defect.evidence))
-                }
-                _ => selection.add_defect(event.at, direction, defect.clone()),
+                DefectKind::Unrecorded => selection.add_failure(format!("a gap in the recording: {}", defect.evidence)),
+                _ => self.findings.push(Finding { direction, defect: defect.clone() }),
             }
         }
     }
 
-    fn add_frame(&mut self, event: &Event, traffic: Traffic<'_>, selection: &mut Selection) {
-        if traffic.frame.messages.is_empty()
-            && let Fact::Request { evicted: Some(Some(evicted)), .. } = self.pairing.add_unreadable(traffic, || None)
-        {
-            self.end_call(evicted, Vec::new(), selection);
+    fn add_frame(&mut self, traffic: Traffic<'_>, selection: &mut Selection) {
+        if traffic.frame.messages.is_empty() {
+            self.add_unreadable(traffic, selection);
         }
         for message in &traffic.frame.messages {
             if message.role == Role::Request {
-                self.add_request(event, traffic, message, selection);
+                self.add_request(traffic, message, selection);
                 continue;
             }
             match self.pairing.add_message(traffic, message, || None) {
-                Fact::Notification { progress_of: Some(key) } => self.add_progress(key),
-                Fact::Notification { progress_of: None } => {
-                    if ListKind::Tools.is_changed_by(&message.method()) {
-                        self.outputs.forget_tools();
+                Fact::Notification { progress_of: Some(key) } => {
+                    if let Some(call) = self.involve(key, selection) {
+                        call.progress += 1;
                     }
-                    selection.add_notification(event.at, traffic.direction, message);
                 }
-                Fact::Reply(paired) => self.add_reply(event.at, paired, message, selection),
-                Fact::Unmatched => selection.add_defect(event.at, traffic.direction, unsolicited(message)),
+                Fact::Notification { progress_of: None } => {
+                    self.add_notification(traffic.direction, message, selection)
+                }
+                Fact::Reply(paired) => {
+                    if let Some(call) = paired.value {
+                        self.add_reply(call, message, selection);
+                    }
+                }
+                Fact::Unmatched => {
+                    let finding = Finding { direction: traffic.direction, defect: unsolicited(message) };
+                    selection.add(EntryKind::Defect(finding));
+                }
                 Fact::Request { .. } | Fact::ErrorWithoutRequest | Fact::UnreadableReply(_) | Fact::Stray => {}
             }
         }
     }
 
-    fn add_request(&mut self, event: &Event, traffic: Traffic<'_>, request: &Message, selection: &mut Selection) {
-        // A request that is sent again ends its first attempt, whose HTTP error may have had no body.
-        if event.exchange.is_some()
-            && let Some(earlier) = request.id().and_then(|id| self.pairing.find(traffic.direction, id))
-            && let Some(call) = self.take_if_http_error(earlier)
+    fn add_unreadable(&mut self, traffic: Traffic<'_>, selection: &mut Selection) {
+        match self.pairing.add_unreadable(traffic, || None) {
+            Fact::Request { evicted: Some(Some(evicted)), .. } => self.end_call(evicted, selection),
+            Fact::UnreadableReply(Some(key)) => _ = self.involve(key, selection),
+            _ => {}
+        }
+    }
+
+    fn add_notification(&mut self, direction: Direction, message: &Message, selection: &mut Selection) {
+        if ListKind::Tools.is_changed_by(&message.method()) {
+            self.outputs.forget_tools();
+        }
+        if let Some(key) = message.cancelled_id().and_then(|id| self.pairing.find(direction, id))
+            && let Some(call) = self.involve(key, selection)
         {
-            self.end_call(call, Vec::new(), selection);
+            call.is_cancelled = true;
         }
-        let call = Call {
-            at: event.at,
-            ordinal: self.ordinal,
-            direction: traffic.direction,
-            request: request.clone(),
-            reply: None,
-            status: None,
-            body: None,
-            latency: None,
-            progress: 0,
-            stderr_from: if traffic.direction == Direction::ToServer {
-                self.stderr.cut_at_request()
-            } else {
-                Mark::default()
-            },
-        };
+        selection.add(EntryKind::Notification { direction, message: message.clone() });
+    }
+
+    fn add_request(&mut self, traffic: Traffic<'_>, request: &Message, selection: &mut Selection) {
+        self.end_earlier_attempt(traffic, request, selection);
+        let mut call = Call::new(selection.next_number(), self.last_event_at, traffic.direction, request.clone());
+        call.ordinal = self.ordinal;
+        call.opened_at = self.opened_at;
+        call.findings = std::mem::take(&mut self.findings);
+        call.positions.add(selection.position);
+        if traffic.direction == Direction::ToServer {
+            call.positions.add(self.position_of_http_request(traffic.exchange));
+            call.stderr_from = self.begin_stderr(selection);
+        } else {
+            call.asked_for = self.add_question(traffic.exchange, request, selection);
+        }
         let Fact::Request { key, evicted } = self.pairing.add_message(traffic, request, || Some(call)) else { return };
-        if !selection.filter.only_errors && selection.filter.matches(request) {
-            selection.unannounced.push_back(OpenRequest { at: event.at, connection: event.connection, key });
-        }
+        selection.announce(self.id, key, request);
         if let Some(evicted) = evicted.flatten() {
-            self.end_call(evicted, Vec::new(), selection);
+            self.end_call(evicted, selection);
         }
     }
 
-    fn add_progress(&mut self, key: Key) {
-        if let Some(Some(call)) = self.pairing.get_mut(key) {
-            call.progress += 1;
+    /// Notes a server's request in the call that it is probably for, and says where.
+    fn add_question(
+        &mut self,
+        exchange: Option<u64>,
+        request: &Message,
+        selection: &Selection,
+    ) -> Option<(Key, usize)> {
+        if request.method() == "ping" {
+            return None;
         }
+        let key = self.pairing.carried_by(exchange).or_else(|| self.newest_working_call())?;
+        let call = self.involve(key, selection)?;
+        if call.questions.len() == MAX_QUESTIONS {
+            return None;
+        }
+        call.questions.push(Question { request: request.json.clone(), reply: None });
+        Some((key, call.questions.len() - 1))
     }
 
-    fn add_reply(&mut self, at: Duration, paired: Paired<Option<Call>>, reply: &Message, selection: &mut Selection) {
-        let Some(mut call) = paired.value else { return };
+    fn add_reply(&mut self, mut call: Box<Call>, reply: &Message, selection: &mut Selection) {
+        let has_failed = call.status.is_some() || reply.result().is_none_or(is_failure);
+        call.outcome = if has_failed { Outcome::Error } else { Outcome::Ok };
         call.reply = Some(reply.clone());
-        call.latency = Some(at.saturating_sub(call.at));
-        let mut defects = Vec::new();
-        if call.direction == Direction::ToServer {
-            self.last_call_began = call.stderr_from;
-            self.last_call_ended = self.stderr.cut();
-            if let Some(result) = reply.result() {
-                defects = self.result_defects(&call.request, reply, result);
+        call.latency = Some(self.last_event_at.saturating_sub(call.at));
+        call.findings.append(&mut self.findings);
+        call.positions.add(selection.position);
+        if let Some((key, index)) = call.asked_for
+            && let Some(question) = self.involve(key, selection).and_then(|cause| cause.questions.get_mut(index))
+        {
+            question.reply = Some(reply.clone());
+        }
+        if call.direction == Direction::ToServer
+            && let Some(result) = reply.result()
+        {
+            for defect in self.result_defects(&call.request, reply, result) {
+                call.findings.push(Finding { direction: Direction::ToClient, defect });
+            }
+            for (_, request) in result.entries("inputRequests").take(MAX_QUESTIONS) {
+                call.questions.push(Question { request: request.to_buf(), reply: None });
             }
         }
-        self.end_call(call, defects, selection);
+        self.end_call(call, selection);
     }
 
     /// What is wrong with a server's reply: its id, its shape, and its fit to an output schema.
@@ -210,137 +250,38 @@ impl Connection {
         defects
     }
 
-    /// Makes the entries of a call that has ended: the stderr that explains it, the call, and its reply's defects.
-    pub fn end_call(&mut self, call: Call, defects: Vec<Defect>, selection: &mut Selection) {
-        if !selection.filter.matches(&call.request) {
-            return;
+    /// Takes a call that the pairing no longer has.
+    fn end_call(&mut self, mut call: Box<Call>, selection: &mut Selection) {
+        if call.direction == Direction::ToClient {
+            return selection.add_call(call);
         }
-        selection.tallies.add(&call);
-        let ended_at = call.at.saturating_add(call.latency.unwrap_or_default());
-        let only_errors = selection.filter.only_errors;
-        if !only_errors {
-            selection.push(call.at, EntryKind::Call(call));
-        } else if call.has_failed() || defects.iter().any(|defect| defect.kind == DefectKind::OutputMismatch) {
-            if has_own_stderr(&call) {
-                selection.entries.extend(self.stderr.explain_failure(call.stderr_from, self.last_event_at));
-            }
-            selection.push(call.at, EntryKind::Call(call));
-        }
-        if only_errors || !selection.filter.has_names() {
-            for defect in defects {
-                selection.push(ended_at, EntryKind::Defect { direction: Direction::ToClient, defect });
-            }
-        }
+        self.end_stderr(&mut call, selection);
+        if self.is_stdio { selection.hold(self.id, call) } else { selection.add_call(call) }
     }
 
-    fn add_stderr(&mut self, at: Duration, line: &[u8], selection: &mut Selection) {
-        let filter = &selection.filter;
-        let is_shown_now = if filter.only_errors { self.stderr.follows_failure(at) } else { !filter.has_names() };
-        if is_shown_now {
-            selection.push(at, EntryKind::Stderr(Excerpt::from_iter([line]).text()));
-        } else if filter.only_errors {
-            self.stderr.hold(at, line);
-        }
-    }
-
-    fn add_exit(&mut self, at: Duration, exit: &Exit, selection: &mut Selection) {
-        let open_calls = self.take_open_calls();
-        let text = format!("the server {exit}");
-        if *exit == Exit::Status(0) {
-            selection.add_remark(at, text);
-        } else {
-            if !selection.filter.has_names() {
-                let since = self.start_of_crash(&open_calls);
-                selection.entries.extend(self.stderr.explain_failure(since, at));
-            }
-            selection.add_failure(at, text);
-        }
-        for call in open_calls {
-            self.end_call(call, Vec::new(), selection);
-        }
-        self.outputs = OutputChecker::default();
-    }
-
-    /// From where on stderr may explain a crash: the calls that it cut short, and all since the last reply.
-    fn start_of_crash(&self, open_calls: &[Call]) -> Mark {
-        match open_calls.iter().find(|call| has_own_stderr(call)) {
-            Some(oldest) => oldest.stderr_from.min(self.last_call_ended),
-            None if self.has_input_ended => self.last_call_ended,
-            // Nothing has happened since the last call, so its handler may have logged the cause before it replied.
-            None => self.last_call_began,
-        }
-    }
-
-    fn add_http_request(&mut self, event: &Event, head: &RequestHead) {
-        if let Some(exchange) = event.exchange
-            && self.http_requests.len() < MAX_OPEN
-        {
-            self.http_requests.insert(exchange, RequestLine { method: head.method.clone(), url: head.url.clone() });
-        }
-    }
-
-    fn add_http_response(&mut self, event: &Event, head: &ResponseHead, selection: &mut Selection) {
-        let request_line = event.exchange.and_then(|exchange| self.http_requests.remove(&exchange));
-        let is_error = head.status.as_u16() >= 400;
-        if let Some(key) = self.pairing.add_head(event.exchange, head)
-            && let Some(Some(call)) = self.pairing.get_mut(key)
-        {
-            if is_error {
-                call.status = Some(head.status);
-                call.latency = Some(event.at.saturating_sub(call.at));
-            }
-            return;
-        }
-        let Some(RequestLine { method, url }) = request_line else { return };
-        if method == Method::POST && !is_error {
-            return;
-        }
-        let text = format!("{method} {} → {}", mask_url(&url), head.status);
-        // 405 is how a server says that it offers no GET stream or DELETE.
-        if is_error && head.status != StatusCode::METHOD_NOT_ALLOWED {
-            selection.add_failure(event.at, text);
-        } else {
-            selection.add_remark(event.at, text);
-        }
-    }
-
-    fn add_http_body(&mut self, event: &Event, body: &[u8], selection: &mut Selection) {
-        let Some(key) = self.pairing.carried_by(event.exchange) else { return };
-        let Some(mut call) = self.take_if_http_error(key) else { return };
-        let start = preview(body, 160);
-        if !start.is_empty() {
-            call.body = Some(start);
-        }
-        self.end_call(call, Vec::new(), selection);
-    }
-
-    fn take_if_http_error(&mut self, key: Key) -> Option<Call> {
-        let has_http_error = self.open_call(key)?.status.is_some();
-        if has_http_error { self.pairing.remove(key)? } else { None }
+    /// An open call, of which the event at hand is now a part.
+    fn involve(&mut self, key: Key, selection: &Selection) -> Option<&mut Call> {
+        let call = self.pairing.get_mut(key)?.as_deref_mut()?;
+        call.positions.add(selection.position);
+        Some(call)
     }
 
     pub fn open_call(&self, key: Key) -> Option<&Call> {
-        self.pairing.get(key)?.as_ref()
+        self.pairing.get(key)?.as_deref()
     }
 
-    /// The calls that are still open, oldest first.
-    pub fn take_open_calls(&mut self) -> Vec<Call> {
-        let pairing = std::mem::replace(&mut self.pairing, Pairing::new(MAX_OPEN));
-        pairing.into_unanswered().flatten().collect()
-    }
-
-    pub fn end_open_calls(&mut self, selection: &mut Selection) {
-        for call in self.take_open_calls() {
-            self.end_call(call, Vec::new(), selection);
-        }
+    /// The newest of the client's calls that the server is probably working on.
+    fn newest_working_call(&self) -> Option<Key> {
+        let mut newest = self.pairing.awaited_keys().rev().take(MAX_RIVALS);
+        newest.find(|key| self.open_call(*key).is_some_and(is_work))
     }
 }
 
-/// Whether what the server logged while this call was open is likely to be about it. A subscription, and a probe that
+/// Whether what the server does while this call is open is likely to be about it. A subscription, and a probe that
 /// was ignored, stay open through all the other calls.
-fn has_own_stderr(call: &Call) -> bool {
-    let may_stay_open = matches!(&*call.request.method(), "subscriptions/listen" | "server/discover");
-    call.direction == Direction::ToServer && !(may_stay_open && call.is_unanswered())
+fn is_work(call: &Call) -> bool {
+    let may_stay_open = || matches!(&*call.request.method(), "subscriptions/listen" | "server/discover");
+    call.direction == Direction::ToServer && !(call.is_unanswered() && may_stay_open())
 }
 
 /// The revision that a stateless request names.

@@ -1,4 +1,4 @@
-//! The counts and latencies of calls, by method.
+//! The counts and latencies of calls, by method and by tool.
 
 use std::time::Duration;
 
@@ -7,12 +7,17 @@ use indexmap::IndexMap;
 
 use super::Call;
 
-/// Further methods share one row.
+/// Further ones share one row.
 const MAX_METHODS: usize = 200;
-const OTHER_METHODS: &str = "(others)";
+const MAX_TOOLS: usize = 1000;
+const OTHERS: &str = "(others)";
 
 #[derive(Default)]
-pub struct Tallies(IndexMap<String, Tally>);
+pub struct Tallies {
+    /// Each is in the order in which their first calls ended.
+    pub methods: IndexMap<String, Tally>,
+    pub tools: IndexMap<String, Tally>,
+}
 
 pub struct Tally {
     pub calls: u64,
@@ -30,18 +35,19 @@ pub struct Latencies {
 
 impl Tallies {
     pub(super) fn add(&mut self, call: &Call) {
-        let method = call.request.method();
-        if let Some(tally) = self.0.get_mut(&*method) {
-            return tally.add(call);
+        add_to_row(&mut self.methods, &call.request.method(), MAX_METHODS, call);
+        if let Some(tool) = call.tool() {
+            add_to_row(&mut self.tools, &tool, MAX_TOOLS, call);
         }
-        let row = if self.0.len() < MAX_METHODS { &*method } else { OTHER_METHODS };
-        self.0.entry(row.to_owned()).or_insert_with(Tally::new).add(call);
     }
+}
 
-    /// Each method with its tally, in the order in which their first calls ended.
-    pub fn iter(&self) -> impl Iterator<Item = (&String, &Tally)> {
-        self.0.iter()
+fn add_to_row(rows: &mut IndexMap<String, Tally>, name: &str, max_rows: usize, call: &Call) {
+    if let Some(tally) = rows.get_mut(name) {
+        return tally.add(call);
     }
+    let row = if rows.len() < max_rows { name } else { OTHERS };
+    rows.entry(row.to_owned()).or_insert_with(Tally::new).add(call);
 }
 
 impl Tally {

@@ -4,15 +4,15 @@ use std::collections::VecDeque;
 
 use crate::support::{secret, text::count};
 
-const MAX_FIRST_LINES: usize = 20;
-const MAX_LAST_LINES: usize = 20;
+const USUAL_LINES_AT_EACH_END: usize = 20;
 /// Far more of a line is kept than shown, so that a secret across the cut is still whole when it is masked.
 const MAX_KEPT_BYTES: usize = 64 * 1024;
 const MAX_SHOWN_CHARS: usize = 2000;
 
 /// Takes any number of lines in bounded memory. Blank lines are kept, except at the start and the end.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Excerpt {
+    lines_at_each_end: usize,
     first: Vec<Vec<u8>>,
     omitted: usize,
     last: VecDeque<Vec<u8>>,
@@ -20,7 +20,17 @@ pub struct Excerpt {
     pending_blanks: usize,
 }
 
+impl Default for Excerpt {
+    fn default() -> Self {
+        Self::keeping(USUAL_LINES_AT_EACH_END)
+    }
+}
+
 impl Excerpt {
+    pub fn keeping(lines_at_each_end: usize) -> Self {
+        Self { lines_at_each_end, first: Vec::new(), omitted: 0, last: VecDeque::new(), pending_blanks: 0 }
+    }
+
     /// Adds a line, given without its line end.
     pub fn push(&mut self, line: &[u8]) {
         if line.trim_ascii().is_empty() {
@@ -37,11 +47,11 @@ impl Excerpt {
     }
 
     fn keep(&mut self, line: &[u8]) {
-        if self.first.len() < MAX_FIRST_LINES {
+        if self.first.len() < self.lines_at_each_end {
             self.first.push(line.to_vec());
             return;
         }
-        if self.last.len() == MAX_LAST_LINES {
+        if self.last.len() == self.lines_at_each_end {
             self.last.pop_front();
             self.omitted += 1;
         }
