@@ -46,11 +46,28 @@ type Work = fn(&Fixtures) -> Result<Vec<Run>>;
 const WORK: &[(&str, Work)] = &[
     ("`init`", |at| in_each_form(at, &["init"], "many", "bench")),
     ("`list`, 5,000 tools", |at| in_each_form(at, &["list"], "many", "tool_04999")),
+    ("`list --names`, 5,000 tools", |at| in_each_form(at, &["list", "--names"], "many", "tool_04999")),
+    ("`list --grep`, 5,000 tools", |at| in_each_form(at, &["list", "--grep", "collection 4999"], "many", "tool_04999")),
+    ("`list --tokens`, 5,000 tools", |at| in_each_form(at, &["list", "--tokens"], "many", "tool_04999")),
+    ("`list`, a saved list of 5,000 tools", |at| {
+        in_both_forms(Run::mcpcli(&["list", &at.path("many")]).giving(0, "tool_04999"))
+    }),
+    ("`describe`, in a saved list of 5,000 tools", |at| {
+        in_both_forms(Run::mcpcli(&["describe", &at.path("many"), "tool_04999"]).giving(0, "newest"))
+    }),
+    ("`check`, a saved list of 5,000 tools", |at| {
+        in_both_forms(Run::mcpcli(&["check", &at.path("many")]).giving(0, "pass"))
+    }),
     ("`list --format openai`, 5,000 tools", |at| {
         in_each_form(at, &["list", "--format", "openai"], "many", "tool_04999")
     }),
     ("`describe`, among 5,000 tools", |at| in_each_form(at, &["describe", "echo"], "many", "message")),
     ("`call`, among 5,000 tools", |at| in_each_form(at, &["call", "echo", "message=hi"], "many", "the end")),
+    ("`call -v`, among 5,000 tools", |at| {
+        let runs = in_each_form(at, &["call", "echo", "message=hi"], "many", "the end")?;
+        Ok(runs.into_iter().map(|run| run.with(&["-v"])).collect())
+    }),
+    ("`call --help`, among 5,000 tools", |at| in_each_form(at, &["call", "echo", "--help"], "many", "message")),
     ("`call`, 50 MB of text", |at| in_each_form(at, &["call", "text"], "few", "the end")),
     ("`call`, 200,000 rows", |at| in_each_form(at, &["call", "rows"], "few", "the end")),
     ("`call -v`, 200,000 rows", |at| {

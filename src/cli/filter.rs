@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use clap::Args;
 
 use super::{
+    output::Output,
     render::{Paint, json, visible},
     session::Session,
 };
@@ -45,11 +46,15 @@ impl Filter {
 pub async fn print(session: &Session, expression: &str) -> Result<()> {
     let output = &session.plan.output;
     let outputs = session.scope.evaluate(expression).await?;
+    // Under `--json` each command of a script prints exactly one line.
+    if session.is_repl && output.is_json() {
+        return output.result(|out, paint| json::write(out, paint, outputs.view()));
+    }
+    print_outputs(output, &outputs)
+}
+
+pub fn print_outputs(output: &Output, outputs: &JsonBuf) -> Result<()> {
     output.result(|out, paint| {
-        // Under `--json` each command of a script prints exactly one line.
-        if session.is_repl && output.is_json() {
-            return json::write(out, paint, outputs.view());
-        }
         for value in outputs.view().elements() {
             if output.is_json() {
                 json::write(out, paint, value)?;

@@ -15,6 +15,7 @@ pub mod render;
 mod repl;
 mod reports;
 mod row_limit;
+mod saved;
 mod session;
 mod signals;
 mod sources;
@@ -26,7 +27,7 @@ use futures_util::future::LocalBoxFuture;
 use tokio::runtime::Runtime;
 
 use self::{
-    actions::{Action, Call, Describe, Init, List, Prompt, Raw, Read},
+    actions::{Action, Browse, Call, Describe, Init, List, Lists, Prompt, Raw, Read},
     commands::{
         ask, bench, check, completions, demo, diff, doctor, fuzz, kept, login, open, replay, servers, show, tap, test,
         watch,
@@ -80,7 +81,7 @@ enum Command {
     /// List tools, resources, templates and prompts
     #[command(after_help = help::LIST)]
     List(On<List>),
-    /// Show one tool or prompt in full, with a command to copy
+    /// Show one tool, prompt or template in full, with a command to copy
     #[command(after_help = help::DESCRIBE)]
     Describe(On<Describe>),
     /// Validate the arguments, call a tool, and show its result
@@ -165,8 +166,8 @@ impl Command {
     fn run(self, output: &Output) -> LocalBoxFuture<'_, Result<()>> {
         match self {
             Self::Init(on) => Box::pin(on.run(output)),
-            Self::List(on) => Box::pin(on.run(output)),
-            Self::Describe(on) => Box::pin(on.run(output)),
+            Self::List(on) => Box::pin(on.browse(output)),
+            Self::Describe(on) => Box::pin(on.browse(output)),
             Self::Call(on) => Box::pin(on.run(output)),
             Self::Read(on) => Box::pin(on.run(output)),
             Self::Prompt(on) => Box::pin(on.run(output)),
@@ -202,6 +203,17 @@ impl<A: Args + Action> On<A> {
         let mut plan = self.server.prepare(output)?;
         self.action.adjust(&mut plan)?;
         plan.with_client(async |session| self.action.run(session, words).await).await
+    }
+}
+
+impl<A: Args + Action + Browse> On<A> {
+    /// SERVER may be a saved list too.
+    async fn browse(self, output: &Output) -> Result<()> {
+        let Server { word, flags } = &self.server;
+        if saved::is_catalogue(word, flags.connect.config.as_ref()) {
+            return self.action.browse(&Lists::saved_in(word, output)?).await;
+        }
+        self.run(output).await
     }
 }
 

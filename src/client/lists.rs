@@ -14,12 +14,13 @@ use crate::{
         TransportKind,
         catalogue::{ListKind, Listing},
         headers, rpc,
+        search::suggestion,
         wire::DefectKind,
     },
     support::{
         json::{Json, JsonBuf, Kind, Object},
         problem::{Cause, Code, Problem, Result, Status},
-        text::{near_miss, preview, quoted, size, some_of},
+        text::{preview, quoted, size, some_of},
     },
 };
 
@@ -318,13 +319,12 @@ fn not_listed(listing: &Listing, name: &str) -> Problem {
         return Problem::new(Code::CursorLoop, format!("the {noun} {shown} is not on the pages that could be read"))
             .because(format!("the cursor {cursor} repeats"));
     }
-    let missing = format!("the server has no {noun} {shown}");
-    match near_miss(name, listing.names()) {
-        Some(meant) => {
-            let message = format!("{missing}; did you mean {}?", quoted(&meant));
-            Problem::new(Code::UnknownName, message).with_cause(Cause::NearMiss)
-        }
-        None if listing.items.is_empty() => Problem::new(Code::UnknownName, format!("{missing}, nor any other")),
-        None => Problem::new(Code::UnknownName, missing).with_evidence("it has", some_of(listing.names(), 12)),
+    if let Some(problem) = suggestion(listing, name) {
+        return problem;
     }
+    let missing = format!("the server has no {noun} {shown}");
+    if listing.items.is_empty() {
+        return Problem::new(Code::UnknownName, format!("{missing}, nor any other"));
+    }
+    Problem::new(Code::UnknownName, missing).with_evidence("it has", some_of(listing.names(), 12))
 }

@@ -4,4 +4,5 @@ pub mod config;
 pub mod export;
 pub mod portability;
 pub mod profile;
+pub mod tokens;
 pub mod view;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::template;
 use crate::support::json::{Json, JsonBuf, Object, array};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -121,6 +122,16 @@ pub fn to_json<'a>(listings: impl IntoIterator<Item = &'a Listing>) -> Object {
         object = object.text(listing.kind.words().member, array(items));
     }
     object
+}
+
+/// The schema of the arguments that an item takes.
+pub fn input_schema(kind: ListKind, item: Json<'_>) -> Option<JsonBuf> {
+    match kind {
+        ListKind::Tools => item.get("inputSchema").map(Json::to_buf),
+        ListKind::Prompts => Some(prompt_schema(item)),
+        ListKind::Templates => Some(template::schema(&kind.key_of(item)?)),
+        ListKind::Resources => None,
+    }
 }
 
 /// A prompt's arguments as a schema, so that they are typed, checked and shown as a tool's are.

@@ -10,6 +10,7 @@ pub mod pairing;
 pub mod reading;
 mod revision;
 pub mod rpc;
+pub mod search;
 pub mod shape;
 mod shapes;
 pub mod template;

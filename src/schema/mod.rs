@@ -5,6 +5,7 @@
 //!
 //! - [`References`] resolves the references of one document. Everything else follows them through it.
 //! - [`Constraints`] is a loose summary of what one place allows, for signatures, completion and typing words.
+//! - `place` reads a place as exact alternatives, from which [`generate`] makes values and [`outline`] a description.
 //! - [`Checker`] is the strict verdict on a value, which the `jsonschema` crate gives.
 //! - [`arguments`] uses both to turn the words of a command line into a valid object.
 
@@ -17,6 +18,8 @@ mod dialect;
 pub mod generate;
 mod instance;
 mod link;
+pub mod outline;
+mod place;
 mod references;
 mod repair;
 mod structure;

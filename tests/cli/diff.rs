@@ -212,7 +212,7 @@ fn references_that_multiply_or_loop_end_in_a_verdict() {
         definitions["40"] = json!({"type": leaf});
         tool("inputSchema", json!({"type": "object", "$defs": definitions, "properties": {"tree": link(0)}}))
     };
-    let outcome = compare(&schema("string"), &schema("integer"), "").exits(1).says("l.l: it may no longer be string");
+    let outcome = compare(&schema("string"), &schema("integer"), "").exits(1).says("l.l: it no longer accepts string");
     let looped = |name: &str| {
         tool("inputSchema", json!({"$defs": {"a": {"$ref": "#/$defs/a", "required": [name]}}, "$ref": "#/$defs/a"}))
     };
@@ -322,4 +322,35 @@ fn a_tool_that_loses_its_input_schema_breaks_callers() {
     sandbox.write("old.json", r#"{"tools":[{"name":"t","inputSchema":{"type":"object"}}]}"#);
     sandbox.write("new.json", r#"{"tools":[{"name":"t","input_schema":{"type":"object"}}]}"#);
     sandbox.run("diff old.json new.json").exits(1).says("inputSchema is gone");
+}
+
+#[test]
+fn a_shared_change_is_written_once_and_breaking_ones_come_last() {
+    let catalogue = |limit: &str, text: &str| {
+        let schema = json!({"type": "object", "properties": {"limit": {"type": limit}}});
+        let tools = ["a", "b", "c"]
+            .map(|name| json!({"name": name, "description": format!("{name}\n{text}"), "inputSchema": schema}));
+        json!({"tools": tools})
+    };
+    let old = catalogue("number", "Old.");
+    let new = changed(&catalogue("integer", "New."), [("/tools/2/inputSchema/properties/page", Some(json!({})))]);
+    let only_breaking = compare(&old, &new, "--breaking --json").exits(1).json();
+    assert_eq!(only_breaking["items"][2]["changes"].as_array().unwrap().len(), 1);
+    snapshot!([compare(&old, &new, ""), compare(&old, &new, "--breaking")]);
+}
+
+#[test]
+fn a_member_that_lives_on_in_an_arm_is_not_called_removed() {
+    let object = |properties: Value| json!({"type": "object", "properties": properties});
+    let with = |block: Value| tool("inputSchema", object(json!({"block": block})));
+    let old = with(object(json!({"text": {}, "image": {}})));
+    let split = with(json!({"anyOf": [object(json!({"text": {}})), object(json!({"image": {}}))]}));
+    compare(&old, &split, "--strict").exits(0).says("only some arms").never_says("removed");
+    let free = with(json!({"anyOf": [{"type": "object", "additionalProperties": true}, {"type": "string"}]}));
+    compare(&old, &free, "--strict").exits(0).never_says("removed");
+
+    let arm = |kind: &str| object(json!({"kind": {"const": kind}, "name": {}}));
+    let tagged = with(json!({"oneOf": [arm("cat"), arm("dog")]}));
+    let nameless_cat = changed(&tagged, [("/tools/0/inputSchema/properties/block/oneOf/0/properties/name", None)]);
+    compare(&tagged, &nameless_cat, "").says("block.name: it was removed");
 }

@@ -11,6 +11,7 @@ mod advice;
 mod arguments;
 mod ask;
 mod bench;
+mod browse;
 mod cancellation;
 mod check;
 mod completions;

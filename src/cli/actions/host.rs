@@ -7,12 +7,13 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 
+use super::Lists;
 use crate::{
     cli::{
         argv::trailing_command,
         destination::Destination,
         filter::Filter,
-        render::hosts as view,
+        render::{catalogue::estimate, hosts as view},
         session::{Plan, Session},
     },
     client::{trace::Collector, transport::Target},
@@ -21,13 +22,16 @@ use crate::{
         profile::{Effect, Layout, Profile, Trigger},
         view::{Impact, imitate},
     },
-    protocol::{TransportKind, catalogue::ListKind, transcript::conversations},
+    protocol::{Revision, TransportKind, catalogue::ListKind, transcript::conversations},
     support::{
         json::{Json, JsonBuf, Object, to_text},
         problem::{Code, Problem, Result},
         text::{preview, quoted},
     },
-    verify::hosts::{DEFAULT_SERVER_NAME, Prediction, Reasons, Server},
+    verify::{
+        check::saved,
+        hosts::{DEFAULT_SERVER_NAME, Prediction, Reasons, Server},
+    },
 };
 
 fn host_parser() -> impl TypedValueParser<Value = &'static Profile> {
@@ -66,15 +70,7 @@ pub struct AsHost {
 impl AsHost {
     pub fn adjust(&self, plan: &mut Plan) -> Result<()> {
         let Some(profile) = self.host else { return Ok(()) };
-        if profile.measured_version().is_none() {
-            let measured = Profile::judged().filter(|profile| profile.measured_version().is_some());
-            let ids: Vec<&str> = measured.map(|profile| profile.id).collect();
-            return Err(Problem::usage(format!(
-                "{} was not measured, so what its model gets is unknown",
-                profile.name
-            ))
-            .hint(format!("use one of {}; `check` has what is reported of the others", ids.join(", "))));
-        }
+        refuse_unmeasured(profile)?;
         let transport = if matches!(plan.target, Target::Url(_)) { TransportKind::Http } else { TransportKind::Stdio };
         imitate(profile.on(transport), &mut plan.target, &mut plan.options);
         plan.trace = plan.trace.clone().with(self.events.clone());
@@ -85,6 +81,34 @@ impl AsHost {
         self.host.is_some()
     }
 
+    /// Prints the tools that the host's model gets.
+    pub async fn list(&self, lists: &Lists<'_>, filter: &Filter, shows_tokens: bool) -> Result<()> {
+        let Some(profile) = self.host else { return Ok(()) };
+        let (prediction, transport) = if let Lists::Live(session) = lists
+            && let Some(host) = self.in_session(session)?
+        {
+            lists.one(ListKind::Tools).await?;
+            (host.predict(), session.client.transport)
+        } else {
+            refuse_unmeasured(profile)?;
+            let conversations = saved::conversations(&[lists.one(ListKind::Tools).await?], Revision::NEWEST);
+            (Server::read(&conversations, DEFAULT_SERVER_NAME, |server| server.predict(profile)), TransportKind::Http)
+        };
+        let Prediction { tools, impacts, .. } = prediction;
+        let changes = Reasons::of(impacts);
+        let output = lists.output();
+        if profile.on(transport).fact(|facts| facts.layout) == Some(Layout::Codex) {
+            output.note("these are its function tools; most Codex models get them as TypeScript declarations");
+        }
+        if shows_tokens {
+            output.note(&estimate("The tools cost", tokens(&to_text(&tools))));
+        }
+        if lists.print_data(filter, || view::offered_json(profile, &tools, &changes)).await? {
+            return Ok(());
+        }
+        output.result(|out, paint| out.write_all(view::offered(paint, profile, &tools, &changes).as_bytes()))
+    }
+
     /// The host's side of this session, if one was named.
     pub fn in_session<'a>(&'a self, session: &'a Session) -> Result<Option<HostView<'a>>> {
         let Some(profile) = self.host else { return Ok(None) };
@@ -93,6 +117,16 @@ impl AsHost {
         }
         Ok(Some(HostView { profile, session, events: &self.events }))
     }
+}
+
+fn refuse_unmeasured(profile: &Profile) -> Result<()> {
+    if profile.measured_version().is_none() {
+        let measured = Profile::judged().filter(|profile| profile.measured_version().is_some());
+        let ids: Vec<&str> = measured.map(|profile| profile.id).collect();
+        return Err(Problem::usage(format!("{} was not measured, so what its model gets is unknown", profile.name))
+            .hint(format!("use one of {}; `check` has what is reported of the others", ids.join(", "))));
+    }
+    Ok(())
 }
 
 pub struct HostView<'a> {
@@ -109,27 +143,6 @@ impl HostView<'_> {
             conversation.transport = self.session.client.transport;
         }
         Server::read(&conversations, server_name(&self.session.plan), |server| server.predict(self.profile))
-    }
-
-    pub async fn list(&self, filter: &Filter, shows_tokens: bool) -> Result<()> {
-        let output = &self.session.plan.output;
-        self.session.client.list(ListKind::Tools).await?;
-        let Prediction { tools, impacts, .. } = self.predict();
-        let changes = Reasons::of(impacts);
-        if self.profile.on(self.session.client.transport).fact(|facts| facts.layout) == Some(Layout::Codex) {
-            output.note("these are its function tools; most Codex models get them as TypeScript declarations");
-        }
-        if shows_tokens {
-            output.note(&super::browse::estimate("The tools cost", tokens(&to_text(&tools))));
-        }
-        let json = || view::offered_json(self.profile, &tools, &changes);
-        if filter.print_data(self.session, json).await? {
-            return Ok(());
-        }
-        if output.is_json() {
-            return output.json_result(json());
-        }
-        output.result(|out, paint| out.write_all(view::offered(paint, self.profile, &tools, &changes).as_bytes()))
     }
 
     /// Calls the tool unless the host never would, and prints what its model gets. Gives the server's own result.

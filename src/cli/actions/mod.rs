@@ -1,15 +1,21 @@
 //! What can be done on a connection. The command line and the REPL run the same actions.
 
 mod arguments;
-mod browse;
 mod call;
+mod describe;
 mod host;
+mod init;
+mod list;
+mod lists;
 mod raw;
 
 pub use arguments::Arguments;
-pub use browse::{Describe, Init, List};
 pub use call::{Call, Prompt, Read};
+pub use describe::Describe;
 pub use host::{RequiredHosts, server_name};
+pub use init::Init;
+pub use list::List;
+pub use lists::{Browse, Lists};
 pub use raw::Raw;
 
 use super::session::{Plan, Session};

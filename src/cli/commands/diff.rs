@@ -1,22 +1,21 @@
 //! `diff`: compares two catalogues, each from a server or a saved file.
 
-use std::{path::Path, sync::Arc};
+use std::sync::Arc;
 
 use clap::Args;
 
 use crate::{
     cli::{
-        input::read_text,
         output::Output,
-        render::diff as view,
+        render::diff::{self as view, Shown},
         reports::{ReportFlags, Reports},
+        saved,
         session::{Plan, ServerFlags},
     },
     client::transport::Target,
-    protocol::catalogue::{ListKind, Listing},
+    protocol::catalogue::Listing,
     support::{
         files,
-        json::{Json, JsonBuf, Kind},
         problem::{Code, Problem, Result},
         text::count,
     },
@@ -32,6 +31,9 @@ pub struct Diff {
     /// Also fail on changed wording, and on changes whose effect cannot be told
     #[arg(long)]
     strict: bool,
+    /// Show only the breaking changes; the summary still counts all
+    #[arg(long, conflicts_with = "strict")]
+    breaking: bool,
     #[command(flatten)]
     reports: ReportFlags,
     #[command(flatten)]
@@ -39,36 +41,8 @@ pub struct Diff {
 }
 
 enum Side {
-    Saved(Vec<Listing>),
+    Saved(Vec<Arc<Listing>>),
     Live(Box<Plan>),
-}
-
-/// Whether a word names a saved catalogue. One must never be run by mistake, so in doubt it does.
-fn is_saved(word: &str) -> bool {
-    let path = Path::new(word);
-    let is_url_or_command = word.contains("://") || word.contains('\0') || (word.contains(' ') && !path.exists());
-    if word == "-" || (word.to_lowercase().ends_with(".json") && !is_url_or_command) {
-        return true;
-    }
-    let is_file = word != "demo" && path.exists() && !path.is_dir();
-    is_file && which::which(Path::new(".").join(path)).is_err()
-}
-
-fn read_saved(word: &str) -> Result<Vec<Listing>> {
-    let unusable = |why: String| {
-        Problem::file("read", word.as_ref(), why).hint("save a catalogue with `mcpcli list SERVER --json`")
-    };
-    let saved = JsonBuf::parse(read_text(word)?).map_err(|error| unusable(format!("it is not JSON: {error}")))?;
-    let mut listings = Vec::new();
-    for kind in ListKind::ALL {
-        if let Some(items) = saved.get(kind.words().member).filter(|items| items.is(Kind::Array)) {
-            listings.push(Listing { items: items.elements().map(Json::to_buf).collect(), ..Listing::new(kind) });
-        }
-    }
-    if listings.is_empty() {
-        return Err(unusable("it has no list of tools, resources, templates or prompts".to_owned()));
-    }
-    Ok(listings)
 }
 
 impl Diff {
@@ -77,7 +51,7 @@ impl Diff {
         for word in [&self.old, &self.new] {
             if word == "-" {
                 files::protect_stdin()?;
-            } else if is_saved(word) {
+            } else if saved::is_data(word) {
                 files::protect(word.as_ref())?;
             }
         }
@@ -86,7 +60,7 @@ impl Diff {
         let mut report = Report { items, fixed: Vec::new(), is_strict: self.strict };
         report.fixed = reports.accept(&report.entries(), |entry| report.tests(entry))?;
         report.mark_known(|entry| reports.is_accepted(entry));
-        deliver(output, &reports, &report)
+        deliver(output, &reports, &report, if self.breaking { Shown::Breaking } else { Shown::All })
     }
 
     async fn compare(&self, output: &Output) -> Result<Vec<Item>> {
@@ -108,22 +82,22 @@ impl Diff {
     }
 
     fn side(&self, word: &str, output: &Output) -> Result<Side> {
-        if is_saved(word) {
-            return Ok(Side::Saved(read_saved(word)?));
+        if saved::is_data(word) {
+            return Ok(Side::Saved(saved::read(word)?));
         }
         Ok(Side::Live(self.flags.prepare(word, output)?.into()))
     }
 }
 
 /// Prints and saves the changes. Failing ones decide the exit code, even if printing failed too.
-fn deliver(output: &Output, reports: &Reports, report: &Report) -> Result<()> {
-    let saved = reports.publish(|| view::suite(report));
+fn deliver(output: &Output, reports: &Reports, report: &Report, shown: Shown) -> Result<()> {
+    let published = reports.publish(|| view::suite(report));
     let printed = if output.is_json() {
-        output.json_report(&view::json(report))
+        output.json_report(&view::json(report, shown))
     } else {
-        output.report(&view::human(output.stdout_paint(), report))
+        output.report(&view::human(output.stdout_paint(), report, shown))
     };
-    saved?;
+    published?;
     match report.failures() {
         0 => printed,
         failed => Err(Problem::new(Code::Findings, format!("{} failed", count(failed, "change"))).reported()),
@@ -139,7 +113,7 @@ fn are_on_different_origins(old: &Side, new: &Side) -> bool {
 impl Side {
     async fn listings(self) -> Result<Vec<Listing>> {
         let listings = match self {
-            Self::Saved(listings) => return Ok(listings),
+            Self::Saved(listings) => listings,
             Self::Live(plan) => plan.with_client(async |session| session.client.list_all().await).await?,
         };
         match listings.iter().find(|listing| listing.looped_on.is_some()) {

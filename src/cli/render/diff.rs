@@ -2,6 +2,7 @@
 
 use std::{fmt::Write, time::Duration};
 
+use indexmap::IndexMap;
 use similar::{ChangeTag, TextDiff};
 
 use super::{
@@ -16,6 +17,8 @@ use crate::{
 
 /// How long one text diff may search for the shortest edit.
 const TEXT_DIFF_TIMEOUT: Duration = Duration::from_secs(1);
+/// A change is written once if this many items have it.
+const MIN_SHARED: usize = 3;
 /// The lines of a text diff start under the text of their change.
 const TEXT_DIFF_MARGIN: usize = 12;
 
@@ -28,19 +31,68 @@ fn label(paint: Paint, severity: Severity) -> String {
     }
 }
 
-pub fn human(paint: Paint, report: &Report) -> String {
-    let mut text = String::new();
-    for item in &report.items {
-        let _ = writeln!(text, "{} {}", item.kind, paint.styled(Style::Name, &item.name));
-        for change in &item.changes {
-            write_change(&mut text, paint, change);
+/// Which changes a report lists.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shown {
+    All,
+    Breaking,
+}
+
+impl Shown {
+    fn includes(self, change: &Change) -> bool {
+        self == Self::All || change.severity == Severity::Breaking
+    }
+}
+
+/// The gravest changes come last, where the eye ends.
+pub fn human(paint: Paint, report: &Report, shown: Shown) -> String {
+    let mut parts =
+        vec![fixed_lines(paint, &report.fixed), blocks(paint, report, |change| shown.includes(change) && change.known)];
+    for severity in [Severity::Compatible, Severity::Wording, Severity::Unknown, Severity::Breaking] {
+        parts.push(blocks(paint, report, |change| {
+            shown.includes(change) && !change.known && change.severity == severity
+        }));
+    }
+    parts.retain(|part| !part.is_empty());
+    parts.push(summary(report));
+    parts.join("\n")
+}
+
+/// The wanted changes under the names of their items. One that many items share is written once, under all their names.
+fn blocks(paint: Paint, report: &Report, is_wanted: impl Fn(&Change) -> bool) -> String {
+    let mut items_by_change: IndexMap<(&str, String), Vec<usize>> = IndexMap::new();
+    let mut in_order = Vec::new();
+    for (position, item) in report.items.iter().enumerate() {
+        for change in item.changes.iter().filter(|change| is_wanted(change)) {
+            let mut lines = String::new();
+            write_change(&mut lines, paint, change);
+            let entry = items_by_change.entry((item.kind, lines));
+            in_order.push((position, entry.index()));
+            entry.or_default().push(position);
         }
     }
-    text += &fixed_lines(paint, &report.fixed);
-    if !text.is_empty() {
-        text.push('\n');
+    let mut changes_by_items: IndexMap<Vec<usize>, String> = IndexMap::new();
+    for (position, index) in in_order {
+        let Some(((_, lines), sharing)) = items_by_change.get_index(index) else { continue };
+        if sharing.len() < MIN_SHARED {
+            changes_by_items.entry(vec![position]).or_default().push_str(lines);
+        } else if sharing[0] == position {
+            changes_by_items.entry(sharing.clone()).or_default().push_str(lines);
+        }
     }
-    text + &summary(report)
+    let mut text = String::new();
+    for (positions, lines) in changes_by_items {
+        let items: Vec<&Item> = positions.iter().map(|position| &report.items[*position]).collect();
+        let heading = match items[..] {
+            [only] => format!("{} {}", only.kind, paint.styled(Style::Name, &only.name)),
+            _ => {
+                let names: Vec<_> = items.iter().map(|item| inline(&item.name)).collect();
+                paint.block(4, &format!("{}: {}", count(items.len(), items[0].kind), names.join(", ")))
+            }
+        };
+        let _ = write!(text, "{heading}\n{lines}");
+    }
+    text
 }
 
 fn summary(report: &Report) -> String {
@@ -59,11 +111,18 @@ fn summary(report: &Report) -> String {
     }
 }
 
-pub fn json(report: &Report) -> Object {
+pub fn json(report: &Report, shown: Shown) -> Object {
+    let mut items = Vec::new();
+    for item in &report.items {
+        let changes: Vec<Change> = item.changes.iter().filter(|change| shown.includes(change)).cloned().collect();
+        if !changes.is_empty() {
+            items.push(Item { name: item.name.clone(), changes, ..*item });
+        }
+    }
     Object::new()
         .value("ok", report.failures() == 0)
         .value("breaking", tally(&report.items, Severity::Breaking))
-        .value("items", &report.items)
+        .value("items", items)
         .value("fixed", &report.fixed)
 }
 

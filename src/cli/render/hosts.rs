@@ -191,7 +191,7 @@ pub fn offered(paint: Paint, profile: &Profile, tools: &[Offered], changes: &Rea
             listing.items.push(item);
         }
     }
-    let mut text = catalogue::listing(paint, &listing, |_| String::new());
+    let mut text = catalogue::listing(paint, &listing);
     let host = format!("{} {}", profile.name, profile.measured_version().unwrap_or_default());
     let reasons = changes.sorted();
     if reasons.is_empty() {

@@ -12,6 +12,7 @@ use crate::{
         output::Output,
         prompt::keyboard::confirm,
         render::{inline, servers},
+        saved,
     },
     client::{
         Timeouts,
@@ -57,6 +58,15 @@ impl From<Target> for Resolved {
 pub fn resolve(output: &Output, word: &str, config: Option<&PathBuf>) -> Result<Resolved> {
     if let Some(words) = trailing_command(word) {
         return Ok(Target::Command(Launch::new(words)).into());
+    }
+    if Path::new(word).is_file() && saved::is_catalogue(word, config) {
+        return Err(Problem::new(
+            Code::UnknownServer,
+            format!("{} is a file of JSON, and this command needs a server", quoted(word)),
+        )
+        .hint(
+            "`list`, `describe`, `check` and `diff` read a saved list; a host's configuration is given with --config",
+        ));
     }
     if word == "demo" {
         let this = std::env::current_exe()

@@ -4,12 +4,14 @@
 //! its key names, has `typing` choose the JSON for its text, and puts that in a `tree`. [`validate`] then decides
 //! whether the object may be sent.
 
+mod spell;
 mod split;
 mod tree;
 mod typing;
 mod validate;
 mod word;
 
+pub use spell::spell;
 pub use split::{Splitter, split};
 use tree::{Node, Step};
 use typing::Source;

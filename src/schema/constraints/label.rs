@@ -2,12 +2,13 @@
 
 use super::{Constraints, Property};
 use crate::{
-    schema::Type,
+    schema::{ElementSchemas, Type},
     support::json::{Json, Kind},
 };
 
 /// How many levels of arrays in arrays a label shows.
 const MAX_ARRAY_DEPTH: usize = 3;
+const MAX_TUPLE_LENGTH: usize = 6;
 /// Choices that take more bytes than this, with a separator each, are named by their type.
 const MAX_CHOICES_BYTES: usize = 40;
 
@@ -25,13 +26,26 @@ impl Constraints<'_> {
         let mut names = Vec::new();
         for &one in &types {
             if one == Type::Array && depth > 0 {
-                let element = self.element(0).label_to_depth(depth - 1);
-                names.push(if element.contains('|') { format!("({element})[]") } else { format!("{element}[]") });
+                names.push(self.array_label(depth - 1));
             } else if one != Type::Null || types.len() == 1 {
                 names.push(one.name().to_owned());
             }
         }
         if names.is_empty() { "any".to_owned() } else { names.join("|") }
+    }
+
+    fn array_label(&self, depth: usize) -> String {
+        let length = self.schemas().map(|schema| ElementSchemas::of(schema).tuple().len()).max().unwrap_or(0);
+        if length > MAX_TUPLE_LENGTH {
+            return Type::Array.name().to_owned();
+        }
+        if length > 0 {
+            let elements: Vec<String> = (0..length).map(|index| self.element(index).label_to_depth(depth)).collect();
+            let has_rest = !self.element(length).types().is_empty();
+            return format!("[{}{}]", elements.join(","), if has_rest { ",..." } else { "" });
+        }
+        let element = self.element(0).label_to_depth(depth);
+        if element.contains('|') { format!("({element})[]") } else { format!("{element}[]") }
     }
 
     /// The choices, if nothing else is allowed and they are short.

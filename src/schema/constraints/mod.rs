@@ -105,6 +105,11 @@ impl<'a> Constraints<'a> {
         self.gather(children)
     }
 
+    /// The whole schema that this place is in.
+    pub fn root(&self) -> Option<Json<'a>> {
+        Some(self.document.as_ref()?.references.root())
+    }
+
     pub fn schemas(&self) -> impl Iterator<Item = Json<'a>> {
         self.branches.iter().map(|branch| branch.schema)
     }

@@ -5,11 +5,11 @@
 //! strings that suit a parameter's name.
 
 mod edges;
+mod example;
 mod harmless;
 mod invalid;
 mod numbers;
 mod pattern;
-mod place;
 mod random;
 mod role;
 mod strings;
@@ -25,17 +25,19 @@ use std::{
 use fastrand::Rng;
 use serde_json::{Map, Value};
 
+pub(super) use self::numbers::MAX_SAFE_INTEGER;
 pub use self::{
+    example::example,
     harmless::is_harmless,
     invalid::{Breach, InvalidValue},
     role::{Role, words_of},
 };
-use self::{
-    numbers::Numbers,
-    place::{Arm, Place},
-    role::is_name,
+use self::{numbers::Numbers, role::is_name};
+use super::{
+    Checker, References, Type,
+    compiler::Compiler,
+    place::{self, Arm, Place},
 };
-use super::{Checker, References, Type, compiler::Compiler};
 use crate::support::json::{Json, JsonBuf};
 
 /// Below this depth only what is required is filled in, so that a recursive schema ends.

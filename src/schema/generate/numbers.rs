@@ -10,7 +10,7 @@ use super::{
 use crate::{schema::Type, support::json::Json};
 
 /// zod gives every integer JavaScript's safe range as its bounds, which its author did not choose.
-const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+pub const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 /// Stands in for a missing bound. It is large enough to be unexpected, and too small to exhaust a server's memory.
 const LARGE: f64 = 100_000.0;
 /// An id that no record is likely to have, and that still fits 32 bits.

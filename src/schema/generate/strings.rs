@@ -73,6 +73,10 @@ fn spellings(format: &str) -> &'static [&'static str] {
     }
 }
 
+pub fn has_spellings(format: &str) -> bool {
+    !spellings(format).is_empty()
+}
+
 /// Strings for an arm, the most usual first. They are not yet checked against its length or pattern.
 pub fn candidates(arm: &Arm<'_>, role: Role, vocabulary: &Vocabulary) -> Vec<String> {
     let format = arm.text_of("format");
@@ -111,7 +115,7 @@ pub fn candidates(arm: &Arm<'_>, role: Role, vocabulary: &Vocabulary) -> Vec<Str
 }
 
 /// The examples in a description, as in "The unit, such as 'km' or 'mi'".
-fn quoted_in(description: &str) -> Vec<String> {
+pub fn quoted_in(description: &str) -> Vec<String> {
     const MAX_EXAMPLES: usize = 4;
     const MAX_EXAMPLE_BYTES: usize = 60;
     let mut examples = Vec::new();
@@ -133,7 +137,7 @@ fn quoted_in(description: &str) -> Vec<String> {
 }
 
 /// A value for a name that usually means a standard code, which a handler checks before it does anything else.
-fn conventional(name: &str) -> Option<&'static str> {
+pub fn conventional(name: &str) -> Option<&'static str> {
     let words = words_of(name);
     let noun = words.iter().rfind(|word| *word != "code")?;
     match noun.as_str() {

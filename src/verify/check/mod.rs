@@ -10,6 +10,7 @@ mod prober;
 mod probes;
 pub mod relocate;
 pub mod report;
+pub mod saved;
 mod tasks;
 mod variety;
 mod visits;

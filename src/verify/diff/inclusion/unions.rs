@@ -5,7 +5,7 @@
 
 use indexmap::IndexSet;
 
-use super::{Inclusion, Sides, one_of::OneOfSearch};
+use super::{Inclusion, Role, Sides, one_of::OneOfSearch};
 use crate::{
     schema::Type,
     support::text::some_of,
@@ -79,7 +79,12 @@ impl<'a> Inclusion<'a> {
     }
 
     fn lost_values(&self, path: &str, values: &str) -> Change {
-        self.gap(path, format!("it may no longer be {values}"), format!("it may now be {values}"))
+        match self.role {
+            Role::Input => self.gap(path, format!("it no longer accepts {values}"), format!("it now accepts {values}")),
+            Role::Output => {
+                self.gap(path, format!("it no longer returns {values}"), format!("it may now return {values}"))
+            }
+        }
     }
 
     fn compare_listed_values(&mut self, subject: Subject<'_, 'a>) -> Vec<Change> {
@@ -210,7 +215,11 @@ impl<'a> Inclusion<'a> {
             if !is_eligible || candidates.iter().any(|tried| tried.position == position) {
                 continue;
             }
-            let gaps = self.compare_arms(path, kind, Sides { narrow: arm, wide: other });
+            let arms = Sides { narrow: arm, wide: other };
+            let mut gaps = self.compare_arms(path, kind, arms);
+            if kind == Type::Object {
+                self.reword_moved_members(path, arms, unions, &mut gaps);
+            }
             let is_perfect = gaps.is_empty();
             candidates.push(Candidate { position, gaps });
             let is_good_enough = candidates.len() >= ENOUGH_CANDIDATES && candidates.iter().any(Candidate::is_harmless);

@@ -175,7 +175,7 @@ impl<'a> Union<'a> {
         shortlist
     }
 
-    fn arms_declaring(&self, name: &str) -> &[usize] {
+    pub fn arms_declaring(&self, name: &str) -> &[usize] {
         self.objects().by_property.get(name).map(Vec::as_slice).unwrap_or_default()
     }
 

@@ -1,4 +1,4 @@
-//! A schema as the generator reads it: each place in a value has one or more arms, and an arm has a single type.
+//! A schema as the generator and an outline read it: each place in a value has one or more arms, and an arm has a single type.
 //!
 //! References and `allOf` are merged into an arm. Unions and lists of types multiply the arms. Keywords that do not
 //! reduce to this, such as `not` and `if`, are left to the validator, which has the last word on every value.
@@ -70,6 +70,15 @@ impl<'a> Branch<'a> {
 impl<'a> Place<'a> {
     pub fn root(schema: Json<'a>) -> Self {
         Self { name: Cow::Borrowed(""), depth: 0, schemas: vec![schema] }
+    }
+
+    pub fn where_all_apply(schemas: Vec<Json<'a>>) -> Self {
+        Self { name: Cow::Borrowed(""), depth: 0, schemas }
+    }
+
+    /// Two places with the same addresses are declared by the same text.
+    pub fn addresses(&self) -> Vec<Address> {
+        self.schemas.iter().copied().map(Address::of).collect()
     }
 
     /// The arms in the schema's order, but with null last.
@@ -165,6 +174,12 @@ impl<'a> Arm<'a> {
         self.schemas.iter().filter_map(move |schema| schema.get(keyword))
     }
 
+    /// Whether its type is only one of those that stand in for a schema which allows any.
+    pub fn is_untyped(&self) -> bool {
+        let names_type = |schema: &Json| Type::declared(*schema).next().is_some() || !choices_in(*schema).is_empty();
+        !self.schemas.iter().any(names_type) && implied_types(&self.schemas).len() > 1
+    }
+
     pub fn text_of(&self, keyword: &'static str) -> Cow<'a, str> {
         self.values_of(keyword).find_map(Json::as_str).unwrap_or_default()
     }
@@ -220,6 +235,11 @@ impl<'a> Arm<'a> {
         self.child(name, self.values_of("additionalProperties").collect())
     }
 
+    /// The place of the keys of a map.
+    pub fn member_names(&self, name: Cow<'a, str>) -> Place<'a> {
+        self.child(name, self.values_of("propertyNames").collect())
+    }
+
     pub fn element(&self, index: usize) -> Place<'a> {
         let mut schemas = Vec::new();
         for schema in &self.schemas {
@@ -228,6 +248,12 @@ impl<'a> Arm<'a> {
             }
         }
         self.child(self.name.clone(), schemas)
+    }
+
+    pub fn describes_elements_after_tuple(&self) -> bool {
+        self.schemas
+            .iter()
+            .any(|schema| ElementSchemas::of(*schema).rest.is_some_and(|rest| rest.as_bool() != Some(false)))
     }
 
     /// How many leading elements have a schema of their own, as in a tuple.
