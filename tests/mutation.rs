@@ -171,7 +171,7 @@ proptest! {
         prop_assert!(!page.finish(timeline.tallies()).contains("<script"));
         let conversations = conversations(&events);
         rules::judge(&conversations, rules::Source::Recording, rules::all());
-        let responder = Responder::of(&conversations);
+        let responder = Responder::of(conversations);
         for message in entries.iter().flat_map(Entry::messages) {
             responder.answer(message, None);
         }

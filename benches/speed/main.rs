@@ -4,6 +4,7 @@
 
 mod fixtures;
 mod measure;
+mod memory;
 mod peer;
 mod rates;
 mod scripts;
@@ -55,6 +56,7 @@ fn main() -> Result {
             let usual = fixtures::Fixtures::new(1)?;
             peer::run(&usual, &filter)?;
             rates::run(&usual, &filter)?;
+            memory::run(&usual, &filter)?;
             scripts::run(&usual, &filter)?;
             wide::run(&usual, &filter)
         }

@@ -19,7 +19,7 @@ const LEAST_TIME: Duration = Duration::from_secs(2);
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub time: Duration,
-    megabytes: f64,
+    pub megabytes: f64,
 }
 
 impl fmt::Display for Cost {

@@ -147,12 +147,14 @@ Examples:
 
 pub const TAP: &str = "\
 Examples:
-  mcpcli tap --record demo.jsonl -- mcpcli demo
+  mcpcli tap --save -- mcpcli demo
   mcpcli tap --record http.jsonl --listen 127.0.0.1:8765 http://127.0.0.1:8000/mcp
-  mcpcli tap github --print-config";
+  mcpcli tap --save --login https://mcp.example.com/mcp
+  mcpcli tap --save --print-config -- python server.py";
 
 pub const SHOW: &str = "\
 Examples:
+  mcpcli show -f
   mcpcli show demo.jsonl
   mcpcli show demo.jsonl --errors -v
   mcpcli show demo.jsonl --script

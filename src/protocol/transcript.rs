@@ -1,13 +1,23 @@
 //! The events of each connection, put together as requests with their replies.
 
 mod builder;
+mod compact;
 mod probe;
+mod transcriber;
 
-use std::{borrow::Cow, time::Duration};
+use std::{
+    borrow::Cow,
+    ops::Deref,
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
 
 use bytes::Bytes;
 
-pub use self::{builder::conversations, probe::Probe};
+pub use self::{
+    probe::Probe,
+    transcriber::{Transcriber, conversations},
+};
 use super::{
     Revision, TransportKind,
     event::Direction,
@@ -24,12 +34,22 @@ pub struct Turn {
     pub answered: Option<usize>,
     pub at: Duration,
     pub latency: Duration,
-    pub frame: Option<Frame>,
     /// `None` for unreadable bytes, and for an HTTP request with no message.
     pub message: Option<Message>,
     pub reply: Option<Message>,
-    pub request: Option<RequestHead>,
-    pub response: Option<ResponseHead>,
+    /// The probe that it was sent as. Only that probe's rule judges it.
+    pub probe: Option<Probe>,
+    /// Its frame, unless that is just a short `message`. [`Self::frame`] gives any.
+    pub frame: Option<Frame>,
+    /// A turn dereferences to this. It is boxed because a recording may have millions of turns on stdio.
+    http: Option<Box<HttpExchange>>,
+}
+
+/// What HTTP adds to a turn. The heads lack `Date` and `Content-Length`, so that many turns can share one.
+#[derive(Default)]
+pub struct HttpExchange {
+    pub request: Option<Arc<RequestHead>>,
+    pub response: Option<Arc<ResponseHead>>,
     /// A response body that is not MCP.
     pub body: Option<Bytes>,
     /// The lines of its event stream other than data.
@@ -38,11 +58,36 @@ pub struct Turn {
     pub responded_at: Option<Duration>,
     /// When its event stream ended.
     pub ended_at: Option<Duration>,
-    /// The probe that it was sent as. Only that probe's rule judges it.
-    pub probe: Option<Probe>,
+}
+
+impl Deref for Turn {
+    type Target = HttpExchange;
+
+    fn deref(&self) -> &HttpExchange {
+        static NONE: LazyLock<HttpExchange> = LazyLock::new(HttpExchange::default);
+        self.http.as_deref().unwrap_or_else(|| &NONE)
+    }
+}
+
+/// The frame that a turn was sent in.
+#[derive(Clone, Copy)]
+pub struct SentFrame<'a> {
+    pub bytes: &'a [u8],
+    pub messages: &'a [Message],
+    pub is_batch: bool,
 }
 
 impl Turn {
+    /// `None` for an HTTP request with no body.
+    pub fn frame(&self) -> Option<SentFrame<'_>> {
+        if let Some(frame) = &self.frame {
+            return Some(SentFrame { bytes: &frame.bytes, messages: &frame.messages, is_batch: frame.is_batch });
+        }
+        let message = self.message.as_ref()?;
+        let bytes = message.json.view().text().as_bytes();
+        Some(SentFrame { bytes, messages: std::slice::from_ref(message), is_batch: false })
+    }
+
     pub fn method(&self) -> Cow<'_, str> {
         self.message.as_ref().map(Message::method).unwrap_or_default()
     }
@@ -127,7 +172,7 @@ pub struct NotedDefect {
     pub is_after_input: bool,
 }
 
-impl std::ops::Deref for NotedDefect {
+impl Deref for NotedDefect {
     type Target = Defect;
 
     fn deref(&self) -> &Defect {

@@ -1,6 +1,7 @@
 //! What every layer needs: indexed JSON, jq, problems with their evidence, masking, text, files and the operating system.
 
 pub(crate) mod files;
+pub(crate) mod fingerprint;
 pub(crate) mod jq;
 pub mod json;
 pub(crate) mod os;

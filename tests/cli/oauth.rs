@@ -7,6 +7,7 @@ mod providers;
 mod redirects;
 mod refresh;
 mod site;
+mod tap;
 mod tenants;
 mod tokens;
 

@@ -2,7 +2,9 @@
 
 mod errors;
 mod format;
+mod large;
 mod replay;
+mod saved;
 mod script;
 mod show;
 mod tap_http;

@@ -16,7 +16,7 @@ use crate::{
         signals::interruptible,
     },
     client::transport::Target,
-    protocol::{event::Event, transcript::conversations},
+    protocol::transcript::{Conversation, conversations},
     schema::arguments::split,
     support::{
         problem::{Code, Problem, Result},
@@ -68,7 +68,7 @@ pub struct Check {
 
 /// What is to be judged.
 struct Traffic {
-    events: Vec<Event>,
+    conversations: Vec<Conversation>,
     server_name: String,
 }
 
@@ -79,9 +79,8 @@ impl Check {
         }
         let rules = self.selected_rules()?;
         let mut reports = self.reports.open("check", output)?;
-        let Traffic { events, server_name } = reports.or_publish(self.events(output).await)?;
+        let Traffic { conversations, server_name } = reports.or_publish(self.traffic(output).await)?;
 
-        let conversations = conversations(&events);
         let source = if self.trace.is_some() { Source::Recording } else { Source::Live };
         let mut judged = rules::judge(&conversations, source, rules.into_iter());
         let fixed = reports.accept_rules(&mut judged)?;
@@ -100,9 +99,10 @@ impl Check {
     }
 
     /// The recording, or all that happens when the server is probed.
-    async fn events(&self, output: &Output) -> Result<Traffic> {
+    async fn traffic(&self, output: &Output) -> Result<Traffic> {
         if let Some(path) = &self.trace {
-            return Ok(Traffic { events: recording::load(output, path)?, server_name: DEFAULT_SERVER_NAME.to_owned() });
+            let conversations = recording::read_conversations(output, path)?;
+            return Ok(Traffic { conversations, server_name: DEFAULT_SERVER_NAME.to_owned() });
         }
         let Some(word) = &self.word else { return Err(Problem::usage("check needs a server or --trace")) };
         let calls = self.call.iter().map(|line| parse_call(line)).collect::<Result<Vec<_>>>()?;
@@ -114,7 +114,7 @@ impl Check {
         plan.live.set_log_level(None);
         output.status("checking the server", None);
         let events = interruptible(check::probe(&plan.target, plan.options.clone(), &plan.trace, &calls)).await?;
-        Ok(Traffic { events, server_name: server_name(&plan).to_owned() })
+        Ok(Traffic { conversations: conversations(&events), server_name: server_name(&plan).to_owned() })
     }
 
     /// Prints and saves the report. Each is tried even if the other fails.

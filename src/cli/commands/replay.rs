@@ -11,7 +11,6 @@ use crate::{
         trace::Trace,
     },
     debug::replay::{self, Responder},
-    protocol::transcript::conversations,
     support::problem::{Problem, Result},
 };
 
@@ -26,7 +25,7 @@ pub struct Replay {
 
 impl Replay {
     pub async fn run(self, output: &Output) -> Result<()> {
-        let responder = Responder::of(&conversations(&recording::load(output, &self.file)?));
+        let responder = Responder::of(recording::read_conversations(output, &self.file)?);
         if responder.is_empty() {
             let problem = Problem::file("replay", &self.file, "it has no request with a reply");
             return Err(problem.hint("`show` tells what it has"));

@@ -1,4 +1,7 @@
-//! `tap`: runs the tap, or prints the entry that puts it in front of a configured server.
+//! `tap`: runs the tap, or prints the entry that puts it in front of a server.
+
+mod entry;
+mod rows;
 
 use std::{
     net::{IpAddr, Ipv4Addr, SocketAddr},
@@ -10,12 +13,13 @@ use std::{
 
 use bytes::Bytes;
 use clap::Args;
+use url::Url;
 
+use self::rows::Rows;
 use crate::{
     cli::{
         output::{Output, write_stderr},
-        recording::{BackgroundRecorder, WhenBehind},
-        render::json,
+        recording::{BackgroundRecorder, RecordTo, WhenBehind},
         session::{Plan, Server},
         signals,
     },
@@ -23,13 +27,11 @@ use crate::{
         listen::{Listener, parse_address},
         transport::{Target, http::Origin},
     },
-    debug::tap::{self, Backlog, Entry},
-    hosts::config::Configured,
+    debug::tap::{self, Backlog, Entry, StoredLogin},
     support::{
         os,
         problem::{Problem, Result},
-        secret::{self, mask_url},
-        text::{count, shell_line},
+        text::count,
     },
 };
 
@@ -41,19 +43,24 @@ const LAST_FLUSH_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[derive(Args)]
 #[command(mut_args = crate::cli::flags::unused::hide("tap"))]
+#[command(mut_arg("login", |flag| flag.help("For a URL: add the stored login to requests that have none")))]
 pub struct Tap {
     #[command(flatten)]
     server: Server,
+    /// Record into a private folder of about 512 MiB at most, where `show` looks
+    #[arg(long, conflicts_with = "record")]
+    save: bool,
     /// For a URL: where the host should connect [default: 127.0.0.1:8765]
     #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     listen: Option<SocketAddr>,
-    /// For a configured name: print the entry to paste into the host's file, and run nothing
+    /// Print the entry to paste into the host's file, and run nothing
     #[arg(long)]
     print_config: bool,
 }
 
 impl Tap {
     pub async fn run(mut self, output: &Output) -> Result<()> {
+        self.check_flags()?;
         if self.print_config {
             return self.print_entry(output);
         }
@@ -63,7 +70,7 @@ impl Tap {
         plan.live.show_only_frames();
         // The tap passes the server's stderr on by itself.
         plan.live.set_shows_stderr(false);
-        let background = Background::start(&mut plan, record.as_deref()).await;
+        let background = Background::start(&mut plan, record.as_deref(), self.save).await;
         let outcome = self.pass_traffic(&plan, &background).await;
         background.finish(output).await;
         match outcome? {
@@ -81,15 +88,19 @@ impl Tap {
                     .hint("leave it out, and put this command line in the host's configuration"))
             }
             Target::Command(launch) => {
+                if self.server.flags.auth.login {
+                    plan.output.warn("--login does nothing for a stdio server");
+                }
                 Ok(Some(tap::relay(launch, limit, &plan.trace, background.stderr.clone()).await?))
             }
             Target::Kept(_) => Err(plan.refuse_kept("tap")),
             Target::Url(url) => {
                 let origin = Origin::new(url, &plan.options.http, limit)?;
-                let listener = Listener::bind(self.listen.unwrap_or(DEFAULT_ADDRESS)).await?;
+                let login = self.stored_login(plan, url).await?;
+                let listener = Listener::bind(self.address()).await?;
                 let serve = async {
                     plan.output.say(&format!("listening on http://{}{}", listener.address, url.path()));
-                    listener.serve(tap::router(origin, url.clone(), plan.trace.clone())).await
+                    listener.serve(tap::router(origin, login, url.clone(), plan.trace.clone())).await
                 };
                 signals::serve(serve).await?;
                 Ok(None)
@@ -97,45 +108,39 @@ impl Tap {
         }
     }
 
-    fn print_entry(&self, output: &Output) -> Result<()> {
-        let name = &self.server.word;
-        let configured = Configured::load(self.server.flags.connect.config.as_ref())?;
-        let Some(entry) = configured.find(name)? else {
-            return Err(Problem::usage("--print-config needs a configured name").hint("`mcpcli servers` lists them"));
-        };
-        let command = self.command_for_host();
-        let listen = self.listen.unwrap_or(DEFAULT_ADDRESS);
-        let prefix = [command.clone(), vec!["--".to_owned()]].concat();
-        let (text, upstream) = entry.through_tap(&prefix, listen)?;
-        if let Some(url) = upstream {
-            let words = [command, vec!["--listen".to_owned(), listen.to_string(), mask_url(&url)]].concat();
-            output.note(&format!("keep this running while the host uses the entry: {}", shell_line(words)));
+    /// The login that `--login` asks for.
+    async fn stored_login(&self, plan: &Plan, url: &Url) -> Result<Option<StoredLogin>> {
+        if !self.server.flags.auth.login {
+            return Ok(None);
         }
-        output.note(&format!("put this in place of the entry at {}", entry.place()));
-        if secret::is_masked(&text) {
-            output.warn("secrets stand as ***: keep the entry's own, or print them with --show-secrets");
+        let login = StoredLogin::load(url, &plan.options).await?;
+        if login.is_none() {
+            plan.output.warn("--login does nothing, since other credentials are given");
         }
-        output.report_masked(&json::safe(&text))
+        Ok(login)
     }
 
-    /// `mcpcli tap --record FILE` with absolute paths, since a host has a directory and a PATH of its own.
-    fn command_for_host(&self) -> Vec<String> {
-        let default_name = format!("{}.jsonl", self.server.word.replace(std::path::is_separator, "-"));
-        let record = self.server.flags.connect.record.as_deref().unwrap_or(Path::new(&default_name));
-        let record = std::path::absolute(record).unwrap_or_default();
-        let program = std::env::current_exe().unwrap_or_default();
-        vec![program.display().to_string(), "tap".to_owned(), "--record".to_owned(), record.display().to_string()]
+    fn check_flags(&self) -> Result<()> {
+        if self.server.flags.auth.login && !self.address().ip().is_loopback() {
+            return Err(Problem::usage(format!(
+                "--login would lend your login to all who can reach {}",
+                self.address()
+            ))
+            .hint("listen on loopback, such as 127.0.0.1:8765"));
+        }
+        Ok(())
     }
 }
 
-/// The tap's stderr and its recording, each written by a thread of its own so that the host never waits for them.
+/// The tap's stderr, its recording and its rows, each written by a thread of its own so that the host never waits for them.
 struct Background {
     stderr: Backlog<Bytes>,
     recorder: Option<Arc<BackgroundRecorder>>,
+    rows: Option<Arc<Rows>>,
 }
 
 impl Background {
-    async fn start(plan: &mut Plan, record: Option<&Path>) -> Self {
+    async fn start(plan: &mut Plan, record: Option<&Path>, saves: bool) -> Self {
         let output = &plan.output;
         let stderr = Backlog::start(MAX_STDERR_BACKLOG_BYTES, STDERR_STALL_TIMEOUT, print_to_stderr);
         let queue = stderr.clone();
@@ -144,17 +149,32 @@ impl Background {
             queue.push(text.into(), length);
         })));
 
-        let Some(path) = record else {
-            if output.verbosity() == 0 {
-                output.warn("nothing is recorded or shown; add --record FILE or -v");
+        let is_stdio = matches!(plan.target, Target::Command(_));
+        let mut background = Self { stderr, recorder: None, rows: None };
+        // With -v the frames are shown instead.
+        if !is_stdio && output.verbosity() == 0 && !output.is_quiet() {
+            let rows = Arc::new(Rows::start(output));
+            plan.trace = plan.trace.with(rows.clone());
+            background.rows = Some(rows);
+        }
+        let to = match record {
+            Some(path) => RecordTo::File(path.to_owned()),
+            None if saves => RecordTo::Saved(entry::name_of(&plan.target)),
+            None => {
+                if is_stdio && output.verbosity() == 0 {
+                    output.warn("nothing is recorded or shown; add --save, --record FILE or -v");
+                }
+                return background;
             }
-            return Self { stderr, recorder: None };
         };
         // The stdio tap makes its events on a thread that carries no traffic.
-        let when_behind = if matches!(plan.target, Target::Command(_)) { WhenBehind::Wait } else { WhenBehind::Drop };
-        let recorder = Arc::new(BackgroundRecorder::open(output, path, when_behind).await);
-        plan.trace = plan.trace.with(recorder.clone());
-        Self { stderr, recorder: Some(recorder) }
+        let when_behind = if is_stdio { WhenBehind::Wait } else { WhenBehind::Drop };
+        if let Some(recorder) = BackgroundRecorder::open(output, to, when_behind).await {
+            let recorder = Arc::new(recorder);
+            plan.trace = plan.trace.with(recorder.clone());
+            background.recorder = Some(recorder);
+        }
+        background
     }
 
     /// Writes what is left, as far as it can be written.
@@ -163,6 +183,9 @@ impl Background {
             && !flush_unless_stopped(recorder.flush()).await
         {
             recorder.warn_unfinished();
+        }
+        if let Some(rows) = &self.rows {
+            flush_unless_stopped(rows.flush()).await;
         }
         flush_unless_stopped(self.stderr.flush()).await;
         output.print_through(None);

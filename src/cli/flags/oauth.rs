@@ -20,7 +20,7 @@ use crate::{
 pub struct AuthFlags {
     /// Log in when the server asks, even without a terminal
     #[arg(long)]
-    login: bool,
+    pub login: bool,
     /// Ask for these scopes, rather than those that the server names
     #[arg(long, value_name = "SCOPES")]
     scope: Vec<String>,

@@ -8,6 +8,9 @@ pub const OFFER: &str = "What is sent";
 
 /// Whether a flag does nothing in a command.
 fn is_unused(command: &str, flag: &Arg) -> bool {
+    if command == "tap" && flag.get_long() == Some("login") {
+        return false;
+    }
     let headings_and_flags: &[&str] = match command {
         "login" => &[ANSWERS, "env", "cwd", "login"],
         "logout" => &[

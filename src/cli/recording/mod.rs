@@ -5,8 +5,10 @@ mod locate;
 mod reader;
 mod recorder;
 pub mod saved;
+mod transcript;
 
-pub use background::{BackgroundRecorder, WhenBehind};
+pub use background::{BackgroundRecorder, RecordTo, WhenBehind};
 pub use locate::locate;
 pub use reader::{Reader, load};
 pub use recorder::Recorder;
+pub use transcript::read_conversations;

@@ -61,7 +61,7 @@ pub struct ServerFlags {
     #[command(flatten)]
     offer: OfferFlags,
     #[command(flatten)]
-    auth: AuthFlags,
+    pub auth: AuthFlags,
     #[command(flatten)]
     end: EndOfHeadings,
 }

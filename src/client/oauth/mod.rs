@@ -22,4 +22,5 @@ pub use discover::discover;
 pub use login::{LogoutOutcome, logout};
 pub use metadata::Discovery;
 pub use options::{AuthOptions, Policy, User};
+pub use store::is_same_server;
 pub use web::Web;

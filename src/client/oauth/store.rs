@@ -100,7 +100,7 @@ impl Login {
 }
 
 /// Servers redirect between a path with a last slash and without, so the two are one.
-fn is_same_server(known: &str, server: &Url) -> bool {
+pub fn is_same_server(known: &str, server: &Url) -> bool {
     Url::parse(known).is_ok_and(|known| {
         known.origin() == server.origin()
             && known.path().trim_end_matches('/') == server.path().trim_end_matches('/')

@@ -1,7 +1,5 @@
 //! Takes from a recording each request that can be replayed, with all that the server sent because of it.
 
-use std::time::Duration;
-
 use http::StatusCode;
 
 use super::validity::{RecordedRevisions, Validity};
@@ -11,83 +9,126 @@ use crate::protocol::{
     wire::{Message, Role},
 };
 
-pub struct RecordedCall {
-    at: Duration,
-    pub request: Message,
+/// Where a call is in the recording.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CallIndex {
+    conversation: u32,
+    turn: u32,
+}
+
+pub struct RecordedCall<'a> {
+    pub request: &'a Message,
     pub validity: Validity,
     /// The server's notifications and requests while the call was open.
-    pub before: Vec<Message>,
+    pub before: Vec<&'a Message>,
     /// A subscription that was never ended has none.
-    pub reply: Option<Message>,
+    pub reply: Option<&'a Message>,
     /// The notifications that belong to no call, from this one's request to the next.
-    pub after: Vec<Message>,
+    pub after: Vec<&'a Message>,
     /// The status that the reply came under, where that told what kind of reply it is.
     pub status: Option<StatusCode>,
     /// Whether the reply is about the request being invalid, and so is no use to a valid one.
     pub was_rejected: bool,
 }
 
-/// The calls of all conversations, in the order of their requests.
-pub fn recorded_calls(conversations: &[Conversation], revisions: &RecordedRevisions) -> Vec<RecordedCall> {
-    let mut calls = Vec::new();
-    for conversation in conversations {
-        calls.extend(calls_of(conversation, revisions));
-    }
-    calls.sort_by_key(|call| call.at);
-    calls
+/// A message of the server's, and the call that it is replayed with.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Attached {
+    call: CallIndex,
+    message: usize,
+    is_before_reply: bool,
 }
 
-fn calls_of(conversation: &Conversation, revisions: &RecordedRevisions) -> Vec<RecordedCall> {
-    let mut calls = Vec::new();
-    // For each call, the index of its turn. They rise, so that a binary search finds a call.
-    let mut turn_indices = Vec::new();
-    for (index, turn) in conversation.turns.iter().enumerate() {
-        if let Some(call) = RecordedCall::of(turn, conversation.transport, revisions) {
-            calls.push(call);
-            turn_indices.push(index);
-        }
-    }
-    for sent in conversation.server_messages.iter().filter(|sent| sent.message.role != Role::Response) {
-        if let Some(turn) = sent.turn
-            && conversation.turns[turn].is_open_at(sent.position)
-            && let Ok(open_call) = turn_indices.binary_search(&turn)
-        {
-            calls[open_call].before.push(sent.message.clone());
-        } else if sent.message.role == Role::Notification {
-            let earlier_calls = turn_indices.partition_point(|&turn| conversation.turns[turn].sent < sent.position);
-            if let Some(latest) = calls[..earlier_calls].last_mut() {
-                latest.after.push(sent.message.clone());
-            }
-        }
-    }
-    calls
+/// The conversations of a recording. A call is put together only when it is replayed, so that nothing is held twice.
+pub struct Calls {
+    conversations: Vec<Conversation>,
+    /// Sorted.
+    attached: Vec<Attached>,
 }
 
-impl RecordedCall {
-    /// The call of a turn, as yet without the server's other messages. `None` if there is nothing to replay.
-    fn of(turn: &Turn, transport: TransportKind, revisions: &RecordedRevisions) -> Option<Self> {
-        let is_replayable = turn.is_request() && (has_own_reply(turn) || turn.method() == "subscriptions/listen");
-        if !is_replayable {
-            return None;
+impl Calls {
+    pub fn of(conversations: Vec<Conversation>) -> Self {
+        let mut attached = Vec::new();
+        for (index, conversation) in conversations.iter().enumerate() {
+            attach_messages(index, conversation, &mut attached);
         }
-        let request = turn.message.clone()?;
+        attached.sort_unstable();
+        Self { conversations, attached }
+    }
+
+    /// The calls of all conversations, in the order of their requests.
+    pub fn in_order(&self) -> Vec<CallIndex> {
+        let mut calls = Vec::new();
+        for (index, conversation) in self.conversations.iter().enumerate() {
+            calls.extend(replayable(index, conversation));
+        }
+        calls.sort_by_key(|call| self.turn(*call).at);
+        calls
+    }
+
+    fn turn(&self, call: CallIndex) -> &Turn {
+        &self.conversations[call.conversation as usize].turns[call.turn as usize]
+    }
+
+    pub fn request(&self, call: CallIndex) -> Option<&Message> {
+        self.turn(call).message.as_ref()
+    }
+
+    pub fn get(&self, index: CallIndex, revisions: &RecordedRevisions) -> Option<RecordedCall<'_>> {
+        let conversation = &self.conversations[index.conversation as usize];
+        let turn = self.turn(index);
+        let request = turn.message.as_ref()?;
         let mut head = None;
         let mut status = None;
-        if transport == TransportKind::Http {
+        if conversation.transport == TransportKind::Http {
             head = turn.request.as_ref().map(|head| &head.headers);
             status = telling_status(turn);
         }
-        let validity = revisions.validate(&request, head);
-        Some(Self {
-            at: turn.at,
+        let validity = revisions.validate(request, head);
+        let mut call = RecordedCall {
             was_rejected: validity.is_err() && turn.code().is_some() && turn.status() != Some(200),
             request,
             validity,
             before: Vec::new(),
-            reply: turn.reply.clone(),
+            reply: turn.reply.as_ref(),
             after: Vec::new(),
             status,
-        })
+        };
+        let first = self.attached.partition_point(|attached| attached.call < index);
+        for attached in self.attached[first..].iter().take_while(|attached| attached.call == index) {
+            let messages = if attached.is_before_reply { &mut call.before } else { &mut call.after };
+            messages.push(&conversation.server_messages[attached.message].message);
+        }
+        Some(call)
+    }
+}
+
+/// The calls of the conversation at this index, in order.
+fn replayable(index: usize, conversation: &Conversation) -> Vec<CallIndex> {
+    let mut calls = Vec::new();
+    for (position, turn) in conversation.turns.iter().enumerate() {
+        if turn.is_request() && (has_own_reply(turn) || turn.method() == "subscriptions/listen") {
+            calls.push(CallIndex { conversation: index as u32, turn: position as u32 });
+        }
+    }
+    calls
+}
+
+fn attach_messages(index: usize, conversation: &Conversation, attached: &mut Vec<Attached>) {
+    let calls = replayable(index, conversation);
+    for (message, sent) in conversation.server_messages.iter().enumerate() {
+        if sent.message.role != Role::Response
+            && let Some(turn) = sent.turn
+            && conversation.turns[turn].is_open_at(sent.position)
+            && let Ok(open_call) = calls.binary_search_by_key(&turn, |call| call.turn as usize)
+        {
+            attached.push(Attached { call: calls[open_call], message, is_before_reply: true });
+        } else if sent.message.role == Role::Notification {
+            let earlier = calls.partition_point(|call| conversation.turns[call.turn as usize].sent < sent.position);
+            if let Some(&latest) = calls[..earlier].last() {
+                attached.push(Attached { call: latest, message, is_before_reply: false });
+            }
+        }
     }
 }
 

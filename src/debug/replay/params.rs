@@ -11,6 +11,7 @@ use indexmap::IndexMap;
 use crate::{
     protocol::wire::Message,
     support::{
+        fingerprint::Fingerprint,
         json::{Json, JsonBuf, Kind, Object, array},
         secret::{is_masked, matches_masked},
     },
@@ -40,12 +41,12 @@ fn is_null_or_empty(arguments: Json<'_>) -> bool {
     arguments.is(Kind::Null) || (arguments.is(Kind::Object) && arguments.members().next().is_none())
 }
 
-/// A map from the key of recorded params to a value.
+/// A map from the key of recorded params to a value. It keeps no key but a masked one, since params may be large.
 #[derive(Default)]
 pub struct ByParams<T> {
-    values: IndexMap<String, T>,
+    values: IndexMap<Fingerprint, T>,
     /// For each way of masking, the patterns by their unmasked rest.
-    patterns: IndexMap<MaskedPlaces, HashMap<String, Vec<Pattern>>>,
+    patterns: IndexMap<MaskedPlaces, HashMap<Fingerprint, Vec<Pattern>>>,
 }
 
 /// Recorded params that have masked strings.
@@ -56,11 +57,12 @@ struct Pattern {
 }
 
 impl<T: Default> ByParams<T> {
-    pub fn get_or_insert(&mut self, key: String) -> &mut T {
-        if is_masked(&key) && !self.values.contains_key(&key) {
-            self.add_pattern(&key, self.values.len());
+    pub fn get_or_insert(&mut self, key: &str) -> &mut T {
+        let fingerprint = Fingerprint::of(key);
+        if is_masked(key) && !self.values.contains_key(&fingerprint) {
+            self.add_pattern(key, self.values.len());
         }
-        self.values.entry(key).or_default()
+        self.values.entry(fingerprint).or_default()
     }
 
     fn add_pattern(&mut self, key: &str, index: usize) {
@@ -68,12 +70,17 @@ impl<T: Default> ByParams<T> {
         let Some(places) = MaskedPlaces::find(params.view()) else { return };
         let mut masked = Vec::new();
         let rest = places.cut_out(params.view(), &mut masked);
-        self.patterns.entry(places).or_default().entry(rest).or_default().push(Pattern { masked, index });
+        self.patterns
+            .entry(places)
+            .or_default()
+            .entry(Fingerprint::of(rest))
+            .or_default()
+            .push(Pattern { masked, index });
     }
 
     /// The value for exactly this key, or else for the first masked one that matches it.
     pub fn find(&mut self, key: &str) -> Option<&mut T> {
-        let index = self.values.get_index_of(key).or_else(|| self.find_pattern(key))?;
+        let index = self.values.get_index_of(&Fingerprint::of(key)).or_else(|| self.find_pattern(key))?;
         Some(&mut self.values[index])
     }
 
@@ -82,7 +89,7 @@ impl<T: Default> ByParams<T> {
         for (places, by_rest) in &self.patterns {
             let mut values = Vec::new();
             let rest = places.cut_out(params.view(), &mut values);
-            let Some(candidates) = by_rest.get(&rest) else { continue };
+            let Some(candidates) = by_rest.get(&Fingerprint::of(rest)) else { continue };
             if let Some(pattern) = candidates.iter().find(|pattern| pattern.matches(&values)) {
                 return Some(pattern.index);
             }
@@ -90,8 +97,8 @@ impl<T: Default> ByParams<T> {
         None
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&String, &T)> {
-        self.values.iter()
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.values.values()
     }
 }
 
@@ -169,7 +176,7 @@ mod tests {
     fn found(recorded: &[&str], sent: &str) -> Option<usize> {
         let mut by_params = ByParams::default();
         for (index, params) in recorded.iter().enumerate() {
-            *by_params.get_or_insert(json(params).view().canonical()) = index;
+            *by_params.get_or_insert(&json(params).view().canonical()) = index;
         }
         by_params.find(&json(sent).view().canonical()).copied()
     }

@@ -1,16 +1,13 @@
 //! Chooses the recorded call for a request, and readdresses its messages to that request.
 
-use std::{
-    collections::{HashMap, VecDeque},
-    sync::Arc,
-};
+use std::collections::{HashMap, VecDeque};
 
 use http::{HeaderMap, StatusCode};
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 
 use super::{
-    calls::{RecordedCall, recorded_calls},
+    calls::{CallIndex, Calls, RecordedCall},
     params::{ByParams, key_of},
     validity::{Era, RecordedRevisions, Validity},
 };
@@ -34,25 +31,32 @@ const MAX_QUOTED_CHARS: usize = 300;
 /// Answers requests from a recording.
 pub struct Responder {
     pub(super) revisions: RecordedRevisions,
-    by_method: Mutex<HashMap<String, ByParams<ByValidity>>>,
+    calls: Calls,
+    by_method: Mutex<HashMap<String, ByParams<Candidates>>>,
 }
 
-type ByValidity = IndexMap<Validity, Repeats>;
+/// The recorded calls with the same method and params.
+#[derive(Default)]
+struct Candidates {
+    calls: Vec<CallIndex>,
+    /// Worked out when they are first asked for, which most never are.
+    by_validity: Option<Box<IndexMap<Validity, Repeats>>>,
+}
 
 /// The recorded calls of one and the same request.
 #[derive(Default)]
 struct Repeats {
-    calls: Vec<Arc<RecordedCall>>,
+    calls: Vec<CallIndex>,
     replayed: usize,
     has_rejection: bool,
 }
 
 impl Repeats {
     /// The calls in their recorded order, and then the last one again.
-    fn next_call(&mut self) -> Option<Arc<RecordedCall>> {
+    fn next_call(&mut self) -> Option<CallIndex> {
         let call = self.calls.get(self.replayed).or(self.calls.last());
         self.replayed += 1;
-        call.cloned()
+        call.copied()
     }
 }
 
@@ -83,17 +87,35 @@ impl Answer {
 }
 
 impl Responder {
-    pub fn of(conversations: &[Conversation]) -> Self {
-        let revisions = RecordedRevisions::of(conversations);
-        let mut by_method: HashMap<String, ByParams<ByValidity>> = HashMap::new();
-        for call in recorded_calls(conversations, &revisions) {
-            let by_params = by_method.entry(call.request.method().into_owned()).or_default();
-            let by_validity = by_params.get_or_insert(key_of(&call.request));
-            let repeats = by_validity.entry(call.validity.clone()).or_default();
-            repeats.has_rejection |= call.was_rejected;
-            repeats.calls.push(Arc::new(call));
+    pub fn of(conversations: Vec<Conversation>) -> Self {
+        let revisions = RecordedRevisions::of(&conversations);
+        let calls = Calls::of(conversations);
+        let mut by_method: HashMap<String, ByParams<Candidates>> = HashMap::new();
+        for call in calls.in_order() {
+            let Some(request) = calls.request(call) else { continue };
+            let by_params = by_method.entry(request.method().into_owned()).or_default();
+            let candidates = &mut by_params.get_or_insert(&key_of(request)).calls;
+            // Most params occur once.
+            candidates.reserve_exact(usize::from(candidates.is_empty()));
+            candidates.push(call);
         }
-        Self { revisions, by_method: Mutex::new(by_method) }
+        Self { revisions, calls, by_method: Mutex::new(by_method) }
+    }
+
+    fn by_validity(&self, calls: &[CallIndex]) -> IndexMap<Validity, Repeats> {
+        let mut by_validity: IndexMap<Validity, Repeats> = IndexMap::new();
+        for &index in calls {
+            let Some(call) = self.calls.get(index, &self.revisions) else { continue };
+            let repeats = by_validity.entry(call.validity).or_default();
+            repeats.has_rejection |= call.was_rejected;
+            repeats.calls.push(index);
+        }
+        by_validity
+    }
+
+    /// One recorded request for each of a method's params.
+    fn requests<'a>(&'a self, by_params: &'a ByParams<Candidates>) -> impl Iterator<Item = &'a Message> {
+        by_params.values().filter_map(|candidates| self.calls.request(*candidates.calls.first()?))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -103,7 +125,9 @@ impl Responder {
     /// `head` has the headers of a request that came by HTTP.
     pub fn answer(&self, request: &Message, head: Option<&HeaderMap>) -> Answer {
         let validity = self.revisions.validate(request, head);
-        if let Some(call) = self.next_call(request, &validity) {
+        if let Some(index) = self.next_call(request, &validity)
+            && let Some(call) = self.calls.get(index, &self.revisions)
+        {
             return Replayed { call: &call, request, validity }.answer();
         }
         match validity {
@@ -115,16 +139,17 @@ impl Responder {
         }
     }
 
-    fn next_call(&self, request: &Message, validity: &Validity) -> Option<Arc<RecordedCall>> {
+    fn next_call(&self, request: &Message, validity: &Validity) -> Option<CallIndex> {
         let method = request.method();
         let mut by_method = self.by_method.lock();
         let by_params = by_method.get_mut(&*method)?;
         let mut key = key_of(request);
         if method == "initialize" && by_params.find(&key).is_none() {
             // A host that asks for a version that was not recorded gets the handshake for the newest that was.
-            key = by_params.iter().map(|(key, _)| key).max()?.clone();
+            key = self.requests(by_params).map(key_of).max()?;
         }
-        let by_validity = by_params.find(&key)?;
+        let candidates = by_params.find(&key)?;
+        let by_validity = candidates.by_validity.get_or_insert_with(|| Box::new(self.by_validity(&candidates.calls)));
         if let Some(repeats) = by_validity.get_mut(validity) {
             return repeats.next_call();
         }
@@ -159,11 +184,10 @@ impl Responder {
             if is_same_method != is_known_method {
                 continue;
             }
-            for (key, by_validity) in by_params.iter() {
-                let description = describe(method, key);
-                let call = by_validity.values().find_map(|repeats| repeats.calls.first());
+            for recorded in self.requests(by_params) {
+                let description = describe(method, &key_of(recorded));
                 nearest = nearest.max(Likeness {
-                    has_same_subject: call.is_some_and(|call| call.request.subject() == request.subject()),
+                    has_same_subject: recorded.subject() == request.subject(),
                     similarity_in_millionths: (strsim::sorensen_dice(asked, &description) * 1e6) as u32,
                     description,
                 });
@@ -187,7 +211,7 @@ fn describe(method: &str, key: &str) -> String {
 
 /// A recorded call, with the new request that gets it.
 struct Replayed<'a> {
-    call: &'a RecordedCall,
+    call: &'a RecordedCall<'a>,
     request: &'a Message,
     validity: Validity,
 }
@@ -224,12 +248,12 @@ impl Replayed<'_> {
         if self.validity == Ok(Era::Handshake) || message.method() != "notifications/message" {
             return false;
         }
-        let was_wanted = self.call.validity == Ok(Era::Handshake) || asks_for_log(&self.call.request, message);
+        let was_wanted = self.call.validity == Ok(Era::Handshake) || asks_for_log(self.call.request, message);
         was_wanted && !asks_for_log(self.request, message)
     }
 
     fn reply(&self) -> Option<String> {
-        let reply = self.readdress(self.call.reply.as_ref()?)?;
+        let reply = self.readdress(self.call.reply?)?;
         if self.call.validity == Ok(Era::Handshake) && self.validity == Ok(Era::Stateless) {
             return Some(with_stateless_members(&self.request.method(), &reply).unwrap_or(reply));
         }
@@ -241,7 +265,7 @@ impl Replayed<'_> {
         let Ok(era) = self.validity else {
             return if self.call.was_rejected { StatusCode::BAD_REQUEST } else { StatusCode::OK };
         };
-        let Some(error) = self.call.reply.as_ref().and_then(Message::error) else { return StatusCode::OK };
+        let Some(error) = self.call.reply.and_then(Message::error) else { return StatusCode::OK };
         status_of_error(era, error)
     }
 }

@@ -14,7 +14,10 @@ use http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use tokio::sync::mpsc;
 use url::{Position, Url};
 
-use super::observe::{BodyPart, Connections, Observation};
+use super::{
+    login::StoredLogin,
+    observe::{BodyPart, Connections, Observation},
+};
 use crate::{
     client::{trace::Trace, transport::http::Origin},
     protocol::wire::{RequestHead, ResponseHead, header_text},
@@ -34,14 +37,15 @@ const HOP_BY_HOP: [&str; 8] = [
 
 struct Tap {
     origin: Origin,
+    login: Option<StoredLogin>,
     upstream: Url,
     connections: Arc<Connections>,
 }
 
 /// Forwards every request to the origin of `upstream`.
-pub fn router(origin: Origin, upstream: Url, trace: Trace) -> Router {
+pub fn router(origin: Origin, login: Option<StoredLogin>, upstream: Url, trace: Trace) -> Router {
     let connections = Arc::new(Connections::new(&upstream, origin.limit, trace));
-    Router::new().fallback(forward).with_state(Arc::new(Tap { origin, upstream, connections }))
+    Router::new().fallback(forward).with_state(Arc::new(Tap { origin, login, upstream, connections }))
 }
 
 async fn forward(State(tap): State<Arc<Tap>>, request: Request) -> Response {
@@ -54,11 +58,20 @@ async fn forward(State(tap): State<Arc<Tap>>, request: Request) -> Response {
     let our_host = header_text(&parts.headers, "host").unwrap_or_default().into_owned();
     let mut headers = end_to_end(parts.headers);
     headers.remove(header::HOST);
-    let request = tap.origin.pass_on(RequestHead { method: parts.method, url, headers });
+    let request = RequestHead { method: parts.method, url, headers };
+    let login = tap.login_for(&request);
+    let request = tap.origin.pass_on(request);
 
-    let mut observation = Observation::of_request(&tap.connections, &request, &body);
+    let mut observation = match login {
+        Some(_) => Observation::of_request(&tap.connections, &StoredLogin::as_recorded(&request), &body),
+        None => Observation::of_request(&tap.connections, &request, &body),
+    };
     let body = if body.is_empty() { None } else { Some(body) };
-    let upstream_response = match tap.origin.execute(&request, body).await {
+    let sent = match login {
+        Some(login) => login.execute(&request, body).await,
+        None => tap.origin.execute(&request, body).await,
+    };
+    let upstream_response = match sent {
         Ok(response) => response,
         Err(problem) => {
             observation.broke(problem.message.clone());
@@ -81,6 +94,11 @@ async fn forward(State(tap): State<Arc<Tap>>, request: Request) -> Response {
 }
 
 impl Tap {
+    fn login_for(&self, request: &RequestHead) -> Option<&StoredLogin> {
+        let login = self.login.as_ref()?;
+        (self.connections.is_mcp_endpoint(&request.url) && StoredLogin::is_lent_to(request)).then_some(login)
+    }
+
     /// The host's path and query on the server's origin. The endpoint keeps its own query unless the host gives one.
     fn url_for(&self, target: &Uri) -> Url {
         let mut url = self.upstream.clone();

@@ -3,11 +3,13 @@
 mod backlog;
 mod copies;
 mod http;
+mod login;
 mod observe;
 mod stdio;
 
 pub use self::{
     backlog::{Backlog, Entry},
     http::router,
+    login::StoredLogin,
     stdio::relay,
 };

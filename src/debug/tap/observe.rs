@@ -17,7 +17,7 @@ use std::{
 use bytes::Bytes;
 use futures_util::{Stream, stream};
 use http::Method;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use parking_lot::Mutex;
 use tokio::{io::AsyncReadExt, sync::mpsc, time::timeout};
 use tokio_util::io::StreamReader;
@@ -25,6 +25,7 @@ use url::Url;
 
 use crate::{
     client::{
+        oauth::is_same_server,
         trace::{Collector, Trace},
         transport::http::{Events, decoded},
     },
@@ -56,15 +57,35 @@ enum ConnectionKey {
 }
 
 pub struct Connections {
+    upstream: Url,
     server: String,
     limit: usize,
     trace: Trace,
     known: Mutex<IndexMap<ConnectionKey, Trace>>,
+    /// The URLs that HTTP+SSE streams at `upstream` have announced.
+    announced: Mutex<IndexSet<Url>>,
 }
 
 impl Connections {
     pub fn new(upstream: &Url, limit: usize, trace: Trace) -> Self {
-        Self { server: mask_url(upstream), limit, trace, known: Mutex::default() }
+        let server = mask_url(upstream);
+        Self { upstream: upstream.clone(), server, limit, trace, known: Mutex::default(), announced: Mutex::default() }
+    }
+
+    /// Whether this is the tapped endpoint, or where that has told an HTTP+SSE client to post.
+    pub fn is_mcp_endpoint(&self, url: &Url) -> bool {
+        is_same_server(self.upstream.as_str(), url) || self.announced.lock().contains(url)
+    }
+
+    fn note_announcement(&self, stream: &Url, endpoint: &Url) {
+        if !is_same_server(self.upstream.as_str(), stream) {
+            return;
+        }
+        let mut announced = self.announced.lock();
+        if announced.len() == MAX_SESSIONS {
+            announced.shift_remove_index(0);
+        }
+        announced.insert(endpoint.clone());
     }
 
     fn open(&self, transport: TransportKind, key: ConnectionKey, at: Duration) -> Trace {
@@ -249,6 +270,7 @@ impl Observation {
         };
         while let Ok(Some(event)) = next {
             if let Some(endpoint) = self.announced_endpoint(&event) {
+                self.connections.note_announcement(&self.request.url, &endpoint);
                 let key = ConnectionKey::Endpoint(endpoint);
                 self.trace = Some(self.connections.open(TransportKind::Sse, key, self.began).new_exchange());
                 events.trace = self.release();

@@ -22,7 +22,7 @@ pub use self::{
 use super::profile::{Effect, Host, Trigger};
 
 /// One thing that a host loses or changes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Impact {
     pub trigger: Trigger,
     pub effect: Effect,

@@ -1,10 +1,11 @@
-//! Builds conversations from events, in one pass.
+//! Builds the conversation of one connection from its events, in one pass.
 
 use std::collections::HashMap;
 
-use indexmap::IndexMap;
-
-use super::{Conversation, NotedDefect, Probe, ServerMessage, StderrLine, Turn};
+use super::{
+    Conversation, NotedDefect, Probe, ServerMessage, StderrLine, Turn,
+    compact::{Heads, Slot},
+};
 use crate::{
     protocol::{
         Revision, TransportKind,
@@ -14,43 +15,30 @@ use crate::{
         rpc,
         wire::{Message, RequestHead, Role, data_value},
     },
-    support::json::Json,
+    support::{fingerprint::Fingerprint, json::Json},
 };
 
 /// How many of the newest open requests are considered for a message that names none.
 const MAX_PRESUMED: usize = 8;
 
-/// One conversation for each connection that was opened, in the order of their first events.
-pub fn conversations<'a>(events: impl IntoIterator<Item = &'a Event>) -> Vec<Conversation> {
-    let mut builders: IndexMap<u64, Builder> = IndexMap::new();
-    let mut announced = None;
-    for event in events {
-        let builder = builders.entry(event.connection).or_insert_with(Builder::new);
-        match &event.kind {
-            EventKind::Note(note) if !builder.is_opened => announced = Probe::of_note(note).or(announced),
-            EventKind::Opened { .. } => builder.conversation.probe = announced.take(),
-            _ => {}
-        }
-        builder.add(event);
-    }
-    builders.into_values().filter_map(Builder::finish).collect()
-}
-
 /// Turns are named by their index in the conversation.
-struct Builder {
-    conversation: Conversation,
-    is_opened: bool,
+pub(super) struct Builder {
+    pub conversation: Conversation,
+    pub is_opened: bool,
+    /// The messages that were added since the caller last emptied this.
+    pub new_messages: Vec<Slot>,
+    heads: Heads,
     position: usize,
     pairing: Pairing<usize>,
     /// These two hold answered turns too, since a stream or progress may outlast the reply.
     by_exchange: HashMap<u64, usize>,
-    by_token: HashMap<String, usize>,
+    by_token: HashMap<Fingerprint, usize>,
     /// The exchanges that are marked as probes. A mark may come before its turn.
     probes: HashMap<u64, Probe>,
 }
 
 impl Builder {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let conversation = Conversation {
             transport: TransportKind::Stdio,
             revision: None,
@@ -67,6 +55,8 @@ impl Builder {
         Self {
             conversation,
             is_opened: false,
+            new_messages: Vec::new(),
+            heads: Heads::default(),
             position: 0,
             // Every turn is kept anyway, so a limit would save nothing.
             pairing: Pairing::new(usize::MAX),
@@ -76,7 +66,7 @@ impl Builder {
         }
     }
 
-    fn add(&mut self, event: &Event) {
+    pub fn add(&mut self, event: &Event) {
         self.position += 1;
         self.conversation.last_at = event.at;
         let carrier = event.exchange.and_then(|exchange| self.by_exchange.get(&exchange).copied());
@@ -108,7 +98,7 @@ impl Builder {
             _ => {}
         }
         if let Some(index) = carrier {
-            add_to_response(&mut self.conversation.turns[index], event);
+            add_to_response(&mut self.conversation.turns[index], event, &mut self.heads);
         }
     }
 
@@ -151,8 +141,9 @@ impl Builder {
         let turn = &mut self.conversation.turns[index];
         // A redirect repeats the request, but a GET that resumes its stream does not replace it.
         if carrier.is_none() || turn.is_http(head.method.as_str()) {
-            turn.request = Some(head.clone());
-            turn.response = None;
+            let http = turn.http.get_or_insert_default();
+            http.request = Some(self.heads.request(head));
+            http.response = None;
         }
     }
 
@@ -168,10 +159,16 @@ impl Builder {
                 index = self.start_turn(event);
             }
             let turn = &mut self.conversation.turns[index];
-            turn.frame = Some(traffic.frame.clone());
+            let is_whole_frame =
+                message.json.view().text().as_bytes().as_ptr_range() == traffic.frame.bytes.as_ptr_range();
+            turn.frame = (!is_whole_frame || traffic.frame.bytes.len() >= super::compact::PACK_BYTES)
+                .then(|| traffic.frame.clone());
             turn.message = Some(message.clone());
+            if is_whole_frame {
+                self.new_messages.push(Slot::Sent { turn: index });
+            }
             if let Some(token) = message.meta(meta::PROGRESS_TOKEN) {
-                self.by_token.insert(Message::loose(token), index);
+                self.by_token.insert(Fingerprint::of(Message::loose(token)), index);
             }
             self.pairing.add_message(traffic, message, || index);
         }
@@ -205,6 +202,7 @@ impl Builder {
     fn set_reply(&mut self, index: usize, event: &Event, reply: &Message) {
         let turn = &mut self.conversation.turns[index];
         turn.reply = Some(reply.clone());
+        self.new_messages.push(Slot::Reply { turn: index });
         turn.answered = Some(self.position);
         turn.latency = event.at.saturating_sub(turn.at);
     }
@@ -218,13 +216,14 @@ impl Builder {
         };
         let received =
             ServerMessage { position: self.position, message: message.clone(), turn, is_tied: tied.is_some() };
+        self.new_messages.push(Slot::FromServer { index: self.conversation.server_messages.len() });
         self.conversation.server_messages.push(received);
     }
 
     /// The turn whose token or subscription a message names, or whose POST it came in response to.
     fn tied_turn(&self, message: &Message, carrier: Option<usize>) -> Option<usize> {
         if let Some(token) = message.param(meta::PROGRESS_TOKEN)
-            && let Some(index) = self.by_token.get(&Message::loose(token))
+            && let Some(index) = self.by_token.get(&Fingerprint::of(Message::loose(token)))
         {
             return Some(*index);
         }
@@ -233,7 +232,7 @@ impl Builder {
         {
             return self.pairing.get(key).copied();
         }
-        carrier.filter(|index| self.conversation.turns[*index].frame.is_some())
+        carrier.filter(|index| self.conversation.turns[*index].frame().is_some())
     }
 
     /// The newest request that the server is working on.
@@ -244,7 +243,7 @@ impl Builder {
         })
     }
 
-    fn finish(mut self) -> Option<Conversation> {
+    pub fn finish(mut self) -> Option<Conversation> {
         if !self.is_opened {
             return None;
         }
@@ -254,20 +253,24 @@ impl Builder {
             }
         }
         self.conversation.revision = revision_of(&self.conversation.turns);
+        self.conversation.turns.shrink_to_fit();
         Some(self.conversation)
     }
 }
 
 /// Adds what an event shows of a turn's HTTP response.
-fn add_to_response(turn: &mut Turn, event: &Event) {
+fn add_to_response(turn: &mut Turn, event: &Event, heads: &mut Heads) {
     match &event.kind {
         EventKind::Response(head) if turn.response.is_none() => {
-            turn.response = Some(head.clone());
-            turn.responded_at = Some(event.at);
+            let http = turn.http.get_or_insert_default();
+            http.response = Some(heads.response(head));
+            http.responded_at = Some(event.at);
         }
-        EventKind::Body(Direction::ToClient, body) => turn.body = Some(body.clone()),
-        EventKind::SseLine(line) if data_value(line).is_none_or(<[u8]>::is_empty) => turn.sse_fields.push(line.clone()),
-        EventKind::End(Direction::ToClient, _) => turn.ended_at = Some(event.at),
+        EventKind::Body(Direction::ToClient, body) => turn.http.get_or_insert_default().body = Some(body.clone()),
+        EventKind::SseLine(line) if data_value(line).is_none_or(<[u8]>::is_empty) => {
+            turn.http.get_or_insert_default().sse_fields.push(line.clone());
+        }
+        EventKind::End(Direction::ToClient, _) => turn.http.get_or_insert_default().ended_at = Some(event.at),
         _ => {}
     }
 }

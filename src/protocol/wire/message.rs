@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::defect::{Defect, DefectKind, DefectSubject, EnvelopeDefect};
 use crate::support::{
-    json::{Json, JsonBuf, Kind, Object, Place},
+    json::{Json, JsonBuf, Kind, Object, OptionalPlace},
     text::preview,
 };
 
@@ -23,11 +23,11 @@ pub struct Message {
     pub json: JsonBuf,
     pub role: Role,
     // The envelope's members are asked for many times, so they are found once.
-    id: Option<Place>,
-    method: Option<Place>,
-    params: Option<Place>,
-    result: Option<Place>,
-    error: Option<Place>,
+    id: OptionalPlace,
+    method: OptionalPlace,
+    params: OptionalPlace,
+    result: OptionalPlace,
+    error: OptionalPlace,
 }
 
 /// The members that JSON-RPC defines, as they were sent. A null one is present.
@@ -106,8 +106,8 @@ impl<'a> Envelope<'a> {
     }
 }
 
-fn place_unless_null(member: Option<Json<'_>>) -> Option<Place> {
-    member.filter(|value| !value.is(Kind::Null)).map(Json::place)
+fn place_unless_null(member: Option<Json<'_>>) -> OptionalPlace {
+    OptionalPlace::of(member.filter(|value| !value.is(Kind::Null)))
 }
 
 impl Message {
@@ -126,7 +126,7 @@ impl Message {
             id: place_unless_null(envelope.id),
             method: place_unless_null(envelope.method),
             params: place_unless_null(envelope.params),
-            result: envelope.result.map(Json::place),
+            result: OptionalPlace::of(envelope.result),
             error: place_unless_null(envelope.error),
         })
     }
@@ -157,7 +157,7 @@ impl Message {
     }
 
     pub fn id(&self) -> Option<Json<'_>> {
-        Some(self.json.part(self.id?))
+        Some(self.json.part(self.id.get()?))
     }
 
     /// The id in a form that is the same for `7`, `7.0` and `"7"`.
@@ -184,7 +184,7 @@ impl Message {
         if self.role == Role::Response {
             message = message.value("id", id);
         }
-        let Some(body) = body else { return Some(message.to_text()) };
+        let Some(body) = body.get() else { return Some(message.to_text()) };
         let body = self.json.part(body);
         if self.method() == "notifications/progress" {
             message = message.object(body_key, &Object::from(body).json("progressToken", token?));
@@ -211,14 +211,14 @@ impl Message {
 
     /// The method, which is empty for a response.
     pub fn method(&self) -> Cow<'_, str> {
-        match self.method {
+        match self.method.get() {
             Some(place) if self.role != Role::Response => self.json.part(place).as_str().unwrap_or_default(),
             _ => Cow::Borrowed(""),
         }
     }
 
     pub fn params(&self) -> Option<Json<'_>> {
-        Some(self.json.part(self.params?))
+        Some(self.json.part(self.params.get()?))
     }
 
     pub fn param(&self, key: &str) -> Option<Json<'_>> {
@@ -243,14 +243,14 @@ impl Message {
 
     /// `None` also for a response that has an error beside its result.
     pub fn result(&self) -> Option<Json<'_>> {
-        if self.error.is_some() {
+        if self.error.get().is_some() {
             return None;
         }
-        Some(self.json.part(self.result?))
+        Some(self.json.part(self.result.get()?))
     }
 
     pub fn error(&self) -> Option<RpcError<'_>> {
-        Some(RpcError(self.json.part(self.error?)))
+        Some(RpcError(self.json.part(self.error.get()?)))
     }
 }
 

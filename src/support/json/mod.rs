@@ -23,7 +23,7 @@ pub use decimal::Decimal;
 use index::Index;
 pub use object::{Object, array};
 pub use scan::Nesting;
-pub use view::{Elements, Json, Kind, Members};
+pub use view::{Elements, Json, Kind, Members, OptionalPlace};
 pub use write::{Writer, indented};
 
 /// The deepest nesting that is read. It also bounds every recursive walk over a value.

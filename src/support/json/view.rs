@@ -8,6 +8,21 @@ use serde_json::{Value, value::RawValue};
 
 use super::{Decimal, Document, JsonBuf, Place, scan, string, to_text};
 
+/// An `Option<Place>` in the size of a place, for what is kept by the million. No value ends at offset 0.
+#[derive(Clone, Copy, Debug)]
+pub struct OptionalPlace(Place);
+
+impl OptionalPlace {
+    pub fn of(value: Option<Json<'_>>) -> Self {
+        Self(value.map_or(Place { start: 0, end: 0, span: 0 }, Json::place))
+    }
+
+    #[inline]
+    pub fn get(self) -> Option<Place> {
+        (self.0.end > 0).then_some(self.0)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Null,

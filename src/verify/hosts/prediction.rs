@@ -4,9 +4,11 @@
 //! era that it would choose. A tool is called only once, so the calls of every connection count for every host.
 
 use std::{
-    borrow::Cow,
     collections::{HashMap, HashSet},
+    rc::Rc,
 };
+
+use indexmap::IndexSet;
 
 use super::connection;
 use crate::{
@@ -48,8 +50,16 @@ struct Connection<'a> {
 }
 
 struct SeenCall<'a> {
-    call: view::Call<'a>,
+    call: &'a rules::Call<'a>,
     is_stateless: bool,
+    /// Shared by the calls for which it is the same, which are most.
+    traits: Rc<CallTraits>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct CallTraits {
+    /// What some host minds in its result.
+    triggers: Vec<Trigger>,
     /// What was wrong on the wire meanwhile.
     wire: Vec<Trigger>,
     /// The client capabilities that the server used in it.
@@ -62,11 +72,9 @@ impl Server<'_> {
         let facts = ServerFacts::of(conversations, Source::Recording);
         let ordinary = conversations.iter().filter(|conversation| !is_side_connection(conversation));
         let each: Vec<Facts> = ordinary.map(|conversation| Facts::of(conversation, &facts)).collect();
-        let names: Vec<Vec<Cow<str>>> =
-            each.iter().map(|facts| facts.calls.iter().map(rules::Call::name).collect()).collect();
         let mut calls = Vec::new();
-        for (facts, names) in each.iter().zip(&names) {
-            calls.extend(seen_calls(facts, name, names));
+        for facts in &each {
+            add_seen_calls(facts, &mut calls);
         }
         let stateless = Connection::first(&each, |revision| !revision.has().handshake);
         let handshake = Connection::first(&each, |revision| revision.has().handshake);
@@ -92,9 +100,14 @@ impl Server<'_> {
         }
         let offered: HashSet<&str> = prediction.tools.iter().map(|offered| offered.tool.as_str()).collect();
         let has_no_list = !self.has_tool_list();
-        for seen in self.calls.iter().filter(|seen| has_no_list || offered.contains(seen.call.name)) {
-            prediction.message = seen.receive(host, &mut prediction.impacts);
+        // A recording may repeat one call a million times.
+        let mut of_calls = IndexSet::new();
+        for seen in self.calls.iter().filter(|seen| has_no_list || offered.contains(&*seen.call.name())) {
+            let mut impacts = Vec::new();
+            prediction.message = seen.receive(host, self.name, &mut impacts);
+            of_calls.extend(impacts);
         }
+        prediction.impacts.extend(of_calls);
         prediction
     }
 
@@ -132,29 +145,24 @@ impl<'a> Connection<'a> {
     }
 }
 
-fn seen_calls<'a>(facts: &'a Facts<'a>, server: &'a str, names: &'a [Cow<'a, str>]) -> Vec<SeenCall<'a>> {
+fn add_seen_calls<'a>(facts: &'a Facts<'a>, seen: &mut Vec<SeenCall<'a>>) {
     let revision = facts.conversation.revision.unwrap_or(Revision::NEWEST_WITH_HANDSHAKE);
     let mut wire = connection::wire_triggers_by_turn(facts);
     let mut used = capabilities_by_turn(facts);
-    let mut seen = Vec::new();
-    for (call, name) in facts.calls.iter().zip(names) {
+    let mut distinct = IndexSet::new();
+    for call in &facts.calls {
         let Some(result) = call.result() else { continue };
         let arguments = call.turn.param("arguments");
         let mut triggers = view::result_triggers(call.tool.as_ref().map(|tool| tool.json), result, revision);
         if has_two_versions(result, arguments) {
             triggers.extend([Trigger::TextBesideStructured, Trigger::StructuredBesideText]);
         }
-        let output_schema = call.tool.as_ref().and_then(|tool| tool.output_schema());
         let mut used = used.remove(&call.turn.sent).unwrap_or_default();
         used.extend(answered_capabilities(call.turn));
-        seen.push(SeenCall {
-            call: view::Call { server, name, arguments, result, latency: call.turn.latency, output_schema, triggers },
-            is_stateless: !revision.has().handshake,
-            wire: wire.remove(&call.turn.sent).unwrap_or_default(),
-            used,
-        });
+        let traits = Rc::new(CallTraits { triggers, wire: wire.remove(&call.turn.sent).unwrap_or_default(), used });
+        let (index, _) = distinct.insert_full(traits);
+        seen.push(SeenCall { call, is_stateless: !revision.has().handshake, traits: Rc::clone(&distinct[index]) });
     }
-    seen
 }
 
 /// Whether the content and `structuredContent` say different things. Most hosts pass on only one of them.
@@ -185,22 +193,35 @@ fn answered_capabilities(turn: &Turn) -> Vec<&'static str> {
 }
 
 impl SeenCall<'_> {
-    fn receive(&self, host: Host, impacts: &mut Vec<Impact>) -> Option<Message> {
-        let name = self.call.name;
-        if let Some(fatal) = view::reactions(host, &self.wire).into_iter().find(|impact| impact.effect.is_breaking()) {
+    fn receive(&self, host: Host, server: &str, impacts: &mut Vec<Impact>) -> Option<Message> {
+        let name = &*self.call.name();
+        let result = self.call.result()?;
+        if let Some(fatal) =
+            view::reactions(host, &self.traits.wire).into_iter().find(|impact| impact.effect.is_breaking())
+        {
             impacts.push(Impact::new(fatal.trigger, Effect::FailsCall).on(name));
             return None;
         }
-        if self.used.iter().any(|capability| lacks(host, capability)) {
+        if self.traits.used.iter().any(|capability| lacks(host, capability)) {
             impacts
                 .extend(view::reactions(host, &[Trigger::UndeclaredRequest]).into_iter().map(|impact| impact.on(name)));
         }
         // Only 2026-07-28 allows such a value, so an older host would have been sent something else.
-        let is_bare = self.call.result.get("structuredContent").is_some_and(|data| !data.is(Kind::Object));
+        let is_bare = result.get("structuredContent").is_some_and(|data| !data.is(Kind::Object));
         if is_bare && self.is_stateless && !host.discovers() {
             return None;
         }
-        view::receive(host, &self.call, impacts)
+        let turn = self.call.turn;
+        let call = view::Call {
+            server,
+            name,
+            arguments: turn.param("arguments"),
+            result,
+            latency: turn.latency,
+            output_schema: self.call.tool.as_ref().and_then(|tool| tool.output_schema()),
+            triggers: self.traits.triggers.clone(),
+        };
+        view::receive(host, &call, impacts)
     }
 }
 

@@ -22,6 +22,7 @@ use crate::{
         wire::{Defect, DefectKind, DefectSubject, EVENT_STREAM, JSON},
     },
     support::{
+        fingerprint::Fingerprint,
         json::Json,
         text::{preview, quoted},
     },
@@ -170,7 +171,8 @@ fn unique_request_id(judge: &mut Judge) {
     let must_never_repeat = judge.revision().has().handshake;
     let mut last_with_id = HashMap::new();
     for turn in judge.facts.requests().filter(|turn| has_one_client || sent_session(turn).is_some()) {
-        let earlier = last_with_id.insert((sent_session(turn), request_id(turn).map(Json::text)), turn);
+        let earlier =
+            last_with_id.insert(Fingerprint::of((sent_session(turn), request_id(turn).map(Json::text))), turn);
         let is_reused = earlier.is_some_and(|earlier| {
             let was_accepted = earlier.status().is_none_or(|status| status < 300);
             was_accepted && (must_never_repeat || earlier.is_open_at(turn.sent))

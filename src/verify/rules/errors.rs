@@ -82,7 +82,7 @@ fn invalid_request(judge: &mut Judge) {
 
 fn expect_refusal(judge: &mut Judge, sent: &str, label: &'static str, code: i64) {
     for turn in &judge.conversation.turns {
-        if turn.frame.as_ref().is_some_and(|frame| frame.bytes == sent) && shows_answer(judge.facts, turn) {
+        if turn.frame().is_some_and(|frame| frame.bytes == sent.as_bytes()) && shows_answer(judge.facts, turn) {
             let is_refused = turn.code() == Some(code) || matches!(turn.status(), Some(400..500));
             judge.expect_answer(turn, Subject::Label(label), is_refused);
         }

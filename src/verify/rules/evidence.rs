@@ -3,7 +3,7 @@
 //! A rule may give both, or only the frame, or only a subject. [`Evidence::complete`] adds what is missing, so that a
 //! rule on a listed tool need not carry the reply and the request that listed it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::{facts::Facts, finding::Finding, probe_value, subject::Subject, turns::is_ping};
 use crate::{
@@ -43,13 +43,15 @@ impl Place {
 
 /// A message of the server's, and the turn that led to it.
 struct Triggered<'a> {
+    start: Place,
     length: usize,
     turn: &'a Turn,
 }
 
 /// An index of one conversation, which is built only if it has a finding.
 pub struct Evidence<'a> {
-    messages: BTreeMap<Place, Triggered<'a>>,
+    /// Sorted by their start.
+    messages: Vec<Triggered<'a>>,
     items: HashMap<String, Json<'a>>,
     /// The first turn of each method.
     methods: HashMap<String, &'a Turn>,
@@ -58,7 +60,7 @@ pub struct Evidence<'a> {
 impl<'a> Evidence<'a> {
     pub fn of(facts: &Facts<'a>) -> Self {
         let conversation = facts.conversation;
-        let mut evidence = Self { messages: BTreeMap::new(), items: HashMap::new(), methods: HashMap::new() };
+        let mut evidence = Self { messages: Vec::new(), items: HashMap::new(), methods: HashMap::new() };
         for turn in &conversation.turns {
             if let Some(reply) = &turn.reply {
                 evidence.add(reply, turn);
@@ -71,6 +73,7 @@ impl<'a> Evidence<'a> {
                 evidence.add(&received.message, turn);
             }
         }
+        evidence.messages.sort_unstable_by_key(|message| message.start);
         for item in ListKind::ALL.into_iter().flat_map(|kind| facts.items(kind)) {
             evidence.items.entry(item.name.to_string()).or_insert(item.json);
         }
@@ -79,7 +82,7 @@ impl<'a> Evidence<'a> {
 
     fn add(&mut self, message: &Message, turn: &'a Turn) {
         let json = message.json.view();
-        self.messages.insert(Place::of(json), Triggered { length: json.text().len(), turn });
+        self.messages.push(Triggered { start: Place::of(json), length: json.text().len(), turn });
     }
 
     /// `message` is the one that the finding is known to be in.
@@ -97,8 +100,8 @@ impl<'a> Evidence<'a> {
     }
 
     fn turn_at(&self, place: Place) -> Option<&'a Turn> {
-        let (start, message) = self.messages.range(..=place).next_back()?;
-        if place.address < start.address + message.length { Some(message.turn) } else { None }
+        let message = self.messages[..self.messages.partition_point(|message| message.start <= place)].last()?;
+        if place.address < message.start.address + message.length { Some(message.turn) } else { None }
     }
 
     fn with_frame_of_subject(&self, finding: Finding) -> Finding {
@@ -172,8 +175,7 @@ pub fn of_defect(conversation: &Conversation, noted: &NotedDefect) -> Finding {
 
 /// Whether it is what we send after a probe, to see if the server lives or to give the probe up.
 fn is_follow_up(turn: &Turn) -> bool {
-    let is_plain_ping =
-        is_ping(turn) && turn.probe.is_none() && !turn.frame.as_ref().is_some_and(|frame| frame.is_batch);
+    let is_plain_ping = is_ping(turn) && turn.probe.is_none() && !turn.frame().is_some_and(|frame| frame.is_batch);
     let is_own_cancellation = turn.method() == "notifications/cancelled" && turn.param("reason").is_some();
     is_plain_ping || is_own_cancellation
 }
@@ -182,7 +184,7 @@ pub fn show_json(json: Json<'_>) -> String {
     preview(&*share_json(json.text()), MAX_FRAME_CHARS)
 }
 
-fn show_bytes(bytes: &bytes::Bytes) -> String {
+fn show_bytes(bytes: &[u8]) -> String {
     preview(share_bytes(bytes), MAX_FRAME_CHARS)
 }
 
@@ -194,8 +196,8 @@ pub fn show_request(turn: &Turn) -> String {
             parts.push(format!("({name}: {})", share_text(&value)));
         }
     }
-    match (&turn.frame, &turn.request) {
-        (Some(frame), _) => parts.push(show_bytes(&frame.bytes)),
+    match (turn.frame(), &turn.request) {
+        (Some(frame), _) => parts.push(show_bytes(frame.bytes)),
         (None, Some(head)) => parts.push(share_text(&format!("{} {}", head.method, mask_url(&head.url))).into_owned()),
         (None, None) => {}
     }

@@ -107,7 +107,7 @@ fn notification_202(judge: &mut Judge) {
 
 /// Whether a POST has messages, and no request among them.
 fn needs_no_reply(turn: &Turn) -> bool {
-    let Some(frame) = &turn.frame else { return false };
+    let Some(frame) = turn.frame() else { return false };
     turn.message.is_some() && frame.messages.iter().all(|message| message.role != Role::Request)
 }
 

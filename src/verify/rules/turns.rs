@@ -40,7 +40,7 @@ pub fn is_interim(turn: &Turn) -> bool {
 }
 
 pub fn is_in_batch(turn: &Turn) -> bool {
-    turn.frame.as_ref().is_some_and(|frame| frame.is_batch)
+    turn.frame().is_some_and(|frame| frame.is_batch)
 }
 
 pub fn request_id(turn: &Turn) -> Option<Json<'_>> {
