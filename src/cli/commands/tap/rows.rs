@@ -6,7 +6,6 @@ use crate::{
     cli::{output::Output, render::timeline as view},
     client::trace::Sink,
     debug::{
-        recording::shared,
         tap::{Backlog, Entry},
         timeline::{EntryKind, Filter, Timeline},
     },
@@ -46,11 +45,11 @@ impl Sink for Rows {
 }
 
 fn print_rows(output: &Output, timeline: &mut Timeline, event: &Event) {
-    for entry in timeline.add(&shared(event)) {
+    for entry in timeline.add(event) {
         if !matches!(entry.kind, EntryKind::Notification { .. }) {
             output.say_masked(&view::human(output.stderr_paint(), &entry, false));
         }
     }
     // The timeline keeps each request until it is asked for this.
-    timeline.newly_waiting(Duration::MAX);
+    while timeline.next_waiting(Duration::MAX).is_some() {}
 }
