@@ -53,6 +53,10 @@ pub struct Facts {
     /// How long it holds back its first request to the model, if it goes on without a server that is still starting.
     pub first_request_wait: Option<Duration>,
     pub naming: Option<Naming>,
+    /// It puts a tool's name, description and schema in the Unicode form NFKC, without what does not print.
+    pub normalizes_text: bool,
+    /// It holds every number in a double, as JavaScript does.
+    pub rounds_numbers: bool,
     /// What it does to an input schema, in order.
     pub schema_edits: &'static [SchemaEdit],
     /// Lengths count UTF-16 code units, as JavaScript does.
@@ -81,6 +85,8 @@ impl Facts {
             start_timeout: None,
             first_request_wait: None,
             naming: None,
+            normalizes_text: false,
+            rounds_numbers: false,
             schema_edits: &[],
             max_description: None,
             trims_description: false,
@@ -231,6 +237,8 @@ pub enum SchemaEdit {
     StripRoot,
     /// Writes a list of one type and null as that type with `nullable`.
     UseNullable,
+    /// Drops the tool if Anthropic's API would refuse a parameter's name, or the schema as JSON Schema 2020-12.
+    Validate,
     /// Keeps only the keywords that give structure, and drops more until the schema has this many bytes.
     Reduce {
         max_bytes: usize,
@@ -269,6 +277,11 @@ impl Host {
     /// One fact, from the first source that has it.
     pub fn fact<T>(self, pick: impl Fn(&'static Facts) -> Option<T>) -> Option<T> {
         self.facts().find_map(pick)
+    }
+
+    /// Whether any source says so.
+    pub fn does(self, pick: impl Fn(&'static Facts) -> bool) -> bool {
+        self.facts().any(pick)
     }
 
     pub fn schema_edits(self) -> impl Iterator<Item = SchemaEdit> {

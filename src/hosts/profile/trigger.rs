@@ -85,6 +85,7 @@ pub enum Trigger {
     NoInputSchema,
     RootNotObject,
     BooleanProperty,
+    ConstructorProperty,
     InvalidMember,
     InvalidSchema,
     InvalidInAnyDialect,
@@ -101,6 +102,7 @@ pub enum Trigger {
     NameCharacters,
     SameName,
     LongDescription,
+    UnusualCharacters,
     RootCombinator,
     UnsatisfiableRoot,
     ExtraArguments,
@@ -174,6 +176,7 @@ impl Trigger {
             Self::NoInputSchema => ("a tool with no inputSchema", "add {\"type\":\"object\",\"properties\":{}}"),
             Self::RootNotObject => ("a tool whose inputSchema is not of type object", "add \"type\":\"object\""),
             Self::BooleanProperty => ("a parameter whose schema is true or false", "write {} for a value of any type"),
+            Self::ConstructorProperty => ("a property that is named constructor", "rename it"),
             Self::InvalidMember => ("a tool with a null or mistyped member", OMIT_NULL),
             Self::InvalidSchema => {
                 ("a tool whose inputSchema is not valid JSON Schema 2020-12", "correct it, or declare its dialect")
@@ -195,6 +198,9 @@ impl Trigger {
             Self::NameCharacters => ("the punctuation of a name", "use only letters, digits and _"),
             Self::SameName => ("a tool that gets the same name as another", "make the names differ early, in a letter"),
             Self::LongDescription => ("a long description", "put what matters first"),
+            Self::UnusualCharacters => {
+                ("a name or allowed value with invisible or full-width characters", "write it in the Unicode form NFKC")
+            }
             Self::RootCombinator => ("a schema with anyOf, oneOf or allOf at its root", PLAIN_ROOT),
             Self::UnsatisfiableRoot => {
                 ("a root whose parameters are all in a union or $ref, which the host then forbids,", PLAIN_ROOT)

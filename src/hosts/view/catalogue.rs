@@ -2,8 +2,7 @@
 
 use std::{borrow::Cow, collections::HashSet};
 
-use serde_json::Value;
-
+use super::schema::is_older_dialect;
 use crate::{
     hosts::{
         portability::{Api, HazardKind, hazards},
@@ -113,31 +112,13 @@ fn input_triggers(tool: Json<'_>) -> Vec<Trigger> {
     if has_too_long_pointers(schema) {
         return triggers;
     }
-    let found = hazards(schema);
-    for (kind, trigger) in
-        [(HazardKind::PropertyName, Trigger::PropertyName), (HazardKind::ArrayWithoutItems, Trigger::ArrayWithoutItems)]
-    {
-        if found.iter().any(|hazard| hazard.kind == kind) {
-            triggers.push(trigger);
-        }
+    if hazards(schema).iter().any(|hazard| hazard.kind == HazardKind::ArrayWithoutItems) {
+        triggers.push(Trigger::ArrayWithoutItems);
     }
-    if !is_valid_in_newest_dialect(schema) {
-        // Claude Code does not check a schema of another dialect.
-        if !declares_older_dialect(schema) {
-            triggers.push(Trigger::InvalidSchema);
-        }
-        if !is_valid_in_an_older_dialect(schema) {
-            triggers.push(Trigger::InvalidInAnyDialect);
-        }
+    if !jsonschema::draft202012::meta::is_valid(&schema.to_value()) && !is_valid_in_an_older_dialect(schema) {
+        triggers.push(Trigger::InvalidInAnyDialect);
     }
     triggers
-}
-
-/// A null at the root counts as absent.
-fn is_valid_in_newest_dialect(schema: Json<'_>) -> bool {
-    let present = schema.members().filter(|(_, value)| !value.is(Kind::Null));
-    let tree: Value = present.map(|(keyword, value)| (keyword, value.to_value())).collect();
-    jsonschema::draft202012::meta::is_valid(&tree)
 }
 
 fn other_triggers(name: &str, tool: Json<'_>) -> Vec<Trigger> {
@@ -146,12 +127,17 @@ fn other_triggers(name: &str, tool: Json<'_>) -> Vec<Trigger> {
         if !is_of_type_object(schema) || has_boolean_property(schema) {
             triggers.push(Trigger::OutputNotObject);
         }
-        if declares_older_dialect(schema) {
+        if schema.get_str("$schema").is_some_and(|dialect| is_older_dialect(&dialect)) {
             triggers.push(Trigger::OutputDialect);
         }
         if has_dangling_reference(schema) {
             triggers.push(Trigger::DanglingOutputRef);
         }
+    }
+    // It hides the constructor by which some versions of zod know a plain object.
+    let has_constructor = |schema| tool.at(&[schema, "properties", "constructor"]).is_some();
+    if has_constructor("inputSchema") || has_constructor("outputSchema") {
+        triggers.push(Trigger::ConstructorProperty);
     }
     if requires_task(tool) {
         triggers.push(Trigger::RequiresTask);
@@ -186,8 +172,4 @@ fn is_of_type_object(schema: Json<'_>) -> bool {
 /// Hosts look only at the root's own properties.
 fn has_boolean_property(schema: Json<'_>) -> bool {
     schema.entries("properties").any(|(_, property)| property.is(Kind::Boolean))
-}
-
-fn declares_older_dialect(schema: Json<'_>) -> bool {
-    schema.get_str("$schema").is_some_and(|dialect| !dialect.contains("2020-12"))
 }

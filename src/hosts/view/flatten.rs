@@ -7,20 +7,25 @@ use super::{
     Impact,
     schema::{COMBINATORS, Keywords, arms, property_names, required_names},
 };
-use crate::hosts::profile::{Effect, Trigger};
+use crate::hosts::{
+    portability::accepts_property_name,
+    profile::{Effect, Trigger},
+};
 
 const KEPT: [&str; 6] = ["$defs", "definitions", "$schema", "title", "description", "additionalProperties"];
 
 /// Gives the text that goes before the description, which is empty if the root was plain.
 pub(super) fn flatten(root: &mut Keywords, impacts: &mut Vec<Impact>) -> String {
-    if !COMBINATORS.iter().any(|combinator| root.contains_key(*combinator)) {
+    if !COMBINATORS.iter().any(|combinator| root.get(*combinator).is_some_and(Value::is_array)) {
         return String::new();
     }
     impacts.push(Impact::new(Trigger::RootCombinator, Effect::Changes));
+    let properties = merged_properties(root);
+    let required = always_required(root).into_iter().filter(|name| properties.contains_key(*name)).collect();
     let mut flat = Keywords::new();
     flat.insert("type".to_owned(), "object".into());
-    flat.insert("properties".to_owned(), merged_properties(root).into());
-    flat.insert("required".to_owned(), always_required(root).into_iter().collect());
+    flat.insert("properties".to_owned(), properties.into());
+    flat.insert("required".to_owned(), required);
     for keyword in KEPT {
         if let Some(value) = root.get(keyword) {
             flat.insert(keyword.to_owned(), value.clone());
@@ -43,23 +48,27 @@ fn distinct_arms<'a>(root: &'a Keywords, combinator: &str) -> Vec<&'a Keywords> 
 fn merged_properties(root: &Keywords) -> Keywords {
     let mut merged = Keywords::new();
     for part in [vec![root], distinct_arms(root, "allOf")].concat() {
-        let Some(Value::Object(properties)) = part.get("properties") else { continue };
-        for (name, schema) in properties {
+        for (name, schema) in usable_properties(part) {
             merged.entry(name).or_insert_with(|| schema.clone());
         }
     }
-    let mut choices: IndexMap<&String, IndexSet<&Value>> = IndexMap::new();
+    // Schemas are the same only if their texts are.
+    let mut choices: IndexMap<&String, IndexMap<String, &Value>> = IndexMap::new();
     for arm in [distinct_arms(root, "anyOf"), distinct_arms(root, "oneOf")].concat() {
-        let Some(Value::Object(properties)) = arm.get("properties") else { continue };
-        for (name, schema) in properties {
-            choices.entry(name).or_default().insert(schema);
+        for (name, schema) in usable_properties(arm) {
+            choices.entry(name).or_default().insert(schema.to_string(), schema);
         }
     }
     for (name, schemas) in choices {
-        let schemas = Vec::from_iter(schemas);
+        let schemas = Vec::from_iter(schemas.into_values());
         merged.entry(name).or_insert(if let [only] = schemas[..] { only.clone() } else { json!({"anyOf": schemas}) });
     }
     merged
+}
+
+fn usable_properties(schema: &Keywords) -> impl Iterator<Item = (&String, &Value)> {
+    let properties = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
+    properties.filter(|(name, property)| accepts_property_name(name) && property.is_object())
 }
 
 fn always_required(root: &Keywords) -> IndexSet<&str> {
@@ -88,7 +97,13 @@ fn constraint(root: &Keywords) -> String {
     for arm in distinct_arms(root, union) {
         let required = required_names(arm);
         let names = if required.is_empty() { property_names(arm) } else { required };
-        groups.insert(format!("({})", names.join(", ")));
+        if !names.is_empty() {
+            groups.insert(format!("({})", names.join(", ")));
+        }
+    }
+    if groups.is_empty() {
+        let groups = format!("the documented parameter groups (flattened from a JSON Schema {union})");
+        return format!("Provide parameters for {how_many} of {groups}");
     }
     format!("Provide parameters for {how_many} of: {}", Vec::from_iter(groups).join(" or "))
 }

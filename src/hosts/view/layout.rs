@@ -1,8 +1,8 @@
 //! How each host words a result for its model, and cuts a long one. The fixed texts are the hosts' own.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Call, Impact, head, tail, utf16_length};
+use super::{Call, Impact, head, javascript::stringify, tail, utf16_length};
 use crate::{
     hosts::profile::{Effect, Layout, Trigger},
     support::json::{Json, JsonBuf, Object, array},
@@ -50,7 +50,7 @@ pub(super) fn lay_out(layout: Layout, limit: usize, call: &Call<'_>, impacts: &m
         Layout::Codex => codex(call),
         Layout::GeminiCli => gemini_cli(call),
         Layout::Opencode => opencode(call),
-        Layout::Cline => stringify(call.result),
+        Layout::Cline => stringify(&call.result.to_value()),
     };
     let cut = match layout {
         Layout::ClaudeCode => claude_code_cut(&text, limit),
@@ -83,35 +83,11 @@ fn join_blocks(call: &Call<'_>, separator: &str, word: impl Fn(Json<'_>) -> Opti
     call.result.items("content").filter_map(word).collect::<Vec<_>>().join(separator)
 }
 
-/// As JavaScript writes a value that it has parsed: compact, and with no `.0`.
-fn stringify(value: Json<'_>) -> String {
-    let mut tree = value.to_value();
-    drop_zero_fractions(&mut tree);
-    tree.to_string()
-}
-
-fn drop_zero_fractions(value: &mut Value) {
-    let children: Vec<&mut Value> = match value {
-        Value::Array(elements) => elements.iter_mut().collect(),
-        Value::Object(members) => members.values_mut().collect(),
-        Value::Number(number) => {
-            if let Some(Ok(whole)) = number.as_f64().map(|float| float.to_string().parse::<i64>()) {
-                *number = whole.into();
-            }
-            return;
-        }
-        _ => return,
-    };
-    for child in children {
-        drop_zero_fractions(child);
-    }
-}
-
 fn claude_code(call: &Call<'_>) -> String {
     if let Some(data) = call.result.get("structuredContent")
         && !call.result.flag("isError")
     {
-        return stringify(data);
+        return stringify(&data.to_value());
     }
     let server = call.server;
     let text = join_blocks(call, "\n", |block| match kind(block).as_str() {
@@ -184,6 +160,7 @@ fn gemini_cli(call: &Call<'_>) -> String {
     if call.result.flag("isError") {
         let request = json!({"name": tool, "args": call.arguments.map(Json::to_value)});
         let response = json!([{"functionResponse": {"name": tool, "response": call.result.to_value()}}]);
+        let (request, response) = (stringify(&request), stringify(&response));
         return format!("MCP tool '{tool}' reported tool error for function call: {request} with response: {response}");
     }
     let untrusted = |text: Json| {
@@ -224,7 +201,7 @@ fn opencode(call: &Call<'_>) -> String {
     if let Some(data) = call.result.get("structuredContent")
         && call.result.items("content").next().is_none()
     {
-        return stringify(data);
+        return stringify(&data.to_value());
     }
     join_blocks(call, "\n\n", |block| Some(block.get("text").or(block.at(&["resource", "text"]))?.plain().into_owned()))
 }

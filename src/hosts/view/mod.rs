@@ -4,8 +4,10 @@
 
 mod catalogue;
 mod flatten;
+mod javascript;
 mod layout;
 mod names;
+mod normalize;
 mod reduce;
 mod result;
 mod schema;

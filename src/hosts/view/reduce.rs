@@ -135,6 +135,9 @@ impl Reader {
             _ if value.is_null() => return Some(()),
             "$ref" | "description" => value.as_str()?.into(),
             "enum" => value.as_array()?.clone().into(),
+            // Codex keeps this mark for its own tools.
+            "encrypted" if value != false => return None,
+            "encrypted" => value.clone(),
             "minItems" => value.as_u64()?.into(),
             "required" => value.as_array()?.iter().map(Value::as_str).collect::<Option<Value>>()?,
             "additionalProperties" if value.is_boolean() => value.clone(),

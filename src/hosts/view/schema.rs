@@ -1,10 +1,15 @@
 //! Applies a host's edits to an input schema.
 
+use std::sync::LazyLock;
+
 use serde_json::{Map, Value, json};
 
-use super::{Impact, flatten::flatten, reduce::reduce};
+use super::{Impact, flatten::flatten, normalize::normalize_schema, reduce::reduce};
 use crate::{
-    hosts::profile::{Effect, Host, SchemaEdit, Trigger},
+    hosts::{
+        portability::accepts_property_name,
+        profile::{Effect, Host, SchemaEdit, Trigger},
+    },
     support::json::Json,
 };
 
@@ -29,6 +34,9 @@ pub(super) fn edit(host: Host, schema: Option<Json<'_>>, impacts: &mut Vec<Impac
         Some(Value::Object(root)) => root,
         _ => Keywords::new(),
     };
+    if host.does(|facts| facts.normalizes_text) {
+        normalize_schema(&mut root, impacts);
+    }
     let mut preface = String::new();
     for edit in host.schema_edits() {
         match edit {
@@ -41,10 +49,32 @@ pub(super) fn edit(host: Host, schema: Option<Json<'_>>, impacts: &mut Vec<Impac
             SchemaEdit::InferRootType => infer_root_type(&mut root),
             SchemaEdit::StripRoot => strip_root(&mut root, impacts),
             SchemaEdit::UseNullable => use_nullable(&mut root),
+            SchemaEdit::Validate => {
+                if let Some(trigger) = refusal(&root) {
+                    impacts.push(Impact::new(trigger, Effect::LosesTool));
+                    return None;
+                }
+            }
             SchemaEdit::Reduce { max_bytes } => root = reduce(&root, max_bytes, impacts)?,
         }
     }
     Some(Edited { parameters: root.into(), preface })
+}
+
+/// Claude Code does not check the rest of a schema that declares another dialect.
+fn refusal(root: &Keywords) -> Option<Trigger> {
+    if !property_names(root).into_iter().all(accepts_property_name) {
+        return Some(Trigger::PropertyName);
+    }
+    let is_older = root.get("$schema").and_then(Value::as_str).is_some_and(is_older_dialect);
+    if is_older || jsonschema::draft202012::meta::is_valid(&root.clone().into()) {
+        return None;
+    }
+    Some(Trigger::InvalidSchema)
+}
+
+pub(super) fn is_older_dialect(uri: &str) -> bool {
+    !uri.contains("2020-12")
 }
 
 fn add_properties(root: &mut Keywords) {
@@ -122,8 +152,9 @@ fn close_root(root: &mut Keywords, impacts: &mut Vec<Impact>) {
 
 /// The arms of one of the root's combinators, each after its `$ref`.
 pub(super) fn arms<'a>(root: &'a Keywords, combinator: &str) -> Vec<&'a Keywords> {
+    static EMPTY: LazyLock<Keywords> = LazyLock::new(Keywords::new);
     let Some(Value::Array(arms)) = root.get(combinator) else { return Vec::new() };
-    arms.iter().filter_map(Value::as_object).map(|arm| resolve(root, arm)).collect()
+    arms.iter().map(|arm| resolve(root, arm.as_object().unwrap_or(&EMPTY))).collect()
 }
 
 /// The definition that a schema refers to, or else the schema itself.

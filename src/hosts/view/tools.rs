@@ -2,13 +2,15 @@
 
 use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::{
     Catalogue, Impact,
     catalogue::Listed,
     head,
+    javascript::stringify,
     names::Namer,
+    normalize::normalize_text,
     reactions,
     schema::{self, Edited},
     utf16_length,
@@ -19,7 +21,7 @@ use crate::hosts::profile::{Collision, Effect, Host, Trigger};
 pub struct Offered {
     pub name: String,
     pub description: String,
-    pub parameters: Value,
+    pub parameters: Box<RawValue>,
     /// The server's own name for it.
     pub tool: String,
 }
@@ -83,16 +85,22 @@ fn prepare(host: Host, server: &str, namer: &Namer, tool: &Listed<'_>, impacts: 
     if impacts.iter().any(|impact| removes_tool(impact.effect)) {
         return None;
     }
-    let name = namer.name(&tool.name, impacts)?;
+    let name = namer.name(&read_text(host, &tool.name), impacts)?;
     let Edited { parameters, preface } = schema::edit(host, tool.json.get("inputSchema"), impacts)?;
+    let parameters =
+        if host.does(|facts| facts.rounds_numbers) { stringify(&parameters) } else { parameters.to_string() };
+    let parameters = RawValue::from_string(parameters).ok()?;
     let description = describe(host, server, tool, impacts);
     Some(Offered { name, description: preface + &description, parameters, tool: tool.name.to_string() })
 }
 
+fn read_text(host: Host, text: &str) -> String {
+    if host.does(|facts| facts.normalizes_text) { normalize_text(text) } else { text.to_owned() }
+}
+
 fn describe(host: Host, server: &str, tool: &Listed<'_>, impacts: &mut Vec<Impact>) -> String {
-    let given = tool.json.get_str("description").unwrap_or_default();
-    let trims = host.facts().any(|facts| facts.trims_description);
-    let description = if trims { given.trim() } else { &given };
+    let given = read_text(host, &tool.json.get_str("description").unwrap_or_default());
+    let description = if host.does(|facts| facts.trims_description) { given.trim() } else { &given };
     if description.is_empty()
         && let Some(template) = host.fact(|facts| facts.default_description)
     {

@@ -22,7 +22,7 @@ use crate::{
         transcript::{Conversation, Turn},
     },
     support::json::{Json, JsonBuf, Kind},
-    verify::rules::{self, Facts, ServerFacts, Source, compare_text_with_data, is_side_connection},
+    verify::rules::{self, Facts, ServerFacts, Source, is_side_connection, uniqueness},
 };
 
 /// What a host's model would get.
@@ -154,9 +154,7 @@ fn add_seen_calls<'a>(facts: &'a Facts<'a>, seen: &mut Vec<SeenCall<'a>>) {
         let Some(result) = call.result() else { continue };
         let arguments = call.turn.param("arguments");
         let mut triggers = view::result_triggers(call.tool.as_ref().map(|tool| tool.json), result, revision);
-        if has_two_versions(result, arguments) {
-            triggers.extend([Trigger::TextBesideStructured, Trigger::StructuredBesideText]);
-        }
+        triggers.extend(version_triggers(result, arguments));
         let mut used = used.remove(&call.turn.sent).unwrap_or_default();
         used.extend(answered_capabilities(call.turn));
         let traits = Rc::new(CallTraits { triggers, wire: wire.remove(&call.turn.sent).unwrap_or_default(), used });
@@ -165,11 +163,23 @@ fn add_seen_calls<'a>(facts: &'a Facts<'a>, seen: &mut Vec<SeenCall<'a>>) {
     }
 }
 
-/// Whether the content and `structuredContent` say different things. Most hosts pass on only one of them.
-fn has_two_versions(result: Json<'_>, arguments: Option<Json<'_>>) -> bool {
+/// What only the content, or only `structuredContent`, says. Most hosts pass on one of the two.
+fn version_triggers(result: Json<'_>, arguments: Option<Json<'_>>) -> Vec<Trigger> {
     let blocks: Vec<Json> = result.items("content").collect();
-    let Some(data) = result.get("structuredContent") else { return false };
-    !blocks.is_empty() && compare_text_with_data(&blocks, data, arguments).is_some()
+    let mut triggers = Vec::new();
+    if let Some(data) = result.get("structuredContent")
+        && !blocks.is_empty()
+        && !result.flag("isError")
+    {
+        let unique = uniqueness(&blocks, data, arguments);
+        if unique.of_text {
+            triggers.push(Trigger::TextBesideStructured);
+        }
+        if unique.of_data {
+            triggers.push(Trigger::StructuredBesideText);
+        }
+    }
+    triggers
 }
 
 /// The client capabilities that the server's requests used, by the position of the request that it was working on.

@@ -49,7 +49,7 @@ use serde::Serialize;
 pub use self::{
     apps::app_resource_uri,
     calls::Call,
-    delivery::agreement::{Disagreement, compare as compare_text_with_data},
+    delivery::agreement::uniqueness,
     facts::{Facts, ServerFacts},
     finding::{Finding, Judged, Verdict},
     judge::{Source, judge},

@@ -89,6 +89,40 @@ fn claude_code_flattens_a_root_union() {
 }
 
 #[test]
+fn a_flattened_root_has_only_what_the_api_takes() {
+    let arms = json!([{"properties": {"a[b]": {}, "c": {}}, "required": ["c"]}, {"type": "text"}]);
+    let union = tool("t", json!({"type": "object", "required": ["gone"], "oneOf": arms}));
+    let offered = &offered("claude-code", "s", vec![union])[0];
+    assert_eq!(offered["description"], "Input constraint: Provide parameters for exactly one of: (c).\n\nThe tool t.");
+    assert_eq!(
+        offered["parameters"],
+        json!({"type": "object", "properties": {"c": {}}, "required": [], "additionalProperties": true})
+    );
+}
+
+#[test]
+fn claude_code_normalizes_all_text() {
+    let schema = |name: &str, words: &str| json!({"type": "object", "properties": {name: {"description": words}}});
+    let offered = &offered("claude-code", "s", vec![tool("ﬁ\u{200b}x", schema("ａ", "e\u{301}\u{e0041} m², …"))])[0];
+    assert_eq!((&offered["name"], &offered["description"]), (&json!("mcp__s__fix"), &json!("The tool fix.")));
+    assert_eq!(offered["parameters"], schema("a", "é m2, ..."));
+}
+
+#[test]
+fn all_but_codex_round_numbers() {
+    let numbers = json!([i64::MIN, u64::MAX, 1.0, 0.5, -0.0, 1e21, 1e-7]);
+    let server = listing(vec![with_parameter(json!({"type": "number", "enum": numbers}))]).http();
+    for host in MEASURED {
+        let outcome = server.run(&format!("list SERVER tools --host {host} --json")).exits(0);
+        if host == "codex" {
+            outcome.says("[-9223372036854775808,18446744073709551615,1.0,");
+        } else {
+            outcome.says("[-9223372036854776000,18446744073709552000,1,0.5,0,1e+21,1e-7]");
+        }
+    }
+}
+
+#[test]
 fn the_small_edits_of_the_others() {
     let schema = json!({"$schema": "http://json-schema.org/draft-07/schema#", "type": "object", "properties": {"p": {"type": ["string", "null"]}}});
     let parameters = |host| offered(host, "s", vec![tool("t", schema.clone())])[0]["parameters"].clone();

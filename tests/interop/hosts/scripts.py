@@ -114,6 +114,8 @@ ARMS = [
     schema(b=STRING, both={"type": "integer"}) | {"required": ["b", "both"]},
 ]
 DEFINITIONS = {"$defs": {"Used": schema(next={"$ref": "#/$defs/Used"}), "Unused": STRING, "Arm": ARMS[0]}}
+UNUSUAL = "ﬁ m² … e\u0301 \uff08\u00a0\u200b\U000e0041\ue000\uff09"
+NUMBERS = [-(2**63), 2**64 - 1, 1.0, 0.5, 1e21, 1e-7]
 WIDE = schema(**{f"p{number}": STRING for number in range(30)})
 
 TOOLS = [
@@ -165,6 +167,16 @@ TOOLS = [
         tool("refarm", {"type": "object", "anyOf": [{"$ref": "#/$defs/Arm"}, ARMS[1]]} | DEFINITIONS),
         tool("optional", {"type": "object", "anyOf": [schema(a=STRING), schema(b=STRING)]}),
     ),
+    server(
+        "loosearms",
+        tool("nameless", {"type": "object", "oneOf": [{}, {"minProperties": 1}]}),
+        tool("mixed", {"type": "object", "required": ["gone"], "anyOf": [ARMS[0], {"type": "text"}, True]}),
+        tool("oddkeys", schema(**{"a[b]": STRING}) | {"allOf": [schema(**{"c d": STRING, "e": True})]}),
+    ),
+    server("unicode", tool("ﬁ\u200bx", schema(p=STRING | {"enum": [UNUSUAL]}), description=UNUSUAL)),
+    server("numbers", tool("numbers", schema(p={"type": "number", "enum": NUMBERS}))),
+    server("encrypted", tool("encrypted", schema(p=STRING | {"encrypted": True}))),
+    server("ctor", tool("ctor", schema(constructor=STRING))),
     server("boolean", tool("boolean", schema(a=True))),
     server("nestedboolean", tool("nested", schema(a=schema(b=True), c={"type": "array", "items": True}))),
     server("untyped", tool("untyped", {"properties": {"a": STRING}})),
@@ -189,6 +201,7 @@ def structured(value: Json, **more: Any) -> Json:
 
 RESULTS = [
     answering("both", text(f"Text {MARK}", structuredContent=NUMBER)),
+    answering("spelled", text(f"{MARK} {UNUSUAL}", structuredContent=NUMBER | {"text": UNUSUAL, "numbers": NUMBERS})),
     answering("empty", text()),
     answering("structured", text(structuredContent=NUMBER)),
     answering("nocontent", {"structuredContent": NUMBER}),

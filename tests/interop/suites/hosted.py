@@ -36,7 +36,7 @@ MAX_SHOWN = 40
 SIDE_BY_SIDE = 6
 # The scripts in which the model cannot tell that something was lost, or in which that is meant.
 NOT_LOST = {"apponly", "empty"}
-NO_VALID_ARGUMENTS = {"opencode": {"anyof", "combined", "unusual"}}
+NO_VALID_ARGUMENTS = {"opencode": {"anyof", "combined", "loosearms", "unusual"}}
 
 
 class Predictor:
@@ -119,8 +119,11 @@ def is_broken(host: str, script: Script, seen: Seen) -> bool:
 
 
 def is_plainly_degraded(script: Script, seen: Seen) -> bool:
+    """Whether the model is short of lines of the instructions, of a description or of a text."""
     given = (script.overrides.get("initialize", {}).get("instructions") or "").count("\n")
-    return seen.instructions < given
+    texts = {tool: result for tool, result in script.results.items() if "structuredContent" not in result}
+    pairs = [(script.tools, seen.tools), *((result, seen.results.get(tool)) for tool, result in texts.items())]
+    return seen.instructions < given or any(str(got).count(MARK) < str(sent).count(MARK) for sent, got in pairs)
 
 
 def verdict_differences(predictor: Predictor, script: Script, seen: Seen) -> list[str]:

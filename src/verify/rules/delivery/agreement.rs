@@ -36,24 +36,40 @@ pub enum Disagreement {
     OnlyInData,
 }
 
+/// What a model misses if its host passes on only the other side.
+#[derive(Debug, PartialEq)]
+pub struct Uniqueness {
+    pub of_text: bool,
+    pub of_data: bool,
+}
+
 /// Compares blocks of content with `data`. What the call's `arguments` say is known to the model in any case.
 pub fn compare(blocks: &[Json<'_>], data: Json<'_>, arguments: Option<Json<'_>>) -> Option<Disagreement> {
-    let mut documents = Vec::new();
-    let mut prose = String::new();
-    let mut content = Vocabulary::default();
-    for block in blocks {
-        content.add(*block);
-        let Some(text) = block.get_str("text") else { continue };
-        match parse_container(&text) {
-            Some(document) => documents.push(document),
-            None => prose += &format!("{text}\n"),
-        }
-    }
-    let sides = Sides { content, data: Vocabulary::of(data), asked: arguments.map(Vocabulary::of).unwrap_or_default() };
-    if documents.is_empty() { sides.compare_prose(&prose) } else { sides.compare_json(&documents, data) }
+    Sides::of(blocks, data, arguments).compare(data)
+}
+
+/// Which sides have something of their own. This is stricter than [`compare`]: a summary is no mistake of the server's,
+/// but a model that gets only the summary has lost the data.
+pub fn uniqueness(blocks: &[Json<'_>], data: Json<'_>, arguments: Option<Json<'_>>) -> Uniqueness {
+    let sides = Sides::of(blocks, data, arguments);
+    let (of_text, of_data) = match sides.compare(data) {
+        Some(Disagreement::Differs { .. }) => (true, true),
+        Some(Disagreement::OnlyInJsonText { .. } | Disagreement::OnlyInProse) => (true, false),
+        Some(Disagreement::OnlyInData) => (false, true),
+        None => (false, false),
+    };
+    // Prose has other spellings for numbers and flags.
+    let is_name = |word: &&String| !is_number(word) && *word != "true" && *word != "false";
+    let lost = sides.words_only_in_data().filter(is_name).count();
+    let lacks_data = lost > 0 && lost * 2 >= sides.data.values.len();
+    let own = words_of(&sides.prose).iter().filter(|word| !sides.is_known_without_text(word)).count();
+    Uniqueness { of_text: of_text || (lacks_data && own >= lost), of_data: of_data || lacks_data }
 }
 
 struct Sides {
+    /// The text blocks that are JSON, and the others.
+    documents: Vec<JsonBuf>,
+    prose: String,
     /// Of all the blocks, since a link or an image may carry what the text does not.
     content: Vocabulary,
     data: Vocabulary,
@@ -61,6 +77,30 @@ struct Sides {
 }
 
 impl Sides {
+    fn of(blocks: &[Json<'_>], data: Json<'_>, arguments: Option<Json<'_>>) -> Self {
+        let mut documents = Vec::new();
+        let mut prose = String::new();
+        let mut content = Vocabulary::default();
+        for block in blocks {
+            content.add(*block);
+            let Some(text) = block.get_str("text") else { continue };
+            match parse_container(&text) {
+                Some(document) => documents.push(document),
+                None => prose += &format!("{text}\n"),
+            }
+        }
+        let asked = arguments.map(Vocabulary::of).unwrap_or_default();
+        Self { documents, prose, content, data: Vocabulary::of(data), asked }
+    }
+
+    fn compare(&self, data: Json<'_>) -> Option<Disagreement> {
+        if self.documents.is_empty() {
+            self.compare_prose(&self.prose)
+        } else {
+            self.compare_json(&self.documents, data)
+        }
+    }
+
     fn compare_json(&self, documents: &[JsonBuf], data: Json<'_>) -> Option<Disagreement> {
         if let [only] = documents
             && let Some(path) = first_difference(only.view(), data, "")
@@ -70,7 +110,7 @@ impl Sides {
         if let Some(path) = documents.iter().find_map(|document| self.first_value_not_in_data(document.view(), "")) {
             return Some(Disagreement::OnlyInJsonText { path });
         }
-        let lost = self.words_only_in_data();
+        let lost = self.words_only_in_data().count();
         if lost >= MIN_LOST && lost * 2 > self.data.values.len() {
             return Some(Disagreement::OnlyInData);
         }
@@ -105,7 +145,7 @@ impl Sides {
             return Some(Disagreement::OnlyInProse);
         }
         let is_placeholder = shared.is_empty() && words.len() <= MAX_PLACEHOLDER_WORDS;
-        let lost = self.words_only_in_data();
+        let lost = self.words_only_in_data().count();
         if is_placeholder && lost > MIN_LOST && lost > words.len() / 2 {
             return Some(Disagreement::OnlyInData);
         }
@@ -148,8 +188,8 @@ impl Sides {
         self.data.has(word) || self.asked.has(word)
     }
 
-    fn words_only_in_data(&self) -> usize {
-        self.data.values.iter().filter(|word| !self.content.has(word) && !self.asked.has(word)).count()
+    fn words_only_in_data(&self) -> impl Iterator<Item = &String> {
+        self.data.values.iter().filter(|word| !self.content.has(word) && !self.asked.has(word))
     }
 }
 
