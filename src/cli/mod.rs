@@ -8,6 +8,7 @@ mod filter;
 mod flags;
 mod help;
 pub mod input;
+mod man;
 mod output;
 mod prompt;
 mod recording;
@@ -319,6 +320,11 @@ pub fn main() -> u8 {
     let words = open::command_line();
     if words.get(1).is_some_and(|word| word == jq::worker::ARGUMENT) {
         return jq::worker::main();
+    }
+    if let [_, first, folder] = &words[..]
+        && first == man::ARGUMENT
+    {
+        return man::write(Cli::command(), folder.as_ref()) as u8;
     }
     // One thread starts faster than several, and a client mostly waits.
     main_with(words, || tokio::runtime::Builder::new_current_thread().enable_all().build())

@@ -101,3 +101,20 @@ pub fn async_stdin() -> impl AsyncRead + Unpin + Send + 'static {
     });
     StreamReader::new(futures_util::stream::poll_fn(move |context| chunks.poll_recv(context)))
 }
+
+/// Keeps a static glibc to its built-in name services. It would load others, such as mDNS, from the system, and they
+/// work only with the very version of glibc that they were built for.
+#[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+pub fn use_built_in_name_services() {
+    use std::ffi::{c_char, c_int};
+
+    unsafe extern "C" {
+        /// Declared in `nss.h`.
+        fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+    }
+    // SAFETY: the strings end in NUL and live for ever.
+    unsafe {
+        __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr());
+        __nss_configure_lookup(c"passwd".as_ptr(), c"files".as_ptr());
+    }
+}
