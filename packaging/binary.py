@@ -1,0 +1,84 @@
+"""Builds the binary twice: once to record which code runs, and again to lay that code out together."""
+
+import hashlib
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import training
+from project import ROOT, TARGET_FOLDER, WORK, BuildError, empty_folder, output_of, run, rustc_detail, this_platform
+
+MATURIN = "maturin==1.17.3"
+PROFILE = "dist"
+
+
+def build_with_wheel(folder: Path) -> Path:
+    """Puts the wheel into the folder, and returns the binary that it holds."""
+    profdata = _find_profdata()
+    maturin = _install_maturin()
+    platform = this_platform()
+    program = TARGET_FOLDER / platform.target / PROFILE / platform.program
+    build = ["build", "--locked", "--profile", PROFILE, "--target", platform.target]
+
+    counts = empty_folder("counts")
+    run("cargo", *build, env=_environment(f"-Cprofile-generate={counts}"))
+    training.train(program, empty_folder("training"))
+    profile = _merge(profdata, counts)
+
+    # A static binary needs no C library, so it suits the oldest tag that Rust supports, and musl systems too.
+    tags = ["--compatibility", "manylinux2014", "musllinux_1_1"] if platform.os == "linux" else []
+    run(maturin, *build, "--bindings", "bin", "--out", folder, *tags, env=_environment(f"-Cprofile-use={profile}"))
+    return program
+
+
+def _environment(profile_flag: str) -> dict[str, str]:
+    cargo_home = os.environ.get("CARGO_HOME", Path.home() / ".cargo")
+    flags = [profile_flag, f"--remap-path-prefix={cargo_home}=cargo", f"--remap-path-prefix={ROOT}=mcpcli"]
+    if this_platform().os != "darwin":
+        flags.append("-Ctarget-feature=+crt-static")
+    # This form keeps a path with spaces in one piece.
+    return {"CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags)}
+
+
+def _merge(profdata: str, counts: Path) -> Path:
+    merged = counts / "merged.profdata"
+    run(profdata, "merge", "--output", merged, *counts.glob("*.profraw"))
+    # Cargo builds again only if a flag changes, so the name must follow the content.
+    digest = hashlib.sha256(merged.read_bytes()).hexdigest()
+    return merged.rename(counts / f"{digest[:16]}.profdata")
+
+
+def _install_maturin() -> Path:
+    venv = WORK / "venv"
+    programs = venv / ("Scripts" if os.name == "nt" else "bin")
+    suffix = ".exe" if os.name == "nt" else ""
+    run(sys.executable, "-m", "venv", venv)
+    run(programs / f"python{suffix}", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", MATURIN)
+    return programs / f"maturin{suffix}"
+
+
+def _find_profdata() -> str:
+    """The format of a profile changes with LLVM, so this must be the llvm-profdata of the compiler's own version."""
+    version = rustc_detail("LLVM version")
+    of_rustup = Path(output_of("rustc", "--print", "target-libdir")).with_name("bin")
+    of_conda = WORK / f"llvm-{version}"
+    folders = os.pathsep.join([str(of_rustup), str(of_conda / "bin")])
+
+    found = shutil.which("llvm-profdata", path=folders) or shutil.which(f"llvm-profdata-{version.split('.')[0]}")
+    if found is None and shutil.which("micromamba"):
+        run(
+            "micromamba",
+            "create",
+            "--yes",
+            "--quiet",
+            "--prefix",
+            of_conda,
+            "--channel",
+            "conda-forge",
+            f"llvm-tools={version}",
+        )
+        found = shutil.which("llvm-profdata", path=folders)
+    if found is None:
+        raise BuildError(f"llvm-profdata {version} was not found; run: rustup component add llvm-tools")
+    return found
