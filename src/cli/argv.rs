@@ -76,7 +76,7 @@ fn spells(word: &str, flag: &Arg) -> bool {
         || flag.get_short().is_some_and(|short| word == format!("-{short}"))
 }
 
-/// What to do about the two usual mistakes, for a command line that was refused.
+/// What to do about the usual mistakes, for a command line that was refused.
 pub fn advice(words: &[String], unknown_flag: Option<&str>) -> Option<String> {
     const LAUNCHERS: [&str; 9] = ["node", "npx", "bun", "deno", "python", "python3", "uv", "uvx", "java"];
     if let [_, _, launcher, next, ..] = words
@@ -86,7 +86,11 @@ pub fn advice(words: &[String], unknown_flag: Option<&str>) -> Option<String> {
             "a server's command is one word: write '{launcher} {next}' in quotes, or put it last, after --"
         ));
     }
-    let name = unknown_flag?.strip_prefix("--")?;
+    let unknown = unknown_flag?;
+    if !unknown.starts_with('-') && words.windows(3).any(|three| three[0] == "--watch" && three[2] == unknown) {
+        return Some("the shell may have expanded a glob: write it in quotes, as in --watch '*.py'".to_owned());
+    }
+    let name = unknown.strip_prefix("--")?;
     match words.get(1)?.as_str() {
         "call" | "prompt" | "read" | "bench" => Some(format!("an argument for the server is written {name}=VALUE")),
         _ => None,

@@ -142,6 +142,10 @@ fn mend_for_zsh(line: &str) -> String {
     if let Some(function) = function {
         return line.replace(":_default'", &format!(":{function}'"));
     }
+    // With two colons, zsh would offer no flag after the last named argument.
+    if let Some(rest) = line.strip_prefix("'*::words") {
+        return format!("'*:words{rest}");
+    }
     // clap does not escape the quotes in a value's name, and they would end the specification.
     if line.contains("]:'") {
         return line.replace("]:'", "]:").replace("':_default'", ":_default'");

@@ -4,13 +4,13 @@ use std::{cell::Cell, collections::HashMap, rc::Rc, sync::Arc, time::Instant};
 
 use serde_json::value::to_raw_value;
 use tokio::{
-    io::{AsyncRead, AsyncWrite},
-    sync::{mpsc, oneshot},
+    io::{AsyncBufReadExt, AsyncRead, AsyncWrite, BufReader},
+    sync::{mpsc, oneshot, watch},
     task::{AbortHandle, JoinSet},
 };
 
 use super::{
-    Control, Daemon, Log, Upstream, activity::Activity, outbox::Outbox, relay::relay,
+    Control, Log, Upstream, activity::Activity, outbox::Outbox, relay::relay, restarts::Current,
     server_requests::may_cause_server_requests,
 };
 use crate::{
@@ -54,28 +54,45 @@ async fn read_messages(reader: impl AsyncRead + Unpin, limit: usize, received: m
     let _ = deliver_frames(reader, limit, Direction::ToServer, &Trace::default(), deliver).await;
 }
 
+/// A command that has connected, and has no server yet.
+pub(super) struct Arrival {
+    pub current: watch::Receiver<Current>,
+    pub log: Arc<Log>,
+    pub control: mpsc::UnboundedSender<Control>,
+    pub activity: Rc<Activity>,
+}
+
+impl Arrival {
+    /// A command waits for a restart to end, unless it speaks first to say that it needs only the daemon.
+    pub async fn serve(
+        self,
+        reader: impl AsyncRead + Unpin,
+        writer: impl AsyncWrite + Unpin,
+        last_used: Rc<Cell<Instant>>,
+    ) {
+        let Self { mut current, log, control, activity } = self;
+        let mut reader = BufReader::new(reader);
+        tokio::select! {
+            _ = current.wait_for(|current| !current.is_restarting) => {}
+            _ = reader.fill_buf() => {}
+        }
+        let upstream = current.borrow().upstream.clone();
+        Command { upstream, log, outbox: Outbox::default(), control, activity }.serve(reader, writer, last_used).await;
+    }
+}
+
 #[derive(Clone)]
-pub(super) struct Command {
+struct Command {
     upstream: Rc<Upstream>,
     log: Arc<Log>,
     outbox: Outbox,
     control: mpsc::UnboundedSender<Control>,
-    pub activity: Rc<Activity>,
+    activity: Rc<Activity>,
 }
 
 impl Command {
-    pub fn new(daemon: &Daemon, control: mpsc::UnboundedSender<Control>) -> Self {
-        Self {
-            upstream: daemon.upstream.clone(),
-            log: daemon.log.clone(),
-            outbox: Outbox::default(),
-            control,
-            activity: Rc::new(Activity::new()),
-        }
-    }
-
     /// Serves the command until it leaves or is disconnected. Whatever it has left running is then cancelled.
-    pub async fn serve(
+    async fn serve(
         self,
         reader: impl AsyncRead + Unpin,
         writer: impl AsyncWrite + Unpin,
@@ -177,7 +194,8 @@ impl Command {
 
     async fn restart(&self) -> Result<String> {
         let (done, outcome) = oneshot::channel();
-        let _ = self.control.send(Control::Restart { requester: self.outbox.clone(), done });
+        self.upstream.router.remove_command(&self.outbox);
+        let _ = self.control.send(Control::Restart { done });
         match outcome.await {
             Ok(outcome) => outcome,
             // The daemon is ending, which the command learns when its socket closes.

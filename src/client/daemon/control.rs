@@ -14,7 +14,7 @@ use crate::{
 
 /// Ends a kept connection, and waits until its server has.
 pub async fn close(name: &str) -> Result<()> {
-    let (_, mut reader, mut writer) = match daemon::join(name).await {
+    let (_, mut reader, mut writer) = match daemon::join_at_once(name).await {
         Ok(joined) => joined,
         Err(unreachable) => {
             // A daemon that was killed has left only its socket, which taking the claim removes.
@@ -56,7 +56,7 @@ async fn request(
     params: &Object,
     mut on_notification: impl FnMut(Json<'_>) -> Result<bool>,
 ) -> Result<Option<JsonBuf>> {
-    let (_, reader, mut writer) = daemon::join(name).await?;
+    let (_, reader, mut writer) = daemon::join_at_once(name).await?;
     let request = Message::envelope().value("id", method).value("method", method).object("params", params);
     let _ = writer.write_all((request.to_text() + "\n").as_bytes()).await;
 

@@ -7,7 +7,8 @@
 //! - `router` knows whose request each id is. It passes on the server's notifications and stderr, and
 //!   `server_requests` picks the command that may answer an elicitation or a sampling request.
 //! - `outbox` queues what a command has yet to read, so that a slow one holds up nobody else.
-//! - `log` keeps what the server has written, and `activity` knows whether a command is in the middle of a call.
+//! - `restarts` replaces the server, and asks `activity` whether a command is in the middle of a call.
+//! - `log` keeps what the server has written.
 //! - `control` is the other end, for the commands that ask something of the daemon itself.
 //!
 //! A restart replaces the connection and its router together, so nothing of the old server reaches the new one.
@@ -19,12 +20,13 @@ mod control;
 mod log;
 mod outbox;
 mod relay;
+mod restarts;
 mod router;
 mod server_requests;
 
 use std::{
     cell::{Cell, RefCell},
-    rc::{Rc, Weak},
+    rc::Rc,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -38,7 +40,7 @@ use tokio::{
     task::{JoinSet, LocalSet},
 };
 
-use self::{activity::Activity, command::Command, outbox::Outbox};
+use self::{command::Arrival, restarts::Restarts};
 use crate::{
     client::Client,
     support::{
@@ -78,7 +80,6 @@ enum Control {
     Close,
     /// `done` gets what has changed in the server's lists.
     Restart {
-        requester: Outbox,
         done: oneshot::Sender<Result<String>>,
     },
 }
@@ -105,100 +106,58 @@ pub struct Daemon {
     pub idle_timeout: Duration,
 }
 
-/// A restart for `--watch`, and the commands that it may have to wait for.
-#[derive(Default)]
-struct PendingRestart {
-    saved_files: Option<String>,
-    commands: Vec<Weak<Activity>>,
-}
-
 impl Daemon {
     /// Serves until it is closed, `stop` ends, or it has been idle for too long. Then it ends the server.
-    pub async fn run(mut self, launcher: impl Launcher, stop: impl Future) {
+    pub async fn run(self, launcher: impl Launcher, stop: impl Future) {
         let run = async {
             let mut commands = JoinSet::new();
+            let mut restarts = Restarts::new(&launcher, self.upstream.clone(), self.log.clone());
             tokio::select! {
-                () = self.serve(&mut commands, &launcher) => {}
+                () = self.serve(&mut commands, &mut restarts, &launcher) => {}
                 _ = stop => {}
             }
             // The commands' sockets close last, so that `close` returns only when the server is gone.
             self.listener.close();
-            self.upstream.client.close().await;
+            restarts.close().await;
             os::end_strays();
             drop(self.claim);
         };
         LocalSet::new().run_until(run).await;
     }
 
-    async fn serve(&mut self, commands: &mut JoinSet<()>, launcher: &impl Launcher) {
+    async fn serve<L: Launcher>(&self, commands: &mut JoinSet<()>, restarts: &mut Restarts<'_, L>, launcher: &L) {
         let (control, mut controls) = mpsc::unbounded_channel();
         let last_used = Rc::new(Cell::new(Instant::now()));
-        let mut pending = PendingRestart::default();
         loop {
-            self.restart_if_due(&mut pending, launcher).await;
+            restarts.begin_if_due();
             let time_left = self.idle_timeout.saturating_sub(last_used.get().elapsed());
+            let is_waiting_for_a_call = restarts.is_waiting_for_a_call();
             tokio::select! {
                 accepted = self.listener.accept() => match accepted {
                     Ok((reader, writer)) => {
                         // A command that follows a save at once is meant for the new server.
-                        pending.saved_files = launcher.saved_files().await.or(pending.saved_files);
-                        self.restart_if_due(&mut pending, launcher).await;
-                        let command = Command::new(self, control.clone());
-                        pending.commands.push(Rc::downgrade(&command.activity));
-                        commands.spawn_local(command.serve(reader, writer, last_used.clone()));
+                        if let Some(files) = launcher.saved_files().await {
+                            restarts.note_save(files);
+                        }
+                        let arrival = Arrival {
+                            current: restarts.current.subscribe(),
+                            log: self.log.clone(),
+                            control: control.clone(),
+                            activity: restarts.add_command(),
+                        };
+                        commands.spawn_local(arrival.serve(reader, writer, last_used.clone()));
                     }
                     Err(_) => tokio::time::sleep(ACCEPT_RETRY_DELAY).await,
                 },
                 Some(asked) = controls.recv() => match asked {
                     Control::Close => return,
-                    Control::Restart { requester, done } => {
-                        pending.saved_files = None;
-                        let _ = done.send(self.restart(&requester, "another command is restarting the server", launcher).await);
-                    }
+                    Control::Restart { done } => restarts.request(done),
                 },
-                files = launcher.next_save() => pending.saved_files = Some(files),
-                () = tokio::time::sleep(BUSY_POLL_INTERVAL), if pending.saved_files.is_some() => {}
+                () = restarts.finish() => {}
+                files = launcher.next_save() => restarts.note_save(files),
+                () = tokio::time::sleep(BUSY_POLL_INTERVAL), if is_waiting_for_a_call => {}
                 Some(_) = commands.join_next() => {}
                 () = tokio::time::sleep(time_left), if commands.is_empty() => return,
-            }
-        }
-    }
-
-    /// Restarts the server if its source has been saved, unless a command is in the middle of a call.
-    async fn restart_if_due(&mut self, pending: &mut PendingRestart, launcher: &impl Launcher) {
-        pending.commands.retain(|command| command.strong_count() > 0);
-        if pending.commands.iter().filter_map(Weak::upgrade).any(|command| command.is_busy()) {
-            return;
-        }
-        let Some(files) = pending.saved_files.take() else { return };
-        let reason = format!("{files} changed, so the server is restarting");
-        if let Ok(changes) = self.restart(&Outbox::default(), &reason, launcher).await {
-            self.log.set_untold(Some(format!("{files} changed, so the server was restarted; {changes}")));
-        }
-    }
-
-    /// Commands that arrive meanwhile wait to be accepted, and get the new server.
-    async fn restart(&mut self, requester: &Outbox, reason: &str, launcher: &impl Launcher) -> Result<String> {
-        self.upstream.router.disconnect_others(requester, &format!("{reason}; its state is lost"));
-        self.log.remark(reason);
-        self.log.set_untold(None);
-        // A server that hangs as it starts gives way to the save that mends it.
-        let outcome = loop {
-            tokio::select! {
-                outcome = launcher.relaunch(&self.upstream.client) => break outcome,
-                files = launcher.next_save() => self.log.remark(&format!("{files} changed, so the restart begins again")),
-            }
-        };
-        match outcome {
-            Ok((upstream, changes)) => {
-                self.upstream = Rc::new(upstream);
-                self.log.remark(&format!("restarted; {changes}"));
-                Ok(changes)
-            }
-            Err(problem) => {
-                self.log.remark(&format!("not restarted: {}", problem.message));
-                self.upstream.failed_restart.replace(Some(problem.clone()));
-                Err(problem)
             }
         }
     }

@@ -79,12 +79,10 @@ impl Router {
         routes.forwarded.retain(|_, forwarded| forwarded.command != *command);
     }
 
-    pub(super) fn disconnect_others(&self, staying: &Outbox, reason: &str) {
+    pub(super) fn disconnect_all(&self, reason: &str) {
         for command in &self.routes.lock().commands {
-            if command != staying {
-                command.warn(reason);
-                command.close();
-            }
+            command.warn(reason);
+            command.close();
         }
     }
 

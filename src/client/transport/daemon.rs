@@ -1,14 +1,15 @@
 //! The private socket between a command and the daemon of a kept connection.
 //!
 //! The daemon first sends one line with its status. After that the socket is framed as stdio is, and carries MCP
-//! with the few methods of our own that are named here.
+//! with the few methods of our own that are named here. During a restart the status is held back, unless the command
+//! sends an empty line.
 
 use std::{io::ErrorKind, path::PathBuf, time::Duration};
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 
 use crate::{
     protocol::{
@@ -127,7 +128,7 @@ pub fn names() -> Vec<String> {
 pub async fn join(
     name: &str,
 ) -> Result<(DaemonStatus, impl AsyncRead + Unpin + Send + use<>, impl AsyncWrite + Unpin + Send + use<>)> {
-    join_within(name, STATUS_TIMEOUT).await
+    connect(name, STATUS_TIMEOUT, b"").await
 }
 
 /// Like [`join`], for a command that waits as long for a restart as it would for the server to start.
@@ -135,16 +136,32 @@ pub async fn join_within(
     name: &str,
     timeout: Duration,
 ) -> Result<(DaemonStatus, impl AsyncRead + Unpin + Send + use<>, impl AsyncWrite + Unpin + Send + use<>)> {
+    connect(name, timeout.max(MIN_STATUS_TIMEOUT), b"").await
+}
+
+/// Like [`join`], for a command that needs only the daemon, and so does not wait for a restart to end.
+pub async fn join_at_once(
+    name: &str,
+) -> Result<(DaemonStatus, impl AsyncRead + Unpin + Send + use<>, impl AsyncWrite + Unpin + Send + use<>)> {
+    connect(name, STATUS_TIMEOUT, b"\n").await
+}
+
+async fn connect(
+    name: &str,
+    timeout: Duration,
+    first_words: &[u8],
+) -> Result<(DaemonStatus, impl AsyncRead + Unpin + Send + use<>, impl AsyncWrite + Unpin + Send + use<>)> {
     let path = socket_path(name)?;
     let unreachable = |why: &str| Problem::new(Code::KeptConnection, format!("the connection @{name} {why}"));
-    let (reader, writer) = os::connect_local(&path).await.map_err(|error| match error.kind() {
+    let (reader, mut writer) = os::connect_local(&path).await.map_err(|error| match error.kind() {
         ErrorKind::NotFound => unreachable("is not open: it never was, was closed, or went idle for too long"),
         ErrorKind::ConnectionRefused => unreachable("is dead: its daemon was killed"),
         _ => unreachable(&format!("cannot be reached: {error}")),
     })?;
+    let _ = writer.write_all(first_words).await;
     let mut reader = BufReader::new(reader);
     let mut line = String::new();
-    let _ = tokio::time::timeout(timeout.max(MIN_STATUS_TIMEOUT), reader.read_line(&mut line)).await;
+    let _ = tokio::time::timeout(timeout, reader.read_line(&mut line)).await;
     let Ok(status) = serde_json::from_str(&line) else {
         return Err(unreachable("does not answer: it is still restarting, or was opened by another version of mcpcli"));
     };

@@ -61,16 +61,22 @@ fn a_repl_follows_the_server_through_a_syntax_error() {
     terminal.answer("scripted>", "echo").shows("process 4").at("scripted>").press(CTRL_D).exits(0);
 }
 
-#[test]
-fn a_server_that_hangs_as_it_starts_gives_way_to_the_next_save() {
+/// A connection whose server has been saved, and hangs as it starts again.
+fn hanging() -> Kept {
     let script = Script::modern().on("server/discover", |turn| {
-        if turn.got.connection != 2 {
-            turn.proceed();
-        }
+        if turn.got.connection == 2 { turn.stderr_first("compiling\n") } else { turn.proceed() }
     });
     let kept = Kept::open(script.edited(None), &format!("{WATCH} --timeout 10m"));
     kept.save("server.py");
-    eventually("the second start", || (kept.count("server/discover") == 2).then_some(()));
+    kept.command("logs @it -f").spawn().wait_for("compiling");
+    kept
+}
+
+#[test]
+fn a_server_that_hangs_as_it_starts_gives_way_to_a_save_a_restart_or_close() {
+    let kept = hanging();
     kept.save("server.py");
     kept.run("call @it echo").exits(0).says("process 3");
+    hanging().run("restart @it").exits(0).says("tool search: added");
+    hanging().run("close @it").exits(0);
 }

@@ -75,5 +75,6 @@ fn saves_during_a_call_wait_for_its_end_and_restart_once() {
 fn what_cannot_be_watched_is_refused_or_warned_of() {
     Script::modern().http().run("repl SERVER --watch src").fails(2, "usage");
     mcpcli("repl demo --watch 'a{'").fails(2, "usage").says("is not a glob");
+    mcpcli("repl demo --watch a.py b.py").exits(2).says("write it in quotes");
     mcpcli("repl demo --watch '*.py'").warns().says("matches no file");
 }
