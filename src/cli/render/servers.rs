@@ -71,7 +71,7 @@ pub fn in_full(entry: &Entry, definition: &Definition) -> String {
             lines.push(format!("{label}: {}", entry.mask(label, value)));
         }
     }
-    if let Some(path) = entry.project_env_file() {
+    for path in entry.project_env_files() {
         lines.push(format!("more variables from {}", path.display()));
     }
     let shown: Vec<String> = lines.iter().map(|line| inline(&mask(line)).into_owned()).collect();

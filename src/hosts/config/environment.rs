@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 
 use super::{
-    env_file,
+    claude, env_file,
     parse::read_settings,
-    plugin::claude_settings,
     source::{Source, folder_in},
 };
 use crate::{
@@ -21,23 +20,28 @@ pub(super) struct HostEnvironment {
     added: IndexMap<String, String>,
     /// Those that the host gives to every server of the file.
     pub passed_on: IndexMap<String, String>,
-    /// The file of the project's from which some come.
-    pub project_file: Option<PathBuf>,
+    /// The files of the project's from which some come.
+    pub project_files: Vec<PathBuf>,
     /// A file of the project's that the host would read only if it trusted the folder.
     pub untrusted_file: Option<PathBuf>,
     pub warnings: Vec<String>,
+    /// Those that matter only to a server that is started.
+    pub start_warnings: Vec<String>,
 }
 
 impl HostEnvironment {
     pub fn of(source: &Source) -> Self {
         let mut environment = Self::default();
         match source.variables().own {
-            Some(OwnVariables::ClaudeSettings) => environment.add_claude_settings(),
+            Some(OwnVariables::ClaudeSettings) => {
+                environment.add_claude_settings();
+                environment.add_claude_project_settings(source);
+            }
             Some(OwnVariables::CodexEnvFile) => environment.add_codex_file(),
             Some(OwnVariables::GeminiEnvFile) => environment.add_gemini_file(source),
             None => {}
         }
-        for (name, value) in &environment.added {
+        for (name, value) in environment.added.iter().chain(&environment.passed_on) {
             secret::learn_pair(name, value);
         }
         environment.add_folders(source);
@@ -69,10 +73,29 @@ impl HostEnvironment {
     }
 
     fn add_claude_settings(&mut self) {
-        let settings = self.or_warn(claude_settings());
+        let settings = self.or_warn(claude::user_settings());
         let Some(variables) = settings["env"].as_object() else { return };
         for (name, value) in variables {
-            self.add_for_servers(name, &value.as_str().map_or_else(|| value.to_string(), String::from));
+            self.add_for_servers(name, &claude::text_of(value));
+        }
+    }
+
+    /// Servers get these variables, but an entry cannot name them. They may have come with a clone, so they count only
+    /// for that project's own entries, which the user is asked about, and in a folder that Claude Code trusts.
+    fn add_claude_project_settings(&mut self, source: &Source) {
+        for path in claude::project_settings(&source.workspace()) {
+            let settings = self.or_warn(read_settings(&path));
+            let Some(variables) = settings["env"].as_object().filter(|variables| !variables.is_empty()) else {
+                continue;
+            };
+            if source.root.is_none() && !claude::trusts_project() {
+                let warning =
+                    format!("the env of {} is left out, since Claude Code does not trust this folder", path.display());
+                self.start_warnings.push(warning);
+                continue;
+            }
+            self.passed_on.extend(variables.iter().map(|(name, value)| (name.clone(), claude::text_of(value))));
+            self.project_files.push(path);
         }
     }
 
@@ -120,7 +143,7 @@ impl HostEnvironment {
             return users_file;
         }
         if source.root.is_some() || self.or_warn(gemini_trusts(&workspace, home)) {
-            self.project_file = Some(nearest.clone());
+            self.project_files.push(nearest.clone());
             return Some(nearest);
         }
         self.untrusted_file = Some(nearest);

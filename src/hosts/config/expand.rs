@@ -36,6 +36,7 @@ pub(super) fn expand(written: &Definition, source: &Source, ask: AskInput) -> Re
             expand_command(server, source, &mut filler)?;
             expand_variables(server, source, &mut filler)?;
             inherited = inherited_changes(server, &filler);
+            filler.warnings.extend(filler.environment.start_warnings.drain(..));
         }
         Connection::Http(server) => expand_http(server, &mut filler)?,
     }

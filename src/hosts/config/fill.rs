@@ -85,6 +85,12 @@ impl<'a> Filler<'a> {
     /// The placeholder's value, or the placeholder itself if this host does not expand its form.
     fn replacement(&mut self, placeholder: &Placeholder, spot: Spot) -> Result<String, String> {
         let Placeholder { syntax, inner, written } = *placeholder;
+        if let (Some(plugin), Some(name)) = (&self.source.plugin, inner.strip_prefix("user_config."))
+            && let Some(value) = plugin.option(name)
+        {
+            secret::learn_pair(name, &value);
+            return Ok(value);
+        }
         if !self.expands(syntax) {
             let host = self.source.host();
             match syntax {

@@ -4,6 +4,7 @@
 //! of one host's entries count. `definition` reads an entry as it is written, which is all that a list needs. For the
 //! one that is used, `expand` fills in its variables and gives it the surroundings that its host would.
 
+mod claude;
 mod definition;
 mod env_file;
 mod environment;
@@ -88,14 +89,15 @@ impl Entry {
         if placeholder::has_placeholder(value, syntaxes) { mask(value) } else { mask_pair(name, value) }
     }
 
-    /// The project's file from which its host adds variables, if there is one.
-    pub fn project_env_file(&self) -> Option<PathBuf> {
-        HostEnvironment::of(&self.source).project_file
+    /// The project's files from which its host adds variables.
+    pub fn project_env_files(&self) -> Vec<PathBuf> {
+        HostEnvironment::of(&self.source).project_files
     }
 
     fn broken(&self, why: &str) -> Problem {
         Problem::new(Code::Config, format!("the server {} cannot be used: {why}", quoted(&self.name)))
             .with_evidence("in", self.place())
+            .with_evidence("also", self.warnings.join("\n"))
     }
 
     /// The definition with its variables filled in.

@@ -13,9 +13,9 @@ use serde_json::Value;
 use toml::Spanned;
 
 use super::{
-    Entry,
+    Entry, claude,
     definition::URL_KEYS,
-    plugin::ROOT_VARIABLE,
+    plugin::{ROOT_VARIABLE, SERVERS},
     redirect::Callback,
     source::{Source, project_folders},
 };
@@ -109,9 +109,12 @@ pub(super) fn read(mut source: Source) -> Result<Document> {
     };
     let lines = Lines::of(&text);
     let parsed = if source.is_toml() { in_toml(&text) } else { in_json(&text, source.may_be_flat()) };
-    let Parsed { found, settings, is_flat } = parsed.map_err(|error| error.in_file(&source.path, &lines))?;
+    let Parsed { found, mut settings, is_flat } = parsed.map_err(|error| error.in_file(&source.path, &lines))?;
     if !source.is_project && (is_flat || text.contains(ROOT_VARIABLE)) {
         source.assume_plugin();
+    }
+    if source.plugin.is_none() && source.path.ends_with(SERVERS) {
+        settings.disabled.extend(claude::rejected_servers(&source.workspace()));
     }
     let prefix = source.plugin.as_ref().map_or("", |plugin| &plugin.prefix);
     let mut entries = Vec::new();
@@ -214,7 +217,7 @@ fn claude_projects<'a, 'text>(root: &'a ast::Object<'text>) -> Vec<&'a ast::Obje
 }
 
 /// On Windows, Claude Code writes a project's path with forward slashes.
-fn project_keys(folder: &str) -> [String; 2] {
+pub(super) fn project_keys(folder: &str) -> [String; 2] {
     [folder.replace('\\', "/"), folder.to_owned()]
 }
 

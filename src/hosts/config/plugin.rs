@@ -4,11 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{
-    parse::read_settings,
-    source::{folder_in, project_folders},
-};
-use crate::support::problem::Result;
+use super::{claude, parse::read_settings, source::project_folders};
 
 pub(super) const SERVERS: &str = ".mcp.json";
 pub(super) const ROOT_VARIABLE: &str = "CLAUDE_PLUGIN_ROOT";
@@ -66,31 +62,31 @@ impl Plugin {
     /// The folders that its entries may name, and that its servers are told of.
     pub fn variables(&self) -> Vec<(&'static str, PathBuf)> {
         let mut variables = vec![(ROOT_VARIABLE, self.root.clone())];
-        if let (Some(id), Some(folder)) = (&self.id, claude_folder()) {
+        if let (Some(id), Some(folder)) = (&self.id, claude::folder()) {
             let name = id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
             variables.push(("CLAUDE_PLUGIN_DATA", folder.join("plugins/data").join(name)));
         }
         variables
     }
-}
 
-fn claude_folder() -> Option<PathBuf> {
-    folder_in("CLAUDE_CONFIG_DIR", ".claude")
-}
-
-/// The user's own `settings.json`.
-pub(super) fn claude_settings() -> Result<Value> {
-    let Some(folder) = claude_folder() else { return Ok(Value::Null) };
-    read_settings(&folder.join("settings.json"))
+    /// What `${user_config.NAME}` stands for: the user's choice, or else the manifest's default.
+    /// Claude Code keeps a sensitive one in the system's keychain, which is not read.
+    pub fn option(&self, name: &str) -> Option<String> {
+        let settings = claude::user_settings().unwrap_or_default();
+        let manifest = read_settings(&self.root.join(MANIFEST)).unwrap_or_default();
+        let chosen = self.id.as_ref().and_then(|id| settings["pluginConfigs"][id]["options"].get(name));
+        let value = chosen.or(manifest["userConfig"][name].get("default"))?;
+        if value.is_array() || value.is_null() { None } else { Some(claude::text_of(value)) }
+    }
 }
 
 /// Those that are installed for the user, or for this project. The error is the list of them, if it is broken.
 pub(super) fn installed() -> Result<Vec<Plugin>, PathBuf> {
-    let Some(folder) = claude_folder() else { return Ok(Vec::new()) };
+    let Some(folder) = claude::folder() else { return Ok(Vec::new()) };
     let path = folder.join("plugins/installed_plugins.json");
     let registry = read_settings(&path).map_err(|_| path)?;
     let Some(installations_by_id) = registry["plugins"].as_object() else { return Ok(Vec::new()) };
-    let settings = claude_settings().unwrap_or_default();
+    let settings = claude::user_settings().unwrap_or_default();
     let projects = project_folders();
     let applies_here = |installation: &&Value| {
         installation["projectPath"].as_str().is_none_or(|path| projects.iter().any(|folder| folder == Path::new(path)))

@@ -251,3 +251,59 @@ fn a_broken_file_beside_the_entries_is_named_and_stops_nothing() {
         run(&server, "init s").exits(0).says(broken).never_says("sesame");
     });
 }
+
+#[test]
+fn an_override_that_cannot_stand_alone_names_the_broken_file_beneath_it() {
+    let server = Script::modern().stdio();
+    server.sandbox.write(CODEX, "{ sesame");
+    server.sandbox.write("project/.codex/config.toml", "[mcp_servers.s]\nargs = ['a']");
+    run(&server, "init s").fails(2, "config").says("config.toml:1 cannot be read").never_says("sesame");
+}
+
+#[test]
+fn a_projects_claude_settings_reach_its_own_entries_and_the_users_once_it_is_trusted() {
+    let server = Script::modern().stdio();
+    let entries = file_with(json!({"NAMED": "${GOT}"}));
+    server.sandbox.write("project/.claude/settings.json", r#"{"env": {"GOT": "shared"}}"#);
+    server.sandbox.write("project/.claude/settings.local.json", r#"{"env": {"GOT": "local"}}"#);
+    configure(&server, CLAUDE, &entries);
+    run(&server, "init s").exits(0).says("does not trust this folder");
+    assert_eq!(got(&server, "GOT"), None);
+
+    let mut trusting: Value = serde_json::from_str(&entries).unwrap();
+    trusting["projects"] = json!({path(&server, "project"): {"hasTrustDialogAccepted": true}});
+    configure(&server, CLAUDE, &trusting.to_string());
+    run(&server, "init s").exits(0);
+    assert_eq!(got(&server, "GOT").unwrap(), "local");
+    assert_eq!(got(&server, "NAMED").unwrap(), "${GOT}");
+
+    server.sandbox.write(CLAUDE, "{}");
+    configure(&server, "project/.mcp.json", &entries);
+    run(&server, "init s").fails(2, "untrusted-config").says("settings.local.json");
+    run(&server, "init s --config .mcp.json").exits(0);
+    assert_eq!(got(&server, "GOT").unwrap(), "local");
+}
+
+#[test]
+fn an_entry_that_claude_codes_settings_turn_off_is_marked() {
+    let server = Script::modern().stdio();
+    configure(&server, "project/.mcp.json", &file_with(json!({})));
+    let is_disabled = || run(&server, "servers --json").exits(0).json()["servers"][0]["disabled"].clone();
+    assert_eq!(is_disabled(), false);
+    server.sandbox.write("project/.claude/settings.local.json", r#"{"disabledMcpjsonServers": ["s"]}"#);
+    assert_eq!(is_disabled(), true);
+}
+
+#[test]
+fn a_plugins_option_is_the_users_choice_or_its_default() {
+    let server = Script::modern().stdio();
+    let variables = json!({"GOT": "${user_config.port} ${user_config.zone} ${user_config.key}"});
+    configure(&server, "p/.mcp.json", &file_with(variables));
+    let manifest = json!({"name": "p", "userConfig": {"port": {"default": 80}, "zone": {"default": "a"}, "key": {}}});
+    server.sandbox.write("p/.claude-plugin/plugin.json", manifest.to_string());
+    let installed = json!({"plugins": {"p@shop": [{"installPath": path(&server, "p")}]}});
+    server.sandbox.write(".claude/plugins/installed_plugins.json", installed.to_string());
+    server.sandbox.write(".claude/settings.json", r#"{"pluginConfigs": {"p@shop": {"options": {"zone": "b"}}}}"#);
+    run(&server, "init plugin:p:s").exits(0).says("only the host knows");
+    assert_eq!(got(&server, "GOT").unwrap(), "80 b ${user_config.key}");
+}

@@ -124,7 +124,7 @@ impl Variables {
 /// Where a host finds variables to add to its own environment.
 #[derive(Clone, Copy)]
 pub enum OwnVariables {
-    /// The `env` of `settings.json`, which overrides the environment.
+    /// The `env` of `settings.json`, which overrides the environment. A project's reaches servers but not placeholders.
     ClaudeSettings,
     /// The `.env` in Codex's home, which overrides the environment. A server gets only those that it names.
     CodexEnvFile,
