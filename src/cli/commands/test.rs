@@ -1,5 +1,6 @@
 //! `test`.
 
+mod eras;
 mod file;
 mod runner;
 
@@ -121,6 +122,7 @@ impl Test {
         // The first connection is made alone. It may need a login, and if it fails no test can say anything.
         let first = Runner::connect(plan).await?;
         let mut report = Report { server: first.server_name(), ..Report::default() };
+        let skips_handshake = first.is_stateless() && plan.options.protocol.is_none();
         let mut first = Some(first);
         let mut runs = Vec::new();
         for (index, test) in tests.into_iter().enumerate() {
@@ -142,6 +144,9 @@ impl Test {
                 }
                 report.add(file);
             }
+        }
+        if skips_handshake && let Some(verdicts) = &mut report.hosts {
+            verdicts.merge(eras::judge_both(plan).await);
         }
         Ok(report)
     }

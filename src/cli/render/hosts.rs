@@ -101,6 +101,9 @@ pub fn human(verdicts: &Verdicts, paint: Paint, rows: Rows) -> String {
     if !verdicts.has_results {
         lines.push(paint.dim("No tool was called, or none answered, so results were not judged."));
     }
+    if verdicts.skips_handshake {
+        lines.push(paint.dim("Only 2026-07-28 was spoken. Most hosts also need initialize, which was not tried."));
+    }
     for host in shown {
         let (style, word) = verdict_word(verdicts.verdict(host));
         let reasons = paint.block(id_width + VERDICT_WIDTH + 4, &explain(verdicts, host, rows).join("\n"));

@@ -52,6 +52,10 @@ pub struct Facts {
     pub start_timeout: Option<Duration>,
     /// How long it holds back its first request to the model, if it goes on without a server that is still starting.
     pub first_request_wait: Option<Duration>,
+    /// For an entry that sets none.
+    pub call_timeout: Option<CallTimeout>,
+    /// The client capabilities that it lacks, where its greeting is unknown.
+    pub missing_capabilities: &'static [&'static str],
     pub naming: Option<Naming>,
     /// It puts a tool's name, description and schema in the Unicode form NFKC, without what does not print.
     pub normalizes_text: bool,
@@ -84,6 +88,8 @@ impl Facts {
             environment: None,
             start_timeout: None,
             first_request_wait: None,
+            call_timeout: None,
+            missing_capabilities: &[],
             naming: None,
             normalizes_text: false,
             rounds_numbers: false,
@@ -111,6 +117,18 @@ pub struct Greeting {
     pub revision: Revision,
     /// JSON.
     pub capabilities: &'static str,
+}
+
+#[derive(Clone, Copy)]
+pub struct CallTimeout {
+    pub limit: Duration,
+    pub restarts_on_progress: bool,
+}
+
+impl CallTimeout {
+    pub(super) const fn seconds(seconds: u64) -> Self {
+        Self { limit: Duration::from_secs(seconds), restarts_on_progress: false }
+    }
 }
 
 /// The variables that a stdio server gets, beside those of its entry.

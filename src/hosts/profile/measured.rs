@@ -7,7 +7,7 @@ use super::{
     Effect::*,
     Environment, Facts, Greeting, Layout, Naming, Overflow, SchemaEdit, Source, Trigger,
     Trigger::*,
-    facts::{HTTP, Replaced, STDIO},
+    facts::{CallTimeout, HTTP, Replaced, STDIO},
 };
 use crate::protocol::Revision;
 
@@ -171,7 +171,11 @@ pub(super) static CODEX: &[Facts] = &[
         reactions: &[(OnlyStateless, LosesAllTools)],
         ..Facts::from(CODEX_RUN)
     },
-    Facts { first_request_wait: Some(Duration::from_secs(1)), ..Facts::from(Source::measured("0.177.4", SINGLE_RUN)) },
+    Facts {
+        first_request_wait: Some(Duration::from_secs(1)),
+        call_timeout: Some(CallTimeout::seconds(300)),
+        ..Facts::from(Source::measured("0.177.4", SINGLE_RUN))
+    },
 ];
 
 const GEMINI_CLI_RUN: Source = Source::measured("0.72.0", SUITE);
@@ -264,7 +268,11 @@ pub(super) static OPENCODE: &[Facts] = &[
     },
     Facts { reactions: STRICT_WIRE, ..Facts::from(OPENCODE_RUN) },
     Facts { reactions: TYPESCRIPT_SDK_1, ..Facts::from(OPENCODE_RUN) },
-    Facts { start_timeout: Some(Duration::from_secs(30)), ..Facts::from(Source::measured("1.19.5", SINGLE_RUN)) },
+    Facts {
+        start_timeout: Some(Duration::from_secs(30)),
+        call_timeout: Some(CallTimeout { restarts_on_progress: true, ..CallTimeout::seconds(60) }),
+        ..Facts::from(Source::measured("1.19.5", SINGLE_RUN))
+    },
 ];
 
 const CLINE_RUN: Source = Source::measured("3.0.76", SUITE);
@@ -324,4 +332,5 @@ pub(super) static CLINE: &[Facts] = &[
     },
     Facts { transports: HTTP, reactions: STRICT_WIRE, ..Facts::from(CLINE_RUN) },
     Facts { transports: HTTP, reactions: TYPESCRIPT_SDK_1, ..Facts::from(CLINE_RUN) },
+    Facts { call_timeout: Some(CallTimeout::seconds(60)), ..Facts::from(Source::measured("3.0.76", SINGLE_RUN)) },
 ];

@@ -5,7 +5,7 @@ use super::{
     Effect::*,
     Facts, Naming, Overflow, SchemaEdit, Source,
     Trigger::*,
-    facts::{HTTP, STDIO},
+    facts::{CallTimeout, HTTP, STDIO},
 };
 
 const HOST_CATALOGUE: Source = Source::reported("2026-08", "the host catalogue of MCPJam/inspector");
@@ -18,6 +18,11 @@ pub(super) static CLAUDE_DESKTOP: &[Facts] = &[
         reactions: &[(OutputDialect, FailsCall)],
         ..Facts::from(Source::reported("1.28929", "anthropics/claude-code#86142"))
     },
+    // Some report 60 s.
+    Facts {
+        call_timeout: Some(CallTimeout::seconds(240)),
+        ..Facts::from(Source::reported("2026", "anthropics/claude-code#22542, #44032, #63379 and #65643"))
+    },
 ];
 
 pub(super) static CLAUDE_AI: &[Facts] = &[
@@ -28,12 +33,24 @@ pub(super) static CLAUDE_AI: &[Facts] = &[
     },
     Facts {
         max_result: Some(150_000),
+        call_timeout: Some(CallTimeout::seconds(240)),
+        missing_capabilities: &["sampling"],
+        reactions: &[(UndeclaredRequest, Omits)],
         ..Facts::from(Source::reported("2026-09", "a summary of Anthropic's documentation"))
     },
 ];
 
 pub(super) static CHATGPT: &[Facts] = &[
-    Facts { client_name: Some("openai-mcp"), ..Facts::from(HOST_CATALOGUE) },
+    Facts {
+        client_name: Some("openai-mcp"),
+        missing_capabilities: &["elicitation", "sampling"],
+        reactions: &[(UndeclaredRequest, Omits)],
+        ..Facts::from(HOST_CATALOGUE)
+    },
+    Facts {
+        call_timeout: Some(CallTimeout::seconds(60)),
+        ..Facts::from(Source::reported("2026-08", "community.openai.com/t/1364167"))
+    },
     Facts {
         reactions: &[(Stdio, LosesAllTools)],
         ..Facts::from(Source::reported("2026-09", "a summary of OpenAI's documentation"))
@@ -85,6 +102,11 @@ pub(super) static CURSOR: &[Facts] = &[
         }),
         ..Facts::from(Source::reported("2025", "its warning, as quoted in awslabs/mcp#1283"))
     },
+    Facts {
+        missing_capabilities: &["sampling"],
+        reactions: &[(UndeclaredRequest, Omits)],
+        ..Facts::from(Source::reported("2026-08", "a mirror of its documentation"))
+    },
     Facts { max_tools: Some(80), ..Facts::from(Source::reported("2025-09", "Snowflake-Labs/mcp#77")) },
 ];
 
@@ -100,5 +122,9 @@ pub(super) static ZED: &[Facts] = &[
     Facts {
         reactions: &[(LegacySse, LosesAllTools), (OnlyStateless, LosesAllTools)],
         ..Facts::from(Source::reported("2026-07", "zuplo.com/learn/mcp/compatibility/clients/zed"))
+    },
+    Facts {
+        call_timeout: Some(CallTimeout::seconds(60)),
+        ..Facts::from(Source::reported("2026-08", "context_server_timeout in its default settings"))
     },
 ];

@@ -111,6 +111,7 @@ pub enum Trigger {
     LargeSchema,
 
     // One call.
+    SlowCall,
     UndeclaredRequest,
     InvalidContent,
     BadBase64,
@@ -212,6 +213,7 @@ impl Trigger {
             Self::UntypedParameter => ("a parameter or item with no type", "give it one"),
             Self::LargeSchema => ("the descriptions in a large schema, or its deeper parts", "make the schema smaller"),
 
+            Self::SlowCall => ("a slow answer", "answer at once, with an id by which to fetch the result later"),
             Self::UndeclaredRequest => {
                 ("the answer to an elicitation or sampling request", "let the tool work without it")
             }

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{Call, Impact, head, javascript::stringify, tail, utf16_length};
 use crate::{
     hosts::profile::{Effect, Layout, Trigger},
-    support::json::{Json, JsonBuf, Object, array},
+    support::json::{Json, JsonBuf, Kind, Object, array, to_text},
 };
 
 /// Stands for the path under which a host saves what it does not pass on.
@@ -134,15 +134,28 @@ fn claude_code_cut(text: &str, limit: usize) -> Option<Cut> {
 
 fn codex(call: &Call<'_>) -> String {
     let body = match call.result.get("structuredContent") {
-        Some(data) => data.to_value().to_string(),
+        Some(data) => compact(data),
         None => join_blocks(call, "\n", |block| match kind(block).as_str() {
             "text" => Some(member(block, &["text"])),
             "image" => None,
             "audio" => Some("<audio content omitted because you do not support audio input>".to_owned()),
-            _ => Some(block.to_value().to_string()),
+            _ => Some(compact(block)),
         }),
     };
     format!("Wall time: {:.4} seconds\nOutput:\n{body}", call.latency.as_secs_f64())
+}
+
+/// As Codex writes a value: its strings spelled anew, and its numbers as they came.
+fn compact(value: Json<'_>) -> String {
+    match value.kind() {
+        Kind::Object => {
+            let members = value.members().map(|(key, member)| format!("{}:{}", to_text(&key), compact(member)));
+            format!("{{{}}}", Vec::from_iter(members).join(","))
+        }
+        Kind::Array => array(value.elements().map(compact)),
+        Kind::String => to_text(&value.plain()),
+        Kind::Number | Kind::Boolean | Kind::Null => value.text().to_owned(),
+    }
 }
 
 /// Its limit is in bytes.

@@ -14,6 +14,8 @@ mod schema;
 mod start;
 mod tools;
 
+use std::time::Duration;
+
 pub use self::{
     catalogue::Catalogue,
     layout::Message,
@@ -49,6 +51,10 @@ impl Impact {
 
     pub fn past_limit(trigger: Trigger, effect: Effect, limit: usize) -> Self {
         Self::new(trigger, effect).with_detail(format!("limit {limit}"))
+    }
+
+    pub fn past_time(trigger: Trigger, effect: Effect, limit: Duration) -> Self {
+        Self::new(trigger, effect).with_detail(format!("limit {} s", limit.as_secs()))
     }
 }
 

@@ -37,7 +37,7 @@ pub(super) fn of_server(host: Host, server: &ServerFacts<'_>) -> Vec<Impact> {
         triggers.push(Trigger::UnansweredDiscover);
     }
     let mut impacts = reactions(host, &triggers);
-    if let Some(impact) = of_start(host, first) {
+    if let Some(impact) = of_start(host, server.conversations) {
         impacts.push(impact);
     }
     impacts
@@ -67,14 +67,23 @@ fn ignores_discover(conversation: &Conversation) -> bool {
     conversation.turns.first().is_some_and(is_ignored) && !has_exited
 }
 
-fn of_start(host: Host, conversation: &Conversation) -> Option<Impact> {
-    let first_answered = conversation.turns.iter().find(|turn| turn.reply.is_some())?;
-    let exceeded = |limit: Option<Duration>| limit.filter(|limit| first_answered.latency > *limit);
+/// The quickest start counts, since one slow start may be the machine's doing.
+fn of_start(host: Host, conversations: &[Conversation]) -> Option<Impact> {
+    let quickest = conversations.iter().filter_map(start_time).min()?;
+    let exceeded = |limit: Option<Duration>| limit.filter(|limit| quickest > *limit);
     let (effect, limit) = match exceeded(host.fact(|facts| facts.start_timeout)) {
         Some(limit) => (Effect::LosesAllTools, limit),
         None => (Effect::Delays, exceeded(host.fact(|facts| facts.first_request_wait))?),
     };
-    Some(Impact::new(Trigger::SlowStart, effect).with_detail(format!("limit {} s", limit.as_secs())))
+    Some(Impact::past_time(Trigger::SlowStart, effect, limit))
+}
+
+/// `None` if the connection was opened in another way than a host's.
+fn start_time(conversation: &Conversation) -> Option<Duration> {
+    if !matches!(&*conversation.turns.first()?.method(), "initialize" | "server/discover") {
+        return None;
+    }
+    Some(conversation.turns.iter().find(|turn| turn.reply.is_some())?.latency)
 }
 
 /// What follows from the connection that the host would have had, up to its list of tools.

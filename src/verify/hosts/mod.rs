@@ -99,6 +99,8 @@ pub struct Verdicts {
     pub hosts: Vec<HostReport>,
     pub has_tool_list: bool,
     pub has_results: bool,
+    /// The server was only spoken to in 2026-07-28, so whether it answers `initialize` is unknown.
+    pub skips_handshake: bool,
     pub recorded: Option<RecordedHost>,
 }
 
@@ -115,6 +117,7 @@ impl Verdicts {
                 hosts: Profile::judged().map(report).collect(),
                 has_tool_list: server.has_tool_list(),
                 has_results: server.has_results(),
+                skips_handshake: skips_handshake(conversations),
                 recorded: conversations.iter().find_map(recognise),
             }
         })
@@ -122,12 +125,13 @@ impl Verdicts {
 
     /// Adds what other connections to the same server showed.
     pub fn merge(&mut self, other: Self) {
-        self.has_tool_list |= other.has_tool_list;
-        self.has_results |= other.has_results;
         if self.hosts.is_empty() {
-            self.hosts = other.hosts;
+            *self = other;
             return;
         }
+        self.has_tool_list |= other.has_tool_list;
+        self.has_results |= other.has_results;
+        self.skips_handshake &= other.skips_handshake;
         for (own, added) in self.hosts.iter_mut().zip(other.hosts) {
             for reason in added.reasons.0.into_values() {
                 own.reasons.add(reason);
@@ -155,6 +159,12 @@ impl Verdicts {
         let failed = self.hosts.iter().filter(|host| host.is_required && self.verdict(host) == Verdict::Broken);
         failed.map(|host| host.profile.id).collect()
     }
+}
+
+fn skips_handshake(conversations: &[Conversation]) -> bool {
+    let mut turns = conversations.iter().flat_map(|conversation| &conversation.turns);
+    conversations.iter().any(|conversation| conversation.revision.is_some())
+        && !turns.any(|turn| turn.method() == "initialize")
 }
 
 fn recognise(conversation: &Conversation) -> Option<RecordedHost> {

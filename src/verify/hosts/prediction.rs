@@ -52,6 +52,7 @@ struct Connection<'a> {
 struct SeenCall<'a> {
     call: &'a rules::Call<'a>,
     is_stateless: bool,
+    has_progress: bool,
     /// Shared by the calls for which it is the same, which are most.
     traits: Rc<CallTraits>,
 }
@@ -149,6 +150,9 @@ fn add_seen_calls<'a>(facts: &'a Facts<'a>, seen: &mut Vec<SeenCall<'a>>) {
     let revision = facts.conversation.revision.unwrap_or(Revision::NEWEST_WITH_HANDSHAKE);
     let mut wire = connection::wire_triggers_by_turn(facts);
     let mut used = capabilities_by_turn(facts);
+    let progress = facts.received("notifications/progress");
+    let with_progress: HashSet<usize> =
+        progress.filter_map(|received| Some(facts.conversation.turns.get(received.turn?)?.sent)).collect();
     let mut distinct = IndexSet::new();
     for call in &facts.calls {
         let Some(result) = call.result() else { continue };
@@ -159,7 +163,12 @@ fn add_seen_calls<'a>(facts: &'a Facts<'a>, seen: &mut Vec<SeenCall<'a>>) {
         used.extend(answered_capabilities(call.turn));
         let traits = Rc::new(CallTraits { triggers, wire: wire.remove(&call.turn.sent).unwrap_or_default(), used });
         let (index, _) = distinct.insert_full(traits);
-        seen.push(SeenCall { call, is_stateless: !revision.has().handshake, traits: Rc::clone(&distinct[index]) });
+        seen.push(SeenCall {
+            call,
+            is_stateless: !revision.has().handshake,
+            has_progress: with_progress.contains(&call.turn.sent),
+            traits: Rc::clone(&distinct[index]),
+        });
     }
 }
 
@@ -212,6 +221,13 @@ impl SeenCall<'_> {
             impacts.push(Impact::new(fatal.trigger, Effect::FailsCall).on(name));
             return None;
         }
+        if let Some(timeout) = host.fact(|facts| facts.call_timeout)
+            && self.call.turn.latency > timeout.limit
+            && !(timeout.restarts_on_progress && self.has_progress)
+        {
+            impacts.push(Impact::past_time(Trigger::SlowCall, Effect::FailsCall, timeout.limit).on(name));
+            return None;
+        }
         if self.traits.used.iter().any(|capability| lacks(host, capability)) {
             impacts
                 .extend(view::reactions(host, &[Trigger::UndeclaredRequest]).into_iter().map(|impact| impact.on(name)));
@@ -238,4 +254,5 @@ impl SeenCall<'_> {
 fn lacks(host: Host, capability: &str) -> bool {
     let declared = host.fact(|facts| JsonBuf::parse(facts.greeting?.capabilities).ok());
     declared.is_some_and(|capabilities| capabilities.get(capability).is_none())
+        || host.does(|facts| facts.missing_capabilities.contains(&capability))
 }

@@ -142,23 +142,28 @@ fn hosts_differ_on_http() {
     assert_eq!(letters(&Script::modern().stdio().run("check SERVER --json")), "wwbbb");
 }
 
+/// Judges the server's recording `t.jsonl`, in which all this time passes just before one event.
+fn delayed(server: &Server, seconds: u64, is_late: impl Fn(&Value) -> bool) -> Outcome {
+    let mut has_waited = false;
+    let mut changed = String::new();
+    for line in String::from_utf8(server.sandbox.read("t.jsonl")).unwrap().lines() {
+        let mut event: Value = serde_json::from_str(line).unwrap();
+        has_waited |= is_late(&event);
+        if event["us"].is_number() {
+            event["us"] = json!(if has_waited { seconds * 1_000_000 } else { 0 });
+        }
+        changed += &format!("{event}\n");
+    }
+    Sandbox::new().write("t.jsonl", changed).run("check --trace t.jsonl --json")
+}
+
 /// A recording in which this client waits for the first reply.
 fn started_after(seconds: u64, client: &str) -> Outcome {
     let server = names(&["t"]).stdio();
     server.run("list SERVER tools --protocol 2025-11-25 --record t.jsonl").exits(0);
     let recorded = String::from_utf8(server.sandbox.read("t.jsonl")).unwrap();
-    let mut has_reply = false;
-    let mut changed = String::new();
-    for line in recorded.lines() {
-        let mut event: Value =
-            serde_json::from_str(&line.replace(r#""name":"mcpcli""#, &format!(r#""name":"{client}""#))).unwrap();
-        has_reply |= event["from"] == "server";
-        if event["us"].is_number() {
-            event["us"] = json!(if has_reply { seconds * 1_000_000 } else { 0 });
-        }
-        changed += &format!("{event}\n");
-    }
-    Sandbox::new().write("t.jsonl", changed).run("check --trace t.jsonl --json")
+    server.sandbox.write("t.jsonl", recorded.replace(r#""name":"mcpcli""#, &format!(r#""name":"{client}""#)));
+    delayed(&server, seconds, |event| event["from"] == "server")
 }
 
 #[test]
@@ -174,6 +179,41 @@ fn of_a_slow_start() {
             ["claude-code", "codex", "cline"].map(|id| host(&outcome, id)["verdict"].as_str().unwrap().to_owned());
         assert_eq!(verdicts.join(" "), expected, "after {seconds} s");
     }
+}
+
+/// A recording in which the reply to a call comes after this time.
+fn answered_after(seconds: u64, reports_progress: bool) -> Outcome {
+    let script = names(&["t"]).on("tools/call", move |turn| {
+        if reports_progress {
+            turn.progress(1, 2);
+        }
+        turn.result(text("At last."));
+    });
+    let server = script.stdio();
+    server.run("call SERVER t --record t.jsonl").exits(0);
+    delayed(&server, seconds, |event| event.to_string().contains("At last."))
+}
+
+#[test]
+fn of_a_slow_call() {
+    assert_eq!(letters(&answered_after(50, false)), "wwwww");
+    assert_eq!(letters(&answered_after(70, false)), "wwwbb");
+    assert_eq!(letters(&answered_after(70, true)), "wwwwb");
+    let outcome = answered_after(310, false);
+    assert_eq!(letters(&outcome), "wbwbb");
+    assert_eq!(host(&outcome, "zed")["reasons"][0]["reason"], "a slow answer fails the call (limit 60 s)");
+}
+
+#[test]
+fn a_question_is_lost_where_the_host_cannot_ask_it() {
+    let script = Script::legacy().streaming().on("tools/call", |turn| {
+        let form = json!({"type": "object", "properties": {"name": {"type": "string"}}});
+        turn.ask("elicitation/create", json!({"message": "Who?", "requestedSchema": form}));
+        turn.result(text("Hello."));
+    });
+    let outcome = judge(&script.http(), "call SERVER echo text=x --answer name=Al");
+    let is_lost = |id| host(&outcome, id)["reasons"].to_string().contains("undeclared-request");
+    assert_eq!(["claude-code", "gemini-cli", "chatgpt", "cursor"].map(is_lost), [false, true, true, false]);
 }
 
 #[test]
@@ -230,6 +270,16 @@ fn only_a_broken_host_that_is_named_fails_the_run() {
     server.run("test SERVER --host codex").exits(0).says("codex  works");
     server.run("test SERVER --host gemini-cli --junit out.xml").exits(1).says("broken in gemini-cli");
     assert!(String::from_utf8(server.sandbox.read("out.xml")).unwrap().contains("Gemini CLI: broken"));
+}
+
+#[test]
+fn test_tries_the_handshake_that_its_tests_did_not_need() {
+    let server = Script::modern().stdio();
+    server.sandbox.write("a.mcp", "list\n");
+    assert_eq!(letters(&server.run("test SERVER --host gemini-cli --json").exits(1)), "wwbbb");
+    server.run("test SERVER --host codex").exits(0).never_says("was not tried");
+    server.run("test SERVER --host opencode --protocol 2026-07-28").exits(0).says("initialize, which was not tried");
+    server.run("test demo --host gemini-cli").exits(0).says("gemini-cli  works");
 }
 
 #[test]

@@ -96,6 +96,10 @@ impl Runner {
         self.session.client.identity.name()
     }
 
+    pub fn is_stateless(&self) -> bool {
+        !self.session.client.identity.revision.has().handshake
+    }
+
     async fn run(mut self, test: TestFile, rulebook: &Rulebook<'_>) -> FileReport {
         let TestFile { path, lines, mut snapshots } = test;
         self.interpreter.read_files_in(files::folder_of(&path));
