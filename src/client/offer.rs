@@ -27,7 +27,7 @@ pub struct Offer {
 }
 
 impl Offer {
-    pub(super) fn client_info(&self) -> Object {
+    pub fn client_info(&self) -> Object {
         match &self.client_info {
             Some(info) => info.clone(),
             None => Object::new().value("name", "mcpcli").value("version", env!("CARGO_PKG_VERSION")),

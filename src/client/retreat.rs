@@ -4,7 +4,8 @@
 //! **The GET stream.** A server that handles one request at a time answers no POST while the stream is open. We find
 //! that out with a ping as soon as it opens, and not from a call that stalls: a tool that keeps its server busy looks
 //! the same, and may need the stream. If the ping stalls, the stream is closed until the server answers again. The server
-//! may only have been busy with another client, so the stream is blamed only if a second try stalls too.
+//! may only have been busy with another client, so the stream is blamed only if a second try stalls too. Other
+//! servers end a session with its stream, which shows when a new session is lost at once in the same way.
 //!
 //! **Capabilities.** Under 2026-07-28 they travel with every request, so any request may be refused for them. One that
 //! only reads is sent again with fewer.
@@ -71,6 +72,18 @@ impl Client {
             }
         }
         http.trust_stream();
+    }
+
+    /// Gives up a GET stream that may be what ends each session. False if nothing points to it.
+    pub(super) fn give_up_broken_stream(&self) -> bool {
+        let Transport::Http(http) = &self.connection.transport else { return false };
+        if self.options.offer.is_exact || !http.has_broken_stream() {
+            return false;
+        }
+        self.give_up_stream(
+            "a new session was lost as soon as its optional GET stream had failed or ended, so that is left out",
+        );
+        true
     }
 
     fn start_trial(&self, request: &Request) -> Exchange {

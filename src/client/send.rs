@@ -179,7 +179,7 @@ impl Client {
             return Ok(Next::Retry);
         }
         if self.has_lost_session(error).await {
-            if retries.has_renewed {
+            if retries.has_renewed && !self.give_up_broken_stream() {
                 return Err(Problem::new(Code::SessionLost, error.headline())
                     .because("a new session was lost at once too, probably to replicas that do not share sessions")
                     .with_all_evidence(error.explain().evidence.clone()));

@@ -10,8 +10,8 @@ use crate::{
     },
 };
 
-/// What a server is likely to say when it fails at a capability.
-pub const CAPABILITY_WORDS: [&str; 4] = ["capabilit", "elicitation", "sampling", "extensions"];
+/// What a server is likely to say when it fails at a capability. serde names only the innermost field.
+pub const CAPABILITY_WORDS: [&str; 5] = ["capabilit", "elicitation", "sampling", "extensions", "field `form`"];
 
 /// How many of our capabilities are declared. Each set gives up what the one before it has from a later revision.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -11,7 +11,7 @@ pub enum Probe {
     SecondClient,
     /// A connection that is opened after another has ended.
     LaterClient,
-    /// A connection that only tries an `initialize` with an unknown version or unknown capabilities.
+    /// A connection that only tries an `initialize` with an unknown version, unknown capabilities or optional members.
     OddHandshake,
     /// A process that is started in the root directory, with few variables.
     HostStart,
@@ -27,7 +27,9 @@ pub enum Probe {
     NonAsciiId,
     NonAsciiText,
     ProgressToken,
+    NumericProgressToken,
     ForeignMeta,
+    ForeignMetaInCall,
     UnknownCapabilities,
     EmptyParams,
     NoArguments,
@@ -35,7 +37,7 @@ pub enum Probe {
     LargeRequest,
 }
 
-const LABELS: [(Probe, &str); 20] = [
+const LABELS: [(Probe, &str); 22] = [
     (Probe::SecondClient, "a second client beside the first"),
     (Probe::LaterClient, "a second client after the first had left"),
     (Probe::OddHandshake, "an unusual handshake"),
@@ -50,7 +52,9 @@ const LABELS: [(Probe, &str); 20] = [
     (Probe::NonAsciiId, "a request with a non-ASCII id"),
     (Probe::NonAsciiText, "a request with non-ASCII text"),
     (Probe::ProgressToken, "a list with a progress token in _meta"),
+    (Probe::NumericProgressToken, "a list with a number as its progress token in _meta"),
     (Probe::ForeignMeta, "a list with a host's own key in _meta"),
+    (Probe::ForeignMetaInCall, "a call with a host's own key in _meta"),
     (Probe::UnknownCapabilities, "a request with unknown client capabilities"),
     (Probe::EmptyParams, "a list with empty params"),
     (Probe::NoArguments, "a call without arguments"),

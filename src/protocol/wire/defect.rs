@@ -290,7 +290,9 @@ impl DefectKind {
             Self::CapabilitiesRefused => {
                 "mcpcli goes on without them, but hosts that declare them fail to connect; ignore unknown capabilities"
             }
-            Self::GetBlocks => "hosts open it and then time out; serve requests concurrently, or answer GET with 405",
+            Self::GetBlocks => {
+                "hosts open it and then fail; let it hold up no request and end no session, or answer GET with 405"
+            }
             Self::GetUnanswered => {
                 "hosts that wait for it hang; send the stream's head at once, through any proxy too, or answer 405"
             }

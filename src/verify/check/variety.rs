@@ -86,6 +86,8 @@ impl Prober {
         }
         let list = || bare_request(method);
         self.vary_request(Probe::ProgressToken, &with_meta(list(), meta::PROGRESS_TOKEN, "list-1")).await?;
+        let numbered = Request { meta: Some(JsonBuf::of(&json!({ meta::PROGRESS_TOKEN: 0 }))), ..list() };
+        self.vary_request(Probe::NumericProgressToken, &numbered).await?;
         self.vary_request(Probe::ForeignMeta, &with_meta(list(), probe_value::EXTENSION, "1")).await?;
         if self.has_handshake() {
             self.vary(Probe::EmptyParams, |prober| prober.altered(prober.client.compose(&list()), empty_params))
@@ -107,6 +109,8 @@ impl Prober {
         }
         let with_text = |text: &str| unknown_tool_call(Some(Object::new().value("text", text)));
         self.vary_request(Probe::NoArguments, &unknown_tool_call(None)).await?;
+        let call = unknown_tool_call(Some(Object::new()));
+        self.vary_request(Probe::ForeignMetaInCall, &with_meta(call, probe_value::EXTENSION, "1")).await?;
         self.vary_request(Probe::NonAsciiText, &with_text(NON_ASCII)).await?;
         self.vary_request(Probe::LargeRequest, &with_text(&"word ".repeat(LARGE_TEXT_BYTES / 5))).await
     }

@@ -7,10 +7,10 @@
 //! 1. the first era;
 //! 2. a second copy beside it;
 //! 3. the era with a handshake, if the first had none;
-//! 4. one `initialize` with both an unknown version and unknown capabilities;
+//! 4. one `initialize` with an unknown version, unknown capabilities and the optional members that hosts add;
 //! 5. a start in the root directory, with few variables.
 //!
-//! The last two each try two things at once. Only if one fails are its two things tried apart.
+//! The last two each try several things at once. Only if one fails are they tried apart.
 
 use std::sync::Arc;
 
@@ -21,21 +21,41 @@ use super::{
 };
 use crate::{
     client::{
-        Client, Connection, Options, Request, SendMode, Timeouts,
+        Client, Connection, Offer, Options, Request, SendMode, Timeouts,
         transport::{Launch, Target},
     },
     protocol::{
         Revision, meta,
         transcript::{Probe, Turn},
     },
-    support::{json::Object, problem::Result},
-    verify::rules::{is_in_unknown_version, probe_value},
+    support::{
+        json::{JsonBuf, Object},
+        problem::Result,
+    },
+    verify::rules::{is_in_unknown_version, missing_tools, probe_value},
 };
 
 /// What an `initialize` asks for and declares.
+#[derive(Clone)]
 struct Handshake {
     version: &'static str,
     capabilities: Object,
+    /// It has `_meta`, and more than a name and a version in `clientInfo`.
+    has_optional_members: bool,
+}
+
+impl Handshake {
+    fn client_info(&self, offer: &Offer) -> Object {
+        let info = offer.client_info();
+        if !self.has_optional_members {
+            return info;
+        }
+        info.value("title", "mcpcli").value("description", "Checks MCP servers")
+    }
+
+    fn meta_after(&self, earlier: Object) -> Object {
+        if self.has_optional_members { earlier.value(probe_value::EXTENSION, "1") } else { earlier }
+    }
 }
 
 /// A connection that was opened for one probe. What comes of its requests is for the rules to read.
@@ -45,18 +65,26 @@ struct Visit {
 }
 
 impl Visit {
-    /// Whether the request got a result.
     async fn is_served(&self, request: &Request, timeouts: Timeouts) -> bool {
+        self.result(request, timeouts).await.is_some()
+    }
+
+    async fn result(&self, request: &Request, timeouts: Timeouts) -> Option<JsonBuf> {
         let outgoing = request.compose(&self.connection, self.revision, None);
         let outcome = self.connection.start(outgoing, SendMode::Normal, timeouts).outcome().await;
-        matches!(outcome, Ok(Some(reply)) if reply.result().is_some())
+        Some(outcome.ok()??.result()?.to_buf())
     }
 }
 
 /// The specification lets a client declare capabilities of its own, and members in the known ones.
 pub(super) fn with_unknown_capabilities(capabilities: Object) -> Object {
     let settings = Object::new().text(probe_value::EXTENSION, "{}");
-    capabilities.text(probe_value::CAPABILITY, "{}").object("experimental", &settings).object("extensions", &settings)
+    let sampling = Object::new().text("context", "{}").text("tools", "{}");
+    capabilities
+        .object("sampling", &sampling)
+        .text(probe_value::CAPABILITY, "{}")
+        .object("experimental", &settings)
+        .object("extensions", &settings)
 }
 
 impl Prober {
@@ -106,15 +134,17 @@ impl Prober {
         self.visit_once(Probe::BareStart, &Target::Command(bare)).await;
     }
 
-    /// Asks for an unknown version with unknown capabilities, and if that gets no result, for each alone and then for
-    /// neither. False if none of them gets one.
+    /// Sends an `initialize` that is unusual in every way, and while that gets no result, in ever fewer. False if even
+    /// the plain one gets none.
     pub(super) async fn probe_odd_handshakes(&mut self) -> bool {
         let plain = self.accepted_handshake();
-        let unknown = with_unknown_capabilities(plain.capabilities.clone());
+        let unknown =
+            Handshake { capabilities: with_unknown_capabilities(plain.capabilities.clone()), ..plain.clone() };
         let attempts = [
-            Handshake { version: probe_value::VERSION, capabilities: unknown.clone() },
-            Handshake { version: plain.version, capabilities: unknown },
-            Handshake { version: probe_value::VERSION, capabilities: plain.capabilities.clone() },
+            Handshake { version: probe_value::VERSION, has_optional_members: true, ..unknown.clone() },
+            Handshake { has_optional_members: true, ..unknown.clone() },
+            unknown,
+            Handshake { version: probe_value::VERSION, ..plain.clone() },
             plain,
         ];
         self.start_closing().await;
@@ -172,12 +202,15 @@ impl Prober {
         Some(visit)
     }
 
-    /// Whether the list is served, where the first connection's was.
+    /// Whether the list is served as the first connection's was.
     async fn lists_tools(&self, visit: &Visit) -> bool {
-        if !self.declares("tools") || !self.has_listed_tools() {
-            return true;
-        }
-        visit.is_served(&bare_request("tools/list"), self.client.options.timeouts).await
+        let turns = self.turns();
+        let mut lists = turns.iter().filter(|turn| turn.method() == "tools/list");
+        let (true, Some(first)) = (self.declares("tools"), lists.find_map(Turn::result)) else { return true };
+        let Some(page) = visit.result(&bare_request("tools/list"), self.client.options.timeouts).await else {
+            return false;
+        };
+        self.client.identity.declares(&["tools", "listChanged"]) || missing_tools(first, page.view()).is_empty()
     }
 
     /// The handshake that the present connection was opened with, after any retreat.
@@ -185,7 +218,7 @@ impl Prober {
         let turns = self.turns();
         let accepted = turns.iter().rfind(|turn| turn.method() == "initialize" && turn.result().is_some());
         let capabilities = accepted.and_then(|turn| turn.param("capabilities")).map(Object::from).unwrap_or_default();
-        Handshake { version: self.client.revision().date(), capabilities }
+        Handshake { version: self.client.revision().date(), capabilities, has_optional_members: false }
     }
 
     fn spawn(&self, probe: Probe, launch: &Launch) -> Option<Visit> {
@@ -195,9 +228,9 @@ impl Prober {
     }
 
     async fn shake_hands(&self, visit: &Visit, handshake: &Handshake) -> bool {
-        let mut request = Request::initialize(visit.revision, self.client.options.host.as_ref());
-        request.params =
-            request.params.value("protocolVersion", handshake.version).object("capabilities", &handshake.capabilities);
+        let client_info = handshake.client_info(&self.client.options.offer);
+        let mut request = Request::initialize_as(handshake.version, &handshake.capabilities, &client_info);
+        request.meta = JsonBuf::parse(handshake.meta_after(Object::new()).to_text()).ok();
         if !visit.is_served(&request, self.connect_timeouts()).await {
             return false;
         }
@@ -227,6 +260,8 @@ impl Prober {
             options.protocol = None;
             options.asks_for = Some(handshake.version);
             options.offer.capabilities = Some(handshake.capabilities.clone());
+            options.offer.client_info = Some(handshake.client_info(&options.offer));
+            options.offer.meta = handshake.meta_after(options.offer.meta);
         } else {
             options.protocol = Some(self.client.revision());
         }

@@ -69,6 +69,10 @@ fn get_answered(judge: &mut Judge) {
     if get.response.is_some() {
         return judge.mark_tested();
     }
+    if get.ended_at.is_some() {
+        let message = "the GET's connection was closed before any response";
+        return judge.report(Finding::labelled("a GET", message).with_turn(get));
+    }
     let mut answered = judge.conversation.turns.iter().filter(|turn| turn.reply.is_some());
     let was_overtaken = answered.any(|turn| turn.at > get.at + HEAD_TIMEOUT + turn.latency);
     let was_given_up = judge.facts.has_defect(DefectKind::GetBlocks);
@@ -111,8 +115,8 @@ pub(super) const HTTP_GET_NOT_BLOCKING: Rule = Rule {
     revisions: WITH_HANDSHAKE,
     transports: STREAMABLE_HTTP,
     page: PAGE,
-    expects: "POSTs are answered while the GET stream is open.",
-    fix: "Serve requests concurrently, or answer GET with 405; most hosts open the stream and then hang.",
+    expects: "POSTs are answered while the GET stream is open, and after it has ended.",
+    fix: "Serve requests concurrently and keep the session when the stream ends, or answer GET with 405; most hosts open it.",
     judge: get_not_blocking,
 };
 

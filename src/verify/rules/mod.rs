@@ -53,6 +53,7 @@ pub use self::{
     facts::{Facts, ServerFacts},
     finding::{Finding, Judged, Verdict},
     judge::{Source, judge},
+    starts::missing_tools,
     subject::{Crash, DefectDetail, Repetition, SchemaPlace, Subject},
     turns::{is_in_unknown_version, is_side_connection},
 };

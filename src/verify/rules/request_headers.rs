@@ -2,15 +2,18 @@
 
 use super::{
     Level, Rule,
+    facts::Facts,
+    finding::Finding,
     judge::Judge,
     lifecycle::is_bad_request,
     probe_value,
     scope::{ALL_REVISIONS, STATELESS, STREAMABLE_HTTP},
     subject::Subject,
-    turns::{has_header, routing_mismatch},
+    turns::{has_header, has_probe_value, is_turned_away, outcome, routing_mismatch},
 };
 use crate::protocol::{
     Revision,
+    catalogue::ListKind,
     event::Direction,
     headers::{self, Mismatch},
     rpc,
@@ -100,18 +103,29 @@ pub(super) const HTTP_HEADER_BASE64: Rule = Rule {
     transports: STREAMABLE_HTTP,
     page: "basic/transports/streamable-http#value-encoding",
     expects: "A header in the =?base64?…?= form is decoded before it is compared.",
-    fix: "Decode Mcp-Name and Mcp-Param-* values in that form.",
+    fix: "Decode Mcp-Name and Mcp-Param-* values in that form. It is only a note where no listed name needs that form.",
     judge: header_base64,
 };
 
 fn header_base64(judge: &mut Judge) {
-    for turn in judge.conversation.turns_of_agreed_era().filter(|turn| turn.response.is_some()) {
+    for turn in judge.conversation.turns_of_agreed_era().filter(|turn| turn.response.is_some() && !is_turned_away(turn))
+    {
         let is_encoded = turn.header(headers::NAME.as_str()).is_some_and(|name| name.starts_with("=?base64?"));
         if is_encoded && routing_mismatch(judge.conversation, turn).is_none() {
-            let is_decoded = turn.code() != Some(rpc::HEADER_MISMATCH);
-            judge.expect_answer(turn, Subject::Label("a correct Mcp-Name in Base64"), is_decoded);
+            // The Go SDK 1.8 decodes none, which a host meets only with a name that is not plain ASCII.
+            let is_minor = has_probe_value(turn) && !lists_encoded_name(judge.facts);
+            let label = "a correct Mcp-Name in Base64";
+            judge.expect(turn.code() != Some(rpc::HEADER_MISMATCH), || {
+                Finding { is_minor, ..Finding::labelled(label, format!("{label} got {}", outcome(turn))) }
+                    .with_turn(turn)
+            });
         }
     }
+}
+
+fn lists_encoded_name(facts: &Facts) -> bool {
+    let mut items = ListKind::ALL.into_iter().flat_map(|kind| facts.items(kind));
+    items.any(|item| headers::encode(&item.name) != *item.name)
 }
 
 pub(super) const HTTP_HEADER_SPELLING: Rule = Rule {

@@ -1,6 +1,6 @@
 //! How a server starts, and whether it takes more than one client.
 
-use std::{collections::HashSet, time::Duration};
+use std::{borrow::Cow, collections::HashSet, time::Duration};
 
 use super::{
     Level, Rule,
@@ -17,7 +17,10 @@ use crate::{
         event::Direction,
         transcript::{Conversation, Probe, Turn},
     },
-    support::text::{duration, quoted},
+    support::{
+        json::Json,
+        text::{duration, quoted, some_of},
+    },
 };
 
 /// Cline gives a server up after this long.
@@ -36,14 +39,36 @@ fn failed_step(visit: &Conversation) -> Option<&Turn> {
     })
 }
 
-fn has_worked(visit: &Conversation) -> bool {
-    !visit.turns.is_empty() && failed_step(visit).is_none()
+/// The tools of one page that a shorter one lacks. Pages of one length may differ by a changing order alone.
+pub fn missing_tools<'a>(first: Json<'a>, later: Json<'_>) -> Vec<Cow<'a, str>> {
+    if later.items("tools").count() >= first.items("tools").count() {
+        return Vec::new();
+    }
+    let listed: HashSet<_> = later.items("tools").filter_map(|tool| tool.get_str("name")).collect();
+    first.items("tools").filter_map(|tool| tool.get_str("name")).filter(|name| !listed.contains(&**name)).collect()
+}
+
+/// A short connection's list of tools, with the names that it lacks of the first list in its revision. A list that may
+/// change is not compared, since tools may come late.
+fn shortened_list<'a>(judge: &Judge<'a>, visit: &'a Conversation) -> Option<(&'a Turn, Vec<Cow<'a, str>>)> {
+    if judge.facts.declares(&["tools", "listChanged"]) {
+        return None;
+    }
+    let list = visit.turns.iter().find(|turn| turn.method() == "tools/list" && !is_in_unknown_version(turn))?;
+    let is_alike = |other: &&Conversation| other.probe.is_none() && other.revision == visit.revision;
+    let mut lists = judge.server.conversations.iter().filter(is_alike).flat_map(|other| other.calls("tools/list"));
+    let missing = missing_tools(lists.find_map(Turn::result)?, list.result()?);
+    if missing.is_empty() { None } else { Some((list, missing)) }
+}
+
+fn has_worked<'a>(judge: &Judge<'a>, visit: &'a Conversation) -> bool {
+    !visit.turns.is_empty() && failed_step(visit).is_none() && shortened_list(judge, visit).is_none()
 }
 
 /// Judges the connections that were opened for a probe. `situation` is the start of the finding's message.
 fn expect_working(judge: &mut Judge, probe: Probe, situation: &str) {
     for visit in judge.server.opened_for(probe) {
-        let step = failed_step(visit);
+        let mut step = failed_step(visit);
         let exit = if shutdown_time(visit).is_none() { visit.exit.as_ref() } else { None };
         let failure = match (step, exit) {
             (Some(turn), _) if is_turned_away(turn) => continue,
@@ -53,7 +78,9 @@ fn expect_working(judge: &mut Judge, probe: Probe, situation: &str) {
             (Some(turn), None) => format!("{} got {}", turn.method(), outcome(turn)),
             (None, None) => {
                 judge.mark_tested();
-                continue;
+                let Some((list, missing)) = shortened_list(judge, visit) else { continue };
+                step = Some(list);
+                format!("tools/list lacked {}", some_of(missing.iter().map(|name| quoted(name)), 5))
             }
         };
         let finding = Finding::labelled(probe.label(), format!("{situation}, {failure}"));
@@ -109,7 +136,7 @@ const START_DIRECTORY: Rule = Rule {
 };
 
 fn any_directory(judge: &mut Judge) {
-    if judge.server.opened_for(Probe::BareStart).all(has_worked) {
+    if judge.server.opened_for(Probe::BareStart).all(|visit| has_worked(judge, visit)) {
         expect_working(judge, Probe::HostStart, "started in the root directory, with absolute paths in its command");
     }
 }
@@ -127,7 +154,7 @@ const START_ENVIRONMENT: Rule = Rule {
 };
 
 fn bare_environment(judge: &mut Judge) {
-    if judge.server.opened_for(Probe::HostStart).any(has_worked) {
+    if judge.server.opened_for(Probe::HostStart).any(|visit| has_worked(judge, visit)) {
         judge.mark_tested();
     }
     expect_working(judge, Probe::BareStart, "started without this shell's environment variables");

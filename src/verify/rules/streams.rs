@@ -193,7 +193,7 @@ fn get_has_no_response(judge: &mut Judge) {
 
 const SSE_NO_BUFFERING: Rule = Rule {
     id: "sse-no-buffering",
-    level: Level::Should,
+    level: Level::Note,
     side: Direction::ToClient,
     revisions: STATELESS,
     transports: STREAMABLE_HTTP,
@@ -211,7 +211,8 @@ fn no_buffering(judge: &mut Judge) {
             continue;
         }
         judge.expect(turn.response_header("x-accel-buffering").is_some_and(|value| value == "no"), || {
-            Finding::labelled("header", format!("the stream of {} lacks it", turn.method())).with_turn(turn)
+            Finding::labelled("header", format!("the stream of {} lacks X-Accel-Buffering: no", turn.method()))
+                .with_turn(turn)
         });
     }
 }

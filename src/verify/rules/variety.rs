@@ -129,8 +129,9 @@ const REQUEST_META: Rule = Rule {
 };
 
 fn any_meta(judge: &mut Judge) {
-    expect_taken(judge, Probe::ProgressToken);
-    expect_taken(judge, Probe::ForeignMeta);
+    for probe in [Probe::ProgressToken, Probe::NumericProgressToken, Probe::ForeignMeta, Probe::ForeignMetaInCall] {
+        expect_taken(judge, probe);
+    }
 }
 
 const REQUEST_UNKNOWN_CAPABILITIES: Rule = Rule {
@@ -151,9 +152,7 @@ fn unknown_capabilities(judge: &mut Judge) {
         let refused = judge.server.handshakes().find(|turn| turn.result().is_none());
         judge.report(Finding::labelled("our own capabilities", &defect.evidence).with_turn(refused));
     }
-    let connections = judge.server.opened_for(Probe::OddHandshake);
-    let attempts: Vec<&Turn> =
-        connections.flat_map(|conversation| &conversation.turns).filter(|turn| turn.method() == "initialize").collect();
+    let attempts = odd_handshakes(judge);
     // Only a handshake that worked without them shows that they were the reason.
     let Some(accepted) = attempts.iter().find(|turn| turn.result().is_some()) else { return };
     let Some(refused) = attempts.iter().rfind(|turn| has_unknown_capability(turn)) else { return };
@@ -164,6 +163,12 @@ fn unknown_capabilities(judge: &mut Judge) {
             Finding::labelled("initialize", message).with_turn(*refused)
         });
     }
+}
+
+/// Each is less unusual than the one before, and only the last may have got a result.
+fn odd_handshakes<'a>(judge: &Judge<'a>) -> Vec<&'a Turn> {
+    let turns = judge.server.opened_for(Probe::OddHandshake).flat_map(|conversation| &conversation.turns);
+    turns.filter(|turn| turn.method() == "initialize").collect()
 }
 
 fn has_unknown_capability(initialize: &Turn) -> bool {
@@ -177,14 +182,24 @@ const REQUEST_OPTIONAL_MEMBERS: Rule = Rule {
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
     page: "schema",
-    expects: "A request is taken whether an optional member is left out or empty.",
-    fix: "Give each optional member a default before it is used, such as {} for params and arguments.",
+    expects: "A request is taken whether an optional member is left out, empty or given.",
+    fix: "Give each optional member a default, such as {} for params and arguments, and ignore those that you do not use.",
     judge: optional_members,
 };
 
 fn optional_members(judge: &mut Judge) {
     for probe in [Probe::EmptyParams, Probe::NoArguments, Probe::NoClientInfo] {
         expect_taken(judge, probe);
+    }
+    let attempts = odd_handshakes(judge);
+    let [.., refused, accepted] = attempts[..] else { return };
+    let has_members = |initialize: &Turn| initialize.meta(probe_value::EXTENSION).is_some();
+    if accepted.result().is_some() && !has_members(accepted) && has_members(refused) && !is_turned_away(refused) {
+        let message = format!(
+            "initialize with _meta and with a title and description in clientInfo got {}, and worked without them",
+            outcome(refused)
+        );
+        judge.report(Finding::labelled("initialize", message).with_turn(refused));
     }
 }
 

@@ -194,6 +194,14 @@ pub fn cases() -> Vec<Case> {
             )
             .http()
         }),
+        ("request-meta", || {
+            let is_numbered = |got: &Received| got.params()["_meta"]["progressToken"].is_number();
+            when("tools/list", is_numbered, |turn| turn.error(-32602, "expected a string")).stdio()
+        }),
+        ("request-meta", || {
+            let is_foreign = |got: &Received| got.params()["_meta"].get(probe_value::EXTENSION).is_some();
+            when("tools/call", is_foreign, |turn| turn.exit(1)).stdio()
+        }),
         ("request-unknown-capabilities", || {
             let is_odd = |got: &Received| got.params()["capabilities"].get("extensions").is_some();
             when("initialize", is_odd, |turn| turn.error(-32603, "Unrecognized field")).stdio()
@@ -240,7 +248,9 @@ pub fn cases() -> Vec<Case> {
         ("http-session-ended", || legacy().responding("DELETE", 200, &[], "").http()),
         ("http-version-header", || legacy().http()),
         ("http-header-mismatch", || modern().http()),
-        ("http-header-base64", || refusing("mcp-name", |name| name.starts_with("=?"), modern())),
+        ("http-header-base64", || {
+            refusing("mcp-name", |name| name.starts_with("=?"), modern().prompt(json!({"name": "résumé"})))
+        }),
         ("http-unknown-method-404", || failing(modern(), probe_value::METHOD, -32601).http()),
         ("http-no-session-traffic", || {
             modern().responding("GET", 404, &[], "").responding("DELETE", 405, &[], "").http()

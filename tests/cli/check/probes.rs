@@ -267,3 +267,18 @@ fn the_demo_is_clean_on_both_transports_in_every_revision() {
         mcpcli(&format!("{line} --strict --timeout 5m {UNTIMED} {calls}")).exits(0).says("0 failed, 0 warned")
     });
 }
+
+#[test]
+fn a_get_whose_connection_is_closed_is_not_answered() {
+    let server = Script::legacy().on("GET", |turn| turn.hang_up("")).http();
+    server.run("check SERVER --strict --only http-get-answered").exits(1).says("closed before any response");
+}
+
+#[test]
+fn an_undecoded_name_is_a_note_where_every_listed_name_is_ascii() {
+    let script = Script::modern().on("tools/call", |turn| match turn.got.header("mcp-name") {
+        Some(name) if name.starts_with("=?") => turn.refuse(400, turn.got.id().clone(), -32020, "Header mismatch"),
+        _ => turn.proceed(),
+    });
+    script.http().run("check SERVER --strict --only http-header-base64").exits(0).says("1 noted");
+}

@@ -183,3 +183,36 @@ fn a_refused_version_is_not_taken_for_refused_capabilities() {
     assert_eq!(entry(&report, "request-unknown-capabilities")["verdict"], "pass");
     assert_eq!(server.count("START"), 4);
 }
+
+#[test]
+fn a_start_that_has_fewer_tools_has_not_worked() {
+    let script = Script::legacy().on("tools/list", |turn| {
+        let starts = turn.journal().all("START");
+        let is_in_root = starts.iter().any(|start| start.connection == turn.got.connection && start.body == "/");
+        if is_in_root { turn.result(json!({"tools": []})) } else { turn.proceed() }
+    });
+    let server = sound(script, &[LEGACY], Style::Bare).capabilities(json!({"tools": {}})).stdio();
+    let report = server.run(&line("--only start-*")).exits(0).json();
+    assert_eq!(broken_rules(&report), ["start-directory"]);
+    assert!(
+        entry(&report, "start-directory")["evidence"][0]["message"].as_str().unwrap().contains("tools/list lacked")
+    );
+}
+
+#[test]
+fn each_unusual_part_of_a_handshake_is_held_against_its_own_rule() {
+    let rows = [
+        ("/clientInfo/title", "request-optional-members"),
+        ("/_meta", "request-optional-members"),
+        ("/capabilities/sampling/tools", "request-unknown-capabilities"),
+    ];
+    in_turns(rows, |(pointer, rule)| {
+        let script = Script::legacy().on("initialize", move |turn| match turn.got.params().pointer(pointer) {
+            Some(_) => turn.error(-32603, "Unrecognized field"),
+            None => turn.proceed(),
+        });
+        for server in [sound_but(script.clone()), sound(script, &[LEGACY], Style::Full).http()] {
+            assert_eq!(broken_rules(&server.run(&line("")).exits(0).json()), [rule], "{pointer}");
+        }
+    });
+}

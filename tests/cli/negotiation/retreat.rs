@@ -165,6 +165,18 @@ fn a_get_that_is_never_answered_is_not_waited_for() {
 }
 
 #[test]
+fn a_get_that_ends_its_session_is_left_out() {
+    let script = Script::legacy().responding("GET", 500, &[], "").on("tools/call", |turn| {
+        let session = turn.got.header("mcp-session-id");
+        let has_ended = turn.journal().all("GET").iter().any(|get| get.header("mcp-session-id") == session);
+        if has_ended { turn.respond(404, &[], "") } else { turn.proceed() }
+    });
+    let server = script.http();
+    server.run(ECHO).exits(0).says("hi\n").says("optional GET stream had failed or ended");
+    assert_eq!(server.count("GET"), 2);
+}
+
+#[test]
 fn a_tool_that_is_added_late_is_waited_for_only_if_the_list_may_change() {
     let late = Script::legacy().once("tools/list", |turn| turn.result(json!({"tools": []})));
     let server = late.capabilities(json!({"tools": {"listChanged": true}})).stdio();

@@ -14,7 +14,10 @@ use super::{
 };
 use crate::{
     client::transport::TransportError,
-    protocol::wire::{DefectKind, SseReader},
+    protocol::{
+        event::{Direction, EventKind},
+        wire::{DefectKind, SseReader},
+    },
     support::problem::Code,
 };
 
@@ -29,6 +32,8 @@ pub(super) struct Listening {
     has_streamed: bool,
     /// The GET has had neither a response nor an error.
     is_pending: bool,
+    /// The last GET has ended, or has failed in a way that is no refusal.
+    has_broken: bool,
     trial: StreamTrial,
     /// What has kept a stream that was once open from being opened again.
     interruption: Option<TransportError>,
@@ -109,6 +114,12 @@ impl Streamable {
         self.listening.lock().has_streamed
     }
 
+    /// Whether the stream is still wanted, and its last GET has ended or failed.
+    pub fn has_broken_stream(&self) -> bool {
+        let listening = self.listening.lock();
+        listening.has_broken && listening.task.is_some()
+    }
+
     pub fn take_interruption(&self) -> Option<TransportError> {
         self.listening.lock().interruption.take()
     }
@@ -121,6 +132,7 @@ impl Streamable {
         let (head_sender, head_came) = oneshot::channel();
         self.listening.lock().interruption = None;
         self.listening.lock().is_pending = true;
+        self.listening.lock().has_broken = false;
         let task = tokio::spawn(self.clone().run_stream(head_sender));
         self.listening.lock().task = Some(AbortOnDropHandle::new(task));
         let _ = timeout(GET_HEAD_TIMEOUT, head_came).await;
@@ -130,6 +142,7 @@ impl Streamable {
         let trace = self.trace.new_exchange();
         let opened = self.open_stream(None, &trace).await;
         self.listening.lock().is_pending = false;
+        self.listening.lock().has_broken = opened.as_ref().is_err_and(is_breakdown);
         let _ = head_sender.send(());
         match opened {
             Ok(events) => {
@@ -141,6 +154,9 @@ impl Streamable {
             Err(TransportError::Http(error)) if should_be_405(&error) => {
                 let evidence = format!("the optional {}, not 405 or an event stream", error.headline());
                 trace.defect(DefectKind::GetRefused, evidence);
+            }
+            Err(TransportError::Problem(problem)) if problem.code == Code::ConnectionLost => {
+                trace.emit(EventKind::End(Direction::ToClient, Some(problem.message.clone())));
             }
             Err(_) => {}
         }
@@ -154,11 +170,13 @@ impl Streamable {
             if events.deliver_all().await.is_err_and(|problem| problem.code == Code::Limit) {
                 return None;
             }
+            self.listening.lock().has_broken = true;
             back_off = if opened.elapsed() > back_off { DEFAULT_RETRY } else { (back_off * 2).min(MAX_BACK_OFF) };
             events = match self.reopen(&events.reader, back_off).await {
                 Ok(reopened) => reopened,
                 Err(error) => return Some(error),
             };
+            self.listening.lock().has_broken = false;
         }
     }
 
@@ -179,6 +197,13 @@ impl Streamable {
 
     pub(super) fn stop_listening(&self) {
         self.listening.lock().task = None;
+    }
+}
+
+fn is_breakdown(error: &TransportError) -> bool {
+    match error {
+        TransportError::Http(error) => error.status() >= 500,
+        _ => true,
     }
 }
 

@@ -28,7 +28,7 @@ const MAX_LOADS: usize = 200;
 
 /// The tags that load something. Comments and the bodies of scripts are matched too, so that markup in them is skipped.
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?is-u)<!--.*?(?:-->|\z)|(<script[^>]*).*?(?:</script|\z)|(<(?:link|img|iframe)\s[^>]*)";
+    let pattern = r"(?is-u)<!--.*?(?:-->|\z)|<script.*?(?:</script|\z)|<(?:link|img|iframe)\s[^>]*";
     Regex::new(pattern).expect("the pattern is valid")
 });
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
@@ -138,11 +138,12 @@ struct Load {
 
 fn loads(html: &str) -> Vec<Load> {
     let mut loads = Vec::new();
-    for found in TAG.captures_iter(html.as_bytes()) {
-        let Some(tag) = found.get(1).or(found.get(2)) else { continue };
-        let Some(address) = ADDRESS.captures(tag.as_bytes()) else { continue };
+    // A bundled script has megabytes, in which capturing groups would be slow.
+    for found in TAG.find_iter(html.as_bytes()).filter(|found| !found.as_bytes().starts_with(b"<!--")) {
+        let tag = found.as_bytes().split(|byte| *byte == b'>').next().unwrap_or_default();
+        let Some(address) = ADDRESS.captures(tag) else { continue };
         let Ok(url) = Url::parse(&String::from_utf8_lossy(&address[1])) else { continue };
-        let tag = String::from_utf8_lossy(tag.as_bytes()).to_ascii_lowercase();
+        let tag = String::from_utf8_lossy(tag).to_ascii_lowercase();
         // Other links, such as `canonical` and `preconnect`, load nothing that the page needs.
         if tag.starts_with("<link") && !tag.contains("stylesheet") {
             continue;

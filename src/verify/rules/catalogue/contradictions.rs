@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Contradiction, INPUT, OUTPUT, shown, tool_schemas};
+use super::{Contradiction, INPUT, OUTPUT, combinations::impossible_combinations, shown, tool_schemas};
 use crate::{
     protocol::event::Direction,
     schema::Type,
@@ -37,7 +37,7 @@ pub(super) const SCHEMA_CONSISTENT: Rule = Rule {
     revisions: ALL_REVISIONS,
     transports: ALL_TRANSPORTS,
     page: TOOL_PAGE,
-    expects: "A schema agrees with itself: its bounds leave room for a value, and its enum, const, properties and \
+    expects: "A schema agrees with itself: its bounds and its parts leave room for a value, and its enum, const, properties and \
               items suit its type.",
     fix: "Correct the type or the other keyword. The choices for an array's elements belong in its items.",
     judge: consistent,
@@ -49,6 +49,8 @@ fn consistent(judge: &mut Judge) {
             let mut found = crossed_bounds(subschema);
             found.extend(choices_of_other_types(subschema));
             found.extend(keywords_of_other_types(subschema));
+            found.extend(const_outside_enum(subschema));
+            found.extend(impossible_combinations(subschema));
             found
         });
     }
@@ -80,6 +82,16 @@ fn choices_of_other_types(schema: Json<'_>) -> Vec<Contradiction> {
         found.push(Contradiction::new("const", format!("has the type {declared}, but the const {}", shown(only))));
     }
     found
+}
+
+fn const_outside_enum(schema: Json<'_>) -> Option<Contradiction> {
+    let only = schema.member("const")?;
+    let choices = schema.get("enum").filter(|choices| choices.is(Kind::Array))?;
+    let wanted = only.canonical();
+    if choices.elements().any(|choice| choice.canonical() == wanted) {
+        return None;
+    }
+    Some(Contradiction::new("const", format!("has the const {}, which is not in its enum", shown(only))))
 }
 
 fn keywords_of_other_types(schema: Json<'_>) -> Vec<Contradiction> {

@@ -95,6 +95,30 @@ fn broken_own_keyword(schema: Json<'_>, value: Json<'_>) -> Option<&'static str>
     if schema.member("const").is_some_and(|only| !is_same(only, value)) {
         return Some("const");
     }
+    let has_any = |keywords: [&str; 2]| keywords.iter().any(|keyword| schema.get(keyword).is_some());
+    match value.kind() {
+        Kind::String if has_any(["minLength", "maxLength"]) => {
+            broken_length(schema, value.plain().chars().count(), "minLength", "maxLength")
+        }
+        Kind::Array if has_any(["minItems", "maxItems"]) => {
+            broken_length(schema, value.elements().count(), "minItems", "maxItems")
+        }
+        _ => broken_bound(schema, value),
+    }
+}
+
+fn broken_length(schema: Json<'_>, length: usize, lower: &'static str, upper: &'static str) -> Option<&'static str> {
+    let bound = |keyword| schema.get(keyword).and_then(Json::as_f64);
+    if bound(lower).is_some_and(|least| (length as f64) < least) {
+        return Some(lower);
+    }
+    if bound(upper).is_some_and(|most| length as f64 > most) {
+        return Some(upper);
+    }
+    None
+}
+
+fn broken_bound(schema: Json<'_>, value: Json<'_>) -> Option<&'static str> {
     let number = value.as_decimal()?;
     for keyword in ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"] {
         let Some(bound) = schema.get(keyword).and_then(Json::as_decimal) else { continue };

@@ -1,6 +1,7 @@
 //! Rules that read the lists and nothing else, so that a saved catalogue is enough for them.
 
 mod characters;
+mod combinations;
 mod contradictions;
 mod defaults;
 mod required;

@@ -55,6 +55,7 @@ fn required() -> Case {
 }
 
 fn consistent() -> Case {
+    let closed = |name: &str| json!({"properties": {name: {}}, "required": [name], "additionalProperties": false});
     Case {
         rule: "schema-consistent",
         broken: vec![
@@ -64,8 +65,19 @@ fn consistent() -> Case {
             (parameter(json!({"type": "integer", "enum": [1, "2"]})), r#""2" in its enum"#),
             (parameter(json!({"type": "string", "const": 1})), "the const 1"),
             (parameter(json!({"type": "string", "properties": {}})), "also properties, which only an object has"),
+            (parameter(json!({"const": "a", "enum": ["b"]})), "not in its enum"),
+            (parameter(json!({"allOf": [{"type": "string"}, {"type": "integer"}]})), "different types"),
+            (parameter(json!({"allOf": [closed("a"), closed("b")]})), r#"requires "b" in one part"#),
+            (
+                parameter(json!({"type": "string", "anyOf": [{"type": "integer"}, {"type": "null"}]})),
+                "no arm of its anyOf",
+            ),
+            (parameter(json!({"oneOf": [{"type": "string"}, {"type": "string"}]})), "twice in its oneOf"),
         ],
         sound: vec![
+            parameter(json!({"type": "number", "allOf": [{"type": "integer"}, {"$ref": "#/$defs/Size"}]})),
+            parameter(json!({"allOf": [closed("a"), {"required": ["a"]}]})),
+            parameter(json!({"type": "string", "oneOf": [{"const": "a"}, {"const": "b"}, {"type": "null"}]})),
             parameter(json!({"type": "number", "minimum": 1, "maximum": 1.0, "enum": [1]})),
             parameter(json!({"type": "string", "nullable": true, "enum": ["a", null]})),
             parameter(json!({"type": ["array", "null"], "items": {}})),
@@ -97,10 +109,13 @@ fn defaults() -> Case {
             (parameter(json!({"$ref": "#/$defs/Size", "default": "xl"})), "its enum"),
             (parameter(json!({"anyOf": optional, "default": "10"})), "its anyOf"),
             (parameter(json!({"minimum": 1, "default": 0})), "its minimum"),
+            (parameter(json!({"minLength": 1, "default": ""})), "its minLength"),
+            (parameter(json!({"maxItems": 1, "default": [1, 2]})), "its maxItems"),
             (parameter(json!({"items": {"$ref": "#/$defs/Size"}, "default": ["s", "l"]})), "its items"),
         ],
         sound: vec![
             parameter(json!({"type": "string", "default": null})),
+            parameter(json!({"minLength": 2, "maxLength": 2, "default": "é🌊"})),
             parameter(json!({"anyOf": optional, "enum": [10], "default": 10.0})),
             parameter(json!({"$ref": "#/properties/p", "default": 1})),
         ],
