@@ -9,6 +9,7 @@ mod peer;
 mod rates;
 mod scripts;
 mod server;
+mod viewer;
 mod wide;
 
 use std::{env, path::Path};
@@ -57,6 +58,7 @@ fn main() -> Result {
             peer::run(&usual, &filter)?;
             rates::run(&usual, &filter)?;
             memory::run(&usual, &filter)?;
+            viewer::run(&usual, &filter)?;
             scripts::run(&usual, &filter)?;
             wide::run(&usual, &filter)
         }

@@ -79,18 +79,12 @@ impl Run {
         command.stdout(output.try_clone()?).stderr(output.try_clone()?);
         let started = Instant::now();
         let id = command.spawn().map_err(|error| format!("{}: {error}", self.words[0]))?.id();
-        // SAFETY: a zeroed rusage is valid, and wait4 writes only to it and to the status.
-        let (status, usage) = unsafe {
-            let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
-            libc::wait4(id as libc::pid_t, &mut status, 0, &mut usage);
-            (status, usage)
-        };
+        let (status, megabytes) = wait(id as libc::pid_t);
         let time = started.elapsed();
         if status != self.status << 8 {
             return Err(format!("{} ended with wait status {status}", shell_words::join(&self.words)).into());
         }
-        let unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
-        Ok(Cost { time, megabytes: usage.ru_maxrss as f64 * unit / 1e6 })
+        Ok(Cost { time, megabytes })
     }
 
     /// One run that is not timed, with its output read.
@@ -113,6 +107,18 @@ impl Run {
             .rfind(|line| line.contains(self.proof))
             .ok_or_else(|| format!("{} printed no {:?}", self.words[0], self.proof).into())
     }
+}
+
+/// Waits for a child, and gives its wait status and its peak memory in megabytes.
+pub fn wait(id: libc::pid_t) -> (i32, f64) {
+    // SAFETY: a zeroed rusage is valid, and wait4 writes only to it and to the status.
+    let (status, usage) = unsafe {
+        let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
+        libc::wait4(id, &mut status, 0, &mut usage);
+        (status, usage)
+    };
+    let unit = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
+    (status, usage.ru_maxrss as f64 * unit / 1e6)
 }
 
 /// The median cost of each program. They take turns, so that the machine's moods fall on all alike.

@@ -154,7 +154,7 @@ Examples:
 
 pub const SHOW: &str = "\
 Examples:
-  mcpcli show -f
+  mcpcli show -i -f
   mcpcli show demo.jsonl
   mcpcli show demo.jsonl --errors -v
   mcpcli show demo.jsonl --script

@@ -20,6 +20,7 @@ mod saved;
 mod session;
 mod signals;
 mod sources;
+mod viewer;
 
 use std::{ffi::OsString, io};
 

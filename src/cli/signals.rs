@@ -128,6 +128,7 @@ fn force_exit() -> ! {
     // Stderr may be the very thing that is stuck.
     let (done, finished) = mpsc::channel();
     let _ = thread::Builder::new().spawn(move || {
+        super::viewer::restore_screen();
         os::restore_terminal();
         if let Some(report) = REPORT.get() {
             report(&interrupted());

@@ -9,6 +9,7 @@ mod script;
 mod show;
 mod tap_http;
 mod tap_stdio;
+mod viewer;
 mod written;
 
 use std::{

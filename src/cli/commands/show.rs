@@ -16,6 +16,7 @@ use crate::{
         recording::{self, Reader, saved},
         render::json,
         signals::until_stopped,
+        viewer,
     },
     debug::{recording::shared, script::script, timeline::Filter},
     protocol::event::Event,
@@ -33,6 +34,9 @@ const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
 pub struct Show {
     /// A recording [default: the newest of `tap --save`]
     file: Option<PathBuf>,
+    /// Browse it in the terminal, live; ? lists the keys
+    #[arg(short, long, conflicts_with_all = ["html", "script"])]
+    interactive: bool,
     /// Keep reading as the recording grows; wait for it if need be
     #[arg(short, long, conflicts_with = "html")]
     follow: bool,
@@ -46,8 +50,8 @@ pub struct Show {
     #[arg(long)]
     errors: bool,
     /// Only what matches, such as 'tool:search status:error slower:500ms some text'
-    #[arg(long, value_name = "WORDS", allow_hyphen_values = true, value_parser = Filter::parse)]
-    filter: Vec<Filter>,
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true, value_parser = WrittenFilter::parse)]
+    filter: Vec<WrittenFilter>,
     /// Write one page for a bug report, with a waterfall and every frame
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -56,8 +60,24 @@ pub struct Show {
     script: bool,
 }
 
+/// A filter with its text, which the viewer lets the user edit.
+#[derive(Clone)]
+struct WrittenFilter {
+    text: String,
+    filter: Filter,
+}
+
+impl WrittenFilter {
+    fn parse(text: &str) -> Result<Self, String> {
+        Ok(Self { text: text.to_owned(), filter: Filter::parse(text)? })
+    }
+}
+
 impl Show {
     pub async fn run(self, output: &Output) -> Result<()> {
+        if self.interactive {
+            return self.view(output).await;
+        }
         let mut file = recording::locate(output, self.file.as_deref(), self.follow).await?;
         if self.script {
             return self.print_script(&file, output);
@@ -97,8 +117,38 @@ impl Show {
         printer.finish()
     }
 
+    async fn view(&self, output: &Output) -> Result<()> {
+        viewer::check_terminal(output)?;
+        let file = recording::locate(output, self.file.as_deref(), self.follow).await?;
+        let mut source = viewer::Source::open(&file)?;
+        if self.file.is_none() {
+            source = source.following_saved();
+        }
+        viewer::view(output, source, self.filter(), self.filter_text(), self.follow).await
+    }
+
     fn filter(&self) -> Filter {
-        self.filter.iter().cloned().fold(Filter::of_flags(&self.method, &self.tool, self.errors), Filter::and)
+        let written = self.filter.iter().map(|written| written.filter.clone());
+        written.fold(Filter::of_flags(&self.method, &self.tool, self.errors), Filter::and)
+    }
+
+    /// The flags in the words of `--filter`.
+    fn filter_text(&self) -> String {
+        let mut words = Vec::new();
+        for (key, names) in [("method", &self.method), ("tool", &self.tool)] {
+            for name in names {
+                words.push(if name.contains([' ', ',']) {
+                    format!("{key}:\"{name}\"")
+                } else {
+                    format!("{key}:{name}")
+                });
+            }
+        }
+        if self.errors {
+            words.push("status:failed".to_owned());
+        }
+        words.extend(self.filter.iter().map(|written| written.text.clone()));
+        words.join(" ")
     }
 
     fn print_script(&self, file: &Path, output: &Output) -> Result<()> {

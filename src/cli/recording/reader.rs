@@ -82,7 +82,16 @@ impl Reader {
             files::protect(path)?;
             Source::open(path).map_err(|error| Problem::file("read", path, error))?
         };
-        Ok(Self {
+        Ok(Self::of_source(path, source))
+    }
+
+    /// For text that is UTF-8 already. `path` only names it.
+    pub fn over(path: &Path, text: impl Read + 'static) -> Self {
+        Self::of_source(path, Source { text: Box::new(text), file: None })
+    }
+
+    fn of_source(path: &Path, source: Source) -> Self {
+        Self {
             path: path.to_owned(),
             source,
             lines: LineSplitter::new(LineEnds::Lf, MAX_LINE_BYTES),
@@ -95,7 +104,7 @@ impl Reader {
             first_damaged_line: None,
             is_following: false,
             next_path: None,
-        })
+        }
     }
 
     /// Goes on with another recording once this one is read to its end.
@@ -123,6 +132,23 @@ impl Reader {
     /// Where the line of the last event starts, in the file's text as UTF-8 with no byte order mark.
     pub fn position(&self) -> u64 {
         self.line_start
+    }
+
+    pub fn damaged_lines(&self) -> usize {
+        self.damaged_lines
+    }
+
+    /// The event of a last line that is whole but for its newline. That may yet come, and is then a blank line.
+    pub fn event_without_newline(&mut self) -> Option<Event> {
+        let rest = self.lines.rest();
+        // A long one would be copied and read again each time that the caller looks.
+        if !rest.ends_with(b"}") || rest.len() > LONG_LINE_BYTES {
+            return None;
+        }
+        let event = self.decoder.decode(&Bytes::copy_from_slice(rest)).ok()??;
+        self.line_start = self.next_line_start;
+        self.next_line_start += self.lines.take_rest().len() as u64;
+        Some(event)
     }
 
     fn next_line(&mut self) -> Result<Option<Bytes>> {

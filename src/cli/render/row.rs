@@ -106,6 +106,15 @@ pub fn outcome(call: &Call, max_chars: usize) -> String {
     text
 }
 
+/// Only what the result says, for a view that shows in another way how the call ended. It may be empty.
+pub fn start_of_result(call: &Call, max_chars: usize) -> String {
+    let mut line = Line::new(max_chars);
+    if let Some(result) = call.result() {
+        push_result(&mut line, call, result);
+    }
+    line.finish()
+}
+
 fn result_word(call: &Call) -> &'static str {
     if call.is_error() {
         "isError"
@@ -116,7 +125,7 @@ fn result_word(call: &Call) -> &'static str {
     }
 }
 
-fn needs_input(result: Json<'_>) -> bool {
+pub fn needs_input(result: Json<'_>) -> bool {
     result.get("resultType").is_some_and(|kind| kind.text() == r#""input_required""#)
 }
 

@@ -5,6 +5,7 @@
 
 mod answers;
 mod calls;
+mod command;
 
 use std::{
     collections::{HashMap, HashSet},
@@ -12,6 +13,7 @@ use std::{
 };
 
 use self::calls::{RecordedCall, recorded_calls};
+pub use self::command::command;
 use super::timeline::{EntryKind, Filter, Timeline};
 use crate::{
     protocol::{

@@ -253,6 +253,31 @@ pub fn interrupt_self() {
     INTERRUPTED.notify_one();
 }
 
+/// There is no job control.
+pub struct JobControl;
+
+impl JobControl {
+    pub fn listen() -> io::Result<Self> {
+        Ok(Self)
+    }
+
+    pub fn take_stop(&self) -> bool {
+        false
+    }
+
+    pub fn take_continue(&self) -> bool {
+        false
+    }
+
+    pub fn take_quit(&self) -> bool {
+        false
+    }
+
+    pub fn stop_job(&self) {}
+
+    pub fn quit(&self) {}
+}
+
 /// There is no such limit.
 pub fn survive_file_size_limit() {}
 

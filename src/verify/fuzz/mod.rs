@@ -14,7 +14,7 @@ mod report;
 mod scratch;
 mod script;
 mod shrink;
-mod stack_trace;
+pub mod stack_trace;
 mod subject;
 mod symptom;
 mod tool;

@@ -3,6 +3,10 @@
 use std::{io::Write, process::Command, time::Instant};
 
 use expectrl::{Session, process::unix::WaitStatus, session::OsSession};
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
 
 use super::{HUNG, eventually};
 
@@ -23,7 +27,7 @@ struct Screen {
 }
 
 impl Screen {
-    /// Obeys the few control sequences that a line editor and a progress bar use.
+    /// Obeys the few control sequences that a line editor, a progress bar and the viewer use.
     fn of(output: &str) -> Self {
         let mut screen = Self { rows: vec![Vec::new()], ..Self::default() };
         let mut chars = output.chars();
@@ -32,7 +36,7 @@ impl Screen {
                 '\x1b' => {
                     let Some(sequence) = chars.as_str().strip_prefix('[') else { continue };
                     let Some(end) = sequence.find(|c: char| c.is_ascii_alphabetic()) else { break };
-                    screen.obey(sequence[..end].parse().ok(), sequence.as_bytes()[end]);
+                    screen.obey(&sequence[..end], sequence.as_bytes()[end]);
                     chars = sequence[end + 1..].chars();
                 }
                 '\r' => screen.column = 0,
@@ -50,7 +54,8 @@ impl Screen {
         screen
     }
 
-    fn obey(&mut self, number: Option<usize>, command: u8) {
+    fn obey(&mut self, parameters: &str, command: u8) {
+        let number = parameters.parse().ok();
         let steps = number.unwrap_or(1);
         match command {
             b'A' => self.row = self.row.saturating_sub(steps),
@@ -58,6 +63,12 @@ impl Screen {
             b'C' => self.column += steps,
             b'D' => self.column = self.column.saturating_sub(steps),
             b'K' => self.rows[self.row].truncate(if number == Some(2) { 0 } else { self.column }),
+            b'H' => {
+                let (row, column) = parameters.split_once(';').unwrap_or(("1", "1"));
+                [self.row, self.column] = [row, column].map(|place| place.parse::<usize>().unwrap() - 1);
+            }
+            b'J' if number == Some(2) => self.rows.clear(),
+            b'l' if parameters == "?1049" => *self = Self::default(),
             _ => {}
         }
     }
@@ -115,6 +126,28 @@ impl Terminal {
         self.until(text, |screen| screen.text().contains(text))
     }
 
+    /// The viewer's screen, once it has this text, is drawn to its end, and waits for nothing.
+    #[track_caller]
+    pub fn whole_screen(&mut self, text: &str) -> String {
+        eventually(text, || {
+            let screen = self.shows(text).text();
+            let raw = self.raw();
+            let (_, after_cursor_mode) = raw.rsplit_once("\x1b[?25")?;
+            let is_whole = after_cursor_mode.len() <= "h\x1b[24;80H".len();
+            (is_whole && !screen.contains("reading")).then_some(screen)
+        })
+    }
+
+    pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
+        self.session.get_process_mut().set_window_size(columns, rows).unwrap();
+        self
+    }
+
+    pub fn signal(&mut self, signal: Signal) -> &mut Self {
+        kill(Pid::from_raw(self.session.get_process().pid().as_raw()), signal).unwrap();
+        self
+    }
+
     /// Waits for these words, wherever a line break falls between them.
     #[track_caller]
     pub fn says(&mut self, words: &str) -> &mut Self {
@@ -159,6 +192,7 @@ impl Terminal {
                 status => Some(status),
             }
         });
+        self.screen();
         assert!(matches!(status, WaitStatus::Exited(_, got) if got == code), "{status:?} after:\n{}", self.text());
         self
     }

@@ -1,6 +1,7 @@
 //! Linux, macOS and the other Unix systems.
 
 mod files;
+mod job;
 #[cfg(target_os = "linux")]
 mod linux;
 mod process;
@@ -9,7 +10,7 @@ mod socket;
 mod tapped;
 mod terminal;
 
-pub use self::{files::*, process::*, signals::*, socket::*, tapped::*, terminal::*};
+pub use self::{files::*, job::*, process::*, signals::*, socket::*, tapped::*, terminal::*};
 
 /// The variables that hosts built on the official SDKs pass to a server.
 pub const HOST_VARIABLES: &[&str] = &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"];
