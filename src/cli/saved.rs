@@ -48,6 +48,11 @@ pub fn is_catalogue(word: &str, config: Option<&PathBuf>) -> bool {
     }
 }
 
+/// Keeps a report from replacing the file, even one of a run that fails before it has read it.
+pub fn protect(word: &str) -> Result<()> {
+    if word == "-" { files::protect_stdin() } else { files::protect(word.as_ref()) }
+}
+
 fn has_json_ending(word: &str) -> bool {
     word.to_lowercase().ends_with(".json")
 }

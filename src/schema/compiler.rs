@@ -2,8 +2,10 @@
 
 pub(super) mod formats;
 
+use iri_string::types::{IriReferenceStr, IriStr};
 use jsonschema::{PatternCache, PatternOptions, ValidationError, Validator, json};
 use serde_json::{Value, json};
+use url::Url;
 
 const MAX_BACKTRACKS: usize = 100_000;
 
@@ -12,6 +14,8 @@ const MAX_BACKTRACKS: usize = 100_000;
 pub(super) enum Formats {
     /// From 2019-09 it is only a note.
     ByDialect,
+    /// By the dialect too, but a URL need not be percent-encoded. zod's `url()` writes `uri` and parses as a browser does.
+    OfArguments,
     Asserted,
     AsTypeScriptSdk,
 }
@@ -31,7 +35,13 @@ impl Compiler {
             .offline()
             .with_pattern_cache(self.patterns.clone())
             .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(MAX_BACKTRACKS));
-        if formats != Formats::ByDialect {
+        if formats == Formats::OfArguments {
+            options = options
+                .with_format("uri", |text: &str| IriStr::new(text).is_ok() || Url::parse(text).is_ok())
+                .with_format("uri-reference", |text: &str| {
+                    IriReferenceStr::new(text).is_ok() || Url::parse(text).is_ok()
+                });
+        } else if formats != Formats::ByDialect {
             options = options.should_validate_formats(true);
         }
         if formats == Formats::AsTypeScriptSdk {

@@ -158,3 +158,56 @@ fn a_script_goes_on_after_a_long_argument_with_an_indented_end() {
     server.command("repl SERVER").stdin(format!("show {{\"rows\": [\n{rows}\n  ]}}\nshow\n")).run().exits(0);
     assert_eq!(server.count("tools/call"), 2);
 }
+
+/// Its one tool has what pydantic and zod write.
+fn adopting() -> Script {
+    let pet = |kind: &str, field: &str| {
+        let properties = json!({"kind": {"const": kind}, field: {"type": "integer"}, "size": {"enum": [kind, "big"]}});
+        json!({"type": "object", "properties": properties, "required": ["kind", field]})
+    };
+    let frame = json!({"type": "object", "properties": {"width": {"default": 1}}, "required": ["width"]});
+    Script::legacy().returning("tools/call", json!({"content": []})).tool(json!({"name": "adopt", "inputSchema": {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "type": "object",
+        "properties": {
+            "pet": {"anyOf": [{"oneOf": [pet("cat", "lives"), pet("dog", "tricks")]}, {"type": "null"}]},
+            "scale": {"type": "string", "default": "css"},
+            "frames": {"type": "array", "items": {"anyOf": [frame, {"type": "null"}]}},
+            "names": {"type": "array", "items": {"type": "string"}},
+            "page": {"type": "string", "format": "uri"},
+        },
+        "required": ["scale"],
+    }}))
+}
+
+#[test]
+fn a_required_parameter_takes_its_default() {
+    let server = adopting().http();
+    let sent = |words: &str| server.run(&format!("call SERVER adopt -v {words}")).exits(0);
+    sent("frames[0].x=7").says("default: frames[0].width=1, scale=css").says(r#""width""#);
+    sent("scale=device").never_says("takes its default");
+    sent("--no-validate").never_says("takes its default");
+}
+
+#[test]
+fn an_error_in_a_union_is_about_the_arm_that_the_tag_picks() {
+    let server = adopting().http();
+    let words = [
+        "pet.kind=dog",
+        "pet.kind=cat pet.lives=1 pet.size=dog",
+        "pet.kind=fish",
+        "pet.lives=1",
+        "pet.kind=dog pet.triks=1",
+        "pet.kind=dog pet.lives=1",
+    ];
+    snapshot!(words.map(|words| server.run(&format!("call SERVER adopt -q {words}")).exits(2)));
+    assert_eq!(server.count("tools/call"), 0);
+}
+
+#[test]
+fn a_url_may_have_any_letters_and_a_list_that_is_text_gets_a_warning() {
+    let server = adopting().http();
+    server.run("call SERVER adopt page=https://bücher.example/straße").exits(0);
+    server.run("call SERVER adopt page=nowhere").exits(2);
+    server.run("call SERVER adopt names=['Ada']").exits(0).says(r#"the one string "[Ada]""#);
+}

@@ -1,13 +1,15 @@
 //! From the ARG words of `call`, `read` and `prompt` to arguments that may be sent.
 
+use std::cell::LazyCell;
+
 use clap::Args;
 
 use crate::{
-    cli::{output::Output, prompt::guide, session::Session, signals::interrupted},
+    cli::{output::Output, prompt::guide, render::inline, session::Session, signals::interrupted},
     protocol::{catalogue::ListKind, headers::unsafe_integer, wire::Defect},
     schema::{
         Constraints, SchemaDefectKind, Type,
-        arguments::{self, Word},
+        arguments::{self, WithDefaults, Word, with_defaults},
     },
     support::{
         json::{Json, JsonBuf},
@@ -66,7 +68,7 @@ impl Arguments {
         let output = &session.plan.output;
         let mut built = arguments::build(&words, schema)?;
         let Some(schema) = schema else { return Ok(built) };
-        warn_of_null_strings(output, schema, &words);
+        warn_of_strings(output, schema, &words);
         if self.no_validate {
             return Ok(built);
         }
@@ -81,22 +83,36 @@ impl Arguments {
             words.extend(answers);
             built = arguments::build(&words, Some(schema))?;
         }
-        validate(session, name, schema, built.view())?;
-        Ok(built)
+        let WithDefaults { arguments, added } = with_defaults(built, schema);
+        if !added.is_empty() {
+            output
+                .note(&inline(&format!("what is required and was not given takes its default: {}", some_of(added, 8))));
+        }
+        validate(session, name, schema, arguments.view())?;
+        Ok(arguments)
     }
 }
 
-/// `note=null` is a string wherever one is allowed, which surprises where null is allowed too.
-fn warn_of_null_strings(output: &Output, schema: Json<'_>, words: &[Word]) {
+/// Warns of a word that is sent as a string, and looks meant as something else that is allowed too.
+fn warn_of_strings(output: &Output, schema: Json<'_>, words: &[Word]) {
+    let root = LazyCell::new(|| Constraints::of(Some(schema)));
     for word in words {
         let Word::Text(key, text) = word else { continue };
-        if text != "null" {
+        // A shell makes `[Ada]` of `['Ada']`.
+        let is_broken_list = text.starts_with('[') && text.ends_with(']') && JsonBuf::parse(text.as_str()).is_err();
+        if text != "null" && !is_broken_list {
             continue;
         }
-        let Ok((_, constraints)) = arguments::locate(&Constraints::of(Some(schema)), key) else { continue };
+        let Ok((_, constraints)) = arguments::locate(&root, key) else { continue };
         let types = constraints.types();
-        if types.contains(&Type::String) && types.contains(&Type::Null) && constraints.choice_spelled(text).is_none() {
+        if constraints.choice_spelled(text).is_some() {
+            continue;
+        }
+        if !is_broken_list && types.contains(&Type::String) && types.contains(&Type::Null) {
             output.warn(&format!("{key}=null is sent as the string \"null\"; {key}:=null sends null"));
+        } else if is_broken_list && types.contains(&Type::Array) {
+            let advice = format!(r#"for a list, repeat {key}=TEXT or write {key}:='["TEXT"]'"#);
+            output.warn(&format!("{key} gets the one string {}, brackets and all; {advice}", quoted(text)));
         }
     }
 }

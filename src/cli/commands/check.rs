@@ -12,11 +12,15 @@ use crate::{
         recording,
         render::{check as view, hosts},
         reports::{ReportFlags, Reports},
+        saved,
         session::ServerFlags,
         signals::interruptible,
     },
     client::transport::Target,
-    protocol::transcript::{Conversation, conversations},
+    protocol::{
+        Revision,
+        transcript::{Conversation, conversations},
+    },
     schema::arguments::split,
     support::{
         problem::{Code, Problem, Result},
@@ -34,7 +38,7 @@ use crate::{
 
 #[derive(Args)]
 pub struct Check {
-    /// A URL, a command, a configured name, @name, or demo
+    /// A URL, a command, a configured name, demo, or a saved `list --json`
     #[arg(value_name = "SERVER", required_unless_present_any = ["explain", "trace"], conflicts_with_all = ["explain", "trace"])]
     word: Option<String>,
     /// Also make this call, once, and check its result
@@ -70,6 +74,7 @@ pub struct Check {
 struct Traffic {
     conversations: Vec<Conversation>,
     server_name: String,
+    source: Source,
 }
 
 impl Check {
@@ -78,16 +83,28 @@ impl Check {
             return explain(output, &rules::select(std::slice::from_ref(pattern))?);
         }
         let rules = self.selected_rules()?;
+        let file = self.word.as_deref().filter(|word| saved::is_catalogue(word, self.flags.connect.config.as_ref()));
+        if let Some(file) = file {
+            saved::protect(file)?;
+        }
         let mut reports = self.reports.open("check", output)?;
-        let Traffic { conversations, server_name } = reports.or_publish(self.traffic(output).await)?;
+        let traffic = match file {
+            Some(file) => self.saved_traffic(file),
+            None => self.traffic(output).await,
+        };
+        let Traffic { conversations, server_name, source } = reports.or_publish(traffic)?;
 
-        let source = if self.trace.is_some() { Source::Recording } else { Source::Live };
-        let mut judged = rules::judge(&conversations, source, rules.into_iter());
+        let mut checked = Checked::of(&conversations);
+        let mut judged = if let Some(file) = file {
+            checked.name = Some(file.to_owned());
+            check::saved::judge(&conversations, rules)
+        } else {
+            rules::judge(&conversations, source, rules.into_iter())
+        };
         let fixed = reports.accept_rules(&mut judged)?;
         let mut hosts = Verdicts::of(&conversations, &server_name);
         hosts.require(&self.hosts.profiles);
-        let report =
-            Report { checked: Checked::of(&conversations), source, judged, fixed, is_strict: self.strict, hosts };
+        let report = Report { checked, source, judged, fixed, is_strict: self.strict, hosts };
         self.deliver(output, &reports, &report)
     }
 
@@ -98,11 +115,25 @@ impl Check {
         Ok(selected)
     }
 
+    /// A file does not say which revision it is of, so the newest is assumed.
+    fn saved_traffic(&self, file: &str) -> Result<Traffic> {
+        if !self.call.is_empty() {
+            return Err(Problem::usage(format!("--call needs a server, and {file} is a saved list")));
+        }
+        let revision = self.flags.connect.protocol.unwrap_or(Revision::NEWEST);
+        let conversations = check::saved::conversations(&saved::read(file)?, revision);
+        Ok(Traffic { conversations, server_name: DEFAULT_SERVER_NAME.to_owned(), source: Source::SavedList })
+    }
+
     /// The recording, or all that happens when the server is probed.
     async fn traffic(&self, output: &Output) -> Result<Traffic> {
         if let Some(path) = &self.trace {
             let conversations = recording::read_conversations(output, path)?;
-            return Ok(Traffic { conversations, server_name: DEFAULT_SERVER_NAME.to_owned() });
+            return Ok(Traffic {
+                conversations,
+                server_name: DEFAULT_SERVER_NAME.to_owned(),
+                source: Source::Recording,
+            });
         }
         let Some(word) = &self.word else { return Err(Problem::usage("check needs a server or --trace")) };
         let calls = self.call.iter().map(|line| parse_call(line)).collect::<Result<Vec<_>>>()?;
@@ -114,7 +145,11 @@ impl Check {
         plan.live.set_log_level(None);
         output.status("checking the server", None);
         let events = interruptible(check::probe(&plan.target, plan.options.clone(), &plan.trace, &calls)).await?;
-        Ok(Traffic { conversations: conversations(&events), server_name: server_name(&plan).to_owned() })
+        Ok(Traffic {
+            conversations: conversations(&events),
+            server_name: server_name(&plan).to_owned(),
+            source: Source::Live,
+        })
     }
 
     /// Prints and saves the report. Each is tried even if the other fails.

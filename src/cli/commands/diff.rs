@@ -15,7 +15,6 @@ use crate::{
     client::transport::Target,
     protocol::catalogue::Listing,
     support::{
-        files,
         problem::{Code, Problem, Result},
         text::count,
     },
@@ -47,12 +46,9 @@ enum Side {
 
 impl Diff {
     pub async fn run(self, output: &Output) -> Result<()> {
-        // Even a run that fails before it has read them writes its report, which must not replace them.
         for word in [&self.old, &self.new] {
-            if word == "-" {
-                files::protect_stdin()?;
-            } else if saved::is_data(word) {
-                files::protect(word.as_ref())?;
+            if saved::is_data(word) {
+                saved::protect(word)?;
             }
         }
         let mut reports = self.reports.open("diff", output)?;

@@ -123,7 +123,8 @@ pub struct Form<'a> {
 
 impl<'a> Form<'a> {
     pub fn new(output: &'a Output, schema: Json<'a>, asserts_formats: bool) -> Self {
-        Self { output, schema, checker: Checker::new(schema, asserts_formats) }
+        let checker = if asserts_formats { Checker::new(schema, true) } else { Checker::of_arguments(schema) };
+        Self { output, schema, checker }
     }
 
     pub fn describe(&self, property: &Property) {

@@ -37,10 +37,14 @@ pub enum Detail {
 }
 
 /// What was checked: `demo (2026-07-28, 2025-11-25; stdio)`.
-fn title(Checked { name, revisions, transports, .. }: &Checked) -> String {
+fn title(report: &Report) -> String {
+    let Checked { name, revisions, transports, .. } = &report.checked;
     let revisions = some_of(revisions.iter().map(|revision| revision.date()), 5);
-    let transports = some_of(transports.iter().map(ToString::to_string), 3);
-    format!("{} ({revisions}; {transports})", share_text(name.as_deref().unwrap_or("the server")))
+    let name = share_text(name.as_deref().unwrap_or("the server"));
+    if report.source == Source::SavedList {
+        return format!("{name} (a saved list, as {revisions})");
+    }
+    format!("{name} ({revisions}; {})", some_of(transports.iter().map(ToString::to_string), 3))
 }
 
 /// A finding's message, with its arguments, its trigger and its frame on lines below.
@@ -202,7 +206,7 @@ fn summary(report: &Report, paint: Paint) -> String {
         report.tally(Verdict::Skip)
     );
     let style = if report.failures() > 0 { Style::Bad } else { Style::Good };
-    let mut text = format!("{}: {}", inline(&title(&report.checked)), paint.styled(style, &counts));
+    let mut text = format!("{}: {}", inline(&title(report)), paint.styled(style, &counts));
     let known = report.judged.iter().flat_map(|judged| &judged.findings).filter(|finding| finding.known).count();
     if known > 0 {
         text += &format!("; {} in the baseline", count(known, "finding"));
@@ -215,6 +219,9 @@ fn summary(report: &Report, paint: Paint) -> String {
 
 /// A clean report says nothing of the tools that never ran, and a reader should know that.
 fn called_tools(report: &Report) -> String {
+    if report.source == Source::SavedList {
+        return "\nOnly the lists were judged; the other rules need the server itself.".to_owned();
+    }
     let (listed, called) = (report.checked.listed_tools.len(), report.checked.called_tools.len());
     if listed == 0 && called == 0 {
         return String::new();
@@ -236,7 +243,7 @@ pub fn json(report: &Report) -> Object {
         .value("called", report.checked.called_tools.len());
     let object = Object::new()
         .value("ok", report.failures() == 0 && report.hosts.failures().is_empty())
-        .value("server", title(&report.checked))
+        .value("server", title(report))
         .object("summary", &summary)
         .object("tools", &tools)
         .text("rules", array(report.judged.iter().map(judged_json)))
@@ -260,7 +267,7 @@ fn judged_json(judged: &Judged) -> String {
 /// One case for each rule.
 pub fn suite(report: &Report) -> Suite {
     let cases = report.judged.iter().map(|judged| case(report, judged)).chain(hosts::cases(&report.hosts)).collect();
-    Suite { title: title(&report.checked), summary: summary(report, Paint::PLAIN), cases }
+    Suite { title: title(report), summary: summary(report, Paint::PLAIN), cases }
 }
 
 fn case(report: &Report, judged: &Judged) -> Case {

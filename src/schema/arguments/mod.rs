@@ -4,6 +4,7 @@
 //! its key names, has `typing` choose the JSON for its text, and puts that in a `tree`. [`validate`] then decides
 //! whether the object may be sent.
 
+mod defaults;
 mod spell;
 mod split;
 mod tree;
@@ -11,6 +12,7 @@ mod typing;
 mod validate;
 mod word;
 
+pub use defaults::{WithDefaults, with_defaults};
 pub use spell::spell;
 pub use split::{Splitter, split};
 use tree::{Node, Step};
@@ -81,9 +83,12 @@ pub fn locate<'a, 'k>(root: &Constraints<'a>, key: &'k str) -> Result<(Vec<Step<
             && let Some(bracketed) = rest.strip_prefix('[')
         {
             let (index, after) = bracketed.split_once(']').ok_or("a [ is not closed")?;
-            let index = index.parse().map_err(|_| format!("[{index}] is not an index such as [0]"))?;
-            constraints = constraints.element(index);
-            path.push(Step::Element(index));
+            let step = bracketed_step(&constraints, index)?;
+            constraints = match step {
+                Step::Element(index) => constraints.element(index),
+                Step::Member(name) => constraints.member(name),
+            };
+            path.push(step);
             rest = after;
         }
         if path.len() > MAX_DEPTH {
@@ -96,12 +101,48 @@ pub fn locate<'a, 'k>(root: &Constraints<'a>, key: &'k str) -> Result<(Vec<Step<
     }
 }
 
+/// An index, or a key as in `labels[app.name]`, with or without the quotes that a shell removes.
+fn bracketed_step<'k>(container: &Constraints, text: &'k str) -> Result<Step<'k>, String> {
+    if let Some(name) = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote)) {
+        return Ok(Step::Member(name));
+    }
+    if let Ok(index) = text.parse() {
+        return Ok(Step::Element(index));
+    }
+    if text.is_empty() || container.types().contains(&Type::Array) {
+        return Err(format!("[{text}] is not an index such as [0]"));
+    }
+    Ok(Step::Member(text))
+}
+
 /// The name that a key starts with. The longest declared one wins over a split at the first dot or bracket.
 fn leading_name<'k>(object: &Constraints, key: &'k str) -> &'k str {
     // Each try reads the whole name, so a key of nothing but dots must not get one for each.
     let mut names: Vec<&str> = key.match_indices(['.', '[']).take(MAX_DEPTH).map(|(end, _)| &key[..end]).collect();
     names.push(key);
-    names.iter().rfind(|name| object.declares(name)).unwrap_or(&names[0])
+    if let Some(declared) = names.iter().rfind(|name| object.declares(name)) {
+        return declared;
+    }
+    names.iter().find(|name| is_key_of_map(object, name, &key[name.len()..])).unwrap_or(&names[0])
+}
+
+/// Whether the value under this key of a map can hold what follows. If not, the key goes on past the dot.
+fn is_key_of_map(map: &Constraints, name: &str, rest: &str) -> bool {
+    let value = map.member(name);
+    let types = value.types();
+    match rest.strip_prefix('.') {
+        Some(inner) => {
+            let next = inner.split(['.', '[']).next().unwrap_or(inner);
+            let takes_any =
+                value.invites_other_members() && (!types.is_empty() || map.keyword("patternProperties").is_none());
+            (types.is_empty() || types.contains(&Type::Object))
+                && (takes_any || value.declares(next) || value.declares(inner))
+        }
+        None if rest.is_empty() => {
+            !types.is_empty() && (!types.contains(&Type::Object) || value.keyword("properties").is_none())
+        }
+        None => true,
+    }
 }
 
 /// Sets a slot to a text, or adds the text as an element where an array is meant.
@@ -132,7 +173,9 @@ fn put_text(slot: &mut Node, constraints: &Constraints, text: &str, source: Sour
 }
 
 fn looks_like_list(text: &str) -> bool {
-    text.starts_with("[\"") || (text.starts_with('[') && text.ends_with(']') && text.contains(','))
+    text.starts_with("[\"")
+        || text.starts_with("['")
+        || (text.starts_with('[') && text.ends_with(']') && text.contains(','))
 }
 
 #[cfg(test)]

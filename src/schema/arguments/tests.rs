@@ -14,6 +14,7 @@ const SCHEMA: &str = r##"{"type":"object","$defs":{"N":{"type":"integer"}},"prop
     "tag":{"type":"array","items":{"type":"string"}}, "one_or_more":{"anyOf":[{"type":"string"},{"type":"array"}]},
     "rows":{"type":"array","items":{"properties":{"id":{"type":"integer"}}}},
     "user":{"type":"object","properties":{"name":{"type":"string"}}},
+    "hosts":{"additionalProperties":{"properties":{"port":{"type":"integer"}}}},
     "limits":{"additionalProperties":{"type":"integer"}}}}"##;
 
 fn built(words: &[&str]) -> Result<String> {
@@ -35,6 +36,12 @@ fn each_form_gives_its_json() {
         (&["level=1"], r#"{"level":"1"}"#),
         (&["level=2"], r#"{"level":2}"#),
         (&["user.name=12", "rows[0].id=7", "a.b=1"], r#"{"user":{"name":"12"},"rows":[{"id":7}],"a.b":1}"#),
+        (&["limits.a.b/c=2"], r#"{"limits":{"a.b/c":2}}"#),
+        (
+            &["limits[a.b]=2", r#"free["c.d"].e=x"#, "free.f.g=y"],
+            r#"{"limits":{"a.b":2},"free":{"c.d":{"e":"x"},"f":{"g":"y"}}}"#,
+        ),
+        (&["hosts.example.com.port=80", "hosts.b.other=1"], r#"{"hosts":{"example.com":{"port":80},"b":{"other":1}}}"#),
         (&["limits.cpu=2"], r#"{"limits":{"cpu":2}}"#),
         (&["tag=1"], r#"{"tag":["1"]}"#),
         (&["tag=a", "tag=b"], r#"{"tag":["a","b"]}"#),
@@ -104,6 +111,7 @@ fn unclear_words_are_refused() {
         &["count=1", "count=2"],
         &["rows[9].id=1"],
         &["rows[x]=1"],
+        &["tag=['a']"],
         &["zip=1", "zip.a=1"],
         &["a:={"],
         &["{"],

@@ -5,7 +5,9 @@
 
 use std::borrow::Cow;
 
-use super::bad_arguments;
+use indexmap::IndexSet;
+
+use super::{bad_arguments, locate, tree::Step};
 use crate::{
     schema::{Checker, Constraints, SchemaDefect, Type, Violation},
     support::{
@@ -16,6 +18,7 @@ use crate::{
 };
 
 const MAX_UNDECLARED: usize = 100;
+const MAX_NESTED_USAGES: usize = 3;
 /// How many pairs of an undeclared and a declared name are compared. Past it, keys are left for the server to judge.
 const MAX_NAME_COMPARISONS: usize = 100_000;
 
@@ -35,7 +38,7 @@ pub fn validate(name: &str, schema: Json<'_>, arguments: Json<'_>) -> Validation
     let mut search = KeySearch { undeclared: Vec::new(), typos: Vec::new(), comparisons_left: MAX_NAME_COMPARISONS };
     search.visit(&constraints, arguments, "");
 
-    let checker = Checker::new(schema, false);
+    let checker = Checker::of_arguments(schema);
     let mut defects = checker.flaws.clone();
     let mut violations = Vec::new();
     // Arguments are always an object, so a root of another type is the server's mistake.
@@ -46,12 +49,19 @@ pub fn validate(name: &str, schema: Json<'_>, arguments: Json<'_>) -> Validation
             Err(defect) => defects.push(defect),
         }
     }
-    let problem = explain(&preview(name, 100), &constraints, &search.typos, &violations);
+    let problem = explain(&preview(name, 100), &constraints, arguments, &search, &violations);
     Validation { refusal: problem, undeclared: search.undeclared, flaws: defects }
 }
 
 /// The problem with the arguments, if there is one. The first typo is its headline.
-fn explain(name: &str, constraints: &Constraints, typos: &[Typo], violations: &[Violation]) -> Option<Problem> {
+fn explain(
+    name: &str,
+    constraints: &Constraints,
+    arguments: Json<'_>,
+    search: &KeySearch,
+    violations: &[Violation],
+) -> Option<Problem> {
+    let typos = &search.typos;
     if typos.is_empty() && violations.is_empty() {
         return None;
     }
@@ -61,20 +71,58 @@ fn explain(name: &str, constraints: &Constraints, typos: &[Typo], violations: &[
     }
     let headline = if lines.is_empty() { format!("the arguments do not fit {name}") } else { lines.remove(0) };
     for violation in violations {
-        let follows_from_typo = typos.iter().any(|typo| typo.typed == violation.path || typo.meant == violation.path);
-        if !follows_from_typo {
+        if !typos.iter().any(|typo| typo.explains(violation)) {
             lines.push(violation.to_string());
         }
     }
-    let usage = [vec![name.to_owned()], constraints.signature()].concat().join(" ");
+    // Beside a missing name, an unknown one is probably what was typed for it.
+    for key in &search.undeclared {
+        if typos.iter().all(|typo| typo.typed != *key) && violations.iter().all(|violation| violation.path != *key) {
+            lines.push(format!("{}: is not declared", preview(key, 100)));
+        }
+    }
+    let mut usage = [vec![name.to_owned()], constraints.signature()].concat().join(" ");
+    let paths = typos.iter().map(|typo| &typo.meant).chain(violations.iter().map(|violation| &violation.path));
+    let parents: IndexSet<&str> = paths.filter_map(|path| parent_of(path)).collect();
+    for parent in parents.into_iter().take(MAX_NESTED_USAGES) {
+        if let Some(signature) = signature_at(constraints, arguments, parent) {
+            usage += &format!("\nin {parent}: {signature}");
+        }
+    }
     let problem = bad_arguments(headline).with_typed_evidence(EvidenceKind::Violations, "wrong", lines.join("\n"));
     Some(problem.with_evidence("usage", usage))
+}
+
+fn parent_of(path: &str) -> Option<&str> {
+    Some(path.rsplit_once('.')?.0)
+}
+
+/// The members that the given object at a path may have.
+fn signature_at(root: &Constraints, arguments: Json<'_>, path: &str) -> Option<String> {
+    let mut constraints = root.for_object(arguments).into_owned();
+    let mut value = arguments;
+    for step in locate(root, path).ok()?.0 {
+        let inner;
+        (inner, value) = match step {
+            Step::Member(name) => (constraints.member(name), value.member(name)?),
+            Step::Element(index) => (constraints.element(index), value.elements().nth(index)?),
+        };
+        constraints = inner.for_object(value).into_owned();
+    }
+    Some(constraints.signature().join(" ")).filter(|signature| !signature.is_empty())
 }
 
 /// The path of an undeclared key, and that of the declared one which it resembles.
 struct Typo {
     typed: String,
     meant: String,
+}
+
+impl Typo {
+    /// The key is not allowed, the one that was meant is missing, or their object fits no arm of its union.
+    fn explains(&self, violation: &Violation) -> bool {
+        [Some(&*self.typed), Some(&*self.meant), parent_of(&self.meant)].contains(&Some(&*violation.path))
+    }
 }
 
 /// A walk over the arguments in search of undeclared keys.
@@ -89,6 +137,7 @@ impl KeySearch {
         if constraints.schemas().next().is_none() {
             return;
         }
+        let constraints = &*constraints.for_object(value);
         for (index, element) in value.elements().enumerate() {
             if is_container(element) {
                 self.visit(&constraints.element(index), element, &format!("{path}[{index}]"));

@@ -3,7 +3,7 @@
 use super::{Constraints, Property};
 use crate::{
     schema::{ElementSchemas, Type},
-    support::json::{Json, Kind},
+    support::json::Kind,
 };
 
 /// How many levels of arrays in arrays a label shows.
@@ -52,9 +52,19 @@ impl Constraints<'_> {
     fn choices_label(&self) -> Option<String> {
         // Each takes a byte or more, so twice as many as there are bytes are too many, even with some nulls.
         let choices = self.first_choices(2 * MAX_CHOICES_BYTES);
-        let words: Vec<_> = choices.into_iter().filter(|choice| !choice.is(Kind::Null)).map(Json::plain).collect();
+        // The arms of a union may list the same value.
+        let mut words = Vec::new();
+        for word in choices.iter().filter(|choice| !choice.is(Kind::Null)).map(|choice| choice.plain()) {
+            if !words.contains(&word) {
+                words.push(word);
+            }
+        }
         let bytes: usize = words.iter().map(|word| word.len() + 1).sum();
-        if words.is_empty() || bytes > MAX_CHOICES_BYTES || !self.is_enumerated() {
+        if words.is_empty()
+            || choices.len() == 2 * MAX_CHOICES_BYTES
+            || bytes > MAX_CHOICES_BYTES
+            || !self.is_enumerated()
+        {
             return None;
         }
         Some(words.join("|"))

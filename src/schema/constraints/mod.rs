@@ -6,6 +6,7 @@
 
 mod document;
 mod label;
+mod narrow;
 
 use std::{borrow::Cow, sync::Arc};
 

@@ -105,7 +105,12 @@ impl<'a> Generator<'a> {
         let mut proposed = Vec::from_iter(example_in(&arm.text_of("description")));
         if matches!(role_of(arm), Role::Id | Role::Path | Role::Code | Role::Delay | Role::Other) {
             proposed.extend(strings::conventional(&arm.name).map(String::from));
-            proposed.push(name_parts(&arm.name).join("_").to_uppercase());
+            let placeholder = name_parts(&arm.name).join("_").to_uppercase();
+            let longest = arm.at_most("maxLength").unwrap_or(usize::MAX).min(strings::MAX_LENGTH);
+            proposed.push(strings::stretched(
+                &placeholder,
+                placeholder.chars().count().max(arm.at_least("minLength")).min(longest),
+            ));
         }
         // zod gives a time or a local date-time only a pattern.
         if arm.values_of("pattern").next().is_some() {
@@ -125,7 +130,13 @@ impl<'a> Generator<'a> {
                     .insert(field.place.name.to_string(), self.example_at(&field.place, on_branch.unwrap_or(beside))?);
             }
         }
-        // Arguments may well be none.
+        if arm.depth == 0
+            && object.is_empty()
+            && let Some(field) = fields.iter().find(|field| self.is_worth_showing(field))
+            && let Some(value) = self.example_at(&field.place, beside)
+        {
+            object.insert(field.place.name.to_string(), value);
+        }
         let wanted = arm.at_least("minProperties").max(usize::from((1..MAX_OPTIONAL_DEPTH).contains(&arm.depth)));
         for field in &fields {
             if object.len() < wanted
@@ -142,6 +153,15 @@ impl<'a> Generator<'a> {
             object.insert(key, value);
         }
         Some(object.into())
+    }
+
+    /// Whether an optional parameter adds something to a call that needs none. A placeholder would only make it fail.
+    fn is_worth_showing(&self, field: &Field<'a>) -> bool {
+        self.arms(&field.place).first().is_some_and(|arm| match arm.kind {
+            Type::Object => !arm.fields().is_empty(),
+            Type::Boolean | Type::Null => false,
+            _ => arm.choices().is_some() || arm.suggestions().iter().any(|value| !is_empty(value)),
+        })
     }
 
     fn example_array(&self, arm: &Arm<'a>, aim: Aim<'_>) -> Option<Value> {

@@ -11,6 +11,7 @@
 //! the fewer are allowed. A value is first only tested, which is cheap; its violations are listed if it fails.
 
 mod explain;
+mod union;
 
 use jsonschema::{ValidationError, Validator, error::ValidationErrorKind};
 
@@ -74,6 +75,11 @@ impl Checker {
     /// `asserts_formats` overrides the dialect, which from 2019-09 takes `format` as a note.
     pub fn new(schema: Json<'_>, asserts_formats: bool) -> Self {
         Self::build(schema, if asserts_formats { Formats::Asserted } else { Formats::ByDialect })
+    }
+
+    /// For what a user sends, where a URL is anything that a browser takes for one.
+    pub fn of_arguments(schema: Json<'_>) -> Self {
+        Self::build(schema, Formats::OfArguments)
     }
 
     /// Enforces `format` as the TypeScript SDK does.

@@ -47,14 +47,19 @@ impl Prober {
     async fn validate<'a>(&self, call: &'a Call) -> Result<ValidCall<'a>> {
         let tool = self.client.find(ListKind::Tools, &call.tool).await.map_err(with_hint_for_call)?;
         let schema = tool.get("inputSchema");
-        let arguments = arguments::build(&call.words, schema)?;
-        if let Some(schema) = schema
-            && let Some(problem) = arguments::validate(&call.tool, schema, arguments.view()).refusal
-        {
-            return Err(problem);
+        let mut arguments = arguments::build(&call.words, schema)?;
+        if let Some(schema) = schema {
+            arguments = arguments::with_defaults(arguments, schema).arguments;
+            if let Some(problem) = arguments::validate(&call.tool, schema, arguments.view()).refusal {
+                return Err(problem);
+            }
         }
         // Hosts leave `arguments` out when there are none, and some servers cannot take that.
-        let arguments = if call.words.is_empty() { JsonBuf::of(&()) } else { arguments };
+        let arguments = if call.words.is_empty() && arguments.view().members().next().is_none() {
+            JsonBuf::of(&())
+        } else {
+            arguments
+        };
         Ok(ValidCall { name: &call.tool, tool, arguments })
     }
 

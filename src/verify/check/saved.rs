@@ -82,7 +82,7 @@ pub fn conversations(listings: &[Arc<Listing>], revision: Revision) -> Vec<Conve
 /// A verdict for each of a server's rules, of which most are skipped.
 pub fn judge(conversations: &[Conversation], selected: Vec<&'static Rule>) -> Vec<Judged> {
     let applicable = selected.iter().copied().filter(|rule| RULES.contains(&rule.id));
-    let mut verdicts = rules::judge(conversations, Source::Live, applicable).into_iter().peekable();
+    let mut verdicts = rules::judge(conversations, Source::SavedList, applicable).into_iter().peekable();
     let mut all = Vec::new();
     for rule in selected.into_iter().filter(|rule| rule.side == Direction::ToClient) {
         let skipped = || Judged {

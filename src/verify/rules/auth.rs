@@ -95,7 +95,7 @@ fn mark_metadata_tested(judge: &mut Judge) {
     }
     match judge.source {
         Source::Live => judge.mark_tested(),
-        Source::Recording => judge.cannot_judge("only a live check examines the OAuth metadata"),
+        Source::Recording | Source::SavedList => judge.cannot_judge("only a live check examines the OAuth metadata"),
     }
 }
 

@@ -39,6 +39,8 @@ pub enum Source {
     /// Our own probes. They misbehave on purpose, so the client is not judged.
     Live,
     Recording,
+    /// Made up around a saved `list --json`.
+    SavedList,
 }
 
 pub fn judge(

@@ -125,7 +125,7 @@ fn output_matches(judge: &mut Judge) {
     for (call, result) in successes(judge.facts) {
         let Some(schema) = call.tool.as_ref().and_then(|tool| tool.output_schema()) else { continue };
         let fit = match judge.source {
-            Source::Live => schema.fit(result),
+            Source::Live | Source::SavedList => schema.fit(result),
             Source::Recording => schema.fit_recorded(result),
         };
         match fit {

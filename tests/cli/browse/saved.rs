@@ -44,3 +44,19 @@ fn what_a_file_cannot_do_is_said() {
     sandbox.run("list mcp.json").exits(2).says("--config");
     sandbox.run("list ./server.sh").says("chmod +x");
 }
+
+#[test]
+fn check_judges_the_lists_and_skips_the_rest() {
+    let broken = json!({"name": "a b", "description": null, "inputSchema": {"type": "object", "properties": {"n": {"type": "int"}}}});
+    let sandbox = saved(json!([broken]));
+    let report = sandbox.run("check tools.json --json").exits(1).json();
+    let verdict =
+        |id: &str| report["rules"].as_array().unwrap().iter().find(|rule| rule["id"] == id).unwrap()["verdict"].clone();
+    let verdicts =
+        ["tool-schema-valid", "message-no-null", "tool-name-unique", "jsonrpc-answers", "cache-fields"].map(verdict);
+    assert_eq!(verdicts, ["fail", "fail", "pass", "skip", "skip"]);
+    sandbox.run("check tools.json --call x").exits(2).says("needs a server");
+
+    sandbox.write("demo.json", mcpcli("list demo --json").stdout);
+    sandbox.run("check demo.json --strict").exits(0).says("demo.json (a saved list").never_says("--call");
+}

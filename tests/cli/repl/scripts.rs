@@ -46,7 +46,7 @@ fn a_script_that_is_not_text_or_not_finished() {
 #[test]
 fn the_first_failure_ends_it_unless_it_keeps_going() {
     let server = shop(Script::modern()).on("resources/read", |turn| turn.error(-32603, "Broken")).http();
-    let script = "echo text=a\nship item=pear\nread shop://stock\necho text=b\n";
+    let script = "echo text=a\nship count=1\nread shop://stock\necho text=b\n";
     snapshot!(run(&server, "", script).exits(2), run(&server, "--keep-going", script).exits(2));
     run(&server, "", "read shop://stock\necho text=b\n").exits(1).never_says("b\n");
 }
