@@ -156,7 +156,7 @@ proptest! {
         only_errors in any::<bool>(),
     ) {
         let events = decoded(&bytes);
-        let mut timeline = Timeline::new(Filter { only_errors, ..Filter::default() });
+        let mut timeline = Timeline::new(Filter::of_flags(&[], &[], only_errors));
         let mut entries = Vec::new();
         for event in &events {
             entries.extend(timeline.add(event));
@@ -166,9 +166,10 @@ proptest! {
         for entry in &entries {
             page.add(entry);
             prop_assert!(!view::human(Paint::PLAIN, entry, true).contains(['\u{1b}', '\r']), "a control character");
-            prop_assert!(JsonBuf::parse(view::json(entry, true)).is_ok());
+            let extras = view::Extras { has_frames: true, has_stderr_objects: true, has_defect_objects: true };
+            prop_assert!(view::json(entry, extras).lines().all(|line| JsonBuf::parse(line).is_ok()));
         }
-        prop_assert!(!page.finish(timeline.tallies()).contains("<script"));
+        prop_assert!(!page.finish(&timeline.into_tallies()).contains("<script"));
         let conversations = conversations(&events);
         rules::judge(&conversations, rules::Source::Recording, rules::all());
         let responder = Responder::of(conversations);

@@ -20,7 +20,7 @@ use self::{connection::Connection, selection::Selection};
 pub use self::{
     entry::{Call, Entry, EntryKind, Finding, Outcome, Passage, Question},
     filter::Filter,
-    tally::{Tallies, Tally},
+    tally::{Tallies, Tally, TallyRows},
 };
 use super::recording::shared;
 use crate::protocol::event::{Event, EventKind};
@@ -143,7 +143,7 @@ impl Timeline {
     }
 
     /// The summary of the calls that have ended. Of the filter, only its methods and tools count here.
-    pub fn tallies(&self) -> &Tallies {
-        &self.selection.tallies
+    pub fn into_tallies(self) -> Tallies {
+        self.selection.tallies
     }
 }

@@ -18,10 +18,11 @@ pub fn is_failure(result: Json<'_>) -> bool {
 
 /// The defect of a result that reports a failure, but not with `"isError": true`.
 pub fn nonstandard(result: Json<'_>) -> Option<Defect> {
-    if result.flag("isError") {
+    let flag = result.get("isError");
+    if flag.and_then(Json::as_bool) == Some(true) {
         return None;
     }
-    let denies_failure = result.get("isError").and_then(truth) == Some(false);
+    let denies_failure = flag.and_then(truth) == Some(false);
     for (key, value) in result.members() {
         if is_error_flag(&key, value) || (!denies_failure && implies_failure(&key, value)) {
             return Some(defect(&key, value));

@@ -24,6 +24,7 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque, hash_map::Entry};
 
+use foldhash::fast::RandomState;
 use http::StatusCode;
 use serde::de::IgnoredAny;
 
@@ -118,13 +119,15 @@ enum SuspectKind {
     Probe,
 }
 
+type KeysById = HashMap<(Direction, LooseId), Key, RandomState>;
+
 pub struct Pairing<T> {
     max_open: usize,
     next_key: u64,
     open: BTreeMap<Key, Open<T>>,
-    by_id: HashMap<(Direction, LooseId), Key>,
+    by_id: KeysById,
     /// Only the progress tokens that differ from their request's id. Most clients use the id.
-    by_token: HashMap<(Direction, LooseId), Key>,
+    by_token: KeysById,
     by_exchange: BTreeMap<u64, Key>,
     /// The client's open requests that have an id and are not abandoned.
     awaited: BTreeSet<Key>,
@@ -147,8 +150,8 @@ impl<T> Pairing<T> {
             max_open,
             next_key: 0,
             open: BTreeMap::new(),
-            by_id: HashMap::new(),
-            by_token: HashMap::new(),
+            by_id: KeysById::default(),
+            by_token: KeysById::default(),
             by_exchange: BTreeMap::new(),
             awaited: BTreeSet::new(),
             abandoned: BTreeSet::new(),
@@ -461,7 +464,7 @@ impl<T> Pairing<T> {
     }
 }
 
-fn unindex(index: &mut HashMap<(Direction, LooseId), Key>, name: (Direction, LooseId), key: Key) {
+fn unindex(index: &mut KeysById, name: (Direction, LooseId), key: Key) {
     if let Entry::Occupied(entry) = index.entry(name)
         && *entry.get() == key
     {

@@ -26,13 +26,20 @@ pub fn quoted(text: &str) -> String {
 }
 
 pub fn size(bytes: usize) -> String {
+    if bytes < 1024 {
+        return [itoa::Buffer::new().format(bytes), " B"].concat();
+    }
     bytesize::ByteSize(bytes as u64).to_string()
 }
 
 /// A measured time, to the precision that a person reads.
 pub fn duration(time: Duration) -> String {
     match time.as_secs_f64() {
-        seconds if seconds < 0.1 => format!("{:.1} ms", seconds * 1e3),
+        // A timeline has millions of these, and formatting a float is slow.
+        seconds if seconds < 0.1 => {
+            let tenths = (time.subsec_micros() + 50) / 100;
+            [itoa::Buffer::new().format(tenths / 10), ".", itoa::Buffer::new().format(tenths % 10), " ms"].concat()
+        }
         seconds if seconds < 1.0 => format!("{:.0} ms", seconds * 1e3),
         seconds => format!("{seconds:.1} s"),
     }

@@ -86,10 +86,10 @@ impl Show {
         if let Some(path) = &self.html {
             files::reserve(path)?;
         }
-        let mut printer = Printer::new(&self, &file, output);
+        let mut printer = Printer::new(&self, &file, output)?;
         loop {
             while let Some(event) = reader.next_event()? {
-                printer.add_event(&event)?;
+                printer.add_event(event)?;
                 if output.has_reader_left() {
                     return Ok(());
                 }
@@ -112,7 +112,7 @@ impl Show {
             }
         }
         if let Some(event) = reader.finish(output)? {
-            printer.add_event(&event)?;
+            printer.add_event(event)?;
         }
         printer.finish()
     }

@@ -79,6 +79,10 @@ pub(super) fn is_unsafe(c: char) -> bool {
 
 /// Shows each unsafe character as an escape, unless `keeps` wants it. `keeps` also gets the text that follows.
 fn escape(text: &str, keeps: impl Fn(char, &str) -> bool) -> Cow<'_, str> {
+    // With no early exit, many bytes are tested at once.
+    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) {
+        return text.into();
+    }
     let mut shown = String::new();
     let mut copied = 0;
     for (start, found) in text.match_indices(is_unsafe) {

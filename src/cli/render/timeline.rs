@@ -21,6 +21,7 @@ use crate::{
 const COLUMN: usize = 13;
 /// What was asked is padded to this, so that most latencies stand in one column.
 const ASKED_WIDTH: usize = 48;
+const SECONDS_WIDTH: usize = 5;
 const LATENCY_WIDTH: usize = 8;
 const MAX_ARGUMENT_CHARS: usize = 100;
 const MAX_RESULT_CHARS: usize = 100;
@@ -34,7 +35,17 @@ fn push_spaces(text: &mut String, count: usize) {
 }
 
 fn push_timestamp(text: &mut String, paint: Paint, at: Duration) {
-    text.push_str(&paint.escaped(Style::Dim, &format!("{:5}.{:03}", at.as_secs(), at.subsec_millis())));
+    let start = text.len();
+    let mut digits = itoa::Buffer::new();
+    let seconds = digits.format(at.as_secs());
+    push_spaces(text, SECONDS_WIDTH.saturating_sub(seconds.len()));
+    text.push_str(seconds);
+    text.push('.');
+    text.push_str(&digits.format(1000 + at.subsec_millis())[1..]);
+    if paint.has_color {
+        let time = text.split_off(start);
+        text.push_str(&paint.dim(&time));
+    }
     text.push_str("  ");
 }
 
@@ -46,26 +57,30 @@ pub fn waiting(paint: Paint, call: &Call) -> String {
 }
 
 pub fn human(paint: Paint, entry: &Entry, has_frames: bool) -> String {
-    let mut text = String::with_capacity(256);
-    push_timestamp(&mut text, paint, entry.at);
+    let mut text = String::new();
+    push_entry(&mut text, paint, entry, has_frames);
+    text
+}
+
+pub fn push_entry(text: &mut String, paint: Paint, entry: &Entry, has_frames: bool) {
+    push_timestamp(text, paint, entry.at);
     match &entry.kind {
-        EntryKind::Call(call) => push_call(&mut text, paint, call),
+        EntryKind::Call(call) => push_call(text, paint, call),
         EntryKind::Notification { direction, message } => {
             let _ = write!(text, "{} {}", direction.arrow(), live::notification(paint, message));
         }
-        EntryKind::Defect(finding) => text += &defect(paint, finding),
-        EntryKind::Stderr(lines) => text += &stderr(paint, &format!("* {STDERR_LABEL}"), lines),
+        EntryKind::Defect(finding) => *text += &defect(paint, finding),
+        EntryKind::Stderr(lines) => *text += &stderr(paint, &format!("* {STDERR_LABEL}"), lines),
         EntryKind::Remark { text: remark, is_failure } => {
             let style = if *is_failure { Style::Bad } else { Style::Dim };
-            text += &paint.styled(style, &format!("* {remark}"));
+            *text += &paint.styled(style, &format!("* {remark}"));
         }
     }
     if has_frames {
         for message in entry.messages() {
-            push_under(&mut text, &pretty(paint, message.json.view(), COLUMN, true));
+            push_under(text, &pretty(paint, message.json.view(), COLUMN, true));
         }
     }
-    text
 }
 
 fn push_under(text: &mut String, line: &str) {

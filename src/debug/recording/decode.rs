@@ -1,12 +1,16 @@
 //! Turns the lines of a recording back into events.
 
+mod frame_line;
+
 use std::{collections::HashMap, sync::LazyLock, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
+use foldhash::fast::RandomState;
 use http::{HeaderMap, HeaderName, HeaderValue};
 use memchr::memmem;
 
+use self::frame_line::FrameLine;
 use super::{JSON_MEMBER, Kind, LINE_START, Line, VERSION, to_latin1};
 use crate::protocol::{
     event::{Event, EventKind},
@@ -35,6 +39,10 @@ struct Run {
 }
 
 impl Run {
+    fn time(self, microseconds: u64) -> Duration {
+        self.offset.saturating_add(Duration::from_micros(microseconds))
+    }
+
     fn unique_id(self, id: u64) -> u64 {
         (self.number << RUN_SHIFT) ^ id
     }
@@ -43,11 +51,11 @@ impl Run {
 /// Runs that share a file get one clock, and ids that do not clash.
 #[derive(Default)]
 pub struct Decoder {
-    runs: HashMap<String, Run>,
+    runs: HashMap<String, Run, RandomState>,
     /// When the first run began.
     pub started: Option<jiff::Timestamp>,
     /// What carries each connection.
-    media: HashMap<u64, Medium>,
+    media: HashMap<u64, Medium, RandomState>,
     /// A buffer for a line without its frame, kept to save an allocation for each line.
     head: Vec<u8>,
 }
@@ -55,10 +63,16 @@ pub struct Decoder {
 impl Decoder {
     /// `None` for a blank line, and for one that opens a run.
     pub fn decode(&mut self, bytes: &Bytes) -> Result<Option<Event>, BadLine> {
-        let bytes = bytes.slice_ref(bytes.trim_ascii());
-        if bytes.is_empty() {
+        let text = bytes.trim_ascii();
+        if text.is_empty() {
             return Ok(None);
         }
+        if let Some(line) = FrameLine::read(text)
+            && let Some(event) = self.frame_event(&line, bytes.slice_ref(line.json))
+        {
+            return Ok(Some(event));
+        }
+        let bytes = bytes.slice_ref(text);
         let decoded = self.decode_whole(&bytes);
         // A run that was killed in mid-line leaves the next run's line joined to the part that it wrote.
         if matches!(decoded, Err(BadLine::Damaged))
@@ -106,10 +120,21 @@ impl Decoder {
         Ok(())
     }
 
+    fn frame_event(&self, line: &FrameLine, json: Bytes) -> Option<Event> {
+        let run = *self.runs.get(line.run)?;
+        let connection = run.unique_id(line.conn);
+        let kind = EventKind::Frame(line.from, whole_frame(json, self.medium(connection))?);
+        Some(Event { at: run.time(line.us), connection, exchange: line.exchange.map(|id| run.unique_id(id)), kind })
+    }
+
+    fn medium(&self, connection: u64) -> Medium {
+        self.media.get(&connection).copied().unwrap_or(Medium::Http)
+    }
+
     /// `None` if the line lacks something that its kind needs.
     fn event(&mut self, line: Line, json: Option<Bytes>) -> Option<Event> {
         let run = *self.runs.get(line.run)?;
-        let at = run.offset.saturating_add(Duration::from_micros(line.us?));
+        let at = run.time(line.us?);
         let connection = run.unique_id(line.conn?);
         let exchange = line.exchange.map(|id| run.unique_id(id));
         let kind = match line.kind {
@@ -118,10 +143,7 @@ impl Decoder {
                 self.media.insert(connection, transport.medium());
                 EventKind::Opened { transport, server: line.server? }
             }
-            Kind::Frame => {
-                let medium = self.media.get(&connection).copied().unwrap_or(Medium::Http);
-                EventKind::Frame(line.from?, read_frame(line, json, medium)?)
-            }
+            Kind::Frame => EventKind::Frame(line.from?, read_frame(line, json, self.medium(connection))?),
             Kind::Request => EventKind::Request(RequestHead {
                 method: line.method?.parse().ok()?,
                 url: line.url?.parse().ok()?,
@@ -165,8 +187,14 @@ fn payload(line: Line, json: Option<Bytes>) -> Option<Bytes> {
 }
 
 fn read_frame(line: Line, json: Option<Bytes>, medium: Medium) -> Option<Frame> {
-    let Some(json) = json else { return Some(Frame::read(payload(line, None)?, medium)) };
-    // Only a whole message is stored as `json`, so anything else there was cut short.
+    match json {
+        Some(json) => whole_frame(json, medium),
+        None => Some(Frame::read(payload(line, None)?, medium)),
+    }
+}
+
+/// Only a whole message is stored as `json`, so anything else there was cut short.
+fn whole_frame(json: Bytes, medium: Medium) -> Option<Frame> {
     let frame = Frame::read(json, medium);
     let is_whole = frame.message()?.json.view().text().len() == frame.bytes.len();
     is_whole.then_some(frame)

@@ -97,8 +97,10 @@ impl Selection {
 
     /// Adds an entry if the filter lets it through.
     pub fn offer(&mut self, entry: Entry) {
+        // What lags behind a call must not depend on the filter.
+        self.release();
         if self.filter.matches_entry(&entry) {
-            self.push(entry);
+            self.entries.push(entry);
         }
     }
 

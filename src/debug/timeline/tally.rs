@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use foldhash::fast::RandomState;
 use hdrhistogram::Histogram;
 use indexmap::IndexMap;
 
@@ -12,11 +13,13 @@ const MAX_METHODS: usize = 200;
 const MAX_TOOLS: usize = 1000;
 const OTHERS: &str = "(others)";
 
+pub type TallyRows = IndexMap<String, Tally, RandomState>;
+
 #[derive(Default)]
 pub struct Tallies {
     /// Each is in the order in which their first calls ended.
-    pub methods: IndexMap<String, Tally>,
-    pub tools: IndexMap<String, Tally>,
+    pub methods: TallyRows,
+    pub tools: TallyRows,
 }
 
 pub struct Tally {
@@ -42,7 +45,7 @@ impl Tallies {
     }
 }
 
-fn add_to_row(rows: &mut IndexMap<String, Tally>, name: &str, max_rows: usize, call: &Call) {
+fn add_to_row(rows: &mut TallyRows, name: &str, max_rows: usize, call: &Call) {
     if let Some(tally) = rows.get_mut(name) {
         return tally.add(call);
     }

@@ -55,7 +55,8 @@ impl Deref for Frame {
 impl Frame {
     /// Reads any bytes. Where they hold no message, a defect says why.
     pub fn read(bytes: impl Into<Bytes>, medium: Medium) -> Self {
-        let mut reading = Reading { bytes: bytes.into(), messages: Vec::new(), defects: Vec::new(), is_batch: false };
+        let messages = Vec::with_capacity(1);
+        let mut reading = Reading { bytes: bytes.into(), messages, defects: Vec::new(), is_batch: false };
         let text = reading.decode();
         match JsonBuf::parse(text.clone()) {
             Ok(json) => reading.add_messages(&json),

@@ -202,7 +202,16 @@ const STRUCTURAL_KEYS: &[&str] = &[
 
 /// The offset of the quote that closes a string, or the end of the text.
 fn closing_quote(text: &[u8], start: usize) -> usize {
+    // Most strings end before a vector search has paid for itself.
+    const SHORT_STRING_BYTES: usize = 16;
     let mut at = start;
+    while at < start + SHORT_STRING_BYTES {
+        match text.get(at) {
+            Some(b'"') => return at,
+            Some(b'\\') | None => break,
+            Some(_) => at += 1,
+        }
+    }
     while let Some(offset) = text.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
         if text[at + offset] == b'"' {
             return at + offset;

@@ -135,7 +135,13 @@ fn spaced_words(name: &str) -> String {
 pub fn is_unmistakable(name: &[u8]) -> bool {
     // This runs for each member of a recorded message, and most names are settled by their last letter.
     let may_match = name.len() >= "secret".len() && name.last().is_some_and(|last| b"detynDETYN".contains(last));
-    may_match && (UNMISTAKABLE_ENDINGS.iter().any(|ending| ends_with(name, ending)) || is_spelled(name, "idtoken"))
+    if !may_match {
+        return false;
+    }
+    // Nearly all the others are settled by the letter before it.
+    let before_last = letters(name).nth_back(1);
+    let has_ending = |ending: &&str| ending.bytes().nth_back(1) == before_last && ends_with(name, ending);
+    UNMISTAKABLE_ENDINGS.iter().any(has_ending) || is_spelled(name, "idtoken")
 }
 
 /// The header of Streamable HTTP, or the parameter in an endpoint of HTTP+SSE.

@@ -1,5 +1,7 @@
 //! `show`: the timeline, its filters, and the page.
 
+mod rows;
+
 use std::os::unix::fs::PermissionsExt;
 
 use nix::sys::signal::Signal;

@@ -25,7 +25,7 @@ impl Line {
         if self.is_cut {
             return;
         }
-        if text.len() <= self.room && text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        if text.len() <= self.room && self.needs_no_change(text) {
             self.room -= text.len();
             self.text += text;
             return;
@@ -43,6 +43,15 @@ impl Line {
             self.text.push(if is_space { ' ' } else { character });
             self.room -= 1;
         }
+    }
+
+    fn needs_no_change(&self, text: &str) -> bool {
+        let mut previous = self.text.bytes().last().unwrap_or(b' ');
+        text.bytes().all(|byte| {
+            let is_kept = byte.is_ascii_graphic() || (byte == b' ' && previous != b' ');
+            previous = byte;
+            is_kept
+        })
     }
 
     /// Adds a text that may be cut without ending the line.

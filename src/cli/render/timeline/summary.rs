@@ -1,10 +1,8 @@
 //! The summary under a timeline: a row for each method, and for each tool.
 
-use indexmap::IndexMap;
-
 use crate::{
     cli::render::{Paint, frames::short_name, inline, json::safe},
-    debug::timeline::{Tallies, Tally},
+    debug::timeline::{Tallies, Tally, TallyRows},
     support::{
         json::Object,
         text::{duration, milliseconds},
@@ -68,7 +66,7 @@ pub fn summary_json(tallies: &Tallies) -> String {
     safe(&summary.to_text()).into_owned()
 }
 
-fn rows_json(tallies: &IndexMap<String, Tally>) -> Object {
+fn rows_json(tallies: &TallyRows) -> Object {
     let mut rows = Object::new();
     for (name, tally) in tallies {
         let mut row = Object::new()
