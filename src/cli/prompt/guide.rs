@@ -3,7 +3,10 @@
 use super::keyboard::{Form, confirm, read_line_with};
 use crate::{
     cli::output::Output,
-    schema::{Constraints, Property, Type, arguments::Word},
+    schema::{
+        Checker, Constraints, Property, Type,
+        arguments::{self, Word},
+    },
     support::{
         json::{Json, JsonBuf, Kind},
         text::{quoted, shell_line, some_of},
@@ -39,17 +42,25 @@ impl<'a> Place<'a> {
         Some(Self { path, depth: self.depth + 1, constraints: property.wants.clone(), given: Some(given) })
     }
 
+    fn as_empty(&self) -> Word {
+        Word::Literal(self.path.clone(), JsonBuf::of(&serde_json::Map::new()))
+    }
+
     fn lacks_required(&self) -> bool {
         self.constraints.properties().iter().any(|property| match self.begun(property) {
             Some(nested) => nested.lacks_required(),
-            None => property.is_required && self.given_member(&property.name).is_none(),
+            None => {
+                property.is_required
+                    && self.given_member(&property.name).is_none()
+                    && property.wants.keyword("default").is_none()
+            }
         })
     }
 }
 
 /// The words that the user adds to `given`, or `None` if they give up.
 ///
-/// Unless `was_asked_for`, nothing is asked when all that is required is there.
+/// Unless `was_asked_for`, nothing is asked when all that is required is there or has a default.
 pub fn ask_for_arguments(output: &Output, schema: Json<'_>, given: Json<'_>, was_asked_for: bool) -> Option<Vec<Word>> {
     let root = Place { path: String::new(), depth: 0, constraints: Constraints::of(Some(schema)), given: Some(given) };
     // A typo in a name is better answered with its correction than with a question.
@@ -57,7 +68,14 @@ pub fn ask_for_arguments(output: &Output, schema: Json<'_>, given: Json<'_>, was
     if has_typo || !(was_asked_for || root.lacks_required()) {
         return Some(Vec::new());
     }
-    let mut guide = Guide { output, form: Form::new(output, schema, false), words: Vec::new() };
+    let mut guide = Guide {
+        output,
+        schema,
+        given,
+        checker: Checker::of_arguments(schema),
+        form: Form::new(output, schema, false),
+        words: Vec::new(),
+    };
     guide.fill(&root)?;
     Some(guide.words)
 }
@@ -79,49 +97,74 @@ fn written_key(key: &str) -> String {
     if key.contains([' ', '\'', '"', '\\', '#']) { shell_line([key]) } else { key.to_owned() }
 }
 
-/// Each of its methods gives `None` if the user gives up.
+/// Each method that asks gives `None` if the user gives up.
 struct Guide<'a> {
     output: &'a Output,
+    schema: Json<'a>,
+    given: Json<'a>,
+    checker: Checker,
     form: Form<'a>,
     words: Vec<Word>,
 }
 
 impl Guide<'_> {
     fn fill(&mut self, place: &Place<'_>) -> Option<()> {
-        let mut optional = Vec::new();
+        let mut open = Vec::new();
         for property in place.constraints.properties() {
-            if place.given_member(&property.name).is_some() {
-                if let Some(nested) = place.begun(&property).filter(Place::lacks_required) {
-                    self.fill(&nested)?;
-                }
-            } else if property.is_required {
-                self.ask(place, property)?;
-            } else {
-                optional.push(property);
+            if place.given_member(&property.name).is_none() {
+                open.push(property);
+            } else if let Some(nested) = place.begun(&property).filter(Place::lacks_required) {
+                self.fill(&nested)?;
             }
         }
-        self.offer(place, optional)
-    }
-
-    /// Lets the user pick optional members by name, since a tool may have dozens.
-    fn offer(&mut self, place: &Place<'_>, mut optional: Vec<Property<'_>>) -> Option<()> {
-        let paint = self.output.stderr_paint();
-        let prompt = if place.path.is_empty() { "  add> ".to_owned() } else { format!("  add to {}> ", place.path) };
-        while !optional.is_empty() {
-            let names: Vec<String> = optional.iter().map(|property| property.name.to_string()).collect();
-            let offer = format!("optional: {} (type a name, or Enter for none)", some_of(&names, MAX_NAMES_SHOWN));
-            self.output.say(&format!("  {}", paint.block(2, &offer)));
-            let typed = read_line_with(self.output, &prompt, "", &names)?;
-            let typed = typed.trim();
-            if typed.is_empty() {
-                break;
-            }
-            match names.iter().position(|name| name == typed) {
-                Some(position) => self.ask(place, optional.remove(position))?,
-                None => self.output.warn(&format!("{} is not one of those; Tab completes a name", quoted(typed))),
-            }
+        let mut is_empty = place.given.is_none();
+        while !open.is_empty() {
+            let property = match self.first_required(place, &open, is_empty) {
+                Some(position) => Property { is_required: true, ..open.remove(position) },
+                None => match self.offer(place, &open)? {
+                    Some(position) => open.remove(position),
+                    None => break,
+                },
+            };
+            let words_before = self.words.len();
+            self.ask(place, property)?;
+            is_empty &= self.words.len() == words_before;
+        }
+        // An object in which nothing is set is still sent.
+        if is_empty {
+            self.words.push(place.as_empty());
         }
         Some(())
+    }
+
+    /// What a union requires depends on the answers so far, so the validator is asked which members it misses.
+    fn first_required(&self, place: &Place<'_>, open: &[Property<'_>], is_empty: bool) -> Option<usize> {
+        if let Some(position) = open.iter().position(|property| property.is_required) {
+            return Some(position);
+        }
+        let mut words = vec![Word::Object(self.given.to_buf())];
+        words.extend(self.words.iter().cloned());
+        words.extend(is_empty.then(|| place.as_empty()));
+        let so_far = arguments::build(&words, Some(self.schema)).ok()?;
+        let violations = self.checker.check(so_far.view()).unwrap_or_default();
+        open.iter()
+            .position(|property| violations.iter().any(|violation| violation.path == place.path_of(&property.name)))
+    }
+
+    /// Lets the user pick an optional member by name, since a tool may have dozens. The inner `None` is no more.
+    fn offer(&self, place: &Place<'_>, optional: &[Property<'_>]) -> Option<Option<usize>> {
+        let prompt = if place.path.is_empty() { "  add> ".to_owned() } else { format!("  add to {}> ", place.path) };
+        let names: Vec<String> = optional.iter().map(|property| property.name.to_string()).collect();
+        let offer = format!("optional: {} (type a name, or Enter for none)", some_of(&names, MAX_NAMES_SHOWN));
+        self.output.say(&format!("  {}", self.output.stderr_paint().block(2, &offer)));
+        loop {
+            let typed = read_line_with(self.output, &prompt, "", &names)?;
+            let position = names.iter().position(|name| name == typed.trim());
+            if position.is_some() || typed.trim().is_empty() {
+                return Some(position);
+            }
+            self.output.warn(&format!("{} is not one of those; Tab completes a name", quoted(typed.trim())));
+        }
     }
 
     fn ask(&mut self, place: &Place<'_>, property: Property<'_>) -> Option<()> {
@@ -130,7 +173,7 @@ impl Guide<'_> {
         self.form.describe(&property);
         let depth = place.depth + 1;
         if depth < MAX_DEPTH && has_fields(&property.wants) {
-            return self.fill_new(&Place { path, depth, constraints: property.wants, given: None });
+            return self.fill(&Place { path, depth, constraints: property.wants, given: None });
         }
         let is_array = property.wants.types().contains(&Type::Array);
         if depth < MAX_DEPTH && is_array && has_fields(&property.wants.element(0)) {
@@ -141,20 +184,10 @@ impl Guide<'_> {
         Some(())
     }
 
-    /// An object in which nothing is set is still sent.
-    fn fill_new(&mut self, place: &Place<'_>) -> Option<()> {
-        let words_before = self.words.len();
-        self.fill(place)?;
-        if self.words.len() == words_before {
-            self.words.push(Word::Literal(place.path.clone(), JsonBuf::of(&serde_json::Map::new())));
-        }
-        Some(())
-    }
-
     fn fill_elements(&mut self, array: &Property<'_>, depth: usize) -> Option<()> {
         for index in 0.. {
             let path = format!("{}[{index}]", array.name);
-            self.fill_new(&Place { path, depth, constraints: array.wants.element(index), given: None })?;
+            self.fill(&Place { path, depth, constraints: array.wants.element(index), given: None })?;
             if !confirm(self.output, &format!("  Another of {}?", array.name)) {
                 break;
             }

@@ -193,6 +193,10 @@ impl ServerFlags {
         if !is_command && (!flags.env.is_empty() || flags.cwd.is_some()) {
             output.warn("-e and --cwd apply only where a command is started");
         }
+        if output.shows_stderr() && matches!(target, Target::Url(_)) {
+            output
+                .warn("--stderr shows nothing of a server that is reached by URL; --log-level debug asks for its log");
+        }
         let has_headers = !flags.http.header.is_empty();
         if matches!(target, Target::Kept(_)) {
             let has_credentials =

@@ -30,6 +30,26 @@ fn it_asks_for_each_element_of_a_list_of_objects() {
 }
 
 #[test]
+fn it_asks_for_what_the_chosen_arm_of_a_union_requires() {
+    let arm = |kind: &str, size: &str| json!({"type": "object", "properties": {"kind": {"const": kind}, size: {"type": "number"}}, "required": ["kind", size]});
+    let properties = json!({
+        "shape": {"oneOf": [arm("square", "side"), arm("circle", "radius")]},
+        "hole": {"anyOf": [arm("dot", "width"), {"type": "null"}]},
+    });
+    let schema = json!({"type": "object", "properties": properties, "required": ["shape"]});
+    let server = Script::modern().tool(json!({"name": "draw", "inputSchema": schema})).http();
+    let mut terminal = repl_with(&server, "");
+    terminal
+        .answer(PROMPT, "draw")
+        .answer("shape.kind>", "c\t")
+        .answer("shape.radius>", "2")
+        .answer("add to shape>", "");
+    quit(terminal.answer("add>", "hole").answer("hole.kind>", "dot").answer("hole.width>", "1"));
+    let sent = json!({"shape": {"kind": "circle", "radius": 2}, "hole": {"kind": "dot", "width": 1}});
+    assert_eq!(server.only("tools/call").params()["arguments"], sent);
+}
+
+#[test]
 fn the_flag_asks_although_nothing_is_required_and_needs_a_terminal() {
     let server = Script::modern().http();
     let mut terminal = repl_with(&server, "");

@@ -16,6 +16,7 @@ fn logging() -> Server {
 fn stderr_is_shown_alone_masked_and_as_text() {
     let outcome = logging().run("call SERVER echo text=hi --stderr -e API_KEY=key-4f9a8b7c6d").exits(0);
     assert_eq!((&*outcome.stdout, &*outcome.stderr), ("hi\n", "stderr: got hi with *** \\x1b[2J\n"));
+    Script::modern().http().run("call SERVER echo --stderr").warns();
 }
 
 #[test]
