@@ -157,6 +157,7 @@ Examples:
   mcpcli show -i -f
   mcpcli show demo.jsonl
   mcpcli show demo.jsonl --errors -v
+  mcpcli show demo.jsonl --filter 'tool:count_down slower:500ms'
   mcpcli show demo.jsonl --script
   mcpcli show demo.jsonl --html report.html";
 
