@@ -25,15 +25,20 @@ def expect_clean_bill(user: User, *warned_stages: str) -> None:
     expect_equal((report["ok"], report["diagnosis"]), (True, None))
     standing = server.standing_warning
     warnings = [warning for warning in report["warnings"] if not (standing and standing in warning)]
+    warned = list(warned_stages)
     # The TypeScript SDK declares its output schemas as draft-07, which some hosts refuse.
     if user.server_name.startswith(("everything/", "filesystem/")):
         expect_equal(len(warnings), 1)
         expect_in(warnings.pop(), "outputSchema", "draft-07")
+        warned.append("catalogue")
     expect_equal(warnings, [])
     remarks = {stage["name"]: stage["verdict"] for stage in report["stages"] if stage["verdict"] != "ok"}
     # HTTP+SSE is deprecated, and doctor says so.
-    deprecated = ["transport"] if server.transport == "sse" else []
-    expect_equal(remarks, dict.fromkeys([*deprecated, *warned_stages], "warn"))
+    if server.transport == "sse":
+        warned.append("transport")
+    if server.quirk:
+        warned.append("handshake")
+    expect_equal(remarks, dict.fromkeys(warned, "warn"))
 
 
 def names(items: list[dict[str, Any]], key: str = "name") -> set[str]:
