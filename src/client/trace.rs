@@ -55,6 +55,10 @@ impl Trace {
         Self { sinks: self.sinks.iter().cloned().chain([sink]).collect(), ..self.clone() }
     }
 
+    pub fn has_sinks(&self) -> bool {
+        !self.sinks.is_empty()
+    }
+
     fn new_id(&self) -> u64 {
         self.ids.fetch_add(1, Ordering::Relaxed) + 1
     }

@@ -39,8 +39,8 @@ pub struct Turn {
     pub reply: Option<Message>,
     /// The probe that it was sent as. Only that probe's rule judges it.
     pub probe: Option<Probe>,
-    /// Its frame, unless that is just a short `message`. [`Self::frame`] gives any.
-    pub frame: Option<Frame>,
+    /// Its frame, unless that is just `message`.
+    odd_frame: Option<Frame>,
     /// A turn dereferences to this. It is boxed because a recording may have millions of turns on stdio.
     http: Option<Box<HttpExchange>>,
 }
@@ -80,7 +80,7 @@ pub struct SentFrame<'a> {
 impl Turn {
     /// `None` for an HTTP request with no body.
     pub fn frame(&self) -> Option<SentFrame<'_>> {
-        if let Some(frame) = &self.frame {
+        if let Some(frame) = &self.odd_frame {
             return Some(SentFrame { bytes: &frame.bytes, messages: &frame.messages, is_batch: frame.is_batch });
         }
         let message = self.message.as_ref()?;
@@ -97,7 +97,7 @@ impl Turn {
     }
 
     pub fn is_unreadable(&self) -> bool {
-        self.frame.is_some() && self.message.is_none()
+        self.odd_frame.is_some() && self.message.is_none()
     }
 
     pub fn param(&self, key: &str) -> Option<Json<'_>> {

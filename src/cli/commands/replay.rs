@@ -30,9 +30,12 @@ impl Replay {
             let problem = Problem::file("replay", &self.file, "it has no request with a reply");
             return Err(problem.hint("`show` tells what it has"));
         }
-        let live = Live::new(output.clone());
-        live.show_only_frames();
-        let trace = Trace::default().with(Arc::new(live));
+        let mut trace = Trace::default();
+        if output.detail().is_some() {
+            let live = Live::new(output.clone());
+            live.show_only_frames();
+            trace = trace.with(Arc::new(live));
+        }
         let Some(address) = self.listen else {
             let output = output.clone();
             let write_line = move |line| output.result(|stdout, _| writeln!(stdout, "{line}"));

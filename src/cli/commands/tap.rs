@@ -185,7 +185,7 @@ impl Background {
             recorder.warn_unfinished();
         }
         if let Some(rows) = &self.rows {
-            flush_unless_stopped(rows.flush()).await;
+            flush_unless_stopped(rows.finish()).await;
         }
         flush_unless_stopped(self.stderr.flush()).await;
         output.print_through(None);

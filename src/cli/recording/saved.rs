@@ -77,7 +77,7 @@ pub struct Slot {
 impl Slot {
     /// This comes before the file is made, so that no other tap sees the file without its lock.
     pub fn take(path: &Path, limits: Limits) -> io::Result<Self> {
-        let lock = os::private_file().create(true).append(true).open(lock_path(path))?;
+        let lock = os::private_file().create(true).write(true).truncate(false).open(lock_path(path))?;
         lock.try_lock()?;
         prune(folder_of(path), Limits { files: limits.files - 1, ..limits });
         Ok(Self { path: path.to_owned(), limits, _lock: lock, parts: 0, measured_at: 0 })

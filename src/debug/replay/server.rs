@@ -107,7 +107,10 @@ impl Server {
     }
 
     fn send(&self, outlet: &Outlet, text: String) {
-        self.trace.emit(EventKind::Frame(Direction::ToClient, Frame::read(text.clone(), Medium::Http)));
+        // The frame is a copy, and a reply may be most of the recording.
+        if self.trace.has_sinks() {
+            self.trace.emit(EventKind::Frame(Direction::ToClient, Frame::read(text.clone(), Medium::Http)));
+        }
         outlet(text);
     }
 }

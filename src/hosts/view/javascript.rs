@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use serde_json::{Serializer, Value, ser::Formatter};
+use serde_json::{Serializer, ser::Formatter};
 
-pub(super) fn stringify(value: &Value) -> String {
+pub(super) fn stringify(value: &impl Serialize) -> String {
     let mut text = Vec::new();
-    value.serialize(&mut Serializer::with_formatter(&mut text, Doubles)).expect("a tree can be written to memory");
-    String::from_utf8_lossy(&text).into_owned()
+    value.serialize(&mut Serializer::with_formatter(&mut text, Doubles)).expect("JSON can be written to memory");
+    String::from_utf8(text).expect("serde_json writes UTF-8")
 }
 
 struct Doubles;

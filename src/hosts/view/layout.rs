@@ -50,7 +50,7 @@ pub(super) fn lay_out(layout: Layout, limit: usize, call: &Call<'_>, impacts: &m
         Layout::Codex => codex(call),
         Layout::GeminiCli => gemini_cli(call),
         Layout::Opencode => opencode(call),
-        Layout::Cline => stringify(&call.result.to_value()),
+        Layout::Cline => stringify(&call.result.as_parsed()),
     };
     let cut = match layout {
         Layout::ClaudeCode => claude_code_cut(&text, limit),
@@ -80,14 +80,16 @@ fn kind(block: Json<'_>) -> String {
 
 /// The texts that `word` makes of the blocks.
 fn join_blocks(call: &Call<'_>, separator: &str, word: impl Fn(Json<'_>) -> Option<String>) -> String {
-    call.result.items("content").filter_map(word).collect::<Vec<_>>().join(separator)
+    // The first text is added to and not copied, since it may be very large.
+    let texts = call.result.items("content").filter_map(word);
+    texts.reduce(|joined, text| joined + separator + &text).unwrap_or_default()
 }
 
 fn claude_code(call: &Call<'_>) -> String {
     if let Some(data) = call.result.get("structuredContent")
         && !call.result.flag("isError")
     {
-        return stringify(&data.to_value());
+        return stringify(&data.as_parsed());
     }
     let server = call.server;
     let text = join_blocks(call, "\n", |block| match kind(block).as_str() {
@@ -133,7 +135,7 @@ fn claude_code_cut(text: &str, limit: usize) -> Option<Cut> {
 }
 
 fn codex(call: &Call<'_>) -> String {
-    let body = match call.result.get("structuredContent") {
+    let mut body = match call.result.get("structuredContent") {
         Some(data) => compact(data),
         None => join_blocks(call, "\n", |block| match kind(block).as_str() {
             "text" => Some(member(block, &["text"])),
@@ -142,7 +144,8 @@ fn codex(call: &Call<'_>) -> String {
             _ => Some(compact(block)),
         }),
     };
-    format!("Wall time: {:.4} seconds\nOutput:\n{body}", call.latency.as_secs_f64())
+    body.insert_str(0, &format!("Wall time: {:.4} seconds\nOutput:\n", call.latency.as_secs_f64()));
+    body
 }
 
 /// As Codex writes a value: its strings spelled anew, and its numbers as they came.
@@ -214,7 +217,7 @@ fn opencode(call: &Call<'_>) -> String {
     if let Some(data) = call.result.get("structuredContent")
         && call.result.items("content").next().is_none()
     {
-        return stringify(&data.to_value());
+        return stringify(&data.as_parsed());
     }
     join_blocks(call, "\n\n", |block| Some(block.get("text").or(block.at(&["resource", "text"]))?.plain().into_owned()))
 }

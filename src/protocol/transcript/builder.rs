@@ -151,7 +151,7 @@ impl Builder {
     fn add_client_frame(&mut self, event: &Event, traffic: Traffic<'_>, carrier: Option<usize>) {
         let mut index = carrier.unwrap_or_else(|| self.start_turn(event));
         if traffic.frame.messages.is_empty() {
-            self.conversation.turns[index].frame = Some(traffic.frame.clone());
+            self.conversation.turns[index].odd_frame = Some(traffic.frame.clone());
             self.pairing.add_unreadable(traffic, || index);
         }
         for (place, message) in traffic.frame.messages.iter().enumerate() {
@@ -161,8 +161,7 @@ impl Builder {
             let turn = &mut self.conversation.turns[index];
             let is_whole_frame =
                 message.json.view().text().as_bytes().as_ptr_range() == traffic.frame.bytes.as_ptr_range();
-            turn.frame = (!is_whole_frame || traffic.frame.bytes.len() >= super::compact::PACK_BYTES)
-                .then(|| traffic.frame.clone());
+            turn.odd_frame = (!is_whole_frame).then(|| traffic.frame.clone());
             turn.message = Some(message.clone());
             if is_whole_frame {
                 self.new_messages.push(Slot::Sent { turn: index });

@@ -9,6 +9,7 @@ mod decimal;
 mod index;
 mod keys;
 mod object;
+mod rewrite;
 mod scan;
 mod string;
 mod view;

@@ -6,7 +6,7 @@ use bytestring::ByteString;
 use serde::{Deserialize, Serialize, Serializer, ser::Error};
 use serde_json::{Value, value::RawValue};
 
-use super::{Decimal, Document, JsonBuf, Place, scan, string, to_text};
+use super::{Decimal, Document, JsonBuf, Place, scan, string};
 
 /// An `Option<Place>` in the size of a place, for what is kept by the million. No value ends at offset 0.
 #[derive(Clone, Copy, Debug)]
@@ -260,23 +260,6 @@ impl<'a> Json<'a> {
                 // serde_json refuses a number beyond the range of a double.
                 Err(_) => self.as_f64().map(|huge| huge.clamp(f64::MIN, f64::MAX)).into(),
             },
-        }
-    }
-
-    /// A text that is the same for equal values, whatever the order of their keys and the spelling of their strings
-    /// and numbers.
-    pub fn canonical(self) -> String {
-        match self.kind() {
-            Kind::Object => {
-                let mut members: Vec<String> =
-                    self.members().map(|(key, value)| format!("{}:{}", to_text(&key), value.canonical())).collect();
-                members.sort_unstable();
-                format!("{{{}}}", members.join(","))
-            }
-            Kind::Array => super::array(self.elements().map(Json::canonical)),
-            Kind::String => to_text(&self.plain()),
-            Kind::Number => Decimal::parse(self.text()).to_string(),
-            Kind::Null | Kind::Boolean => self.text().to_owned(),
         }
     }
 }

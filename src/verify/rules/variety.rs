@@ -56,7 +56,7 @@ pub(super) fn expect_taken(judge: &mut Judge, probe: Probe) {
 
 fn describe(turn: &Turn) -> String {
     let label = turn.probe.map(Probe::label).unwrap_or_default();
-    match (&turn.frame, turn.probe) {
+    match (turn.frame(), turn.probe) {
         (Some(frame), Some(Probe::LargeRequest)) => format!("{label} ({})", size(frame.bytes.len())),
         _ => label.to_owned(),
     }

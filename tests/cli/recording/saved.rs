@@ -124,9 +124,18 @@ fn the_http_tap_prints_a_line_for_each_call() {
     let server = Script::legacy().http();
     let tap = server.command("tap SERVER --save --listen 0").spawn();
     server.run(&format!("call {} echo text=hi password={SECRET}", tap.url()));
-    tap.wait_for("echo");
+    tap.wait_for("tools/call");
     tap.signal(Signal::SIGINT);
     let printed = tap.wait().exits(0).never_says(SECRET);
-    assert_eq!((printed.stderr.matches("echo").count(), &*printed.stdout), (1, ""), "{printed}");
+    assert_eq!((printed.stderr.matches("tools/call").count(), &*printed.stdout), (1, ""), "{printed}");
     server.run("show").exits(0).says("echo");
+}
+
+#[test]
+fn a_call_that_cannot_reach_its_server_gets_a_line_too() {
+    let closed = ClosedPort::new();
+    let tap = Sandbox::new().command(&format!("tap http://{}/mcp --listen 0", closed.address)).spawn();
+    let response = fetch(&tap.url(), "POST /mcp", "Content-Type: application/json\r\n", &request("lost/method"));
+    assert!(response.starts_with("HTTP/1.1 502"), "{response}");
+    tap.wait_for("lost/method");
 }
