@@ -100,14 +100,15 @@ def nginx_buffers_the_only_stream(user: User) -> None:
 @on("everything/http")
 def nginx_buffers_a_question(user: User) -> None:
     put_in_front(user, BUFFERED)
-    # A stream that ends is flushed, so plain calls work and doctor only warns.
-    expect_in(user.run("call", *addition(user)).stdout, "42")
+    # A stream that ends is flushed, so plain calls work and doctor only warns. The head of the GET is held back.
+    held_back = "GET has had no response"
+    expect_in(user.run("call", *addition(user), warns=held_back).stdout, "42")
     report = user.run("doctor", "--json").json
     [streaming] = [stage for stage in report["stages"] if stage["name"] == "streaming"]
     expect_equal(streaming["verdict"], "warn")
     expect_in(streaming["detail"], "buffers")
     words = ["trigger-sampling-request", "prompt=Hello", "--sampling-reply", "Hi", "--timeout", "2s"]
-    expect_in(user.run("call", *words, "--json", status=5).stderr, "buffer")
+    expect_in(user.run("call", *words, "--json", status=5, warns=held_back).stderr, "buffer")
 
 
 @on("python-2.4.1/http")
