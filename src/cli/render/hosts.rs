@@ -65,6 +65,9 @@ fn explain(verdicts: &Verdicts, host: &HostReport, rows: Rows) -> Vec<String> {
     let reasons = host.reasons.sorted();
     let Some(gravest) = reasons.first() else {
         return match verdicts.verdict(host) {
+            Verdict::Unknown if is_measured && host.is_handshake_untried => {
+                vec!["it needs initialize, which was not tried".to_owned()]
+            }
             Verdict::Unknown if is_measured => vec!["the tools were not listed".to_owned()],
             Verdict::Unknown => vec!["no known hazard; this host cannot be measured".to_owned()],
             _ => Vec::new(),
@@ -100,9 +103,6 @@ pub fn human(verdicts: &Verdicts, paint: Paint, rows: Rows) -> String {
     }
     if !verdicts.has_results {
         lines.push(paint.dim("No tool was called, or none answered, so results were not judged."));
-    }
-    if verdicts.skips_handshake {
-        lines.push(paint.dim("Only 2026-07-28 was spoken. Most hosts also need initialize, which was not tried."));
     }
     for host in shown {
         let (style, word) = verdict_word(verdicts.verdict(host));

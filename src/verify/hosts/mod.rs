@@ -30,7 +30,7 @@ pub enum Verdict {
     Degraded,
     /// A tool is lost, or a call fails or loses its result.
     Broken,
-    /// Nothing is known against it, and the host cannot be measured or no tools were seen.
+    /// Nothing is known against it, and the host cannot be measured, or too little was seen.
     Unknown,
 }
 
@@ -83,6 +83,8 @@ impl Reasons {
 pub struct HostReport {
     pub profile: &'static Profile,
     pub reasons: Reasons,
+    /// It needs the handshake, and only 2026-07-28 was spoken.
+    pub is_handshake_untried: bool,
     /// `--host` names it, so it fails the run if it is broken.
     pub is_required: bool,
 }
@@ -99,8 +101,6 @@ pub struct Verdicts {
     pub hosts: Vec<HostReport>,
     pub has_tool_list: bool,
     pub has_results: bool,
-    /// The server was only spoken to in 2026-07-28, so whether it answers `initialize` is unknown.
-    pub skips_handshake: bool,
     pub recorded: Option<RecordedHost>,
 }
 
@@ -111,13 +111,13 @@ impl Verdicts {
             let report = |profile| {
                 let mut impacts = server.predict(profile).impacts;
                 impacts.retain(|impact| impact.effect != Effect::Hides);
-                HostReport { profile, reasons: Reasons::of(impacts), is_required: false }
+                let is_handshake_untried = server.is_handshake_untried(profile);
+                HostReport { profile, reasons: Reasons::of(impacts), is_handshake_untried, is_required: false }
             };
             Self {
                 hosts: Profile::judged().map(report).collect(),
                 has_tool_list: server.has_tool_list(),
                 has_results: server.has_results(),
-                skips_handshake: skips_handshake(conversations),
                 recorded: conversations.iter().find_map(recognise),
             }
         })
@@ -131,8 +131,8 @@ impl Verdicts {
         }
         self.has_tool_list |= other.has_tool_list;
         self.has_results |= other.has_results;
-        self.skips_handshake &= other.skips_handshake;
         for (own, added) in self.hosts.iter_mut().zip(other.hosts) {
+            own.is_handshake_untried &= added.is_handshake_untried;
             for reason in added.reasons.0.into_values() {
                 own.reasons.add(reason);
             }
@@ -149,6 +149,7 @@ impl Verdicts {
         match host.reasons.sorted().first() {
             Some(gravest) if gravest.effect.is_breaking() => Verdict::Broken,
             Some(_) => Verdict::Degraded,
+            None if host.is_handshake_untried => Verdict::Unknown,
             None if self.has_tool_list && host.profile.measured_version().is_some() => Verdict::Works,
             None => Verdict::Unknown,
         }
@@ -159,12 +160,6 @@ impl Verdicts {
         let failed = self.hosts.iter().filter(|host| host.is_required && self.verdict(host) == Verdict::Broken);
         failed.map(|host| host.profile.id).collect()
     }
-}
-
-fn skips_handshake(conversations: &[Conversation]) -> bool {
-    let mut turns = conversations.iter().flat_map(|conversation| &conversation.turns);
-    conversations.iter().any(|conversation| conversation.revision.is_some())
-        && !turns.any(|turn| turn.method() == "initialize")
 }
 
 fn recognise(conversation: &Conversation) -> Option<RecordedHost> {

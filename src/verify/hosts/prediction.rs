@@ -90,10 +90,22 @@ impl Server<'_> {
         !self.calls.is_empty()
     }
 
-    pub fn predict(&self, profile: &'static Profile) -> Prediction {
+    /// Whether the host needs the handshake, and nothing shows whether the server has one.
+    pub fn is_handshake_untried(&self, profile: &'static Profile) -> bool {
+        let Some(stateless) = &self.stateless else { return false };
+        let mut listed = stateless.facts.introduction.into_iter().flat_map(|result| result.items("supportedVersions"));
+        let lists_handshake =
+            listed.any(|version| version.plain().parse::<Revision>().is_ok_and(|revision| revision.has().handshake));
+        self.handshake.is_none() && !lists_handshake && !self.host(profile).discovers()
+    }
+
+    fn host(&self, profile: &'static Profile) -> Host {
         let last = self.facts.conversations.iter().rfind(|conversation| conversation.revision.is_some());
-        let host =
-            profile.on(last.or(self.facts.conversations.last()).map_or(TransportKind::Stdio, |found| found.transport));
+        profile.on(last.or(self.facts.conversations.last()).map_or(TransportKind::Stdio, |found| found.transport))
+    }
+
+    pub fn predict(&self, profile: &'static Profile) -> Prediction {
+        let host = self.host(profile);
         let mut prediction = Prediction { impacts: connection::of_server(host, self.facts), ..Prediction::default() };
         if let Some(connection) = self.connection_of(host) {
             prediction.impacts.extend(connection::of_conversation(host, connection.facts));

@@ -278,7 +278,7 @@ fn test_tries_the_handshake_that_its_tests_did_not_need() {
     server.sandbox.write("a.mcp", "list\n");
     assert_eq!(letters(&server.run("test SERVER --host gemini-cli --json").exits(1)), "wwbbb");
     server.run("test SERVER --host codex").exits(0).never_says("was not tried");
-    server.run("test SERVER --host opencode --protocol 2026-07-28").exits(0).says("initialize, which was not tried");
+    server.run("test SERVER --host opencode --protocol 2026-07-28").exits(0).says("unknown   it needs initialize");
     server.run("test demo --host gemini-cli").exits(0).says("gemini-cli  works");
 }
 
