@@ -53,6 +53,9 @@ Examples:
 pub const LIST: &str = "\
 Examples:
   mcpcli list demo
+  mcpcli list demo --grep 'time zone'
+  mcpcli list demo tools --names
+  mcpcli list demo --tokens
   mcpcli list demo tools --json
   mcpcli list demo --jq '.tools[].name'
   mcpcli list demo tools --format openai";
@@ -60,6 +63,8 @@ Examples:
 pub const DESCRIBE: &str = "\
 Examples:
   mcpcli describe demo get_time
+  mcpcli describe demo count_down delay_ms
+  mcpcli describe demo 'demo://time/{timezone}'
   mcpcli describe demo explain --json";
 
 pub const CALL: &str = r#"ARG is one of:

@@ -33,11 +33,13 @@ use crate::{
     support::{
         json::{Json, Object, indented},
         problem::{Problem, Result},
+        text::{quoted, some_of},
     },
 };
 
 /// A list of more items than this is far longer than a screen.
 const MANY_ITEMS: usize = 40;
+const MAX_WORDS_COUNTED: usize = 8;
 
 #[derive(Args, Clone)]
 pub struct List {
@@ -101,6 +103,16 @@ impl List {
             return Ok(());
         }
         output.json_result(indented(&text))
+    }
+
+    fn why_nothing_matches(&self, all: &[Arc<Listing>]) -> String {
+        let matches = |word: &str| {
+            let query = Query::new(&[word.to_owned()]);
+            let count: usize = all.iter().map(|listing| query.filter(listing).items.len()).sum();
+            format!("{} is in {count}", quoted(word))
+        };
+        let words = self.grep.iter().flat_map(|phrase| phrase.split_whitespace());
+        format!("nothing has every word: {}", some_of(words.take(MAX_WORDS_COUNTED).map(matches), MAX_WORDS_COUNTED))
     }
 
     fn names_in<'a>(&self, listing: &'a Listing) -> Vec<Cow<'a, str>> {
@@ -186,7 +198,7 @@ impl Browse for List {
 
         let count: usize = shown.iter().map(|listing| listing.items.len()).sum();
         if count == 0 && !query.is_empty() {
-            output.note("nothing has all of these words; try fewer, or a part of one");
+            output.note(&inline(&self.why_nothing_matches(&all)));
         } else if count > MANY_ITEMS
             && query.is_empty()
             && !self.names

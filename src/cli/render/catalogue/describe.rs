@@ -90,7 +90,9 @@ fn introduction(paint: Paint, kind: ListKind, name: &str, item: Json<'_>) -> Str
     }
     let hints = hints(item);
     if !hints.is_empty() {
-        let _ = writeln!(text, "  {}", paint.dim(&format!("The server says: {hints}.")));
+        for line in paint.block(0, &format!("  The server says: {hints}.")).lines() {
+            let _ = writeln!(text, "  {}", paint.dim(line.trim_start()));
+        }
     }
     text
 }
