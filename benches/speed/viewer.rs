@@ -29,7 +29,7 @@ fn write_recording(path: &str, text_bytes: usize) -> Result {
     let mut file = BufWriter::new(File::create(path)?);
     writeln!(file, r#"{{"run":"a","kind":"start","version":1,"time":"2026-10-01T09:00:00Z"}}"#)?;
     writeln!(file, r#"{{"run":"a","kind":"open","us":0,"conn":1,"transport":"stdio","server":"server"}}"#)?;
-    let words = "lazy dogs ".repeat(100);
+    let words = r"lazy dog\n".repeat(100);
     let mut written = 0;
     for id in 1u64.. {
         let frame = |us: u64, from: &str| {

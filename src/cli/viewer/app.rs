@@ -314,7 +314,8 @@ impl App {
         match action {
             Action::Move(way, distance) => self.pane.step(way, distance),
             Action::Match(way) => {
-                if !self.find_in_pane(way, false) {
+                let is_found = self.find_in_pane(way, false);
+                if !is_found {
                     self.message = Some("no match in this row".to_owned());
                 }
             }

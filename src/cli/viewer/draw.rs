@@ -103,7 +103,11 @@ fn draw_list(canvas: &mut Canvas, area: Rect, app: &mut App) {
     let rows: Vec<_> = rows.into_iter().filter_map(|row| Some((row, index.marks(row), index.summary(row)?))).collect();
     drop(index);
     if rows.is_empty() && app.progress.is_done {
-        let text = if app.finder.query.filter.is_some() { "No row passes the filter." } else { "No traffic yet." };
+        let text = if app.finder.query.filter.is_some() {
+            "No row passes the filter. A name must be whole, or have a * for the rest."
+        } else {
+            "No traffic yet."
+        };
         canvas.pen(area).skip(1).write(Style::Dim, text);
     }
     let time_width = rows.iter().map(|(_, _, summary)| timestamp(summary).len()).max().unwrap_or_default().max(6);

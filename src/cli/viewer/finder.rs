@@ -14,7 +14,7 @@ pub enum Subject {
 pub struct Prompt {
     pub subject: Subject,
     pub input: Input,
-    /// Why the text is no filter. The last one that was stays in force.
+    /// Why the text is no filter.
     pub mistake: Option<String>,
     query_before: Query,
 }
@@ -52,18 +52,19 @@ impl Finder {
         self.prompt = Some(Prompt { subject, input, mistake: None, query_before: self.query.clone() });
     }
 
-    /// Makes what has been typed the filter or the search, and says which.
+    /// Makes what has been typed so far the filter or the search, and says which.
     pub fn apply_input(&mut self) -> Option<Subject> {
         let prompt = self.prompt.as_mut()?;
         let (subject, text) = (prompt.subject, prompt.input.text());
         let mut query = self.query.clone();
-        prompt.mistake = None;
-        match subject {
-            Subject::Search => query.set_search(text),
-            Subject::Filter => match Filter::parse(&text) {
-                Ok(filter) => query.set_filter(text.trim().to_owned(), filter),
-                Err(mistake) => prompt.mistake = Some(mistake),
-            },
+        if subject == Subject::Search {
+            query.set_search(text);
+        } else {
+            prompt.mistake = Filter::parse(&text).err();
+            let text = as_far_as_typed(&text, prompt.mistake.is_some());
+            if let Ok(filter) = Filter::parse(&text) {
+                query.set_filter(text, filter);
+            }
         }
         self.set_query(query);
         Some(subject)
@@ -80,7 +81,15 @@ impl Finder {
 
     /// A filter with a mistake stays open, to be mended.
     pub fn accept(&mut self) {
-        self.prompt.take_if(|prompt| prompt.mistake.is_none());
+        let Some(prompt) = self.prompt.take_if(|prompt| prompt.mistake.is_none()) else { return };
+        let text = prompt.input.text().trim().to_owned();
+        if prompt.subject == Subject::Filter
+            && text != self.query.filter_text
+            && let Ok(filter) = Filter::parse(&text)
+        {
+            self.query.set_filter(text, filter);
+            self.has_changed = true;
+        }
     }
 
     pub fn cancel(&mut self) {
@@ -99,4 +108,14 @@ impl Finder {
         }
         self.set_query(query);
     }
+}
+
+/// A filter whose last word is unfinished, as one that does not empty the list at each key.
+fn as_far_as_typed(text: &str, has_mistake: bool) -> String {
+    let (before, last) = text.rsplit_once(' ').unwrap_or(("", text));
+    if has_mistake {
+        return before.trim().to_owned();
+    }
+    let is_name = (last.starts_with("tool:") || last.starts_with("method:")) && !last.ends_with(['*', '"', ',']);
+    format!("{}{}", text.trim(), if is_name { "*" } else { "" })
 }

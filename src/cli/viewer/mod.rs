@@ -75,7 +75,7 @@ pub async fn view(output: &Output, source: Source, filter: Filter, filter_text: 
 /// Gives the text to print at the end, if there is any.
 async fn run(app: &mut App, has_color: bool) -> Result<Option<String>> {
     // A file that is no recording is refused before the screen flashes.
-    app.catch_up(Instant::now() + TICK)?;
+    app.catch_up(Instant::now() + PATIENCE)?;
     let mut screen = Screen::take().map_err(terminal_failed)?;
     let mut is_stale = true;
     loop {

@@ -167,15 +167,19 @@ impl Pane {
     /// Moves to the nearest match, around the end if need be, and unfolds what hides it. False if there is none.
     pub fn find(&mut self, phrase: &Regex, way: Way, may_stay: bool) -> bool {
         let Some(piece) = self.pieces.get(self.cursor) else { return false };
-        let from = (piece.line, if way == Way::Down && !may_stay { piece.range.end } else { piece.range.start });
-        let lines = self.lines.iter().enumerate();
-        let matches = || {
-            let lines = lines.clone();
-            lines.flat_map(|(index, line)| phrase.find_iter(&line.text).map(move |found| (index, found.start())))
+        let (line, offset) =
+            (piece.line, if way == Way::Down && !may_stay { piece.range.end } else { piece.range.start });
+        let whole = |index: usize| (index, 0..self.lines[index].text.len());
+        let (rest, start) = ((line, offset..whole(line).1.end), (line, 0..offset));
+        let others = (line + 1..self.lines.len()).chain(0..line).map(whole);
+        let mut around = [rest].into_iter().chain(others).chain([start]);
+        let matches = |(index, part): (usize, Range<usize>)| {
+            let found = phrase.find_iter(&self.lines[index].text[part.clone()]);
+            found.map(move |found| (index, part.start + found.start()))
         };
         let found = match way {
-            Way::Down => matches().find(|place| *place >= from).or_else(|| matches().next()),
-            Way::Up => matches().take_while(|place| *place < from).last().or_else(|| matches().last()),
+            Way::Down => around.find_map(|part| matches(part).next()),
+            Way::Up => around.rev().find_map(|part| matches(part).last()),
         };
         let Some((line, offset)) = found else { return false };
         for index in Vec::from_iter(self.parents(line).chain([line])) {

@@ -25,6 +25,9 @@ use crate::{
 /// How often the calls that are still open are put into the index, before the end of the file.
 const OPEN_ROWS_INTERVAL: Duration = Duration::from_millis(500);
 
+/// So many events are shown one by one, since a huge one among them would hold up the first screen.
+const FIRST_EVENTS: usize = 16;
+
 /// A filter and a search, each with the text that it was made from.
 #[derive(Clone, Default)]
 pub struct Query {
@@ -59,6 +62,7 @@ impl Query {
 pub struct Pass {
     reader: Reader,
     timeline: Timeline,
+    events: usize,
     rows: usize,
     is_done: bool,
     /// When the open calls are due again, if an event has come since they were last put into the index.
@@ -77,6 +81,7 @@ impl Pass {
         Self {
             reader: Reader::over(&source.path, source.cursor(0)),
             timeline: Timeline::new(Filter::default()).with_positions(),
+            events: 0,
             rows: 0,
             is_done: false,
             open_rows_due: None,
@@ -101,8 +106,10 @@ impl Pass {
                 self.rows = self.rows.max(entry.number + 1);
                 put_final(&entry, query, index)?;
             }
-            self.open_rows_due.get_or_insert(until + OPEN_ROWS_INTERVAL);
-            if Instant::now() >= until {
+            self.events += 1;
+            let is_early = self.events <= FIRST_EVENTS;
+            self.open_rows_due.get_or_insert(if is_early { until } else { until + OPEN_ROWS_INTERVAL });
+            if is_early || Instant::now() >= until {
                 break false;
             }
         };

@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, BufWriter, Stdout, Write},
+    mem::ManuallyDrop,
     sync::{
         Once,
         atomic::{AtomicBool, Ordering},
@@ -29,7 +30,8 @@ const BUFFER_BYTES: usize = 1 << 17;
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 pub struct Screen {
-    terminal: Terminal<CrosstermBackend<BufWriter<Blocking<Stdout>>>>,
+    /// Its destructor panics if the terminal has hung up. [`restore`] does its work.
+    terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Blocking<Stdout>>>>>,
     job_control: JobControl,
 }
 
@@ -47,7 +49,7 @@ impl Screen {
         // crossterm would obey NO_COLOR against --color. The canvas decides instead.
         force_color_output(true);
         let writer = BufWriter::with_capacity(BUFFER_BYTES, Blocking(io::stdout()));
-        let terminal = Terminal::new(CrosstermBackend::new(writer))?;
+        let terminal = ManuallyDrop::new(Terminal::new(CrosstermBackend::new(writer))?);
         let mut screen = Self { terminal, job_control: JobControl::listen()? };
         screen.enter()?;
         Ok(screen)

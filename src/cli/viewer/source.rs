@@ -32,7 +32,7 @@ pub fn scratch_file() -> io::Result<File> {
 /// One file of the text.
 struct Part {
     file: File,
-    /// Where it starts in the text.
+    /// Where it starts in the text. A newline is put before each but the first, in case the one before ends in mid-line.
     offset: u64,
     bom_length: u64,
 }
@@ -71,7 +71,10 @@ impl Read for Cursor {
         let Some(part) = begun.last() else { return Ok(0) };
         let mut file = &part.file;
         file.seek(SeekFrom::Start(part.bom_length + self.offset - part.offset))?;
-        let length = file.take(later.first().map_or(u64::MAX, |next| next.offset - self.offset)).read(buffer)?;
+        let length = match later.first().map_or(u64::MAX, |next| next.offset - 1 - self.offset) {
+            0 => b"\n".as_slice().read(buffer)?,
+            left_in_part => file.take(left_in_part).read(buffer)?,
+        };
         self.offset += length as u64;
         Ok(length)
     }
@@ -181,7 +184,7 @@ impl Source {
     fn go_on_with(&mut self, path: PathBuf) -> Growth {
         let Ok(file) = File::open(&path) else { return Growth::Same };
         let Ok(original) = file.try_clone().and_then(Handle::from_file) else { return Growth::Same };
-        let offset = self.length();
+        let offset = self.length() + 1;
         self.parts.lock().push(Part { file, offset, bom_length: 0 });
         (self.path, self.original) = (path, Some(original));
         Growth::Continued

@@ -123,9 +123,9 @@ fn a_filter_applies_as_it_is_typed_and_a_search_moves() {
     let mut terminal = view(&sandbox, "rec");
     screens!(
         terminal,
-        ("ftool:mean", "1/2"),
-        (" slower:x", "slower:x "),
-        ("\x17\x01\x0bslower:10ms\r", "filter: slower:10ms "),
+        ("ftool:me", "filter: tool:me*"),
+        ("an slower:x", "slower:x "),
+        ("\x17\x01\x0bslower:10ms\r", "Esc drop it"),
         ("/CAFÉ\r", "n next"),
     );
     terminal.press("\x1b").shows("Esc drop it").press("\x1b").shows("4/4").press("q").exits(0);
@@ -176,9 +176,10 @@ fn with_no_file_it_follows_one_saved_recording_after_another() {
 fn the_command_of_any_round_repeats_the_whole_call() {
     let sandbox = Sandbox::new();
     let first = sandbox.run("call demo greet --answer name=Ada --record rec").exits(0);
-    for keys in ["ftool:greet\rg", "ftool:greet\rG"] {
+    for (key, place) in [("g", " 1/2"), ("G", " 2/2")] {
         let mut terminal = view(&sandbox, "rec");
-        terminal.press(keys).shows(if keys.ends_with('g') { " 1/2" } else { " 2/2" });
+        terminal.press("ftool:greet\r").whole_screen("Esc drop it");
+        terminal.press(key).whole_screen(place);
         let raw = terminal.press("c").shows("mcpcli call").press("\r").exits(0).raw();
         let command = &raw[raw.rfind("mcpcli call greet").unwrap()..];
         sandbox.shell("sh", command.trim_end()).run().exits(0).prints(&first.stdout);
