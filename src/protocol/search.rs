@@ -23,9 +23,9 @@ pub struct Query {
 /// Where a word is, from the least telling to the most.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Found {
-    InParameter(String),
-    InDescription,
-    InName,
+    Parameter(String),
+    Description,
+    Name,
 }
 
 fn fold(text: &str) -> String {
@@ -49,9 +49,9 @@ impl Query {
         for (name, item) in listing.named() {
             let Some(found) = self.search(listing.kind, item).into_iter().collect::<Option<Vec<_>>>() else { continue };
             let count = |place: Found| found.iter().filter(|one| **one == place).count();
-            let in_name = count(Found::InName);
+            let in_name = count(Found::Name);
             let length = if in_name > 0 { name.len() } else { 0 };
-            ranked.push(((Reverse(in_name), Reverse(count(Found::InDescription)), length), item));
+            ranked.push(((Reverse(in_name), Reverse(count(Found::Description)), length), item));
         }
         ranked.sort_by_key(|(rank, _)| *rank);
         Listing { items: ranked.into_iter().map(|(_, item)| item.to_buf()).collect(), ..Listing::new(listing.kind) }
@@ -63,16 +63,16 @@ impl Query {
             return None;
         }
         self.search(kind, item).into_iter().find_map(|found| match found? {
-            Found::InParameter(name) => Some(name),
+            Found::Parameter(name) => Some(name),
             _ => None,
         })
     }
 
     fn search(&self, kind: ListKind, item: Json<'_>) -> Vec<Option<Found>> {
         let mut found = vec![None; self.words.len()];
-        self.look_in(kind.key_of(item), &Found::InName, &mut found);
+        self.look_in(kind.key_of(item), &Found::Name, &mut found);
         for path in [&["name"][..], &["title"], &["annotations", "title"], &["description"]] {
-            self.look_in(item.at(path).and_then(Json::as_str), &Found::InDescription, &mut found);
+            self.look_in(item.at(path).and_then(Json::as_str), &Found::Description, &mut found);
         }
         if found.contains(&None) {
             self.look_in_parameters(input_schema(kind, item).as_ref().map(JsonBuf::view), &mut found);
@@ -94,7 +94,7 @@ impl Query {
     fn look_in_parameters(&self, schema: Option<Json<'_>>, found: &mut [Option<Found>]) {
         let mut seen = HashSet::new();
         for parameter in Constraints::of(schema).properties() {
-            let place = Found::InParameter(parameter.name.to_string());
+            let place = Found::Parameter(parameter.name.to_string());
             self.look_in(Some(parameter.name), &place, found);
             let mut unread = vec![parameter.wants];
             while let Some(constraints) = unread.pop() {
