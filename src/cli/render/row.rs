@@ -9,7 +9,7 @@ use std::fmt::Write;
 use self::line::Line;
 use crate::{
     debug::timeline::{Call, Finding, Question, connection_label},
-    protocol::{catalogue::ListKind, failure::inner_error, rpc, value::one_or_many, wire::Message},
+    protocol::{catalogue::ListKind, event::Direction, failure::inner_error, rpc, value::one_or_many, wire::Message},
     support::{
         json::{Json, Kind, to_text},
         text::{count, size},
@@ -118,19 +118,15 @@ pub fn start_of_result(call: &Call, max_chars: usize) -> String {
 fn result_word(call: &Call) -> &'static str {
     if call.is_error() {
         "isError"
-    } else if call.result().is_some_and(needs_input) {
+    } else if call.needs_input {
         "input required"
     } else {
         "ok"
     }
 }
 
-pub fn needs_input(result: Json<'_>) -> bool {
-    result.get("resultType").is_some_and(|kind| kind.text() == r#""input_required""#)
-}
-
 fn push_result(line: &mut Line, call: &Call, result: Json<'_>) {
-    if result.get("action").is_some() {
+    if call.direction == Direction::ToClient {
         return push_answer(line, result);
     }
     if let Some(content) = result.get("content").or_else(|| result.get("contents")) {
@@ -151,7 +147,7 @@ fn push_result(line: &mut Line, call: &Call, result: Json<'_>) {
         for content in messages.elements().filter_map(|message| message.get("content")) {
             push_blocks(line, content);
         }
-    } else if !needs_input(result) {
+    } else if !call.needs_input {
         line.push_members(result, |key| !HIDDEN_PARAMS.contains(&key) && key != "resultType");
     }
 }
@@ -179,10 +175,10 @@ fn push_blocks(line: &mut Line, content: Json<'_>) {
             break;
         }
         line.push(" ");
-        let inner = block.get("resource").unwrap_or(block);
-        if let Some(text) = if block.is(Kind::Object) { inner.get("text") } else { Some(block) } {
+        let member = |key| block.get(key).or_else(|| block.at(&["resource", key]));
+        if let Some(text) = if block.is(Kind::Object) { member("text") } else { Some(block) } {
             line.push(&text.plain());
-        } else if let Some(label) = ["uri", "mimeType", "type"].into_iter().find_map(|key| inner.get(key)) {
+        } else if let Some(label) = ["uri", "mimeType", "type"].into_iter().find_map(member) {
             line.push("[");
             line.push(&label.plain());
             line.push("]");

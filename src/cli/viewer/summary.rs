@@ -67,7 +67,7 @@ impl CallSummary {
             id: call.request.id().map_or_else(String::new, |id| id_start(id.text()).to_owned()),
             opened_at: call.opened_at,
             has_round_before: call.answers().or(call.request.param("requestState")).is_some(),
-            has_round_after: call.result().is_some_and(row::needs_input),
+            has_round_after: call.needs_input,
         }
     }
 

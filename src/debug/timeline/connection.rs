@@ -221,8 +221,12 @@ impl Connection {
             for defect in self.result_defects(&call.request, reply, result) {
                 call.findings.push(Finding { direction: Direction::ToClient, defect });
             }
-            for (_, request) in result.entries("inputRequests").take(MAX_QUESTIONS) {
-                call.questions.push(Question { request: request.to_buf(), reply: None });
+            // The revisions with a handshake have no rounds.
+            if self.revision.is_none() {
+                call.needs_input = result.get_str("resultType").as_deref() == Some("input_required");
+                for (_, request) in result.entries("inputRequests").take(MAX_QUESTIONS) {
+                    call.questions.push(Question { request: request.to_buf(), reply: None });
+                }
             }
         }
         self.end_call(call, selection);

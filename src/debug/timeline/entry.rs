@@ -98,6 +98,8 @@ pub struct Call {
     /// How many progress notifications it got.
     pub progress: usize,
     pub is_cancelled: bool,
+    /// Its result asks for another round.
+    pub needs_input: bool,
     pub questions: Vec<Question>,
     pub findings: Vec<Finding>,
     pub stderr: Vec<Passage>,
@@ -124,6 +126,7 @@ impl Call {
             latency: None,
             progress: 0,
             is_cancelled: false,
+            needs_input: false,
             questions: Vec::new(),
             findings: Vec::new(),
             stderr: Vec::new(),

@@ -35,13 +35,22 @@ fn start_of(text: &str) -> String {
     }
 }
 
-/// One line that stands for all. A traceback of Python's ends in its cause.
+/// The line that is likeliest to say what went wrong. Python names an exception after its indented stack, and the first
+/// of a chain is the cause. Node and Java name it before.
+fn headline(lines: &str) -> &str {
+    let is_text = |line: &&str| !line.trim().is_empty();
+    let is_flush = |line: &&str| is_text(line) && !line.starts_with([' ', '\t']);
+    let after_traceback = lines.lines().skip_while(|line| !line.starts_with("Traceback")).skip(1).find(is_flush);
+    let before_stack =
+        || lines.lines().take_while(|line| !line.trim_start().starts_with("at ")).filter(is_flush).last();
+    after_traceback.or_else(before_stack).or_else(|| lines.lines().find(is_text)).unwrap_or_default()
+}
+
 fn folded_stderr(lines: &str) -> String {
-    let last = lines.lines().rfind(|line| !line.trim().is_empty() && !line.starts_with([' ', '\t']));
-    let last = start_of(last.or_else(|| lines.lines().next()).unwrap_or_default());
+    let headline = start_of(headline(lines));
     match lines.lines().count() {
-        0 | 1 => format!("{STDERR_LABEL}{last}"),
-        many => format!("stderr, {}: {last}", count(many, "line")),
+        0 | 1 => format!("{STDERR_LABEL}{headline}"),
+        many => format!("stderr, {}: {headline}", count(many, "line")),
     }
 }
 

@@ -61,6 +61,7 @@ fn a_row_says_what_was_asked_and_what_came_of_it() {
     assert_eq!((&failed["result"]["isError"], &failed["stderr"]), (&json!(true), &json!(TRACEBACK)));
 
     let page = page(&sandbox, "");
+    assert!(page.contains("stderr, 4 lines: KeyError"), "{page}");
     for part in ["shelf=top", "2 books found [image/png]", "Sure? → accept sure=true", "(output-mismatch)", TRACEBACK]
     {
         assert!(page.contains(part), "{part} in {page}");

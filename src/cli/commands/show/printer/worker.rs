@@ -1,17 +1,16 @@
-//! Runs a timeline on a thread of its own, while the command's thread reads the next events and prints the last rows.
+//! Runs a [`Writer`] on a thread of its own, while the command's thread reads the next events and prints.
 //!
-//! Events go there in batches, and each batch comes back with its rows. It is emptied on the thread that filled it,
+//! Events go there in batches, and each batch comes back with its text. It is emptied on the thread that filled it,
 //! which is the cheapest place to free memory.
 
 use std::{
     sync::mpsc::{Receiver, Sender, channel},
     thread::{self, JoinHandle},
-    time::Duration,
 };
 
+use super::writer::Writer;
 use crate::{
-    debug::timeline::{Call, Entry, Tallies, Timeline},
-    protocol::event::{Event, EventKind},
+    protocol::event::Event,
     support::problem::{Code, Problem, Result},
 };
 
@@ -22,21 +21,6 @@ const EVENT_BYTES: usize = 512;
 const MAX_BYTES_SENT: usize = 8 * BATCH_BYTES;
 /// As much as a main thread has, for checking a deep result against its schema.
 const STACK_BYTES: usize = 8 << 20;
-
-pub enum Row {
-    Entry(Entry),
-    /// A call is shown when it ends. One that is overtaken is mentioned first, so that a cause stands above its effect.
-    Waiting(Box<Call>),
-    /// An HTTP head or body.
-    Http(Box<Event>),
-}
-
-/// Which rows are wanted besides the entries.
-#[derive(Clone, Copy)]
-pub struct Wanted {
-    pub has_waiting: bool,
-    pub has_http: bool,
-}
 
 /// What comes after the events of a batch.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -52,7 +36,20 @@ struct Batch {
     events: Vec<Event>,
     bytes: usize,
     then: Then,
-    rows: Vec<Row>,
+    text: String,
+}
+
+impl Batch {
+    fn write(&mut self, writer: &mut Writer) {
+        for event in &self.events {
+            writer.add(event, &mut self.text);
+        }
+        match self.then {
+            Then::More => {}
+            Then::Pause => writer.pause(&mut self.text),
+            Then::End => writer.end(&mut self.text),
+        }
+    }
 }
 
 pub struct Worker {
@@ -61,22 +58,21 @@ pub struct Worker {
     batches_sent: usize,
     to_thread: Sender<Batch>,
     from_thread: Receiver<Batch>,
-    thread: JoinHandle<Tallies>,
+    thread: JoinHandle<Writer>,
 }
 
 impl Worker {
-    pub fn start(timeline: Timeline, wanted: Wanted) -> Result<Self> {
+    pub fn start(mut writer: Writer) -> Result<Self> {
         let (to_thread, batches) = channel::<Batch>();
         let (done, from_thread) = channel();
-        let mut maker = RowMaker { timeline, wanted, entries: Vec::new() };
         let work = move || {
             for mut batch in batches {
-                maker.fill(&mut batch);
+                batch.write(&mut writer);
                 if done.send(batch).is_err() {
                     break;
                 }
             }
-            maker.timeline.into_tallies()
+            writer
         };
         let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(work).map_err(failure)?;
         Ok(Self { filling: Batch::default(), bytes_sent: 0, batches_sent: 0, to_thread, from_thread, thread })
@@ -89,8 +85,8 @@ impl Worker {
         self.filling.bytes >= BATCH_BYTES
     }
 
-    /// Sends the events so far, and shows the rows that are ready. Unless more events follow, it waits for all.
-    pub fn exchange(&mut self, then: Then, mut show: impl FnMut(Row)) -> Result<()> {
+    /// Sends the events so far, and adds the text that is ready. Unless more events follow, it waits for all.
+    pub fn exchange(&mut self, then: Then, text: &mut String) -> Result<()> {
         let batch = Batch { then, ..std::mem::take(&mut self.filling) };
         self.bytes_sent += batch.bytes;
         self.batches_sent += 1;
@@ -104,14 +100,15 @@ impl Worker {
             };
             self.bytes_sent -= batch.bytes;
             self.batches_sent -= 1;
-            batch.rows.drain(..).for_each(&mut show);
+            text.push_str(&batch.text);
+            batch.text.clear();
             batch.events.clear();
             self.filling = Batch { bytes: 0, ..batch };
         }
         Ok(())
     }
 
-    pub fn into_tallies(self) -> Result<Tallies> {
+    pub fn stop(self) -> Result<Writer> {
         drop(self.to_thread);
         self.thread.join().map_err(|_| failure("it has stopped"))
     }
@@ -119,49 +116,4 @@ impl Worker {
 
 fn failure(why: impl std::fmt::Display) -> Problem {
     Problem::new(Code::CannotStart, format!("cannot read the recording on a second thread: {why}"))
-}
-
-/// The thread's side.
-struct RowMaker {
-    timeline: Timeline,
-    wanted: Wanted,
-    /// The entries of the event at hand. Its memory serves for all events.
-    entries: Vec<Entry>,
-}
-
-impl RowMaker {
-    fn fill(&mut self, batch: &mut Batch) {
-        let rows = &mut batch.rows;
-        for event in &batch.events {
-            if self.wanted.has_http
-                && matches!(event.kind, EventKind::Request(_) | EventKind::Response(_) | EventKind::Body(..))
-            {
-                rows.push(Row::Http(Box::new(event.clone())));
-            }
-            self.entries.extend(self.timeline.add(event));
-            self.add_entries(rows);
-        }
-        match batch.then {
-            Then::More => return,
-            Then::Pause => self.entries.extend(self.timeline.pause()),
-            Then::End => self.entries.extend(self.timeline.finish()),
-        }
-        self.add_entries(rows);
-        add_waiting(&mut self.timeline, self.wanted, Duration::MAX, rows);
-    }
-
-    fn add_entries(&mut self, rows: &mut Vec<Row>) {
-        for entry in self.entries.drain(..) {
-            add_waiting(&mut self.timeline, self.wanted, entry.at, rows);
-            rows.push(Row::Entry(entry));
-        }
-    }
-}
-
-fn add_waiting(timeline: &mut Timeline, wanted: Wanted, before: Duration, rows: &mut Vec<Row>) {
-    while wanted.has_waiting
-        && let Some(call) = timeline.next_waiting(before)
-    {
-        rows.push(Row::Waiting(Box::new(call.clone())));
-    }
 }
