@@ -26,8 +26,8 @@ def build_with_wheel(folder: Path) -> Path:
     training.train(program, empty_folder("training"))
     profile = _merge(profdata, counts)
 
-    # A static binary needs no C library, so it suits the oldest tag that Rust supports, and musl systems too.
-    tags = ["--compatibility", "manylinux2014", "musllinux_1_1"] if platform.os == "linux" else []
+    # A static binary needs no C library, so it suits the oldest tag that Rust supports.
+    tags = ["--compatibility", "manylinux2014"] if platform.os == "linux" else []
     run(maturin, *build, "--bindings", "bin", "--out", folder, *tags, env=_environment(f"-Cprofile-use={profile}"))
     return program
 
@@ -37,6 +37,9 @@ def _environment(profile_flag: str) -> dict[str, str]:
     flags = [profile_flag, f"--remap-path-prefix={cargo_home}=cargo", f"--remap-path-prefix={ROOT}=mcpcli"]
     if this_platform().os != "darwin":
         flags.append("-Ctarget-feature=+crt-static")
+    if this_platform().os == "linux":
+        # Relocating the binary's megabyte of pointers would be the largest part of a small call.
+        flags.append("-Crelocation-model=static")
     # This form keeps a path with spaces in one piece.
     return {"CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags)}
 
