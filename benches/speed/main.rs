@@ -2,48 +2,45 @@
 //!
 //! `cargo bench` runs every table. `cargo bench -- WORD` runs the rows whose table or name contains WORD.
 
+#[cfg(unix)]
 mod fixtures;
+#[cfg(unix)]
 mod measure;
+#[cfg(unix)]
 mod memory;
+#[cfg(unix)]
 mod peer;
+#[cfg(unix)]
 mod rates;
+#[cfg(unix)]
 mod scripts;
+#[cfg(unix)]
 mod server;
+#[cfg(unix)]
+mod table;
+#[cfg(unix)]
 mod viewer;
+#[cfg(unix)]
 mod wide;
 
+#[cfg(unix)]
 use std::{env, path::Path};
 
+#[cfg(unix)]
+use table::Table;
+
+#[cfg(unix)]
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+#[cfg(unix)]
 const MCPCLI: &str = env!("CARGO_BIN_EXE_mcpcli");
 
-/// Chooses rows, and prints them as Markdown.
-struct Table<'a> {
-    title: &'a str,
-    columns: &'a [&'a str],
-    filter: &'a str,
-    has_rows: bool,
+#[cfg(not(unix))]
+fn main() {
+    eprintln!("the benchmarks need Linux or macOS");
 }
 
-impl<'a> Table<'a> {
-    fn new(title: &'a str, columns: &'a [&'a str], filter: &'a str) -> Self {
-        Self { title, columns, filter, has_rows: false }
-    }
-
-    fn row(&mut self, name: &str, cells: impl FnOnce() -> Result<Vec<String>>) -> Result {
-        if !self.title.contains(self.filter) && !name.contains(self.filter) {
-            return Ok(());
-        }
-        if !std::mem::replace(&mut self.has_rows, true) {
-            let rule = "---|".repeat(self.columns.len() + 1);
-            println!("\n## {}\n\n| Work | {} |\n|{rule}", self.title, self.columns.join(" | "));
-        }
-        println!("| {name} | {} |", cells()?.join(" | "));
-        Ok(())
-    }
-}
-
+#[cfg(unix)]
 fn main() -> Result {
     let words: Vec<String> = env::args().skip(1).filter(|word| word != "--bench").collect();
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {

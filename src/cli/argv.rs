@@ -7,7 +7,7 @@ use clap::{
     error::{ContextKind, ErrorKind},
 };
 
-use crate::support::{problem::Problem, text::preview};
+use crate::support::{os, problem::Problem, text::preview};
 
 /// Joins the words after `--` into one argument. No real argument can contain it.
 const SEPARATOR: &str = "\0";
@@ -82,13 +82,12 @@ pub fn advice(words: &[String], unknown_flag: Option<&str>) -> Option<String> {
     if let [_, _, launcher, next, ..] = words
         && LAUNCHERS.contains(&launcher.as_str())
     {
-        return Some(format!(
-            "a server's command is one word: write '{launcher} {next}' in quotes, or put it last, after --"
-        ));
+        let command = os::quote(&format!("{launcher} {next}"));
+        return Some(format!("a server's command is one word: write {command} in quotes, or put it last, after --"));
     }
     let unknown = unknown_flag?;
     if !unknown.starts_with('-') && words.windows(3).any(|three| three[0] == "--watch" && three[2] == unknown) {
-        return Some("the shell may have expanded a glob: write it in quotes, as in --watch '*.py'".to_owned());
+        return Some(os::examples("the shell may have expanded a glob: write it in quotes, as in --watch '*.py'"));
     }
     let name = unknown.strip_prefix("--")?;
     match words.get(1)?.as_str() {

@@ -4,6 +4,8 @@ pub mod layout;
 
 use clap::Command;
 
+use crate::support::os;
+
 const GROUPS: [(&str, &[&str]); 4] = [
     ("Use", &["init", "list", "describe", "call", "read", "prompt", "watch", "repl"]),
     ("Debug", &["doctor", "raw", "tap", "show", "replay", "ask"]),
@@ -41,7 +43,7 @@ pub fn with_overview(command: Command) -> Command {
     let template = format!(
         "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}{header}Options:{header:#}\n{{options}}{{after-help}}"
     );
-    command.help_template(template).after_help(OVERVIEW_END)
+    command.help_template(template).after_help(os::examples(OVERVIEW_END))
 }
 
 pub const INIT: &str = "\

@@ -19,6 +19,7 @@ use crate::{
     cli::{output::Output, session::Plan},
     client::transport::Target,
     support::{
+        os,
         problem::{Code, Problem, Result},
         text::{quoted, some_of},
     },
@@ -109,7 +110,7 @@ impl Pattern {
         };
         let built = GlobBuilder::new(&glob).literal_separator(true).build().map_err(|error| {
             Problem::usage(format!("{} is not a glob: {}", quoted(text), error.kind()))
-                .hint("write one such as 'src/**/*.ts'")
+                .hint(os::examples("write one such as 'src/**/*.ts'"))
         })?;
         let max_depth = if glob.contains("**") { usize::MAX } else { parts.len() };
         Ok(Self { root, matcher: built.compile_matcher(), max_depth, takes_any_name: glob.ends_with('*') })
@@ -161,9 +162,8 @@ impl Sources {
             let pattern = Pattern::parse(glob, &cwd)?;
             if pattern.entries().nth(MAX_ENTRIES).is_some() {
                 let message = format!("--watch {} has more than {MAX_ENTRIES} files to look through", quoted(glob));
-                return Err(
-                    Problem::new(Code::Limit, message).hint("start the glob with a folder, as in 'src/**/*.py'")
-                );
+                return Err(Problem::new(Code::Limit, message)
+                    .hint(os::examples("start the glob with a folder, as in 'src/**/*.py'")));
             }
             let found = pattern.stamps();
             if found.is_empty() {

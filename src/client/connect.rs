@@ -125,7 +125,7 @@ impl Connector<'_> {
             return Err(Problem::new(Code::KeptConnection, format!("@{name} is dead"))
                 .because(&why)
                 .with_all_evidence(why.evidence.clone())
-                .hint(format!("its state is lost; `mcpcli restart @{name}` starts it again")));
+                .hint(format!("its state is lost; `{}` starts it again", daemon::command_line("restart", name))));
         }
         let Some(identity) = read_identity(status.identity.get()) else {
             return Err(Problem::new(Code::KeptConnection, format!("@{name} was opened by another version of mcpcli")));

@@ -9,3 +9,5 @@ pub mod problem;
 pub(crate) mod secret;
 pub(crate) mod shutdown;
 pub(crate) mod text;
+
+pub use os::run_main;

@@ -25,9 +25,10 @@ use crate::{
     support::{
         files,
         json::{Json, JsonBuf, Object, array},
+        os,
         problem::{Problem, Result},
         secret::Secret,
-        text::{preview, quoted, shell_line, size},
+        text::{preview, quoted, size},
     },
 };
 
@@ -209,7 +210,7 @@ impl User for Console<'_> {
         let style = if matches!(step.outcome, Outcome::Ran | Outcome::NotRun) { Style::Dim } else { Style::Bad };
         self.show(&format!("← {}", self.output.stderr_paint().styled(style, &preview(&step.feedback, 300))));
         if step.outcome == Outcome::Refused && !self.output.is_interactive() {
-            let tool = shell_line([&step.call.tool]);
+            let tool = os::quote(&step.call.tool);
             self.output.warn(&format!("the model's call was refused; --allow {} lets it run", inline(&tool)));
         } else if step.is_cut {
             let limit = size(self.max_result_size);

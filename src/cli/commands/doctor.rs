@@ -12,7 +12,7 @@ use crate::{
     },
     client::transport::{DEFAULT_MESSAGE_LIMIT, HeaderEdits, Target},
     debug::doctor::{self, Fix},
-    support::{json::Object, problem::Result, text::shell_line},
+    support::{json::Object, os, problem::Result},
 };
 
 #[derive(Args)]
@@ -34,7 +34,7 @@ impl Doctor {
             let http = HttpFlags { header: Vec::new(), token: None, ..self.server.flags.connect.http.clone() };
             curl.extend(http.words());
         }
-        let fix = report.fix.as_ref().map(|fix| shell_line(fix_command(&plan, fix)));
+        let fix = report.fix.as_ref().map(|fix| os::command_line(fix_command(&plan, fix)));
         if output.is_json() {
             let object = Object::new()
                 .value("ok", report.diagnosis.is_none())
@@ -42,7 +42,7 @@ impl Doctor {
                 .value("diagnosis", &report.diagnosis)
                 .value("oauth", &report.oauth_steps)
                 .value("fix", fix)
-                .value("curl", report.curl.as_ref().map(shell_line))
+                .value("curl", report.curl.as_ref().map(os::command_line))
                 .value("warnings", view::warnings(&report));
             output.json_report(&object)?;
         } else {

@@ -10,6 +10,7 @@ use crate::{
     client::Timeouts,
     protocol::{Revision, TransportKind},
     support::{
+        os,
         problem::{Code, Problem, Result},
         secret::{self, Secret},
         text::quoted,
@@ -72,7 +73,9 @@ pub fn parse_secret(text: &str) -> Result<Secret, Infallible> {
 
 /// `Name: value`. With no value it leaves out a header of ours, as curl does. An error never quotes the value.
 pub fn parse_header(line: &str, source: &str) -> Result<(HeaderName, Option<HeaderValue>)> {
-    let refuse = |why: &str| Problem::usage(format!("{source} is not a header: {why}")).hint("write -H 'Name: value'");
+    let refuse = |why: &str| {
+        Problem::usage(format!("{source} is not a header: {why}")).hint(os::examples("write -H 'Name: value'"))
+    };
     let (name, value) = line.split_once(':').ok_or_else(|| refuse("it has no colon"))?;
     let name = name.trim();
     let value = value.trim();

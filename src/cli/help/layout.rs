@@ -2,7 +2,10 @@
 
 use clap::{Arg, Command};
 
-use crate::cli::flags::unused::{ANSWERS, OAUTH, OFFER};
+use crate::{
+    cli::flags::unused::{ANSWERS, OAUTH, OFFER},
+    support::os,
+};
 
 const CONNECTION_HEADINGS: [&str; 5] = ["Connection", "HTTP", ANSWERS, OFFER, OAUTH];
 
@@ -37,8 +40,8 @@ fn flags_of(command: &Command, group: Group) -> String {
 
 /// The help of a command that has been built. `is_short` leaves the connection flags out.
 pub fn text(command: &Command, is_short: bool) -> String {
-    let mut sections =
-        vec![only(command, Group::Own).render_help().ansi().to_string(), flags_of(command, Group::Output)];
+    let own = only(command, Group::Own).render_help().ansi().to_string();
+    let mut sections = vec![os::examples(&own), flags_of(command, Group::Output)];
     if command.get_arguments().any(|flag| group_of(command.get_name(), flag) == Group::Connection) {
         sections.push(if is_short {
             "--help adds the flags for connecting, such as -H, -e and --timeout.\n".to_owned()

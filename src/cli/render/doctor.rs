@@ -7,10 +7,7 @@ use super::{
 };
 use crate::{
     debug::doctor::{Fix, Report, Stage, StageResult, Verdict},
-    support::{
-        problem::Problem,
-        text::{duration, shell_line},
-    },
+    support::{os, problem::Problem, text::duration},
 };
 
 /// Where the detail of a stage starts, after its verdict, name and time.
@@ -35,7 +32,7 @@ pub fn human(paint: Paint, report: &Report, fix_command: Option<&str>) -> String
         text += &format!("\n{} {}\n", paint.dim("fix:"), paint.bold(command));
     }
     if let Some(words) = &report.curl {
-        text += &format!("\n{} {}\n", paint.dim("curl:"), paint.dim(&shell_line(words)));
+        text += &format!("\n{} {}\n", paint.dim("curl:"), paint.dim(&os::command_line(words)));
     }
     text
 }

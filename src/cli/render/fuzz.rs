@@ -11,8 +11,9 @@ use super::{
 use crate::{
     support::{
         json::{Object, array},
+        os,
         problem::Excerpt,
-        text::{count, shell_line, some_of},
+        text::{count, some_of},
     },
     verify::fuzz::{Finding, Kind, Report, ToolReport},
 };
@@ -119,15 +120,9 @@ fn summary(paint: Paint, report: &Report) -> String {
 /// One `call` if that shows the finding, and otherwise a script for `repl`.
 fn reproduction(finding: &Finding, command_line: CommandLine) -> String {
     if let Some(words) = finding.call_words() {
-        return shell_line(command_line("call", words));
+        return os::command_line(command_line("call", words));
     }
-    let repl = shell_line(command_line("repl", vec!["--keep-going".to_owned()]));
-    // Unlike a here-document, this can be pasted with the indentation that the report gives it.
-    let mut command = "printf '%s\\n' \\\n".to_owned();
-    for line in finding.script() {
-        let _ = writeln!(command, "  {} \\", shell_line([line]));
-    }
-    format!("{command}  | {repl}")
+    os::command_with_input(&command_line("repl", vec!["--keep-going".to_owned()]), &finding.script())
 }
 
 /// One case for each finding, and one for each tool that has none.

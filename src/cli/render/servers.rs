@@ -7,8 +7,8 @@ use crate::{
     hosts::config::{Configured, Connection, Definition, Entry},
     support::{
         json::{Object, array},
+        os,
         secret::{MASK, is_masked, mask, mask_words},
-        text::shell_line,
     },
 };
 
@@ -32,7 +32,7 @@ struct Row<'a> {
 fn command_or_url(definition: &Definition) -> String {
     match &definition.connection {
         Connection::Http(server) => mask(&server.url).into_owned(),
-        Connection::Stdio(server) => shell_line(mask_words(&server.words)),
+        Connection::Stdio(server) => os::join_command(mask_words(&server.words)),
     }
 }
 

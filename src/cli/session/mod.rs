@@ -33,9 +33,9 @@ use crate::{
     support::{
         files,
         json::JsonBuf,
+        os,
         problem::{Problem, Result},
         secret::mask_words,
-        text::shell_line,
     },
     verify::test::scope::Scope,
 };
@@ -169,7 +169,7 @@ impl ServerFlags {
             terminal,
             output: output.clone(),
         };
-        plan.options.auth.login_command = shell_line(plan.unmasked_line("login", Vec::new()));
+        plan.options.auth.login_command = os::command_line(plan.unmasked_line("login", Vec::new()));
         Ok(plan)
     }
 

@@ -20,9 +20,10 @@ use crate::{
     },
     hosts::config::{Configured, Connection, Definition, Entry, EntryTimeouts, Expanded, Input, OauthSettings},
     support::{
+        os,
         problem::{Code, Problem, Result},
         secret,
-        text::{near_miss, quoted, shell_line, some_of},
+        text::{near_miss, quoted, some_of},
     },
 };
 
@@ -120,7 +121,8 @@ fn unknown_server(word: &str, configured: &Configured) -> Problem {
         .with_evidence("known", some_of(names, 12))
         .with_evidence("files", configured.broken.join("\n"));
     if Path::new(word).is_file() {
-        problem.hint(format!("to run that file, write ./{word}, or 'INTERPRETER {word}' in quotes"))
+        let with_interpreter = os::quote(&format!("INTERPRETER {word}"));
+        problem.hint(format!("to run that file, write ./{word}, or {with_interpreter} in quotes"))
     } else if word.contains(['.', ':']) {
         problem.hint(format!("only a loopback address may leave out the scheme: write https://{word}"))
     } else {
@@ -132,7 +134,7 @@ fn unknown_server(word: &str, configured: &Configured) -> Problem {
 fn ask_trust(output: &Output, entry: &Entry, definition: &Definition) -> Result<()> {
     let shown = servers::in_full(entry, definition);
     let message = format!("the server {} comes from this project's files, and was not used", quoted(&entry.name));
-    let file = shell_line([entry.source.path.to_string_lossy()]);
+    let file = os::quote(&entry.source.path.to_string_lossy());
     let untrusted = Problem::new(Code::Untrusted, message).hint(format!("if you trust it, add --config {file}"));
     if !output.is_interactive() {
         return Err(untrusted.with_evidence("in", entry.place()).with_evidence("entry", shown));

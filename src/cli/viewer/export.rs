@@ -16,7 +16,7 @@ use crate::{
         event::{Direction, Event},
         wire::{Message, Role},
     },
-    support::text::shell_line,
+    support::os,
 };
 
 /// How many calls may lie between two rounds of one.
@@ -84,7 +84,7 @@ impl Export {
                 for note in &command.notes {
                     document.add_text(0, Style::Warn, &format!("note: {note}"));
                 }
-                ("as a command", shell_line(command.words))
+                ("as a command", os::command_line(command.words))
             }
             Self::Test => {
                 let script = script(events, &Filter::default());

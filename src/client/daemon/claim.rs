@@ -3,7 +3,7 @@
 use std::{fs::File, path::PathBuf};
 
 use crate::{
-    client::transport::daemon::{FOLDER, socket_path},
+    client::transport::daemon::{FOLDER, command_line, socket_path},
     support::{
         os,
         problem::{Code, Problem, Result},
@@ -23,7 +23,7 @@ impl Claim {
         let lock = os::lock_file(FOLDER, &lock_path).map_err(|error| Problem::file("open", &lock_path, error))?;
         if lock.try_lock().is_err() {
             return Err(Problem::usage(format!("@{name} is open already"))
-                .hint(format!("`mcpcli close @{name}` ends it; --as gives another name")));
+                .hint(format!("`{}` ends it; --as gives another name", command_line("close", name))));
         }
         // Whatever socket is there was left by a daemon that was killed.
         let _ = std::fs::remove_file(&socket);

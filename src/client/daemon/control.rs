@@ -80,5 +80,5 @@ async fn request(
 
 fn not_done(name: &str, what: &str) -> Problem {
     Problem::new(Code::KeptConnection, format!("the daemon of @{name} did not {what}"))
-        .hint(format!("run `mcpcli close @{name}`, and open it again"))
+        .hint(format!("run `{}`, and open it again", daemon::command_line("close", name)))
 }

@@ -27,8 +27,8 @@ use crate::{
         transport::http::{HttpError, HttpOptions, Origin},
     },
     support::{
+        os,
         problem::{Code, EvidenceKind, Problem, Result},
-        text::shell_line,
     },
 };
 
@@ -239,7 +239,7 @@ impl Authorizer {
 
         let mut command = options.full_login_command();
         if challenge.is_insufficient_scope {
-            command += &format!(" --scope {}", shell_line([scopes.join(" ")]));
+            command += &format!(" --scope {}", os::quote(&scopes.join(" ")));
         }
         let explained = error.explain();
         Err(Problem::new(explained.code, error.headline())

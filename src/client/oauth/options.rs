@@ -10,7 +10,7 @@ use super::{
     Challenge, Discovery, Redirect,
     store::{Login, OauthClient},
 };
-use crate::support::{secret::Secret, text::shell_line};
+use crate::support::{os, secret::Secret};
 
 /// The person who logs in. No method may block the runtime, and a future may be dropped at any time.
 pub trait User: Send + Sync {
@@ -125,7 +125,7 @@ impl AuthOptions {
             command += " --assume-pkce";
         }
         if let Some(redirect) = &self.redirect_uri {
-            command += &format!(" --redirect-uri {}", shell_line([redirect.to_string()]));
+            command += &format!(" --redirect-uri {}", os::quote(&redirect.to_string()));
         }
         command
     }

@@ -128,7 +128,8 @@ fn store_path() -> Result<PathBuf> {
 
 fn temporary_file() -> io::Result<NamedTempFile> {
     os::survive_file_size_limit();
-    NamedTempFile::new_in(os::private_folder(FOLDER)?)
+    tempfile::Builder::new()
+        .make_in(os::private_folder(FOLDER)?, |path| os::private_file().write(true).create_new(true).open(path))
 }
 
 impl Store {
@@ -139,7 +140,7 @@ impl Store {
             version: u64,
         }
         let path = store_path()?;
-        let bytes = match std::fs::read(&path) {
+        let bytes = match os::retry_while_in_use(|| std::fs::read(&path)) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 return Ok(Self { version: VERSION, logins: Vec::new() });
             }
@@ -238,7 +239,9 @@ impl LockedStore {
         file.write_all(&bytes)?;
         file.as_file().set_len(bytes.len() as u64)?;
         file.as_file().sync_all()?;
-        file.persist(path)?;
+        // Unlike `persist`, this can replace a file on Windows while another command reads it.
+        os::retry_while_in_use(|| std::fs::rename(file.path(), path))?;
+        file.disable_cleanup(true);
         Ok(())
     }
 }

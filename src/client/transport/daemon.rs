@@ -111,6 +111,11 @@ pub fn socket_path(name: &str) -> Result<PathBuf> {
     Ok(folder.join(format!("{name}.sock")))
 }
 
+/// One of our commands on a kept connection, for a hint.
+pub fn command_line(command: &str, name: &str) -> String {
+    os::command_line(["mcpcli", command, &format!("@{name}")])
+}
+
 /// The names that have a socket, whether or not anything listens on it.
 pub fn names() -> Vec<String> {
     let Ok(entries) = os::state_path(FOLDER).and_then(std::fs::read_dir) else { return Vec::new() };

@@ -6,9 +6,10 @@ use url::{Host, Url};
 
 use super::Launch;
 use crate::support::{
+    os,
     problem::{Problem, Result},
     secret,
-    text::{quoted, shell_line},
+    text::quoted,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -72,7 +73,7 @@ impl Target {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Command(launch) => f.write_str(&shell_line(secret::mask_words(&launch.words))),
+            Self::Command(launch) => f.write_str(&os::join_command(secret::mask_words(&launch.words))),
             Self::Kept(name) => write!(f, "@{name}"),
             Self::Url(url) => f.write_str(&secret::mask_url(url)),
         }
@@ -108,7 +109,8 @@ mod tests {
 
     #[test]
     fn a_command_is_split_and_never_expanded() {
-        assert_eq!(shown(r#"npx remote http://h/mcp "a b" $HOME"#).unwrap(), "npx remote http://h/mcp 'a b' '$HOME'");
-        assert!(Target::parse("node 'unclosed").is_err());
+        let words = ["npx", "remote", "http://h/mcp", "a b", "$HOME"];
+        assert_eq!(shown(r#"npx remote http://h/mcp "a b" $HOME"#).unwrap(), os::join_command(words));
+        assert!(Target::parse("node \"unclosed").is_err());
     }
 }

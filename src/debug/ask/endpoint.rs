@@ -18,6 +18,7 @@ use crate::{
     },
     support::{
         json::{Json, JsonBuf, Kind, Object, array},
+        os,
         problem::{Code, Problem, Result},
         secret::{Secret, mask_json_always, mask_url},
         text::{duration, quoted},
@@ -129,7 +130,7 @@ impl Endpoint {
                 .hint("`list --tokens` shows what each tool costs; --max-result-size cuts results shorter"),
             Reason::TooManyTools => because(Code::Model, "it takes fewer tools").hint("choose some with --tool"),
             Reason::Tools => because(Code::Model, "it refused the tools or their schemas")
-                .hint("`mcpcli check SERVER --only 'host-*'` finds what model APIs refuse"),
+                .hint(os::examples("`mcpcli check SERVER --only 'host-*'` finds what model APIs refuse")),
             Reason::ReasoningEffort => because(Code::Model, "it refused the reasoning effort")
                 .hint("some models take tools only with --param reasoning_effort=none"),
             Reason::Member(name) => because(Code::Model, &format!("it refused the request's {}", quoted(name)))

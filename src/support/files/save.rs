@@ -61,7 +61,8 @@ pub(super) fn check_writable(path: &Path) -> io::Result<()> {
 fn existing(path: &Path) -> io::Result<Option<Metadata>> {
     match path.metadata() {
         Ok(metadata) => Ok(Some(metadata)),
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        // A device on Windows has no metadata.
+        Err(error) if error.kind() == ErrorKind::NotFound || os::names_descriptor(path) => Ok(None),
         Err(error) => Err(error),
     }
 }
@@ -89,10 +90,11 @@ fn save(path: &Path, access: Access, write: impl FnOnce(&mut dyn Write) -> io::R
 
 fn write_file(path: &Path, access: Access, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<u64> {
     let old = existing(path)?;
-    let is_device = old.as_ref().is_some_and(|old| !old.is_file());
+    let is_file = old.as_ref().is_some_and(Metadata::is_file);
+    let is_device = old.is_some() && !is_file;
     let target = match follow_links(path) {
         Some(target) if !is_device => target,
-        _ => return fill(&File::create(path)?, write),
+        _ => return fill(&File::options().write(true).truncate(is_file).open(path)?, write),
     };
     // A rename would get around a read-only mode.
     if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
@@ -131,7 +133,7 @@ fn fill(file: &File, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io
     let mut buffered = BufWriter::with_capacity(BUFFER_BYTES, file);
     write(&mut buffered)?;
     buffered.flush()?;
-    Ok(file.metadata()?.len())
+    Ok(file.metadata().map_or(0, |metadata| metadata.len()))
 }
 
 /// The file is not emptied first, so the room for its old bytes is still there if they must be put back.

@@ -1,5 +1,6 @@
 //! Everything that differs between operating systems. `unix` and `windows` offer the same items.
 
+mod shell;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -15,6 +16,7 @@ use std::{
 use bytes::Bytes;
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
+pub use shell::*;
 use tokio::{io::AsyncRead, sync::mpsc};
 use tokio_util::io::StreamReader;
 #[cfg(unix)]
@@ -62,6 +64,16 @@ pub struct TappedPipes {
     pub stderr: OutputPipe,
 }
 
+/// Windows ignores the case of a variable's name, and itself writes `Path`.
+pub fn is_same_variable(one: &str, other: &str) -> bool {
+    if cfg!(windows) { one.eq_ignore_ascii_case(other) } else { one == other }
+}
+
+/// Whether hosts built on the official SDKs pass this variable to a server.
+pub fn is_host_variable(name: &str) -> bool {
+    HOST_VARIABLES.iter().any(|known| is_same_variable(known, name))
+}
+
 /// The path of a folder of ours under the user's state directory. It may not exist.
 pub fn state_path(name: &str) -> io::Result<PathBuf> {
     let folders = etcetera::choose_base_strategy().map_err(io::Error::other)?;
@@ -79,7 +91,8 @@ pub fn private_folder(name: &str) -> io::Result<PathBuf> {
 /// A file to lock, in that folder. Both are created if need be.
 pub fn lock_file(folder: &str, path: &Path) -> io::Result<File> {
     private_folder(folder)?;
-    private_file().create(true).append(true).open(path)
+    // Windows does not lock a file that is open only for appending.
+    private_file().create(true).write(true).truncate(false).open(path)
 }
 
 /// Like `tokio::io::stdin`, which however fails on a stdin that is non-blocking.
@@ -105,7 +118,7 @@ pub fn async_stdin() -> impl AsyncRead + Unpin + Send + 'static {
 /// Keeps a static glibc to its built-in name services. It would load others, such as mDNS, from the system, and they
 /// work only with the very version of glibc that they were built for.
 #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
-pub fn use_built_in_name_services() {
+fn use_built_in_name_services() {
     use std::ffi::{c_char, c_int};
 
     unsafe extern "C" {

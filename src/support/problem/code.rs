@@ -6,6 +6,7 @@ use super::{
     Hint,
     table::{Row, TABLE},
 };
+use crate::support::os;
 
 /// How a command ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -156,7 +157,7 @@ impl Code {
 
     pub(super) fn hint(self) -> Hint {
         let row = self.row();
-        Hint { advice: row.advice.to_owned(), doctor: row.doctor.map(String::from) }
+        Hint { advice: os::examples(row.advice), doctor: row.doctor.map(String::from) }
     }
 }
 

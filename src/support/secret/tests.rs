@@ -126,7 +126,8 @@ fn settings_and_placeholders_are_not_credentials() {
     for line in lines {
         assert_eq!(spot::in_words(&shell_words::split(line).unwrap()), [""; 0], "{line}");
     }
-    assert_eq!(spot::in_pair("GOOGLE_APPLICATION_CREDENTIALS", env!("CARGO_MANIFEST_DIR")), [""; 0]);
+    let existing_path = std::env::current_dir().unwrap();
+    assert_eq!(spot::in_pair("GOOGLE_APPLICATION_CREDENTIALS", existing_path.to_str().unwrap()), [""; 0]);
     assert_eq!(spot::in_pair("cookie", "view=object; n=1"), [""; 0]);
 }
 

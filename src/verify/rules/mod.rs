@@ -60,6 +60,7 @@ pub use self::{
 use crate::{
     protocol::{Revision, TransportKind, event::Direction},
     support::{
+        os,
         problem::{Problem, Result},
         text::{near_miss, quoted},
     },
@@ -247,5 +248,5 @@ fn unknown_rule(pattern: &str) -> Problem {
     if let Some(meant) = near_miss(pattern, all().map(|rule| rule.id)) {
         message += &format!("; did you mean {}?", quoted(meant));
     }
-    Problem::usage(message).hint("`mcpcli check --explain '*'` lists them")
+    Problem::usage(message).hint(os::examples("`mcpcli check --explain '*'` lists them"))
 }

@@ -26,7 +26,9 @@ pub struct Sandbox(Arc<TempDir>);
 
 impl Sandbox {
     pub fn new() -> Self {
-        let parent = std::env::temp_dir().canonicalize().unwrap();
+        // The temporary folder of macOS is so deep that a socket's path in it would pass the limit of 104 bytes.
+        let parent = if cfg!(target_os = "macos") { "/tmp".into() } else { std::env::temp_dir() };
+        let parent = parent.canonicalize().unwrap();
         Self(Arc::new(tempfile::Builder::new().prefix("mcpcli-test-").tempdir_in(parent).unwrap()))
     }
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from .bench import Bench, environment
 from .errors import expect, expect_equal, expect_in
-from .processes import Process
+from .processes import Process, Words
 from .servers import SERVERS
 
 
@@ -44,7 +44,10 @@ class User:
 
     def start(self, *words: str | Path) -> Process:
         """Starts `mcpcli WORDS`, which ends with the case at the latest."""
-        self._last = Process([self.bench.binary, *words], self.home, environment(self.home))
+        return self.start_program([self.bench.binary, *words], self.home, environment(self.home))
+
+    def start_program(self, words: Words, folder: Path, env: dict[str, str]) -> Process:
+        self._last = Process(words, folder, env)
         return self.cleanup.enter_context(self._last)
 
     def run(self, command: str, *words: str | Path, status: int = 0, warns: str = "", stdin: str = "") -> Output:

@@ -14,9 +14,10 @@ use crate::{
     client::transport::{Launch, Target},
     hosts::config::{Configured, Entry},
     support::{
+        os,
         problem::Result,
         secret::{self, mask_pair, mask_url, mask_words},
-        text::{quoted, shell_line},
+        text::quoted,
     },
 };
 
@@ -82,7 +83,7 @@ impl Tap {
             words.push("--login".to_owned());
         }
         words.extend(["--listen".to_owned(), self.address().to_string(), mask_url(url)]);
-        output.note(&format!("keep this running while the host uses the entry: {}", shell_line(words)));
+        output.note(&format!("keep this running while the host uses the entry: {}", os::command_line(words)));
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{
         Property,
         outline::{Content, Outline, Summary},
     },
-    support::{json::Json, text::shell_line},
+    support::{json::Json, os, text::shell_line},
 };
 
 pub struct Description<'a> {
@@ -48,8 +48,9 @@ impl Description<'_> {
 
     /// On a terminal it is continued with backslashes, so that it can be read and still be pasted.
     fn example(&self, paint: Paint) -> String {
-        let words = self.example.iter().map(|word| inline(&shell_line([word])).into_owned());
-        if paint.is_terminal && !self.is_in_repl {
+        let quote = |word: &str| if self.is_in_repl { shell_line([word]) } else { os::quote(word) };
+        let words = self.example.iter().map(|word| inline(&quote(word)).into_owned());
+        if paint.is_terminal && !self.is_in_repl && os::can_continue_lines() {
             return fill(words, 2, paint.width.saturating_sub(2), " ", " \\\n    ");
         }
         Vec::from_iter(words).join(" ")

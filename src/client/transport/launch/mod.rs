@@ -20,7 +20,7 @@ use crate::support::{
     os::{self, ProcessTree},
     problem::{Code, Problem, Result},
     secret,
-    text::{preview, quoted, shell_line},
+    text::{preview, quoted},
 };
 
 /// Variables that hold our own credentials. No process that we start inherits them.
@@ -68,7 +68,7 @@ impl Launch {
     /// The command with the variables that were set for it, masked.
     pub fn shown(&self) -> String {
         let variables = self.env.iter().map(|(name, value)| format!("{name}={}", secret::mask_pair(name, value)));
-        shell_line(variables.chain(secret::mask_words(&self.words)))
+        os::join_command(variables.chain(secret::mask_words(&self.words)))
     }
 
     /// The file that a word of the command would name.
@@ -81,7 +81,7 @@ impl Launch {
     }
 
     fn search_path(&self) -> Option<OsString> {
-        let given = self.env.iter().rfind(|(name, _)| name == "PATH");
+        let given = self.env.iter().rfind(|(name, _)| os::is_same_variable(name, "PATH"));
         given.map(|(_, path)| path.into()).or_else(|| std::env::var_os("PATH"))
     }
 

@@ -73,7 +73,9 @@ fn requests_in(events: &[Event]) -> Vec<SentRequest<'_>> {
 
 fn curl_words(request: &SentRequest<'_>) -> Vec<String> {
     let head = request.head;
-    let mut words = ["curl", "-iN", "-X", head.method.as_str(), &mask_url(&head.url)].map(String::from).to_vec();
+    // In Windows PowerShell, plain `curl` is another command.
+    let curl = format!("curl{}", std::env::consts::EXE_SUFFIX);
+    let mut words = [&curl, "-iN", "-X", head.method.as_str(), &mask_url(&head.url)].map(String::from).to_vec();
     for (name, value) in &head.headers {
         let is_curls_own = name == header::USER_AGENT || name == header::ACCEPT_ENCODING;
         if is_curls_own || is_secret_name(name.as_str()) {

@@ -107,7 +107,7 @@ fn withheld_variables() -> Vec<Variable> {
     let mut withheld = Vec::new();
     for (name, value) in std::env::vars_os() {
         let (Some(name), Some(value)) = (name.to_str(), value.to_str()) else { continue };
-        if !os::HOST_VARIABLES.contains(&name) && !OWN_VARIABLES.contains(&name) {
+        if !os::is_host_variable(name) && !OWN_VARIABLES.contains(&name) {
             withheld.push((name.to_owned(), value.to_owned()));
         }
     }

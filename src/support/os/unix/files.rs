@@ -36,3 +36,8 @@ pub fn names_descriptor(path: &Path) -> bool {
     let is_in_proc = path.starts_with("/proc") && path.parent().is_some_and(|folder| folder.ends_with("fd"));
     is_in_proc || path.starts_with("/dev/fd")
 }
+
+/// No other process's use of a file stands in the way here.
+pub fn retry_while_in_use<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    attempt()
+}

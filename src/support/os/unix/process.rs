@@ -84,7 +84,7 @@ impl ProcessTree {
         self.forget_group();
     }
 
-    /// False if the group is empty. With no signal, it only tests that.
+    /// False if the group is empty, or on macOS holds only zombies (EPERM). With no signal, it only tests that.
     fn send(&mut self, signal: Option<Signal>) -> bool {
         let Some(group) = self.group else { return false };
         let was_sent = killpg(group, signal).is_ok();

@@ -9,7 +9,11 @@ use std::{
 use nix::{
     errno::Errno,
     poll::{PollFd, PollFlags, PollTimeout, poll},
-    sys::termios::{self, SetArg, Termios},
+    sys::{
+        select::{FdSet, select},
+        termios::{self, SetArg, Termios},
+        time::TimeVal,
+    },
     unistd,
 };
 use parking_lot::Mutex;
@@ -85,9 +89,12 @@ pub fn restore_terminal() {
     }
 }
 
-/// Whether a read of stdin would return at once.
+/// Whether a read of stdin would return at once. On macOS `poll` does not support devices, and would say yes for `/dev/tty`.
 pub fn stdin_is_ready() -> bool {
-    poll(&mut [PollFd::new(io::stdin().as_fd(), PollFlags::POLLIN)], PollTimeout::ZERO).is_ok_and(|ready| ready > 0)
+    let stdin = io::stdin();
+    let mut readable = FdSet::new();
+    readable.insert(stdin.as_fd());
+    select(None, &mut readable, None, None, &mut TimeVal::new(0, 0)).is_ok_and(|ready| ready > 0)
 }
 
 /// Leaves the terminal and the directory behind. Stdout goes last, since its end is what the parent waits for.

@@ -10,6 +10,7 @@ use crate::{
     client::transport::proxy_in,
     protocol::{headers, rpc, wire::JSON},
     support::{
+        os,
         problem::{Code, EvidenceKind, Problem},
         secret::mask_pair,
         text::{preview, some_of},
@@ -319,7 +320,7 @@ impl HttpError {
         {
             return self
                 .problem(Code::Gateway, "probably the outgoing proxy could not reach the server behind it")
-                .hint(format!("{} chose that proxy; --proxy '' bypasses it", proxy.source));
+                .hint(format!("{} chose that proxy; --proxy {} bypasses it", proxy.source, os::quote("")));
         }
         // A proxy does not speak JSON-RPC.
         if self.error().is_some() {

@@ -110,8 +110,8 @@ impl<'a> DockerCommand<'a> {
         }
         let mut stranded = Vec::new();
         for (name, _) in &self.launch.env {
-            let is_for_engine = os::HOST_VARIABLES.contains(&name.as_str())
-                || ENGINE_VARIABLES.iter().any(|start| name.starts_with(start));
+            let is_for_engine =
+                os::is_host_variable(name) || ENGINE_VARIABLES.iter().any(|start| name.starts_with(start));
             let is_passed = self.passed_variables().any(|passed| passed.split('=').next() == Some(name));
             if !is_for_engine && !is_passed && !stranded.contains(&name.as_str()) {
                 stranded.push(name.as_str());

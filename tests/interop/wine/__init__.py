@@ -1,0 +1,1 @@
+"""Builds mcpcli for Windows, and runs it under Wine."""
