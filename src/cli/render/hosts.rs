@@ -61,6 +61,9 @@ fn verdict_word(verdict: Verdict) -> (Style, &'static str) {
 
 /// The lines that go beside a host's verdict.
 fn explain(verdicts: &Verdicts, host: &HostReport, rows: Rows) -> Vec<String> {
+    if host.is_out_of_reach() {
+        return vec!["takes only remote servers (reported)".to_owned()];
+    }
     let is_measured = host.profile.measured_version().is_some();
     let reasons = host.reasons.sorted();
     let Some(gravest) = reasons.first() else {

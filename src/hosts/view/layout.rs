@@ -5,6 +5,7 @@ use serde_json::json;
 use super::{Call, Impact, head, javascript::stringify, tail, utf16_length};
 use crate::{
     hosts::profile::{Effect, Layout, Trigger},
+    protocol::meta,
     support::json::{Json, JsonBuf, Kind, Object, array, to_text},
 };
 
@@ -50,7 +51,7 @@ pub(super) fn lay_out(layout: Layout, limit: usize, call: &Call<'_>, impacts: &m
         Layout::Codex => codex(call),
         Layout::GeminiCli => gemini_cli(call),
         Layout::Opencode => opencode(call),
-        Layout::Cline => stringify(&call.result.as_parsed()),
+        Layout::Cline => cline(call.result),
     };
     let cut = match layout {
         Layout::ClaudeCode => claude_code_cut(&text, limit),
@@ -245,6 +246,20 @@ fn opencode_cut(text: &str, limit: usize) -> Option<Cut> {
             .with_detail(format!("limit {limit}, or {OPENCODE_MAX_LINES} lines"))
     };
     Some(Cut { text, impact })
+}
+
+/// It passes on the whole result. What only 2026-07-28 puts there, such as the server's icons, it would not be sent.
+fn cline(result: Json<'_>) -> String {
+    if result.get("resultType").is_none() {
+        return stringify(&result.as_parsed());
+    }
+    let own_meta = result.get("_meta").map(Object::from).unwrap_or_default().without(meta::SERVER_INFO);
+    let older = Object::from(result).without("resultType");
+    let older = if own_meta.is_empty() { older.without("_meta") } else { older.object("_meta", &own_meta) };
+    match JsonBuf::parse(older.to_text()) {
+        Ok(older) => stringify(&older.view().as_parsed()),
+        Err(_) => stringify(&result.as_parsed()),
+    }
 }
 
 fn cline_cut(text: &str, limit: usize) -> Option<Cut> {

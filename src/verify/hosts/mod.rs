@@ -89,6 +89,13 @@ pub struct HostReport {
     pub is_required: bool,
 }
 
+impl HostReport {
+    /// A local server is not meant for a host on the web, unless `--host` says that it is.
+    pub fn is_out_of_reach(&self) -> bool {
+        !self.is_required && self.reasons.0.keys().any(|(trigger, _)| *trigger == Trigger::Stdio)
+    }
+}
+
 /// The host that made a recording.
 pub struct RecordedHost {
     pub profile: &'static Profile,
@@ -147,6 +154,7 @@ impl Verdicts {
 
     pub fn verdict(&self, host: &HostReport) -> Verdict {
         match host.reasons.sorted().first() {
+            Some(_) if host.is_out_of_reach() => Verdict::Unknown,
             Some(gravest) if gravest.effect.is_breaking() => Verdict::Broken,
             Some(_) => Verdict::Degraded,
             None if host.is_handshake_untried => Verdict::Unknown,

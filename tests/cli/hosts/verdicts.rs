@@ -106,6 +106,18 @@ fn of_results() {
 }
 
 #[test]
+fn what_only_a_stateless_result_carries_does_not_count_in_cline() {
+    let icons = json!([{"src": format!("data:image/png;base64,{}", "A".repeat(9000))}]);
+    let server = Script::modern().edit("tools/call", move |reply| {
+        reply["result"]["_meta"]["io.modelcontextprotocol/serverInfo"] =
+            json!({"name": "s", "version": "1", "icons": icons});
+    });
+    let outcome = judge(&server.stdio(), "call SERVER echo text=x");
+    assert_eq!(outcome.json()["resultsJudged"], true);
+    assert!(!host(&outcome, "cline")["reasons"].to_string().contains("long-result"));
+}
+
+#[test]
 fn of_connections() {
     let pages = Script::legacy().on("tools/list", |turn| {
         let is_first = turn.journal().count("tools/list") == 1;
@@ -252,6 +264,8 @@ fn what_is_only_reported_says_so() {
     let server = listing((0..81).map(|number| plain_tool(&format!("t{number}"))).collect()).stdio();
     server.run("list SERVER --record t.jsonl").exits(0);
     server.run("check --trace t.jsonl --host cursor").exits(1).says("merge tools, or split the server (reported)");
+    server.run("check --trace t.jsonl").says("chatgpt         unknown   takes only remote servers");
+    server.run("check --trace t.jsonl --host chatgpt").exits(1).says("chatgpt         broken    a stdio server");
 }
 
 #[test]
