@@ -58,10 +58,12 @@ fn usage_error(message: &str) -> clap::Error {
 }
 
 /// The position of the first word that names a command and is not the value of one of its flags.
-fn find_name(words: &[OsString], mut command: Command) -> Option<usize> {
-    command.build();
+fn find_name(words: &[OsString], command: Command) -> Option<usize> {
     for position in 2..words.len() {
         let Some(named) = command.find_subcommand(&words[position]) else { continue };
+        // Building every command would take longer than a small call.
+        let mut named = named.clone().args(command.get_arguments().filter(|flag| flag.is_global_set()));
+        named.build();
         let previous = words[position - 1].to_string_lossy();
         let is_value = named.get_arguments().any(|flag| flag.get_action().takes_values() && spells(&previous, flag));
         if !is_value {

@@ -1,6 +1,7 @@
 //! The process's two output streams. Results go to stdout as they are; all else is masked.
 
 use std::{
+    fmt::Display,
     io::{self, BufWriter, ErrorKind, IsTerminal, Write},
     sync::{
         Arc,
@@ -265,10 +266,10 @@ impl Output {
     }
 
     /// Prints a result that is JSON text of our own assembly.
-    pub fn json_result(&self, text: String) -> Result<()> {
+    pub fn json_result(&self, text: impl Display) -> Result<()> {
         self.result(|out, paint| {
             if (paint.is_terminal || paint.has_color)
-                && let Ok(value) = JsonBuf::parse(text.as_str())
+                && let Ok(value) = JsonBuf::parse(text.to_string())
             {
                 return json::write_pretty(out, paint, value.view());
             }

@@ -89,7 +89,7 @@ impl Request {
         let params = if meta.is_empty() { self.params.clone() } else { self.params.clone().object("_meta", &meta) };
         let mut message = Message::envelope().maybe("id", id).value("method", &self.method);
         if !params.is_empty() {
-            message = message.object("params", &params);
+            message = message.nest("params", params);
         }
 
         let mut outgoing = Outgoing { is_stateless, ..connection.outgoing(message.to_text()) };

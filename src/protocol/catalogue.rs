@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::template;
-use crate::support::json::{Json, JsonBuf, Object, array};
+use crate::support::json::{Json, JsonBuf, Object};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ListKind {
@@ -118,8 +118,7 @@ impl Listing {
 pub fn to_json<'a>(listings: impl IntoIterator<Item = &'a Listing>) -> Object {
     let mut object = Object::new();
     for listing in listings {
-        let items = listing.items.iter().map(|item| item.view().one_line());
-        object = object.text(listing.kind.words().member, array(items));
+        object = object.elements(listing.kind.words().member, listing.items.clone());
     }
     object
 }

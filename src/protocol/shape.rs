@@ -313,36 +313,49 @@ impl<'a> Walk<'a> {
     }
 
     fn check_fields(&mut self, groups: &[&[Field]], object: Json<'a>) {
-        let revision = self.revision;
-        let fields = groups
-            .iter()
-            .copied()
-            .flatten()
-            .filter(|field| (field.since..=field.until).contains(&revision))
-            .enumerate();
         let outer_field = self.field;
         // One bit for each field, by its position, so that a long list costs no allocation for each item.
         let mut present = 0u64;
         let mut members = object.members();
         while let Some((key, value)) = members.next_raw() {
-            let name = key.plain();
-            if let Some((position, field)) = fields.clone().find(|(_, field)| field.name == name) {
+            let name = key.as_key();
+            if let Some((position, field)) = self.find_field(groups, |_, field| field.name == name) {
                 present |= 1 << position;
                 self.field = outer_field.or(Some(field.name));
                 self.check_within(Step::Key(key), field.shape, value);
-            } else if let Some((_, field)) = fields.clone().find(|(_, field)| is_misspelling(&name, field.name))
+            } else if let Some((_, field)) = self.find_field(groups, |_, field| is_misspelling(&name, field.name))
                 && object.member(field.name).is_none()
             {
                 self.misspellings.push(Misspelling { key, field: field.name });
             }
         }
-        for (position, field) in fields {
-            if field.required && present & (1 << position) == 0 {
-                self.field = outer_field.or(Some(field.name));
-                self.add_violation(Difference::Lacks(field.name));
-            }
+        while let Some((position, field)) =
+            self.find_field(groups, |position, field| field.required && present & (1 << position) == 0)
+        {
+            present |= 1 << position;
+            self.field = outer_field.or(Some(field.name));
+            self.add_violation(Difference::Lacks(field.name));
         }
         self.field = outer_field;
+    }
+
+    /// The first field of this revision that passes the test, with its position among the fields of all revisions.
+    #[inline]
+    fn find_field<'f>(
+        &self,
+        groups: &[&'f [Field]],
+        test: impl Fn(usize, &Field) -> bool,
+    ) -> Option<(usize, &'f Field)> {
+        let mut position = 0;
+        for group in groups {
+            for field in *group {
+                if test(position, field) && (field.since..=field.until).contains(&self.revision) {
+                    return Some((position, field));
+                }
+                position += 1;
+            }
+        }
+        None
     }
 }
 

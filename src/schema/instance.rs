@@ -50,6 +50,7 @@ impl Allowance {
 }
 
 /// Pays for a step to a member or element at this depth. False once the meter has run out.
+#[inline]
 fn pay_for_read(depth: usize) -> bool {
     let Some(left) = METER.get() else { return false };
     if left.reads == 0 || depth > left.depth {
@@ -61,6 +62,7 @@ fn pay_for_read(depth: usize) -> bool {
 }
 
 /// Pays for work that grows with the size of a value. False once the meter has run out.
+#[inline]
 fn pay_for_scan(steps: usize) -> bool {
     let Some(left) = METER.get() else { return false };
     let Some(scanning) = left.scanning.checked_sub(steps as u64) else {
@@ -72,11 +74,12 @@ fn pay_for_scan(steps: usize) -> bool {
 }
 
 /// Counts only while the meter runs, since the count is what costs.
-fn metered_count(items: impl Iterator) -> usize {
+#[inline]
+fn metered_count(container: Json<'_>) -> usize {
     if METER.get().is_none() {
         return 0;
     }
-    let count = items.count();
+    let count = container.child_count();
     if pay_for_scan(count) { count } else { 0 }
 }
 
@@ -234,6 +237,7 @@ pub(super) struct MeteredMembers<'a> {
 impl<'a> Iterator for MeteredMembers<'a> {
     type Item = (Cow<'a, str>, Node<'a>);
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         if !pay_for_read(self.depth) {
             return None;
@@ -249,7 +253,7 @@ impl<'a> json::Object<'a, InPlace> for Node<'a> {
     type MembersIter = MeteredMembers<'a>;
 
     fn len(&self) -> usize {
-        metered_count(self.json.members())
+        metered_count(self.json)
     }
 
     fn get(&self, key: &String) -> Option<Self> {
@@ -295,7 +299,7 @@ impl<'a> json::Array<'a, InPlace> for Node<'a> {
     type ElementsIter = MeteredElements<'a>;
 
     fn len(&self) -> usize {
-        if self.is_wrapper() { 1 } else { metered_count(self.json.elements()) }
+        if self.is_wrapper() { 1 } else { metered_count(self.json) }
     }
 
     fn elements(&self) -> MeteredElements<'a> {

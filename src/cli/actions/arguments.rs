@@ -83,6 +83,8 @@ impl Arguments {
             words.extend(answers);
             built = arguments::build(&words, Some(schema))?;
         }
+        // A word may hold a large file.
+        drop(words);
         let WithDefaults { arguments, added } = with_defaults(built, schema);
         if !added.is_empty() {
             output

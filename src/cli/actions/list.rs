@@ -99,7 +99,7 @@ impl List {
         if self.tokens {
             output.note(&estimate("The tools cost", portability::tokens(&text)));
         }
-        if lists.print_data(&self.filter, || text.clone()).await? {
+        if lists.print_data(&self.filter, || &text).await? {
             return Ok(());
         }
         output.json_result(indented(&text))
@@ -123,7 +123,7 @@ impl List {
         named.into_iter().map(|(name, _)| name).collect()
     }
 
-    fn to_json(&self, listings: &[Arc<Listing>]) -> String {
+    fn to_json(&self, listings: &[Arc<Listing>]) -> Object {
         let mut object = Object::new();
         if self.names {
             for listing in listings {
@@ -141,7 +141,7 @@ impl List {
             }
             object = object.value("estimatedTokens", costs).value("tokenCauses", causes);
         }
-        object.to_text()
+        object
     }
 
     fn to_text(&self, paint: Paint, query: &Query, all: &[Arc<Listing>], shown: &[Arc<Listing>]) -> String {

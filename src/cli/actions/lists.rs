@@ -1,6 +1,6 @@
 //! Where `list` and `describe` get a server's lists: from the server, or from a file.
 
-use std::{sync::Arc, time::Duration};
+use std::{fmt::Display, sync::Arc, time::Duration};
 
 use crate::{
     cli::{
@@ -62,17 +62,17 @@ impl<'a> Lists<'a> {
     }
 
     /// Prints what `--jq` makes of the JSON, or under `--json` the JSON itself. False if neither was asked for.
-    pub async fn print_data(&self, filter: &Filter, json: impl Fn() -> String) -> Result<bool> {
+    pub async fn print_data<T: Display>(&self, filter: &Filter, json: impl Fn() -> T) -> Result<bool> {
         let output = self.output();
         match (self, &filter.jq) {
             (Self::Live(session), _) => {
-                if filter.print_data(session, &json).await? {
+                if filter.print_data(session, || json().to_string()).await? {
                     return Ok(true);
                 }
             }
             (Self::Saved { .. }, Some(expression)) => {
                 let scope = Scope::new(JQ_TIMEOUT);
-                scope.set_last(JsonBuf::parse(json()).ok());
+                scope.set_last(JsonBuf::parse(json().to_string()).ok());
                 filter::print_outputs(output, &scope.evaluate(expression).await?)?;
                 return Ok(true);
             }

@@ -58,9 +58,10 @@ impl Frame {
         let messages = Vec::with_capacity(1);
         let mut reading = Reading { bytes: bytes.into(), messages, defects: Vec::new(), is_batch: false };
         let text = reading.decode();
-        match JsonBuf::parse(text.clone()) {
-            Ok(json) => reading.add_messages(&json),
-            Err(JsonError::Syntax(error)) => reading.salvage(&text, &error),
+        let parsed = JsonBuf::parse(text.clone());
+        match &parsed {
+            Ok(json) => reading.add_messages(json),
+            Err(JsonError::Syntax(error)) => reading.salvage(&text, error),
             Err(_) => {
                 let evidence = format!("a message is nested deeper than the limit of {MAX_DEPTH} levels");
                 reading.add_defect(DefectKind::TooDeep, evidence);
@@ -69,7 +70,7 @@ impl Frame {
         if reading.messages.is_empty() {
             reading.explain_stray(&text, medium);
         } else {
-            reading.check_text(&text, medium);
+            reading.check_text(&text, parsed.as_ref().ok(), medium);
         }
         Self(Arc::new(reading))
     }
@@ -212,13 +213,18 @@ impl Reading {
         self.add_defect_about(kind, DefectSubject::line(text), evidence);
     }
 
-    /// Notes what our parser accepts in a message's text, and others do not.
-    fn check_text(&mut self, text: &str, medium: Medium) {
-        if medium == Medium::Stdio && memchr::memchr(b'\n', text.as_bytes()).is_some() {
+    /// Notes what our parser accepts in a message's text, and others do not. `whole` is that text, if it is one value.
+    fn check_text(&mut self, text: &str, whole: Option<&JsonBuf>, medium: Medium) {
+        if medium == Medium::Stdio
+            && whole.is_none_or(JsonBuf::may_span_lines)
+            && memchr::memchr(b'\n', text.as_bytes()).is_some()
+        {
             let evidence = format!("a message on stdout spans {} lines: {}", text.lines().count(), preview(text, 80));
             self.add_defect(DefectKind::SplitMessage, evidence);
         }
-        if let Some(offset) = lone_surrogate(text) {
+        if whole.is_none_or(JsonBuf::may_have_surrogates)
+            && let Some(offset) = lone_surrogate(text)
+        {
             let near = excerpt(text.as_bytes(), offset);
             let evidence = format!("a string holds half a surrogate pair, in {near}");
             self.add_defect_about(DefectKind::LoneSurrogate, DefectSubject::Excerpt(near), evidence);

@@ -33,8 +33,11 @@ impl LineSplitter {
     pub fn buffer(&mut self) -> &mut BytesMut {
         const MIN_ROOM: usize = 1024;
         const GROWTH: usize = 32 * 1024;
+        // A line this long may well be far longer. Room costs nothing until it is used, and a lot of it can have huge pages.
+        const LONG_LINE: usize = 256 * 1024;
+        const LONG_GROWTH: usize = 16 << 20;
         if self.buffer.capacity() - self.buffer.len() < MIN_ROOM {
-            self.buffer.reserve(GROWTH);
+            self.buffer.reserve(if self.searched < LONG_LINE { GROWTH } else { LONG_GROWTH });
         }
         &mut self.buffer
     }

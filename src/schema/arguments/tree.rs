@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::support::json::{Json, JsonBuf, Kind, Object, array};
+use crate::support::json::{Json, JsonBuf, Kind, to_text};
 
 /// One step of a key such as `rows[0].id`.
 pub enum Step<'a> {
@@ -121,14 +121,32 @@ impl Node {
             Self::Unset => "{}".to_owned(),
             Self::Base(json) => json.view().one_line().into(),
             Self::Assigned(text) => text,
-            Self::Array(elements) => array(elements.into_iter().map(Self::into_text)),
+            Self::Array(elements) => enclose('[', elements.into_iter().map(Self::into_text), ']'),
             Self::Object(members) => {
-                let mut object = Object::new();
-                for (key, node) in members {
-                    object = object.text(&key, node.into_text());
-                }
-                object.to_text()
+                let members = members.into_iter().map(|(key, node)| join(to_text(&key) + ":", node.into_text()));
+                enclose('{', members, '}')
             }
         }
     }
+}
+
+fn enclose(opening: char, parts: impl Iterator<Item = String>, closing: char) -> String {
+    let mut text = String::from(opening);
+    for (position, part) in parts.enumerate() {
+        if position > 0 {
+            text.push(',');
+        }
+        text = join(text, part);
+    }
+    text.push(closing);
+    text
+}
+
+/// Joins them in the memory of the longer, which may hold a large file.
+fn join(first: String, mut second: String) -> String {
+    if first.len() >= second.len() {
+        return first + &second;
+    }
+    second.insert_str(0, &first);
+    second
 }

@@ -41,6 +41,11 @@ impl Keys {
         !self.overridden.is_empty() && self.overridden.binary_search(&key_start).is_ok()
     }
 
+    #[inline]
+    pub fn are_all_distinct(&self) -> bool {
+        self.overridden.is_empty()
+    }
+
     /// The offsets of the keys that may be `name`, the last first. `None` if the object has no lookup table.
     #[inline]
     pub fn candidates(&self, object_start: u32, name: &str) -> Option<impl Iterator<Item = u32>> {

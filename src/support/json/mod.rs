@@ -1,7 +1,7 @@
 //! JSON kept as the text that it arrived in.
 //!
 //! A tree would round large numbers, refuse half a surrogate pair and take many times the
-//! memory. serde_json checks the text once; these views then read it in place.
+//! memory. One pass checks and indexes the text; these views then read it in place.
 //!
 //! Of duplicate keys the last wins. The others stay in the text, and only [`Json::members_as_written`] shows them.
 
@@ -12,6 +12,7 @@ mod object;
 mod rewrite;
 mod scan;
 mod string;
+mod token;
 mod view;
 mod write;
 
@@ -72,8 +73,12 @@ impl JsonBuf {
     pub fn parse(text: impl Into<ByteString>) -> Result<Self, JsonError> {
         let text = text.into();
         u32::try_from(text.len()).map_err(|_| JsonError::TooLong)?;
-        serde_json::from_str::<IgnoredAny>(&text).map_err(JsonError::Syntax)?;
-        let index = Index::of(&text).ok_or(JsonError::TooDeep)?;
+        let Some(index) = Index::of(&text) else {
+            // serde_json says what is wrong and where. It has no limit on the nesting of what it ignores.
+            return Err(
+                serde_json::from_str::<IgnoredAny>(&text).map_or_else(JsonError::Syntax, |_| JsonError::TooDeep)
+            );
+        };
         let place = Place {
             start: (text.len() - text.trim_ascii_start().len()) as u32,
             end: text.trim_ascii_end().len() as u32,
@@ -94,6 +99,16 @@ impl JsonBuf {
     /// A value whose place was taken from this one or from a part of it.
     pub fn part(&self, place: Place) -> Json<'_> {
         Json { document: &self.document, place }
+    }
+
+    /// False if the whole text that it was parsed from has no CR or LF.
+    pub fn may_span_lines(&self) -> bool {
+        self.document.index.has_line_breaks
+    }
+
+    /// False if the whole text that it was parsed from has no escape from `\uD800` to `\uDFFF`.
+    pub fn may_have_surrogates(&self) -> bool {
+        self.document.index.has_surrogate_escapes
     }
 
     pub fn get(&self, key: &str) -> Option<Json<'_>> {

@@ -1,16 +1,44 @@
 //! Writing JSON out of parts that stay text.
 
+use std::fmt;
+
 use bytestring::ByteString;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Json, to_text};
+use super::{Json, JsonBuf, to_text};
 
 /// An object under construction. Setting a key again replaces its value and keeps its place.
 #[derive(Clone, Debug, Default)]
 pub struct Object {
-    /// Each value is JSON text.
-    members: IndexMap<String, ByteString>,
+    members: IndexMap<String, Member>,
+}
+
+/// The parts of a value are not joined until the whole is written, so that a large one is copied once.
+#[derive(Clone, Debug)]
+enum Member {
+    Text(ByteString),
+    Object(Object),
+    Array(Vec<JsonBuf>),
+}
+
+impl Member {
+    /// About how long its text is.
+    fn size(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::Object(object) => object.size(),
+            Self::Array(elements) => 2 + elements.iter().map(|element| element.view().text().len() + 1).sum::<usize>(),
+        }
+    }
+
+    fn write(&self, out: &mut impl fmt::Write) -> fmt::Result {
+        match self {
+            Self::Text(text) => out.write_str(text),
+            Self::Object(object) => object.write(out),
+            Self::Array(elements) => write_array(out, elements.iter().map(|element| element.view().one_line())),
+        }
+    }
 }
 
 impl Object {
@@ -41,8 +69,22 @@ impl Object {
     }
 
     /// Sets the key to text that is already JSON.
-    pub fn text(mut self, key: &str, json: impl Into<ByteString>) -> Self {
-        self.members.insert(key.to_owned(), json.into());
+    pub fn text(self, key: &str, json: impl Into<ByteString>) -> Self {
+        self.with(key, Member::Text(json.into()))
+    }
+
+    /// As [`Self::object`], for one that may be too large to copy.
+    pub fn nest(self, key: &str, value: Object) -> Self {
+        self.with(key, Member::Object(value))
+    }
+
+    /// Sets the key to an array of values without copying them.
+    pub fn elements(self, key: &str, elements: Vec<JsonBuf>) -> Self {
+        self.with(key, Member::Array(elements))
+    }
+
+    fn with(mut self, key: &str, member: Member) -> Self {
+        self.members.insert(key.to_owned(), member);
         self
     }
 
@@ -68,19 +110,33 @@ impl Object {
     }
 
     pub fn to_text(&self) -> String {
-        let size: usize = self.members.iter().map(|(key, value)| key.len() + value.len() + 4).sum();
-        let mut text = String::with_capacity(size + 2);
-        text.push('{');
+        let mut text = String::with_capacity(self.size());
+        // Writing to memory cannot fail.
+        let _ = self.write(&mut text);
+        text
+    }
+
+    fn size(&self) -> usize {
+        2 + self.members.iter().map(|(key, value)| key.len() + value.size() + 4).sum::<usize>()
+    }
+
+    fn write(&self, out: &mut impl fmt::Write) -> fmt::Result {
+        out.write_char('{')?;
         for (position, (key, value)) in self.members.iter().enumerate() {
             if position > 0 {
-                text.push(',');
+                out.write_char(',')?;
             }
-            text.push_str(&to_text(key));
-            text.push(':');
-            text.push_str(value);
+            out.write_str(&to_text(key))?;
+            out.write_char(':')?;
+            value.write(out)?;
         }
-        text.push('}');
-        text
+        out.write_char('}')
+    }
+}
+
+impl fmt::Display for Object {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f)
     }
 }
 
@@ -92,13 +148,18 @@ impl From<Json<'_>> for Object {
 
 /// An array of texts that are already JSON.
 pub fn array(elements: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let mut text = String::from("[");
+    let mut text = String::new();
+    let _ = write_array(&mut text, elements);
+    text
+}
+
+fn write_array(out: &mut impl fmt::Write, elements: impl IntoIterator<Item = impl AsRef<str>>) -> fmt::Result {
+    out.write_char('[')?;
     for (position, element) in elements.into_iter().enumerate() {
         if position > 0 {
-            text.push(',');
+            out.write_char(',')?;
         }
-        text.push_str(element.as_ref());
+        out.write_str(element.as_ref())?;
     }
-    text.push(']');
-    text
+    out.write_char(']')
 }

@@ -111,11 +111,45 @@ proptest! {
         let expected: serde_json::Map<String, Value> = serde_json::from_str(&text).unwrap();
         let outer = json(&format!(r#"{{"a":{text},"a":{text},"b":0}}"#));
         let object = outer.get("a").unwrap();
-        prop_assert_eq!(object.members().count(), expected.len());
+        prop_assert_eq!((object.members().count(), object.child_count()), (expected.len(), expected.len()));
         for (key, value) in &expected {
             prop_assert_eq!(&object.member(key).unwrap().to_value(), value);
         }
         prop_assert!(object.member("absent").is_none());
         prop_assert_eq!(object.canonical(), JsonBuf::of(&expected).view().canonical());
+    }
+}
+
+/// Short runs of tokens, most of them not JSON, and long strings with escapes at every offset in a block.
+fn almost_json() -> impl Strategy<Value = String> {
+    let tokens = r#"([\[\]{},:" \n\t\x0c01.eE+-]|true|false|null|nul|"a":|"a"){0,7}"#;
+    let string = r#"\{"(a{0,70}(\\["\\/bfnrt]|\\u00eF|\\ud83d|é)){0,5}([\\"\x1f\x7fn]|\\x|\\u12)?a{0,70}": ?0\}"#;
+    let damaged =
+        (any_value(), any::<prop::sample::Index>(), "[,:\"\\\\}\\] 0e-]?").prop_map(|(value, place, junk)| {
+            let mut text = format!("{value:#}");
+            let at = text.floor_char_boundary(place.index(text.len()));
+            text.remove(at);
+            text.insert_str(at, &junk);
+            text
+        });
+    prop_oneof![tokens, "-?[01]{0,2}(\\.[01]?)?([eE][+-]?1?)?", string, damaged]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 3000, ..seeded() })]
+
+    #[test]
+    fn the_texts_that_are_accepted_are_those_that_serde_json_accepts(text in almost_json()) {
+        let parsed = JsonBuf::parse(text.as_str());
+        prop_assert_eq!(parsed.is_ok(), serde_json::from_str::<IgnoredAny>(&text).is_ok());
+        if let Ok(parsed) = parsed {
+            prop_assert_eq!(parsed.may_span_lines(), text.contains('\n'));
+            prop_assert_eq!(parsed.may_have_surrogates(), text.contains(r"\ud83d"));
+            if let Ok(tree) = serde_json::from_str::<Value>(&text) {
+                let children = tree.as_array().map(Vec::len).or(tree.as_object().map(serde_json::Map::len));
+                prop_assert_eq!(parsed.view().child_count(), children.unwrap_or(0));
+                prop_assert_eq!(parsed.view().to_value(), tree);
+            }
+        }
     }
 }

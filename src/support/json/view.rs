@@ -6,7 +6,7 @@ use bytestring::ByteString;
 use serde::{Deserialize, Serialize, Serializer, ser::Error};
 use serde_json::{Value, value::RawValue};
 
-use super::{Decimal, Document, JsonBuf, Place, scan, string};
+use super::{Decimal, Document, JsonBuf, Place, index::Span, scan, string};
 
 /// An `Option<Place>` in the size of a place, for what is kept by the million. No value ends at offset 0.
 #[derive(Clone, Copy, Debug)]
@@ -73,6 +73,7 @@ impl<'a> Json<'a> {
         }
     }
 
+    #[inline]
     pub fn is(self, kind: Kind) -> bool {
         self.kind() == kind
     }
@@ -111,6 +112,15 @@ impl<'a> Json<'a> {
             return self.as_str().is_some_and(|decoded| decoded == name);
         }
         written == name.as_bytes()
+    }
+
+    /// The name that a key from [`Members::next_raw`] spells.
+    #[inline]
+    pub fn as_key(self) -> Cow<'a, str> {
+        if self.document.index.keys.has_escapes {
+            return self.plain();
+        }
+        Cow::Borrowed(&self.document.text[self.place.start as usize + 1..self.place.end as usize - 1])
     }
 
     /// Where the value is, for [`JsonBuf::part`] to find it again at no cost.
@@ -152,6 +162,7 @@ impl<'a> Json<'a> {
     }
 
     /// The members of an object. Of those with one key, only the last is given.
+    #[inline]
     pub fn members(self) -> Members<'a> {
         Members { keys_and_values: self.children(Kind::Object) }
     }
@@ -163,17 +174,38 @@ impl<'a> Json<'a> {
         std::iter::from_fn(move || members.next_as_written())
     }
 
+    #[inline]
     pub fn elements(self) -> Elements<'a> {
         self.children(Kind::Array)
     }
 
+    /// How many elements or members it has.
+    #[inline]
+    pub fn child_count(self) -> usize {
+        match self.own_span() {
+            Some(span) if self.is(Kind::Array) || self.document.index.keys.are_all_distinct() => span.children as usize,
+            _ => self.count_children(),
+        }
+    }
+
+    fn count_children(self) -> usize {
+        let mut members = self.members();
+        self.elements().count() + std::iter::from_fn(|| members.next_raw()).count()
+    }
+
+    #[inline]
+    fn own_span(self) -> Option<&'a Span> {
+        self.document.index.spans.get(self.place.span as usize).filter(|span| span.start == self.place.start)
+    }
+
     /// The values between the brackets, if this is a container of that kind.
+    #[inline]
     fn children(self, kind: Kind) -> Elements<'a> {
         if !self.is(kind) {
             return self.no_children();
         }
         let Place { start, end, span } = self.place;
-        let has_span = self.document.index.spans.get(span as usize).is_some_and(|own| own.start == start);
+        let has_span = self.own_span().is_some();
         let rest = Place { start: start + 1, end: end - 1, span: span + u32::from(has_span) };
         Elements { document: self.document, rest }
     }
@@ -202,7 +234,8 @@ impl<'a> Json<'a> {
 
     /// Whether this is a whole number, also one written as `7.0`.
     pub fn is_integer(self) -> bool {
-        self.is(Kind::Number) && (!self.text().contains(['.', 'e', 'E']) || Decimal::parse(self.text()).is_integer())
+        let is_written_whole = || !self.text().bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'));
+        self.is(Kind::Number) && (is_written_whole() || Decimal::parse(self.text()).is_integer())
     }
 
     /// The decoded string. Half a surrogate pair becomes U+FFFD.
@@ -224,7 +257,7 @@ impl<'a> Json<'a> {
     /// The text, with the white space between tokens removed if it spans lines.
     pub fn one_line(self) -> Cow<'a, str> {
         let text = self.text();
-        if memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_none() {
+        if !self.document.index.has_line_breaks || memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_none() {
             return Cow::Borrowed(text);
         }
         let mut line = String::with_capacity(text.len());
@@ -290,6 +323,14 @@ impl<'a> Iterator for Elements<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Json<'a>> {
+        self.step()
+    }
+}
+
+impl<'a> Elements<'a> {
+    /// Inlined, so that a key and its value have a copy each, whose branches are predicted apart.
+    #[inline(always)]
+    fn step(&mut self) -> Option<Json<'a>> {
         let text = self.document.text.as_bytes();
         let Place { mut start, end: limit, span } = self.rest;
         while start < limit && matches!(text[start as usize], b',' | b':' | ..=b' ') {
@@ -326,8 +367,8 @@ impl<'a> Members<'a> {
 
     #[inline]
     fn next_as_written(&mut self) -> Option<(Json<'a>, Json<'a>)> {
-        let key = self.keys_and_values.next()?;
-        let value = self.keys_and_values.next()?;
+        let key = self.keys_and_values.step()?;
+        let value = self.keys_and_values.step()?;
         Some((key, value))
     }
 
@@ -343,10 +384,6 @@ impl<'a> Iterator for Members<'a> {
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         let (key, value) = self.next_raw()?;
-        if key.document.index.keys.has_escapes {
-            return Some((key.as_str()?, value));
-        }
-        let written = key.text();
-        Some((Cow::Borrowed(&written[1..written.len() - 1]), value))
+        Some((key.as_key(), value))
     }
 }

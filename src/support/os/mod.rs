@@ -1,5 +1,7 @@
 //! Everything that differs between operating systems. `unix` and `windows` offer the same items.
 
+#[cfg(target_os = "linux")]
+mod allocator;
 mod shell;
 #[cfg(unix)]
 mod unix;
