@@ -43,9 +43,24 @@ impl Fixtures {
         self.folder.path().join(name).display().to_string()
     }
 
-    /// The command of a stdio server with one of the catalogues: `few`, `many` or `changed`.
+    /// The command of a stdio server with one of the catalogues: `few`, `many`, `changed` or `pydantic`.
     pub fn stdio(&self, tools: &str) -> Result<Vec<String>> {
         Ok(vec![env::current_exe()?.display().to_string(), "serve-stdio".into(), self.path(""), tools.into()])
+    }
+
+    /// Writes a file of so many calls to a tool, as a host would send them, and gives its path.
+    pub fn calls_to(&self, tool: &str, count: usize) -> Result<String> {
+        let path = self.path(&format!("{count}-{tool}.jsonl"));
+        let mut file = BufWriter::new(File::create(&path)?);
+        for id in 0..count {
+            writeln!(
+                file,
+                "{}",
+                json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": tool}})
+            )?;
+        }
+        file.flush()?;
+        Ok(path)
     }
 
     pub fn progress_events(&self) -> usize {
@@ -74,6 +89,7 @@ fn working_tools() -> Vec<Value> {
         tool("image", json!({})),
         rows,
         tool("progress", json!({"count": {"type": "integer"}})),
+        tool("log", json!({"count": {"type": "integer"}})),
         tool("swallow", json!({"text": {"type": "string"}})),
         tool("echo", json!({"message": {"type": "string"}})),
     ]
@@ -89,6 +105,35 @@ fn filler(number: usize, limit_type: &str) -> Value {
     );
     filler["inputSchema"]["required"] = json!(["query"]);
     filler
+}
+
+/// A tool as the Python SDK lists one: a docstring, a title for everything, optional unions, models and an output schema.
+fn pydantic_filler(number: usize) -> Value {
+    let name = format!("tool_{number:05}");
+    let optional =
+        |title: &str, schema: Value| json!({"anyOf": [schema, {"type": "null"}], "default": null, "title": title});
+    let description = format!(
+        "Search the records of project {number} \u{2014} newest first, a page at a time.\n\n\
+         Use this when the user asks \"what changed?\" or names a ticket. Archived records are left out.\n\n\
+         Args:\n    query: Words to look for, such as `status:open caf\u{e9}`.\n    window: Only records in this period.\n    \
+         labels: Only records that have all of these.\n    limit: The size of a page.\n\n\
+         Returns:\n    The matching records, and a cursor if there are more.\n"
+    );
+    let moment = json!({"format": "date-time", "type": "string"});
+    let window = json!({"properties": {"since": optional("Since", moment.clone()), "until": optional("Until", moment)},
+        "title": "Window", "type": "object"});
+    let input = json!({"$defs": {"Window": window}, "properties": {
+            "query": {"minLength": 1, "title": "Query", "type": "string"},
+            "window": {"anyOf": [{"$ref": "#/$defs/Window"}, {"type": "null"}], "default": null},
+            "labels": optional("Labels", json!({"items": {"type": "string"}, "type": "array"})),
+            "limit": {"default": 20, "maximum": number + 20, "minimum": 1, "title": "Limit", "type": "integer"}},
+        "required": ["query"], "title": format!("{name}Arguments"), "type": "object"});
+    let output = json!({"properties": {
+            "records": {"items": {"additionalProperties": true, "type": "object"}, "title": "Records", "type": "array"},
+            "cursor": optional("Cursor", json!({"type": "string"}))},
+        "required": ["records"], "title": format!("{name}Output"), "type": "object"});
+    json!({"name": name, "description": description, "inputSchema": input, "outputSchema": output,
+        "annotations": {"readOnlyHint": true}})
 }
 
 pub fn write(folder: &Path, scale: usize) -> Result {
@@ -114,11 +159,13 @@ pub fn write(folder: &Path, scale: usize) -> Result {
     file("rows", r#"{"content":[],"structuredContent":{"rows":["#, ROWS * scale - 1, &row, last_row)?;
 
     let working = Value::from(working_tools()).to_string();
-    for (name, count) in [("few", 0), ("many", TOOLS * scale), ("changed", TOOLS * scale)] {
-        let limit_type =
-            |number: usize| if name == "changed" && number.is_multiple_of(10) { "number" } else { "integer" };
-        let listed = |number: usize| format!("{},", filler(number, limit_type(number)));
-        file(name, r#"{"tools":["#, count, &listed, &format!("{}}}", &working[1..]))?;
-    }
+    let catalogue = |name: &str, count: usize, tool: &dyn Fn(usize) -> Value| {
+        file(name, r#"{"tools":["#, count, &|number| format!("{},", tool(number)), &format!("{}}}", &working[1..]))
+    };
+    let changed = |number: usize| filler(number, if number.is_multiple_of(10) { "number" } else { "integer" });
+    catalogue("few", 0, &changed)?;
+    catalogue("many", TOOLS * scale, &|number| filler(number, "integer"))?;
+    catalogue("changed", TOOLS * scale, &changed)?;
+    catalogue("pydantic", TOOLS * scale, &pydantic_filler)?;
     Ok(())
 }

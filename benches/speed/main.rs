@@ -1,7 +1,10 @@
 //! Times mcpcli as whole processes, beside mcp-repl and wrk. `docs/performance.md` has the results.
 //!
 //! `cargo bench` runs every table. `cargo bench -- WORD` runs the rows whose table or name contains WORD.
+//! `MCPCLI=PATH` times that binary in place of the one that Cargo has built.
 
+#[cfg(unix)]
+mod everything;
 #[cfg(unix)]
 mod fixtures;
 #[cfg(unix)]
@@ -24,7 +27,7 @@ mod viewer;
 mod wide;
 
 #[cfg(unix)]
-use std::{env, path::Path};
+use std::{env, path::Path, sync::LazyLock};
 
 #[cfg(unix)]
 use table::Table;
@@ -33,7 +36,8 @@ use table::Table;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 #[cfg(unix)]
-const MCPCLI: &str = env!("CARGO_BIN_EXE_mcpcli");
+static MCPCLI: LazyLock<String> =
+    LazyLock::new(|| env::var("MCPCLI").unwrap_or_else(|_| env!("CARGO_BIN_EXE_mcpcli").to_owned()));
 
 #[cfg(not(unix))]
 fn main() {
@@ -51,6 +55,7 @@ fn main() -> Result {
         _ if env::args().all(|word| word != "--bench") => Ok(()),
         ref filter => {
             let filter = filter.join(" ");
+            measure::require(&MCPCLI)?;
             let usual = fixtures::Fixtures::new(1)?;
             peer::run(&usual, &filter)?;
             rates::run(&usual, &filter)?;

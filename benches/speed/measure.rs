@@ -4,6 +4,7 @@ use std::{
     fmt,
     fs::File,
     io::{self, BufRead, BufReader, Seek},
+    path::PathBuf,
     process::{Command, Stdio},
     time::{Duration, Instant},
 };
@@ -29,10 +30,27 @@ impl fmt::Display for Cost {
     }
 }
 
+/// A program that is not installed. The rows that need it are skipped.
+#[derive(Debug)]
+pub struct Missing(String);
+
+impl fmt::Display for Missing {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} was not found", self.0)
+    }
+}
+
+impl std::error::Error for Missing {}
+
+pub fn require(program: &str) -> Result<PathBuf> {
+    which::which(program).map_err(|_| Missing(program.to_owned()).into())
+}
+
 #[derive(Clone)]
 pub struct Run {
     words: Vec<String>,
     input: Option<String>,
+    state_folder: Option<String>,
     status: i32,
     proof: &'static str,
 }
@@ -40,11 +58,11 @@ pub struct Run {
 impl Run {
     pub fn new(program: &str, words: &[&str]) -> Self {
         let words = [program].iter().chain(words).map(|word| word.to_string()).collect();
-        Self { words, input: None, status: 0, proof: "the end" }
+        Self { words, input: None, state_folder: None, status: 0, proof: "the end" }
     }
 
     pub fn mcpcli(words: &[&str]) -> Self {
-        Self::new(MCPCLI, words)
+        Self::new(&MCPCLI, words)
     }
 
     pub fn with(mut self, words: &[&str]) -> Self {
@@ -61,16 +79,22 @@ impl Run {
         Self { input: Some(path), ..self }
     }
 
+    /// Keeps what it saves out of the user's own folders.
+    pub fn saving_in(self, folder: String) -> Self {
+        Self { state_folder: Some(folder), ..self }
+    }
+
     /// What shows that the work was done: the exit status, and a piece of the output.
     pub fn giving(self, status: i32, proof: &'static str) -> Self {
         Self { status, proof, ..self }
     }
 
     pub fn command(&self) -> Result<Command> {
-        let mut command = Command::new(&self.words[0]);
+        let mut command = Command::new(require(&self.words[0])?);
         let input = self.input.as_ref().map(File::open).transpose()?;
         // Cargo sets a library path, which the loader would search at each start.
         command.args(&self.words[1..]).env_remove("LD_LIBRARY_PATH").stdin(input.map_or_else(Stdio::null, Stdio::from));
+        command.envs(self.state_folder.iter().map(|folder| ("XDG_STATE_HOME", folder)));
         Ok(command)
     }
 

@@ -11,7 +11,7 @@ use expectrl::Expect;
 use serde_json::{Value, json};
 
 use crate::{
-    Result, Table,
+    Result, Table, everything,
     fixtures::Fixtures,
     measure::{Run, in_turn, median},
     peer::mcp_repl,
@@ -99,21 +99,36 @@ fn show(fixtures: &Fixtures, server: &[String], message_bytes: usize) -> Result<
     Ok(vec![cost.to_string(), String::new(), format!("{:.0} MB/s", bytes as f64 / 1e6 / cost.time.as_secs_f64())])
 }
 
+/// Does some work while a connection to the server is kept. The work gets its `@NAME`.
+fn while_kept<T>(server: &[String], work: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    let name = format!("@bench-{}", std::process::id());
+    Run::mcpcli(&["open", "--as", &name[1..], "--idle", "1m"]).on(server).command()?.output()?;
+    let outcome = work(&name);
+    Run::mcpcli(&["close", &name]).command()?.output()?;
+    outcome
+}
+
 fn kept() -> Result<Vec<String>> {
-    let server = ["mcp-server-everything".to_owned()];
-    let name = format!("bench-{}", std::process::id());
-    Run::mcpcli(&["open", "--as", &name, "--idle", "1m"]).on(&server).command()?.output()?;
+    let server = everything::stdio()?;
     let call = Run::mcpcli(&["call", "echo", "message=the end", "--json"]);
-    let costs = in_turn(&[call.clone().with(&[&format!("@{name}")]), call.on(&server)]);
-    Run::mcpcli(&["close", &format!("@{name}")]).command()?.output()?;
-    let [kept, cold] = <[_; 2]>::try_from(costs?).map_err(|_| "two costs")?;
+    let costs = while_kept(&server, |name| in_turn(&[call.clone().with(&[name]), call.on(&server)]))?;
+    let (kept, cold) = (costs[0], costs[1]);
     Ok(vec![kept.to_string(), format!("from cold: {cold}"), format!("{:.0}x", cold.time.div_duration_f64(kept.time))])
+}
+
+fn logs(server: &[String]) -> Result<Vec<String>> {
+    let costs = while_kept(server, |name| {
+        Run::mcpcli(&["call", name, "log", "count=10000", "-q"]).report()?;
+        in_turn(&[Run::mcpcli(&["logs", name]).giving(0, "000010000")])
+    })?;
+    Ok(vec![costs[0].to_string(), String::new(), String::new()])
 }
 
 /// The median time from Tab to the completed name on the screen.
 pub fn tab(fixtures: &Fixtures) -> Result<Duration> {
-    let mut command = Run::mcpcli(&["repl"]).on(&fixtures.stdio("many")?).command()?;
-    command.env("TERM", "xterm").env("XDG_STATE_HOME", fixtures.path("state")).stdin(Stdio::inherit());
+    let mut command =
+        Run::mcpcli(&["repl"]).on(&fixtures.stdio("many")?).saving_in(fixtures.path("state")).command()?;
+    command.env("TERM", "xterm").stdin(Stdio::inherit());
     let mut terminal = expectrl::Session::spawn(command)?;
     terminal.expect("> ")?;
     let press = |_| {
@@ -129,6 +144,7 @@ pub fn run(fixtures: &Fixtures, filter: &str) -> Result {
     let server = fixtures.stdio("few")?;
     let mut table = Table::new("Rates and latencies", &["mcpcli", "Beside", "Result"], filter);
     table.row("A kept call to server-everything", kept)?;
+    table.row("`logs`, 10,000 lines", || logs(&server))?;
     for at_once in ["1", "16"] {
         table.row(&format!("`bench` on stdio, {at_once} at once"), || stdio_load(&server, at_once))?;
         table.row(&format!("`bench` on HTTP, {at_once} at once"), || http_load(fixtures, at_once))?;

@@ -19,6 +19,8 @@ use crate::Result;
 const GREETING: &str =
     r#"{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"bench","version":"1"}}"#;
 const ECHO: &str = r#"{"content":[{"type":"text","text":"the end"}]}"#;
+const NO_RECORDS: &str =
+    r#"{"content":[{"type":"text","text":"{\"records\":[]}"}],"structuredContent":{"records":[]}}"#;
 
 #[derive(Deserialize)]
 struct Request<'a> {
@@ -63,7 +65,8 @@ impl Reply {
             ("ping", _) => ("result", "{}", None),
             ("tools/list", _) => ("result", "", open(tools)?),
             ("tools/call", name @ ("text" | "rows" | "image")) => ("result", "", open(name)?),
-            ("tools/call", "echo" | "swallow" | "progress") => ("result", ECHO, None),
+            ("tools/call", "echo" | "swallow" | "progress" | "log") => ("result", ECHO, None),
+            ("tools/call", name) if name.starts_with("tool_") => ("result", NO_RECORDS, None),
             ("tools/call", _) => ("error", r#"{"code":-32602,"message":"Unknown tool"}"#, None),
             _ => ("error", r#"{"code":-32601,"message":"Method not found"}"#, None),
         };
@@ -89,7 +92,12 @@ pub fn stdio(folder: &Path, tools: &str) -> Result {
     let mut line = Vec::new();
     while input.read_until(b'\n', &mut line)? > 0 {
         if let Ok(request) = serde_json::from_slice::<Request>(&line) {
-            if let Some(token) = request.params.meta.progress_token {
+            if request.params.name == "log" {
+                for number in 1..=request.params.arguments.count {
+                    let params = format_args!(r#"{{"level":"info","data":"{number:09} {}"}}"#, "lazy dogs ".repeat(30));
+                    writeln!(out, r#"{{"jsonrpc":"2.0","method":"notifications/message","params":{params}}}"#)?;
+                }
+            } else if let Some(token) = request.params.meta.progress_token {
                 let total = request.params.arguments.count;
                 for done in 1..=total {
                     let params = format_args!(r#"{{"progressToken":{token},"progress":{done},"total":{total}}}"#);

@@ -1,6 +1,6 @@
 //! One table of results.
 
-use crate::Result;
+use crate::{Result, measure::Missing};
 
 /// Chooses rows, and prints them as Markdown.
 pub struct Table<'a> {
@@ -23,7 +23,11 @@ impl<'a> Table<'a> {
             let rule = "---|".repeat(self.columns.len() + 1);
             println!("\n## {}\n\n| Work | {} |\n|{rule}", self.title, self.columns.join(" | "));
         }
-        println!("| {name} | {} |", cells()?.join(" | "));
+        match cells() {
+            Ok(cells) => println!("| {name} | {} |", cells.join(" | ")),
+            Err(error) if error.is::<Missing>() => println!("| {name} | skipped: {error} |"),
+            Err(error) => return Err(error),
+        }
         Ok(())
     }
 }

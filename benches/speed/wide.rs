@@ -41,6 +41,11 @@ fn calls(fixtures: &Fixtures) -> Result<String> {
     recording(fixtures, "calls.jsonl", &["bench", "echo", "message=hi", "-n", &(10_000 * fixtures.scale).to_string()])
 }
 
+fn saving_tap(fixtures: &Fixtures, requests: String) -> Result<Vec<Run>> {
+    let tap = Run::mcpcli(&["tap", "--save"]).with(ROOM).on(&fixtures.stdio("few")?);
+    Ok(vec![tap.reading(requests).saving_in(fixtures.path("state"))])
+}
+
 type Work = fn(&Fixtures) -> Result<Vec<Run>>;
 
 const WORK: &[(&str, Work)] = &[
@@ -61,6 +66,7 @@ const WORK: &[(&str, Work)] = &[
     ("`list --format openai`, 5,000 tools", |at| {
         in_each_form(at, &["list", "--format", "openai"], "many", "tool_04999")
     }),
+    ("`list --host`, 5,000 tools", |at| in_each_form(at, &["list", "--host", "codex"], "many", "tool_04999")),
     ("`describe`, among 5,000 tools", |at| in_each_form(at, &["describe", "echo"], "many", "message")),
     ("`call`, among 5,000 tools", |at| in_each_form(at, &["call", "echo", "message=hi"], "many", "the end")),
     ("`call -v`, among 5,000 tools", |at| {
@@ -85,6 +91,21 @@ const WORK: &[(&str, Work)] = &[
     ("`raw`, 5,000 tools", |at| in_each_form(at, &["raw", "tools/list"], "many", "tool_04999")),
     ("`doctor`, 5,000 tools", |at| in_both_forms(Run::mcpcli(&["doctor"]).on(&at.stdio("many")?).giving(0, "tools"))),
     ("`check`, 5,000 tools", |at| in_both_forms(Run::mcpcli(&["check"]).on(&at.stdio("many")?).giving(0, "pass"))),
+    ("`check --host`, 5,000 tools in the style of pydantic", |at| {
+        let check = Run::mcpcli(&["check", "--host", "claude-code,codex,gemini-cli,opencode,cline"]);
+        in_both_forms(check.on(&at.stdio("pydantic")?).giving(0, "pass"))
+    }),
+    ("`test`, an assertion on 200,000 rows", |at| {
+        let test = at.path("rows.mcp");
+        fs::write(&test, "rows\nexpect .rows[-1].name == \"the end\"\n")?;
+        in_both_forms(Run::mcpcli(&["test", &test]).with(ROOM).on(&at.stdio("few")?).giving(0, "passed"))
+    }),
+    ("`fuzz`, 10,000 calls to 5,000 tools in the style of pydantic", |at| {
+        let fuzz = Run::mcpcli(&["fuzz", "--seed", "1", "-n", &(10_000 * at.scale).to_string()]);
+        in_both_forms(fuzz.on(&at.stdio("pydantic")?).giving(0, "calls"))
+    }),
+    ("`tap --save`, 100,000 calls", |at| saving_tap(at, at.calls_to("echo", 100_000 * at.scale)?)),
+    ("`tap --save`, 50 MB of text", |at| saving_tap(at, at.calls_to("text", 1)?)),
     ("`diff`, 5,000 tools", |at| {
         let old = shell_words::join(at.stdio("many")?);
         in_both_forms(Run::mcpcli(&["diff", &old]).on(&at.stdio("changed")?).giving(0, "tool_04990"))
@@ -95,7 +116,7 @@ const WORK: &[(&str, Work)] = &[
     }),
     ("`replay`, 10,000 calls", |at| {
         let calls_made = (10_000 * at.scale).to_string();
-        let server = [crate::MCPCLI.to_owned(), "replay".to_owned(), calls(at)?];
+        let server = [crate::MCPCLI.clone(), "replay".to_owned(), calls(at)?];
         in_both_forms(
             Run::mcpcli(&["bench", "echo", "message=hi", "-n", &calls_made, "--max-error-rate", "0"])
                 .on(&server)
@@ -103,7 +124,7 @@ const WORK: &[(&str, Work)] = &[
         )
     }),
     ("`replay`, 50 MB of text", |at| {
-        let server = [crate::MCPCLI.to_owned(), "replay".to_owned(), recording(at, "text.jsonl", &["call", "text"])?];
+        let server = [crate::MCPCLI.clone(), "replay".to_owned(), recording(at, "text.jsonl", &["call", "text"])?];
         in_both_forms(Run::mcpcli(&["call", "text"]).with(ROOM).on(&server))
     }),
 ];
