@@ -42,6 +42,8 @@ pub fn read_all(source: impl Read, name: &Path) -> Result<String> {
         let why = format!("it is larger than the limit of {}", size(MAX_FILE_BYTES));
         return Err(Problem::file("read", name, why).hint("use a smaller file"));
     }
+    // Reading has filled the spare room with zeros, so it takes up memory.
+    bytes.shrink_to_fit();
     if let Some(offset) = memchr::memchr(0, &bytes) {
         return Err(not_text(name, &bytes, offset));
     }
