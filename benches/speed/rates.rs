@@ -124,6 +124,12 @@ fn logs(server: &[String]) -> Result<Vec<String>> {
     Ok(vec![costs[0].to_string(), String::new(), String::new()])
 }
 
+fn fuzz(fixtures: &Fixtures) -> Result<Vec<String>> {
+    let run = Run::mcpcli(&["fuzz", "--seed", "1", "-n", "10000"]).on(&fixtures.stdio("pydantic")?);
+    let cost = in_turn(&[run.giving(0, "10000 calls")])?[0];
+    Ok(vec![cost.to_string(), String::new(), format!("{:.0} calls/s", 10_000.0 / cost.time.as_secs_f64())])
+}
+
 /// The median time from Tab to the completed name on the screen.
 pub fn tab(fixtures: &Fixtures) -> Result<Duration> {
     let mut command =
@@ -145,6 +151,7 @@ pub fn run(fixtures: &Fixtures, filter: &str) -> Result {
     let mut table = Table::new("Rates and latencies", &["mcpcli", "Beside", "Result"], filter);
     table.row("A kept call to server-everything", kept)?;
     table.row("`logs`, 10,000 lines", || logs(&server))?;
+    table.row("`fuzz`, 10,000 calls to 5,000 tools in the style of pydantic", || fuzz(fixtures))?;
     for at_once in ["1", "16"] {
         table.row(&format!("`bench` on stdio, {at_once} at once"), || stdio_load(&server, at_once))?;
         table.row(&format!("`bench` on HTTP, {at_once} at once"), || http_load(fixtures, at_once))?;

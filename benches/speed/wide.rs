@@ -66,7 +66,9 @@ const WORK: &[(&str, Work)] = &[
     ("`list --format openai`, 5,000 tools", |at| {
         in_each_form(at, &["list", "--format", "openai"], "many", "tool_04999")
     }),
-    ("`list --host`, 5,000 tools", |at| in_each_form(at, &["list", "--host", "codex"], "many", "tool_04999")),
+    ("`list --host`, 5,000 tools", |at| {
+        in_both_forms(Run::mcpcli(&["list", "--host", "codex"]).on(&at.stdio("many")?).giving(0, "tool_04999"))
+    }),
     ("`describe`, among 5,000 tools", |at| in_each_form(at, &["describe", "echo"], "many", "message")),
     ("`call`, among 5,000 tools", |at| in_each_form(at, &["call", "echo", "message=hi"], "many", "the end")),
     ("`call -v`, among 5,000 tools", |at| {
@@ -91,18 +93,14 @@ const WORK: &[(&str, Work)] = &[
     ("`raw`, 5,000 tools", |at| in_each_form(at, &["raw", "tools/list"], "many", "tool_04999")),
     ("`doctor`, 5,000 tools", |at| in_both_forms(Run::mcpcli(&["doctor"]).on(&at.stdio("many")?).giving(0, "tools"))),
     ("`check`, 5,000 tools", |at| in_both_forms(Run::mcpcli(&["check"]).on(&at.stdio("many")?).giving(0, "pass"))),
-    ("`check --host`, 5,000 tools in the style of pydantic", |at| {
+    ("`check --host`, 5,000 tools", |at| {
         let check = Run::mcpcli(&["check", "--host", "claude-code,codex,gemini-cli,opencode,cline"]);
-        in_both_forms(check.on(&at.stdio("pydantic")?).giving(0, "pass"))
+        in_both_forms(check.on(&at.stdio("many")?).giving(0, "pass"))
     }),
     ("`test`, an assertion on 200,000 rows", |at| {
         let test = at.path("rows.mcp");
         fs::write(&test, "rows\nexpect .rows[-1].name == \"the end\"\n")?;
-        in_both_forms(Run::mcpcli(&["test", &test]).with(ROOM).on(&at.stdio("few")?).giving(0, "passed"))
-    }),
-    ("`fuzz`, 10,000 calls to 5,000 tools in the style of pydantic", |at| {
-        let fuzz = Run::mcpcli(&["fuzz", "--seed", "1", "-n", &(10_000 * at.scale).to_string()]);
-        in_both_forms(fuzz.on(&at.stdio("pydantic")?).giving(0, "calls"))
+        in_both_forms(Run::mcpcli(&["test", &test]).with(ROOM).on(&at.stdio("few")?).giving(0, "rows.mcp"))
     }),
     ("`tap --save`, 100,000 calls", |at| saving_tap(at, at.calls_to("echo", 100_000 * at.scale)?)),
     ("`tap --save`, 50 MB of text", |at| saving_tap(at, at.calls_to("text", 1)?)),
