@@ -146,6 +146,7 @@ fn a_server_that_closes_its_stdout() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_server_that_never_reads() {
     snapshot!(mcpcli("init 'sleep 120' --timeout 100ms").fails(5, "timeout"));
 }

@@ -15,7 +15,7 @@ const SINGLE_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
 const DOUBLE_QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Shell {
+enum Syntax {
     Posix,
     /// 7.3 or later. Earlier ones drop an empty word, and the double quotes inside one.
     PowerShell,
@@ -23,13 +23,13 @@ enum Shell {
 }
 
 /// Git Bash sets MSYSTEM and cmd sets PROMPT, while PowerShell leaves no sign.
-fn current_shell() -> Shell {
+fn current_shell() -> Syntax {
     if !cfg!(windows) || std::env::var_os("MSYSTEM").is_some() {
-        Shell::Posix
+        Syntax::Posix
     } else if std::env::var_os("PROMPT").is_some() {
-        Shell::Cmd
+        Syntax::Cmd
     } else {
-        Shell::PowerShell
+        Syntax::PowerShell
     }
 }
 
@@ -50,7 +50,7 @@ pub fn command_with_input(words: &[String], lines: &[String]) -> String {
 
 /// Whether a backslash continues a command on the next line.
 pub fn can_continue_lines() -> bool {
-    current_shell() == Shell::Posix
+    current_shell() == Syntax::Posix
 }
 
 /// Fixed text of ours whose examples are written for a POSIX shell. It must hold nothing from a user or a server.
@@ -58,7 +58,7 @@ pub fn examples(text: &str) -> String {
     current_shell().examples(text)
 }
 
-impl Shell {
+impl Syntax {
     fn quote(self, word: &str) -> String {
         match self {
             Self::Posix => shell_line([word]),
@@ -179,8 +179,8 @@ mod tests {
         let words =
             ["mcpcli", "call", "@d", r"C:\a\b.js", "a b", "x=it's&more", "a,b", "-a.b", "--a.b", "--", "me@host"];
         let line = r#"mcpcli call "@d" C:\a\b.js "a b" "x=it's&more" "a,b" "-a.b" --a.b "--" me@host"#;
-        assert_eq!(Shell::PowerShell.command_line(words), line);
-        assert_eq!(Shell::Cmd.command_line(words), line);
+        assert_eq!(Syntax::PowerShell.command_line(words), line);
+        assert_eq!(Syntax::Cmd.command_line(words), line);
     }
 
     #[test]
@@ -194,29 +194,29 @@ mod tests {
             ("a\nb", "\"a\nb\"", r#""a b""#),
         ];
         for (word, in_powershell, in_cmd) in rows {
-            assert_eq!(Shell::PowerShell.quote(word), in_powershell);
-            assert_eq!(Shell::Cmd.quote(word), in_cmd);
+            assert_eq!(Syntax::PowerShell.quote(word), in_powershell);
+            assert_eq!(Syntax::Cmd.quote(word), in_cmd);
         }
     }
 
     #[test]
     fn powershell_needs_an_operator_to_run_a_quoted_program() {
-        assert_eq!(Shell::PowerShell.command_line([r"C:\a b\x.exe", "tap"]), r#"& "C:\a b\x.exe" tap"#);
+        assert_eq!(Syntax::PowerShell.command_line([r"C:\a b\x.exe", "tap"]), r#"& "C:\a b\x.exe" tap"#);
     }
 
     #[test]
     fn lines_of_input_stay_text() {
         let (words, lines) = (["repl".to_owned()], ["a x='%&'".to_owned(), "b".to_owned()]);
-        assert_eq!(Shell::PowerShell.command_with_input(&words, &lines), "'a x=''%&''',\n'b' |\n  repl");
-        let in_cmd = Shell::Cmd.command_with_input(&words, &lines).replace(r#""%TEMP%\mcpcli-input.txt""#, "F");
+        assert_eq!(Syntax::PowerShell.command_with_input(&words, &lines), "'a x=''%&''',\n'b' |\n  repl");
+        let in_cmd = Syntax::Cmd.command_with_input(&words, &lines).replace(r#""%TEMP%\mcpcli-input.txt""#, "F");
         assert_eq!(in_cmd, ">F echo(a x='^%^&'\n>>F echo(b\nrepl <F");
     }
 
     #[test]
     fn examples_are_quoted_again_and_apostrophes_are_left() {
         let text = "the server's and the host's:\n  mcpcli call @d sum e='(1+2)*3' --proxy ''";
-        assert_eq!(Shell::Posix.examples(text), text);
+        assert_eq!(Syntax::Posix.examples(text), text);
         let on_windows = "the server's and the host's:\n  mcpcli call \"@d\" sum e=\"(1+2)*3\" --proxy \"\"";
-        assert_eq!(Shell::Cmd.examples(text), on_windows);
+        assert_eq!(Syntax::Cmd.examples(text), on_windows);
     }
 }

@@ -34,7 +34,9 @@ def enter_namespaces() -> None:
     wine = program("wine", "install wine and wine64")
     unshare = program("unshare", "this suite runs only on Linux")
     as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
-    words = [unshare, *as_root, "--net", "--pid", "--mount-proc", "--kill-child", sys.executable, "-B", *sys.argv]
+    # Debian's Wine has no preloader, so a heap at a random address can take a page that a process needs to start.
+    run = ["setarch", "--addr-no-randomize", sys.executable, "-B", *sys.argv]
+    words = [unshare, *as_root, "--net", "--pid", "--mount-proc", "--kill-child", *run]
     os.execve(unshare, words, {"PATH": f"{wine.parent}:{SYSTEM_PATH}", "MCPCLI": str(build.mcpcli())})
 
 
