@@ -44,8 +44,9 @@ use crate::{
 
 /// How long the screen may wait for the worker, to be drawn once and not twice.
 const PATIENCE: Duration = Duration::from_millis(10);
-/// How soon news from the worker, or a signal, is noticed.
-const TICK: Duration = Duration::from_millis(40);
+/// How soon news from the worker, or a signal, is noticed. crossterm rounds a wait down to whole milliseconds and spins
+/// for the rest, so this is a little over a whole number.
+const TICK: Duration = Duration::from_micros(40_050);
 
 /// Fails unless the output is for a person, at a terminal that can show the viewer.
 pub fn check_terminal(output: &Output) -> Result<()> {
