@@ -82,7 +82,7 @@ pub fn read(word: &str) -> Result<Vec<Arc<Listing>>> {
     }
     let mut listings = Vec::new();
     for kind in ListKind::ALL {
-        if let Some(items) = saved.get(kind.words().member).filter(|items| items.is(Kind::Array)) {
+        if let Some(items) = saved.get(kind.names().member).filter(|items| items.is(Kind::Array)) {
             listings.push(listing(kind, items));
         }
     }

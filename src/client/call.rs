@@ -27,7 +27,7 @@ impl Client {
 
     /// Calls a tool, and gives its final result.
     pub async fn call(&self, name: &str, tool: Option<Json<'_>>, arguments: Json<'_>) -> Result<JsonBuf> {
-        self.listen().await;
+        self.ensure_get_stream().await;
         let mut request = self.call_request(name, tool, arguments);
         if tool.is_some_and(|tool| self.must_ask_for_task(tool)) {
             request.params = request.params.text("task", "{}");

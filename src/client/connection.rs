@@ -50,7 +50,7 @@ impl Wiring {
 pub struct Connection {
     pub transport: Transport,
     pub trace: Trace,
-    pub(super) host: Arc<dyn RequestHandler>,
+    pub(super) handler: Arc<dyn RequestHandler>,
     pub(super) offer: Offer,
     capability_set: parking_lot::Mutex<CapabilitySet>,
     pub(super) router: Arc<Router>,
@@ -72,7 +72,7 @@ impl Connection {
         let connection = Arc::new(Self {
             transport,
             trace: wiring.trace,
-            host: options.host.clone(),
+            handler: options.handler.clone(),
             offer: options.offer.clone(),
             capability_set: parking_lot::Mutex::default(),
             router: wiring.router,
@@ -159,7 +159,7 @@ impl Connection {
             _ if method.ends_with("/list_changed") => self.lists.forget_changed_by(&method),
             _ => {}
         }
-        self.host.notification(message, exchange);
+        self.handler.notification(message, exchange);
     }
 
     fn report_defects(&self, message: &Message) {

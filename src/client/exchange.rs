@@ -152,9 +152,9 @@ impl Exchange {
         self.slot.exchange
     }
 
-    /// The JSON-RPC id of a request, in the form of [`Message::loose`].
+    /// The JSON-RPC id of a request, in the form of [`Message::normalize_id`].
     pub fn request_id(&self) -> Option<String> {
-        self.slot.id.as_ref().map(|id| Message::loose(id.view()))
+        self.slot.id.as_ref().map(|id| Message::normalize_id(id.view()))
     }
 
     /// Whether the head of an HTTP response has come.

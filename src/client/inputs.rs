@@ -41,7 +41,7 @@ pub struct Answers {
 }
 
 /// What the user makes of a request, in the three actions of elicitation.
-pub enum Verdict<T> {
+pub enum Decision<T> {
     Accept(T),
     Decline,
     Cancel,
@@ -53,11 +53,11 @@ pub enum Verdict<T> {
 /// there is nobody to ask. The other methods must not block.
 pub trait Prompter: Send + Sync {
     /// An elicitation in form mode. The content is the text of an object.
-    fn elicit_form(&self, message: &str, schema: Json<'_>) -> Option<Verdict<String>>;
+    fn elicit_form(&self, message: &str, schema: Json<'_>) -> Option<Decision<String>>;
     /// An elicitation in URL mode.
-    fn elicit_url(&self, message: &str, url: &Url) -> Option<Verdict<()>>;
+    fn elicit_url(&self, message: &str, url: &Url) -> Option<Decision<()>>;
     /// The reply to the params of a `sampling/createMessage`.
-    fn sample(&self, params: Json<'_>) -> Option<Verdict<String>>;
+    fn sample(&self, params: Json<'_>) -> Option<Decision<String>>;
     fn list_roots(&self) -> Option<Vec<PathBuf>>;
 
     /// The request that is being asked about, if any, no longer needs an answer.
@@ -67,7 +67,7 @@ pub trait Prompter: Send + Sync {
 }
 
 /// The action for an elicitation with its content, if it has any; or else why it is declined on the user's behalf.
-type Elicited = Result<Verdict<Option<String>>, String>;
+type Elicited = Result<Decision<Option<String>>, String>;
 
 #[derive(Clone)]
 pub struct Inputs {
@@ -148,10 +148,10 @@ impl Inputs {
         };
         let action = |action| Object::new().value("action", action);
         let result = match elicited {
-            Ok(Verdict::Accept(Some(content))) => action("accept").text("content", content),
-            Ok(Verdict::Accept(None)) => action("accept"),
-            Ok(Verdict::Decline) => action("decline"),
-            Ok(Verdict::Cancel) => action("cancel"),
+            Ok(Decision::Accept(Some(content))) => action("accept").text("content", content),
+            Ok(Decision::Accept(None)) => action("accept"),
+            Ok(Decision::Decline) => action("decline"),
+            Ok(Decision::Cancel) => action("cancel"),
             Err(why) => {
                 self.prompter.warn(&format!("the server asked {}, and it was declined: {why}", quoted(&message)));
                 action("decline")
@@ -169,7 +169,7 @@ impl Inputs {
             if last_url.as_ref() != Some(&url) {
                 self.prompter.warn(&format!("the server asked {}; visit {url}", quoted(message)));
             }
-            return Ok(Verdict::Accept(None));
+            return Ok(Decision::Accept(None));
         }
         match self.prompter.elicit_url(message, &url) {
             Some(decision) => Ok(decision.map(|()| None)),
@@ -190,7 +190,7 @@ impl Inputs {
 
         let mut defaults = Object::new();
         for field in form.properties() {
-            defaults = defaults.maybe(&field.name, field.wants.keyword("default"));
+            defaults = defaults.maybe(&field.name, field.constraints.keyword("default"));
         }
         let defaults = JsonBuf::parse(defaults.to_text()).map_err(|error| error.to_string())?;
         let words = [vec![Word::Object(defaults)], given].concat();
@@ -199,7 +199,7 @@ impl Inputs {
         if !violations.is_empty() {
             return Err(format!("the answers do not fit ({violations}); give --answer KEY=VALUE"));
         }
-        Ok(Verdict::Accept(Some(content.view().text().to_owned())))
+        Ok(Decision::Accept(Some(content.view().text().to_owned())))
     }
 
     /// Advice on the flags that would fill a form.
@@ -216,7 +216,7 @@ impl Inputs {
             }
         }
         advice += &format!("give --answer for {signature}");
-        if fields.iter().all(|field| !field.is_required || field.wants.keyword("default").is_some()) {
+        if fields.iter().all(|field| !field.is_required || field.constraints.keyword("default").is_some()) {
             advice += ", or --accept-defaults";
         }
         advice
@@ -244,8 +244,8 @@ impl Inputs {
             return Some(reply.clone());
         }
         match self.prompter.sample(params) {
-            Some(Verdict::Accept(reply)) => Some(reply),
-            Some(Verdict::Decline | Verdict::Cancel) => None,
+            Some(Decision::Accept(reply)) => Some(reply),
+            Some(Decision::Decline | Decision::Cancel) => None,
             None => {
                 let last = params.items("messages").last().and_then(|message| message.at(&["content", "text"]));
                 let about = last.map(|text| format!(" to \"{}\"", preview(&*text.plain(), 80))).unwrap_or_default();
@@ -277,17 +277,17 @@ fn root(folder: &Path) -> Option<String> {
     Some(Object::new().value("uri", uri.as_str()).maybe("name", name).to_text())
 }
 
-impl<T> Verdict<T> {
-    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Verdict<U> {
+impl<T> Decision<T> {
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Decision<U> {
         match self {
-            Self::Accept(value) => Verdict::Accept(change(value)),
-            Self::Decline => Verdict::Decline,
-            Self::Cancel => Verdict::Cancel,
+            Self::Accept(value) => Decision::Accept(change(value)),
+            Self::Decline => Decision::Decline,
+            Self::Cancel => Decision::Cancel,
         }
     }
 }
 
 /// What is wrong with the content of a form, or nothing. Unlike a tool's schema, a form asserts its `format`s.
 pub fn form_violations(schema: Json<'_>, content: Json<'_>) -> String {
-    some_of(Checker::new(schema, true).check(content).unwrap_or_default().iter().map(<_>::to_string), 5)
+    some_of(Checker::asserting_formats(schema).check(content).unwrap_or_default().iter().map(<_>::to_string), 5)
 }

@@ -107,7 +107,7 @@ impl Pages {
     }
 
     fn too_long(&self, cursor: Json<'_>) -> Problem {
-        let method = self.listing.kind.words().method;
+        let method = self.listing.kind.names().method;
         let read = format!("{} pages and {}", self.seen_cursors.len(), size(self.bytes));
         Problem::new(Code::Limit, format!("{method} has not ended after {read}, which is the limit"))
             .with_evidence("cursor", preview(cursor.text(), 80))
@@ -130,7 +130,7 @@ impl Client {
     }
 
     fn declares_list(&self, kind: ListKind) -> bool {
-        self.identity.declares(&[kind.words().capability])
+        self.identity.declares(&[kind.names().capability])
     }
 
     /// Whether a list is worth asking for. A server that declares nothing at all is asked for everything.
@@ -153,7 +153,7 @@ impl Client {
         }
         match self.list(kind).await {
             Err(problem) if kind != ListKind::Tools && problem.code == Code::RpcMethodNotFound => {
-                let evidence = format!("{} is declared, and {problem}", kind.words().capability);
+                let evidence = format!("{} is declared, and {problem}", kind.names().capability);
                 self.trace().defect(DefectKind::UnservedCapability, evidence);
                 Ok(Arc::new(Listing::new(kind)))
             }
@@ -166,9 +166,9 @@ impl Client {
         let generation = self.connection.lists.generation(kind);
         let Pages { mut listing, stale_at, .. } = self.read_pages(kind).await?;
         if !self.declares_list(kind) && !listing.items.is_empty() {
-            let words = kind.words();
+            let names = kind.names();
             let evidence =
-                format!("the server lists {} and does not declare the {} capability", words.member, words.capability);
+                format!("the server lists {} and does not declare the {} capability", names.member, names.capability);
             self.trace().defect(DefectKind::UndeclaredCapability, evidence);
         }
         if kind == ListKind::Tools && self.mirrors_parameters() {
@@ -184,7 +184,7 @@ impl Client {
         let mut has_restarted = false;
         loop {
             let is_first = pages.cursor.is_none();
-            let request = Request::new(kind.words().method, Object::new().maybe("cursor", pages.cursor.as_ref()));
+            let request = Request::new(kind.names().method, Object::new().maybe("cursor", pages.cursor.as_ref()));
             match self.result(&request).await {
                 Ok(page) => {
                     self.add_page(&mut pages, page.view())?;
@@ -213,13 +213,13 @@ impl Client {
     /// Takes a page's items, and sets the cursor if there is another page to read.
     fn add_page(&self, pages: &mut Pages, page: Json<'_>) -> Result<()> {
         let kind = pages.listing.kind;
-        let words = kind.words();
-        let has_items = page.member(words.member).is_some_and(|items| matches!(items.kind(), Kind::Array | Kind::Null));
+        let names = kind.names();
+        let has_items = page.member(names.member).is_some_and(|items| matches!(items.kind(), Kind::Array | Kind::Null));
         if !has_items && self.declares_list(kind) {
-            let message = format!("the {} result has no {} array", words.method, words.member);
+            let message = format!("the {} result has no {} array", names.method, names.member);
             return Err(Problem::new(Code::BadMessage, message).with_evidence("result", preview(page.text(), 200)));
         }
-        pages.listing.items.extend(page.items(words.member).map(Json::to_buf));
+        pages.listing.items.extend(page.items(names.member).map(Json::to_buf));
         pages.bytes += page.text().len();
         if self.revision().has().list_expiry {
             pages.note_expiry(page);
@@ -242,7 +242,7 @@ impl Client {
     /// Reports a cursor that has come twice, and drops the items that came twice with it.
     fn end_loop(&self, listing: &mut Listing, cursor: Json<'_>) {
         let cursor = preview(cursor.text(), 80);
-        let method = listing.kind.words().method;
+        let method = listing.kind.names().method;
         let evidence = format!("{method} gave the cursor {cursor} twice, so the list may be incomplete");
         self.trace().defect(DefectKind::CursorLoop, evidence);
         listing.looped_on = Some(cursor);
@@ -310,7 +310,7 @@ impl Client {
 }
 
 fn not_listed(listing: &Listing, name: &str) -> Problem {
-    let noun = listing.kind.words().noun;
+    let noun = listing.kind.names().noun;
     let shown = quoted(name);
     if let Some((_, reason)) = listing.rejected.iter().find(|(rejected, _)| rejected == name) {
         return Problem::new(Code::InvalidTool, format!("the tool {shown} was not called")).because(reason);

@@ -38,7 +38,7 @@ pub use clock::{Clock, Timeouts};
 pub use connection::Connection;
 pub use exchange::{Exchange, SendMode};
 use futures_util::future::BoxFuture;
-pub use inputs::{Answers, Inputs, Prompter, Verdict, form_violations};
+pub use inputs::{Answers, Decision, Inputs, Prompter, form_violations};
 pub use offer::Offer;
 pub use request::Request;
 pub use watch::Interest;
@@ -100,7 +100,7 @@ pub struct Options {
     pub timeouts: Timeouts,
     pub message_limit: usize,
     pub log_level: Option<String>,
-    pub host: Arc<dyn RequestHandler>,
+    pub handler: Arc<dyn RequestHandler>,
 }
 
 /// A connection on which a revision has been agreed.

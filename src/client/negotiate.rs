@@ -140,7 +140,7 @@ impl<'a> Negotiator<'a> {
     fn send_initialize(&mut self, revision: Revision, version: &str) {
         let offer = &self.options.offer;
         let capabilities =
-            self.connection.capability_set().select(offer.capabilities(self.options.host.as_ref(), revision));
+            self.connection.capability_set().select(offer.capabilities(self.options.handler.as_ref(), revision));
         let request = Request::initialize_as(version, &capabilities, &offer.client_info());
         self.handshake = self.send(request.compose(self.connection, revision, None), SendMode::Normal);
     }

@@ -95,7 +95,7 @@ impl Client {
             return Err(problem.clone());
         }
         self.trace().note("the session has ended; starting a new one");
-        self.options.host.session_renewed();
+        self.options.handler.session_renewed();
         let negotiator = Negotiator::new(&self.connection, &self.options);
         negotiator.run(negotiation, Input::SessionLost).await.map_err(|error| error.last)?;
         self.restore_session().await;
@@ -137,7 +137,7 @@ impl Client {
     }
 
     /// Opens the GET stream, where there is one and it is not open: some servers send their requests only there.
-    pub async fn listen(&self) {
+    pub async fn ensure_get_stream(&self) {
         let Transport::Http(http) = &self.connection.transport else { return };
         if !self.revision().has().get_stream || self.options.offer.omits_get_stream {
             return;

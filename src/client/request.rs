@@ -140,9 +140,9 @@ impl Request {
             (None, Some(relayed)) => with_extensions(relayed.clone(), offer.extensions.clone()),
             (None, None) if may_be_task && !offer.omits_tasks_extension => {
                 let tasks = Object::new().text(TASKS_EXTENSION, "{}");
-                with_extensions(offer.capabilities(connection.host.as_ref(), revision), tasks)
+                with_extensions(offer.capabilities(connection.handler.as_ref(), revision), tasks)
             }
-            _ => offer.capabilities(connection.host.as_ref(), revision),
+            _ => offer.capabilities(connection.handler.as_ref(), revision),
         };
         self.capability_set.unwrap_or_else(|| connection.capability_set()).select(capabilities)
     }

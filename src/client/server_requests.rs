@@ -36,7 +36,7 @@ impl Connection {
     /// Has the handler answer. The clock stands still meanwhile, since a person may be asked.
     pub(super) async fn ask_handler(&self, request: ServerRequest) -> Answer {
         let _pause = self.clock().pause();
-        self.host.answer(request).await
+        self.handler.answer(request).await
     }
 
     pub(super) fn take_server_request(self: &Arc<Self>, request: &Message, exchange: Option<u64>) {
@@ -51,7 +51,7 @@ impl Connection {
         let mut open = self.server_requests.open.lock();
         if open.len() < MAX_OPEN {
             let task = tokio::spawn(self.clone().reply_to(request.clone(), exchange)).abort_handle();
-            open.insert(task.id(), Answering { request_id: request.loose_id(), task });
+            open.insert(task.id(), Answering { request_id: request.normalized_id(), task });
         }
     }
 
@@ -85,11 +85,11 @@ impl Connection {
 
     /// A request that the server has cancelled gets no reply.
     pub(super) fn withdraw_server_request(&self, id: Json<'_>) {
-        let id = Some(Message::loose(id));
+        let id = Some(Message::normalize_id(id));
         let withdrawn: Vec<_> = self.server_requests.open.lock().extract_if(|_, open| open.request_id == id).collect();
         for (_, answering) in withdrawn {
             answering.task.abort();
-            self.host.withdrawn();
+            self.handler.withdrawn();
         }
     }
 }

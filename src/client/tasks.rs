@@ -76,7 +76,7 @@ impl Task<'_> {
         if let Some(message) = state.get_str("statusMessage") {
             shown += &format!(": {}", preview(&*message, 200));
         }
-        self.client.options.host.task_status(&shown);
+        self.client.options.handler.task_status(&shown);
         if is_running(state) {
             let asked = state.get("pollIntervalMs").or(state.get("pollInterval")).and_then(Json::as_i64);
             let interval = asked.unwrap_or(DEFAULT_POLL_MS).max(MIN_POLL_MS);

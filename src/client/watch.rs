@@ -46,7 +46,7 @@ impl Client {
 
     /// Makes sure that notifications which belong to no request can reach us.
     pub async fn open_notifications(&self) -> Result<()> {
-        self.listen().await;
+        self.ensure_get_stream().await;
         match &self.connection.transport {
             Transport::Http(http) if http.is_listening() => Ok(()),
             Transport::Http(http) if http.has_streamed() => Err(stream_lost()),

@@ -14,7 +14,7 @@ pub enum ListKind {
 }
 
 /// The words that go with a list.
-pub struct ListWords {
+pub struct ListNames {
     pub method: &'static str,
     /// The member of the result that holds the items.
     pub member: &'static str,
@@ -29,26 +29,26 @@ pub struct ListWords {
 impl ListKind {
     pub const ALL: [Self; 4] = [Self::Tools, Self::Resources, Self::Templates, Self::Prompts];
 
-    pub fn words(self) -> ListWords {
+    pub fn names(self) -> ListNames {
         match self {
             Self::Tools => {
-                ListWords { method: "tools/list", member: "tools", key: "name", capability: "tools", noun: "tool" }
+                ListNames { method: "tools/list", member: "tools", key: "name", capability: "tools", noun: "tool" }
             }
-            Self::Resources => ListWords {
+            Self::Resources => ListNames {
                 method: "resources/list",
                 member: "resources",
                 key: "uri",
                 capability: "resources",
                 noun: "resource",
             },
-            Self::Templates => ListWords {
+            Self::Templates => ListNames {
                 method: "resources/templates/list",
                 member: "resourceTemplates",
                 key: "uriTemplate",
                 capability: "resources",
                 noun: "template",
             },
-            Self::Prompts => ListWords {
+            Self::Prompts => ListNames {
                 method: "prompts/list",
                 member: "prompts",
                 key: "name",
@@ -60,7 +60,7 @@ impl ListKind {
 
     /// What the command line calls it.
     pub fn name(self) -> &'static str {
-        if self == Self::Templates { "templates" } else { self.words().member }
+        if self == Self::Templates { "templates" } else { self.names().member }
     }
 
     /// The list that the command line calls by this name.
@@ -69,18 +69,18 @@ impl ListKind {
     }
 
     pub fn of_method(method: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.words().method == method)
+        Self::ALL.into_iter().find(|kind| kind.names().method == method)
     }
 
     /// Whether a notification says that this list changed.
     pub fn is_changed_by(self, method: &str) -> bool {
         let capability = method.strip_prefix("notifications/").and_then(|rest| rest.strip_suffix("/list_changed"));
-        capability == Some(self.words().capability)
+        capability == Some(self.names().capability)
     }
 
     /// An item's name, URI or URI template.
     pub fn key_of(self, item: Json<'_>) -> Option<Cow<'_, str>> {
-        item.get_str(self.words().key)
+        item.get_str(self.names().key)
     }
 }
 
@@ -118,7 +118,7 @@ impl Listing {
 pub fn to_json<'a>(listings: impl IntoIterator<Item = &'a Listing>) -> Object {
     let mut object = Object::new();
     for listing in listings {
-        object = object.elements(listing.kind.words().member, listing.items.clone());
+        object = object.elements(listing.kind.names().member, listing.items.clone());
     }
     object
 }

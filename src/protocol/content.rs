@@ -76,7 +76,7 @@ impl OutputSchema {
         let has_formats = schema.text().contains("\"format\"");
         Some(Self {
             name: format!("the outputSchema of {}", preview(&*tool.get_str("name").unwrap_or_default(), 100)),
-            checker: Checker::new(schema, false),
+            checker: Checker::new(schema),
             with_formats: if has_formats { Some(schema.to_buf()) } else { None },
             format_checker: OnceLock::new(),
             compares_values: COMPARING_KEYWORDS.iter().any(|keyword| schema.text().contains(keyword)),
@@ -127,7 +127,7 @@ impl OutputSchema {
         }
         if !violations.is_empty() {
             OutputFit::Breaks(self.mismatch(&violations))
-        } else if unmasked == 0 && checker.flaws.is_empty() {
+        } else if unmasked == 0 && checker.defects.is_empty() {
             OutputFit::Fits
         } else {
             OutputFit::Unknown
@@ -136,7 +136,7 @@ impl OutputSchema {
 
     fn defects(&self, result: Json<'_>) -> Vec<Defect> {
         let Some(content) = result.member("structuredContent") else { return vec![self.missing_content()] };
-        let usable = self.checker.flaws.iter().filter(|defect| defect.kind != SchemaDefectKind::Pattern);
+        let usable = self.checker.defects.iter().filter(|defect| defect.kind != SchemaDefectKind::Pattern);
         let mut defects: Vec<Defect> = usable.map(|defect| Defect::of_schema(&self.name, defect)).collect();
         match self.checker.check(content) {
             Ok(violations) if violations.is_empty() => {

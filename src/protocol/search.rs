@@ -96,7 +96,7 @@ impl Query {
         for parameter in Constraints::of(schema).properties() {
             let place = Found::Parameter(parameter.name.to_string());
             self.look_in(Some(parameter.name), &place, found);
-            let mut unread = vec![parameter.wants];
+            let mut unread = vec![parameter.constraints];
             while let Some(constraints) = unread.pop() {
                 let fresh: Vec<Json> =
                     constraints.schemas().filter(|schema| seen.insert(Address::of(*schema))).collect();
@@ -109,7 +109,7 @@ impl Query {
                 }
                 for member in constraints.properties() {
                     self.look_in(Some(member.name), &place, found);
-                    unread.push(member.wants);
+                    unread.push(member.constraints);
                 }
                 unread.push(constraints.element(0));
             }
@@ -120,7 +120,7 @@ impl Query {
 /// The problem of a name that is not listed, if it is a slip for one that is, or a part of some.
 pub fn suggestion(listing: &Listing, name: &str) -> Option<Problem> {
     let asking = |meant: &str| {
-        let noun = listing.kind.words().noun;
+        let noun = listing.kind.names().noun;
         let message = format!("the server has no {noun} {}; did you mean {}?", quoted(name), quoted(meant));
         Problem::new(Code::UnknownName, message)
     };

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Enough defects for a warning, however many of their like a message has.
-pub const SOME: usize = 50;
+pub const MAX_VIOLATIONS: usize = 50;
 
 pub(super) enum Shape {
     Any,
@@ -171,7 +171,7 @@ pub fn in_result(revision: Revision, method: &str, result: Json<'_>, limit: usiz
 
 /// The violations in the params of a server's notification or request.
 pub fn in_params(revision: Revision, method: &str, params: Json<'_>) -> Vec<ShapeViolation> {
-    Walk::run(revision, Holder::Params(method.to_owned()), shapes::params(method), params, SOME).violations
+    Walk::run(revision, Holder::Params(method.to_owned()), shapes::params(method), params, MAX_VIOLATIONS).violations
 }
 
 /// As [`in_result`], for a caller that only warns.
@@ -193,11 +193,12 @@ pub(super) struct Comparison<'a> {
 
 pub(super) fn compare_result<'a>(revision: Revision, method: &str, result: Json<'a>) -> Comparison<'a> {
     let shape = shapes::result(revision, method, result);
-    Walk::run(revision, Holder::Result(method.to_owned()), shape, result, SOME).into_comparison()
+    Walk::run(revision, Holder::Result(method.to_owned()), shape, result, MAX_VIOLATIONS).into_comparison()
 }
 
 pub(super) fn compare_params<'a>(revision: Revision, method: &str, params: Json<'a>) -> Comparison<'a> {
-    Walk::run(revision, Holder::Params(method.to_owned()), shapes::params(method), params, SOME).into_comparison()
+    Walk::run(revision, Holder::Params(method.to_owned()), shapes::params(method), params, MAX_VIOLATIONS)
+        .into_comparison()
 }
 
 enum Step<'a> {
@@ -371,7 +372,10 @@ mod tests {
     use crate::support::json::tests::json;
 
     fn violations(revision: Revision, method: &str, result: &str) -> Vec<String> {
-        of_result(revision, method, json(result).view(), SOME).into_iter().map(|defect| defect.evidence).collect()
+        of_result(revision, method, json(result).view(), MAX_VIOLATIONS)
+            .into_iter()
+            .map(|defect| defect.evidence)
+            .collect()
     }
 
     #[test]

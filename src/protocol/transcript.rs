@@ -224,7 +224,7 @@ impl Conversation {
     }
 
     /// The result in which the server introduced itself.
-    pub fn greeting(&self) -> Option<Json<'_>> {
+    pub fn identity_result(&self) -> Option<Json<'_>> {
         self.calls("initialize").chain(self.calls("server/discover")).find_map(Turn::result)
     }
 }

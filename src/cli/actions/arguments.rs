@@ -125,7 +125,7 @@ fn validate(session: &Session, name: &str, schema: Json<'_>, given: Json<'_>) ->
     let subject = format!("the inputSchema of {}", preview(name, 100));
     let has_arguments = given.members().next().is_some();
     // A pattern that we cannot use matters only if there is a value to match it with.
-    let relevant = validation.flaws.iter().filter(|defect| has_arguments || defect.kind != SchemaDefectKind::Pattern);
+    let relevant = validation.defects.iter().filter(|defect| has_arguments || defect.kind != SchemaDefectKind::Pattern);
     session.client.trace().defects(relevant.map(|defect| Defect::of_schema(&subject, defect)));
     if let Some(problem) = validation.refusal {
         return Err(problem);
@@ -156,7 +156,7 @@ async fn suggest_other_kind(session: &Session, kind: ListKind, name: &str, missi
             .await
             .is_ok_and(|listing| listing.find(name).is_some())
     {
-        return missing.hint(format!("it has a {} of that name: use `{command}`", other.words().noun));
+        return missing.hint(format!("it has a {} of that name: use `{command}`", other.names().noun));
     }
     missing
 }

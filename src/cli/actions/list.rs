@@ -127,7 +127,7 @@ impl List {
         let mut object = Object::new();
         if self.names {
             for listing in listings {
-                object = object.value(listing.kind.words().member, self.names_in(listing));
+                object = object.value(listing.kind.names().member, self.names_in(listing));
             }
         } else {
             object = catalogue::to_json(listings.iter().map(Arc::as_ref));

@@ -96,7 +96,7 @@ impl Bench {
         let schema = tool.and_then(|tool| tool.get("inputSchema"));
         let arguments = self.arguments.build(session, &self.tool, schema, words).await?;
         let request = client.call_request(&self.tool, tool, arguments.view());
-        client.listen().await;
+        client.ensure_get_stream().await;
         session.plan.live.hide_progress();
 
         // The clock starts here, so that connecting is not measured.

@@ -115,7 +115,7 @@ impl Side {
         match listings.iter().find(|listing| listing.looped_on.is_some()) {
             Some(partial) => Err(Problem::new(
                 Code::CursorLoop,
-                format!("{} does not end, so what was removed cannot be told", partial.kind.words().method),
+                format!("{} does not end, so what was removed cannot be told", partial.kind.names().method),
             )),
             None => Ok(listings.into_iter().map(Arc::unwrap_or_clone).collect()),
         }

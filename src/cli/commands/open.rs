@@ -184,12 +184,12 @@ impl Launcher for Relauncher {
 
 /// Connects so that what the server sends goes to a router, and through that to the commands.
 async fn connect(plan: &Plan) -> Result<Upstream> {
-    let router = Arc::new(Router::new(plan.options.host.clone()));
+    let router = Arc::new(Router::new(plan.options.handler.clone()));
     let mut plan = plan.clone();
-    plan.options.host = router.clone();
+    plan.options.handler = router.clone();
     plan.trace = plan.trace.with(router.clone());
     let client = plan.connect().await?;
-    client.listen().await;
+    client.ensure_get_stream().await;
     Ok(Upstream::new(client, router))
 }
 

@@ -39,7 +39,7 @@ impl<'a> Place<'a> {
     fn begun(&self, property: &Property<'a>) -> Option<Self> {
         let given = self.given_member(&property.name).filter(|given| given.is(Kind::Object))?;
         let path = self.path_of(&property.name);
-        Some(Self { path, depth: self.depth + 1, constraints: property.wants.clone(), given: Some(given) })
+        Some(Self { path, depth: self.depth + 1, constraints: property.constraints.clone(), given: Some(given) })
     }
 
     fn as_empty(&self) -> Word {
@@ -52,7 +52,7 @@ impl<'a> Place<'a> {
             None => {
                 property.is_required
                     && self.given_member(&property.name).is_none()
-                    && property.wants.keyword("default").is_none()
+                    && property.constraints.keyword("default").is_none()
             }
         })
     }
@@ -172,11 +172,11 @@ impl Guide<'_> {
         let property = Property { name: path.clone().into(), ..property };
         self.form.describe(&property);
         let depth = place.depth + 1;
-        if depth < MAX_DEPTH && has_fields(&property.wants) {
-            return self.fill(&Place { path, depth, constraints: property.wants, given: None });
+        if depth < MAX_DEPTH && has_fields(&property.constraints) {
+            return self.fill(&Place { path, depth, constraints: property.constraints, given: None });
         }
-        let is_array = property.wants.types().contains(&Type::Array);
-        if depth < MAX_DEPTH && is_array && has_fields(&property.wants.element(0)) {
+        let is_array = property.constraints.types().contains(&Type::Array);
+        if depth < MAX_DEPTH && is_array && has_fields(&property.constraints.element(0)) {
             return self.fill_elements(&property, depth);
         }
         let answer = self.form.ask(&property, &self.words, String::new())?;
@@ -187,7 +187,7 @@ impl Guide<'_> {
     fn fill_elements(&mut self, array: &Property<'_>, depth: usize) -> Option<()> {
         for index in 0.. {
             let path = format!("{}[{index}]", array.name);
-            self.fill(&Place { path, depth, constraints: array.wants.element(index), given: None })?;
+            self.fill(&Place { path, depth, constraints: array.constraints.element(index), given: None })?;
             if !confirm(self.output, &format!("  Another of {}?", array.name)) {
                 break;
             }

@@ -123,14 +123,14 @@ pub struct Form<'a> {
 
 impl<'a> Form<'a> {
     pub fn new(output: &'a Output, schema: Json<'a>, asserts_formats: bool) -> Self {
-        let checker = if asserts_formats { Checker::new(schema, true) } else { Checker::of_arguments(schema) };
+        let checker = if asserts_formats { Checker::asserting_formats(schema) } else { Checker::of_arguments(schema) };
         Self { output, schema, checker }
     }
 
     pub fn describe(&self, property: &Property) {
         let paint = self.output.stderr_paint();
         self.output.say(field(paint, &property.name, property, 2).trim_end());
-        for choices in [titled_choices(&property.wants), titled_choices(&property.wants.element(0))] {
+        for choices in [titled_choices(&property.constraints), titled_choices(&property.constraints.element(0))] {
             if !choices.is_empty() {
                 self.output.say(&format!("      {}", paint.block(6, &choices)));
             }
@@ -141,8 +141,8 @@ impl<'a> Form<'a> {
     ///
     /// It is judged together with the answers `before` it, without which a later element of a list would leave a gap.
     pub fn ask(&self, property: &Property, before: &[Word], mut initial: String) -> Option<Vec<Word>> {
-        let default = property.wants.keyword("default").map(Json::plain);
-        let choices = listed_values(&property.wants);
+        let default = property.constraints.keyword("default").map(Json::plain);
+        let choices = listed_values(&property.constraints);
         loop {
             let typed = read_line_with(self.output, &format!("  {}> ", property.name), &initial, &choices)?;
             initial.clear();
@@ -208,7 +208,7 @@ fn earlier_answer(earlier: &[Word], name: &str) -> String {
 /// A typed answer as arguments: `y` and `n` are booleans, and commas part the elements of a list.
 fn words_for(property: &Property, text: &str) -> Vec<Word> {
     let word = |text: &str| Word::Text(property.name.to_string(), text.to_owned());
-    let types = property.wants.types();
+    let types = property.constraints.types();
     match &*text.to_lowercase() {
         "y" | "yes" if types == [Type::Boolean] => vec![word("true")],
         "n" | "no" if types == [Type::Boolean] => vec![word("false")],

@@ -22,14 +22,14 @@ impl User for Terminal {
     }
 
     fn agrees(&self, question: String) -> BoxFuture<'_, bool> {
-        self.has_spoken.store(true, Ordering::Relaxed);
+        self.is_logging_in.store(true, Ordering::Relaxed);
         let output = self.output.clone();
         let asking = tokio::task::spawn_blocking(move || confirm(&output, &question));
         Box::pin(async { asking.await.unwrap_or(false) })
     }
 
     fn visit(&self, page: Url) -> BoxFuture<'_, String> {
-        self.has_spoken.store(true, Ordering::Relaxed);
+        self.is_logging_in.store(true, Ordering::Relaxed);
         self.output.clear_status();
         self.output.say(&format!("To log in, open this page:\n\n{}\n", inline(page.as_str())));
         if !browser::open(&page) {

@@ -20,7 +20,7 @@ use crate::{
         output::Output,
         render::{Paint, Style, content, inline, json},
     },
-    client::{Prompter, Verdict, browser, form_violations},
+    client::{Decision, Prompter, browser, form_violations},
     schema::{Constraints, arguments},
     support::json::Json,
 };
@@ -43,7 +43,7 @@ pub struct Terminal {
     pub is_busy: AtomicBool,
     is_muted: AtomicBool,
     /// A login has begun, which a spinner would disturb.
-    pub has_spoken: AtomicBool,
+    pub is_logging_in: AtomicBool,
     /// Nothing else will read stdin, so a pasted URL may come from a pipe too.
     pub owns_stdin: AtomicBool,
     /// The arguments that a guided call has added to its line, for the history.
@@ -59,7 +59,7 @@ impl Terminal {
             keyboard: Mutex::default(),
             is_stale: AtomicBool::new(false),
             is_busy: AtomicBool::new(false),
-            has_spoken: AtomicBool::new(false),
+            is_logging_in: AtomicBool::new(false),
             is_muted: AtomicBool::new(false),
             owns_stdin: AtomicBool::new(false),
             guided_words: Mutex::default(),
@@ -108,7 +108,7 @@ impl Terminal {
     }
 
     /// Shows the content of a form, and asks what to do with it. `None` is to edit it.
-    fn review_form(&self, schema: Json<'_>, content: Json<'_>) -> Option<Verdict<String>> {
+    fn review_form(&self, schema: Json<'_>, content: Json<'_>) -> Option<Decision<String>> {
         self.output.say(&format!("  {}", json::pretty(self.output.stderr_paint(), content, 2, true)));
         let violations = form_violations(schema, content);
         if !violations.is_empty() {
@@ -117,16 +117,16 @@ impl Terminal {
         loop {
             let choice = read_line(&self.output, "  Send? [y]es, [e]dit, [n]o, [c]ancel: ", "");
             match choice.map(|choice| choice.trim().to_lowercase()).as_deref() {
-                Some("y" | "yes") => return Some(Verdict::Accept(content.text().to_owned())),
-                Some("n" | "no") | None => return Some(Verdict::Decline),
-                Some("c" | "cancel") => return Some(Verdict::Cancel),
+                Some("y" | "yes") => return Some(Decision::Accept(content.text().to_owned())),
+                Some("n" | "no") | None => return Some(Decision::Decline),
+                Some("c" | "cancel") => return Some(Decision::Cancel),
                 Some("e" | "edit") => return None,
                 Some(_) => {}
             }
         }
     }
 
-    fn fill_form(&self, schema: Json<'_>) -> Verdict<String> {
+    fn fill_form(&self, schema: Json<'_>) -> Decision<String> {
         let fields = Constraints::of(Some(schema)).properties();
         if !fields.is_empty() {
             self.output.say(&self.output.stderr_paint().dim("  (Enter takes the default; Ctrl-D declines)"));
@@ -134,10 +134,10 @@ impl Terminal {
         let mut words = Vec::new();
         loop {
             let Some(answered) = ask_fields(&self.output, schema, &fields, &words, true) else {
-                return Verdict::Decline;
+                return Decision::Decline;
             };
             words = answered;
-            let Ok(content) = arguments::build(&words, Some(schema)) else { return Verdict::Cancel };
+            let Ok(content) = arguments::build(&words, Some(schema)) else { return Decision::Cancel };
             if let Some(decision) = self.review_form(schema, content.view()) {
                 return decision;
             }
@@ -146,12 +146,12 @@ impl Terminal {
 }
 
 impl Prompter for Terminal {
-    fn elicit_form(&self, message: &str, schema: Json<'_>) -> Option<Verdict<String>> {
+    fn elicit_form(&self, message: &str, schema: Json<'_>) -> Option<Decision<String>> {
         let _keyboard = self.begin_prompt("asks", message)?;
         Some(self.fill_form(schema))
     }
 
-    fn elicit_url(&self, message: &str, url: &Url) -> Option<Verdict<()>> {
+    fn elicit_url(&self, message: &str, url: &Url) -> Option<Decision<()>> {
         let _keyboard = self.begin_prompt("asks you to visit a page", message)?;
         let host = url.host_str().unwrap_or_default();
         let painted_host = self.output.stderr_paint().styled(Style::Name, host);
@@ -160,16 +160,16 @@ impl Prompter for Terminal {
             self.output.warn("that name is Punycode, and may imitate another");
         }
         if !confirm(&self.output, "  Open it?") {
-            return Some(Verdict::Decline);
+            return Some(Decision::Decline);
         }
         browser::open(url);
         match read_line(&self.output, "  Press Enter when you are done there. ", "") {
-            Some(_) => Some(Verdict::Accept(())),
-            None => Some(Verdict::Cancel),
+            Some(_) => Some(Decision::Accept(())),
+            None => Some(Decision::Cancel),
         }
     }
 
-    fn sample(&self, params: Json<'_>) -> Option<Verdict<String>> {
+    fn sample(&self, params: Json<'_>) -> Option<Decision<String>> {
         let mut conversation = match params.get_str("systemPrompt") {
             Some(prompt) => format!("\n[system]\n{prompt}\n").into_bytes(),
             None => b"\n".to_vec(),
@@ -177,8 +177,8 @@ impl Prompter for Terminal {
         let _ = content::write(&mut conversation, Paint::PLAIN, &content::pieces(params));
         let _keyboard = self.begin_prompt("asks for a model's reply to", &String::from_utf8_lossy(&conversation))?;
         match read_line(&self.output, "  reply (empty declines)> ", "") {
-            Some(reply) if !reply.is_empty() => Some(Verdict::Accept(reply)),
-            _ => Some(Verdict::Decline),
+            Some(reply) if !reply.is_empty() => Some(Decision::Accept(reply)),
+            _ => Some(Decision::Decline),
         }
     }
 

@@ -13,7 +13,7 @@ use crate::{
 
 /// Has `listener` called with each notification, in order, except those that only serve a request, such as progress.
 pub fn on_notification(options: &mut Options, listener: impl Fn(&Message) + Send + Sync + 'static) {
-    options.host = Arc::new(Listening { inner: options.host.clone(), listener });
+    options.handler = Arc::new(Listening { inner: options.handler.clone(), listener });
 }
 
 struct Listening<F> {

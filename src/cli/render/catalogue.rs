@@ -70,7 +70,7 @@ pub fn parameters(kind: ListKind, item: Json<'_>) -> Vec<String> {
 pub fn summary(kind: ListKind, item: Json<'_>) -> String {
     let mut text = item.get_str("description").or_else(|| item.get_str("title"));
     // A resource is listed by its URI, so its name adds something.
-    if text.is_none() && kind.words().key != "name" {
+    if text.is_none() && kind.names().key != "name" {
         text = item.get_str("name");
     }
     text.unwrap_or_default().lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default().to_owned()
@@ -89,7 +89,7 @@ fn mark(tool: Json<'_>) -> Option<(Style, &'static str)> {
 pub fn heading(paint: Paint, listing: &Listing, out_of: Option<usize>) -> String {
     let out_of = out_of.map(|all| format!(" of {all}")).unwrap_or_default();
     let count = format!("({}{out_of})", listing.items.len());
-    format!("{} {}\n", paint.bold(&format!("{}s", listing.kind.words().noun)), paint.dim(&count))
+    format!("{} {}\n", paint.bold(&format!("{}s", listing.kind.names().noun)), paint.dim(&count))
 }
 
 pub fn listing(paint: Paint, listing: &Listing) -> String {

@@ -62,7 +62,7 @@ pub fn stderr_text(line: &[u8]) -> String {
 /// What stands for a page of a list, if the message is one.
 fn folded_list(message: &Message) -> Option<String> {
     let result = message.result()?;
-    let words = ListKind::ALL.map(ListKind::words).into_iter().find(|words| result.get(words.member).is_some())?;
+    let words = ListKind::ALL.map(ListKind::names).into_iter().find(|words| result.get(words.member).is_some())?;
     Some(format!("{}, folded (-vv shows them)", count(result.items(words.member).count(), words.noun)))
 }
 

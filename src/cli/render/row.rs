@@ -154,10 +154,10 @@ fn push_result(line: &mut Line, call: &Call, result: Json<'_>) {
 
 /// `3 tools: add, search, erase`.
 fn push_list(line: &mut Line, kind: ListKind, result: Json<'_>) {
-    let words = kind.words();
-    line.push(&count(result.items(words.member).count(), words.noun));
+    let names = kind.names();
+    line.push(&count(result.items(names.member).count(), names.noun));
     let mut separator = ": ";
-    for name in result.items(words.member).filter_map(|item| kind.key_of(item)) {
+    for name in result.items(names.member).filter_map(|item| kind.key_of(item)) {
         if line.is_cut {
             break;
         }

@@ -34,7 +34,7 @@ impl Catalogue {
     /// How many tools there are, and how many of whatever else there is.
     pub fn summary(&self) -> String {
         let shown = self.listings.iter().filter(|listing| listing.kind == ListKind::Tools || !listing.items.is_empty());
-        shown.map(|listing| count(listing.items.len(), listing.kind.words().noun)).collect::<Vec<_>>().join(", ")
+        shown.map(|listing| count(listing.items.len(), listing.kind.names().noun)).collect::<Vec<_>>().join(", ")
     }
 
     /// What was added, removed and changed since an earlier catalogue.
@@ -59,7 +59,7 @@ impl Catalogue {
         let mut changes = Vec::new();
         for (verb, names) in [("added", added), ("removed", removed), ("changed", changed)] {
             if !names.is_empty() {
-                changes.push(format!("{}s {verb}: {}", kind.words().noun, some_of(names, MAX_NAMES_SHOWN)));
+                changes.push(format!("{}s {verb}: {}", kind.names().noun, some_of(names, MAX_NAMES_SHOWN)));
             }
         }
         changes

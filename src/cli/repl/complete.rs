@@ -89,8 +89,9 @@ impl<'a> Subject<'a> {
         let mut candidates = Vec::new();
         for property in object.properties() {
             let path = format!("{prefix}{}", property.name);
-            let has_members = property.wants.keyword("properties").is_some();
-            let takes_more = has_members || property.wants.types().contains(&Type::Array) || !self.is_given(&path);
+            let has_members = property.constraints.keyword("properties").is_some();
+            let takes_more =
+                has_members || property.constraints.types().contains(&Type::Array) || !self.is_given(&path);
             if takes_more
                 && path.starts_with(typed)
                 && let Some(candidate) = candidate("", &path, if has_members { "." } else { "=" })

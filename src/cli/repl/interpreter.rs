@@ -79,7 +79,7 @@ impl Interpreter {
         let state = Arc::new(State::new(plan.output.clone(), origin == Origin::Keyboard));
         let answers = Arc::new(LineAnswers::new(plan.answers.clone(), plan.terminal.clone()));
         plan.trace = plan.trace.with(state.clone());
-        plan.options.host = answers.clone();
+        plan.options.handler = answers.clone();
         let listener = state.clone();
         on_notification(&mut plan.options, move |message| listener.show_notification(message));
         Self {
@@ -339,7 +339,7 @@ fn unlisted_name(request: &Message, client: &Client) -> Option<Problem> {
     if client.cached(kind)?.find(&name).is_some() {
         return None;
     }
-    Some(Problem::new(Code::UnknownName, format!("the server has no {} {}", kind.words().noun, quoted(&name))))
+    Some(Problem::new(Code::UnknownName, format!("the server has no {} {}", kind.names().noun, quoted(&name))))
 }
 
 /// What the flags of a line have changed. Dropping it puts that back, also when the line is cancelled.

@@ -136,7 +136,7 @@ impl ServerFlags {
             timeouts: Timeouts { idle: flags.timeout.unwrap_or(timeout), total: flags.max_time },
             message_limit: flags.max_message_size,
             log_level: self.answers.log_level.clone(),
-            host: Arc::new(Inputs::new(answers.clone(), terminal.clone())),
+            handler: Arc::new(Inputs::new(answers.clone(), terminal.clone())),
         };
         let configured_headers = self.without_overridden(headers, &options);
         options.http.headers.extend(configured_headers.clone());
@@ -240,7 +240,7 @@ impl Plan {
         let outcome = match tokio::time::timeout(SPINNER_AFTER, &mut connecting).await {
             Ok(outcome) => outcome,
             Err(_) => {
-                if !self.terminal.has_spoken.load(Ordering::Relaxed) {
+                if !self.terminal.is_logging_in.load(Ordering::Relaxed) {
                     self.output.status("waiting for the server", None);
                 }
                 connecting.await

@@ -140,7 +140,7 @@ impl Command {
     }
 
     async fn dispatch(&self, message: Message, running: &mut RunningRequests) {
-        let id = message.loose_id().unwrap_or_default();
+        let id = message.normalized_id().unwrap_or_default();
         match message.role {
             Role::Request if message.method() == LOGS => self.send_log(&message),
             Role::Request => running.start(id, self.clone().respond_to(message)),
@@ -149,7 +149,7 @@ impl Command {
                 if message.method() == CLOSE {
                     let _ = self.control.send(Control::Close);
                 } else if let Some(cancelled) = message.cancelled_id() {
-                    running.cancel(&Message::loose(cancelled));
+                    running.cancel(&Message::normalize_id(cancelled));
                 } else {
                     let notification = Request::with_params(&message.method(), message.params());
                     let _ = self.upstream.client.start(&notification).outcome().await;

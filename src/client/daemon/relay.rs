@@ -20,7 +20,7 @@ pub(super) async fn relay(upstream: &Upstream, original: &Message, outbox: &Outb
     let mut request = for_server(original);
     let mut arguments_to_mirror = None;
     if request.method == "tools/call" {
-        client.listen().await;
+        client.ensure_get_stream().await;
         if client.mirrors_parameters() {
             arguments_to_mirror = original.param("arguments");
         }

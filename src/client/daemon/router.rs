@@ -134,7 +134,7 @@ impl Routes {
             return;
         }
         if let Some(id) = notification.param(meta::PROGRESS_TOKEN).or_else(|| notification.meta(meta::SUBSCRIPTION)) {
-            if let Some(request) = self.requests.get(&Message::loose(id)) {
+            if let Some(request) = self.requests.get(&Message::normalize_id(id)) {
                 request.pass_notification(notification);
             }
             return;

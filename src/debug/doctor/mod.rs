@@ -161,7 +161,7 @@ impl Doctor<'_> {
             Err(problem) => return Err(self.fail(Stage::Catalogue, problem)),
         };
         let counts: Vec<String> =
-            listings.iter().map(|listing| count(listing.items.len(), listing.kind.words().noun)).collect();
+            listings.iter().map(|listing| count(listing.items.len(), listing.kind.names().noun)).collect();
         let is_empty = listings.iter().all(|listing| listing.items.is_empty());
         self.end(Stage::Catalogue, if is_empty { Verdict::Warn } else { Verdict::Ok }, counts.join(", "));
         Ok(())

@@ -287,7 +287,7 @@ fn with_stateless_members(method: &str, reply: &str) -> Option<String> {
     let result = reply.get("result")?;
     // What an empty result lacks is what the method requires.
     let empty = JsonBuf::parse("{}").ok()?;
-    let required = shape::in_result(Revision::NEWEST, method, empty.view(), shape::SOME);
+    let required = shape::in_result(Revision::NEWEST, method, empty.view(), shape::MAX_VIOLATIONS);
     let mut completed = Object::from(result);
     for (key, default) in DEFAULTS {
         if result.get(key).is_none() && required.iter().any(|violation| violation.field == Some(key)) {

@@ -79,9 +79,10 @@ fn steps_of(connection: usize, conversation: &Conversation) -> Vec<Step<'_>> {
         let Some(message) = &turn.message else { continue };
         while let Some(received) = requests.next_if(|received| received.position < turn.sent) {
             let cause = received.turn.and_then(|index| conversation.turns.get(index));
-            open_questions.insert(received.message.loose_id(), Question { received, cause });
+            open_questions.insert(received.message.normalized_id(), Question { received, cause });
         }
-        let question = if message.role == Role::Response { open_questions.remove(&message.loose_id()) } else { None };
+        let question =
+            if message.role == Role::Response { open_questions.remove(&message.normalized_id()) } else { None };
         steps.push(Step { connection, turn, message, question });
     }
     steps
@@ -132,7 +133,7 @@ impl<'a> Follower<'a> {
 
     fn add_round(&mut self, step: &Step<'a>) {
         let index = self.continued_call(step.message).unwrap_or_else(|| self.start_call(step));
-        self.by_request.insert((step.connection, step.message.loose_id()), index);
+        self.by_request.insert((step.connection, step.message.normalized_id()), index);
         self.add_input_responses(index, step.message);
         self.calls[index].last_round = step.turn;
         let Some(result) = step.turn.result() else {
@@ -169,7 +170,7 @@ impl<'a> Follower<'a> {
 
     fn add_task_request(&mut self, step: &Step<'a>) {
         let Some(index) = self.call_of_task(step.message.param("taskId")) else { return };
-        self.by_request.insert((step.connection, step.message.loose_id()), index);
+        self.by_request.insert((step.connection, step.message.normalized_id()), index);
         if self.calls[index].outcome.is_some() {
             return;
         }
@@ -208,7 +209,7 @@ impl<'a> Follower<'a> {
 
     /// Some servers answer a cancelled request, with an error that is no verdict on the call.
     fn add_cancellation(&mut self, step: &Step<'a>, id: Json<'_>) {
-        let Some(&index) = self.by_request.get(&(step.connection, Some(Message::loose(id)))) else { return };
+        let Some(&index) = self.by_request.get(&(step.connection, Some(Message::normalize_id(id)))) else { return };
         let call = &mut self.calls[index];
         call.is_cancelled |= call.last_round.is_open_at(step.turn.sent);
     }
@@ -218,7 +219,8 @@ impl<'a> Follower<'a> {
         let asked = &question.received.message;
         let of_task = self.call_of_task(asked.meta(RELATED_TASK).and_then(|task| task.get("taskId")));
         let cause = question.cause.and_then(|turn| turn.message.as_ref());
-        let of_cause = cause.and_then(|request| self.by_request.get(&(step.connection, request.loose_id())).copied());
+        let of_cause =
+            cause.and_then(|request| self.by_request.get(&(step.connection, request.normalized_id())).copied());
         let open_calls = self.open_calls(step.connection, question.received.position);
         let Some(index) = of_task.or(of_cause).or(open_calls.first().copied()) else { return };
         let answers = &mut self.calls[index].answers;

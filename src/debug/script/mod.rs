@@ -69,7 +69,7 @@ struct Server {
 impl Server {
     fn of(conversation: &Conversation) -> Self {
         let mut name = None;
-        if let (Some(revision), Some(result)) = (conversation.revision, conversation.greeting()) {
+        if let (Some(revision), Some(result)) = (conversation.revision, conversation.identity_result()) {
             name = Some(Identity::read(revision, result).name());
         }
         let mut tools = HashSet::new();
@@ -89,7 +89,7 @@ pub fn script(events: &[Event], filter: &Filter) -> Script {
         let chosen = chosen_requests(events, filter);
         calls.retain(|call| {
             let last = call.last_round;
-            chosen.contains(&(last.at, last.message.as_ref().and_then(Message::loose_id)))
+            chosen.contains(&(last.at, last.message.as_ref().and_then(Message::normalized_id)))
         });
     }
     let tested_server = calls.iter().find_map(|call| servers[call.connection].name.as_deref());
@@ -133,7 +133,7 @@ fn chosen_requests(events: &[Event], filter: &Filter) -> HashSet<(Duration, Opti
     let mut chosen = HashSet::new();
     for row in rows {
         if let EntryKind::Call(call) = row.kind {
-            chosen.insert((call.at, call.request.loose_id()));
+            chosen.insert((call.at, call.request.normalized_id()));
         }
     }
     chosen

@@ -148,7 +148,7 @@ impl Term {
             }
             Self::Slower(time) => call.latency.is_some_and(|latency| latency > *time),
             Self::Faster(time) => call.latency.is_some_and(|latency| latency < *time),
-            Self::Id(id) => call.request.loose_id().as_ref() == Some(id),
+            Self::Id(id) => call.request.normalized_id().as_ref() == Some(id),
             _ => self.names(&call.request),
         }
     }

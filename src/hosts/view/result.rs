@@ -91,7 +91,7 @@ fn shape_triggers(result: Json<'_>, revision: Revision) -> Vec<Trigger> {
     let mut triggers = Vec::new();
     // Hosts take every kind of block whatever the revision, and the empty content where there is none.
     let revision = revision.max(Revision::NEWEST_WITH_HANDSHAKE);
-    for violation in shape::in_result(revision, "tools/call", result, shape::SOME) {
+    for violation in shape::in_result(revision, "tools/call", result, shape::MAX_VIOLATIONS) {
         let is_null = violation.place.difference == shape::Difference::Null;
         match violation.field {
             Some("content") if result.member("content").is_none() => {}

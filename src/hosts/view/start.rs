@@ -33,7 +33,7 @@ fn object(json: &'static str) -> Object {
 fn greet(greeting: Greeting, options: &mut Options) {
     let mut capabilities = object(greeting.capabilities);
     // Servers let declared roots replace their own folders, so a host's are declared only if the user shares some.
-    if !options.host.capabilities(greeting.revision).has("roots") {
+    if !options.handler.capabilities(greeting.revision).has("roots") {
         capabilities = capabilities.without("roots");
     }
     if !greeting.discovers && options.protocol.is_none() {

@@ -167,7 +167,7 @@ impl Builder {
                 self.new_messages.push(Slot::Sent { turn: index });
             }
             if let Some(token) = message.meta(meta::PROGRESS_TOKEN) {
-                self.by_token.insert(Fingerprint::of(Message::loose(token)), index);
+                self.by_token.insert(Fingerprint::of(Message::normalize_id(token)), index);
             }
             self.pairing.add_message(traffic, message, || index);
         }
@@ -222,7 +222,7 @@ impl Builder {
     /// The turn whose token or subscription a message names, or whose POST it came in response to.
     fn tied_turn(&self, message: &Message, carrier: Option<usize>) -> Option<usize> {
         if let Some(token) = message.param(meta::PROGRESS_TOKEN)
-            && let Some(index) = self.by_token.get(&Fingerprint::of(Message::loose(token)))
+            && let Some(index) = self.by_token.get(&Fingerprint::of(Message::normalize_id(token)))
         {
             return Some(*index);
         }

@@ -161,12 +161,12 @@ impl Message {
     }
 
     /// The id in a form that is the same for `7`, `7.0` and `"7"`.
-    pub fn loose_id(&self) -> Option<String> {
-        self.id().map(Self::loose)
+    pub fn normalized_id(&self) -> Option<String> {
+        self.id().map(Self::normalize_id)
     }
 
-    /// Any id or progress token in the form of [`Self::loose_id`].
-    pub fn loose(id: Json<'_>) -> String {
+    /// Any id or progress token in the form of [`Self::normalized_id`].
+    pub fn normalize_id(id: Json<'_>) -> String {
         match id.as_i64() {
             Some(whole) => whole.to_string(),
             None => id.plain().into_owned(),
@@ -297,7 +297,7 @@ mod tests {
     fn of_duplicate_keys_in_the_envelope_the_last_wins() {
         let request =
             read(r#"{"jsonrpc":"2.0","id":1,"method":"a","params":{"n":1},"id":2,"method":"b","params":{"n":2}}"#);
-        assert_eq!(request.loose_id().unwrap(), "2");
+        assert_eq!(request.normalized_id().unwrap(), "2");
         assert_eq!(request.method(), "b");
         assert_eq!(request.param("n").unwrap().text(), "2");
 

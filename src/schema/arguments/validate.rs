@@ -29,7 +29,7 @@ pub struct Validation {
     /// Keys that the schema does not declare and does not forbid.
     pub undeclared: Vec<String>,
     /// Why some of the schema was not checked.
-    pub flaws: Vec<SchemaDefect>,
+    pub defects: Vec<SchemaDefect>,
 }
 
 /// Checks the arguments for the tool, prompt or template called `name`.
@@ -39,7 +39,7 @@ pub fn validate(name: &str, schema: Json<'_>, arguments: Json<'_>) -> Validation
     search.visit(&constraints, arguments, "");
 
     let checker = Checker::of_arguments(schema);
-    let mut defects = checker.flaws.clone();
+    let mut defects = checker.defects.clone();
     let mut violations = Vec::new();
     // Arguments are always an object, so a root of another type is the server's mistake.
     let types = constraints.types();
@@ -50,7 +50,7 @@ pub fn validate(name: &str, schema: Json<'_>, arguments: Json<'_>) -> Validation
         }
     }
     let problem = explain(&preview(name, 100), &constraints, arguments, &search, &violations);
-    Validation { refusal: problem, undeclared: search.undeclared, flaws: defects }
+    Validation { refusal: problem, undeclared: search.undeclared, defects }
 }
 
 /// The problem with the arguments, if there is one. The first typo is its headline.

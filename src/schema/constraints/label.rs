@@ -81,7 +81,7 @@ impl Constraints<'_> {
 impl Property<'_> {
     /// Its word in a signature.
     pub fn usage(&self) -> String {
-        let word = format!("{}=<{}>", self.name, self.wants.label());
+        let word = format!("{}=<{}>", self.name, self.constraints.label());
         if self.is_required { word } else { format!("[{word}]") }
     }
 }

@@ -37,7 +37,7 @@ pub struct Constraints<'a> {
 pub struct Property<'a> {
     pub name: Cow<'a, str>,
     pub is_required: bool,
-    pub wants: Constraints<'a>,
+    pub constraints: Constraints<'a>,
 }
 
 /// What the branches of an object say of one name.
@@ -233,7 +233,7 @@ impl<'a> Constraints<'a> {
         }
         let mut properties = Vec::with_capacity(declarations.len());
         for (name, Declaration { branches, is_required }) in declarations {
-            properties.push(Property { name, is_required, wants: self.gather(branches) });
+            properties.push(Property { name, is_required, constraints: self.gather(branches) });
         }
         properties
     }

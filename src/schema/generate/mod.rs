@@ -88,7 +88,7 @@ impl<'a> Generator<'a> {
         Self {
             root: Place::root(schema),
             references: References::of(schema),
-            checker: Checker::new(schema, true),
+            checker: Checker::asserting_formats(schema),
             compiler: Compiler::default(),
             vocabulary,
             steps_left: Cell::new(MAX_STEPS),

@@ -68,13 +68,18 @@ pub struct Checker {
     validator: Option<Validator<InPlace>>,
     cost: Cost,
     /// Why the rest cannot be.
-    pub flaws: Vec<SchemaDefect>,
+    pub defects: Vec<SchemaDefect>,
 }
 
 impl Checker {
-    /// `asserts_formats` overrides the dialect, which from 2019-09 takes `format` as a note.
-    pub fn new(schema: Json<'_>, asserts_formats: bool) -> Self {
-        Self::build(schema, if asserts_formats { Formats::Asserted } else { Formats::ByDialect })
+    /// Follows the schema's dialect, which from 2019-09 takes `format` as a note.
+    pub fn new(schema: Json<'_>) -> Self {
+        Self::build(schema, Formats::ByDialect)
+    }
+
+    /// Enforces `format` in every dialect.
+    pub fn asserting_formats(schema: Json<'_>) -> Self {
+        Self::build(schema, Formats::Asserted)
     }
 
     /// For what a user sends, where a URL is anything that a browser takes for one.
@@ -91,7 +96,7 @@ impl Checker {
         let references = References::of(schema);
         if is_too_large(&references) {
             let defect = SchemaDefect::new(SchemaDefectKind::TooCostly, "is too large to check");
-            return Self { validator: None, cost: Cost::MAX, flaws: vec![defect] };
+            return Self { validator: None, cost: Cost::MAX, defects: vec![defect] };
         }
         let compiler = Compiler::default();
         let Repaired { mut defects, remainder } = repair(&references, &compiler);
@@ -114,7 +119,7 @@ impl Checker {
             let detail = format!("cannot be compiled: {}", preview(error.to_string(), 160));
             defects.push(SchemaDefect::new(SchemaDefectKind::Dialect, detail));
         }
-        Self { validator: built.ok(), cost: cost.unwrap_or(Cost::MAX), flaws: defects }
+        Self { validator: built.ok(), cost: cost.unwrap_or(Cost::MAX), defects }
     }
 
     /// The violations, or the reason why there is no verdict.

@@ -2,9 +2,9 @@ use super::*;
 use crate::support::json::tests::json;
 
 fn check(schema: &str, value: &str) -> (Vec<SchemaDefectKind>, Vec<String>) {
-    let checker = Checker::new(json(schema).view(), false);
+    let checker = Checker::new(json(schema).view());
     let violations = checker.check(json(value).view()).unwrap();
-    (checker.flaws.iter().map(|defect| defect.kind).collect(), violations.iter().map(<_>::to_string).collect())
+    (checker.defects.iter().map(|defect| defect.kind).collect(), violations.iter().map(<_>::to_string).collect())
 }
 
 #[test]
@@ -143,7 +143,7 @@ fn a_meta_schema_is_known_without_a_fetch() {
 #[test]
 fn rereading_a_large_value_counts_as_work() {
     let arms = [r#"{"uniqueItems":true}"#; 200];
-    let checker = Checker::new(json(&format!(r#"{{"allOf":[{}]}}"#, arms.join(","))).view(), false);
+    let checker = Checker::new(json(&format!(r#"{{"allOf":[{}]}}"#, arms.join(","))).view());
     assert!(checker.check(json(&format!(r#"[1,"{}"]"#, "x".repeat(100_000))).view()).is_err());
 }
 
@@ -165,7 +165,7 @@ fn of_duplicate_keys_only_the_last_is_judged() {
 #[test]
 fn a_defect_points_to_its_part() {
     let schema = json(r##"{"properties":{"a/b":{"$ref":"#/gone"},"c":{"minimum":"1"}}}"##);
-    let pointers = Vec::from_iter(Checker::new(schema.view(), false).flaws.into_iter().map(|defect| defect.pointer));
+    let pointers = Vec::from_iter(Checker::new(schema.view()).defects.into_iter().map(|defect| defect.pointer));
     assert_eq!(pointers, ["/properties/a~1b", "/properties/c/minimum"]);
 }
 

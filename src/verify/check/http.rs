@@ -68,7 +68,7 @@ impl Prober {
         {
             return Err(error.explain());
         }
-        self.client.listen().await;
+        self.client.ensure_get_stream().await;
         self.ready_at = Instant::now();
         Ok(())
     }

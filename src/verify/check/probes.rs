@@ -160,11 +160,11 @@ impl Prober {
 
     /// Reads a list, which is empty if it is not declared or that fails.
     async fn list(&mut self, kind: ListKind) -> Result<Listing> {
-        let words = kind.words();
-        if !self.declares(words.capability) {
+        let names = kind.names();
+        if !self.declares(names.capability) {
             return Ok(Listing::new(kind));
         }
-        let listed = self.run(words.method, async |prober| prober.read_list(kind).await).await?;
+        let listed = self.run(names.method, async |prober| prober.read_list(kind).await).await?;
         Ok(listed.unwrap_or_else(|| Listing::new(kind)))
     }
 
@@ -244,8 +244,8 @@ impl Prober {
             self.ask(bare_request("tools/list")).await?;
             self.ask_as(UNKNOWN_TOOL_LABEL, &unknown_tool_call(Some(Object::new()))).await?;
         }
-        if let Some(kind) = ListKind::ALL.into_iter().find(|kind| self.declares(kind.words().capability)) {
-            let list = request(kind.words().method, "cursor", probe_value::NAME);
+        if let Some(kind) = ListKind::ALL.into_iter().find(|kind| self.declares(kind.names().capability)) {
+            let list = request(kind.names().method, "cursor", probe_value::NAME);
             self.ask_as("a list with an invalid cursor", &list).await?;
         }
         if !self.has_handshake() {

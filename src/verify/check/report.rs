@@ -62,7 +62,7 @@ impl Checked {
         for conversation in conversations.iter().filter(|conversation| !is_side_connection(conversation)) {
             let Some(revision) = conversation.revision else { continue };
             if checked.name.is_none() {
-                checked.name = conversation.greeting().map(|result| Identity::read(revision, result).name());
+                checked.name = conversation.identity_result().map(|result| Identity::read(revision, result).name());
             }
             checked.revisions.insert(revision);
             checked.transports.insert(conversation.transport);

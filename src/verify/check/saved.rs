@@ -59,7 +59,7 @@ pub fn conversations(listings: &[Arc<Listing>], revision: Revision) -> Vec<Conve
     let mut kinds = vec![EventKind::Opened { transport: TransportKind::Http, server: String::new() }];
     for (id, listing) in listings.iter().enumerate() {
         let envelope = Object::new().value("jsonrpc", "2.0").value("id", id);
-        let request = envelope.clone().value("method", listing.kind.words().method);
+        let request = envelope.clone().value("method", listing.kind.names().method);
         let mut result = catalogue::to_json([&**listing]);
         if revision.has().result_types {
             result = result.value("resultType", "complete").value("ttlMs", 0).value("cacheScope", "private");

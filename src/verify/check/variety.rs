@@ -37,7 +37,7 @@ impl Prober {
 
     /// Asks for each list that is not declared, as many hosts do. Any reply will do.
     pub(super) async fn probe_undeclared_lists(&mut self) -> Result<()> {
-        for words in ListKind::ALL.map(ListKind::words) {
+        for words in ListKind::ALL.map(ListKind::names) {
             if !self.declares(words.capability) {
                 let request = bare_request(words.method);
                 let probe =
@@ -79,7 +79,7 @@ impl Prober {
 
     async fn probe_optional_members(&mut self) -> Result<()> {
         let mut methods =
-            ListKind::ALL.into_iter().map(ListKind::words).filter(|words| self.declares(words.capability));
+            ListKind::ALL.into_iter().map(ListKind::names).filter(|words| self.declares(words.capability));
         let Some(method) = methods.next().map(|words| words.method) else { return Ok(()) };
         if self.has_failed(method) {
             return Ok(());

@@ -80,7 +80,7 @@ fn compare_listings(listings: Versions<&Listing>) -> Vec<Item> {
             (None, _) => (Status::Added, vec![Change::new(Severity::Compatible, "", "added")]),
         };
         if !changes.is_empty() {
-            items.push(Item { kind: kind.words().noun, name: name.to_string(), status, changes });
+            items.push(Item { kind: kind.names().noun, name: name.to_string(), status, changes });
         }
     }
     items

@@ -122,7 +122,7 @@ pub fn of_outcome(tool: &Tool, revision: Revision, outcome: &Result<JsonBuf, Pro
 
 /// The symptom of a call that has succeeded, if its arguments lie outside the schema.
 pub fn of_accepted(tool: &Tool, arguments: Json<'_>) -> Option<Symptom> {
-    let violations = Checker::new(tool.input_schema.view(), false).check(arguments).ok()?;
+    let violations = Checker::new(tool.input_schema.view()).check(arguments).ok()?;
     let violation = violations.iter().find(|violation| violation.is_bound)?;
     Some(Symptom::new(Kind::InvalidAccepted, format!("the call succeeded, though {violation}")))
 }

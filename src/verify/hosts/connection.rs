@@ -101,7 +101,7 @@ pub(super) fn of_conversation(host: Host, facts: &Facts<'_>) -> Vec<Impact> {
     }
     if !facts.tools().is_empty()
         && facts.introduction.is_some()
-        && !facts.declares(&[ListKind::Tools.words().capability])
+        && !facts.declares(&[ListKind::Tools.names().capability])
     {
         triggers.push(Trigger::UndeclaredTools);
     }
@@ -129,7 +129,7 @@ fn handshake_triggers(facts: &Facts<'_>) -> Vec<Trigger> {
     if result.get_str("protocolVersion").is_some_and(|version| version.parse::<Revision>().is_err()) {
         triggers.push(Trigger::UnknownRevision);
     }
-    for violation in shape::in_result(Revision::NEWEST_WITH_HANDSHAKE, "initialize", result, shape::SOME) {
+    for violation in shape::in_result(Revision::NEWEST_WITH_HANDSHAKE, "initialize", result, shape::MAX_VIOLATIONS) {
         match violation.place.difference {
             Difference::Null => triggers.push(Trigger::NullInHandshake),
             Difference::Lacks(_) => triggers.push(Trigger::IncompleteHandshake),

@@ -134,7 +134,7 @@ fn capability_declared(judge: &mut Judge) {
     }
     for kind in ListKind::ALL {
         if let Some(item) = facts.items(kind).first() {
-            expect_declared(judge, kind.words().capability, item.json);
+            expect_declared(judge, kind.names().capability, item.json);
         }
     }
     if let Some(log) = facts.received("notifications/message").next() {
@@ -167,7 +167,7 @@ fn list_changed_declared(judge: &mut Judge) {
     }
     for ServerMessage { message, .. } in judge.facts.unprovoked() {
         let Some(kind) = ListKind::ALL.into_iter().find(|kind| kind.is_changed_by(&message.method())) else { continue };
-        let capability = kind.words().capability;
+        let capability = kind.names().capability;
         judge.expect(judge.facts.declares(&[capability, "listChanged"]), || {
             Finding::named(capability, format!("{capability}.listChanged is not declared")).with_frame(message)
         });

@@ -140,19 +140,19 @@ pub fn is_provocation(facts: &Facts, turn: &Turn) -> bool {
 /// A list that has items is served, whether it is declared or not.
 fn asks_for_undeclared_list(facts: &Facts, turn: &Turn) -> bool {
     let Some(kind) = ListKind::of_method(&turn.method()) else { return false };
-    let has_items = turn.result().is_some_and(|page| page.items(kind.words().member).next().is_some());
-    facts.introduction.is_some() && !facts.declares(&[kind.words().capability]) && !has_items
+    let has_items = turn.result().is_some_and(|page| page.items(kind.names().member).next().is_some());
+    facts.introduction.is_some() && !facts.declares(&[kind.names().capability]) && !has_items
 }
 
 /// The requests that the server still owed a reply when the conversation ended.
 pub fn unanswered_requests<'a>(facts: &Facts<'a>) -> Vec<&'a Turn> {
     let cancellations = facts.conversation.calls("notifications/cancelled");
     let cancelled: HashSet<String> =
-        cancellations.filter_map(|turn| turn.param("requestId")).map(Message::loose).collect();
+        cancellations.filter_map(|turn| turn.param("requestId")).map(Message::normalize_id).collect();
     facts
         .requests()
         .filter(|turn| !is_answered(turn) && turn.method() != "subscriptions/listen")
-        .filter(|turn| request_id(turn).is_some_and(|id| !cancelled.contains(&Message::loose(id))))
+        .filter(|turn| request_id(turn).is_some_and(|id| !cancelled.contains(&Message::normalize_id(id))))
         .collect()
 }
 

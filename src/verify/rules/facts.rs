@@ -56,7 +56,7 @@ impl<'a> Facts<'a> {
     pub fn of(conversation: &'a Conversation, server: &ServerFacts) -> Self {
         let mut facts = Self {
             conversation,
-            introduction: conversation.greeting(),
+            introduction: conversation.identity_result(),
             has_reply: conversation.turns.iter().any(|turn| turn.reply.is_some()),
             calls: Vec::new(),
             ending: Ending::NotSeen,
@@ -94,7 +94,7 @@ impl<'a> Facts<'a> {
 
     fn read_list(&self, kind: ListKind) -> List<'a> {
         let mut readings: Vec<Reading> = Vec::new();
-        for (turn, page) in self.results_of(kind.words().method) {
+        for (turn, page) in self.results_of(kind.names().method) {
             let Some(cursor) = turn.param("cursor") else {
                 readings.push(vec![page]);
                 continue;
@@ -107,7 +107,7 @@ impl<'a> Facts<'a> {
             }
         }
         let first = readings.first().map(Vec::as_slice).unwrap_or_default();
-        let listed = first.iter().flat_map(|page| page.items(kind.words().member));
+        let listed = first.iter().flat_map(|page| page.items(kind.names().member));
         let items = listed.filter_map(|json| Some(Item { name: kind.key_of(json)?, json })).collect();
         List { readings, items }
     }

@@ -56,7 +56,7 @@ const PAGINATION_ENDS: Rule = Rule {
 
 fn pagination_ends(judge: &mut Judge) {
     for kind in ListKind::ALL {
-        let method = kind.words().method;
+        let method = kind.names().method;
         for pages in judge.facts.readings(kind) {
             match repeated_cursor(pages) {
                 Some(cursor) if judge.is_masked(cursor) => {}
@@ -122,7 +122,7 @@ const CACHE_SCOPE_CONSISTENT: Rule = Rule {
 
 fn cache_scope_consistent(judge: &mut Judge) {
     for kind in ListKind::ALL {
-        let method = kind.words().method;
+        let method = kind.names().method;
         for pages in judge.facts.readings(kind).iter().filter(|pages| pages.len() > 1) {
             let scopes: HashSet<_> = pages.iter().filter_map(|page| page.get_str("cacheScope")).collect();
             judge.expect(scopes.len() <= 1, || {

@@ -292,7 +292,7 @@ fn meta_holders<'a>(facts: &Facts<'a>) -> Vec<MetaHolder<'a>> {
         let method = turn.method();
         let mut parts = Vec::new();
         if let Some(kind) = ListKind::of_method(&method) {
-            parts.extend(result.items(kind.words().member));
+            parts.extend(result.items(kind.names().member));
         }
         parts.extend(content_blocks(result));
         parts.extend(result.items("contents"));

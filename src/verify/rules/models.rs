@@ -89,10 +89,10 @@ fn expect_of_parameters(judge: &mut Judge, needed: &str, has_it: fn(&Constraints
     for tool in judge.facts.tools() {
         for parameter in Constraints::of(tool.json.get("inputSchema")).properties() {
             // A name that is only required has a rule of its own.
-            if parameter.wants.schemas().next().is_none() {
+            if parameter.constraints.schemas().next().is_none() {
                 continue;
             }
-            judge.expect(has_it(&parameter.wants), || {
+            judge.expect(has_it(&parameter.constraints), || {
                 let subject = Subject::Parameter { tool: tool.name.to_string(), name: parameter.name.to_string() };
                 let message = format!("{subject} has no {needed}");
                 Finding::new(subject, message)

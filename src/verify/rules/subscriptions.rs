@@ -145,7 +145,7 @@ fn filter_members(message: &Message) -> Option<Vec<String>> {
         return Some(vec!["resourceSubscriptions".to_owned()]);
     }
     let list = ListKind::ALL.into_iter().find(|kind| kind.is_changed_by(&method))?;
-    Some(vec![format!("{}ListChanged", list.words().capability)])
+    Some(vec![format!("{}ListChanged", list.names().capability)])
 }
 
 /// What the filter in a request or an acknowledgement turns on.

@@ -63,7 +63,7 @@ fn schema_valid(judge: &mut Judge) {
 
 fn judge_schema(judge: &mut Judge, tool: &str, member: &'static str, schema: Json<'_>) {
     judge.mark_tested();
-    let defects = Checker::new(schema, false).flaws;
+    let defects = Checker::new(schema).defects;
     // Until 2025-11-25, no dialect was the default.
     let may_be_older = judge.revision() < Revision::Nov2025 && schema.get("$schema").is_none();
     let is_older_dialect = !defects.is_empty() && may_be_older && is_valid_in_an_older_dialect(schema);

@@ -172,10 +172,10 @@ fn cancels_own_requests(judge: &mut Judge) {
     }
     let subscriptions = judge.conversation.calls("subscriptions/listen").filter_map(|turn| turn.message.as_ref());
     let own: HashSet<String> =
-        judge.facts.server_requests().chain(subscriptions).filter_map(Message::loose_id).collect();
+        judge.facts.server_requests().chain(subscriptions).filter_map(Message::normalized_id).collect();
     for ServerMessage { message, .. } in judge.facts.received("notifications/cancelled") {
         let Some(id) = message.param("requestId") else { continue };
-        judge.expect(own.contains(&Message::loose(id)), || {
+        judge.expect(own.contains(&Message::normalize_id(id)), || {
             Finding::labelled("cancel", "the server cancelled a request that was not its own").with_frame(message)
         });
     }

@@ -263,7 +263,7 @@ fn undeclared_list(judge: &mut Judge) {
     }
     for turn in facts.requests().filter(|turn| is_answered(turn)) {
         let Some(kind) = ListKind::of_method(&turn.method()) else { continue };
-        if !facts.declares(&[kind.words().capability]) {
+        if !facts.declares(&[kind.names().capability]) {
             let is_plain_refusal = turn.reply.is_some() && turn.status().is_none_or(|status| status < 500);
             judge.expect_answer(turn, Subject::name(turn.method()), is_plain_refusal);
         }

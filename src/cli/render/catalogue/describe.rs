@@ -77,7 +77,7 @@ fn fill(phrases: impl Iterator<Item = String>, mut column: usize, width: usize, 
 
 /// An item's name, title, description and hints.
 fn introduction(paint: Paint, kind: ListKind, name: &str, item: Json<'_>) -> String {
-    let noun = kind.words().noun;
+    let noun = kind.names().noun;
     let remark = match item.get_str("title").or_else(|| item.at(&["annotations", "title"])?.as_str()) {
         Some(title) => format!("({noun}: {title})"),
         None => format!("({noun})"),
@@ -162,7 +162,7 @@ fn prose(paint: Paint, margin: usize, text: &str) -> String {
 
 /// A parameter with its type, constraints and description.
 pub fn field(paint: Paint, name: &str, property: &Property, margin: usize) -> String {
-    let facts = Summary::of(&property.wants).into_facts(property.is_required.then(|| "required".to_owned()));
-    let description = property.wants.keyword("description").and_then(Json::as_str).unwrap_or_default();
+    let facts = Summary::of(&property.constraints).into_facts(property.is_required.then(|| "required".to_owned()));
+    let description = property.constraints.keyword("description").and_then(Json::as_str).unwrap_or_default();
     member(paint, margin, name, &facts) + &prose(paint, margin + 4, &description)
 }

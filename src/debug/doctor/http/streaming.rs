@@ -51,7 +51,7 @@ impl Doctor<'_> {
             return;
         }
         let seen = self.events.look(<[Event]>::len);
-        let (_, first) = tokio::join!(client.listen(), timeout(limit, self.first_of_get(seen)));
+        let (_, first) = tokio::join!(client.ensure_get_stream(), timeout(limit, self.first_of_get(seen)));
         match first.map(|event| event.kind) {
             Ok(EventKind::Response(head)) if !head.is_event_stream() => {
                 let detail = format!("the optional GET stream is not offered ({})", head.status);

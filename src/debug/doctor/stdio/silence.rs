@@ -132,7 +132,7 @@ impl Doctor<'_> {
 
     /// `None` if a fresh process did not get as far as reading.
     async fn try_framings(&self, launch: &Launch) -> Option<Framings> {
-        let request = Request::initialize(Revision::NEWEST_WITH_HANDSHAKE, self.options.host.as_ref());
+        let request = Request::initialize(Revision::NEWEST_WITH_HANDSHAKE, self.options.handler.as_ref());
         let body = Message::envelope()
             .value("id", 1)
             .value("method", &request.method)

@@ -147,6 +147,7 @@ impl Connection {
     }
 
     /// The calls that are still open, oldest first, each with its stderr.
+    #[expect(clippy::vec_box, reason = "a call is boxed all its life, and a row takes the box")]
     pub fn take_open_calls(&mut self) -> Vec<Box<Call>> {
         let mut pairing = std::mem::replace(&mut self.pairing, Pairing::new(MAX_OPEN));
         let keys: Vec<_> = pairing.open_keys().collect();

@@ -44,7 +44,7 @@ pub(super) const TEXT_VISIBLE: Rule = Rule {
 fn text_visible(judge: &mut Judge) {
     for kind in ListKind::ALL {
         for item in judge.facts.items(kind) {
-            let owner = format!("{} in {}", quoted(&spelled_out(&item.name)), kind.words().method);
+            let owner = format!("{} in {}", quoted(&spelled_out(&item.name)), kind.names().method);
             judge_item(judge, &owner, item.json);
         }
     }
