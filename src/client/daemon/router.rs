@@ -13,12 +13,12 @@ use super::{
     server_requests::{Forwarded, may_cause_server_requests},
 };
 use crate::{
-    client::{Answer, Connection, RequestHandler, ServerRequest, trace::Sink, transport::daemon::OWN_PREFIX},
+    client::{Answer, Connection, RequestHandler, ServerRequest, trace::Sink, transport::daemon::{OWN_PREFIX, stray_notification}},
     protocol::{
         Revision,
-        event::{Event, EventKind},
+        event::{Direction, Event, EventKind},
         meta,
-        wire::{DefectKind, Message},
+        wire::{Defect, DefectKind, Frame, Message},
     },
     support::json::Object,
 };
@@ -126,6 +126,25 @@ impl Routes {
         self.requests.values().find(|request| request.exchange == exchange)
     }
 
+    fn warn_once(&mut self, defect: &Defect) {
+        let is_new = self.warned.insert(defect.kind);
+        if is_new {
+            for command in &self.commands {
+                command.warn(&format!("{} — {}", defect.evidence, defect.kind.consequence()));
+            }
+        }
+    }
+
+    /// A line that holds a message too cannot be passed on whole, since that message goes to one command under a new id.
+    fn pass_stray_output(&mut self, frame: &Frame, defect: &Defect) {
+        if !frame.messages.is_empty() {
+            return self.warn_once(defect);
+        }
+        for command in &self.commands {
+            command.send_notification(stray_notification(&frame.bytes));
+        }
+    }
+
     /// Progress and subscriptions go to the command that asked for them, as does a log message on a call's own
     /// stream. All else goes to every command.
     fn route_notification(&self, notification: &Message, exchange: Option<u64>) {
@@ -182,7 +201,7 @@ impl RequestHandler for Router {
     }
 }
 
-/// Every command gets the server's stderr, and picks its call's lines as it does on a connection of its own.
+/// Every command gets the server's stderr and stray stdout, and reads them as it does on a connection of its own.
 /// It also gets the warnings that it could not give itself.
 impl Sink for Router {
     fn event(&self, event: &Event) {
@@ -192,15 +211,12 @@ impl Sink for Router {
                     command.send_stderr(line);
                 }
             }
-            EventKind::Defect(defect) if is_hidden_from_commands(defect.kind) => {
-                let mut routes = self.routes.lock();
-                let is_new = routes.warned.insert(defect.kind);
-                if is_new {
-                    for command in &routes.commands {
-                        command.warn(&format!("{} — {}", defect.evidence, defect.kind.consequence()));
-                    }
+            EventKind::Frame(Direction::ToClient, frame) => {
+                if let Some(stray) = frame.defects.iter().find(|defect| defect.kind == DefectKind::StrayOutput) {
+                    self.routes.lock().pass_stray_output(frame, stray);
                 }
             }
+            EventKind::Defect(defect) if is_hidden_from_commands(defect.kind) => self.routes.lock().warn_once(defect),
             _ => {}
         }
     }

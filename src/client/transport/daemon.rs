@@ -14,7 +14,7 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader
 use crate::{
     protocol::{
         TransportKind,
-        wire::{Frame, Message},
+        wire::{Frame, Medium, Message},
     },
     support::{
         json::Object,
@@ -48,6 +48,8 @@ pub const OPEN_NOTIFICATIONS: &str = "mcpcli/open-news";
 pub const END_OF_NOTIFICATIONS: &str = "mcpcli/end-of-news";
 /// The notification that carries a line of the server's stderr to a command.
 const STDERR: &str = "mcpcli/stderr";
+/// The notification that carries a line of its stdout that is not a message.
+const STRAY: &str = "mcpcli/stray";
 /// The notification that carries a warning of the daemon's own.
 const WARNING: &str = "mcpcli/warning";
 /// The member of an error's data that carries a problem of the daemon's own.
@@ -84,6 +86,18 @@ pub fn stderr_notification(line: &[u8]) -> String {
 /// The line of the server's stderr that a frame from the daemon carries, if it is such a frame.
 pub fn stderr_line(frame: &Frame) -> Option<Bytes> {
     text_of(frame.message()?, STDERR).map(Bytes::from)
+}
+
+pub fn stray_notification(line: &[u8]) -> String {
+    notification(STRAY, &String::from_utf8_lossy(line))
+}
+
+/// The frame as the server wrote it: itself, unless it carries a stray line.
+pub fn unwrap_stray(frame: Frame) -> Frame {
+    match frame.message().and_then(|message| text_of(message, STRAY)) {
+        Some(line) => Frame::read(line, Medium::Stdio),
+        None => frame,
+    }
 }
 
 pub fn log_notification(line: &str) -> String {

@@ -72,3 +72,14 @@ fn an_error_shows_the_stderr_of_its_own_call() {
     kept.run("call @it echo text=first").fails(1, "rpc-internal-error").says("    raised by first");
     kept.run("call @it echo text=second").exits(1).says("raised by second").never_says("first");
 }
+
+#[test]
+fn stray_stdout_reaches_the_command() {
+    let script = Script::legacy().on("tools/call", |turn| {
+        turn.write("working\n");
+        turn.proceed();
+    });
+    let kept = Kept::open(script.stdio(), "");
+    kept.run("call @it echo text=hi").exits(0).says("stdout has a line that is not a message: working");
+    kept.run("fuzz @it echo --yes --seed 1").exits(1).says("stray-stdout");
+}

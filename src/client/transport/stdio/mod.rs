@@ -79,7 +79,7 @@ impl Stdio {
             let output = spawn_task(async move {
                 let deliver = |frame| match daemon::stderr_line(&frame) {
                     Some(line) => trace.emit(EventKind::Stderr(line)),
-                    None => inbox.deliver(frame, &trace),
+                    None => inbox.deliver(daemon::unwrap_stray(frame), &trace),
                 };
                 deliver_frames(reader, limit, Direction::ToClient, &trace, deliver).await
             });
