@@ -145,6 +145,10 @@ fn adapt(source: Json<'_>, api: Api, changes: &mut Changes) -> Option<Parameters
 
 fn rewrite(source: Json<'_>, api: Api, changes: &mut Changes) -> Option<Parameters> {
     let mut editable = EditableSchema::of(source);
+    // Gemini never sees an unused definition, so there is nothing to mend or note in one.
+    if api == Api::Gemini {
+        definitions::drop_unused(&mut editable, &mut Changes::default())?;
+    }
     let has_references = source.text().contains(r#""$ref""#);
     if has_references {
         schema::anchor_references(&mut editable, api, changes)?;

@@ -34,8 +34,9 @@ impl<'a> PlainSchema<'a> {
             }
         }
         let mut definitions = SECTIONS.iter().flat_map(|section| root.entries(section));
-        let is_plain =
-            definitions.all(|(_, schema)| used_definitions.contains(&Address::of(schema)) || survey.is_plain(schema));
+        // For Gemini the unused ones are dropped before any edit.
+        let is_plain = api == Api::Gemini
+            || definitions.all(|(_, schema)| used_definitions.contains(&Address::of(schema)) || survey.is_plain(schema));
         is_plain.then_some(Self { root, used_definitions })
     }
 
