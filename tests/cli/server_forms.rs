@@ -97,3 +97,10 @@ fn mistakes_in_usage() {
 fn a_line_for_a_shell_is_told_that_none_runs_it() {
     mcpcli("init 'source venv/bin/activate && python server.py'").says("no shell runs the command");
 }
+
+#[test]
+fn a_slip_after_the_scheme_is_mended_in_the_hint() {
+    for typed in ["http:/localhost:1/mcp", "http//localhost:1/mcp"] {
+        mcpcli(&format!("init {typed}")).exits(2).says("write http://localhost:1/mcp");
+    }
+}

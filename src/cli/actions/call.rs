@@ -8,7 +8,7 @@ use crate::{
         destination::Destination,
         session::{Plan, Session},
     },
-    client::{Request, transport::Target},
+    client::Request,
     protocol::{
         catalogue::{ListKind, prompt_schema},
         template::{self, Template},
@@ -39,9 +39,6 @@ impl Action for Call {
     }
 
     fn adjust(&self, plan: &mut Plan) -> Result<()> {
-        if self.as_host.is_given() && matches!(plan.target, Target::Kept(_)) {
-            return Err(plan.refuse_kept("call --host"));
-        }
         self.as_host.adjust(plan)
     }
 

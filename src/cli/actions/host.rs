@@ -71,6 +71,9 @@ impl AsHost {
     pub fn adjust(&self, plan: &mut Plan) -> Result<()> {
         let Some(profile) = self.host else { return Ok(()) };
         refuse_unmeasured(profile)?;
+        if matches!(plan.target, Target::Kept(_)) {
+            return Err(plan.refuse_kept("--host"));
+        }
         let transport = if matches!(plan.target, Target::Url(_)) { TransportKind::Http } else { TransportKind::Stdio };
         imitate(profile.on(transport), &mut plan.target, &mut plan.options);
         plan.trace = plan.trace.clone().with(self.events.clone());

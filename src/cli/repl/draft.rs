@@ -80,6 +80,15 @@ impl Draft {
         }
     }
 
+    /// A restart that was not typed. It matters only if a command has reached the old server.
+    pub fn add_restart(&mut self) {
+        match self.entries.last() {
+            None => {}
+            Some(Entry::Line(line)) if line == "reconnect" => {}
+            Some(_) => self.add_line("reconnect"),
+        }
+    }
+
     pub fn add_line(&mut self, source: &str) {
         self.add(Entry::Line(source.to_owned()), source.len());
     }

@@ -214,6 +214,11 @@ impl Interpreter {
         }
     }
 
+    /// A test must lose the server's state where the session did.
+    pub fn note_restart(&self) {
+        self.add_to_draft(Draft::add_restart);
+    }
+
     fn add_to_draft(&self, add: impl FnOnce(&mut Draft)) {
         if self.origin != Origin::Test {
             add(&mut self.draft.borrow_mut());

@@ -148,6 +148,9 @@ impl Runner {
             let Some(reason) = interpreter.subscribed(session, self.run_lines(session)).await? else {
                 return self.first_failure.or(self.unjudged_failure).map_or(Ok(()), |problem| Err(problem.reported()));
             };
+            if !matches!(reason, Reason::Asked) {
+                self.interpreter.note_restart();
+            }
             let printed_before = self.output.results_printed();
             let outcome = self
                 .cancellable(self.reconnect_to_latest(session, &reason))

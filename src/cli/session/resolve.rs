@@ -123,11 +123,20 @@ fn unknown_server(word: &str, configured: &Configured) -> Problem {
     if Path::new(word).is_file() {
         let with_interpreter = os::quote(&format!("INTERPRETER {word}"));
         problem.hint(format!("to run that file, write ./{word}, or {with_interpreter} in quotes"))
+    } else if let Some(url) = with_mended_scheme(word) {
+        problem.hint(format!("write {url}"))
     } else if word.contains(['.', ':']) {
         problem.hint(format!("only a loopback address may leave out the scheme: write https://{word}"))
     } else {
         problem
     }
+}
+
+/// The URL that was meant by one with a slip after its scheme, such as `http:/host` or `https//host`.
+fn with_mended_scheme(word: &str) -> Option<String> {
+    let (scheme, rest) = word.split_once([':', '/'])?;
+    let is_web = matches!(scheme, "http" | "https");
+    is_web.then(|| format!("{scheme}://{}", rest.trim_start_matches([':', '/'])))
 }
 
 /// A project's file may have come with a clone, so nothing in it is used unasked.

@@ -27,6 +27,7 @@ pub use self::{
     handled::symptom_of_call,
     report::{Finding, Report, ToolReport},
     symptom::Kind,
+    wording::sounds_like_a_crash,
 };
 use self::{
     explore::Explorer,

@@ -145,10 +145,8 @@ fn of_result(tool: &Tool, revision: Revision, result: Json<'_>) -> Option<Sympto
 }
 
 fn of_error_text(tool: &Tool, revision: Revision, text: &str) -> Option<Symptom> {
-    let message = wording::without_prefix(text);
-    // The SDKs check a result before they send it.
-    if message.starts_with("Output validation error") || message.starts_with("Invalid tools/call result") {
-        return Some(Symptom::new(Kind::OutputSchema, preview(message, 300)));
+    if wording::is_invalid_output(text) {
+        return Some(Symptom::new(Kind::OutputSchema, preview(wording::without_prefix(text), 300)));
     }
     // The TypeScript SDK turns a thrown McpError into a result, and keeps its code in the text.
     if wording::is_masked_crash(text, &tool.name) || text.starts_with("MCP error -32603") {

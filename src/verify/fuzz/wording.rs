@@ -123,6 +123,17 @@ pub fn runtime_wording(error: &str) -> Option<&'static str> {
     Some(VALUE_ERRORS[position])
 }
 
+/// Whether an error's text alone suggests a bug in the tool, rather than a refusal.
+pub fn sounds_like_a_crash(error: &str, tool: &str) -> bool {
+    is_invalid_output(error) || is_masked_crash(error, tool) || runtime_wording(error).is_some()
+}
+
+/// The SDKs check a result before they send it.
+pub fn is_invalid_output(error: &str) -> bool {
+    let message = without_prefix(error);
+    message.starts_with("Output validation error") || message.starts_with("Invalid tools/call result")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -84,5 +84,6 @@ fn the_server_gets_the_hosts_environment() {
 #[test]
 fn it_needs_a_measured_host_and_a_connection_of_its_own() {
     mcpcli("call demo get_time --host zed").fails(2, "usage").says("not measured");
+    mcpcli("list @kept --host codex").fails(2, "usage").says("a connection of its own");
     mcpcli("call @kept get_time --host codex").fails(2, "usage").says("a connection of its own");
 }

@@ -78,3 +78,16 @@ fn what_cannot_be_watched_is_refused_or_warned_of() {
     mcpcli("repl demo --watch a.py b.py").exits(2).says("write it in quotes");
     mcpcli("repl demo --watch '*.py'").warns().says("matches no file");
 }
+
+#[test]
+fn a_saved_session_restarts_where_the_server_did() {
+    let server = Script::modern().edited(None);
+    let mut terminal = repl_with(&server, "--watch server.py");
+    terminal.answer(PROMPT, "echo").shows("process 1");
+    server.save("server.py");
+    terminal.says("reconnected").answer(PROMPT, "echo").shows("process 2");
+    quit(terminal.answer(PROMPT, "save t.mcp").says("t.mcp"));
+    let saved = std::fs::read_to_string(server.sandbox.path("t.mcp")).unwrap();
+    let commands: Vec<&str> = saved.lines().filter(|line| line.ends_with("echo") || *line == "reconnect").collect();
+    assert_eq!(commands, ["call echo", "reconnect", "call echo"]);
+}

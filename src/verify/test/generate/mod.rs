@@ -23,6 +23,7 @@ use crate::{
         secret::{is_masked, share_text},
         text::shell_line,
     },
+    verify::fuzz::sounds_like_a_crash,
 };
 
 /// How much of an error's text is expected again.
@@ -171,6 +172,9 @@ impl Writer<'_> {
             if is_masked(&self.expression(index, &key, value)) && is_masked(&command) {
                 lines.push(format!("# TODO: {} was masked. Give its value, or take it from $ENV.NAME.", to_text(&key)));
             }
+        }
+        if step.call.error_text().is_some_and(|text| sounds_like_a_crash(&text, &step.name)) {
+            lines.push("# TODO: this error looks like a bug. If it is one, write `expect handled` instead.".to_owned());
         }
         lines.push(command);
         lines.extend(self.assertions(step));

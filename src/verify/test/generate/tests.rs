@@ -94,6 +94,13 @@ fn a_masked_argument_is_marked_unless_a_result_gave_it() {
     );
 }
 
+#[test]
+fn an_error_that_is_a_crash_is_marked() {
+    let crash = json!({"isError": true, "content": [{"text": "Cannot read properties of undefined (reading 'id')"}]});
+    let lines = statements(&[call("get_user", json!({}), crash)]);
+    assert!(lines[0].starts_with("# TODO: this error looks like a bug"), "{lines:?}");
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
