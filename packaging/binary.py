@@ -19,16 +19,20 @@ def build_with_wheel(folder: Path) -> Path:
     maturin = _install_maturin()
     platform = this_platform()
     program = TARGET_FOLDER / platform.target / PROFILE / platform.program
-    build = ["build", "--locked", "--profile", PROFILE, "--target", platform.target]
+    options = ["--locked", "--profile", PROFILE, "--target", platform.target]
 
     counts = empty_folder("counts")
-    run("cargo", *build, env=_environment(f"-Cprofile-generate={counts}"))
+    # Instrumenting keeps even uncalled code, and nix's functions for baud rates name symbols that a static glibc lacks.
+    leniency = ["-Clink-arg=-Wl,--unresolved-symbols=ignore-all"] if platform.os == "linux" else []
+    instrumented = _environment(f"-Cprofile-generate={counts}")
+    run("cargo", "rustc", "--bin", "mcpcli", *options, "--", *leniency, env=instrumented)
     training.train(program, empty_folder("training"))
     profile = _merge(profdata, counts)
 
     # A static binary needs no C library, so it suits the oldest tag that Rust supports.
     tags = ["--compatibility", "manylinux2014"] if platform.os == "linux" else []
-    run(maturin, *build, "--bindings", "bin", "--out", folder, *tags, env=_environment(f"-Cprofile-use={profile}"))
+    optimised = _environment(f"-Cprofile-use={profile}")
+    run(maturin, "build", *options, "--bindings", "bin", "--out", folder, *tags, env=optimised)
     return program
 
 
