@@ -11,6 +11,9 @@ from project import ROOT, TARGET_FOLDER, WORK, BuildError, empty_folder, output_
 
 MATURIN = "maturin==1.17.3"
 PROFILE = "dist"
+# Instrumenting keeps even uncalled code, and nix's functions for baud rates name symbols that a static glibc lacks.
+# GNU ld can leave those unresolved; lld cannot.
+LENIENT_LINKING = ["-Clink-arg=-fuse-ld=bfd", "-Clink-arg=-Wl,--unresolved-symbols=ignore-all"]
 
 
 def build_with_wheel(folder: Path) -> Path:
@@ -22,8 +25,7 @@ def build_with_wheel(folder: Path) -> Path:
     options = ["--locked", "--profile", PROFILE, "--target", platform.target]
 
     counts = empty_folder("counts")
-    # Instrumenting keeps even uncalled code, and nix's functions for baud rates name symbols that a static glibc lacks.
-    leniency = ["-Clink-arg=-Wl,--unresolved-symbols=ignore-all"] if platform.os == "linux" else []
+    leniency = LENIENT_LINKING if platform.os == "linux" else []
     instrumented = _environment(f"-Cprofile-generate={counts}")
     run("cargo", "rustc", "--bin", "mcpcli", *options, "--", *leniency, env=instrumented)
     training.train(program, empty_folder("training"))
