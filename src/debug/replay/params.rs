@@ -12,15 +12,16 @@ use crate::{
     protocol::wire::Message,
     support::{
         fingerprint::Fingerprint,
-        json::{Json, JsonBuf, Kind, Object, array},
+        json::{Json, JsonBuf, Kind, Object, array, to_text},
         secret::{is_masked, matches_masked},
     },
 };
 
 /// The params as canonical JSON, without what differs between two runs of one conversation.
 pub fn key_of(request: &Message) -> String {
-    let mut key = Object::new();
-    let Some(params) = request.params() else { return key.to_text() };
+    let Some(params) = request.params() else { return "{}".to_owned() };
+    // It is written in place, since the arguments may be very large.
+    let mut key = String::from("{");
     let is_initialize = request.method() == "initialize";
     for (name, value) in params.members().collect::<BTreeMap<_, _>>() {
         let counts = match &*name {
@@ -31,10 +32,11 @@ pub fn key_of(request: &Message) -> String {
             _ => true,
         };
         if counts {
-            key = key.text(&name, value.canonical());
+            key.extend([if key.len() > 1 { "," } else { "" }, &to_text(&name), ":"]);
+            value.push_canonical(&mut key);
         }
     }
-    key.to_text()
+    key + "}"
 }
 
 fn is_null_or_empty(arguments: Json<'_>) -> bool {

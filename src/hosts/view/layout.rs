@@ -181,8 +181,13 @@ fn gemini_cli(call: &Call<'_>) -> String {
         return format!("MCP tool '{tool}' reported tool error for function call: {request} with response: {response}");
     }
     let untrusted = |text: Json| {
-        let escaped = text.plain().replace("</untrusted_context>", "&lt;/untrusted_context&gt;");
-        format!("<untrusted_context>\n{escaped}\n</untrusted_context>")
+        // It is edited in place, since it may be very large.
+        let mut text = text.plain().into_owned();
+        if text.contains("</untrusted_context>") {
+            text = text.replace("</untrusted_context>", "&lt;/untrusted_context&gt;");
+        }
+        text.insert_str(0, "<untrusted_context>\n");
+        text + "\n</untrusted_context>"
     };
     let provided = |what: &str, holder: Json| {
         format!("[Tool '{tool}' provided the following {what} with mime-type: {}]", member(holder, &["mimeType"]))

@@ -1,8 +1,10 @@
 //! A value written out again, with no tree in between.
 
+use std::fmt;
+
 use serde::{Serialize, Serializer};
 
-use super::{Decimal, Json, Kind, to_text};
+use super::{Decimal, Json, Kind, string::decode_in_pieces, to_text};
 
 /// Serializes as the tree of [`Json::to_value`] would, which takes many times the memory.
 struct AsParsed<'a>(Json<'a>);
@@ -13,10 +15,16 @@ impl Serialize for AsParsed<'_> {
         match json.kind() {
             Kind::Object => serializer.collect_map(json.members().map(|(key, value)| (key, AsParsed(value)))),
             Kind::Array => serializer.collect_seq(json.elements().map(AsParsed)),
-            Kind::String => serializer.serialize_str(&json.plain()),
+            Kind::String => serializer.collect_str(&fmt::from_fn(|f| write_content(json, f))),
             Kind::Null | Kind::Boolean | Kind::Number => json.to_value().serialize(serializer),
         }
     }
+}
+
+fn write_content(string: Json<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let mut written = Ok(());
+    decode_in_pieces(string.text(), |piece| written = written.and_then(|()| f.write_str(piece)));
+    written
 }
 
 impl<'a> Json<'a> {
@@ -33,7 +41,7 @@ impl<'a> Json<'a> {
         text
     }
 
-    fn push_canonical(self, text: &mut String) {
+    pub fn push_canonical(self, text: &mut String) {
         match self.kind() {
             Kind::Object => {
                 let mut members: Vec<_> = self.members().map(|(key, value)| (to_text(&key), value)).collect();
@@ -53,7 +61,14 @@ impl<'a> Json<'a> {
                 }
                 text.push(']');
             }
-            Kind::String if self.text().contains('\\') => text.push_str(&to_text(&self.plain())),
+            Kind::String if self.text().contains('\\') => {
+                text.push('"');
+                decode_in_pieces(self.text(), |piece| {
+                    let quoted = to_text(piece);
+                    text.push_str(&quoted[1..quoted.len() - 1]);
+                });
+                text.push('"');
+            }
             Kind::Number => text.push_str(&Decimal::parse(self.text()).to_string()),
             Kind::String | Kind::Null | Kind::Boolean => text.push_str(self.text()),
         }

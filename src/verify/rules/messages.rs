@@ -279,7 +279,7 @@ pub(super) fn is_timestamp(text: &str) -> bool {
     jiff::fmt::temporal::Pieces::parse(text).is_ok()
 }
 
-/// An object that may have a `_meta` or annotations.
+/// An object that has a `_meta` or annotations.
 struct MetaHolder<'a> {
     /// The message that it is in.
     place: Subject,
@@ -297,14 +297,19 @@ fn meta_holders<'a>(facts: &Facts<'a>) -> Vec<MetaHolder<'a>> {
         parts.extend(content_blocks(result));
         parts.extend(result.items("contents"));
         parts.push(result);
+        parts.retain(|part| has_meta(*part));
         holders.extend(parts.into_iter().map(|json| MetaHolder { place: Subject::ResultOf(method.to_string()), json }));
     }
     for ServerMessage { message, .. } in facts.unprovoked() {
-        if let Some(json) = message.params() {
+        if let Some(json) = message.params().filter(|params| has_meta(*params)) {
             holders.push(MetaHolder { place: Subject::name(message.method()), json });
         }
     }
     holders
+}
+
+fn has_meta(json: Json<'_>) -> bool {
+    json.get("_meta").is_some() || json.get("annotations").is_some()
 }
 
 /// The content of a tool's result or of a prompt.
