@@ -30,6 +30,7 @@ pub struct Facts<'a> {
     pub has_reply: bool,
     pub calls: Vec<Call<'a>>,
     pub ending: Ending,
+    plain_requests: Vec<&'a Turn>,
     /// For each turn, whether it is one of our provocations or a ping that followed one.
     is_provoking: Vec<bool>,
     was_probed: bool,
@@ -61,10 +62,12 @@ impl<'a> Facts<'a> {
             calls: Vec::new(),
             ending: Ending::NotSeen,
             defect_kinds: conversation.defects.iter().map(|noted| noted.kind).collect(),
+            plain_requests: Vec::new(),
             is_provoking: Vec::new(),
             was_probed: server.was_probed,
             lists: HashMap::new(),
         };
+        facts.plain_requests = facts.requests().filter(|turn| !facts.is_own_provocation(turn)).collect();
         facts.is_provoking = facts.find_provocations();
         facts.lists = ListKind::ALL.into_iter().map(|kind| (kind, facts.read_list(kind))).collect();
         facts.calls = calls::collect(&facts);
@@ -137,17 +140,16 @@ impl<'a> Facts<'a> {
     }
 
     /// The requests that any client might have sent. The answer to a provocation is for that probe's rule alone.
-    pub fn plain_requests(&self) -> impl Iterator<Item = &'a Turn> + use<'a> {
-        let plain: Vec<&Turn> = self.requests().filter(|turn| !self.is_own_provocation(turn)).collect();
-        plain.into_iter()
+    pub fn plain_requests(&self) -> impl Iterator<Item = &'a Turn> {
+        self.plain_requests.iter().copied()
     }
 
     /// Each result of such a request, with the request.
-    pub fn results(&self) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {
+    pub fn results(&self) -> impl Iterator<Item = (&'a Turn, Json<'a>)> {
         self.plain_requests().filter_map(|turn| Some((turn, turn.result()?)))
     }
 
-    pub fn results_of(&self, method: &'a str) -> impl Iterator<Item = (&'a Turn, Json<'a>)> + use<'a> {
+    pub fn results_of(&self, method: &'a str) -> impl Iterator<Item = (&'a Turn, Json<'a>)> {
         self.results().filter(move |(turn, _)| turn.method() == method)
     }
 
