@@ -65,7 +65,8 @@ pub fn reactions(host: Host, triggers: &[Trigger]) -> Vec<Impact> {
 
 /// The length that JavaScript gives a text.
 pub fn utf16_length(text: &str) -> usize {
-    text.chars().map(char::len_utf16).sum()
+    // Counting bytes is many times faster than decoding them. A character of four bytes takes a second unit.
+    text.chars().count() + text.bytes().filter(|byte| *byte >= 0xF0).count()
 }
 
 /// The start of a text, of at most this many UTF-16 code units.
@@ -82,5 +83,31 @@ fn head(text: &str, units: usize) -> &str {
 
 /// The end of a text, of about this many UTF-16 code units.
 fn tail(text: &str, units: usize) -> &str {
-    &text[head(text, utf16_length(text).saturating_sub(units)).len()..]
+    let mut used = 0;
+    for (offset, character) in text.char_indices().rev() {
+        if used >= units {
+            return &text[offset + character.len_utf8()..];
+        }
+        used += character.len_utf16();
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::support::json::tests::seeded;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_text_is_measured_and_cut_in_utf16_units(text in "[aé語🦀]{0,12}", units in 0..30usize) {
+            let length = text.encode_utf16().count();
+            prop_assert_eq!(utf16_length(&text), length);
+            prop_assert_eq!(head(&text, length.saturating_sub(units)).to_owned() + tail(&text, units), text);
+        }
+    }
 }
