@@ -45,11 +45,13 @@ use crate::support::{
     shutdown::ExitGuard,
 };
 
+const PROGRAM: &str = "mcpcli";
+
 /// A command-line client and protocol debugger for the Model Context Protocol
 #[derive(Parser)]
 #[command(
-    name = "mcpcli",
-    bin_name = "mcpcli",
+    name = PROGRAM,
+    bin_name = PROGRAM,
     version,
     arg_required_else_help = true,
     disable_help_subcommand = false,
@@ -231,10 +233,16 @@ fn as_text(words: &[OsString]) -> Vec<String> {
     words.iter().map(|word| word.to_string_lossy().into_owned()).collect()
 }
 
+/// The definition with no command but this one. Clap would copy the global flags into each, which slows every start.
+fn with_one_command(name: &OsString) -> Option<clap::Command> {
+    let command = Cli::command().find_subcommand(name)?.clone();
+    Some(OutputFlags::augment_args(clap::Command::new(PROGRAM).bin_name(PROGRAM).subcommand(command)))
+}
+
 fn parse(words: Vec<OsString>) -> Result<Cli, clap::Error> {
     let words = argv::arrange(words, Cli::command)?;
-    let may_show_overview = words.get(1).is_none_or(|word| word.to_string_lossy().starts_with('-') || word == "help");
-    let mut command = if may_show_overview { help::with_overview(Cli::command()) } else { Cli::command() };
+    let named = words.get(1).and_then(with_one_command);
+    let mut command = named.unwrap_or_else(|| help::with_overview(Cli::command()));
     let mut matches = match command.try_get_matches_from_mut(&words) {
         Err(help) if help.kind() == ErrorKind::DisplayHelp => return answer_help(words, help),
         parsed => parsed?,
