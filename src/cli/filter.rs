@@ -47,7 +47,7 @@ pub async fn print(session: &Session, expression: &str) -> Result<()> {
     let output = &session.plan.output;
     let outputs = session.scope.evaluate(expression).await?;
     // Under `--json` each command of a script prints exactly one line.
-    if session.is_repl && output.is_json() {
+    if session.is_repl() && output.is_json() {
         return output.result(|out, paint| json::write(out, paint, outputs.view()));
     }
     print_outputs(output, &outputs)

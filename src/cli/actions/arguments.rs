@@ -75,7 +75,7 @@ impl Arguments {
         if self.guided && !output.is_interactive() {
             return Err(Problem::usage("--guided needs a terminal to ask on").hint("give the arguments as name=value"));
         }
-        if (session.is_repl || self.guided) && output.is_interactive() {
+        if (session.is_repl() || self.guided) && output.is_interactive() {
             let _pause = session.client.connection.clock().pause();
             let Some(answers) = ask_for_more(session, schema.to_buf(), built, self.guided).await else {
                 return Err(interrupted().hint("nothing was sent"));

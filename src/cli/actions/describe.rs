@@ -143,7 +143,7 @@ impl Describe {
             arguments.extend(spell(&example(schema, &branch), schema));
         }
         let plan = match lists {
-            Lists::Live(session) if session.is_repl => return [vec![command.to_owned()], arguments].concat(),
+            Lists::Live(session) if session.is_repl() => return [vec![command.to_owned()], arguments].concat(),
             Lists::Live(session) => &session.plan,
             Lists::Saved { .. } => return [["mcpcli", command, "SERVER"].map(String::from).into(), arguments].concat(),
         };
@@ -192,7 +192,7 @@ impl Browse for Describe {
         let schema = schema.as_ref().map(JsonBuf::view);
         let [parameters, result] = self.outlines(schema, item.get("outputSchema"), paint.is_terminal)?;
         let example = self.example_line(lists, kind, item, schema);
-        let is_in_repl = matches!(lists, Lists::Live(session) if session.is_repl);
+        let is_in_repl = matches!(lists, Lists::Live(session) if session.is_repl());
         let description =
             Description { kind, item, parameters, result, example, is_branch: self.parameter.is_some(), is_in_repl };
         let mut text = description.text(paint);

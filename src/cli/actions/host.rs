@@ -115,7 +115,7 @@ impl AsHost {
     /// The host's side of this session, if one was named.
     pub fn in_session<'a>(&'a self, session: &'a Session) -> Result<Option<HostView<'a>>> {
         let Some(profile) = self.host else { return Ok(None) };
-        if session.is_repl {
+        if session.is_repl() {
             return Err(Problem::usage("--host needs a connection of its own").hint("run it as a command of the shell"));
         }
         Ok(Some(HostView { profile, session, events: &self.events }))

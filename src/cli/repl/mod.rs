@@ -32,7 +32,7 @@ use crate::{
     cli::{
         output::Output,
         render::{Style, inline, problem},
-        session::{Server, Session},
+        session::{Mode, Server, Session},
         signals::{interrupted, interruptible, until_stopped},
         sources::{Sources, WatchFlags, next_change},
     },
@@ -64,7 +64,7 @@ impl Repl {
         let sources = self.watch.start(&plan)?;
         let mut session = match &sources {
             Some(sources) if interpreter.state.is_interactive => open_when_mended(plan, sources).await?,
-            _ => Session::open(plan, true).await?,
+            _ => Session::open(plan, Mode::Repl).await?,
         };
         let outcome = self.run_on(&mut session, interpreter, sources).await;
         session.close().await;

@@ -6,7 +6,7 @@ use super::Runner;
 use crate::{
     cli::{
         render::reload,
-        session::{Plan, Session},
+        session::{Mode, Plan, Session},
         signals::interruptible,
         sources::{Sources, next_change},
     },
@@ -46,7 +46,7 @@ pub async fn daemon_status(session: &Session) -> Option<DaemonStatus> {
 /// The first connection under `--watch`. A server that does not start is tried again at each save.
 pub async fn open_when_mended(plan: Plan, sources: &Sources) -> Result<Session> {
     loop {
-        match Session::open(plan.clone(), true).await {
+        match Session::open(plan.clone(), Mode::Repl).await {
             Err(problem) if !matches!(problem.status(), Status::Usage | Status::Interrupted) => {
                 plan.output.problem(&problem)
             }

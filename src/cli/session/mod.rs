@@ -93,11 +93,20 @@ pub struct Plan {
     pub terminal: Arc<Terminal>,
 }
 
+/// Where a session's commands come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// The command line, which has one.
+    Command,
+    /// The lines of the REPL, of a script or of a test.
+    Repl,
+}
+
 /// A connected server, as an action sees it.
 pub struct Session {
     pub plan: Plan,
     pub client: Client,
-    pub is_repl: bool,
+    mode: Mode,
     /// For the REPL's `save`.
     pub last_result: RefCell<Option<JsonBuf>>,
     /// The values for expressions.
@@ -257,7 +266,7 @@ impl Plan {
 
     /// Connects, does the work, and closes. The work prints its result before the server is waited for.
     pub async fn with_client<T>(self, work: impl AsyncFnOnce(&Session) -> Result<T>) -> Result<T> {
-        let session = Session::open(self, false).await?;
+        let session = Session::open(self, Mode::Command).await?;
         let outcome = interruptible(work(&session)).await;
         session.close().await;
         outcome
@@ -291,14 +300,18 @@ impl Plan {
 }
 
 impl Session {
-    pub async fn open(plan: Plan, is_repl: bool) -> Result<Self> {
+    pub async fn open(plan: Plan, mode: Mode) -> Result<Self> {
         let client = interruptible(Box::pin(plan.connect())).await?;
-        Ok(Self::new(plan, client, is_repl))
+        Ok(Self::new(plan, client, mode))
     }
 
-    pub fn new(plan: Plan, client: Client, is_repl: bool) -> Self {
+    pub fn new(plan: Plan, client: Client, mode: Mode) -> Self {
         let scope = Scope::new(plan.options.timeouts.idle);
-        Self { client, plan, is_repl, last_result: RefCell::default(), scope }
+        Self { client, plan, mode, last_result: RefCell::default(), scope }
+    }
+
+    pub fn is_repl(&self) -> bool {
+        self.mode == Mode::Repl
     }
 
     /// Keeps a result for expressions, and for the REPL's `save`.
@@ -309,7 +322,7 @@ impl Session {
 
     /// Keeps a list or a description for the expressions of later lines. Only a script pays for its JSON.
     pub fn remember_data(&self, json: impl FnOnce() -> String) {
-        if self.is_repl {
+        if self.is_repl() {
             self.scope.set_last(JsonBuf::parse(json()).ok());
         }
     }

@@ -13,7 +13,7 @@ use crate::{
         prompt::Terminal,
         render::live::Live,
         repl::{Interpreter, Line, Origin, Step},
-        session::{Plan, Session},
+        session::{Mode, Plan, Session},
     },
     client::transport::Transport,
     protocol::catalogue::ListKind,
@@ -89,7 +89,7 @@ impl Runner {
         plan.trace = plan.trace.with(plan.live.clone()).with(traffic.events.clone());
         let interpreter = Interpreter::attach(&mut plan, Origin::Test);
         let client = Box::pin(plan.connect()).await?;
-        Ok(Self { session: Session::new(plan, client, true), interpreter, traffic, remarks, started })
+        Ok(Self { session: Session::new(plan, client, Mode::Repl), interpreter, traffic, remarks, started })
     }
 
     pub fn server_name(&self) -> String {
