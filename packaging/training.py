@@ -55,6 +55,18 @@ def _http_server() -> Iterator[str]:
             server.kill()
 
 
+def count_small_calls(program: Path, home: Path) -> list[Path]:
+    """Makes a small call on each transport, and returns a file of counts for each."""
+    trainer = Trainer(program, home)
+    on_stdio, on_http = home / "stdio.profraw", home / "http.profraw"
+    trainer.env["LLVM_PROFILE_FILE"] = str(on_stdio)
+    trainer.run("call", "--json", "echo", "message=hi", "--", *SERVER, "few")
+    with _http_server() as url:
+        trainer.env["LLVM_PROFILE_FILE"] = str(on_http)
+        trainer.run("call", f"{url}/json", "echo", "message=hi")
+    return [on_stdio, on_http]
+
+
 def train(program: Path, home: Path) -> None:
     trainer = Trainer(program, home)
     few, many = ["--", *SERVER, "few"], ["--", *SERVER, "many"]
