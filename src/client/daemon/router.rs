@@ -13,7 +13,11 @@ use super::{
     server_requests::{Forwarded, may_cause_server_requests},
 };
 use crate::{
-    client::{Answer, Connection, RequestHandler, ServerRequest, trace::Sink, transport::daemon::{OWN_PREFIX, stray_notification}},
+    client::{
+        Answer, Connection, RequestHandler, ServerRequest,
+        trace::Sink,
+        transport::daemon::{OWN_PREFIX, stray_notification},
+    },
     protocol::{
         Revision,
         event::{Direction, Event, EventKind},

@@ -36,7 +36,8 @@ impl<'a> PlainSchema<'a> {
         let mut definitions = SECTIONS.iter().flat_map(|section| root.entries(section));
         // For Gemini the unused ones are dropped before any edit.
         let is_plain = api == Api::Gemini
-            || definitions.all(|(_, schema)| used_definitions.contains(&Address::of(schema)) || survey.is_plain(schema));
+            || definitions
+                .all(|(_, schema)| used_definitions.contains(&Address::of(schema)) || survey.is_plain(schema));
         is_plain.then_some(Self { root, used_definitions })
     }
 
