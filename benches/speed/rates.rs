@@ -18,6 +18,7 @@ use crate::{
 };
 
 const ROUNDS: usize = 3;
+const TAP_STARTS: usize = 21;
 
 fn echo_request() -> Value {
     json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "echo", "arguments": {"message": "hi"}}})
@@ -70,15 +71,22 @@ fn round_trip(run: &Run) -> Result<Duration> {
         replies.next().ok_or("no reply")??;
         Ok(started.elapsed())
     };
-    let times = (0..20_000).map(trip).collect::<Result<Vec<_>>>()?;
+    let times = (0..2000).map(trip).collect::<Result<Vec<_>>>()?;
     drop(input);
     child.wait()?;
     Ok(median(times, |time| *time))
 }
 
 fn tap(fixtures: &Fixtures, server: &[String]) -> Result<Vec<String>> {
-    let direct = round_trip(&Run::new(&server[0], &[&server[1], &server[2], &server[3]]))?;
-    let tapped = round_trip(&Run::mcpcli(&["tap", "--record", &fixtures.path("tap.jsonl")]).on(server))?;
+    let alone = Run::new(&server[0], &[&server[1], &server[2], &server[3]]);
+    let behind_tap = Run::mcpcli(&["tap", "--record", &fixtures.path("tap.jsonl")]).on(server);
+    // A trip's time depends on which cores its processes happen to get, so each is started many times.
+    let (mut direct, mut tapped) = (Vec::new(), Vec::new());
+    for _ in 0..TAP_STARTS {
+        direct.push(round_trip(&alone)?);
+        tapped.push(round_trip(&behind_tap)?);
+    }
+    let [direct, tapped] = [direct, tapped].map(|times| median(times, |time| *time));
     let microseconds = |time: Duration| format!("{} µs", time.as_micros());
     let added = microseconds(tapped.saturating_sub(direct));
     Ok(vec![microseconds(tapped), format!("no tap: {}", microseconds(direct)), format!("+{added}")])
