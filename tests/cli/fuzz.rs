@@ -102,6 +102,54 @@ fn an_exit_after_the_reply_is_laid_to_its_own_call() {
 }
 
 #[test]
+fn an_exit_is_not_laid_to_the_call_that_only_took_an_id() {
+    let tools = vec![writer("create_order", json!({})), reader("get_order", json!({"order_id": {"type": "string"}}))];
+    // The server outlives the first reply on its first connection, so that the id has been used when it is seen to die.
+    let script = serving(tools, |turn, name, arguments| {
+        let is_first_connection = turn.journal().all("tools/call")[0].connection == turn.got.connection;
+        turn.result(data(json!({"id": "order-4711"})));
+        if arguments["order_id"] == "order-4711" || (name == "create_order" && !is_first_connection) {
+            turn.exit(1);
+        }
+    });
+    let finding = only_finding(script.stdio().run("fuzz SERVER create_order get_order --json"));
+    assert_eq!(finding["calls"], json!([{"tool": "create_order", "arguments": {}}]));
+}
+
+#[test]
+fn the_tools_description_and_a_units_range_lead_to_deeper_code() {
+    let mut later = reader("later", json!({"when": {"type": "string"}, "month": {"type": "integer"}}));
+    later["description"] = json!("Moves a date.\nArgs:\n    when: As YYYY-MM-DD.");
+    for (name, trigger) in [("when", json!("2028-02-29")), ("month", json!(12))] {
+        let expected = trigger.clone();
+        let script = serving(vec![later.clone()], move |turn, _, arguments| {
+            if arguments[name] == trigger { turn.error(-32603, "oops") } else { turn.result(text("done")) }
+        });
+        assert_eq!(only_finding(script.stdio().run("fuzz SERVER --json"))["calls"][0]["arguments"][name], expected);
+    }
+}
+
+#[test]
+fn a_value_error_that_the_sdk_hides_gets_advice() {
+    let script = with_bug(|turn| {
+        turn.stderr(
+            "Traceback (most recent call last):\n  File \"server.py\", line 9, in work\nValueError: no quotes\n",
+        );
+        turn.result(refusal("Error executing tool work"));
+    });
+    script.stdio().run("fuzz SERVER").exits(1).says("raise ToolError");
+}
+
+#[test]
+fn a_crash_satisfies_expect_error_only_by_its_text() {
+    let server = with_bug(|turn| turn.result(refusal("Error executing tool work"))).stdio();
+    server.sandbox.write("any.mcp", "work text=\"'\"\nexpect error\n");
+    server.run("test SERVER any.mcp").exits(1).says("not a refusal");
+    server.sandbox.write("named.mcp", "work text=\"'\"\nexpect error \"executing\"\n");
+    server.run("test SERVER named.mcp").exits(0);
+}
+
+#[test]
 fn a_hang_is_paid_for_once() {
     let server = with_bug(|_| {}).stdio();
     assert_eq!(only_finding(server.run("fuzz SERVER --json --timeout 2s"))["kind"], "hang");
@@ -124,6 +172,7 @@ fn refusals_and_honest_words_about_errors_are_no_findings() {
         refusal("There is no such note."),
         refusal("Invalid regular expression: /(/: Unterminated group. Correct it and try again."),
         text("10:03 the worker failed: TypeError: no card\n    at charge (pay.js:31:9)"),
+        text("job 17 failed: TypeError: no card\n    at charge (pay.js:31:9)"),
         text("Cannot read properties of undefined is a common error."),
     ];
     each(results, |result| {

@@ -63,8 +63,24 @@ fn details(paint: Paint, finding: &Finding, reproduction: &str) -> String {
     labelled(
         paint,
         2,
-        [Row::from(("saw", &*finding.message)), Row::verbatim("stderr", &stderr), Row::verbatim("again", reproduction)],
+        [
+            Row::from(("saw", &*finding.message)),
+            Row::verbatim("stderr", &stderr),
+            Row::from(("note", remark(finding))),
+            Row::verbatim("again", reproduction),
+        ],
     )
+}
+
+fn remark(finding: &Finding) -> &'static str {
+    if finding.has_left_server_down {
+        "the server stayed down, so this is not confirmed, and an earlier call may be the cause. Given the server's \
+         command in place of its URL, fuzz can restart it and find out"
+    } else if finding.is_hidden_value_error {
+        "if this is meant as a refusal, raise ToolError: the SDK keeps any other exception's message from the model"
+    } else {
+        ""
+    }
 }
 
 fn excerpt(stderr: &str) -> String {

@@ -6,7 +6,7 @@ use super::{
     Generator, MAX_OPTIONAL_DEPTH, Members, distinct, interleave,
     place::{Arm, Place},
     role::Role,
-    role_of, with_member,
+    with_member,
 };
 use crate::schema::Type;
 
@@ -82,7 +82,7 @@ impl<'a> Generator<'a> {
         if self.vocabulary.is_destructive {
             return Vec::new();
         }
-        arm.suggestions().into_iter().filter(|value| self.allows(value, role_of(arm))).collect()
+        arm.suggestions().into_iter().filter(|value| self.allows(value, self.role_of(arm))).collect()
     }
 
     fn object_edges(&self, arm: &Arm<'a>) -> Vec<Value> {
@@ -115,7 +115,7 @@ impl<'a> Generator<'a> {
                 is_required: field.is_required,
                 values: self.edges(&field.place),
                 is_switch: first.kind == Type::Boolean || first.choices().is_some(),
-                is_ordered: is_number || matches!(role_of(first), Role::Date | Role::DateTime),
+                is_ordered: is_number || matches!(self.role_of(first), Role::Date | Role::DateTime),
             });
         }
         members

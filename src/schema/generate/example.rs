@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::{
     Generator, MAX_ELEMENTS, MAX_OPTIONAL_DEPTH, MAX_STEPS, Members, Role, Vocabulary,
     place::{Arm, Field, Place},
-    role_of, strings,
+    strings,
 };
 use crate::{
     schema::Type,
@@ -34,6 +34,7 @@ pub fn example(schema: Json<'_>, branch: &str) -> Value {
         extension: "txt".to_owned(),
         temporary_folder: PathBuf::from("/tmp"),
         known: BTreeMap::new(),
+        descriptions: BTreeMap::new(),
         is_read_only: false,
         is_destructive: false,
     };
@@ -93,7 +94,7 @@ impl<'a> Generator<'a> {
 
     fn usual_scalar(&self, arm: &Arm<'a>, aim: Aim<'_>) -> Option<Value> {
         let suggestions = if aim.takes_suggestions { Vec::new() } else { arm.suggestions() };
-        let mut values = self.free_scalars(arm, role_of(arm));
+        let mut values = self.free_scalars(arm, self.role_of(arm));
         values.retain(|value| self.fits(arm, value));
         values.iter().find(|value| !is_empty(value) && !suggestions.contains(value)).or(values.first()).cloned()
     }
@@ -103,7 +104,7 @@ impl<'a> Generator<'a> {
             return None;
         }
         let mut proposed = Vec::from_iter(example_in(&arm.text_of("description")));
-        if matches!(role_of(arm), Role::Id | Role::Path | Role::Code | Role::Delay | Role::Other) {
+        if matches!(self.role_of(arm), Role::Id | Role::Path | Role::Code | Role::Delay | Role::Other) {
             proposed.extend(strings::conventional(&arm.name).map(String::from));
             let placeholder = name_parts(&arm.name).join("_").to_uppercase();
             let longest = arm.at_most("maxLength").unwrap_or(usize::MAX).min(strings::MAX_LENGTH);

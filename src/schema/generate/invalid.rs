@@ -7,7 +7,6 @@ use super::{
     numbers::Numbers,
     place::{Arm, Place},
     role::Role,
-    role_of,
     strings::{MAX_LENGTH, stretched},
     with_member,
 };
@@ -59,7 +58,7 @@ impl<'a> Generator<'a> {
 
     fn outside_bounds(&self, arm: &Arm<'a>) -> Vec<Value> {
         let word = &self.vocabulary.word;
-        let role = role_of(arm);
+        let role = self.role_of(arm);
         match arm.kind {
             Type::String if arm.choices().is_some() => vec![json!(word)],
             Type::String if role == Role::Other => {

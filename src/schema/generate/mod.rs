@@ -30,9 +30,12 @@ pub use self::{
     example::example,
     harmless::is_harmless,
     invalid::{Breach, InvalidValue},
-    role::{Role, words_of},
+    role::{Role, descriptions_in, words_of},
 };
-use self::{numbers::Numbers, role::is_name};
+use self::{
+    numbers::Numbers,
+    role::{is_file_path, is_name},
+};
 use super::{
     Checker, References, Type,
     compiler::Compiler,
@@ -62,6 +65,8 @@ pub struct Vocabulary {
     pub temporary_folder: PathBuf,
     /// The usual values of the properties with these names, such as ids that are known to exist.
     pub known: BTreeMap<String, Value>,
+    /// What is said elsewhere of the properties with these names, for those that have no description.
+    pub descriptions: BTreeMap<String, String>,
     pub is_read_only: bool,
     /// The values go to something that may destroy what they name, so an id is a known one or one that nothing has.
     pub is_destructive: bool,
@@ -154,7 +159,8 @@ impl<'a> Generator<'a> {
                     Type::Object => places.extend(arm.fields().into_iter().map(|field| field.place)),
                     Type::Array => places.push_back(arm.element(0)),
                     Type::String | Type::Integer | Type::Number => {
-                        let parameter = Parameter { name: arm.name.to_string(), role: role_of(&arm), kind: arm.kind };
+                        let parameter =
+                            Parameter { name: arm.name.to_string(), role: self.role_of(&arm), kind: arm.kind };
                         if !parameters.contains(&parameter) {
                             parameters.push(parameter);
                         }
@@ -234,7 +240,7 @@ impl<'a> Generator<'a> {
 
     /// The values of an arm that has no parts, the most usual first.
     fn scalars(&self, arm: &Arm<'a>) -> impl Iterator<Item = Value> {
-        let role = role_of(arm);
+        let role = self.role_of(arm);
         let choices = arm.choices();
         // A member of an enum is no path or host, whatever its parameter is called.
         let judged_as = if choices.is_some() { Role::Other } else { role };
@@ -272,6 +278,17 @@ impl<'a> Generator<'a> {
         values
     }
 
+    fn role_of(&self, arm: &Arm<'a>) -> Role {
+        let own_description = arm.text_of("description");
+        let description = match self.vocabulary.descriptions.get(&*arm.name) {
+            Some(from_elsewhere) if own_description.is_empty() => from_elsewhere.as_str(),
+            _ => &own_description,
+        };
+        let role = Role::of(&arm.name, &arm.text_of("format"), description);
+        let suggests_a_file = || arm.suggestions().iter().filter_map(Value::as_str).any(is_file_path);
+        if role == Role::Other && suggests_a_file() { Role::Path } else { role }
+    }
+
     fn known(&self, arm: &Arm<'a>) -> Option<&Value> {
         let known = self.vocabulary.known.get(&*arm.name)?;
         let has_the_type = match arm.kind {
@@ -288,7 +305,7 @@ impl<'a> Generator<'a> {
         let is_text_or_number = matches!(arm.kind, Type::String | Type::Integer | Type::Number);
         self.vocabulary.is_destructive
             && is_text_or_number
-            && (role_of(arm) == Role::Id || is_numbered && arm.name != "number")
+            && (self.role_of(arm) == Role::Id || is_numbered && arm.name != "number")
     }
 
     fn pinned_id(&self, arm: &Arm<'a>) -> Vec<Value> {
@@ -325,10 +342,6 @@ pub struct Parameter {
     pub name: String,
     pub role: Role,
     pub kind: Type,
-}
-
-fn role_of(arm: &Arm<'_>) -> Role {
-    Role::of(&arm.name, &arm.text_of("format"), &arm.text_of("description"))
 }
 
 /// The values in their order, each once.

@@ -68,6 +68,7 @@ impl Numbers {
         let step = self.step.unwrap_or(0.5);
         let edges = [0.0, max, -1.0, min, 1.0, 0.5, max - step, min + step, 101.0, min.midpoint(max)];
         let mut values: Vec<Value> = edges.into_iter().map(|edge| self.nearest(edge)).collect();
+        values.extend(natural_bounds(name).iter().map(|bound| self.nearest(*bound)));
         if is_never_a_count(name) {
             values.extend([f64::from(i32::MAX) + 1.0, MAX_SAFE_INTEGER].map(|huge| self.nearest(huge)));
         }
@@ -87,6 +88,19 @@ impl Numbers {
         let step = self.step.unwrap_or(1.0);
         let outside = [self.max.map(|max| max + step), self.min.map(|min| min - step)];
         outside.into_iter().flatten().map(to_value).collect()
+    }
+}
+
+/// The last value of a unit and the one after it. A handler often checks such a range, and its schema omits it.
+fn natural_bounds(name: &str) -> &'static [f64] {
+    match words_of(name).last().map(String::as_str) {
+        Some("month") => &[12.0, 13.0],
+        Some("day") => &[31.0, 32.0],
+        Some("weekday") => &[6.0, 7.0],
+        Some("hour") => &[23.0, 24.0],
+        Some("minute" | "second") => &[59.0, 60.0],
+        Some("percent" | "percentage" | "pct") => &[100.0],
+        _ => &[],
     }
 }
 

@@ -8,7 +8,7 @@ use super::{
     numbers::Numbers,
     place::{Arm, Place},
     role::Role,
-    role_of, strings,
+    strings,
 };
 use crate::schema::Type;
 
@@ -54,7 +54,7 @@ impl<'a> Generator<'a> {
         if self.is_pinned(arm) || rng.u8(..4) < keeps_usual_in_four {
             return listed.next();
         }
-        let role = role_of(arm);
+        let role = self.role_of(arm);
         if arm.kind == Type::String && role == Role::Other && arm.text_of("format").is_empty() && rng.bool() {
             let text = Value::from(strings::random_text(rng));
             if self.fits(arm, &text) && self.allows(&text, role) {

@@ -1,5 +1,7 @@
 //! What a parameter is for, told from its name and format. That decides which values are plausible, and which are safe.
 
+use std::collections::{BTreeMap, HashSet};
+
 use crate::support::text::name_parts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,14 +52,17 @@ impl Role {
             ("date", _) => Self::Date,
             ("date-time", _) => Self::DateTime,
             ("uuid", _) | (_, "id" | "uuid" | "guid" | "pid" | "sid" | "urn" | "arn") => Self::Id,
-            (_, "path" | "file" | "filepath" | "filename" | "dir" | "directory" | "folder" | "cwd") => Self::Path,
+            (
+                _,
+                "path" | "file" | "filepath" | "filename" | "dir" | "directory" | "folder" | "cwd" | "outfile"
+                | "outdir",
+            ) => Self::Path,
             (_, "name") if words.iter().any(|word| word == "file") => Self::Path,
             (_, "source" | "destination" | "src" | "dest" | "dst" | "root") if description.is_empty() => Self::Path,
-            (_, "source" | "destination" | "src" | "dest" | "dst" | "root" | "target" | "output" | "location")
-                if mentions(&["path", "file", "directory", "folder"]) =>
-            {
-                Self::Path
-            }
+            (
+                _,
+                "source" | "destination" | "src" | "dest" | "dst" | "root" | "target" | "out" | "output" | "location",
+            ) if mentions(&["path", "file", "directory", "folder"]) => Self::Path,
             (_, "url" | "uri" | "endpoint" | "link" | "href" | "webhook" | "website") => Self::Url,
             (_, "host" | "hostname" | "domain" | "server" | "ip") => Self::Host,
             (_, "email" | "recipient" | "cc" | "bcc") => Self::Email,
@@ -80,6 +85,27 @@ impl Role {
     }
 }
 
+/// Whether an example is plainly the path of a file. `/users/7` may be that of a web API.
+pub fn is_file_path(example: &str) -> bool {
+    let has_extension = example.rsplit('/').next().is_some_and(|name| name.contains('.'));
+    example.starts_with("./") || example.starts_with("~/") || (example.starts_with('/') && has_extension)
+}
+
+/// The sentences of a tool's description that name just one of its parameters, by that name.
+///
+/// The Python SDK leaves what a docstring says of each parameter there, and not in the schema.
+pub fn descriptions_in(description: &str, parameters: &[String]) -> BTreeMap<String, String> {
+    let mut descriptions: BTreeMap<String, String> = BTreeMap::new();
+    for sentence in description.lines().flat_map(|line| line.split(". ")) {
+        let words: HashSet<&str> = sentence.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        let mut named = parameters.iter().filter(|name| words.contains(name.as_str()));
+        if let (Some(name), None) = (named.next(), named.next()) {
+            *descriptions.entry(name.clone()).or_default() += &format!("{sentence} ");
+        }
+    }
+    descriptions
+}
+
 /// Whether a name is that of the upper end of a range, which should start out above the lower.
 pub fn is_upper_end(name: &str) -> bool {
     words_of(name).iter().any(|word| ["end", "to", "max", "until", "last", "before", "high"].contains(&word.as_str()))
@@ -93,6 +119,14 @@ pub fn is_name(parameter: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_sentence_describes_the_one_parameter_that_it_names() {
+        let parameters = ["day", "query", "since"].map(String::from);
+        let found =
+            descriptions_in("Finds query after since. Today is fine.\nArgs:\n  day: as YYYY-MM-DD", &parameters);
+        assert_eq!(Vec::from_iter(found), [("day".to_owned(), "  day: as YYYY-MM-DD ".to_owned())]);
+    }
 
     #[test]
     fn names_formats_and_descriptions_give_the_role() {

@@ -9,6 +9,7 @@ fn vocabulary() -> Vocabulary {
         extension: "txt".to_owned(),
         temporary_folder: "/tmp".into(),
         known: BTreeMap::new(),
+        descriptions: BTreeMap::new(),
         is_read_only: false,
         is_destructive: false,
     }

@@ -193,7 +193,8 @@ impl<'a> Explorer<'a> {
 
     /// The tools take turns, so that each meets the state that the others leave.
     async fn try_random_values(&mut self) -> Result<()> {
-        const MAX_DRAWS: usize = 10;
+        // A tool leaves once this many draws in a row have been tried before, and most draws are listed values.
+        const MAX_DRAWS: usize = 60;
         // Each tool has a generator of its own, so that a slow one, which gets fewer calls, changes no other's values.
         let mut seeds = Rng::with_seed(self.settings.seed);
         let mut active: Vec<(usize, Rng)> = (0..self.subjects.len()).map(|subject| (subject, seeds.fork())).collect();
@@ -313,7 +314,11 @@ impl<'a> Explorer<'a> {
             Ok(found) => found,
             // A server that we cannot start again has stayed down, which is proof enough of a bug.
             Err(problem) if symptom.kind.is_fatal() => {
-                self.report.borrow_mut().findings.push(Finding { is_confirmed: false, ..unconfirmed });
+                self.report.borrow_mut().findings.push(Finding {
+                    is_confirmed: false,
+                    has_left_server_down: true,
+                    ..unconfirmed
+                });
                 return Err(problem);
             }
             Err(problem) => return Err(problem),

@@ -58,7 +58,8 @@ impl Isolation<'_> {
         loop {
             let tail = &history[history.len().saturating_sub(length)..];
             if let Some(found) = self.try_fresh(tail, self.timeout).await? {
-                return Ok(Some(self.drop_calls(tail.to_vec(), found).await?));
+                let found = self.drop_calls(tail.to_vec(), found).await?;
+                return Ok(Some(self.drop_bystanders(found).await?));
             }
             // A reply that came in the end was only slow, and a server that we do not own keeps its state anyway.
             if self.symptom.kind == Kind::Hang || !self.driver.owns_server() {
@@ -101,6 +102,20 @@ impl Isolation<'_> {
                 }
                 None => start += run_length,
             }
+        }
+        Ok(best)
+    }
+
+    /// Removes calls from the end. A late symptom may be that of a call which was made only to supply the last one's id.
+    async fn drop_bystanders(&mut self, mut best: Reproduction) -> Result<Reproduction> {
+        for _ in 0..MAX_RESTARTING_TRIES {
+            let mut shorter: Vec<Rc<Call>> = best.calls.iter().map(|sent| sent.call.clone()).collect();
+            shorter.pop();
+            if shorter.is_empty() || !self.symptom.kind.may_come_late() {
+                break;
+            }
+            let Some(found) = self.try_fresh(&shorter, self.timeout).await? else { break };
+            best = found;
         }
         Ok(best)
     }

@@ -44,6 +44,10 @@ pub struct Finding {
     /// It shows only after the last reply.
     pub is_late: bool,
     pub is_confirmed: bool,
+    /// The server could not be reached again, so nothing could be confirmed.
+    pub has_left_server_down: bool,
+    /// It is Python's usual exception for a bad argument, and the SDK did not pass on its message.
+    pub is_hidden_value_error: bool,
     /// A baseline has it.
     pub is_known: bool,
 }
@@ -108,6 +112,8 @@ impl Finding {
             stderr: symptom.stderr,
             is_late: found.is_late,
             is_confirmed: true,
+            has_left_server_down: false,
+            is_hidden_value_error: symptom.is_hidden_by_sdk && symptom.class == "ValueError",
             is_known: false,
         }
     }

@@ -37,6 +37,7 @@ impl<'a> Scratch<'a> {
             extension: "txt".to_owned(),
             temporary_folder,
             known: BTreeMap::new(),
+            descriptions: BTreeMap::new(),
             is_read_only: false,
             is_destructive: true,
         };

@@ -14,7 +14,7 @@ use super::{
     scratch::Scratch,
     tool::{Effect, Tool},
 };
-use crate::schema::generate::{Breach, Generator, Parameter, Role, Vocabulary};
+use crate::schema::generate::{Breach, Generator, Parameter, Role, Vocabulary, descriptions_in};
 
 /// Which harvested values the parameters of a tool get.
 #[derive(Clone, Copy)]
@@ -64,7 +64,9 @@ pub struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub fn new(tool: &'a Rc<Tool>, scratch: &Scratch<'_>) -> Self {
+        let names: Vec<String> = tool.input_schema.view().entries("properties").map(|(name, _)| name.into()).collect();
         let vocabulary = Vocabulary {
+            descriptions: descriptions_in(&tool.entry.view().get_str("description").unwrap_or_default(), &names),
             is_read_only: tool.effect == Effect::ReadOnly,
             is_destructive: tool.effect == Effect::MayDestroy,
             ..scratch.vocabulary.clone()

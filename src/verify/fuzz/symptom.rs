@@ -68,11 +68,20 @@ pub struct Symptom {
     pub class: String,
     pub message: String,
     pub stderr: String,
+    /// The reply said only that the tool had crashed.
+    pub is_hidden_by_sdk: bool,
 }
 
 impl Symptom {
     pub fn new(kind: Kind, message: impl Into<String>) -> Self {
-        Self { kind, cause: String::new(), class: String::new(), message: message.into(), stderr: String::new() }
+        Self {
+            kind,
+            cause: String::new(),
+            class: String::new(),
+            message: message.into(),
+            stderr: String::new(),
+            is_hidden_by_sdk: false,
+        }
     }
 
     pub fn has_the_cause_of(&self, other: &Self) -> bool {
@@ -88,12 +97,20 @@ impl Symptom {
     pub fn with_stderr(mut self, stderr: String) -> Self {
         if self.kind == Kind::Exception
             && let Some(trace) = StackTrace::find(&stderr)
+            && self.may_be_explained_by(&trace)
         {
             self.cause = format!("{} {}", trace.exception_type(), trace.innermost_frame);
             self.class = trace.exception_type().to_owned();
             self.message = preview(trace.exception, 300);
         }
         Self { stderr, ..self }
+    }
+
+    /// False if the reply has a runtime's message and the trace another. That trace is of something else, such as a
+    /// timer that an earlier call set.
+    fn may_be_explained_by(&self, trace: &StackTrace) -> bool {
+        let (replied, logged) = (wording::without_prefix(&self.message), wording::without_prefix(trace.exception));
+        wording::runtime_wording(replied).is_none() || replied.contains(logged) || logged.contains(replied)
     }
 }
 
@@ -148,8 +165,11 @@ fn of_error_text(tool: &Tool, revision: Revision, text: &str) -> Option<Symptom>
     if wording::is_invalid_output(text) {
         return Some(Symptom::new(Kind::OutputSchema, preview(wording::without_prefix(text), 300)));
     }
+    if wording::is_masked_crash(text, &tool.name) {
+        return Some(Symptom { is_hidden_by_sdk: true, ..exception(text) });
+    }
     // The TypeScript SDK turns a thrown McpError into a result, and keeps its code in the text.
-    if wording::is_masked_crash(text, &tool.name) || text.starts_with("MCP error -32603") {
+    if text.starts_with("MCP error -32603") {
         return Some(exception(text));
     }
     if tool.runs_code() {
@@ -206,14 +226,21 @@ fn stack_trace_in(result: Json<'_>) -> Option<Symptom> {
         let Some(trace) = StackTrace::find(&searched) else { continue };
         let is_servers_own = trace.frames.iter().any(|frame| SDK_PATHS.iter().any(|path| frame.contains(path)));
         let opens_as_error = searched.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("error"));
-        let is_whole_text =
-            trace.first_line == 0 && !searched.starts_with(['{', '[']) && !searched.starts_with(char::is_numeric);
+        let is_whole_text = trace.first_line == 0 && !opens_as_record(&searched);
         if is_servers_own || is_whole_text || (opens_as_error && trace.first_line <= 2) {
             let message = format!("the result is a stack trace, without isError: {}", preview(trace.exception, 200));
             return Some(Symptom::new(Kind::StackTrace, message));
         }
     }
     None
+}
+
+/// Whether a text starts as data does: with a bracket, a time, or a numbered subject such as `job 17 failed:`.
+fn opens_as_record(text: &str) -> bool {
+    const APOLOGIES: [&str; 6] = ["fail", "could", "cannot", "can't", "unable", "unexpected"];
+    let opening = text.split([':', '\n']).next().unwrap_or_default().to_lowercase();
+    let is_numbered = opening.split(' ').any(|word| word.starts_with(|c: char| c.is_numeric() || c == '#'));
+    text.starts_with(['{', '[']) || (is_numbered && !APOLOGIES.iter().any(|word| opening.starts_with(word)))
 }
 
 /// The strings of a reply, down to a few levels. The rows of a list are data, and only the first few are looked at.

@@ -128,8 +128,18 @@ fn check_error(wanted: Option<&str>, last: &LastCommand, scope: &Scope) -> Resul
             return Err(with_value(failed("an error was expected, and the command succeeded"), "actual", scope));
         }
     };
-    let Some(wanted) = wanted else { return Ok(()) };
     let said = error_text(problem, scope);
+    let Some(wanted) = wanted else {
+        let tool = last.request.as_ref().and_then(|request| request.subject()).unwrap_or_default();
+        if !fuzz::sounds_like_a_crash(&said, &tool) {
+            return Ok(());
+        }
+        learn_secrets(scope);
+        return Err(failed("the error is an unhandled exception, and not a refusal")
+            .with_all_evidence([show::value_evidence("actual", JsonBuf::of(&said).view())])
+            .with_all_evidence(problem.evidence.clone())
+            .hint("mend the handler, or accept this error by its text: expect error \"TEXT\""));
+    };
     if said.contains(wanted) {
         return Ok(());
     }
