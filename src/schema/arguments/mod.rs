@@ -4,6 +4,7 @@
 //! its key names, has `typing` choose the JSON for its text, and puts that in a `tree`. [`validate`] then decides
 //! whether the object may be sent.
 
+mod arm;
 mod defaults;
 mod spell;
 mod split;
@@ -11,6 +12,8 @@ mod tree;
 mod typing;
 mod validate;
 mod word;
+
+use std::cell::LazyCell;
 
 pub use defaults::{WithDefaults, with_defaults};
 pub use spell::spell;
@@ -36,13 +39,30 @@ fn bad_arguments(message: String) -> Problem {
 /// Builds the object that the words describe.
 pub fn build(words: &[Word], schema: Option<Json<'_>>) -> Result<JsonBuf> {
     let root = Constraints::of(schema);
+    let draft = LazyCell::new(|| arm::draft(words, &root));
     let mut tree = Node::default();
     for word in words {
-        match word {
-            Word::Object(object) => tree.merge(object.view()),
-            Word::Literal(key, json) => assign(&mut tree, &root, key, Given::Json(json.view()))?,
-            Word::Text(key, text) => assign(&mut tree, &root, key, Given::Text(text, Source::Word))?,
-            Word::File(key, text) => assign(&mut tree, &root, key, Given::Text(text, Source::File))?,
+        let (key, given) = match word {
+            Word::Object(object) => {
+                tree.merge(object.view());
+                continue;
+            }
+            Word::Literal(key, json) => (key, Given::Json(json.view())),
+            Word::Text(key, text) => (key, Given::Text(text, Source::Word)),
+            Word::File(key, text) => (key, Given::Text(text, Source::File)),
+        };
+        let cannot_set = |why: String| {
+            bad_arguments(format!("cannot set {}: {why}", quoted(key)))
+                .hint("`call --help` shows the forms of an argument")
+        };
+        let (path, mut constraints) = locate(&root, key).map_err(cannot_set)?;
+        if arm::decides_type(&constraints) {
+            constraints = arm::chosen_at(&root, &path, draft.view()).0;
+        }
+        let slot = tree.reach(&path).map_err(cannot_set)?;
+        match given {
+            Given::Json(json) => slot.set(json.one_line().into()).map_err(cannot_set)?,
+            Given::Text(text, source) => put_text(slot, &constraints, text, source).map_err(cannot_set)?,
         }
     }
     JsonBuf::parse(tree.into_text()).map_err(|error| bad_arguments(format!("the arguments cannot be sent: {error}")))
@@ -52,18 +72,6 @@ pub fn build(words: &[Word], schema: Option<Json<'_>>) -> Result<JsonBuf> {
 enum Given<'a> {
     Json(Json<'a>),
     Text(&'a str, Source),
-}
-
-fn assign(tree: &mut Node, root: &Constraints, key: &str, given: Given<'_>) -> Result<()> {
-    let cannot_set = |why: String| {
-        bad_arguments(format!("cannot set {}: {why}", quoted(key))).hint("`call --help` shows the forms of an argument")
-    };
-    let (path, constraints) = locate(root, key).map_err(cannot_set)?;
-    let slot = tree.reach(&path).map_err(cannot_set)?;
-    match given {
-        Given::Json(json) => slot.set(json.one_line().into()).map_err(cannot_set),
-        Given::Text(text, source) => put_text(slot, &constraints, text, source).map_err(cannot_set),
-    }
 }
 
 /// Splits a key such as `rows[0].id` into steps, and gives the constraints at their end.

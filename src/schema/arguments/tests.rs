@@ -24,6 +24,29 @@ fn built(words: &[&str]) -> Result<String> {
 }
 
 #[test]
+fn a_word_is_typed_by_the_arm_that_the_tag_picks() {
+    let arm = |tag: &str, value: Value| json!({"properties": {"type": {"const": tag}, "value": value}});
+    let union = json!({"oneOf": [
+        arm("text", json!({"type": "string"})),
+        arm("number", json!({"type": "number"})),
+        arm("ids", json!({"type": "array", "items": {"type": "integer"}})),
+        arm("names", json!({"type": "array", "items": {"type": "string"}})),
+    ]});
+    let schema = JsonBuf::of(&json!({"properties": {"f": union, "all": {"type": "array", "items": union}}}));
+    for (line, expected) in [
+        ("f.type=text f.value=12345", r#"{"f":{"type":"text","value":"12345"}}"#),
+        ("f.value=1.50 f.type=number", r#"{"f":{"value":1.50,"type":"number"}}"#),
+        ("f.type=names f.value=1 f.value=true", r#"{"f":{"type":"names","value":["1","true"]}}"#),
+        ("all[0].type=ids all[0].value=7", r#"{"all":[{"type":"ids","value":[7]}]}"#),
+        (r#"{"f":{"type":"text"}} f.value=1"#, r#"{"f":{"type":"text","value":"1"}}"#),
+        ("f.type=other f.value=1", r#"{"f":{"type":"other","value":1}}"#),
+    ] {
+        let words: Vec<Word> = line.split(' ').map(|word| Word::parse(word, |_| Ok(String::new())).unwrap()).collect();
+        assert_eq!(build(&words, Some(schema.view())).unwrap().view().text(), expected, "{line}");
+    }
+}
+
+#[test]
 fn each_form_gives_its_json() {
     let cases: &[(&[&str], &str)] = &[
         (&[], "{}"),

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use indexmap::IndexSet;
 
-use super::{bad_arguments, locate, tree::Step};
+use super::{arm::chosen_at, bad_arguments, locate};
 use crate::{
     schema::{Checker, Constraints, SchemaDefect, Type, Violation},
     support::{
@@ -99,17 +99,8 @@ fn parent_of(path: &str) -> Option<&str> {
 
 /// The members that the given object at a path may have.
 fn signature_at(root: &Constraints, arguments: Json<'_>, path: &str) -> Option<String> {
-    let mut constraints = root.for_object(arguments).into_owned();
-    let mut value = arguments;
-    for step in locate(root, path).ok()?.0 {
-        let inner;
-        (inner, value) = match step {
-            Step::Member(name) => (constraints.member(name), value.member(name)?),
-            Step::Element(index) => (constraints.element(index), value.elements().nth(index)?),
-        };
-        constraints = inner.for_object(value).into_owned();
-    }
-    Some(constraints.signature().join(" ")).filter(|signature| !signature.is_empty())
+    let (constraints, object) = chosen_at(root, &locate(root, path).ok()?.0, arguments);
+    Some(constraints.for_object(object?).signature().join(" ")).filter(|signature| !signature.is_empty())
 }
 
 /// The path of an undeclared key, and that of the declared one which it resembles.
