@@ -64,3 +64,9 @@ fn a_reply_that_lacks_what_the_method_returns() {
     ];
     snapshot!(outcomes.map(|outcome| outcome.fails(3, "bad-message")));
 }
+
+#[test]
+fn a_tools_error_fails_raw_too() {
+    let server = Script::legacy().returning("tools/call", json!({"isError": true, "content": []})).stdio();
+    server.run("raw SERVER tools/call name=echo").exits(1).says("isError");
+}

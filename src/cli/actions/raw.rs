@@ -12,7 +12,10 @@ use crate::{
         wire::Message,
     },
     schema::arguments::{self, Word},
-    support::{json::Json, problem::Result},
+    support::{
+        json::Json,
+        problem::{Code, Problem, Result},
+    },
 };
 
 /// Params that are strings in every method, whatever they look like.
@@ -52,10 +55,13 @@ impl Action for Raw {
         if let Some(shown) = shown {
             print(session, shown)?;
         }
-        match reply.error() {
-            Some(error) => Err(rpc::problem(method, error)),
-            None => Ok(()),
+        if let Some(error) = reply.error() {
+            return Err(rpc::problem(method, error));
         }
+        if reply.result().is_some_and(|result| result.flag("isError")) {
+            return Err(Problem::new(Code::ToolError, "the tool reported an error").hint("its result is on stdout"));
+        }
+        Ok(())
     }
 }
 
