@@ -28,6 +28,7 @@ use crate::{
         wire::{Defect, DefectKind, DefectSubject},
     },
     support::{
+        files,
         json::JsonBuf,
         problem::{Code, EvidenceKind, Problem, Result},
     },
@@ -135,9 +136,12 @@ impl Connector<'_> {
             return Err(Problem::usage(message).hint("give --protocol to `open`"));
         }
         self.check_offer_for_daemon(name, &identity)?;
+        for path in &status.files {
+            files::protect(path.as_ref())?;
+        }
         let wiring = Wiring::new(self.trace);
         let server = format!("@{name} ({})", status.server);
-        wiring.trace.emit(EventKind::Opened { transport: TransportKind::Stdio, server });
+        wiring.trace.emit(EventKind::Opened { transport: TransportKind::Stdio, server, cwd: None });
         let socket = Stdio::over(reader, writer, self.options.message_limit, &wiring.trace, wiring.inbox());
         let connection = self.connection(wiring, Transport::Stdio(socket));
         connection.agree(identity.revision);

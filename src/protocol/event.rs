@@ -52,6 +52,8 @@ pub enum EventKind {
     Opened {
         transport: TransportKind,
         server: String,
+        /// The directory that a command was started in, if one was chosen for it.
+        cwd: Option<String>,
     },
     /// A unit of the stream. A stray line is a frame with no message.
     Frame(Direction, Frame),

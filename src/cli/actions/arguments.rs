@@ -16,6 +16,7 @@ use crate::{
         problem::{Code, Problem, Result, Status},
         text::{preview, quoted, some_of},
     },
+    verify::test::learn_secrets,
 };
 
 // The arguments of a tool, prompt or template.
@@ -67,6 +68,8 @@ impl Arguments {
     ) -> Result<JsonBuf> {
         let output = &session.plan.output;
         let mut built = arguments::build(&words, schema)?;
+        // The server may log a password that it is given, and an error shows that log.
+        learn_secrets(built.view());
         let Some(schema) = schema else { return Ok(built) };
         warn_of_strings(output, schema, &words);
         if self.no_validate {

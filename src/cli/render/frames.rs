@@ -119,7 +119,7 @@ impl FrameView {
 
     fn other_event(&mut self, event: &Event, detail: Detail) -> Option<String> {
         match &event.kind {
-            EventKind::Opened { transport, server } => Some(self.remark(&format!("{transport}: {server}"))),
+            EventKind::Opened { transport, server, .. } => Some(self.remark(&format!("{transport}: {server}"))),
             EventKind::Stderr(line) => Some(format!("{} {}", self.paint.dim("! stderr:"), stderr_text(line))),
             EventKind::Exit(exit) => Some(self.remark(&format!("the server {exit}"))),
             EventKind::Note(note) => Some(self.remark(note)),

@@ -94,7 +94,7 @@ fn add_event(document: &mut Document, event: &Event, delay: Duration) {
         }
         EventKind::Body(direction, body) => add_bytes(document, &format!("{} body", direction.arrow()), body),
         EventKind::SseLine(line) => document.add_text(0, Style::Dim, &format!("| {}", String::from_utf8_lossy(line))),
-        EventKind::Opened { transport, server } => {
+        EventKind::Opened { transport, server, .. } => {
             document.add_text(0, Style::Plain, &format!("{transport}: {server}"))
         }
         EventKind::Defect(defect) => document.add_text(0, Style::Plain, &defect.evidence),

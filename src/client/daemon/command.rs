@@ -28,6 +28,7 @@ use crate::{
         wire::{Frame, Message, Role},
     },
     support::{
+        files,
         json::{Object, to_text},
         problem::{Problem, Result},
         secret,
@@ -41,6 +42,7 @@ fn status(upstream: &Upstream) -> Option<DaemonStatus> {
         transport: client.transport,
         identity: to_raw_value(&client.identity).ok()?,
         secrets: secret::all(),
+        files: files::protected(),
         ended: upstream.ended().and_then(|problem| serde_json::from_str(&masked_json(&problem)).ok()),
     })
 }

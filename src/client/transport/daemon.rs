@@ -64,6 +64,8 @@ pub struct DaemonStatus {
     pub identity: Box<RawValue>,
     /// So that the command can mask what the server may echo.
     pub secrets: Vec<Secret>,
+    /// The daemon's recording and the server's own files, which no output of the command may replace.
+    pub files: Vec<String>,
     /// Why the server is gone, if it is.
     pub ended: Option<Box<RawValue>>,
 }

@@ -141,7 +141,7 @@ impl Decoder {
             Kind::Open => {
                 let transport = line.transport?;
                 self.media.insert(connection, transport.medium());
-                EventKind::Opened { transport, server: line.server? }
+                EventKind::Opened { transport, server: line.server?, cwd: line.cwd }
             }
             Kind::Frame => EventKind::Frame(line.from?, read_frame(line, json, self.medium(connection))?),
             Kind::Request => EventKind::Request(RequestHead {

@@ -54,9 +54,13 @@ fn without_bytes<'a>(run: &'a str, event: &Event) -> Line<'a> {
         ..Line::default()
     };
     match &event.kind {
-        EventKind::Opened { transport, server } => {
-            Line { kind: Kind::Open, transport: Some(*transport), server: Some(server.clone()), ..base }
-        }
+        EventKind::Opened { transport, server, cwd } => Line {
+            kind: Kind::Open,
+            transport: Some(*transport),
+            server: Some(server.clone()),
+            cwd: cwd.clone(),
+            ..base
+        },
         EventKind::Frame(direction, _) => Line { kind: Kind::Frame, from: Some(*direction), ..base },
         EventKind::Request(head) => Line {
             kind: Kind::Request,

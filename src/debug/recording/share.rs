@@ -20,7 +20,9 @@ use crate::{
 pub fn shared(event: &Event) -> Event {
     let text = |text: &str| share_text(text).into_owned();
     let kind = match &event.kind {
-        EventKind::Opened { transport, server } => EventKind::Opened { transport: *transport, server: text(server) },
+        EventKind::Opened { transport, server, cwd } => {
+            EventKind::Opened { transport: *transport, server: text(server), cwd: cwd.as_deref().map(text) }
+        }
         EventKind::Frame(direction, frame) => EventKind::Frame(*direction, shared_frame(frame)),
         EventKind::Request(head) => EventKind::Request(shared_request(head)),
         EventKind::Response(head) => {

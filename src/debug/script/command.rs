@@ -93,12 +93,12 @@ fn action(request: &Message, has_failed: bool) -> (&'static str, Vec<String>) {
 enum Server {
     /// A URL, or a kept connection.
     Named(String),
-    /// The flags for its variables, `--`, and its words.
+    /// The flags for its directory and variables, `--`, and its words.
     Command(Vec<String>),
 }
 
 fn server_of(event: &Event) -> Option<Server> {
-    let EventKind::Opened { transport, server } = &event.kind else { return None };
+    let EventKind::Opened { transport, server, cwd } = &event.kind else { return None };
     if *transport != TransportKind::Stdio {
         return server.starts_with("http").then(|| Server::Named(server.clone()));
     }
@@ -109,6 +109,9 @@ fn server_of(event: &Event) -> Option<Server> {
     let is_variable = |word: &String| word.split_once('=').is_some_and(|(name, _)| !name.contains(['/', '\\', '-']));
     let (variables, command) = words.split_at(words.iter().position(|word| !is_variable(word))?);
     let mut tail = Vec::new();
+    if let Some(cwd) = cwd {
+        tail.extend(["--cwd".to_owned(), cwd.clone()]);
+    }
     for variable in variables {
         tail.extend(["-e".to_owned(), variable.clone()]);
     }

@@ -90,7 +90,7 @@ impl Connections {
 
     fn open(&self, transport: TransportKind, key: ConnectionKey, at: Duration) -> Trace {
         let trace = self.trace.new_connection();
-        trace.emit_at(at, EventKind::Opened { transport, server: self.server.clone() });
+        trace.emit_at(at, EventKind::Opened { transport, server: self.server.clone(), cwd: None });
         self.remember(key, &trace);
         trace
     }

@@ -26,7 +26,6 @@ use super::{
 use crate::{
     client::{trace::Trace, transport::Launch},
     protocol::{
-        TransportKind,
         event::{Direction, EventKind},
         wire::DefectKind,
     },
@@ -51,7 +50,7 @@ pub async fn relay(launch: &Launch, limit: usize, trace: &Trace, stderr: Backlog
     let mut signals = ForwardedSignals::listen().map_err(cannot_relay)?;
     let (mut server, pipes) = launch.spawn_with(TappedProcess::spawn)?;
     let trace = trace.new_connection();
-    trace.emit(EventKind::Opened { transport: TransportKind::Stdio, server: launch.shown() });
+    trace.emit(launch.opened());
 
     let mut reader = CopyReader::new(limit, trace.clone());
     let copies = Backlog::start(MAX_BACKLOG_BYTES, Duration::MAX, move |entry| reader.read(entry));

@@ -76,7 +76,7 @@ impl Connection {
             EventKind::Frame(direction, frame) => {
                 self.add_frame(Traffic { direction: *direction, exchange: event.exchange, frame }, selection);
             }
-            EventKind::Opened { transport, server } => {
+            EventKind::Opened { transport, server, .. } => {
                 self.opened_at = selection.position;
                 self.is_stdio = *transport == TransportKind::Stdio;
                 selection.add_remark(format!("{}{transport}: {server}", connection_label(self.ordinal)));

@@ -49,7 +49,7 @@ impl Input {
             return Ok(());
         }
         let why = match self {
-            Self::File(path) if path == output => "this command also reads it, or records to it".to_owned(),
+            Self::File(path) if *path == absolute(output) => "this command also reads it, or records to it".to_owned(),
             Self::File(path) => format!("it is {}, which this command reads or records to", path.display()),
             Self::Stdin => "this command reads it as stdin".to_owned(),
         };
@@ -63,7 +63,24 @@ fn clash(output: &Path, why: &str) -> Problem {
 
 /// Notes a file that this command reads or records to. Fails if an output would replace it.
 pub fn protect(path: &Path) -> Result<()> {
-    add_input(Input::File(path.to_owned()))
+    // A daemon leaves its working directory.
+    add_input(Input::File(absolute(path)))
+}
+
+/// The files that have been [`protect`]ed, for the commands that use this process's connection to protect too.
+pub fn protected() -> Vec<String> {
+    let mut paths = Vec::new();
+    for input in &CLAIMS.lock().inputs {
+        if let Input::File(path) = input {
+            paths.push(path.display().to_string());
+        }
+    }
+    paths
+}
+
+/// The path from the root, or as it is if the working directory is gone.
+pub fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }
 
 /// The same for stdin, which the shell may have redirected from a file.

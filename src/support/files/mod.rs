@@ -6,7 +6,7 @@ mod save;
 use std::{fs::File, io::Read, path::Path};
 
 pub use self::{
-    claims::{protect, protect_stdin, reserve, start_command},
+    claims::{absolute, protect, protect_stdin, protected, reserve, start_command},
     save::{check_folder, replace, replace_private, replace_with},
 };
 use crate::support::{

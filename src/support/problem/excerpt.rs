@@ -81,7 +81,7 @@ impl Excerpt {
         lines.extend(self.last.iter().cloned());
         // The lines are masked together, since a secret may span several.
         let joined = lines.join(&b'\n');
-        let masked = secret::mask_bytes(&joined);
+        let masked = secret::share_bytes(&joined);
         let shown: Vec<String> = String::from_utf8_lossy(&masked).lines().map(shorten).collect();
         shown.join("\n")
     }

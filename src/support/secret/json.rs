@@ -7,11 +7,12 @@
 use serde::de::IgnoredAny;
 
 use super::{
+    class::Class,
     escapes::Escapes,
     known::MAX_OVERHEARD,
     names::{is_secret_name, is_unmistakable},
-    places::scheme_length,
-    search::{Edit, Scope, Searcher},
+    places::{Pair, may_have_data, pairs, scheme_length},
+    search::{Edit, Scope, Searcher, merged},
 };
 
 /// How deep JSON in a string of JSON is read as JSON. Below that it is text.
@@ -97,7 +98,8 @@ impl<'s> JsonMask<'s> {
     fn string(&mut self, written: &[u8], container: Container<'_>, may_hold_known: bool) -> Vec<Edit> {
         let is_named = self.masks_by_name && container.zone != Zone::Schema && container.has_unmistakable_key();
         let may_be_json = container.zone != Zone::Schema && starts_like_json(written);
-        if written.is_empty() || !(is_named || may_be_json || may_hold_known) {
+        let may_hold_named = self.masks_by_name && may_have_data(written) && container.scope() != Scope::Structural;
+        if written.is_empty() || !(is_named || may_be_json || may_hold_known || may_hold_named) {
             return Vec::new();
         }
         let unescaped = Escapes::Backslash.decode(written);
@@ -108,13 +110,28 @@ impl<'s> JsonMask<'s> {
         }
         let mut edits = if may_be_json && self.embedding < MAX_EMBEDDING && is_json(decoded) {
             self.embedded(decoded)
-        } else if self.searcher.may_match(decoded) {
-            self.searcher.edits(decoded, container.scope())
         } else {
-            Vec::new()
+            let mut edits = if may_hold_named { self.named_in_text(decoded) } else { Vec::new() };
+            if self.searcher.may_match(decoded) {
+                edits.extend(self.searcher.edits(decoded, container.scope()));
+            }
+            merged(edits)
         };
         if !edits.is_empty() {
             Escapes::Backslash.trace_back(written, &mut edits);
+        }
+        edits
+    }
+
+    /// A text may hold data without being JSON: after a status line, in a code block, or as Python prints it.
+    fn named_in_text(&mut self, text: &[u8]) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        for pair in pairs(text, |name| is_unmistakable(name.as_bytes())).into_iter().filter(Pair::is_data) {
+            // The text may be documentation, whose example values are ordinary words.
+            if Class::of(&text[pair.value.clone()]) == Class::Random {
+                self.remember(&text[pair.value.clone()]);
+            }
+            edits.push(Edit::mask(pair.value));
         }
         edits
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::MASK;
+use super::{MASK, class::Class, holds_one};
 use crate::support::json::{Json, Kind};
 
 /// Whether masking may have changed this text, so that nothing can be concluded from its content or length.
@@ -42,4 +42,28 @@ pub fn matches_masked(recorded: Json<'_>, actual: Json<'_>) -> bool {
         }
         _ => recorded.canonical() == actual.canonical(),
     }
+}
+
+/// Whether two masked texts differ only because a plain word, such as `postgres`, was a password when one of them was
+/// made and not when the other was. `later` was masked by this process.
+pub fn differs_only_by_plain_secrets(mut earlier: &str, mut later: &str) -> bool {
+    while !earlier.is_empty() && !later.is_empty() {
+        let (old, new) = (first_token(earlier), first_token(later));
+        let was_secret = old == MASK && Class::is_ordinary(new.as_bytes());
+        if old != new && !was_secret && !(new == MASK && holds_one(old)) {
+            return false;
+        }
+        earlier = &earlier[old.len()..];
+        later = &later[new.len()..];
+    }
+    earlier == later
+}
+
+/// The mask, word or other character that a text starts with.
+fn first_token(text: &str) -> &str {
+    if text.starts_with(MASK) {
+        return MASK;
+    }
+    let word_length = text.bytes().take_while(u8::is_ascii_alphanumeric).count();
+    &text[..text.ceil_char_boundary(word_length.max(1))]
 }

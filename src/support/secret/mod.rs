@@ -45,7 +45,7 @@ use self::{
     search::{Edit, Scope, Searcher, apply},
 };
 pub use self::{
-    masked::{is_masked, matches_masked, text_matches_masked},
+    masked::{differs_only_by_plain_secrets, is_masked, matches_masked, text_matches_masked},
     names::is_secret_name,
     share::{session_stand_in, share_bytes, share_json, share_sse_line, share_text},
     stream::StreamMask,
@@ -70,6 +70,7 @@ const STRUCTURAL_HEADERS: [&str; 9] = [
 
 static SHOWN: AtomicBool = AtomicBool::new(false);
 static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
+static MARKED: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 /// A credential. Making one is enough to have it masked everywhere.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,6 +81,7 @@ impl Secret {
     /// A value that the user has called secret. It is masked in free text however short it is.
     pub fn marked(value: &str) -> Self {
         KNOWN.lock().keep_as(value, Class::Word);
+        MARKED.lock().push(value.to_owned());
         Self(value.to_owned())
     }
 
@@ -153,6 +155,12 @@ fn known_with_environment() -> MutexGuard<'static, Known> {
 /// Every known secret, for another of our processes to mask too.
 pub fn all() -> Vec<Secret> {
     known_with_environment().all().map(|(secret, _)| Secret(secret.clone())).collect()
+}
+
+/// The `--secret` flags that a later command needs to mask what this one does, as they may be shown.
+pub fn marking_flags() -> Vec<String> {
+    let shown = |value: &String| format!("--secret={}", if are_shown() { value } else { MASK });
+    MARKED.lock().iter().map(shown).collect()
 }
 
 fn searcher() -> Searcher {

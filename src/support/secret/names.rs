@@ -1,7 +1,7 @@
 //! Which names mark a value as a credential.
 
 /// These mark a name wherever they are in it, as in `PGPASSWORD`.
-const SECRET_PARTS: [&str; 11] = [
+const SECRET_PARTS: [&str; 13] = [
     "token",
     "secret",
     "password",
@@ -10,6 +10,8 @@ const SECRET_PARTS: [&str; 11] = [
     "credential",
     "apikey",
     "accesskey",
+    "authkey",
+    "appkey",
     "privatekey",
     "authorization",
     "cookie",
@@ -30,6 +32,11 @@ const SECRET_WORDS: [&str; 14] = [
     "bearer",
     "assertion",
     "verifier",
+];
+/// These and `pass`, `pwd` or `pw` make one word for a password, as in `PGPASS`. `bypass` and `OLDPWD` are none.
+const PASSWORD_OWNERS: [&str; 16] = [
+    "db", "pg", "sql", "mysql", "redis", "mongo", "ssh", "ftp", "smtp", "mail", "ldap", "proxy", "store", "admin",
+    "root", "user",
 ];
 /// A name that starts so is a switch, as `--no-auth` is.
 const SWITCH_WORDS: [&str; 8] = ["no", "skip", "disable", "enable", "use", "require", "without", "show"];
@@ -114,19 +121,24 @@ fn marks_a_secret(word: &str) -> bool {
     if word.starts_with("tokeniz") {
         return false;
     }
-    SECRET_WORDS.contains(&word) || SECRET_PARTS.iter().any(|part| word.contains(part))
+    let owner = ["pass", "pwd", "pw"].iter().find_map(|ending| word.strip_suffix(ending));
+    owner.is_some_and(|owner| PASSWORD_OWNERS.contains(&owner))
+        || SECRET_WORDS.contains(&word)
+        || SECRET_PARTS.iter().any(|part| word.contains(part))
 }
 
 /// `X-ApiKey` as `x api key`.
 fn spaced_words(name: &str) -> String {
     let mut spaced = String::with_capacity(name.len() + 4);
-    let mut follows_lower_case = false;
+    let mut is_in_lower_case = false;
     for character in name.chars() {
-        if follows_lower_case && character.is_ascii_uppercase() {
+        if is_in_lower_case && character.is_ascii_uppercase() {
             spaced.push(' ');
         }
         spaced.push(if character.is_ascii_alphanumeric() { character.to_ascii_lowercase() } else { ' ' });
-        follows_lower_case = character.is_ascii_lowercase();
+        if !character.is_ascii_digit() {
+            is_in_lower_case = character.is_ascii_lowercase();
+        }
     }
     spaced
 }
@@ -168,12 +180,12 @@ mod tests {
     #[test]
     fn names_mark_secrets() {
         let secret = "Authorization X-Api-Key GITHUB_TOKEN apiKey --password MYSQL_PWD sig API_KEYS API_TOKENS \
-            AccountKey PGPASSWORD REDISCLI_AUTH";
+            AccountKey PGPASSWORD REDISCLI_AUTH PGPASS DBPWD SSHPASS TS_AUTHKEY --oauth2Bearer";
         for name in secret.split(' ') {
             assert!(is_secret_name(name), "{name}");
         }
         let public = "WWW-Authenticate PWD PATH keyboard TOKEN_URL max_tokens SSH_AUTH_SOCK SORT_KEY --no-auth \
-            nextPageToken SharedAccessKeyName TOKENIZERS_PARALLELISM --tokens";
+            nextPageToken SharedAccessKeyName TOKENIZERS_PARALLELISM --tokens OLDPWD --bypass GIT_ASKPASS";
         for name in public.split(' ') {
             assert!(!is_secret_name(name), "{name}");
         }

@@ -36,6 +36,25 @@ pub struct Pair<'a> {
     pub is_in_query: bool,
 }
 
+impl Pair<'_> {
+    /// Whether it is a member or a URL's parameter. Any looser form may be a sentence, such as `password: too short`.
+    pub fn is_data(&self) -> bool {
+        self.is_in_query || (self.joint == Joint::Member && self.is_quoted)
+    }
+}
+
+/// A quick test that is false only if the text, with or without its escapes, has no pair that [`Pair::is_data`].
+pub fn may_have_data(text: &[u8]) -> bool {
+    memchr::memchr2_iter(b':', b'=', text).any(|at| {
+        let before = &text[..at];
+        if text[at] == b':' {
+            return before.trim_ascii_end().last().copied().is_some_and(is_quote);
+        }
+        let name_length = before.iter().rev().take_while(|&&byte| is_name_byte(byte)).count();
+        is_query(&before[..at - name_length])
+    })
+}
+
 /// The pairs that hold a credential, going by their names.
 pub fn secret_pairs(text: &[u8]) -> Vec<Pair<'_>> {
     // ODBC calls its password `PWD`.
@@ -105,16 +124,19 @@ fn joint_after(text: &[u8], name: Range<usize>) -> Option<(Joint, usize)> {
     }
 }
 
-/// False for a URL's scheme, a host with its port, an image with its tag, and a folder in a list of them.
+/// False for a URL's scheme, a host with its port, an image with its tag, a folder in a list of them, and `${NAME:-}`.
 fn is_header_name(text: &[u8], name: Range<usize>) -> bool {
     let is_in_path = matches!(text[..name.start].last(), Some(b'/' | b'\\' | b'@'));
-    !is_in_path && !text[name.end..].starts_with(b"://") && !text[name].contains(&b'.')
+    let is_variable = text[..name.start].ends_with(b"${");
+    !is_in_path && !is_variable && !text[name.end..].starts_with(b"://") && !text[name].contains(&b'.')
 }
 
 /// The inside of the quotes, or of ODBC's braces, that open at `start`. Unclosed ones reach to the end of the text.
 fn quoted_value(text: &[u8], start: usize, joint: Joint) -> Option<Range<usize>> {
     let close = match text[start..] {
         [quote, ..] if is_quote(quote) => quote,
+        // Bash's quotes for a text with escapes.
+        [b'$', b'\'', ..] => return quoted_value(text, start + 1, joint),
         [b'{', next, ..] if joint == Joint::Equals && !is_quote(next) => b'}',
         _ => return None,
     };
@@ -205,8 +227,19 @@ fn address_password(text: &[u8], at_sign: usize) -> Option<Range<usize>> {
     if memmem::find(word, b"://").is_some() {
         return None;
     }
-    let separator = if memmem::find(word, b"jdbc:oracle:").is_some() { b'/' } else { b':' };
+    // Without a port or `//`, it might be `owner/repository@branch/file`.
+    let is_oracle_host = text[host_end] == b':' || text[at_sign..].starts_with(b"@//");
+    let is_oracle =
+        memmem::find(word, b"jdbc:oracle:").is_some() || (is_oracle_host && starts_with_user_and_slash(word));
+    let separator = if is_oracle { b'/' } else { b':' };
     Some(at_sign - word.len() + memchr(separator, word)? + 1..at_sign)
+}
+
+/// Whether a word starts with `user/`, or with `NAME=user/`.
+fn starts_with_user_and_slash(word: &[u8]) -> bool {
+    let Some(slash) = memchr(b'/', word) else { return false };
+    let user = word[..slash].rsplit(|&byte| byte == b'=').next().unwrap_or_default();
+    !user.is_empty() && user.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_#$".contains(byte))
 }
 
 /// The first offset from `start` on whose byte is not to be skipped.

@@ -17,7 +17,7 @@ use super::{
     json::{JsonMask, is_json},
     known::{Entry, Known},
     names::{is_session_id, is_unmistakable},
-    places::{self, Joint},
+    places,
     search::{Edit, Scope, Searcher, apply},
 };
 
@@ -69,8 +69,7 @@ fn text_edits(text: &[u8]) -> Vec<Edit> {
             if pair.is_in_query {
                 edits.push(Edit { replacement: session_stand_in(&value).into(), range: pair.value });
             }
-        } else if pair.is_in_query || (pair.joint == Joint::Member && pair.is_quoted) {
-            // Any looser form may be a sentence, such as `password: too short`.
+        } else if pair.is_data() {
             edits.push(Edit::mask(pair.value));
         }
     }

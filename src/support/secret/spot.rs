@@ -196,6 +196,19 @@ impl Spotter {
     fn credential(&mut self, value: &str) {
         let (scheme, credential) = value.split_at(places::scheme_length(value.as_bytes()));
         self.found.push(credential.to_owned());
+        // Quotes that no shell has removed, which the server may.
+        for quote in ['"', '\''] {
+            if let Some(inside) = credential.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote)) {
+                self.found.push(inside.to_owned());
+            }
+        }
+        // Neo4j's `user/password`.
+        if let Some((user, password)) = credential.split_once('/')
+            && user.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            && Class::of(password.as_bytes()) > Class::Short
+        {
+            self.found.push(password.to_owned());
+        }
         if scheme.eq_ignore_ascii_case("basic ") {
             self.basic(credential);
         }
@@ -254,14 +267,23 @@ impl Spotter {
     fn places(&mut self, text: &str) {
         let bytes = text.as_bytes();
         for pair in places::secret_pairs(bytes) {
-            let value = String::from_utf8_lossy(&bytes[pair.value.clone()]);
-            if is_placeholder(&value) || !is_credential(pair.name, &value) {
+            let written = String::from_utf8_lossy(&bytes[pair.value.clone()]);
+            let value = shell_default(&written).unwrap_or(&written);
+            if is_placeholder(value) || !is_credential(pair.name, value) {
                 continue;
             }
-            if bytes[..pair.value.start].ends_with(b"Basic ") {
-                self.basic(&value);
+            // In a shell line, an operator ends the value with no space before it.
+            if let Some((before, _)) = value.split_once(['|', '&', '<', '>', ')'])
+                && !pair.is_quoted
+                && text.contains(' ')
+                && Class::of(before.as_bytes()) > Class::Short
+            {
+                self.found.push(before.to_owned());
             }
-            self.written_and_decoded(&value);
+            if bytes[..pair.value.start].ends_with(b"Basic ") {
+                self.basic(value);
+            }
+            self.written_and_decoded(value);
         }
         for password in places::passwords(bytes) {
             let password = String::from_utf8_lossy(&bytes[password]);
@@ -308,6 +330,12 @@ impl Spotter {
         }
         self.words(&words);
     }
+}
+
+/// The `VALUE` of `${NAME:-VALUE}` or `${NAME:=VALUE}`.
+fn shell_default(word: &str) -> Option<&str> {
+    let (_, rest) = word.strip_prefix("${")?.strip_suffix('}')?.split_once(':')?;
+    rest.strip_prefix(['-', '='])
 }
 
 fn is_bearer_token(value: &str) -> bool {

@@ -64,6 +64,10 @@ fn credentials_are_found_however_they_are_configured() {
         "Endpoint=sb://bus/;SharedAccessKeyName=root;SharedAccessKey=@@",
         "cache:6380,password=@@,ssl=True",
         "root:@@@tcp(db:3306)/shop",
+        "scott/@@@db:1521/shop",
+        "--connect=scott/@@@//db/shop",
+        "TOKEN=$'@@' exec server",
+        "TOKEN=${TOKEN:-@@} exec server",
         r#"{"db":{"hosts":["a"],"auth":{"user":"ada","password":"@@"}}}"#,
         r#"{"url":"mysql://ada:@@@db/shop","args":["--token","@@"]}"#,
         r#"--config={"apiKey":"@@"}"#,
@@ -95,6 +99,9 @@ fn a_credential_is_found_under_an_encoding() {
     assert!(holds(spot::in_pair("URL", "https://h/?config=%7B%22apiKey%22%3A%22inner%22%7D"), "inner"));
     assert!(holds(spot::in_pair("URL", "https://h/?config=eyJhcGlLZXkiOiJpbm5lciJ9"), "eyJhcGlLZXkiOiJpbm5lciJ9"));
     assert!(holds(spot::in_pair("API_KEYS", &format!("first-of-the-keys,{SECRET}")), SECRET));
+    assert!(holds(spot::in_pair("NEO4J_AUTH", &format!("neo4j/{SECRET}")), SECRET));
+    assert!(holds(spot::in_pair("API_TOKEN", &format!("'{SECRET}'")), SECRET));
+    assert!(holds(spot::in_pair("", &format!("server --token {SECRET}|tee log")), SECRET));
     assert!(holds(spot::in_body(br#"{"user":{"id":"plain","access_token":"nested"}}"#), "nested"));
 }
 
@@ -120,6 +127,7 @@ fn settings_and_placeholders_are_not_credentials() {
         "server --no-auth serve --auth oauth --token-file /run/token --max-tokens 100000",
         "docker run -e GITHUB_TOKEN -u 1000:1000 ghcr.io/acme/auth:1.2.3 image:tag@sha256:12ab",
         "npx @scope/server@1.2.3 http://auth.example:8080/@scope/x auth.example:443",
+        "uvx owner/repository@branch/file ./dir/user@host:22 'TOKEN=${TOKEN:-} KEY=${KEY:-$OTHER} server'",
         "sh -c 'TOKEN=$TOKEN exec server --api-key ${KEY} --token team-${KEY}'",
         "server --credentials ./service.json SORT_KEY=created_at USE_AUTH=always AUTH=true key=colour",
     ];
@@ -181,6 +189,24 @@ fn data_is_masked_under_any_key_and_under_unmistakable_names() {
         json!({"name": "postgres", "arguments": {"name": name, "user": {"password": password}, "text": inner, "rest": rest}})
     };
     assert_eq!(shared_value(&["postgres", "123456"], &arguments("postgres", "x\"y")), arguments(MASK, MASK));
+}
+
+#[test]
+fn data_in_a_text_that_is_not_json_is_masked_by_name_too() {
+    let result = |text: &str| json!({"content": [{"type": "text", "text": text}]});
+    let texts = [
+        "Status: 200\n\n{\"access_token\": \"@@\", \"page\": \"2\"}",
+        "```json\n{\"password\" : \"@@\"}\n```",
+        "{\"password\":\"@@\"}\n{\"password\":\"@@\"}",
+        "[{'user': 'ada', 'password': '@@'}]",
+        "See https://h/file?id=7&access_token=@@ for more",
+        "password: too short, and the key='k' is wrong",
+    ];
+    for text in texts {
+        assert_eq!(shared_value(&[], &result(&text.replace("@@", "x1"))), result(&text.replace("@@", MASK)));
+    }
+    let tool = json!({"description": "Takes {'password': 'yours'}"});
+    assert_eq!(shared_value(&[], &tool), tool);
 }
 
 #[test]

@@ -56,7 +56,7 @@ const RULES: [&str; 35] = [
 /// The conversation in which a server of this revision would have sent these lists.
 pub fn conversations(listings: &[Arc<Listing>], revision: Revision) -> Vec<Conversation> {
     // Every host speaks this transport, so none is blamed for it.
-    let mut kinds = vec![EventKind::Opened { transport: TransportKind::Http, server: String::new() }];
+    let mut kinds = vec![EventKind::Opened { transport: TransportKind::Http, server: String::new(), cwd: None }];
     for (id, listing) in listings.iter().enumerate() {
         let envelope = Object::new().value("jsonrpc", "2.0").value("id", id);
         let request = envelope.clone().value("method", listing.kind.names().method);

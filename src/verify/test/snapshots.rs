@@ -25,7 +25,7 @@ use crate::support::{
     files,
     json::{Json, JsonBuf},
     problem::{Code, Problem, Result},
-    secret::{self, matches_masked, text_matches_masked},
+    secret::{self, differs_only_by_plain_secrets, matches_masked, text_matches_masked},
 };
 
 const HEADER_START: &str = "# mcpcli snapshots, version ";
@@ -73,11 +73,12 @@ impl Snapshots {
         }
         let actual = values.join("\n---\n");
         let key = self.next_key(command, expression);
-        let stored = self.stored.get(&key);
-        if let Some(stored) = stored
+        let entry = self.find(&key);
+        let stored = entry.map(|(_, value)| value);
+        if let Some((stored_key, stored)) = entry
             && is_same(stored, &actual)
         {
-            self.taken.insert(key, stored.clone());
+            self.taken.insert(stored_key.clone(), stored.clone());
             return Ok(());
         }
         if self.mode == Mode::Update {
@@ -94,6 +95,13 @@ impl Snapshots {
         Err(Problem::new(Code::Assertion, message)
             .with_all_evidence([evidence])
             .hint("if it is right, --update writes it"))
+    }
+
+    /// Which words are secret depends on the environment, and that differs between a laptop and CI.
+    fn find(&self, key: &str) -> Option<(&String, &String)> {
+        let is_masked_otherwise =
+            |stored: &str| differs_only_by_plain_secrets(stored, key) && !self.taken.contains_key(stored);
+        self.stored.get_key_value(key).or_else(|| self.stored.iter().find(|(stored, _)| is_masked_otherwise(stored)))
     }
 
     fn next_key(&mut self, command: &str, expression: &str) -> String {
@@ -127,7 +135,7 @@ impl Snapshots {
 
 /// Numbers are compared by their values. Under `--show-secrets` the actual value has lost its masks.
 fn is_same(stored: &str, actual: &str) -> bool {
-    if stored == actual {
+    if stored == actual || differs_only_by_plain_secrets(stored, actual) {
         return true;
     }
     match (JsonBuf::parse(stored), JsonBuf::parse(actual)) {

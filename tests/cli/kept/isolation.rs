@@ -83,3 +83,10 @@ fn stray_stdout_reaches_the_command() {
     kept.run("call @it echo text=hi").exits(0).says("stdout has a line that is not a message: working");
     kept.run("fuzz @it echo --yes --seed 1").exits(1).says("stray-stdout");
 }
+
+#[test]
+fn no_output_replaces_the_daemons_recording() {
+    let kept = Kept::open(Script::legacy().stdio(), "--record tape");
+    kept.run("call @it echo text=hi -o tape").fails(2, "file");
+    kept.run("show tape").exits(0).says("initialize");
+}

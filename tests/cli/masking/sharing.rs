@@ -21,6 +21,20 @@ fn a_password_argument_is_sent_and_printed_but_not_recorded() {
 }
 
 #[test]
+fn a_password_argument_that_the_server_logs_is_masked_in_the_error() {
+    let script = Script::legacy().on("tools/call", |turn| {
+        turn.stderr_first(&format!("cannot connect with {SECRET}\n"));
+        turn.result(json!({"isError": true, "content": []}));
+    });
+    let server = script.stdio();
+    server
+        .run(&format!("call SERVER echo password={SECRET}"))
+        .exits(1)
+        .says("cannot connect with ***")
+        .never_says(SECRET);
+}
+
+#[test]
 fn a_common_password_changes_no_name_key_or_number() {
     let result = json!({"content": [], "structuredContent": {"postgres": 81234567, "rows": 123456}});
     let tool = json!({"name": "postgres", "inputSchema": {"type": "object", "required": []}});

@@ -120,6 +120,21 @@ fn the_entry_for_a_new_command_works_from_any_directory() {
 }
 
 #[test]
+fn a_printed_entry_goes_on_masking_what_was_marked() {
+    let sandbox = Sandbox::new();
+    sandbox.write("notes.sh", format!("exec '{}' demo", env!("CARGO_BIN_EXE_mcpcli")));
+    let printed = sandbox
+        .run(&format!("tap --print-config --record tape --secret {SECRET} --show-secrets -- sh notes.sh {SECRET}"));
+    sandbox.write("host.json", json!({"mcpServers": printed.exits(0).json()}).to_string());
+    sandbox.run("call notes get_time --config host.json").exits(0);
+    sandbox.run("show tape").exits(0).says("notes.sh").never_says(SECRET);
+
+    let for_url =
+        sandbox.run(&format!("tap --print-config --secret {SECRET} --token t0k3n http://127.0.0.1:1/{SECRET}/mcp"));
+    for_url.exits(0).says("--secret=***").says("--token").never_says(SECRET).never_says("t0k3n");
+}
+
+#[test]
 fn the_http_tap_prints_a_line_for_each_call() {
     let server = Script::legacy().http();
     let tap = server.command("tap SERVER --save --listen 0").spawn();

@@ -187,6 +187,18 @@ fn the_command_of_any_round_repeats_the_whole_call() {
 }
 
 #[test]
+fn the_command_starts_the_server_in_its_own_directory() {
+    let sandbox = Sandbox::new();
+    sandbox.write("project/serve.sh", format!("exec '{}' demo", env!("CARGO_BIN_EXE_mcpcli")));
+    sandbox.run("call calculate expression=6*7 --cwd project --record rec -- sh serve.sh").prints("42\n");
+    let mut terminal = view(&sandbox, "rec");
+    terminal.press("ftool:calculate\r").whole_screen("Esc drop it");
+    let raw = terminal.press("c").shows("mcpcli call").press("\r").exits(0).raw();
+    let command = &raw[raw.rfind("mcpcli call calculate").unwrap()..];
+    sandbox.shell("sh", command.trim_end()).run().exits(0).prints("42\n");
+}
+
+#[test]
 fn rows_beyond_those_in_memory_are_found_and_read() {
     let padding = "x".repeat(60);
     let call =

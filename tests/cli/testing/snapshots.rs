@@ -44,6 +44,23 @@ fn an_update_drops_only_what_a_whole_run_did_not_use() {
 }
 
 #[test]
+fn a_word_that_is_a_password_on_one_machine_only_fails_no_snapshot() {
+    let server = tracker(Script::legacy()).stdio();
+    let test = |flags: &str, password: &str| {
+        server.command(&format!("test SERVER a.mcp {flags}")).env("DB_PASSWORD", password).run()
+    };
+    for (when_written, when_compared) in [("postgres", ""), ("", "postgres")] {
+        server.sandbox.write("a.mcp", "mirror engine=postgres n:=1\nexpect snapshot\n").write("a.mcp.snap", "");
+        test("--update", when_written).exits(0);
+        assert_eq!(stored(&server).contains("postgres"), when_written.is_empty());
+        test("", when_compared).exits(0);
+        test("--update", when_compared).exits(0).never_says("updated");
+        server.sandbox.write("a.mcp.snap", stored(&server).replace(r#""n": 1"#, r#""n": 2"#));
+        test("", when_compared).exits(1).says("differs");
+    }
+}
+
+#[test]
 fn a_snapshot_holds_no_secret() {
     let server = tracker(Script::legacy()).stdio();
     let test = "mirror password=snapshot-secret-1 name:=$ENV.MY_TOKEN\nexpect snapshot\nexpect snapshot .password\n";

@@ -14,6 +14,7 @@ use crate::{
     client::transport::{Launch, Target},
     hosts::config::{Configured, Entry},
     support::{
+        files::absolute,
         os,
         problem::Result,
         secret::{self, mask_pair, mask_url, mask_words},
@@ -42,7 +43,7 @@ impl Tap {
             Target::Command(launch) => command_entry(output, command, launch),
             Target::Url(url) => {
                 self.note_command(output, command, url);
-                json!({"type": "http", "url": format!("http://{}{}", self.address(), url.path())})
+                json!({"type": "http", "url": format!("http://{}{}", self.address(), secret::mask(url.path()))})
             }
             Target::Kept(_) => return Err(plan.refuse_kept("tap")),
         };
@@ -75,6 +76,7 @@ impl Tap {
             Some(path) => words.extend(["--record".to_owned(), absolute(path).display().to_string()]),
             None => words.push("--save".to_owned()),
         }
+        words.extend(secret::marking_flags());
         words
     }
 
@@ -82,6 +84,7 @@ impl Tap {
         if self.server.flags.auth.login {
             words.push("--login".to_owned());
         }
+        words.extend(self.server.flags.connect.http.words());
         words.extend(["--listen".to_owned(), self.address().to_string(), mask_url(url)]);
         output.note(&format!("keep this running while the host uses the entry: {}", os::command_line(words)));
     }
@@ -105,10 +108,6 @@ fn command_entry(output: &Output, mut words: Vec<String>, launch: &Launch) -> Va
         entry["env"][name] = mask_pair(name, value).into();
     }
     entry
-}
-
-fn absolute(path: &Path) -> PathBuf {
-    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }
 
 fn print(output: &Output, text: &str) -> Result<()> {

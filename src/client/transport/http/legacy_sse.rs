@@ -50,7 +50,7 @@ impl LegacySse {
         trace: &Trace,
         inbox: Inbox,
     ) -> Result<Self, TransportError> {
-        trace.emit(EventKind::Opened { transport: TransportKind::Sse, server: mask_url(url) });
+        trace.emit(EventKind::Opened { transport: TransportKind::Sse, server: mask_url(url), cwd: None });
         let headers = HeaderMap::from_iter([(header::ACCEPT, HeaderValue::from_static(EVENT_STREAM))]);
         let request = RequestHead { method: Method::GET, url: url.clone(), headers };
         let fetched = timeout(limit, origin.fetch(request, &Vec::new(), &Payload::None, &trace.new_exchange())).await;

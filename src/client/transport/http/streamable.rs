@@ -88,7 +88,7 @@ enum BodyKind {
 
 impl Streamable {
     pub fn new(origin: Arc<Origin>, url: &Url, trace: &Trace, inbox: Inbox) -> Self {
-        trace.emit(EventKind::Opened { transport: TransportKind::Http, server: mask_url(url) });
+        trace.emit(EventKind::Opened { transport: TransportKind::Http, server: mask_url(url), cwd: None });
         let state = Mutex::new(State { url: url.clone(), session: None, revision: None });
         Self { origin, state, listening: Mutex::default(), ended: SetOnce::new(), trace: trace.clone(), inbox }
     }

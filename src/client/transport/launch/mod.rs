@@ -16,11 +16,15 @@ use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
 use self::shebang::FirstLine;
 pub use self::suspect::Likelihood;
-use crate::support::{
-    os::{self, ProcessTree},
-    problem::{Code, Problem, Result},
-    secret,
-    text::{preview, quoted},
+use crate::{
+    protocol::{TransportKind, event::EventKind},
+    support::{
+        files,
+        os::{self, ProcessTree},
+        problem::{Code, Problem, Result},
+        secret,
+        text::{preview, quoted},
+    },
 };
 
 /// Variables that hold our own credentials. No process that we start inherits them.
@@ -69,6 +73,12 @@ impl Launch {
     pub fn shown(&self) -> String {
         let variables = self.env.iter().map(|(name, value)| format!("{name}={}", secret::mask_pair(name, value)));
         os::join_command(variables.chain(secret::mask_words(&self.words)))
+    }
+
+    /// The first event of a connection to this command.
+    pub fn opened(&self) -> EventKind {
+        let cwd = self.cwd.as_deref().map(|cwd| files::absolute(cwd).display().to_string());
+        EventKind::Opened { transport: TransportKind::Stdio, server: self.shown(), cwd }
     }
 
     /// The file that a word of the command would name.

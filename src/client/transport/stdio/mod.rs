@@ -23,7 +23,6 @@ use super::{Inbox, Launch, daemon};
 use crate::{
     client::trace::Trace,
     protocol::{
-        TransportKind,
         event::{Direction, EventKind},
         wire::Frame,
     },
@@ -53,7 +52,7 @@ fn spawn_task<T: Send + 'static>(task: impl Future<Output = T> + Send + 'static)
 impl Stdio {
     pub fn spawn(launch: &Launch, limit: usize, trace: &Trace, inbox: Inbox) -> Result<Self> {
         let (process, (stdin, stdout, stderr)) = launch.spawn()?;
-        trace.emit(EventKind::Opened { transport: TransportKind::Stdio, server: launch.shown() });
+        trace.emit(launch.opened());
         let gauge = PipeGauge::of(&stdin);
         let supervise = async move |supervisor: Arc<Supervisor>, trace: Trace| {
             let stderr = spawn_task(supervisor.tail.clone().read_stderr(stderr, trace.clone()));
