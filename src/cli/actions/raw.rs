@@ -16,6 +16,7 @@ use crate::{
         json::Json,
         problem::{Code, Problem, Result},
     },
+    verify::test::learn_secrets,
 };
 
 /// Params that are strings in every method, whatever they look like.
@@ -44,6 +45,7 @@ impl Action for Raw {
         let method = self.method.as_deref().unwrap_or("the frame");
         let schema = strings_schema(STRING_PARAMS.map(StringProperty::optional));
         let params = arguments::build(&words, Some(schema.view()))?;
+        learn_secrets(params.view());
         let request = Request::with_params(method, Some(params.view()));
         let reply = match &self.frame {
             Some(text) => send_exactly(session, text).await?,

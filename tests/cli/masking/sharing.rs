@@ -27,11 +27,11 @@ fn a_password_argument_that_the_server_logs_is_masked_in_the_error() {
         turn.result(json!({"isError": true, "content": []}));
     });
     let server = script.stdio();
-    server
-        .run(&format!("call SERVER echo password={SECRET}"))
-        .exits(1)
-        .says("cannot connect with ***")
-        .never_says(SECRET);
+    let by_call = format!("call SERVER echo password={SECRET}");
+    let by_raw = format!(r#"raw SERVER tools/call name=echo 'arguments:={{"password":"{SECRET}"}}'"#);
+    for line in [by_call, by_raw] {
+        server.run(&line).exits(1).says("cannot connect with ***").never_says(SECRET);
+    }
 }
 
 #[test]
