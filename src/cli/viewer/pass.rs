@@ -50,9 +50,10 @@ impl Query {
 
     fn marks(&self, entry: &Entry, is_open: bool) -> Marks {
         let call = if let EntryKind::Call(call) = &entry.kind { Some(call) } else { None };
+        let is_harmless = call.is_some_and(|call| call.is_declined_probe && call.findings.is_empty());
         Marks::NONE
             .with(Marks::CALL, call.is_some())
-            .with(Marks::FAILED, entry.has_failed())
+            .with(Marks::FAILED, entry.has_failed() && !is_harmless)
             .with(Marks::WAITING, is_open && call.is_some_and(|call| call.is_unanswered() && !call.is_cancelled))
             .with(Marks::SHOWN, self.filter.as_ref().is_none_or(|filter| filter.matches_entry(entry)))
             .with(Marks::FOUND, self.search.as_ref().is_some_and(|search| search.matches_entry(entry)))

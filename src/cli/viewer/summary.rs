@@ -8,7 +8,6 @@ use crate::{
     cli::render::{Paint, frames::short_name, live, row},
     debug::timeline::{Call, Entry, EntryKind, Outcome, connection_label},
     protocol::event::Direction,
-    protocol::rpc,
     support::text::{count, preview},
 };
 
@@ -119,11 +118,9 @@ impl Summary {
     fn describe_call(&mut self, call: &Call, is_open: bool) {
         self.state = match call.outcome {
             Outcome::Unanswered if is_open && !call.is_cancelled => State::Waiting,
-            // That is how a client learns that the server wants a handshake.
-            Outcome::Error if is_unknown_probe(call) => State::Ok,
-            Outcome::Unanswered | Outcome::Error => State::Failed,
-            Outcome::Ok if call.findings.is_empty() => State::Ok,
-            Outcome::Ok => State::Defective,
+            _ if call.has_failed() && !call.is_declined_probe => State::Failed,
+            _ if call.findings.is_empty() => State::Ok,
+            _ => State::Defective,
         };
         let arrow = if call.direction == Direction::ToClient { "← " } else { "" };
         let name = match (call.tool(), call.request.subject()) {
@@ -156,9 +153,4 @@ impl Summary {
     pub fn read(line: &[u8]) -> Option<Self> {
         serde_json::from_slice(line).ok()
     }
-}
-
-fn is_unknown_probe(call: &Call) -> bool {
-    let code = call.reply.as_ref().and_then(|reply| reply.error()?.code());
-    call.request.method() == "server/discover" && code == Some(rpc::METHOD_NOT_FOUND)
 }

@@ -18,7 +18,7 @@ use crate::{
         failure::is_failure,
         meta, negotiate,
         pairing::{Fact, Key, Pairing, Traffic},
-        reading,
+        reading, rpc,
         wire::{Defect, DefectKind, Message, Role},
     },
     support::{json::Json, text::preview},
@@ -43,6 +43,8 @@ pub struct Connection {
     http_requests: HashMap<u64, RequestLine>,
     /// What the handshake settled on.
     revision: Option<Revision>,
+    /// `server/discover` has had a result.
+    is_discovered: bool,
     outputs: OutputChecker,
     /// How many output mismatches were found here that the recording has not yet repeated.
     mismatches_found: usize,
@@ -62,6 +64,7 @@ impl Connection {
             pairing: Pairing::new(MAX_OPEN),
             http_requests: HashMap::new(),
             revision: None,
+            is_discovered: false,
             outputs: OutputChecker::default(),
             mismatches_found: 0,
             findings: Vec::new(),
@@ -206,6 +209,7 @@ impl Connection {
     fn add_reply(&mut self, mut call: Box<Call>, reply: &Message, selection: &mut Selection) {
         let has_failed = call.status.is_some() || reply.result().is_none_or(is_failure);
         call.outcome = if has_failed { Outcome::Error } else { Outcome::Ok };
+        call.is_declined_probe = self.is_declined_probe(&call.request, reply);
         call.reply = Some(reply.clone());
         call.latency = Some(self.last_event_at.saturating_sub(call.at));
         call.findings.append(&mut self.findings);
@@ -232,6 +236,16 @@ impl Connection {
         self.end_call(call, selection);
     }
 
+    /// A client that has waited too long for `server/discover` tries the handshake too, so either may be declined.
+    fn is_declined_probe(&self, request: &Message, reply: &Message) -> bool {
+        let Some(code) = reply.error().and_then(|error| error.code()) else { return false };
+        match &*request.method() {
+            "server/discover" => code == rpc::METHOD_NOT_FOUND,
+            "initialize" => self.is_discovered,
+            _ => false,
+        }
+    }
+
     /// What is wrong with a server's reply: its id, its shape, and its fit to an output schema.
     fn result_defects(&mut self, request: &Message, reply: &Message, result: Json<'_>) -> Vec<Defect> {
         let method = request.method();
@@ -240,6 +254,7 @@ impl Connection {
         {
             self.revision = Some(revision);
         }
+        self.is_discovered |= method == "server/discover";
         let mut defects = Vec::new();
         if let Some(defect) = request.id().and_then(|id| reply.id_defect(id)) {
             defects.push(defect);

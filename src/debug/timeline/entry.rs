@@ -98,6 +98,8 @@ pub struct Call {
     /// How many progress notifications it got.
     pub progress: usize,
     pub is_cancelled: bool,
+    /// Its error is only how the client learnt whether the server wants a handshake.
+    pub is_declined_probe: bool,
     /// Its result asks for another round.
     pub needs_input: bool,
     pub questions: Vec<Question>,
@@ -126,6 +128,7 @@ impl Call {
             latency: None,
             progress: 0,
             is_cancelled: false,
+            is_declined_probe: false,
             needs_input: false,
             questions: Vec::new(),
             findings: Vec::new(),

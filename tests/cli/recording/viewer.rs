@@ -173,6 +173,26 @@ fn with_no_file_it_follows_one_saved_recording_after_another() {
 }
 
 #[test]
+fn a_declined_probe_is_no_failure_and_a_refused_handshake_is() {
+    let exchange = |id: u64, method: &str, answer: &str| {
+        let asked = format!(r#""from":"client","json":{{"jsonrpc":"2.0","id":{id},"method":"{method}"}}"#);
+        let answered = format!(r#""from":"server","json":{{"jsonrpc":"2.0","id":{id},{answer}}}"#);
+        line(id, "frame", &asked) + &line(id, "frame", &answered)
+    };
+    let discovered = exchange(1, "server/discover", r#""result":{}"#);
+    let unknown = exchange(1, "server/discover", r#""error":{"code":-32601,"message":"no"}"#);
+    let refused = exchange(2, "initialize", r#""error":{"code":-32022,"message":"no"}"#);
+    let failure = request(3, 3, "mean", json!({})) + &reply(4, 3, "empty", true);
+    for (probe, heading) in [(discovered, "3 calls, 1 failed"), (unknown, "3 calls, 2 failed")] {
+        let sandbox = Sandbox::new();
+        sandbox.write("rec", [START, &probe, &refused, &failure].concat());
+        let mut terminal = view(&sandbox, "rec");
+        terminal.whole_screen(heading);
+        terminal.press("q").exits(0);
+    }
+}
+
+#[test]
 fn the_command_of_any_round_repeats_the_whole_call() {
     let sandbox = Sandbox::new();
     let first = sandbox.run("call demo greet --answer name=Ada --record rec").exits(0);
