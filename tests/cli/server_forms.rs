@@ -65,7 +65,8 @@ fn a_bare_word_is_neither_run_nor_dialled() {
     let sandbox = Sandbox::new();
     sandbox.write("server.py", "");
     snapshot!(
-        ["sh", "server.py", UNRESOLVABLE].map(|word| sandbox.run(&format!("init {word}")).fails(2, "unknown-server"))
+        ["sh", "server.py", "absent.py", UNRESOLVABLE]
+            .map(|word| sandbox.run(&format!("init {word}")).fails(2, "unknown-server"))
     );
 }
 

@@ -16,7 +16,7 @@ use crate::{
     },
     client::{
         Timeouts,
-        transport::{HeaderEdits, Launch, Target, daemon},
+        transport::{HeaderEdits, Launch, Target, daemon, has_script_extension},
     },
     hosts::config::{Configured, Connection, Definition, Entry, EntryTimeouts, Expanded, Input, OauthSettings},
     support::{
@@ -125,8 +125,12 @@ fn unknown_server(word: &str, configured: &Configured) -> Problem {
         problem.hint(format!("to run that file, write ./{word}, or {with_interpreter} in quotes"))
     } else if let Some(url) = with_mended_scheme(word) {
         problem.hint(format!("write {url}"))
+    } else if has_script_extension(Path::new(word)) {
+        problem.hint("there is no file of that name in this folder either")
     } else if word.contains(['.', ':']) {
         problem.hint(format!("only a loopback address may leave out the scheme: write https://{word}"))
+    } else if which::which(word).is_ok() {
+        problem.hint(format!("to run that program, put it last: -- {}", os::quote(word)))
     } else {
         problem
     }

@@ -13,7 +13,7 @@ use std::sync::{Arc, atomic::AtomicBool};
 use ::http::{HeaderMap, HeaderName, HeaderValue};
 pub use inbox::{Inbox, Receiver};
 pub use intermediary::{proxy_in, why_stream_is_silent};
-pub use launch::{Launch, Likelihood, OWN_VARIABLES};
+pub use launch::{Launch, Likelihood, OWN_VARIABLES, has_script_extension};
 pub use stdio::{
     Stdio, Tail,
     pipes::{StderrLines, deliver_frames, read_frames},

@@ -15,7 +15,7 @@ use std::{
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
 use self::shebang::FirstLine;
-pub use self::suspect::Likelihood;
+pub use self::{paths::has_script_extension, suspect::Likelihood};
 use crate::{
     protocol::{TransportKind, event::EventKind},
     support::{

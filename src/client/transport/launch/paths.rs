@@ -17,6 +17,10 @@ const PACKAGE_RUNNERS: [&str; 6] = ["npx", "npm", "pnpm", "pnpx", "yarn", "bunx"
 const SCRIPT_EXTENSIONS: [&str; 5] = ["js", "mjs", "cjs", "ts", "py"];
 const GUARD_FIX: &str = "have it compare import.meta.url with the real path of process.argv[1]";
 
+pub fn has_script_extension(file: &Path) -> bool {
+    SCRIPT_EXTENSIONS.iter().any(|&ending| file.extension().is_some_and(|own| own == ending))
+}
+
 /// A word that begins with something which only a shell would have replaced.
 struct Expansion {
     spelling: &'static str,
@@ -107,8 +111,8 @@ pub(super) fn main_guard(launch: &Launch, symptoms: &Symptoms) -> Option<Suspect
 fn script_of(launch: &Launch) -> Option<(usize, PathBuf)> {
     for (index, word) in launch.words.iter().enumerate() {
         let file = if index == 0 { launch.resolve().ok()? } else { launch.path_of(word) };
-        let is_named_so = SCRIPT_EXTENSIONS.iter().any(|&ending| file.extension().is_some_and(|own| own == ending));
-        if (is_named_so && file.is_file()) || matches!(FirstLine::of(&file), Some(FirstLine::Sound(_))) {
+        if (has_script_extension(&file) && file.is_file()) || matches!(FirstLine::of(&file), Some(FirstLine::Sound(_)))
+        {
             return Some((index, file));
         }
     }
