@@ -163,6 +163,9 @@ impl Show {
         if script.left_out > 0 {
             output.warn(&format!("{} left out; the test's comments say why", count(script.left_out, "call")));
         }
+        if let Some(warning) = &script.warning {
+            output.warn(warning);
+        }
         if output.is_json() {
             let report = Object::new()
                 .value("script", &script.text)

@@ -102,6 +102,10 @@ impl Draft {
         }
     }
 
+    pub fn warning(&self) -> Option<String> {
+        generate::warning(&self.entries)
+    }
+
     pub fn save(&mut self, file: &Path) -> Result<()> {
         if self.bytes > MAX_BYTES {
             let message = format!("the session is larger than the {} that is kept for a test", size(MAX_BYTES));

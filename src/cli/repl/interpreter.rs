@@ -289,6 +289,9 @@ impl Interpreter {
             "saved the session to {}; `mcpcli test` with --update writes its snapshots",
             file.display()
         ));
+        if let Some(warning) = self.draft.borrow().warning() {
+            output.warn(&warning);
+        }
         Ok(())
     }
 

@@ -33,6 +33,7 @@ const HOST_ERRORS: [i64; 3] = [rpc::HEADER_MISMATCH, rpc::MISSING_CAPABILITY, rp
 
 pub struct Script {
     pub text: String,
+    pub warning: Option<String>,
     pub calls: usize,
     /// How many calls it has only as comments.
     pub left_out: usize,
@@ -119,7 +120,12 @@ pub fn script(events: &[Event], filter: &Filter) -> Script {
         entries.push(Entry::Call(repeated.into()));
         kept += 1;
     }
-    Script { text: generate::script(&entries), calls: kept, left_out: calls.len() - kept }
+    Script {
+        text: generate::script(&entries),
+        warning: generate::warning(&entries),
+        calls: kept,
+        left_out: calls.len() - kept,
+    }
 }
 
 /// The time and id of each request whose row the filter lets through.

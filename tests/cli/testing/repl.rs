@@ -40,6 +40,14 @@ fn under_json_each_statement_prints_one_line() {
 }
 
 #[test]
+fn saving_a_crash_as_a_test_warns() {
+    let crash = json!({"isError": true, "content": [{"type": "text", "text": "Error executing tool echo"}]});
+    let server = Script::legacy().returning("tools/call", crash).stdio();
+    pipe(&server, "--keep-going --record tape", "echo\nsave a.mcp\n").says("looks like a bug in 1 call");
+    server.run("show tape --script").exits(0).says("looks like a bug in 1 call");
+}
+
+#[test]
 fn a_saved_session_passes_as_a_test() {
     let server = tracker(Script::legacy()).stdio();
     let mut repl = server.command("repl SERVER --keep-going").spawn();
@@ -47,7 +55,7 @@ fn a_saved_session_passes_as_a_test() {
     let id = repl.wait_for("made ").replace("made ", "");
     repl.send(format!("get_issue id={id}\nnonesuch\nget_issue id=7\ndelete_issue id={id} --answer confirm=true\n"));
     repl.send("x = echo text=hi\nexpect . == \"hi\"\necho text:=$x\nsave a.mcp\nsave a.mcp\n");
-    repl.wait().says("saved the session");
+    repl.wait().says("saved the session").never_says("looks like a bug");
 
     let saved = String::from_utf8(server.sandbox.read("a.mcp")).unwrap();
     assert_snapshot(|| insta::assert_snapshot!(saved));

@@ -21,7 +21,7 @@ use crate::{
         jq,
         json::{Json, JsonBuf, Kind, Object, array, to_text},
         secret::{is_masked, share_text},
-        text::shell_line,
+        text::{count, shell_line},
     },
     verify::fuzz::sounds_like_a_crash,
 };
@@ -59,6 +59,11 @@ pub enum End {
 impl Call {
     pub fn new(request: Message, end: End) -> Self {
         Self { request, end, variable: None, flags: Vec::new(), typed: None, assertions: Vec::new() }
+    }
+
+    fn looks_like_a_bug(&self) -> bool {
+        let name = self.request.subject().unwrap_or_default();
+        self.error_text().is_some_and(|text| sounds_like_a_crash(&text, &name))
     }
 
     /// The text of its error, if it ended in one.
@@ -101,6 +106,12 @@ impl<'a> Step<'a> {
 pub fn script(entries: &[Entry]) -> String {
     let heading = "# `mcpcli test SERVER FILE --update` writes the snapshots of this test.";
     format!("{heading}\n\n{}\n", paragraphs(entries).join("\n\n"))
+}
+
+/// What to tell the user if the test would pass on errors that look like bugs.
+pub fn warning(entries: &[Entry]) -> Option<String> {
+    let bugs = entries.iter().filter(|entry| matches!(entry, Entry::Call(call) if call.looks_like_a_bug())).count();
+    (bugs > 0).then(|| format!("the test expects what looks like a bug in {}; see its TODO lines", count(bugs, "call")))
 }
 
 /// The text of each entry.
@@ -173,7 +184,7 @@ impl Writer<'_> {
                 lines.push(format!("# TODO: {} was masked. Give its value, or take it from $ENV.NAME.", to_text(&key)));
             }
         }
-        if step.call.error_text().is_some_and(|text| sounds_like_a_crash(&text, &step.name)) {
+        if step.call.looks_like_a_bug() {
             lines.push("# TODO: this error looks like a bug. If it is one, write `expect handled` instead.".to_owned());
         }
         lines.push(command);
