@@ -17,7 +17,7 @@ use super::{
 use crate::{
     support::{files, problem::Result},
     verify::{
-        baseline::{Accepted, Baseline},
+        baseline::{Accepted, Baseline, Coverage},
         rules::Judged,
     },
 };
@@ -82,12 +82,13 @@ impl Reports {
     }
 
     /// Like [`Self::accept`], for the verdicts of rules. It also marks the findings that the baseline has.
-    pub fn accept_rules(&mut self, judged: &mut [Judged]) -> Result<Vec<Accepted>> {
+    pub fn accept_rules(&mut self, judged: &mut [Judged], coverage: Coverage) -> Result<Vec<Accepted>> {
         let Some(baseline) = &mut self.baseline else { return Ok(Vec::new()) };
         if let Some(path) = &self.update_to {
-            baseline.update_rules(judged, path)?;
+            baseline.update_rules(judged, coverage, path)?;
         }
-        Ok(baseline.apply(judged))
+        let fixed = baseline.apply(judged);
+        Ok(if coverage == Coverage::Whole { fixed } else { Vec::new() })
     }
 
     pub fn is_accepted(&self, entry: &Accepted) -> bool {

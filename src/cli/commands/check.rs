@@ -27,6 +27,7 @@ use crate::{
         text::count,
     },
     verify::{
+        baseline::Coverage,
         check::{
             self, Call,
             report::{Checked, Report},
@@ -101,7 +102,7 @@ impl Check {
         } else {
             rules::judge(&conversations, source, rules.into_iter())
         };
-        let fixed = reports.accept_rules(&mut judged)?;
+        let fixed = reports.accept_rules(&mut judged, Coverage::Whole)?;
         let mut hosts = Verdicts::of(&conversations, &server_name);
         hosts.require(&self.hosts.profiles);
         let report = Report { checked, source, judged, fixed, is_strict: self.strict, hosts };

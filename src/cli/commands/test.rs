@@ -75,10 +75,9 @@ impl Test {
         };
         let outcome = interruptible(self.run_all(tests, output, &reports)).await;
         let mut report = reports.or_publish(outcome)?;
-        let fixed = reports.accept_rules(&mut report.judged)?;
-        // A test that stopped early has not shown that anything is fixed.
-        if report.failed() == 0 {
-            report.fixed = fixed;
+        if let Some(baseline) = &mut reports.baseline {
+            let coverage = baseline.note_tests(&report.files);
+            report.fixed = reports.accept_rules(&mut report.judged, coverage)?;
         }
         deliver(output, &reports, &report)
     }

@@ -5,7 +5,7 @@ use std::{
     path::Path,
 };
 
-use super::{Accepted, Baseline, version1};
+use super::{Accepted, Baseline, Coverage, version1};
 use crate::{
     support::problem::Result,
     verify::rules::{Finding, Judged, Verdict},
@@ -44,13 +44,13 @@ impl Baseline {
     }
 
     /// [`Self::update`] with the findings of these rules.
-    pub fn update_rules(&mut self, judged: &[Judged], path: &Path) -> Result<()> {
+    pub fn update_rules(&mut self, judged: &[Judged], coverage: Coverage, path: &Path) -> Result<()> {
         let mut found = BTreeSet::new();
         for Judged { rule, findings, .. } in judged {
             found.extend(findings.iter().map(|finding| Accepted::new(rule.id, finding.subject.key())));
         }
         let tested = tested_rules(judged);
-        self.update(&found, |entry| tested.contains(entry.rule.as_str()), path)
+        self.update(&found, |entry| coverage == Coverage::Whole && tested.contains(entry.rule.as_str()), path)
     }
 }
 

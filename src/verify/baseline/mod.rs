@@ -3,13 +3,18 @@
 //! An entry is a rule and a subject, whichever command found it. `judged` applies a baseline to the verdicts of
 //! `check`'s rules, which alone may have entries of `version1`.
 
+mod coverage;
 mod judged;
 mod version1;
 
-use std::{collections::BTreeSet, path::Path};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 
+pub use self::coverage::Coverage;
 use crate::support::{
     files,
     problem::{Problem, Result},
@@ -37,9 +42,25 @@ pub struct Baseline {
     /// The entries from a file of version 1. Each stays until a run tests its rule, which gives its subject anew.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     version1: BTreeSet<Accepted>,
+    /// The files of `test` that provoked the findings, as paths from `folder`.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    tests: BTreeSet<String>,
+    #[serde(skip)]
+    folder: PathBuf,
 }
 
 impl Baseline {
+    fn empty(path: &Path) -> Self {
+        Self {
+            version: VERSION,
+            findings: BTreeSet::new(),
+            version1: BTreeSet::new(),
+            tests: BTreeSet::new(),
+            // The parent of a bare name is empty, which names no folder.
+            folder: path.with_file_name("."),
+        }
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
         files::protect(path)?;
         let text = files::read_text(path).map_err(|problem| problem.hint("--update-baseline creates it"))?;
@@ -50,7 +71,7 @@ impl Baseline {
     pub fn read_for_update(path: &Path) -> Result<Self> {
         files::reserve(path)?;
         if !path.exists() {
-            return Ok(Self { version: VERSION, findings: BTreeSet::new(), version1: BTreeSet::new() });
+            return Ok(Self::empty(path));
         }
         Self::parse(&files::read_reserved(path)?, path)
     }
@@ -71,9 +92,9 @@ impl Baseline {
         }
         let stored: Self = serde_json::from_str(text).map_err(unusable)?;
         if version == 1 {
-            return Ok(Self { version: VERSION, findings: BTreeSet::new(), version1: stored.findings });
+            return Ok(Self { version1: stored.findings, ..Self::empty(path) });
         }
-        Ok(stored)
+        Ok(Self { findings: stored.findings, version1: stored.version1, tests: stored.tests, ..Self::empty(path) })
     }
 
     pub fn has(&self, entry: &Accepted) -> bool {
@@ -95,6 +116,9 @@ impl Baseline {
         self.findings.retain(|entry| !is_tested(entry));
         self.version1.retain(|entry| !is_tested(entry));
         self.findings.extend(found.iter().cloned());
+        if self.findings.is_empty() {
+            self.tests.clear();
+        }
         let text = serde_json::to_string_pretty(self).unwrap_or_default() + "\n";
         files::replace(path, text.as_bytes())
     }

@@ -38,6 +38,8 @@ pub struct FileReport {
     pub called_tools: HashSet<String>,
     /// The verdicts of the rules on its traffic, until they are gathered in the report.
     pub judged: Vec<Judged>,
+    /// A rule found something, whether or not the baseline has it.
+    pub has_findings: bool,
     pub hosts: Option<Verdicts>,
 }
 
@@ -72,6 +74,7 @@ impl FileReport {
 impl Report {
     /// Takes in a file that has ended, and gathers its verdicts.
     pub fn add(&mut self, mut file: FileReport) {
+        file.has_findings = file.judged.iter().any(|judged| !judged.findings.is_empty());
         self.judged.append(&mut file.judged);
         if let Some(verdicts) = file.hosts.take() {
             self.hosts.get_or_insert_default().merge(verdicts);

@@ -63,3 +63,29 @@ fn a_rule_can_be_skipped_or_its_finding_accepted() {
     run(&server, TEST, "--baseline known.json").exits(0).says("3 commands").says("1 finding in the baseline");
     run(&server, "echo\n", "--baseline known.json").exits(0).says("fixed stdio-stdout-clean");
 }
+
+#[test]
+fn updating_keeps_the_findings_of_tests_that_were_left_out_or_stopped() {
+    let server = noisy();
+    let sandbox = &server.sandbox;
+    sandbox.write("noisy/a.mcp", TEST);
+    sandbox.write("quiet/b.mcp", "echo\n");
+    sandbox.write("ci/known.json", r#"{"version": 2, "findings": []}"#);
+    let test = |rest: &str| server.run(format!("test SERVER --baseline ci/known.json {rest}").trim_end());
+    let baseline = || String::from_utf8(sandbox.read("ci/known.json")).unwrap();
+    test("--update-baseline").exits(0);
+    let known = baseline();
+    assert!(known.contains(r#""../noisy/a.mcp""#) && !known.contains("b.mcp"), "{known}");
+
+    test("quiet").exits(0).never_says("fixed");
+    test("quiet --update-baseline").exits(0);
+    assert_eq!(baseline(), known);
+
+    sandbox.write("noisy/a.mcp", format!("echo\nexpect false\n{TEST}"));
+    test("--update-baseline").exits(1);
+    assert_eq!(baseline(), known);
+
+    sandbox.write("noisy/a.mcp", "echo\n");
+    test("./noisy/a.mcp --update-baseline").exits(0);
+    assert!(!baseline().contains("stdio-stdout-clean"));
+}
