@@ -71,6 +71,9 @@ class Reader:
         return self.user.cleanup.enter_context(process)
 
     def edit(self, diff: str) -> None:
+        if self.repl:
+            # A line that prints nothing may not have run yet, and a restart must not get ahead of it.
+            self.use_repl(Step(REPL_PROMPT, "help", "...\n"))
         source = self.source.read_text()
         for hunk in diff.split("@@\n"):
             lines = hunk.splitlines(keepends=True)
@@ -105,6 +108,7 @@ class Reader:
         repl.send(step.typed + "\n")
         if step.typed == "quit":
             expect(repl.finish() == 0, f"the REPL failed:\n{repl.stdout}")
+            self.repl = None
         try:
             repl.wait_until(lambda: matches(self.repl_shown, repl.stdout), "such output")
         except Failure:
