@@ -56,8 +56,7 @@ impl Baseline {
             findings: BTreeSet::new(),
             version1: BTreeSet::new(),
             tests: BTreeSet::new(),
-            // The parent of a bare name is empty, which names no folder.
-            folder: path.with_file_name("."),
+            folder: files::folder_of(path).to_owned(),
         }
     }
 
@@ -94,7 +93,7 @@ impl Baseline {
         if version == 1 {
             return Ok(Self { version1: stored.findings, ..Self::empty(path) });
         }
-        Ok(Self { findings: stored.findings, version1: stored.version1, tests: stored.tests, ..Self::empty(path) })
+        Ok(Self { folder: files::folder_of(path).to_owned(), ..stored })
     }
 
     pub fn has(&self, entry: &Accepted) -> bool {
